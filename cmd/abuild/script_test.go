@@ -1,0 +1,27 @@
+package main
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/abuild/abuild/internal/testenv"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"abuild": main})
+}
+
+// TestScripts runs testdata/*.txtar. In a script, $CASES is the repository's
+// testdata folder.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("CASES", testenv.Repo("testdata"))
+			env.Setenv("ABUILD_CACHE_DIR", filepath.Join(env.WorkDir, ".cache"))
+			return nil
+		},
+	})
+}

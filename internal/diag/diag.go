@@ -1,0 +1,67 @@
+// Package diag holds errors and warnings as data: where, what, and what to do.
+package diag
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Message is one error or warning. Its JSON form is part of the command line's
+// contract.
+type Message struct {
+	File   string   `json:"file"`
+	Line   int      `json:"line"`
+	Column int      `json:"column,omitempty"`
+	Text   string   `json:"message"`
+	Fix    string   `json:"fix,omitempty"`
+	Notes  []string `json:"notes,omitempty"`
+}
+
+// Errorf returns a message about a file, or about none if file is empty.
+func Errorf(file, format string, args ...any) *Message {
+	return &Message{File: file, Text: fmt.Sprintf(format, args...)}
+}
+
+// WithFix says what to do about m, and returns m.
+func (m *Message) WithFix(format string, args ...any) *Message {
+	m.Fix = fmt.Sprintf(format, args...)
+	return m
+}
+
+// Place is "file:line:column", or as much of it as is known.
+func (m *Message) Place() string {
+	switch {
+	case m.Line == 0:
+		return m.File
+	case m.Column == 0:
+		return fmt.Sprintf("%s:%d", m.File, m.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", m.File, m.Line, m.Column)
+}
+
+// Error gives the place and text on one line, with the fix and notes indented
+// below it.
+func (m *Message) Error() string {
+	var b strings.Builder
+	if m.File != "" {
+		b.WriteString(m.Place() + ": ")
+	}
+	b.WriteString(m.Text)
+	for _, more := range append([]string{m.Fix}, m.Notes...) {
+		if more != "" {
+			b.WriteString("\n  " + strings.ReplaceAll(more, "\n", "\n  "))
+		}
+	}
+	return b.String()
+}
+
+// From returns a copy of the message inside err, or else err's text as one.
+func From(err error) *Message {
+	if m, ok := errors.AsType[*Message](err); ok {
+		c := *m
+		c.Notes = c.Notes[:len(c.Notes):len(c.Notes)]
+		return &c
+	}
+	return &Message{Text: err.Error()}
+}
