@@ -1,0 +1,142 @@
+package pak
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/abuild/abuild/internal/diag"
+)
+
+// checkRows holds sorted rows to the rules of a pak, and returns the names of
+// the assets outside it that they refer to. With allBases, inBases is all that
+// the pak's bases hold, so an eager or lazy reference to anything else dangles.
+func checkRows(rows []row, inBases []Entry, allBases bool) (outside map[ID]string, err error) {
+	c := census{
+		all:    make([]row, 0, len(rows)+len(inBases)),
+		own:    len(rows),
+		byID:   make(map[ID]uint32, len(rows)+len(inBases)),
+		byGUID: make(map[GUID]uint32, len(rows)+len(inBases)),
+		byFold: make(map[string]uint32, len(rows)+len(inBases)),
+	}
+	for _, r := range rows {
+		if err := checkEntry(r.Entry); err != nil {
+			return nil, err
+		}
+		if err := c.add(r); err != nil {
+			return nil, err
+		}
+	}
+	for i := range inBases {
+		e := &inBases[i]
+		if err := c.add(row{Entry: e, id: Reference{Name: e.Name, ID: e.ID}.id()}); err != nil {
+			return nil, err
+		}
+	}
+	outside = map[ID]string{}
+	for _, r := range rows {
+		for _, ref := range r.References {
+			id := ref.id()
+			i, found := c.byID[id]
+			known := outside[id]
+			if found && c.all[i].Name != "" {
+				known = c.all[i].Name
+			}
+			switch {
+			case known != "" && ref.Name != "" && known != ref.Name:
+				return nil, sameID(known, ref.Name, id)
+			case !found && allBases && ref.Mode != External:
+				return nil, diag.Errorf("", "%s refers to %s, which is in neither the pak nor a base", r.Entry, ref)
+			case (!found || int(i) >= c.own) && ref.Name != "":
+				outside[id] = ref.Name
+			}
+		}
+	}
+	return outside, nil
+}
+
+func checkEntry(e *Entry) error {
+	switch {
+	case !validText(e.Name):
+		return diag.Errorf("", "%q cannot name an asset: it must be UTF-8 with no zero byte", e.Name).WithFix("rename it")
+	case e.Type == "" || !validText(e.Type):
+		return diag.Errorf("", "%s cannot have the type %q: it must be UTF-8 with no zero byte, and not empty", e, e.Type)
+	case e.Compression > Zstd:
+		return diag.Errorf("", "%s has the unknown compression %d", e, e.Compression)
+	case !validSizes(e):
+		return diag.Errorf("", "%s cannot hold %d bytes in %d with compression %s", e, e.Size, e.StoredSize, e.Compression)
+	}
+	for _, ref := range e.References {
+		if ref.Mode > External || !validText(ref.Name) {
+			return diag.Errorf("", "%s cannot refer to %q with mode %s", e, ref.Name, ref.Mode)
+		}
+	}
+	return nil
+}
+
+func validSizes(e *Entry) bool {
+	return min(e.Size, e.StoredSize) >= 0 && max(e.Size, e.StoredSize) <= maxSize &&
+		(e.Compression != None || e.Size == e.StoredSize)
+}
+
+// census finds assets that a game could not tell apart.
+type census struct {
+	all    []row // the pak's own, then its bases'
+	own    int
+	byID   map[ID]uint32
+	byGUID map[GUID]uint32
+	byFold map[string]uint32
+}
+
+func (c *census) add(r row) error {
+	this := uint32(len(c.all))
+	c.all = append(c.all, r)
+	if i, found := c.byID[r.id]; !found {
+		c.byID[r.id] = this
+	} else if other := c.all[i].Name; other != r.Name && other != "" && r.Name != "" {
+		return sameID(c.describe(i), c.describe(this), r.id)
+	} else if int(this) < c.own {
+		return diag.Errorf("", "two assets are named %s", r.Entry).WithFix("give one of them another asset_name")
+	}
+	// One asset may be in several of the paks, so its own ID is no clash below.
+	if r.Name != "" {
+		folded := strings.Map(foldCase, r.Name)
+		if i, found := c.byFold[folded]; found && c.all[i].id != r.id {
+			return diag.Errorf("", "%s and %s differ only in case", c.describe(i), c.describe(this)).
+				WithFix("rename one: on Windows and macOS they are the same file")
+		}
+		c.byFold[folded] = this
+	}
+	if i, found := c.byGUID[r.GUID]; found && c.all[i].id != r.id {
+		return diag.Errorf("", "%s and %s have the same GUID, %s", c.describe(i), c.describe(this), r.GUID).
+			WithFix("if one was copied with its .meta file, give the copy a GUID of its own: `rm COPY.meta`")
+	}
+	c.byGUID[r.GUID] = this
+	return nil
+}
+
+func (c *census) describe(i uint32) string {
+	if int(i) >= c.own {
+		return c.all[i].String() + " (in a base)"
+	}
+	return c.all[i].String()
+}
+
+func sameID(a, b string, id ID) error {
+	return diag.Errorf("", "%s and %s have the same ID, %s", a, b, id).WithFix("rename one of them")
+}
+
+// foldCase maps letters that strings.EqualFold takes as equal to one of them.
+// It prefers ASCII's lower case, so that most names fold to themselves and are
+// not copied.
+func foldCase(r rune) rune {
+	if r > unicode.MaxASCII {
+		first := r
+		for f := unicode.SimpleFold(first); f != first; f = unicode.SimpleFold(f) {
+			r = min(r, f)
+		}
+	}
+	if 'A' <= r && r <= 'Z' {
+		return r + 'a' - 'A'
+	}
+	return r
+}

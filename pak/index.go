@@ -1,0 +1,171 @@
+package pak
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"sync"
+)
+
+// index reads a pak's index, checking each page on first use. It is safe for
+// concurrent use.
+type index struct {
+	*header
+	sections
+	file io.ReaderAt
+
+	mu    sync.Mutex
+	pages map[int64][]byte
+}
+
+// checkedPage returns the index's part of the file's page p.
+func (x *index) checkedPage(p int64) ([]byte, error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if b, ok := x.pages[p]; ok {
+		return b, nil
+	}
+	s := x.page(p)
+	b, sum := make([]byte, s.size), make([]byte, 8)
+	if err := readFull(x.file, b, s.start); err != nil {
+		return nil, err
+	}
+	if err := readFull(x.file, sum, x.pageSums.start+8*p); err != nil {
+		return nil, err
+	}
+	if pageChecksum(b) != x.order().Uint64(sum) {
+		return nil, damaged("bytes %d to %d of the index do not match their checksum", s.start, s.start+s.size-1)
+	}
+	x.pages[p] = b
+	return b, nil
+}
+
+func readFull(r io.ReaderAt, p []byte, offset int64) error {
+	n, err := r.ReadAt(p, offset)
+	switch {
+	case n == len(p):
+		return nil
+	case errors.Is(err, io.EOF):
+		return damaged("the file is cut short, before byte %d", offset+int64(len(p)))
+	}
+	return err
+}
+
+// cursor makes a series of reads from an index. After the first error, which it
+// keeps, every read gives nothing or zero.
+type cursor struct {
+	*index
+	bytes binary.ByteOrder
+	err   error
+}
+
+func (x *index) cursor() *cursor { return &cursor{index: x, bytes: x.order()} }
+
+func (c *cursor) fail(format string, args ...any) {
+	if c.err == nil {
+		c.err = damaged(format, args...)
+	}
+}
+
+// read returns size bytes of a section, which must not be changed.
+func (c *cursor) read(s section, offset, size int64) []byte {
+	if offset < 0 || size < 0 || offset+size > s.size {
+		c.fail("the index points outside its section at byte %d", s.start)
+	}
+	var out []byte
+	for at, end := s.start+offset, s.start+offset+size; at < end && c.err == nil; {
+		p := at / indexPage
+		var b []byte
+		if b, c.err = c.checkedPage(p); c.err != nil {
+			return nil
+		}
+		b = b[at-c.page(p).start:]
+		b = b[:min(int64(len(b)), end-at)]
+		if int64(len(b)) == size {
+			return b
+		}
+		out = append(out, b...)
+		at += int64(len(b))
+	}
+	return out
+}
+
+func (c *cursor) u32(s section, i int64) int64 {
+	if b := c.read(s, 4*i, 4); c.err == nil {
+		return int64(c.bytes.Uint32(b))
+	}
+	return 0
+}
+
+func (c *cursor) u64(s section, i int64) uint64 {
+	if b := c.read(s, 8*i, 8); c.err == nil {
+		return c.bytes.Uint64(b)
+	}
+	return 0
+}
+
+// run returns run i of a section that starts cuts up.
+func (c *cursor) run(starts, s section, i, width int64) []byte {
+	start, end := c.u32(starts, i), c.u32(starts, i+1)
+	return c.read(s, start*width, (end-start)*width)
+}
+
+func (c *cursor) text(starts, text section, i int64) string {
+	b := c.run(starts, text, i, 1)
+	if len(b) == 0 || b[len(b)-1] != 0 {
+		c.fail("a string in the index has no end")
+		return ""
+	}
+	return string(b[:len(b)-1])
+}
+
+func (c *cursor) label(i int64) string { return c.text(c.labelStarts, c.labelText, i) }
+
+func (c *cursor) name(i int64) string {
+	if c.stripped() {
+		return ""
+	}
+	return c.text(c.nameStarts, c.nameText, i)
+}
+
+// find returns the number of the row that has want at field, or -1.
+func (c *cursor) find(slots section, key uint64, field int64, want []byte) int64 {
+	slot := c.firstSlot(key)
+	for range int64(1) << c.SlotBits {
+		i := c.u32(slots, slot) - 1
+		if i < 0 || string(c.read(c.rows, rowSize*i+field, int64(len(want)))) == string(want) {
+			return i
+		}
+		slot = c.nextSlot(slot)
+	}
+	c.fail("a hash table of the index has no empty slot")
+	return -1
+}
+
+func (c *cursor) findID(id ID) int64 {
+	var want [8]byte
+	c.bytes.PutUint64(want[:], uint64(id))
+	return c.find(c.idSlots, uint64(id), rowID, want[:])
+}
+
+// nameOf returns the name of an asset that is in the pak or referred to by it.
+func (c *cursor) nameOf(id ID) string {
+	if c.stripped() {
+		return ""
+	}
+	if i := c.findID(id); i >= 0 {
+		return c.name(i)
+	}
+	for low, high := int64(0), int64(c.Outside); low < high; {
+		mid := (low + high) / 2
+		switch at := ID(c.u64(c.outsideIDs, mid)); {
+		case at == id:
+			return c.name(int64(c.Entries) + mid)
+		case at < id:
+			low = mid + 1
+		default:
+			high = mid
+		}
+	}
+	return ""
+}

@@ -1,0 +1,239 @@
+package pak
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/abuild/abuild/internal/cook/compress/chunked"
+)
+
+// ErrNotFound is the error for an ID or GUID that a pak does not hold.
+var ErrNotFound = errors.New("no such entry")
+
+// Reader reads a pak. It is safe for concurrent use. Any of its methods may be
+// the first to meet damage; errors say what is wrong and leave the file's name
+// to the caller.
+type Reader struct {
+	index  index
+	closer io.Closer
+}
+
+// Open opens a pak file. It reads the header alone.
+func Open(path string) (*Reader, error) {
+	// Asked before opening, since opening a pipe waits for a writer.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.New("not a pak: it is not a regular file")
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	var r *Reader
+	info, err := f.Stat()
+	if err == nil {
+		r, err = NewReader(f, info.Size())
+	}
+	if err != nil {
+		_ = f.Close()
+		return nil, err
+	}
+	r.closer = f
+	return r, nil
+}
+
+// NewReader reads the header of a pak of size bytes. Only [Reader.Copy] and
+// [Reader.Verify] read past the [Layout]'s Head.
+func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
+	b := make([]byte, min(max(size, 0), headerSize))
+	if err := readFull(file, b, 0); err != nil {
+		return nil, err
+	}
+	h, err := parseHeader(b, size)
+	if err != nil {
+		return nil, err
+	}
+	return &Reader{index: index{header: h, sections: h.sections(), file: file, pages: map[int64][]byte{}}}, nil
+}
+
+// Close closes the file, if [Open] opened it.
+func (r *Reader) Close() error {
+	if r.closer == nil {
+		return nil
+	}
+	return r.closer.Close()
+}
+
+// Len returns the number of entries.
+func (r *Reader) Len() int { return int(r.index.Entries) }
+
+// Options returns those that the pak was written with.
+func (r *Reader) Options() (Options, error) {
+	c := r.index.cursor()
+	o := Options{
+		Platform:   c.label(0),
+		BigEndian:  c.BigEndian != 0,
+		Alignment:  int(c.Alignment),
+		PageSize:   int(c.PageSize),
+		StripNames: c.stripped(),
+	}
+	for i := int64(0); i < int64(c.Bases) && c.err == nil; i++ {
+		o.Bases = append(o.Bases, c.label(1+i))
+	}
+	return o, c.err
+}
+
+// Entry returns entry i, in order of name.
+func (r *Reader) Entry(i int) (Entry, error) {
+	if i < 0 || i >= r.Len() {
+		return Entry{}, ErrNotFound
+	}
+	return r.index.cursor().found(int64(i))
+}
+
+// Entries returns all the entries, in order of name.
+func (r *Reader) Entries() ([]Entry, error) {
+	d := newDecoder(r.index.cursor())
+	// The count is believed once the last row has passed its checksum.
+	if d.read(d.rows, max(d.rows.size-1, 0), min(d.rows.size, 1)); d.err != nil {
+		return nil, d.err
+	}
+	entries := make([]Entry, r.Len())
+	for i := range entries {
+		if entries[i] = d.entry(int64(i)); d.err != nil {
+			return nil, d.err
+		}
+	}
+	return entries, nil
+}
+
+// Find returns the entry with an ID, or [ErrNotFound], in constant time.
+func (r *Reader) Find(id ID) (Entry, error) {
+	c := r.index.cursor()
+	return c.found(c.findID(id))
+}
+
+// FindGUID returns the entry with a GUID, or [ErrNotFound], in constant time.
+func (r *Reader) FindGUID(g GUID) (Entry, error) {
+	c := r.index.cursor()
+	return c.found(c.find(c.guidSlots, g.key(), rowGUID, g[:]))
+}
+
+// Copy writes an entry's bytes to w, decompressed. It checks them first, so
+// that w gets nothing of a damaged entry.
+func (r *Reader) Copy(w io.Writer, e Entry) error {
+	if err := r.checkStored(e); err != nil {
+		return err
+	}
+	return r.decode(w, e)
+}
+
+func (r *Reader) stored(e Entry) *io.SectionReader {
+	return io.NewSectionReader(r.index.file, e.Offset, e.StoredSize)
+}
+
+func copyBuffer(size int64) []byte { return make([]byte, min(size+1, 256<<10)) }
+
+func (r *Reader) checkStored(e Entry) error {
+	h := xxh3.New()
+	if _, err := io.CopyBuffer(h, r.stored(e), copyBuffer(e.StoredSize)); err != nil {
+		return err
+	}
+	if h.Sum128().Bytes() != e.Checksum {
+		return damaged("%s does not match its checksum", e)
+	}
+	return nil
+}
+
+func (r *Reader) decode(w io.Writer, e Entry) error {
+	var err error
+	if e.Compression == None {
+		_, err = io.CopyBuffer(w, r.stored(e), copyBuffer(e.StoredSize))
+	} else {
+		err = chunked.Decode(w, r.stored(e), chunked.Method(e.Compression), e.Size)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", e, err)
+	}
+	return nil
+}
+
+func (c *cursor) found(i int64) (Entry, error) {
+	if c.err == nil && i < 0 {
+		return Entry{}, ErrNotFound
+	}
+	if e := newDecoder(c).entry(i); c.err == nil {
+		return e, nil
+	}
+	return Entry{}, c.err
+}
+
+// decoder turns rows into entries. It keeps one copy of each string that they
+// share, so that they take memory in proportion to the index.
+type decoder struct {
+	*cursor
+	types map[uint32]string
+	names map[ID]string
+}
+
+func newDecoder(c *cursor) *decoder { return &decoder{c, map[uint32]string{}, map[ID]string{}} }
+
+func (d *decoder) entry(i int64) Entry {
+	b := d.read(d.rows, rowSize*i, rowSize)
+	if d.err != nil {
+		return Entry{}
+	}
+	e := Entry{
+		Name:        d.name(i),
+		ID:          ID(d.bytes.Uint64(b[rowID:])),
+		GUID:        GUID(b[rowGUID:]),
+		Type:        d.typeName(d.bytes.Uint32(b[rowType:])),
+		Offset:      int64(d.u64(d.offsets, i)),
+		Size:        int64(d.bytes.Uint64(b[rowPlainSize:])),
+		StoredSize:  int64(d.bytes.Uint64(b[rowStoredSize:])),
+		Compression: Compression(b[rowCompression]),
+		Checksum:    [16]byte(b[rowChecksum:]),
+		References:  d.references(i),
+	}
+	switch {
+	case d.err != nil:
+	case e.Compression > Zstd || b[rowFlags] != 0:
+		d.err = fmt.Errorf("%s has compression %d and flags %#x, which need a newer abuild", e, e.Compression, b[rowFlags])
+	case !validSizes(&e) || e.Offset < d.headEnd || e.Offset > int64(d.FileSize)-e.StoredSize:
+		d.fail("%s has an impossible offset or size", e)
+	}
+	return e
+}
+
+func (d *decoder) typeName(n uint32) string {
+	name, ok := d.types[n]
+	if !ok {
+		name = d.label(1 + int64(d.Bases) + int64(n))
+		d.types[n] = name
+	}
+	return name
+}
+
+func (d *decoder) references(i int64) []Reference {
+	ids, modes := d.run(d.refStarts, d.refIDs, i, 8), d.run(d.refStarts, d.refModes, i, 1)
+	if len(modes) == 0 {
+		return nil
+	}
+	refs := make([]Reference, len(modes))
+	for k, mode := range modes {
+		if Mode(mode) > External {
+			d.fail("a reference has the unknown mode %d", mode)
+		}
+		id := ID(d.bytes.Uint64(ids[8*k:]))
+		name, ok := d.names[id]
+		if !ok {
+			name = d.nameOf(id)
+			d.names[id] = name
+		}
+		refs[k] = Reference{name, id, Mode(mode)}
+	}
+	return refs
+}
