@@ -1,0 +1,83 @@
+// Package program works out, without running anything, where a program is and
+// what it needs in order to start.
+package program
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// Find returns the path of a program, given as an absolute path or a name on
+// PATH. Symbolic links are left, since a program may go by the name it is
+// given; the shims of version managers are not.
+func Find(name string) (string, error) {
+	if filepath.IsAbs(name) {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			return "", fmt.Errorf("%s is not a program that can be run: %w", name, errors.Unwrap(err))
+		}
+		if target, shim := resolveShim(path); shim && target != "" {
+			return target, nil
+		} else if !shim {
+			return filepath.Clean(path), nil
+		}
+		name = filepath.Base(name)
+	} else if name == "" || strings.ContainsAny(name, `/\`) {
+		return "", fmt.Errorf("program %q must be an absolute path, or a name on PATH", name)
+	}
+	unselected := ""
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		path, err := exec.LookPath(filepath.Join(dir, name))
+		if err != nil {
+			continue
+		}
+		target, shim := resolveShim(path)
+		if !shim {
+			return path, nil
+		}
+		if target != "" {
+			return target, nil
+		}
+		// The manager too would go on to the system's own.
+		unselected = path
+	}
+	if unselected != "" {
+		return "", fmt.Errorf("%s is a shim, and no selected version has %s: select one, or name the real program with "+
+			`tool(name = %q, program = "/path/to/%s")`, unselected, name, name, name)
+	}
+	return "", fmt.Errorf("program %q is not on PATH: install it, or say where it is under [tools] in the settings", name)
+}
+
+// Shell returns the path of a POSIX shell.
+func Shell() (string, error) {
+	if runtime.GOOS != "windows" {
+		return "/bin/sh", nil
+	}
+	if path, err := Find("sh"); err == nil {
+		return path, nil
+	}
+	if git, err := Find("git"); err == nil {
+		if path := filepath.Join(filepath.Dir(git), "..", "usr", "bin", "sh.exe"); isFile(path) {
+			return path, nil
+		}
+	}
+	return "", errors.New("shell commands need sh.exe on PATH: install Git for Windows, which has one")
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,88 @@
+// Package stage holds what every kind of sandbox shares: the job to run, its
+// fixed environment, copies of its inputs, its PATH and its captured output.
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// An Input is a source file or folder, and its place in the working folder.
+type Input struct{ Path, Source string }
+
+// A Job is a checked command.
+type Job struct {
+	// Program is a tool's absolute path, or an input's relative one.
+	Program string
+	Args    []string
+	Env     []string
+	// Inputs are sorted by Path.
+	Inputs []Input
+	// Folders, sorted, must exist and be writable. One may be ".".
+	Folders   []string
+	Timeout   time.Duration
+	MaxOutput int
+}
+
+// An Exit is how a job ended.
+type Exit struct {
+	Code     int
+	Signal   string
+	TimedOut bool
+	Output   []byte
+	// Changed lists the inputs whose copies the job altered.
+	Changed []string
+}
+
+// Epoch is the time of every copied input: the earliest that ZIP can store.
+var Epoch = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// Environment returns the job's whole environment, sorted.
+func (j *Job) Environment(searchPath, tmp string) []string {
+	env := []string{
+		"LC_ALL=C",
+		"PATH=" + searchPath,
+		"PYTHONDONTWRITEBYTECODE=1",
+		"PYTHONHASHSEED=0",
+		"PYTHONNOUSERSITE=1",
+		"PYTHONUTF8=1",
+		"SOURCE_DATE_EPOCH=" + strconv.FormatInt(Epoch.Unix(), 10),
+		"TMPDIR=" + tmp,
+		"TZ=UTC",
+	}
+	if runtime.GOOS == "windows" {
+		env = append(env, "TEMP="+tmp, "TMP="+tmp, "PATHEXT=.COM;.EXE;.BAT;.CMD", "SystemRoot="+os.Getenv("SystemRoot"))
+	}
+	for _, entry := range j.Env {
+		name := entry[:strings.IndexByte(entry, '=')+1]
+		env = slices.DeleteFunc(env, func(e string) bool { return strings.HasPrefix(e, name) })
+		env = append(env, entry)
+	}
+	slices.Sort(env)
+	return env
+}
+
+// NotStarted is the end of a job that could not start, with a shell's status.
+func (j *Job) NotStarted(err error) Exit {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	exit := Exit{Code: 126, Output: fmt.Appendf(nil, "cannot run %s: %v\n", j.Args[0], err)}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		exit.Code = 127
+	case errors.Is(err, syscall.E2BIG):
+		exit.Output = append(exit.Output, "pass long arguments in a file\n"...)
+	case errors.Is(err, syscall.ENOEXEC):
+		exit.Output = append(exit.Output, "a script needs a first line such as #!/bin/sh\n"...)
+	}
+	return exit
+}

@@ -1,0 +1,59 @@
+package stage
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/abuild/abuild/sandbox/internal/program"
+)
+
+// A Link is a program and its name on PATH.
+type Link struct{ Name, Program string }
+
+// NeedsOwnPath says whether the program would go astray if it were started by
+// a link elsewhere: one that chooses what to do by its name, or the Python of a
+// virtual environment, which looks beside itself without following links.
+func (l Link) NeedsOwnPath() bool {
+	return l.Name != filepath.Base(l.Program) || program.VirtualEnv(l.Program) != ""
+}
+
+// MakePath makes a folder that holds the links, and returns the value of PATH.
+func MakePath(dir string, links []Link) (string, error) {
+	if err := os.Mkdir(dir, 0o755); err != nil {
+		return "", err
+	}
+	dirs := []string{dir}
+	for _, l := range links {
+		var err error
+		switch name := filepath.Join(dir, l.Name); {
+		case runtime.GOOS == "windows":
+			// Links take a privilege there, and DLLs are found beside a program.
+			if own := filepath.Dir(l.Program); !slices.Contains(dirs, own) {
+				dirs = append(dirs, own)
+			}
+			if base := filepath.Base(l.Program); !strings.EqualFold(l.Name, strings.TrimSuffix(base, filepath.Ext(base))) {
+				err = writeLauncher(name, filepath.ToSlash(l.Program))
+			}
+		case l.NeedsOwnPath() || program.IsScript(l.Program):
+			// Scripts find their files from $0.
+			err = writeLauncher(name, l.Program)
+		default:
+			err = os.Symlink(l.Program, name)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	return strings.Join(dirs, string(os.PathListSeparator)), nil
+}
+
+func writeLauncher(name, target string) error {
+	syscall.ForkLock.RLock() // As in File.Copy.
+	defer syscall.ForkLock.RUnlock()
+	quoted := "'" + strings.ReplaceAll(target, "'", `'\''`) + "'"
+	return os.WriteFile(name, []byte("#!/bin/sh\nexec "+quoted+" \"$@\"\n"), 0o755)
+}

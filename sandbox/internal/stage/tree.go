@@ -1,0 +1,70 @@
+package stage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+)
+
+// A Tree makes folders under a root, asking the system once for each.
+type Tree struct {
+	root string
+	made map[string]bool
+}
+
+// NewTree returns a Tree for a folder that exists.
+func NewTree(root string) Tree { return Tree{root, map[string]bool{".": true}} }
+
+// Mkdir makes a folder, given with slashes, and those above it.
+func (t Tree) Mkdir(rel string) error {
+	if t.made[rel] {
+		return nil
+	}
+	if err := t.Mkdir(path.Dir(rel)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(filepath.Join(t.root, rel), 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	t.made[rel] = true
+	return nil
+}
+
+// CheckFolders makes sure that no link has taken the place of an output's
+// folder: whoever collects the outputs would follow it out of the sandbox.
+func CheckFolders(root string, folders []string) error {
+	for _, folder := range folders {
+		for ; folder != "."; folder = path.Dir(folder) {
+			if info, err := os.Lstat(filepath.Join(root, folder)); err == nil && !info.IsDir() {
+				return fmt.Errorf("the command replaced the output folder %s with a link or a file", folder)
+			}
+		}
+	}
+	return nil
+}
+
+// Remove removes a file or a tree. Unlike os.RemoveAll it copes with folders
+// that a command made unreadable, and works under Wine.
+func Remove(name string) error {
+	err := os.Remove(name)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if info, statErr := os.Lstat(name); statErr != nil || !info.IsDir() {
+		return err
+	}
+	if err := os.Chmod(name, 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(name)
+	for _, e := range entries {
+		err = errors.Join(err, Remove(filepath.Join(name, e.Name())))
+	}
+	if err != nil {
+		return err
+	}
+	return os.Remove(name)
+}

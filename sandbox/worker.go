@@ -1,0 +1,115 @@
+package sandbox
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/abuild/abuild/sandbox/internal/proctree"
+	"github.com/abuild/abuild/sandbox/internal/stage"
+)
+
+const (
+	roleWorker     = "worker"
+	roleFreeWorker = "unconfined worker"
+
+	maxWorkerStderr = 16 << 10
+)
+
+// A Worker is this program, started again with nothing but its pipes.
+type Worker struct {
+	// Stdin and Stdout are the worker's standard input and output.
+	Stdin  io.WriteCloser
+	Stdout io.ReadCloser
+
+	process *os.Process
+	ended   chan struct{}
+	err     error
+}
+
+// StartWorker starts this program with the given arguments. In the worker,
+// [Init] takes away the file system, the network and the starting of processes
+// before it returns. A worker dies with its parent, and ignores the terminal's
+// Ctrl-C.
+func (s *Sandbox) StartWorker(args ...string) (*Worker, error) {
+	if !initialized {
+		return nil, errNoInit
+	}
+	self, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	role := roleWorker
+	if s.opts.Mode == Off || !canConfineWorkers() {
+		role = roleFreeWorker
+		s.weaken("built-in cookers ran in their own processes, but nothing kept them from files or the network")
+	}
+	cmd := &exec.Cmd{Path: self, Args: append([]string{os.Args[0]}, args...), Env: ownEnvironment(role)}
+	// exec.Cmd's own pipes would be closed by Wait, with replies still unread.
+	stdin, toWorker, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer stdin.Close()
+	fromWorker, stdout, err := os.Pipe()
+	if err != nil {
+		toWorker.Close()
+		return nil, err
+	}
+	defer stdout.Close()
+	stderr := stage.NewCapture(maxWorkerStderr)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	release, err := proctree.StartTied(cmd)
+	if err != nil {
+		toWorker.Close()
+		fromWorker.Close()
+		return nil, fmt.Errorf("starting a worker: %w", err)
+	}
+	w := &Worker{Stdin: toWorker, Stdout: fromWorker, process: cmd.Process, ended: make(chan struct{})}
+	go func() {
+		defer close(w.ended)
+		defer release()
+		w.err = cmd.Wait()
+		if text := strings.TrimSpace(string(stderr.Bytes())); w.err != nil && text != "" {
+			w.err = fmt.Errorf("%w\n%s", w.err, text)
+		}
+	}()
+	return w, nil
+}
+
+// Wait waits for the worker to end. If it failed, the error holds how, and
+// what it wrote to standard error. Wait may be called any number of times.
+func (w *Worker) Wait() error {
+	<-w.ended
+	return w.err
+}
+
+// Close kills the worker if it still runs, waits for it, and closes its pipes.
+// It may be called at any time, from any goroutine, and more than once.
+func (w *Worker) Close() {
+	_ = w.process.Kill() // It fails only if the worker has ended.
+	<-w.ended
+	w.Stdin.Close()
+	w.Stdout.Close()
+}
+
+func becomeWorker(confined bool) error {
+	proctree.FollowParent()
+	if confined {
+		return confineWorker()
+	}
+	return nil
+}
+
+// ownEnvironment passes on only what tunes or observes the Go runtime.
+func ownEnvironment(role string) []string {
+	env := []string{roleVariable + "=" + role}
+	for _, name := range []string{"GODEBUG", "GOGC", "GOMAXPROCS", "GOMEMLIMIT", "GOTRACEBACK", "GORACE"} {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
