@@ -1,0 +1,68 @@
+// Package gen turns schema files into Go declarations and C headers.
+package gen
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/schema"
+)
+
+// Stem is a schema file's name without its extension. Generated files take it.
+func Stem(f *schema.File) string { return strings.TrimSuffix(f.Name, path.Ext(f.Name)) }
+
+var fileName = regexp.MustCompile(`^[a-z][a-z0-9_]*\.schema$`)
+
+// output is the text of one generated file, and the first fault found on the way.
+type output struct {
+	bytes.Buffer
+	file  *schema.File
+	taken map[string]bool
+	err   error
+}
+
+func newOutput(f *schema.File) *output {
+	o := &output{file: f, taken: map[string]bool{}}
+	if !fileName.MatchString(f.Name) {
+		o.err = diag.Errorf(f.Name, "this name cannot go into an #include").WithFix("name the file in snake_case, ending in .schema")
+	}
+	return o
+}
+
+func (o *output) line(format string, args ...any) { fmt.Fprintf(o, format+"\n", args...) }
+
+// claim returns a generated name, and fails if it is in use: joining words can
+// turn two names of a schema into one.
+func (o *output) claim(name string, pos schema.Pos) string {
+	if o.taken[name] && o.err == nil {
+		o.err = &diag.Message{File: o.file.Name, Line: pos.Line, Column: pos.Column,
+			Text: "the generated name " + name + " is already in use", Fix: "rename this"}
+	}
+	o.taken[name] = true
+	return name
+}
+
+// docOf adds to a field's comment what its declaration no longer shows.
+func docOf(f *schema.Field) string {
+	notes := []string{f.Doc}
+	for t := f.Type; t != nil && t.File == nil; t = t.Elem {
+		if t.Range != nil {
+			notes = append(notes, "From "+t.Range.Min.Text+" to "+t.Range.Max.Text+".")
+		}
+		if t.Target != "" {
+			notes = append(notes, "The slot of an asset of type "+schema.Snake(t.Target)+".")
+		}
+	}
+	return strings.TrimPrefix(strings.Join(notes, "\n"), "\n")
+}
+
+func docLines(doc string) []string {
+	if doc == "" {
+		return nil
+	}
+	return strings.Split(doc, "\n")
+}
