@@ -1,0 +1,205 @@
+// Package gltf reads glTF 2.0 and GLB files, and writes GLB.
+//
+// [Parse] reads the JSON and checks every index in it, so that callers may
+// follow them freely. [File.Load] brings in the buffers, and [File.Geometry] and
+// [File.ImageBytes] decode them. The package opens no file and fetches no URI:
+// [Spellings] tells the caller what to look for. [Builder] writes.
+package gltf
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
+	"strconv"
+)
+
+// Error is a fault in a file.
+type Error struct {
+	Where string // such as "accessor 3"; empty for the whole file
+	Text  string // starts with "is " when about the whole file
+	Fix   string
+}
+
+func (e *Error) Error() string {
+	if e.Where == "" {
+		return "the file " + e.Text
+	}
+	return e.Where + ": " + e.Text
+}
+
+const exportAgain = "export the model again"
+
+func errorf(where, format string, args ...any) *Error {
+	return &Error{Where: where, Text: fmt.Sprintf(format, args...), Fix: exportAgain}
+}
+
+// Place names one object of a file, as in `mesh 2 "Trunk"`.
+func Place(kind string, index int, name string) string {
+	if name == "" {
+		return fmt.Sprintf("%s %d", kind, index)
+	}
+	return fmt.Sprintf("%s %d %.80q", kind, index, name)
+}
+
+// Int is a whole number, which glTF may also spell 3.0 or 3e0. Its size is
+// bounded so that sums, and products with a stride, cannot overflow.
+type Int int64
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (n *Int) UnmarshalJSON(text []byte) error {
+	if string(text) == "null" {
+		return nil
+	}
+	v, err := strconv.ParseFloat(string(text), 64)
+	if err != nil || v != math.Trunc(v) || math.Abs(v) > 1<<48 {
+		return &json.UnmarshalTypeError{Value: fmt.Sprintf("%.40s", text), Type: reflect.TypeFor[Int]()}
+	}
+	*n = Int(v)
+	return nil
+}
+
+// Document is a file's JSON. Its types and fields are those of the glTF 2.0
+// specification, and a nil pointer is a property that was left out.
+type Document struct {
+	Asset              Asset        `json:"asset"`
+	ExtensionsUsed     []string     `json:"extensionsUsed,omitempty"`
+	ExtensionsRequired []string     `json:"extensionsRequired,omitempty"`
+	Scene              *Int         `json:"scene,omitempty"`
+	Scenes             []Scene      `json:"scenes,omitempty"`
+	Nodes              []Node       `json:"nodes,omitempty"`
+	Meshes             []Mesh       `json:"meshes,omitempty"`
+	Materials          []Material   `json:"materials,omitempty"`
+	Textures           []Texture    `json:"textures,omitempty"`
+	Samplers           []Sampler    `json:"samplers,omitempty"`
+	Images             []Image      `json:"images,omitempty"`
+	Accessors          []Accessor   `json:"accessors,omitempty"`
+	BufferViews        []BufferView `json:"bufferViews,omitempty"`
+	Buffers            []Buffer     `json:"buffers,omitempty"`
+
+	// These are only counted.
+	Skins      []struct{} `json:"skins,omitempty"`
+	Animations []struct{} `json:"animations,omitempty"`
+	Cameras    []struct{} `json:"cameras,omitempty"`
+}
+
+// Asset says which glTF a file is.
+type Asset struct {
+	Version    string `json:"version"`
+	MinVersion string `json:"minVersion,omitempty"`
+	Generator  string `json:"generator,omitempty"`
+}
+
+// Scene lists root nodes.
+type Scene struct {
+	Nodes []Int `json:"nodes,omitempty"`
+}
+
+// Node has either a matrix or any of translation, rotation and scale.
+type Node struct {
+	Name        string    `json:"name,omitempty"`
+	Children    []Int     `json:"children,omitempty"`
+	Mesh        *Int      `json:"mesh,omitempty"`
+	Matrix      []float32 `json:"matrix,omitempty"`
+	Translation []float32 `json:"translation,omitempty"`
+	Rotation    []float32 `json:"rotation,omitempty"`
+	Scale       []float32 `json:"scale,omitempty"`
+}
+
+// Mesh is what one node draws.
+type Mesh struct {
+	Name       string      `json:"name,omitempty"`
+	Primitives []Primitive `json:"primitives"`
+}
+
+// Primitive is one draw.
+type Primitive struct {
+	Attributes map[string]Int `json:"attributes"`
+	Indices    *Int           `json:"indices,omitempty"`
+	Material   *Int           `json:"material,omitempty"`
+	Mode       *Int           `json:"mode,omitempty"`
+	Targets    []struct{}     `json:"targets,omitempty"`
+}
+
+// Texture pairs an image with a sampler.
+type Texture struct {
+	Source  *Int `json:"source,omitempty"`
+	Sampler *Int `json:"sampler,omitempty"`
+}
+
+// Sampler holds OpenGL's constants, with zero for a default.
+type Sampler struct {
+	MagFilter Int `json:"magFilter,omitempty"`
+	MinFilter Int `json:"minFilter,omitempty"`
+	WrapS     Int `json:"wrapS,omitempty"`
+	WrapT     Int `json:"wrapT,omitempty"`
+}
+
+// The values in a Sampler.
+const (
+	Nearest              = 9728
+	Linear               = 9729
+	NearestMipmapNearest = 9984
+	LinearMipmapNearest  = 9985
+	NearestMipmapLinear  = 9986
+	LinearMipmapLinear   = 9987
+	Repeat               = 10497
+	ClampToEdge          = 33071
+	MirroredRepeat       = 33648
+)
+
+// Image lies in a buffer view, a data URI or another file.
+type Image struct {
+	Name       string `json:"name,omitempty"`
+	URI        string `json:"uri,omitempty"`
+	MimeType   string `json:"mimeType,omitempty"`
+	BufferView *Int   `json:"bufferView,omitempty"`
+}
+
+// External reports whether the image is a file of its own.
+func (i *Image) External() bool { return i.BufferView == nil && isPath(i.URI) }
+
+// Accessor is a typed array. With no view, it is all zeros but for Sparse.
+type Accessor struct {
+	BufferView    *Int      `json:"bufferView,omitempty"`
+	ByteOffset    Int       `json:"byteOffset,omitempty"`
+	ComponentType Int       `json:"componentType"`
+	Normalized    bool      `json:"normalized,omitempty"`
+	Count         Int       `json:"count"`
+	Type          string    `json:"type"`
+	Min           []float64 `json:"min,omitempty"`
+	Max           []float64 `json:"max,omitempty"`
+	Sparse        *Sparse   `json:"sparse,omitempty"`
+}
+
+// Sparse replaces some of an accessor's elements.
+type Sparse struct {
+	Count   Int        `json:"count"`
+	Indices SparsePart `json:"indices"`
+	Values  SparsePart `json:"values"`
+}
+
+// SparsePart locates a tightly packed array. Only indices have a ComponentType.
+type SparsePart struct {
+	BufferView    Int `json:"bufferView"`
+	ByteOffset    Int `json:"byteOffset,omitempty"`
+	ComponentType Int `json:"componentType,omitempty"`
+}
+
+// BufferView is a range of a buffer.
+type BufferView struct {
+	Buffer     Int `json:"buffer"`
+	ByteOffset Int `json:"byteOffset,omitempty"`
+	ByteLength Int `json:"byteLength"`
+	ByteStride Int `json:"byteStride,omitempty"`
+	Target     Int `json:"target,omitempty"`
+}
+
+// Buffer lies in a GLB's binary chunk, a data URI or another file.
+type Buffer struct {
+	URI        string `json:"uri,omitempty"`
+	ByteLength Int    `json:"byteLength"`
+}
+
+// External reports whether the buffer is a file of its own.
+func (b *Buffer) External() bool { return isPath(b.URI) }
