@@ -199,5 +199,5 @@ func validAlignment(n int64) bool { return n > 0 && n <= maxAlignment && n&(n-1)
 func validText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
 
 func damaged(format string, args ...any) error {
-	return fmt.Errorf("damaged: "+format, args...)
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
 }

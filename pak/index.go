@@ -46,7 +46,7 @@ func readFull(r io.ReaderAt, p []byte, offset int64) error {
 	case n == len(p):
 		return nil
 	case errors.Is(err, io.EOF):
-		return damaged("the file is cut short, before byte %d", offset+int64(len(p)))
+		return damaged("the file is cut short")
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package pak
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,13 @@ import (
 
 // ErrNotFound is the error for an ID or GUID that a pak does not hold.
 var ErrNotFound = errors.New("no such entry")
+
+// ErrDamaged is wrapped by the errors for a pak whose bytes have changed since
+// it was written.
+var ErrDamaged = errors.New("damaged")
+
+// copySize is how much of an entry is read at once.
+const copySize = 256 << 10
 
 // Reader reads a pak. It is safe for concurrent use. Any of its methods may be
 // the first to meet damage; errors say what is wrong and leave the file's name
@@ -45,8 +53,8 @@ func Open(path string) (*Reader, error) {
 	return r, nil
 }
 
-// NewReader reads the header of a pak of size bytes. Only [Reader.Copy] and
-// [Reader.Verify] read past the [Layout]'s Head.
+// NewReader reads the header of a pak of size bytes. To list and find entries,
+// file need hold no more than the [Layout]'s Head.
 func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 	b := make([]byte, min(max(size, 0), headerSize))
 	if err := readFull(file, b, 0); err != nil {
@@ -124,23 +132,26 @@ func (r *Reader) FindGUID(g GUID) (Entry, error) {
 
 // Copy writes an entry's bytes to w, decompressed. It checks them first, so
 // that w gets nothing of a damaged entry.
-func (r *Reader) Copy(w io.Writer, e Entry) error {
-	if err := r.checkStored(e); err != nil {
+func (r *Reader) Copy(ctx context.Context, w io.Writer, e Entry) error {
+	if err := r.checkStored(ctx, e); err != nil {
 		return err
 	}
-	return r.decode(w, e)
+	var err error
+	if e.Compression == None {
+		err = r.copyStored(ctx, w, e)
+	} else {
+		err = chunked.Decode(w, r.stored(ctx, e), chunked.Method(e.Compression), e.Size)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", e, err)
+	}
+	return nil
 }
 
-func (r *Reader) stored(e Entry) *io.SectionReader {
-	return io.NewSectionReader(r.index.file, e.Offset, e.StoredSize)
-}
-
-func copyBuffer(size int64) []byte { return make([]byte, min(size+1, 256<<10)) }
-
-func (r *Reader) checkStored(e Entry) error {
+func (r *Reader) checkStored(ctx context.Context, e Entry) error {
 	h := xxh3.New()
-	if _, err := io.CopyBuffer(h, r.stored(e), copyBuffer(e.StoredSize)); err != nil {
-		return err
+	if err := r.copyStored(ctx, h, e); err != nil {
+		return fmt.Errorf("%s: %w", e, err)
 	}
 	if h.Sum128().Bytes() != e.Checksum {
 		return damaged("%s does not match its checksum", e)
@@ -148,17 +159,35 @@ func (r *Reader) checkStored(e Entry) error {
 	return nil
 }
 
-func (r *Reader) decode(w io.Writer, e Entry) error {
-	var err error
-	if e.Compression == None {
-		_, err = io.CopyBuffer(w, r.stored(e), copyBuffer(e.StoredSize))
-	} else {
-		err = chunked.Decode(w, r.stored(e), chunked.Method(e.Compression), e.Size)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", e, err)
+func (r *Reader) copyStored(ctx context.Context, w io.Writer, e Entry) error {
+	stored, buffer := r.stored(ctx, e), make([]byte, min(e.StoredSize, copySize))
+	for at := int64(0); at < e.StoredSize; at += copySize {
+		piece := buffer[:min(e.StoredSize-at, copySize)]
+		if err := readFull(stored, piece, at); err != nil {
+			return err
+		}
+		if _, err := w.Write(piece); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+func (r *Reader) stored(ctx context.Context, e Entry) *io.SectionReader {
+	return io.NewSectionReader(interruptible{ctx, r.index.file}, e.Offset, e.StoredSize)
+}
+
+// interruptible lets Ctrl-C stop the reading of an entry of many gigabytes.
+type interruptible struct {
+	ctx  context.Context
+	file io.ReaderAt
+}
+
+func (i interruptible) ReadAt(p []byte, offset int64) (int, error) {
+	if err := i.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return i.file.ReadAt(p, offset)
 }
 
 func (c *cursor) found(i int64) (Entry, error) {

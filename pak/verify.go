@@ -26,16 +26,16 @@ func (r *Reader) Verify(ctx context.Context) error {
 	end := int64(len(l.Head))
 	sizes := make(map[int64]int64, len(l.Stored)) // by offset, once decompressed
 	for _, i := range l.Stored {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
 		e := entries[i]
 		note(r.verifyPadding(end, e))
 		if e.Compression == None {
-			note(r.checkStored(e))
+			note(r.checkStored(ctx, e))
 		} else {
-			note(r.Copy(io.Discard, e))
+			note(r.Copy(ctx, io.Discard, e))
 			sizes[e.Offset] = e.Size
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		end = e.Offset + e.StoredSize
 	}
@@ -87,7 +87,7 @@ func (r *Reader) verifyHead() ([]Entry, *Layout, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	found := copyBuffer(x.headEnd)
+	found := make([]byte, min(len(l.Head), copySize))
 	for at := 0; at < len(l.Head); at += len(found) {
 		found = found[:min(len(found), len(l.Head)-at)]
 		if err := readFull(x.file, found, int64(at)); err != nil {

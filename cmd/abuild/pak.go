@@ -1,7 +1,157 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/pak"
+)
+
+const entryNameHelp = "NAME is an entry's name, its ID, or guid: and its GUID."
 
 func (a *app) pakVerb() *cobra.Command {
-	return &cobra.Command{Use: "pak"}
+	verb := &cobra.Command{
+		Use:   "pak",
+		Short: "List, print, extract and verify pak files",
+		Args:  cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var verbs []string
+			for _, c := range cmd.Commands() {
+				verbs = append(verbs, c.Name())
+			}
+			m := diag.Errorf("", "abuild pak needs a verb").WithFix("use one of: %s", strings.Join(verbs, ", "))
+			if len(args) > 0 {
+				m.Text = fmt.Sprintf("abuild pak has no verb %q", args[0])
+				m = m.Suggest(args[0], verbs)
+			}
+			return wrongCall{m}
+		},
+	}
+	verb.AddCommand(a.pakLsVerb(), pakCatVerb(), a.pakExtractVerb(), a.pakVerifyVerb())
+	return verb
+}
+
+func pakCatVerb() *cobra.Command {
+	return &cobra.Command{
+		Use:   "cat PAK NAME",
+		Short: "Print an entry's bytes, decompressed",
+		Long:  "Print an entry's bytes, decompressed.\n" + entryNameHelp,
+		Args:  withUsage(cobra.ExactArgs(2)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withPak(args[0], func(r *pak.Reader) error {
+				e, err := findEntry(r, args[1])
+				if err != nil {
+					return err
+				}
+				return r.Copy(cmd.Context(), os.Stdout, e)
+			})
+		},
+	}
+}
+
+// withUsage makes a wrong number of arguments show the right call.
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if check(cmd, args) != nil {
+			return usageError(cmd, "wrong number of arguments")
+		}
+		return nil
+	}
+}
+
+func usageError(cmd *cobra.Command, text string) error {
+	return wrongCall{diag.Errorf("", "%s", text).WithFix("usage: %s %s", cmd.Parent().CommandPath(), cmd.Use)}
+}
+
+// withPak opens a pak for use, and names the file in any error.
+func withPak(path string, use func(*pak.Reader) error) error {
+	r, err := pak.Open(path)
+	if err != nil {
+		return aboutPak(path, err)
+	}
+	defer r.Close()
+	if err := use(r); err != nil {
+		return aboutPak(path, err)
+	}
+	return nil
+}
+
+func aboutPak(path string, err error) error {
+	if _, wrong := errors.AsType[wrongCall](err); wrong {
+		return err
+	}
+	if p, ok := errors.AsType[*fs.PathError](err); ok && p.Path == path {
+		err = p.Err
+	}
+	m := diag.From(err)
+	if m.File == "" {
+		m.File = path
+	}
+	if errors.Is(err, pak.ErrDamaged) {
+		m.Fix = "build or copy the pak again"
+	}
+	return m
+}
+
+// findEntry looks up what a user typed. A name comes first, since one could
+// look like an ID.
+func findEntry(r *pak.Reader, typed string) (pak.Entry, error) {
+	for _, name := range []string{typed, norm.NFC.String(typed)} {
+		e, err := r.Find(pak.IDOf(name))
+		if !errors.Is(err, pak.ErrNotFound) && (e.Name == "" || e.Name == name) {
+			return e, err
+		}
+	}
+	e, err := pak.Entry{}, pak.ErrNotFound
+	if guid, notGUID := pak.ParseGUID(strings.TrimPrefix(typed, "guid:")); notGUID == nil {
+		e, err = r.FindGUID(guid)
+	} else if id, notID := strconv.ParseUint(typed, 16, 64); notID == nil && len(typed) == 16 {
+		e, err = r.Find(pak.ID(id))
+	}
+	if errors.Is(err, pak.ErrNotFound) {
+		err = noEntry(r, typed)
+	}
+	return e, err
+}
+
+func noEntry(r *pak.Reader, typed string) error {
+	entries, err := r.Entries()
+	if err != nil {
+		return err
+	}
+	m := diag.Errorf("", "no entry %s", printable(typed))
+	var names, partial []string
+	for _, e := range entries {
+		for _, ref := range e.References {
+			if ref.Name == typed && typed != "" {
+				return m.WithFix("%s refers to it, and leaves it to another pak", printable(e.String()))
+			}
+		}
+		if strings.HasSuffix(e.Name, "/"+typed) || strings.HasPrefix(e.Name, typed+"#") {
+			partial = append(partial, printable(e.Name))
+		}
+		if e.Name != "" {
+			names = append(names, printable(e.Name))
+		}
+	}
+	if len(partial) > 0 {
+		return m.WithFix("did you mean %s?", strings.Join(partial[:min(len(partial), 3)], " or "))
+	}
+	return m.WithFix("`abuild pak ls` lists the entries").Suggest(typed, names)
+}
+
+// printable quotes text from a pak that would break a line or steer a terminal.
+func printable(text string) string {
+	if text == "" || strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+		return strconv.QuoteToGraphic(text)
+	}
+	return text
 }
