@@ -1,34 +1,25 @@
 package pak
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/abuild/abuild/internal/diag"
 )
 
-// checkRows holds sorted rows to the rules of a pak, and returns the names of
+// checkRows holds rows to the rules of a pak, and returns the names of
 // the assets outside it that they refer to. With allBases, inBases is all that
 // the pak's bases hold, so an eager or lazy reference to anything else dangles.
 func checkRows(rows []row, inBases []Entry, allBases bool) (outside map[ID]string, err error) {
-	c := census{
-		all:    make([]row, 0, len(rows)+len(inBases)),
-		own:    len(rows),
-		byID:   make(map[ID]uint32, len(rows)+len(inBases)),
-		byGUID: make(map[GUID]uint32, len(rows)+len(inBases)),
-		byFold: make(map[string]uint32, len(rows)+len(inBases)),
-	}
 	for _, r := range rows {
 		if err := checkEntry(r.Entry); err != nil {
 			return nil, err
 		}
-		if err := c.add(r); err != nil {
-			return nil, err
-		}
 	}
-	for i := range inBases {
-		e := &inBases[i]
-		if err := c.add(row{Entry: e, id: Reference{Name: e.Name, ID: e.ID}.id()}); err != nil {
+	c := newCensus(rows, inBases)
+	for i := range c.all {
+		if err := c.add(i); err != nil {
 			return nil, err
 		}
 	}
@@ -36,8 +27,8 @@ func checkRows(rows []row, inBases []Entry, allBases bool) (outside map[ID]strin
 	for _, r := range rows {
 		for _, ref := range r.References {
 			id := ref.id()
-			i, found := c.byID[id]
-			known := outside[id]
+			i := c.byID.find(id)
+			found, known := i >= 0, outside[id]
 			if found && c.all[i].Name != "" {
 				known = c.all[i].Name
 			}
@@ -46,7 +37,7 @@ func checkRows(rows []row, inBases []Entry, allBases bool) (outside map[ID]strin
 				return nil, sameID(known, ref.Name, id)
 			case !found && allBases && ref.Mode != External:
 				return nil, diag.Errorf("", "%s refers to %s, which is in neither the pak nor a base", r.Entry, ref)
-			case (!found || int(i) >= c.own) && ref.Name != "":
+			case (!found || i >= c.own) && ref.Name != "":
 				outside[id] = ref.Name
 			}
 		}
@@ -82,40 +73,52 @@ func validSizes(e *Entry) bool {
 type census struct {
 	all    []row // the pak's own, then its bases'
 	own    int
-	byID   map[ID]uint32
-	byGUID map[GUID]uint32
-	byFold map[string]uint32
+	byID   *table[ID]
+	byGUID *table[GUID]
+	byFold *table[string]
 }
 
-func (c *census) add(r row) error {
-	this := uint32(len(c.all))
-	c.all = append(c.all, r)
-	if i, found := c.byID[r.id]; !found {
-		c.byID[r.id] = this
-	} else if other := c.all[i].Name; other != r.Name && other != "" && r.Name != "" {
-		return sameID(c.describe(i), c.describe(this), r.id)
-	} else if int(this) < c.own {
-		return diag.Errorf("", "two assets are named %s", r.Entry).WithFix("give one of them another asset_name")
+func newCensus(rows []row, inBases []Entry) *census {
+	all := slices.Grow(slices.Clip(rows), len(inBases))
+	for i := range inBases {
+		e := &inBases[i]
+		all = append(all, row{Entry: e, id: Reference{Name: e.Name, ID: e.ID}.id()})
+	}
+	return &census{
+		all:    all,
+		own:    len(rows),
+		byID:   newTable(len(all), func(i int) ID { return all[i].id }),
+		byGUID: newTable(len(all), func(i int) GUID { return all[i].GUID }),
+		byFold: newTable(len(all), func(i int) string { return strings.Map(foldCase, all[i].Name) }),
+	}
+}
+
+func (c *census) add(this int) error {
+	r := c.all[this]
+	if i := c.byID.add(this); i != this {
+		if other := c.all[i].Name; other != r.Name && other != "" && r.Name != "" {
+			return sameID(c.describe(i), c.describe(this), r.id)
+		}
+		if this < c.own {
+			return diag.Errorf("", "two assets are named %s", r.Entry).WithFix("give one of them another asset_name")
+		}
 	}
 	// One asset may be in several of the paks, so its own ID is no clash below.
 	if r.Name != "" {
-		folded := strings.Map(foldCase, r.Name)
-		if i, found := c.byFold[folded]; found && c.all[i].id != r.id {
+		if i := c.byFold.add(this); c.all[i].id != r.id {
 			return diag.Errorf("", "%s and %s differ only in case", c.describe(i), c.describe(this)).
 				WithFix("rename one: on Windows and macOS they are the same file")
 		}
-		c.byFold[folded] = this
 	}
-	if i, found := c.byGUID[r.GUID]; found && c.all[i].id != r.id {
+	if i := c.byGUID.add(this); c.all[i].id != r.id {
 		return diag.Errorf("", "%s and %s have the same GUID, %s", c.describe(i), c.describe(this), r.GUID).
 			WithFix("if one was copied with its .meta file, give the copy a GUID of its own: `rm COPY.meta`")
 	}
-	c.byGUID[r.GUID] = this
 	return nil
 }
 
-func (c *census) describe(i uint32) string {
-	if int(i) >= c.own {
+func (c *census) describe(i int) string {
+	if i >= c.own {
 		return c.all[i].String() + " (in a base)"
 	}
 	return c.all[i].String()

@@ -40,15 +40,18 @@ func lay(o Options, entries, inBases []Entry, allBases bool) (*Layout, error) {
 	}
 	rows := make([]row, len(entries))
 	for i := range entries {
-		rows[i] = row{Entry: &entries[i], id: IDOf(entries[i].Name), given: i}
+		rows[i] = row{&entries[i], entries[i].Name, IDOf(entries[i].Name), i}
 	}
-	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.Name, b.Name) })
-	if len(rows) > 0 && rows[0].Name == "" {
+	// The given order is the one in memory, and much the quicker to check.
+	outside, err := checkRows(rows, inBases, allBases)
+	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.name, b.name) })
+	if len(rows) > 0 && rows[0].name == "" {
 		return nil, diag.Errorf("", "an entry of type %q has no name", rows[0].Type)
 	}
-	outside, err := checkRows(rows, inBases, allBases)
 	if err != nil {
-		return nil, err
+		// Which fault is reported must not depend on that order.
+		_, sortedErr := checkRows(rows, inBases, allBases)
+		return nil, cmp.Or(sortedErr, err)
 	}
 	return encode(o, rows, outside)
 }
@@ -56,6 +59,7 @@ func lay(o Options, entries, inBases []Entry, allBases bool) (*Layout, error) {
 // row is an entry in its place in the index.
 type row struct {
 	*Entry
+	name  string // the entry's, at hand for sorting
 	id    ID
 	given int // its place in the caller's list
 }
@@ -97,7 +101,7 @@ func encode(o Options, rows []row, outside map[ID]string) (*Layout, error) {
 		outsideIDs = slices.Sorted(maps.Keys(outside))
 		names = make([]string, 0, len(rows)+len(outsideIDs))
 		for _, r := range rows {
-			names = append(names, r.Name)
+			names = append(names, r.name)
 		}
 		for _, id := range outsideIDs {
 			names = append(names, outside[id])
@@ -141,16 +145,17 @@ func place(h *header, rows []row, start int64) (*Layout, error) {
 		size        int64
 		compression Compression
 	}
-	placed := make(map[payload]int64, len(rows))
-	for _, r := range rows {
-		key := payload{r.Checksum, r.StoredSize, r.Compression}
-		offset, found := placed[key]
-		if !found {
+	placed := newTable(len(rows), func(i int) payload {
+		return payload{rows[i].Checksum, rows[i].StoredSize, rows[i].Compression}
+	})
+	for i, r := range rows {
+		first := placed.add(i)
+		offset := l.Offsets[rows[first].given]
+		if first == i {
 			offset = alignUp(l.Size, int64(h.Alignment))
 			if h.PageSize != 0 && r.Compression == None && r.StoredSize >= pageAlignedSize {
 				offset = alignUp(offset, int64(h.PageSize))
 			}
-			placed[key] = offset
 			l.Stored = append(l.Stored, r.given)
 			if l.Size = offset + r.StoredSize; l.Size > maxSize {
 				return nil, tooBig("bytes", maxSize)

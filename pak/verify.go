@@ -77,7 +77,7 @@ func (r *Reader) verifyHead() ([]Entry, *Layout, error) {
 		if !o.StripNames && (e.Name == "" || e.ID != IDOf(e.Name) || i > 0 && e.Name < entries[i-1].Name) {
 			return nil, nil, damaged("%s is out of order, or has another name's ID", e)
 		}
-		rows[i] = row{e, e.ID, i}
+		rows[i] = row{e, e.Name, e.ID, i}
 	}
 	outside, err := checkRows(rows, nil, false)
 	if err != nil {
