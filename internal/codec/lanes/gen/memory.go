@@ -192,7 +192,13 @@ func (k *Kernel) Scalar(path string, index ...any) S {
 }
 
 // Store writes an F, an I or a Go number to a lanes.F or lanes.I.
-func (k *Kernel) Store(x any, path string, index ...any) {
+func (k *Kernel) Store(x any, path string, index ...any) { k.store(x, k.block.mask, path, index) }
+
+// StoreScratch is a cheaper Store for use inside an If, by memory that is read only
+// inside it too: the lanes that are off are left undefined.
+func (k *Kernel) StoreScratch(x any, path string, index ...any) { k.store(x, nil, path, index) }
+
+func (k *Kernel) store(x any, mask *node, path string, index []any) {
 	p, indices := k.parse(path, index)
 	if !p.perLane || gathers(indices) {
 		panic(path + " is not one vector")
@@ -202,8 +208,8 @@ func (k *Kernel) Store(x any, path string, index ...any) {
 		want = kindF
 	}
 	args := append(indices, k.operand(want, x))
-	if k.block.mask != nil {
-		args = append(args, k.block.mask)
+	if mask != nil {
+		args = append(args, mask)
 	}
 	k.add(&node{code: opStore, place: p, args: args})
 }

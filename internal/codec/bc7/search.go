@@ -1,0 +1,103 @@
+package bc7
+
+import (
+	"math"
+
+	"github.com/abuild/abuild/internal/codec/lanes"
+)
+
+// A search finds the best candidate for each block of a batch. Whether a lane tries
+// a choice depends on that lane alone, so its neighbours never change its bytes.
+type search struct {
+	px, rotated texels
+	sums        rowSums
+	scratch     fitScratch
+	ranking     ranking
+	trial, best candidate
+
+	plan *plan
+}
+
+const wholeLine = 6 << modeShift
+
+func (s *search) run(b *batch) {
+	unpack(&b.words, &s.px)
+	fit, sumRows, rank, stages, recipes := fitFour, sumRowsFour, rankFour, &s.plan.translucent, &translucentRecipes
+	if b.opaque {
+		fit, sumRows, rank, stages, recipes = fitThree, sumRowsThree, rankThree, &s.plan.opaque, &opaqueRecipes
+	}
+	whole := &s.best.lines[0]
+	for lane := range lanes.N {
+		s.best.choice[lane], whole.mask[lane], whole.format[lane], whole.err[lane] = wholeLine, 0xffff, 0, 0
+		if lane < b.n {
+			whole.format[lane] = recipes[wholeLine].formats[0]
+		}
+	}
+	fit(&s.px, &s.plan.effort, &s.scratch, whole)
+	s.best.err = whole.err
+
+	summed := false
+	for i := range *stages {
+		st := &(*stages)[i]
+		if !s.wants(st) {
+			continue
+		}
+		if st.family == nil {
+			s.tryRotations(st, recipes)
+			continue
+		}
+		if !summed {
+			sumRows(&s.px, &s.sums)
+			summed = true
+		}
+		rank(&s.sums, st.family, st.partitions, &s.ranking)
+		s.ranking.picked = lanes.I{}
+		for try := 0; try < st.tries && s.pick(2*st.partitions, st, recipes); try++ {
+			for subset := range st.family.subsets {
+				fit(&s.px, &s.plan.effort, &s.scratch, &s.trial.lines[subset])
+			}
+			keepBetter(&s.trial, st.family.subsets, &s.best)
+		}
+	}
+}
+
+func (s *search) wants(st *stage) bool {
+	for _, err := range &s.best.err {
+		if err > st.goodEnough {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *search) tryRotations(st *stage, recipes *[choices]recipe) {
+	rankRotations(&s.px, &separations, &s.ranking)
+	s.ranking.picked = lanes.I{}
+	for try := 0; try < st.tries && s.pick(4*len(separations), st, recipes); try++ {
+		rotate(&s.px, &s.trial.choice, &s.rotated)
+		fitThree(&s.rotated, &s.plan.effort, &s.scratch, &s.trial.lines[0])
+		fitFourth(&s.rotated, &s.plan.effort, &s.scratch, &s.trial.lines[1])
+		keepBetter(&s.trial, 2, &s.best)
+	}
+}
+
+// pick sets the trial to each lane's next choice among the ranking's first keys, and
+// reports whether any lane has hope of it.
+func (s *search) pick(keys int, st *stage, recipes *[choices]recipe) bool {
+	pickNext(keys/4, &s.ranking)
+	some := false
+	for lane, key := range &s.ranking.picked {
+		choice, best := key&(choices-1), s.best.err[lane]
+		var on int32
+		if best > st.goodEnough && math.Float32frombits(uint32(key)) < best*st.hope {
+			on, some = -1, true
+		}
+		s.trial.choice[lane] = choice
+		r := &recipes[choice]
+		for i := range s.trial.lines {
+			l := &s.trial.lines[i]
+			l.mask[lane], l.format[lane] = r.masks[i], r.formats[i]&on
+		}
+	}
+	return some
+}
