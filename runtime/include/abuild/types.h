@@ -4,11 +4,17 @@
 
 #include "layout.h"
 #include "audio.h"
+#include "material.h"
+#include "mesh.h"
+#include "prefab.h"
 #include "texture.h"
 
 /* Expands X(name, NAME) for each built-in type of asset. */
 #define AB_BUILTIN_TYPES(X) \
     X(audio, AUDIO) \
+    X(material, MATERIAL) \
+    X(mesh, MESH) \
+    X(prefab, PREFAB) \
     X(texture, TEXTURE)
 
 #endif
