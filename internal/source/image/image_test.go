@@ -1,0 +1,217 @@
+package image
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/abuild/abuild/internal/codec"
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/testenv"
+)
+
+func upright(data []byte) (codec.Image, error) {
+	file := io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	h, err := ReadHeader(file)
+	if err != nil {
+		return codec.Image{}, err
+	}
+	img, err := h.Decode(file, 2)
+	if err != nil {
+		return codec.Image{}, err
+	}
+	return h.Orientation.Apply(img, 2), nil
+}
+
+func readFile(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func readCase(t testing.TB, name string) []byte {
+	return readFile(t, testenv.Repo("testdata", "images", name))
+}
+
+// matchImageMagick wants a PNG's texels exactly, and a JPEG's within 45 dB.
+func matchImageMagick(t *testing.T, path string) {
+	t.Helper()
+	data := readFile(t, path)
+	got, err := upright(data)
+	if err != nil {
+		t.Errorf("%s: %v", path, err)
+		return
+	}
+	lossy := data[0] == 0xff
+	// A PNG's gamma is ignored, as games and glTF do.
+	args := []string{path, "-set", "colorspace", "sRGB"}
+	if lossy {
+		args = []string{path, "-auto-orient", "-colorspace", "sRGB"}
+	}
+	want, err := exec.Command(testenv.Program(t, "convert"), append(args, "-depth", "16", "-endian", "MSB", "rgba:-")...).Output()
+	if err != nil || len(want) != 2*len(got.Pix) {
+		t.Errorf("%s: ImageMagick gave %d samples for our %d (%v)", path, len(want)/2, len(got.Pix), err)
+		return
+	}
+	squares, worst := 0.0, 0.0
+	for i, v := range got.Pix {
+		d := math.Abs(float64(v) - float64(binary.BigEndian.Uint16(want[2*i:]))/257)
+		squares, worst = squares+d*d, max(worst, d)
+	}
+	psnr := 10 * math.Log10(255*255*0.75*float64(len(got.Pix))/squares)
+	if lossy {
+		t.Logf("%s: %.1f dB", filepath.Base(path), psnr)
+	}
+	if lossy && psnr < 45 || !lossy && worst > 0.5 {
+		t.Errorf("%s: %.1f dB from ImageMagick, and off by up to %.1f", path, psnr, worst)
+	}
+}
+
+func TestCorpusMatchesImageMagick(t *testing.T) {
+	count := 0
+	err := filepath.WalkDir(testenv.Corpus(t, "images"), func(path string, _ fs.DirEntry, err error) error {
+		if slices.Contains([]string{".png", ".jpg"}, filepath.Ext(path)) {
+			matchImageMagick(t, path)
+			count++
+		}
+		return err
+	})
+	if err != nil || count == 0 {
+		t.Fatalf("read %d images: %v", count, err)
+	}
+}
+
+func TestKindsOfJPEG(t *testing.T) {
+	convert := testenv.Program(t, "convert")
+	for _, kind := range []string{
+		"-sampling-factor 1x1", "-sampling-factor 2x1", "-sampling-factor 1x2", "-sampling-factor 2x2",
+		"-sampling-factor 4x1", "-sampling-factor 4x2", "-sampling-factor 2x2 -interlace JPEG",
+		"-colorspace Gray", "-colorspace CMYK -sampling-factor 1x1", "-colorspace CMYK -sampling-factor 1x1 -interlace JPEG",
+	} {
+		path := filepath.Join(t.TempDir(), strings.ReplaceAll(kind, " ", "")+".jpg")
+		args := append([]string{"rose:", "-resize", "71x45!", "-quality", "85"}, strings.Fields(kind)...)
+		if out, err := exec.Command(convert, append(args, path)...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+		matchImageMagick(t, path)
+	}
+}
+
+func TestOrientations(t *testing.T) {
+	stored := New(3, 2)
+	for i, letter := range []byte("abcdef") {
+		stored.Pix[4*i] = letter
+	}
+	for i, want := range []string{"abc def", "cba fed", "fed cba", "def abc", "ad be cf", "da eb fc", "fc eb da", "cf be ad"} {
+		for _, tiff := range []string{
+			"MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00?\x00\x00",
+			"II*\x00\x08\x00\x00\x00\x01\x00\x12\x01\x03\x00\x01\x00\x00\x00?\x00\x00\x00",
+		} {
+			img := exifOrientation(bytes.ReplaceAll([]byte(tiff), []byte("?"), []byte{byte(i + 1)})).Apply(stored, 1)
+			var got []byte
+			for j := range 6 {
+				if j > 0 && j%img.Width == 0 {
+					got = append(got, ' ')
+				}
+				got = append(got, img.Pix[4*j])
+			}
+			if string(got) != want {
+				t.Errorf("orientation %d in %s gives %q, want %q", i+1, tiff[:2], got, want)
+			}
+		}
+	}
+}
+
+func TestEveryTruncationIsCalledThat(t *testing.T) {
+	for _, name := range []string{"soft_shadow.png", "really_a_jpeg.png"} {
+		data := readCase(t, name)
+		for n := 4; n < len(data); n++ {
+			if _, err := upright(data[:n]); err == nil || !strings.Contains(err.Error(), "cut short") {
+				t.Errorf("%s cut to %d bytes: %v", name, n, err)
+			}
+		}
+	}
+}
+
+func TestHugeClaimsAllocateNothing(t *testing.T) {
+	png := func(width, height uint32) []byte {
+		data := readCase(t, "grey_alpha.png")
+		binary.BigEndian.PutUint64(data[16:], uint64(width)<<32|uint64(height))
+		binary.BigEndian.PutUint32(data[29:], crc32.ChecksumIEEE(data[12:29]))
+		return data
+	}
+	jpeg := func(side uint32) []byte {
+		data := readCase(t, "really_a_jpeg.png")
+		binary.BigEndian.PutUint32(data[bytes.Index(data, []byte{0xff, baselineFrame})+5:], side<<16|side)
+		return data
+	}
+	for i, c := range []struct {
+		data []byte
+		want string
+	}{
+		{readCase(t, "claims_90000_square.png"), "90000×90000, past the limit of 32768"},
+		{png(1, MaxSide+1), "past the limit"},
+		{png(math.MaxUint32, math.MaxUint32), "past the limit"},
+		{png(MaxSide, MaxSide), "cut short"},
+		{png(0, 1), "its size is 0×1"},
+		{jpeg(MaxSide + 1), "past the limit"},
+		{jpeg(MaxSide), "cut short"},
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err := upright(c.data)
+		runtime.ReadMemStats(&after)
+		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), c.want) || used > 1<<20 {
+			t.Errorf("case %d: %v, after allocating %d bytes; want %q", i, err, used, c.want)
+		}
+	}
+}
+
+func TestOtherContentIsNamed(t *testing.T) {
+	flipped := readCase(t, "soft_shadow.png")
+	flipped[20+9]++
+	for data, want := range map[string]string{
+		string(readCase(t, "origin_00.tga")):               "TGA format",
+		"8BPS\x00\x01":                                     "Photoshop format",
+		"RIFF\xff\n\x00\x00WEBPVP8 ":                       "WebP format",
+		"<!DOCTYPE html>":                                  `not a PNG or JPEG image: it starts with "<!DOCTYPE ht"`,
+		"\x89PNG\n\x1a\n\x00":                              "signature is damaged",
+		string(flipped):                                    "damaged PNG (invalid checksum)",
+		"\xff\xd8\xff\xc9\x00\x08\x08\x00\x01\x00\x01\x01": "arithmetic coding",
+	} {
+		if _, err := upright([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, name := range []string{"checker.png", "depth16.png", "grey_alpha.png", "really_a_jpeg.png"} {
+		f.Add(readCase(f, name))
+	}
+	const exif = "\xff\xd8\xff\xe1\x00\x1eExif\x00\x00MM\x00*\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00"
+	f.Add(append([]byte(exif), readCase(f, "really_a_jpeg.png")[2:]...))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		img, err := upright(data)
+		if _, ok := errors.AsType[*cook.Problem](err); err != nil && !ok {
+			t.Fatalf("not a problem with the input: %v", err)
+		}
+		if img.Stride != 4*img.Width || len(img.Pix) != img.Stride*img.Height {
+			t.Fatalf("%d×%d with a stride of %d in %d bytes", img.Width, img.Height, img.Stride, len(img.Pix))
+		}
+	})
+}

@@ -1,0 +1,69 @@
+package image
+
+import (
+	"encoding/binary"
+	"errors"
+	"image"
+	"image/png"
+	"io"
+
+	"github.com/abuild/abuild/internal/codec"
+)
+
+func pngHeader(file *io.SectionReader) (Header, error) {
+	var ihdr struct {
+		_                  [12]byte
+		Type               [4]byte
+		Width, Height      uint32
+		Depth, Color, _, _ uint8
+		Interlaced         bool
+	}
+	if err := binary.Read(stream(file, 64), binary.BigEndian, &ihdr); err != nil {
+		return Header{}, err
+	}
+	switch string(ihdr.Type[:]) {
+	case "IHDR":
+	case "CgBI":
+		return Header{}, unsupported("Xcode's optimized form")
+	default:
+		return Header{}, errors.New("it does not start with an IHDR chunk")
+	}
+	texels := int64(ihdr.Width) * int64(ihdr.Height)
+	h := Header{Width: int(ihdr.Width), Height: int(ihdr.Height), Orientation: Upright}
+
+	// Deflate packs at most 1,032 bytes into one.
+	channels := map[uint8]int64{0: 1, 2: 3, 3: 1, 4: 2, 6: 4}[ihdr.Color]
+	h.leastSize = texels * channels * int64(min(ihdr.Depth, 16)) / 8 / 1032
+
+	decoded, converted := 4*texels, int64(0)
+	switch {
+	case ihdr.Depth == 16:
+		decoded, converted = 8*texels, 4*texels
+	case channels == 1:
+		decoded, converted = texels, 4*texels
+	}
+	if ihdr.Interlaced {
+		decoded *= 2
+	}
+	h.Memory = decoded + converted
+	return h, nil
+}
+
+func decodePNG(file io.Reader, threads int) (codec.Image, error) {
+	img, err := png.Decode(file)
+	if feature, ok := errors.AsType[png.UnsupportedError](err); ok {
+		err = unsupported(feature)
+	} else if fault, ok := errors.AsType[png.FormatError](err); ok {
+		err = errors.New(string(fault))
+		if fault == "not enough pixel data" || fault == "unexpected EOF" {
+			err = io.ErrUnexpectedEOF
+		}
+	}
+	if err != nil {
+		return codec.Image{}, err
+	}
+	if opaque, ok := img.(*image.RGBA); ok {
+		img = (*image.NRGBA)(opaque)
+	}
+	return toRGBA(img, threads)
+}
