@@ -1,0 +1,268 @@
+package texture
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/abuild/abuild/internal/codec"
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cooked"
+	export "github.com/abuild/abuild/internal/export/texture"
+	"github.com/abuild/abuild/internal/testenv"
+)
+
+var desktop = cook.Platform{TextureFamily: "bc", MaxTextureSize: 16384, Endian: "little"}
+
+type texel = [4]byte
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func readCase(name string) []byte { return must(os.ReadFile(testenv.Repo("testdata", "images", name))) }
+
+// draw returns a PNG.
+func draw(width, height int, at func(x, y int) texel) []byte {
+	img := image.NewNRGBA(image.Rect(0, 0, width, height))
+	for i := range width * height {
+		*(*texel)(img.Pix[4*i:]) = at(i%width, i/width)
+	}
+	var file bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, img); err != nil {
+		panic(err)
+	}
+	return file.Bytes()
+}
+
+func noise(width, height int, opaque bool) []byte {
+	random := rand.NewPCG(uint64(width), uint64(height))
+	return draw(width, height, func(x, y int) texel {
+		p := texel(binary.LittleEndian.AppendUint64(nil, random.Uint64()))
+		if opaque {
+			p[3] = 255
+		} else if (x/5+y/7)%3 == 0 {
+			p[3] = 0
+		}
+		return p
+	})
+}
+
+func cookImage(t *testing.T, source []byte, options string, threads int) []byte {
+	t.Helper()
+	outputs, warnings, err := Cooker.Run([]byte(options), desktop, threads, 1, source)
+	if err != nil || len(warnings) > 0 {
+		t.Fatal(options, err, warnings)
+	}
+	return outputs[0]
+}
+
+func levelsOf(asset []byte) (levels []codec.Image) {
+	for i := range must(cooked.ReadTexture(asset)).Mips {
+		levels = append(levels, must(export.Decode(asset, i)))
+	}
+	return levels
+}
+
+// exact returns the levels of an uncompressed cook.
+func exact(t *testing.T, source []byte, options string) []codec.Image {
+	t.Helper()
+	return levelsOf(cookImage(t, source, `{"format": "rgba8", `+options+`}`, 2))
+}
+
+func wantTexel(t *testing.T, img codec.Image, x, y int, want texel, slack int) {
+	t.Helper()
+	got := texel(img.Pix[y*img.Stride+4*x:])
+	for c := range got {
+		if d := int(got[c]) - int(want[c]); d > slack || d < -slack {
+			t.Errorf("texel (%d, %d) is %v, want %v", x, y, got, want)
+			return
+		}
+	}
+}
+
+func light(code byte) float64 {
+	if code <= 10 {
+		return float64(code) / 255 / 12.92
+	}
+	return math.Pow((float64(code)/255+0.055)/1.055, 2.4)
+}
+
+// With odd sizes too, no texel may count for more than another.
+func TestLastMipIsTheWeightedMean(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 60 {
+		width, height := 1+random.IntN(45), 1+random.IntN(45)
+		var sum [4]float64
+		levels := exact(t, draw(width, height, func(x, y int) texel {
+			p := texel{byte(x * x), byte(5 * y), byte(random.Uint32()), byte(255 - 5*x)}
+			for c := range 3 {
+				sum[c] += light(p[c]) * float64(p[3])
+			}
+			sum[3] += float64(p[3])
+			return p
+		}), `"mips": true`)
+		want := texel{3: byte(math.Round(sum[3] / float64(width*height)))}
+		for c := range 3 {
+			for want[c] < 255 && light(want[c])+light(want[c]+1) < 2*sum[c]/sum[3] {
+				want[c]++
+			}
+		}
+		wantTexel(t, levels[len(levels)-1], 0, 0, want, 1)
+	}
+}
+
+func TestEveryShadeSurvivesFiltering(t *testing.T) {
+	for shade := range 256 {
+		flat := texel{byte(shade), byte(255 - shade), 1, byte(max(shade, 1))}
+		for _, level := range exact(t, draw(9, 5, func(int, int) texel { return flat }), `"max_size": 7`) {
+			wantTexel(t, level, level.Width-1, 0, flat, 0)
+		}
+	}
+}
+
+func TestWrap(t *testing.T) {
+	ends := draw(7, 1, func(x, _ int) texel { return texel{byte(255 * (x / 6)), 0, 0, 255} })
+	for wrap, leaks := range map[string]bool{"repeat": true, "clamp": false, "mirror": false} {
+		if red := exact(t, ends, `"usage": "data", "max_size": 3, "wrap": "`+wrap+`"`)[0].Pix[0]; red > 0 != leaks {
+			t.Errorf("%s: the first texel has %d of the last", wrap, red)
+		}
+	}
+	row := []texel{{}, {}, {255, 0, 0, 255}, {}, {}, {}, {}, {0, 255, 0, 255}}
+	sparse := draw(8, 1, func(x, _ int) texel { return row[x] })
+	wantTexel(t, exact(t, sparse, `"wrap": "repeat"`)[0], 0, 0, texel{0, 255, 0, 0}, 0)
+	wantTexel(t, exact(t, sparse, `"wrap": "clamp"`)[0], 0, 0, texel{255, 0, 0, 0}, 0)
+}
+
+func TestAttributes(t *testing.T) {
+	source := draw(2, 1, func(x, _ int) texel { return []texel{{255, 55, 0, 128}, {1, 2, 3, 0}}[x] })
+	const srgb, alpha = cooked.TextureFlagsSrgb, cooked.TextureFlagsAlpha
+	for _, c := range []struct {
+		options     string
+		left, right texel
+		flags       cooked.TextureFlags
+	}{
+		{`"usage": "color"`, texel{255, 55, 0, 128}, texel{255, 55, 0, 0}, srgb | alpha},
+		{`"usage": "data"`, texel{255, 55, 0, 128}, texel{1, 2, 3, 0}, alpha},
+		{`"alpha_is_opacity": false`, texel{255, 55, 0, 128}, texel{1, 2, 3, 0}, srgb | alpha},
+		{`"premultiply": true`, texel{188, 38, 0, 128}, texel{}, srgb | alpha | cooked.TextureFlagsPremultiplied},
+		{`"usage": "normal", "flip_green": true`, texel{255, 200, 0, 128}, texel{1, 253, 3, 0}, alpha},
+	} {
+		asset := cookImage(t, source, `{"format": "rgba8", `+c.options+`}`, 1)
+		wantTexel(t, levelsOf(asset)[0], 0, 0, c.left, 0)
+		wantTexel(t, levelsOf(asset)[0], 1, 0, c.right, 0)
+		if got := must(cooked.ReadTexture(asset)).Flags; got != c.flags {
+			t.Errorf("%s: flags %v, want %v", c.options, got, c.flags)
+		}
+	}
+}
+
+func TestThreadsDoNotChangeTheBytes(t *testing.T) {
+	source := noise(301, 230, false)
+	for _, options := range []string{
+		`{"format": "rgba8", "alpha_cutoff": 0.5}`, `{"format": "bc7", "quality": "fast"}`,
+		`{"format": "astc6x6", "quality": "fast", "usage": "normal", "max_size": 222}`,
+	} {
+		if !bytes.Equal(cookImage(t, source, options, 1), cookImage(t, source, options, 7)) {
+			t.Errorf("%s: one thread and seven disagree", options)
+		}
+	}
+}
+
+// Run on another CPU, or with GOAMD64=v3, this catches a fused multiply-add.
+func TestFilteringGivesTheSameBytesEverywhere(t *testing.T) {
+	h := xxh3.New()
+	for _, options := range []string{`"max_size": 171, "alpha_cutoff": 0.4`, `"usage": "normal", "max_size": 199`, `"premultiply": true`} {
+		for _, level := range exact(t, noise(301, 230, false), options) {
+			_, _ = h.Write(level.Pix)
+		}
+	}
+	if got, want := fmt.Sprintf("%016x", h.Sum64()), "7c15489af5f284a7"; got != want {
+		t.Errorf("the digest is %s, want %s", got, want)
+	}
+}
+
+func TestPrepare(t *testing.T) {
+	prepared := func(options, family string, limit int) string {
+		got, err := prepare([]byte(options), cook.Platform{TextureFamily: family, MaxTextureSize: limit, Endian: "little"})
+		if err != nil {
+			return err.Error()
+		}
+		return string(got)
+	}
+	for _, c := range [][3]string{
+		{`{}`, "bc", `"format":"bc7"`},
+		{`{}`, "astc", `"format":"astc6x6"`},
+		{`{"usage": "normal"}`, "astc", `"format":"astc4x4"`},
+		{`{"usage": "ui"}`, "etc2", `"format":"rgba8","mips":false`},
+		{`{"max_size": 9000}`, "bc", `"max_size":4096`},
+		{`{"alpha_cutoff": 0.2}`, "bc", `"cutoff":51`},
+		{`{}`, "etc2", "the formats are astc4x4, astc6x6, bc7, rgba8"},
+		{`{"format": "bc1"}`, "bc", "format \"bc1\" is not supported\n  use one of auto, astc4x4, astc6x6, bc7, rgba8"},
+		{`{"usage": "hdr"}`, "bc", `usage "hdr" is not supported`},
+		{`{"usage": "colour"}`, "bc", "did you mean color?"},
+		{`{"max_size": 0}`, "bc", "max_size is 0"},
+		{`{"alpha_cutoff": 128}`, "bc", "from 0 to 1"},
+		{`{"usage": "normal", "premultiply": true}`, "bc", "normal map"},
+	} {
+		if got := prepared(c[0], c[1], 4096); !strings.Contains(got, c[2]) {
+			t.Errorf("%s for %s gives %s, want %s", c[0], c[1], got, c[2])
+		}
+	}
+	one := prepared(`{"format": "rgba8", "max_size": 512, "quality": "best", "mips": null, "wrap": null}`, "bc", 16384)
+	if other := prepared(`{"format": "rgba8", "max_size": 512, "mips": true}`, "astc", 4096); one != other {
+		t.Errorf("equal cooks have different keys:\n%s\n%s", one, other)
+	}
+}
+
+type discard struct{}
+
+func (discard) WriteAt(p []byte, _ int64) (int, error) { return len(p), nil }
+
+func newJob(source []byte, options string, platform cook.Platform) *cook.Job {
+	return &cook.Job{
+		Inputs:  []*io.SectionReader{io.NewSectionReader(bytes.NewReader(source), 0, int64(len(source)))},
+		Outputs: []io.WriterAt{discard{}},
+		Options: must(prepare([]byte(options), platform)),
+		Threads: 1,
+	}
+}
+
+// All that is ever allocated bounds what is held at once.
+func TestMemory(t *testing.T) {
+	const side = 1536
+	job := newJob(draw(side, side, func(x, y int) texel { return texel{byte(x), byte(y), 0, byte(x)} }), `{"format": "rgba8"}`, desktop)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	if err := cookTexture(job); err != nil {
+		t.Fatal(err)
+	}
+	runtime.ReadMemStats(&after)
+	if used := int64(after.TotalAlloc - before.TotalAlloc); used > 3*4*side*side || used > estimate(job) || estimate(job) > 2*used {
+		t.Errorf("allocated %d bytes for a source of %d, and estimated %d", used, 4*side*side, estimate(job))
+	}
+}
+
+func TestTooLargeAnAssetIsRefusedFromTheHeader(t *testing.T) {
+	source := slices.Concat(readCase("grey_alpha.png"), make([]byte, 3<<20))
+	binary.BigEndian.PutUint64(source[16:], 32768<<32|32768)
+	err := cookTexture(newJob(source, `{"format": "rgba8"}`, cook.Platform{Endian: "little"}))
+	if err == nil || !strings.Contains(err.Error(), "under 4 GiB") {
+		t.Error(err)
+	}
+}

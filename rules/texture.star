@@ -1,0 +1,128 @@
+"""Textures."""
+
+_OPTIONS = {
+    "usage": attr.string(
+        default = "color",
+        doc = "What the texels mean: color, normal, data or ui. It decides the color space, the filtering and the format.",
+    ),
+    "format": attr.string(
+        default = "auto",
+        doc = "auto, rgba8, bc7, astc4x4 or astc6x6. auto chooses from the usage and the platform.",
+    ),
+    "quality": attr.string(
+        default = "default",
+        values = ["fast", "default", "best"],
+        doc = "Trades encoding time for error.",
+    ),
+    "mips": attr.bool(default = None, doc = "Whether to make mips. Unset means yes, except for ui."),
+    "max_size": attr.int(
+        default = None,
+        doc = "The most texels on a side. A larger image is scaled down. The platform's limit holds too.",
+    ),
+    "alpha_cutoff": attr.float(
+        default = None,
+        doc = "The shader's alpha test, from 0 to 1. Every mip keeps the share of texels that pass it.",
+    ),
+    "alpha_is_opacity": attr.bool(
+        default = None,
+        doc = "False keeps the color under transparent texels, for an alpha that holds other data. Unset means True for color and ui.",
+    ),
+    "premultiply": attr.bool(default = False, doc = "Multiplies color by alpha, in linear light."),
+    "flip_green": attr.bool(default = False, doc = "Inverts green, which turns a DirectX normal map into an OpenGL one and back."),
+    "wrap": attr.string(
+        default = None,
+        doc = "What lies beyond the edges: repeat, clamp or mirror. Unset means repeat, or clamp for ui.",
+    ),
+    "exif_rotation": attr.string(
+        default = "apply",
+        values = ["apply", "ignore", "warn"],
+        doc = "Whether a JPEG is turned upright as its EXIF tag says, left as stored, or left as stored with a warning.",
+    ),
+}
+
+def cook_texture(ctx, src, name, attrs):
+    """Declares the cook of one image.
+
+    Args:
+      ctx: the rule's context.
+      src: the image, a file.
+      name: the output's name, without an extension.
+      attrs: a dict with any of the attributes of `texture`.
+
+    Returns:
+      The cooked file.
+    """
+    out = ctx.actions.declare_file(name + ".tex")
+    options = {key: attrs[key] for key in _OPTIONS if key in attrs}
+    ctx.actions.cook("texture", inputs = [src], outputs = [out], options = options)
+    return out
+
+def is_rotated_jpeg(ctx, file):
+    """Tells whether `texture` would turn or mirror a source file.
+
+    This reads the file during analysis, because an action to do it would run
+    on every edit of every image.
+
+    Args:
+      ctx: the rule's context.
+      file: a source file. Only one that is named as a JPEG is read.
+
+    Returns:
+      True if the file has an EXIF orientation other than upright.
+    """
+    if not file.path.lower().endswith((".jpg", ".jpeg")):
+        return False
+    data = ctx.read(file)
+    if _number(data, 0, 2) != 0xFFD8:
+        return False
+    at = 2
+    for _ in range(len(data)):
+        if at + 4 > len(data):
+            break
+        marker = _number(data, at, 2)
+        if marker in (0xFFD9, 0xFFDA):  # the end, or the first scan
+            break
+        if marker <= 0xFF00 or marker == 0xFFFF or (marker >= 0xFFD0 and marker <= 0xFFD8):  # no segment starts here
+            at += 1
+            continue
+        end = at + 2 + _number(data, at + 2, 2)
+        if marker == 0xFFE1 and data[at + 4:at + 10] == "Exif\000\000":
+            return _exif_rotates(data[at + 10:end])
+        at = end
+    return False
+
+def _exif_rotates(tiff):
+    little = not tiff.startswith("MM")
+    directory = _number(tiff, 4, 4, little)
+    for i in range(_number(tiff, directory, 2, little)):
+        entry = directory + 2 + 12 * i
+        if entry + 12 > len(tiff):
+            break
+        if _number(tiff, entry, 2, little) == 0x112:
+            is_long = _number(tiff, entry + 2, 2, little) == 4
+            orientation = _number(tiff, entry + 8, 4 if is_long else 2, little)
+            if orientation >= 1 and orientation <= 8:
+                return orientation != 1
+    return False
+
+def _number(data, at, size, little = False):
+    if at + size > len(data):
+        return 0
+    digits = list(data[at:at + size].elem_ords())
+    number = 0
+    for digit in reversed(digits) if little else digits:
+        number = number * 256 + digit
+    return number
+
+def _texture(ctx):
+    out = cook_texture(ctx, ctx.file.src, ctx.label.name, structs.to_dict(ctx.attr))
+    return [ctx.asset(file = out, type = "texture")]
+
+texture = rule(
+    implementation = _texture,
+    doc = "Cooks a PNG or JPEG image into a texture with mips, in the platform's format.",
+    hint = "usage",
+    attrs = {"src": attr.label(allow_single_file = True, mandatory = True, doc = "The image.")} | _OPTIONS,
+)
+
+importer([".png", ".jpg", ".jpeg"], texture)
