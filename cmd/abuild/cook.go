@@ -1,7 +1,123 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/abuild/abuild/internal/atomicfile"
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/texture"
+	"github.com/abuild/abuild/internal/diag"
+	textureexport "github.com/abuild/abuild/internal/export/texture"
+)
 
 func (a *app) cookVerb() *cobra.Command {
-	return &cobra.Command{Use: "cook"}
+	verb := &cobra.Command{
+		Use:   "cook",
+		Short: "Run one cooker on one file, with no workspace",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			return wrongCall{diag.Errorf("", "cook needs a kind of asset").WithFix("try `abuild cook texture IN -o OUT.ktx2`")}
+		},
+	}
+	verb.AddCommand(a.cookTextureVerb())
+	return verb
+}
+
+func (a *app) cookTextureVerb() *cobra.Command {
+	verb := &cobra.Command{
+		Use:     "texture IN -o OUT.ktx2",
+		Short:   "Cook an image into a KTX2 file, or into a PNG of what a GPU would show",
+		Example: "  abuild cook texture bark.png -o bark.ktx2 --format astc6x6",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags := verb.Flags()
+	output := flags.StringP("output", "o", "", "the file to write: .ktx2 or .png")
+	attributes := map[string]any{
+		"usage":            flags.String("usage", "color", "color, normal, data or ui"),
+		"format":           flags.String("format", "auto", "auto, rgba8, bc7, astc4x4 or astc6x6"),
+		"quality":          flags.String("quality", "default", "fast, default or best"),
+		"mips":             flags.Bool("mips", false, "make mips (default true, except for ui)"),
+		"max_size":         flags.Int("max-size", 0, "the most texels on a side"),
+		"alpha_cutoff":     flags.Float64("alpha-cutoff", 0, "keep the share of texels that pass this alpha test in every mip"),
+		"alpha_is_opacity": flags.Bool("alpha-is-opacity", false, "weight color by alpha, and bleed it (default true for color and ui)"),
+		"premultiply":      flags.Bool("premultiply", false, "multiply color by alpha"),
+		"flip_green":       flags.Bool("flip-green", false, "invert green"),
+		"wrap":             flags.String("wrap", "", "repeat, clamp or mirror (default repeat, or clamp for ui)"),
+		"exif_rotation":    flags.String("exif-rotation", "apply", "apply, ignore or warn"),
+	}
+	verb.RunE = func(_ *cobra.Command, args []string) error {
+		export := map[string]func([]byte, int) ([]byte, error){
+			".ktx2": textureexport.KTX2,
+			".png":  textureexport.PNG,
+		}[strings.ToLower(filepath.Ext(*output))]
+		if export == nil {
+			return wrongCall{diag.Errorf("", "cook texture needs an output that ends in .ktx2 or .png").WithFix("give it as -o OUT.ktx2")}
+		}
+		platform := cook.Platform{TextureFamily: "bc", Endian: "little"}
+		for name := range attributes {
+			if !flags.Changed(strings.ReplaceAll(name, "_", "-")) {
+				delete(attributes, name)
+			}
+		}
+		return a.cookFile(texture.Cooker, attributes, platform, args[0], *output, func(asset []byte) ([]byte, error) {
+			return export(asset, 0)
+		})
+	}
+	return verb
+}
+
+// cookFile runs a cooker of one input and one output in this process, and writes
+// what export makes of the asset.
+func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform cook.Platform, input, output string, export func([]byte) ([]byte, error)) error {
+	options, err := json.Marshal(attributes)
+	if err == nil {
+		_, err = cooker.Prepare(options, platform)
+	}
+	if err != nil {
+		return wrongCall{err}
+	}
+	source, err := os.ReadFile(input)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return diag.Errorf(input, "cannot be read: %v", failure.Err)
+	}
+	inputInfo, _ := os.Stat(input)
+	if outputInfo, err := os.Stat(output); err == nil && os.SameFile(inputInfo, outputInfo) {
+		return wrongCall{diag.Errorf(output, "the output would replace the source").WithFix("give -o another name")}
+	}
+	threads := a.jobs
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+
+	assets, problems, err := cooker.Run(options, platform, threads, 1, source)
+	warnings := []*diag.Message{}
+	for _, p := range problems {
+		warnings = append(warnings, &diag.Message{File: input, Text: p.Error(), Fix: p.Fix})
+		fmt.Fprintln(os.Stderr, "warning:", warnings[len(warnings)-1])
+	}
+	if p, ok := errors.AsType[*cook.Problem](err); ok {
+		return &diag.Message{File: input, Text: p.Error(), Fix: p.Fix}
+	} else if err != nil {
+		return diag.Errorf(input, "%v", err)
+	}
+	file, err := export(assets[0])
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.WriteBytes(output, file); err != nil {
+		return err
+	}
+	if a.json {
+		return printJSON(map[string]any{"ok": true, "path": output, "size": len(file), "warnings": warnings})
+	}
+	return nil
 }
