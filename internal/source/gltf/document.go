@@ -80,7 +80,6 @@ type Document struct {
 	// These are only counted.
 	Skins      []struct{} `json:"skins,omitempty"`
 	Animations []struct{} `json:"animations,omitempty"`
-	Cameras    []struct{} `json:"cameras,omitempty"`
 }
 
 // Asset says which glTF a file is.

@@ -72,6 +72,14 @@ type Binding struct {
 	*TextureInfo
 }
 
+// IsNormalMap reports whether the texture holds normals in tangent space.
+func (b Binding) IsNormalMap() bool { return b.Name == "normal" || strings.HasSuffix(b.Name, "Normal") }
+
+// IsColor reports whether the texture holds sRGB colours.
+func (b Binding) IsColor() bool {
+	return strings.HasSuffix(b.Name, "Color") || slices.Contains([]string{"emissive", "diffuse", "specularGlossiness"}, b.Name)
+}
+
 // Extension is a material extension, less its textures.
 type Extension struct {
 	Name   string

@@ -191,7 +191,7 @@ func (f *File) Load(external func(buffer int) *io.SectionReader) error {
 			if err != nil {
 				return err
 			}
-			source = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+			source = inMemory(data)
 		case i == 0 && f.binary != nil:
 			source = f.binary
 		default:
@@ -228,4 +228,26 @@ func (f *File) ImageBytes(index int) ([]byte, error) {
 		return f.view(*image.BufferView)
 	}
 	return decodeDataURI(Place("image", index, ""), image.URI)
+}
+
+// PeekImage is ImageBytes for a file that is not loaded. It returns nil for an
+// image that is damaged or lies in another file.
+func (f *File) PeekImage(index int) *io.SectionReader {
+	image := &f.Images[index]
+	if image.BufferView != nil {
+		v := f.BufferViews[*image.BufferView]
+		if v.Buffer != 0 || f.Buffers[0].URI != "" || f.binary == nil {
+			return nil
+		}
+		return io.NewSectionReader(f.binary, int64(v.ByteOffset), int64(v.ByteLength))
+	}
+	data, err := decodeDataURI("", image.URI)
+	if err != nil || image.External() {
+		return nil
+	}
+	return inMemory(data)
+}
+
+func inMemory(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }

@@ -1,0 +1,96 @@
+// Package modeljob holds what the model and mesh cookers share.
+package modeljob
+
+import (
+	"encoding/json"
+	"errors"
+	"iter"
+	"math"
+
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/internal/vec"
+	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/source/gltf"
+)
+
+// Options are what Prepare returns.
+type Options struct {
+	Scale     float32 `json:"scale"`
+	BigEndian bool    `json:"big_endian"`
+}
+
+// Order returns the byte order to write.
+func (o Options) Order() cooked.Order {
+	if o.BigEndian {
+		return cooked.Big
+	}
+	return cooked.Little
+}
+
+// Prepare is a cooker's Prepare.
+func Prepare(options []byte, platform cook.Platform) ([]byte, error) {
+	given := struct {
+		Scale float64 `json:"scale"`
+	}{Scale: 1}
+	if err := cook.DecodeOptions(options, &given); err != nil {
+		return nil, err
+	}
+	if given.Scale < 1e-9 || given.Scale > 1e9 {
+		return nil, diag.Errorf("", "scale is %v, and must be from 1e-9 to 1e9", given.Scale).
+			WithFix("give the length of the model's unit in metres, such as 0.01 for centimetres")
+	}
+	order, err := cooked.ParseOrder(platform.Endian)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(Options{Scale: float32(given.Scale), BigEndian: order == cooked.Big})
+}
+
+// Estimate allows for the inputs, their vertices as floats, and two copies on
+// the way out.
+func Estimate(job *cook.Job) int64 {
+	size := int64(16 << 20)
+	for _, in := range job.Inputs {
+		size += 12 * in.Size()
+	}
+	return size
+}
+
+// Parse reads the glTF that is a job's first input.
+func Parse(job *cook.Job) (*gltf.File, error) {
+	if len(job.Inputs) == 0 {
+		return nil, errors.New("this cooker's first input is a glTF file, and it was given none")
+	}
+	if err := job.CheckSource(0); err != nil {
+		return nil, err
+	}
+	return gltf.Parse(job.Inputs[0])
+}
+
+// Blame turns the reader's error into a problem with the first input, and leaves
+// any other alone.
+func Blame(err error) error {
+	if e, ok := errors.AsType[*gltf.Error](err); ok {
+		return &cook.Problem{Where: e.Where, Text: e.Text, Fix: e.Fix}
+	}
+	return err
+}
+
+// Bounds walks the points twice, and rounds outwards.
+func Bounds(points iter.Seq[vec.V]) cooked.Bounds {
+	var box vec.Box
+	for p := range points {
+		box.Add(p)
+	}
+	center, farthest := box.Center(), 0.0
+	for p := range points {
+		d := p.Sub(center)
+		farthest = max(farthest, d.Dot(d))
+	}
+	b := cooked.Bounds{Center: center.Float32(), Radius: vec.RoundUp(math.Sqrt(farthest))}
+	for c := range 3 {
+		b.Low[c], b.High[c] = 0-vec.RoundUp(-box.Low[c]), vec.RoundUp(box.High[c])
+	}
+	return b
+}

@@ -1,0 +1,141 @@
+// Package modeltest runs the model cookers in memory, in the model rule's order,
+// and writes small glTF files for them.
+package modeltest
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/mesh"
+	"github.com/abuild/abuild/internal/cook/model"
+)
+
+// Source is a file to cook.
+type Source struct {
+	Data   []byte
+	Dir    string  // where its buffers are
+	Scale  float64 // 1 if zero
+	Endian string  // little if empty
+}
+
+// Result has every output.
+type Result struct {
+	Plan                                  model.Plan
+	Prefab                                []byte
+	Materials, Geometries, Meshes, Images [][]byte
+	Warnings                              []cook.Problem
+}
+
+// File reads a Source.
+func File(t testing.TB, path string) Source {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Source{Data: data, Dir: filepath.Dir(path)}
+}
+
+// Read returns the first of a need's spellings that is in the source's folder.
+func (s Source) Read(need model.Need) ([]byte, error) {
+	for _, path := range need.Spellings {
+		if s.Dir == "" {
+			break
+		}
+		if data, err := os.ReadFile(filepath.Join(s.Dir, path)); err == nil {
+			return data, nil
+		}
+	}
+	return nil, fs.ErrNotExist
+}
+
+// Cook runs the three cookers.
+func (s Source) Cook() (*Result, error) {
+	platform, options := cook.Platform{Endian: "little"}, []byte("{}")
+	if s.Endian != "" {
+		platform.Endian = s.Endian
+	}
+	out, _, err := model.Scanner.Run(options, platform, 1, 1, s.Data)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{}
+	if err := json.Unmarshal(out[0], &r.Plan); err != nil {
+		return nil, err
+	}
+	inputs := [][]byte{s.Data}
+	for _, need := range r.Plan.Buffers {
+		data, err := s.Read(need)
+		if err != nil {
+			return nil, err
+		}
+		inputs = append(inputs, data)
+	}
+	if s.Scale != 0 {
+		options = fmt.Appendf(nil, `{"scale": %v}`, s.Scale)
+	}
+	materials, meshes := len(r.Plan.Materials), len(r.Plan.Meshes)
+	if out, r.Warnings, err = model.Cooker.Run(options, platform, 1, 1+materials+meshes+len(r.Plan.Images), inputs...); err != nil {
+		return nil, err
+	}
+	r.Prefab, r.Materials, r.Geometries, r.Images = out[0], out[1:][:materials], out[1+materials:][:meshes], out[1+materials+meshes:]
+	for _, geometry := range r.Geometries {
+		out, warnings, err := mesh.Cooker.Run(options, platform, 1, 1, geometry)
+		if err != nil {
+			return nil, err
+		}
+		r.Meshes, r.Warnings = append(r.Meshes, out[0]), append(r.Warnings, warnings...)
+	}
+	return r, nil
+}
+
+// MustCook fails the test if Cook fails.
+func (s Source) MustCook(t testing.TB) *Result {
+	t.Helper()
+	r, err := s.Cook()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// DataURI embeds data.
+func DataURI(data []byte) string {
+	return "data:application/octet-stream;base64," + base64.StdEncoding.EncodeToString(data)
+}
+
+// Array is an accessor's contents: a []float32 or a []uint32.
+type Array struct {
+	Type   string
+	Values any
+}
+
+// GLTF returns a file with the given top-level JSON properties, in which
+// accessor i is arrays[i].
+func GLTF(properties string, arrays ...Array) Source {
+	var data []byte
+	views, accessors := []any{}, []any{}
+	for i, a := range arrays {
+		start := len(data)
+		data, _ = binary.Append(data, binary.LittleEndian, a.Values)
+		component := 5126
+		if _, whole := a.Values.([]uint32); whole {
+			component = 5125
+		}
+		width := map[string]int{"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}[a.Type]
+		views = append(views, map[string]any{"buffer": 0, "byteOffset": start, "byteLength": len(data) - start})
+		accessors = append(accessors, map[string]any{"bufferView": i, "componentType": component, "type": a.Type, "count": (len(data) - start) / 4 / width})
+	}
+	text, _ := json.Marshal(map[string]any{
+		"asset": map[string]any{"version": "2.0"}, "bufferViews": views, "accessors": accessors,
+		"buffers": []any{map[string]any{"uri": DataURI(data), "byteLength": len(data)}},
+	})
+	return Source{Data: fmt.Appendf(text[:len(text)-1], ",%s}", properties)}
+}
