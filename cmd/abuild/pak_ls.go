@@ -2,7 +2,9 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"os"
 
@@ -27,7 +29,7 @@ func (a *app) pakLsVerb() *cobra.Command {
 					return err
 				}
 				if a.json {
-					return printJSON(listPak(o, entries))
+					return printPakJSON(o, entries)
 				}
 				return printPakTable(o, entries)
 			})
@@ -35,15 +37,15 @@ func (a *app) pakLsVerb() *cobra.Command {
 	}
 }
 
+// pakListing is the fields that come before the entries.
 type pakListing struct {
-	Version    int           `json:"version"`
-	Platform   string        `json:"platform"`
-	Alignment  int           `json:"alignment"`
-	PageSize   int           `json:"page_size"`
-	Endian     string        `json:"endian"`
-	StripNames bool          `json:"strip_names"`
-	Bases      []string      `json:"bases"`
-	Entries    []listedEntry `json:"entries"`
+	Version    int      `json:"version"`
+	Platform   string   `json:"platform"`
+	Alignment  int      `json:"alignment"`
+	PageSize   int      `json:"page_size"`
+	Endian     string   `json:"endian"`
+	StripNames bool     `json:"strip_names"`
+	Bases      []string `json:"bases"`
 }
 
 type listedEntry struct {
@@ -67,24 +69,45 @@ func pakEndian(o pak.Options) string {
 	return "little"
 }
 
-func listPak(o pak.Options, entries []pak.Entry) pakListing {
-	l := pakListing{
+// printPakJSON encodes an entry at a time: a million at once take gigabytes.
+func printPakJSON(o pak.Options, entries []pak.Entry) error {
+	var piece bytes.Buffer
+	encoder := json.NewEncoder(&piece)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(pakListing{
 		Version: pak.Version, Platform: o.Platform, Alignment: o.Alignment, PageSize: o.PageSize,
 		Endian: pakEndian(o), StripNames: o.StripNames, Bases: append([]string{}, o.Bases...),
-		Entries: make([]listedEntry, len(entries)),
+	})
+	if err != nil {
+		return err
 	}
-	for i, e := range entries {
-		references, modes := make([]string, len(e.References)), make([]string, len(e.References))
-		for k, ref := range e.References {
-			references[k], modes[k] = ref.String(), ref.Mode.String()
+	w := bufio.NewWriter(os.Stdout)
+	fmt.Fprintf(w, "%s,\n  \"entries\": [", bytes.TrimSuffix(piece.Bytes(), []byte("\n}\n")))
+	encoder.SetIndent("    ", "  ")
+	separator := ""
+	for _, e := range entries {
+		piece.Reset()
+		if err := encoder.Encode(listEntry(e)); err != nil {
+			return err
 		}
-		l.Entries[i] = listedEntry{
-			Name: e.Name, ID: e.ID.String(), GUID: e.GUID.String(), Type: e.Type,
-			Offset: e.Offset, Size: e.Size, StoredSize: e.StoredSize, Compression: e.Compression.String(),
-			Checksum: hex.EncodeToString(e.Checksum[:]), References: references, ReferenceModes: modes,
-		}
+		fmt.Fprintf(w, "%s\n    %s", separator, bytes.TrimSpace(piece.Bytes()))
+		separator = ","
 	}
-	return l
+	fmt.Fprint(w, "\n  ]\n}\n")
+	return w.Flush()
+}
+
+func listEntry(e pak.Entry) listedEntry {
+	references, modes := make([]string, len(e.References)), make([]string, len(e.References))
+	for k, ref := range e.References {
+		references[k], modes[k] = ref.String(), ref.Mode.String()
+	}
+	return listedEntry{
+		Name: e.Name, ID: e.ID.String(), GUID: e.GUID.String(), Type: e.Type,
+		Offset: e.Offset, Size: e.Size, StoredSize: e.StoredSize, Compression: e.Compression.String(),
+		Checksum: hex.EncodeToString(e.Checksum[:]), References: references, ReferenceModes: modes,
+	}
 }
 
 func printPakTable(o pak.Options, entries []pak.Entry) error {

@@ -41,6 +41,9 @@ const (
 	lz4Header = "\x04\x22\x4d\x18\x60\x50\xfb"
 	lz4Block  = len(lz4Header) + 4
 	lz4AsIs   = 1 << 31
+	// lz4Depth bounds the matches tried at each byte. With no bound, data of few
+	// distinct values takes many times as long.
+	lz4Depth = 64
 )
 
 var le = binary.LittleEndian
@@ -53,7 +56,7 @@ type encoder struct {
 }
 
 // An encoder's tables take longer to make than a small asset takes to compress.
-var encoders = sync.Pool{New: func() any { return new(encoder) }}
+var encoders = sync.Pool{New: func() any { return &encoder{lz4: lz4.CompressorHC{Level: lz4Depth}} }}
 
 func (e *encoder) encode(m Method, plain, buffer []byte) ([]byte, error) {
 	if m == LZ4 {
