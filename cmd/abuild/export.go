@@ -1,7 +1,155 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/abuild/abuild/asset"
+	"github.com/abuild/abuild/internal/atomicfile"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/export/audio"
+	"github.com/abuild/abuild/internal/export/model"
+	"github.com/abuild/abuild/internal/export/texture"
+)
+
+// exportFormat is a kind of file that export writes.
+type exportFormat struct {
+	extension string
+	types     []string // none: any type that has a schema
+	hasMips   bool
+	encode    func(a *model.Asset, mip int) ([]byte, error)
+}
+
+var exportFormats = []exportFormat{
+	{".png", []string{"texture"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.PNG(a.Data, mip) }},
+	{".ktx2", []string{"texture"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.KTX2(a.Data, mip) }},
+	{".glb", []string{"prefab", "mesh", "material"}, false, func(a *model.Asset, _ int) ([]byte, error) { return model.GLB(a) }},
+	{".wav", []string{"audio"}, false, func(a *model.Asset, _ int) ([]byte, error) { return audio.WAV(a.Data) }},
+	{".json", nil, false, func(a *model.Asset, _ int) ([]byte, error) {
+		var b bytes.Buffer
+		err := asset.WriteJSON(&b, a.Data)
+		return b.Bytes(), err
+	}},
+}
 
 func (a *app) exportVerb() *cobra.Command {
-	return &cobra.Command{Use: "export"}
+	var (
+		output string
+		mip    int
+		bases  []string
+	)
+	verb := &cobra.Command{
+		Use:   "export PAK NAME -o FILE",
+		Short: "Turn a cooked asset back into a file that other programs open",
+		Long: "Turn a cooked asset back into a file that other programs open.\n" +
+			"FILE ends in " + exportExtensions(func(exportFormat) bool { return true }) + ".\n" + entryNameHelp,
+		Args: withUsage(cobra.ExactArgs(2)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			format, err := chooseExportFormat(cmd, output, mip)
+			if err != nil {
+				return err
+			}
+			paks := &pakFamily{paths: append([]string{args[0]}, bases...)}
+			defer paks.close()
+			file, err := exportEntry(cmd.Context(), paks, args[1], format, mip)
+			if err != nil {
+				return aboutPak(args[0], err)
+			}
+			if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
+				return err
+			}
+			if err := atomicfile.WriteBytes(output, file); err != nil {
+				return err
+			}
+			for _, w := range paks.warnings {
+				shown := *w
+				shown.Text = "warning: " + w.Text
+				fmt.Fprintln(os.Stderr, &shown)
+			}
+			if a.json {
+				return printJSON(map[string]any{"ok": true, "path": output, "size": len(file), "warnings": append([]*diag.Message{}, paks.warnings...)})
+			}
+			_, err = fmt.Printf("%s  %d bytes\n", output, len(file))
+			return err
+		},
+	}
+	verb.Flags().StringVarP(&output, "output", "o", "", "the file to write, whose extension chooses the format")
+	verb.Flags().IntVar(&mip, "mip", 0, "the texture's mip: that one for .png, and the first for .ktx2")
+	verb.Flags().StringArrayVar(&bases, "base", nil, "another pak in which to look for what a model refers to")
+	return verb
+}
+
+func chooseExportFormat(cmd *cobra.Command, output string, mip int) (exportFormat, error) {
+	i := slices.IndexFunc(exportFormats, func(f exportFormat) bool { return strings.EqualFold(f.extension, filepath.Ext(output)) })
+	switch {
+	case output == "":
+		return exportFormat{}, usageError(cmd, "no file to write")
+	case i < 0:
+		return exportFormat{}, wrongCall{diag.Errorf(output, "export does not write this kind of file").
+			WithFix("end its name with %s", exportExtensions(func(exportFormat) bool { return true }))}
+	case mip < 0:
+		return exportFormat{}, wrongCall{diag.Errorf("", "there is no mip %d", mip).WithFix("the largest is 0, and each next is half the size")}
+	case cmd.Flags().Changed("mip") && !exportFormats[i].hasMips:
+		return exportFormat{}, wrongCall{diag.Errorf("", "--mip goes only with %s", exportExtensions(func(f exportFormat) bool { return f.hasMips }))}
+	}
+	return exportFormats[i], nil
+}
+
+// exportExtensions lists some of the formats, as in ".png, .ktx2 or .json".
+func exportExtensions(wanted func(exportFormat) bool) string {
+	var list []string
+	for _, f := range exportFormats {
+		if wanted(f) {
+			list = append(list, f.extension)
+		}
+	}
+	if last := len(list) - 1; last > 0 {
+		return strings.Join(list[:last], ", ") + " or " + list[last]
+	}
+	return strings.Join(list, "")
+}
+
+func exportEntry(ctx context.Context, paks *pakFamily, name string, format exportFormat, mip int) ([]byte, error) {
+	r, err := paks.reader(0)
+	if err != nil {
+		return nil, err
+	}
+	e, err := findEntry(r, name)
+	if err != nil {
+		return nil, err
+	}
+	unknown := diag.Errorf("", "%s is of type %s, whose contents abuild does not know", printable(e.String()), printable(e.Type)).
+		WithFix("`abuild pak cat` prints its bytes")
+	if e.Type == "raw" || e.Size > math.MaxUint32 {
+		return nil, unknown
+	}
+	a, err := paks.load(ctx, 0, e)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := asset.TypeOf(a.Data); err != nil && !slices.Contains(format.types, e.Type) {
+		return nil, unknown
+	}
+	fits := func(f exportFormat) bool { return f.types == nil || slices.Contains(f.types, e.Type) }
+	if !fits(format) {
+		return nil, diag.Errorf("", "%s is of type %s, which cannot be exported as %s", printable(e.String()), printable(e.Type), format.extension).
+			WithFix("export it as %s", exportExtensions(fits))
+	}
+	file, err := format.encode(a, mip)
+	if err != nil {
+		m := diag.From(err)
+		if m.File == "" && !strings.HasPrefix(m.Text, a.Name+": ") {
+			m.Text = printable(a.Name) + ": " + m.Text
+		}
+		return nil, m
+	}
+	return file, nil
 }

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/export/model"
+	"github.com/abuild/abuild/pak"
+)
+
+// pakFamily follows references from a pak into its bases, which it opens only
+// when one leads there.
+type pakFamily struct {
+	paths    []string // the pak, those that the user gave, then the bases found so far
+	readers  []*pak.Reader
+	missing  []string // bases that were not found
+	assets   map[pak.ID]*model.Asset
+	warnings []*diag.Message
+}
+
+func (f *pakFamily) close() {
+	for _, r := range f.readers {
+		_ = r.Close()
+	}
+}
+
+// reader returns the pak at paths[i], and adds its bases to paths. The paks
+// before it must have been asked for.
+func (f *pakFamily) reader(i int) (*pak.Reader, error) {
+	if i < len(f.readers) {
+		return f.readers[i], nil
+	}
+	r, err := pak.Open(f.paths[i])
+	if err != nil {
+		return nil, aboutPak(f.paths[i], err)
+	}
+	f.readers = append(f.readers, r)
+	o, err := r.Options()
+	if err != nil {
+		return nil, aboutPak(f.paths[i], err)
+	}
+	for _, base := range o.Bases {
+		if path := findBase(f.paths[i], base); path == "" {
+			f.missing = append(f.missing, printable(base))
+		} else if !slices.Contains(f.paths, path) {
+			f.paths = append(f.paths, path)
+		}
+	}
+	return r, nil
+}
+
+// findBase looks where a build puts a base, which is below one of the folders
+// above the pak, and then beside the pak, where a game may ship it.
+func findBase(pakPath, base string) string {
+	pakPath, err := filepath.Abs(pakPath)
+	if err != nil {
+		return ""
+	}
+	var places []string
+	for dir := pakPath; filepath.IsLocal(base) && dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		places = append(places, filepath.Join(dir, base))
+	}
+	for _, path := range append(places, filepath.Join(filepath.Dir(pakPath), filepath.Base(base))) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != pakPath {
+			return path
+		}
+	}
+	return ""
+}
+
+// load reads an entry of the pak at paths[i].
+func (f *pakFamily) load(ctx context.Context, i int, e pak.Entry) (*model.Asset, error) {
+	if e.Size > math.MaxUint32 {
+		return nil, diag.Errorf(f.paths[i], "%s is too large to be a cooked asset", printable(e.String()))
+	}
+	// The stored size is known to fit the file, and the other is only a claim.
+	data := bytes.NewBuffer(make([]byte, 0, e.StoredSize))
+	if err := f.readers[i].Copy(ctx, data, e); err != nil {
+		return nil, aboutPak(f.paths[i], err)
+	}
+	return &model.Asset{Name: e.String(), Type: e.Type, Data: data.Bytes(), Reference: func(slot int) (*model.Asset, error) {
+		if slot < 0 || slot >= len(e.References) {
+			return nil, fmt.Errorf("it uses reference %d, and has %d", slot, len(e.References))
+		}
+		return f.follow(ctx, e.References[slot])
+	}}, nil
+}
+
+// follow returns the asset that ref names, or else warns and returns nil.
+func (f *pakFamily) follow(ctx context.Context, ref pak.Reference) (*model.Asset, error) {
+	if a, done := f.assets[ref.ID]; done {
+		return a, nil
+	}
+	var a *model.Asset
+	for i := 0; i < len(f.paths) && a == nil; i++ {
+		r, err := f.reader(i)
+		if err != nil {
+			return nil, err
+		}
+		e, err := r.Find(ref.ID)
+		if err == nil {
+			a, err = f.load(ctx, i, e)
+		}
+		if err != nil && !errors.Is(err, pak.ErrNotFound) {
+			return nil, aboutPak(f.paths[i], err)
+		}
+	}
+	if a == nil {
+		w := diag.Errorf(f.paths[0], "%s is in another pak, and is left out", printable(ref.String())).WithFix("name that pak with --base")
+		if len(f.missing) > 0 {
+			w.Notes = []string{"bases not found: " + strings.Join(f.missing, ", ")}
+		}
+		f.warnings = append(f.warnings, w)
+	}
+	if f.assets == nil {
+		f.assets = map[pak.ID]*model.Asset{}
+	}
+	f.assets[ref.ID] = a
+	return a, nil
+}
