@@ -77,10 +77,8 @@ func (c *Command) job() (*stage.Job, error) {
 		if err := checkPath("output", p); err != nil {
 			return nil, err
 		}
-		for above := p; above != "."; above = path.Dir(above) {
-			if hasInput(job.Inputs, above) {
-				return nil, fmt.Errorf("output %q would overwrite input %q", p, above)
-			}
+		if in, found := inputHolding(job.Inputs, p); found {
+			return nil, fmt.Errorf("output %q would overwrite input %q", p, in.Path)
 		}
 		if i < len(c.Outputs) {
 			p = path.Dir(p)
@@ -100,10 +98,8 @@ func (c *Command) job() (*stage.Job, error) {
 		return job, nil
 	}
 	job.Program = path.Clean(c.Args[0])
-	for above := job.Program; above != "." && above != "/"; above = path.Dir(above) {
-		if hasInput(job.Inputs, above) {
-			return job, nil
-		}
+	if _, found := inputHolding(job.Inputs, job.Program); found {
+		return job, nil
 	}
 	return nil, fmt.Errorf("%q is neither a tool nor an input of the command: add it to `tools`", c.Args[0])
 }
@@ -129,9 +125,18 @@ func sortedInputs(inputs []Input) ([]stage.Input, error) {
 	return sorted, nil
 }
 
-func hasInput(sorted []stage.Input, p string) bool {
-	_, found := slices.BinarySearchFunc(sorted, p, func(in stage.Input, p string) int { return strings.Compare(in.Path, p) })
-	return found
+func findInput(sorted []stage.Input, p string) (int, bool) {
+	return slices.BinarySearchFunc(sorted, p, func(in stage.Input, p string) int { return strings.Compare(in.Path, p) })
+}
+
+// inputHolding returns the input that is the relative path p, or a folder above it.
+func inputHolding(sorted []stage.Input, p string) (stage.Input, bool) {
+	for ; p != "." && p != "/"; p = path.Dir(p) {
+		if i, found := findInput(sorted, p); found {
+			return sorted[i], true
+		}
+	}
+	return stage.Input{}, false
 }
 
 func checkPath(what, p string) error {

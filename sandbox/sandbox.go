@@ -106,7 +106,7 @@ func (s *Sandbox) Run(ctx context.Context, c *Command, collect func(root string)
 	err = s.dispatch(ctx, c, job, func(exit stage.Exit, root string) error {
 		result = Result{ExitCode: exit.Code, Signal: exit.Signal, TimedOut: exit.TimedOut, Output: exit.Output}
 		if exit.Code != 0 {
-			result.Advice = s.advise(c, exit)
+			result.Advice = s.advise(c, job, exit, root)
 			return nil
 		}
 		if err := stage.CheckFolders(root, job.Folders); err != nil || collect == nil {

@@ -42,6 +42,9 @@ type Exit struct {
 	Changed []string
 }
 
+// FixedFolder is the working folder wherever a sandbox can choose its path.
+const FixedFolder = "/abuild/work"
+
 // Epoch is the time of every copied input: the earliest that ZIP can store.
 var Epoch = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
 

@@ -1,0 +1,247 @@
+// Package view decides which of a Linux machine's files a command may read and
+// run. Namespaces and Landlock enforce the same View.
+package view
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/sandbox/internal/program"
+	"github.com/abuild/abuild/sandbox/internal/stage"
+)
+
+// Access is what a command may do with a file. Each includes those before it.
+type Access int
+
+// The kinds of Access. Shared libraries need Run, as programs do.
+const (
+	Hidden Access = iota
+	Read
+	Run
+)
+
+// A Rule gives the access to a path and, but for deeper rules, all below it.
+type Rule struct {
+	// Path exists, and has no symbolic link in it.
+	Path   string
+	Access Access
+	Folder bool
+}
+
+// A Symlink is a link of the machine's that leads to something visible.
+type Symlink struct{ Path, Target string }
+
+// A View is a part of the machine. What no rule covers is hidden.
+type View struct {
+	// Rules are sorted, so a folder's comes before those inside it.
+	Rules []Rule
+	// Symlinks are those that no rule shows.
+	Symlinks []Symlink
+	// Links are the programs on PATH.
+	Links []stage.Link
+}
+
+// A Spec is what a View is made from.
+type Spec struct {
+	Strict, Network bool
+	Links           []stage.Link
+	// Files and Dirs are those of the tools.
+	Files, Dirs []string
+	// Hide are the workspace and the cache.
+	Hide []string
+}
+
+var (
+	systemData = []string{"/usr", "/bin", "/sbin", "/etc", "/opt"}
+	systemCode = []string{
+		"/lib", "/lib32", "/lib64", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libexec", "/usr/share",
+		"/usr/local/lib", "/usr/local/lib64", "/usr/local/libexec", "/usr/local/share", "/nix/store", "/gnu/store",
+	}
+	// Scripts name these two by path, on every system.
+	launchers    = []string{"/bin/sh", "/usr/bin/env"}
+	networkFiles = []string{
+		"/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/services", "/etc/ssl/certs", "/etc/ssl/cert.pem",
+		"/etc/pki/tls", "/etc/pki/ca-trust", "/usr/lib/ssl", "/usr/share/ca-certificates",
+	}
+	// A sandbox has its own of these.
+	reserved = []string{"/", "/tmp", "/dev", "/proc"}
+)
+
+type builder struct {
+	rules    map[string]Rule
+	symlinks map[string]string
+}
+
+// New makes the View of a Spec.
+func New(spec Spec) (*View, error) {
+	b := &builder{rules: map[string]Rule{}, symlinks: map[string]string{}}
+	hide := realPaths(spec.Hide...)
+	if spec.Strict {
+		b.grant(Read, program.LoaderCache)
+		for _, dir := range []string{"/bin", "/sbin", "/lib", "/lib64"} {
+			resolve(dir, b.symlinks)
+		}
+	} else {
+		b.addSystem(spec.Links, hide)
+	}
+	if spec.Network {
+		b.grant(Read, networkFiles...)
+	}
+	for _, dir := range realPaths(spec.Dirs...) {
+		if slices.Contains(reserved, dir) {
+			return nil, fmt.Errorf("%s cannot be in a tool's `dirs`: name the folders in it that the tool reads", dir)
+		}
+		maps.DeleteFunc(b.rules, func(p string, r Rule) bool { return r.Access == Read && Within(p, dir) })
+	}
+	b.grant(Run, spec.Dirs...)
+	b.grant(Run, spec.Files...)
+	for _, launcher := range launchers {
+		if needs, err := program.Inspect(launcher); err == nil {
+			b.grant(Run, needs.Files...)
+		}
+	}
+	for _, dir := range hide {
+		b.rules[dir] = Rule{dir, Hidden, true}
+	}
+	return b.view(spec.Links), nil
+}
+
+// addSystem shows the system's folders and those that the tools were installed
+// into, with the programs in their bin folders readable but not runnable.
+func (b *builder) addSystem(links []stage.Link, hide []string) {
+	b.grant(Read, systemData...)
+	b.grant(Run, systemCode...)
+	system := slices.Concat(reserved, []string{"/usr/local"}, slices.Collect(maps.Keys(b.rules)))
+	homes := realPaths("/home", "/root", os.Getenv("HOME"))
+	for _, home := range homes {
+		// Service accounts have homes such as / and /usr/sbin.
+		if !slices.Contains(system, home) {
+			b.rules[home] = Rule{home, Hidden, true}
+		}
+	}
+	for _, link := range links {
+		for _, named := range Prefixes(link.Program) {
+			switch prefix, _ := resolve(named, nil); {
+			case slices.Contains(system, prefix) || slices.Contains(homes, prefix) || slices.Contains(hide, prefix):
+			case slices.ContainsFunc(hide, func(h string) bool { return Within(prefix, h) }) && !isEnvironment(prefix):
+				// Sources that look like an installation are still sources.
+			case path.Base(prefix) == ".local":
+				b.grant(Run, named+"/lib") // Its share folder is the user's data.
+			default:
+				b.grant(Run, named)
+				b.grant(Read, named+"/bin", named+"/sbin")
+			}
+		}
+	}
+}
+
+// Prefixes lists the folders that a program and its interpreters seem to have
+// been installed into.
+func Prefixes(prog string) []string {
+	prefixes := program.Prefixes(prog)
+	if resolved, _ := resolve(prog, nil); len(prefixes) == 0 && strings.HasPrefix(resolved, "/opt/") {
+		vendor, _, _ := strings.Cut(strings.TrimPrefix(resolved, "/opt/"), "/")
+		prefixes = append(prefixes, "/opt/"+vendor)
+	}
+	interpreters, _ := program.Interpreters(prog) // FindTool reports a bad one.
+	for _, in := range interpreters {
+		prefixes = append(prefixes, program.Prefixes(in.Path)...)
+	}
+	return prefixes
+}
+
+func isEnvironment(prefix string) bool {
+	return len(realPaths(prefix+"/pyvenv.cfg", prefix+"/conda-meta")) > 0
+}
+
+// grant raises the access to those of the paths that exist.
+func (b *builder) grant(access Access, paths ...string) {
+	for _, p := range paths {
+		if resolved, info := resolve(p, b.symlinks); info != nil {
+			b.rules[resolved] = Rule{resolved, max(access, b.rules[resolved].Access), info.IsDir()}
+		}
+	}
+}
+
+// view leaves out the rules and links that change nothing.
+func (b *builder) view(links []stage.Link) *View {
+	v := &View{Links: links}
+	for _, p := range slices.Sorted(maps.Keys(b.rules)) {
+		if rule := b.rules[p]; p != "/" && rule.Access != v.Access(p) {
+			v.Rules = append(v.Rules, rule)
+		}
+	}
+	for _, p := range slices.Sorted(maps.Keys(b.symlinks)) {
+		if v.Access(p) == Hidden {
+			v.Symlinks = append(v.Symlinks, Symlink{p, b.symlinks[p]})
+		}
+	}
+	return v
+}
+
+// Access returns the access to a path that has no symbolic link in it.
+func (v *View) Access(p string) Access {
+	for _, rule := range slices.Backward(v.Rules) {
+		if Within(p, rule.Path) {
+			return rule.Access
+		}
+	}
+	return Hidden
+}
+
+// Within says whether p is dir, or inside it.
+func Within(p, dir string) bool {
+	rest, ok := strings.CutPrefix(p, dir)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// realPaths resolves those of the paths that exist.
+func realPaths(paths ...string) []string {
+	var found []string
+	for _, p := range paths {
+		if resolved, info := resolve(p, nil); info != nil {
+			found = append(found, resolved)
+		}
+	}
+	return found
+}
+
+const maxSymlinks = 40
+
+// resolve follows the symbolic links in an absolute path, and records each in
+// links unless that is nil. The FileInfo is nil if the path leads nowhere.
+func resolve(p string, links map[string]string) (string, os.FileInfo) {
+	if !path.IsAbs(p) {
+		return "", nil
+	}
+	var info os.FileInfo
+	at, followed := "/", 0
+	for rest := p; rest != ""; {
+		var name string
+		var err error
+		name, rest, _ = strings.Cut(rest, "/")
+		next := path.Join(at, name)
+		if info, err = os.Lstat(next); err != nil {
+			return "", nil
+		}
+		if info.Mode()&os.ModeSymlink == 0 {
+			at = next
+			continue
+		}
+		target, err := os.Readlink(next)
+		if followed++; err != nil || followed > maxSymlinks {
+			return "", nil
+		}
+		if links != nil {
+			links[next] = target
+		}
+		if rest = target + "/" + rest; path.IsAbs(target) {
+			at = "/"
+		}
+	}
+	return at, info
+}
