@@ -96,9 +96,14 @@ var anchorsOfThree = [2][64]uint8{{
 // widen repeats a value's top bits to make eight.
 func widen(v, bits uint) uint { return v<<(8-bits) | v>>(2*bits-8) }
 
-// interpolate weighs b by the index's share of its range, rounded to 64ths.
+// weights gives, by the width of an index, its share of its range in 64ths.
+var weights = [5][16]uint8{
+	2: {0, 21, 43, 64},
+	3: {0, 9, 18, 27, 37, 46, 55, 64},
+	4: {0, 4, 9, 13, 17, 21, 26, 30, 34, 38, 43, 47, 51, 55, 60, 64},
+}
+
 func interpolate(a, b, index, indexBits uint) byte {
-	last := uint(1)<<indexBits - 1
-	w := (64*index + last/2) / last
+	w := uint(weights[indexBits][index])
 	return byte((a*(64-w) + b*w + 32) >> 6)
 }

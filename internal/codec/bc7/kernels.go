@@ -105,7 +105,7 @@ func keepBetterGo(trial *candidate, lines int, best *candidate) {
 	}
 }
 
-func fitFourthGo(px *texels, e *effort, s *fitScratch, l *line) {
+func fitFourthGo(px *texels, e effort, s *fitScratch, l *line) {
 	for lane := range lanes.N {
 		v0 := l.format[lane]
 		v1 := v0 > int32(0)
@@ -292,290 +292,294 @@ func fitFourthGo(px *texels, e *effort, s *fitScratch, l *line) {
 			v125 := v113 - v112
 			v126 := float32(v125 / v13)
 			l.err[lane] = float32(1e+09)
-			v128 := int(e.starts)
+			v128 := len(e)
 			for v129 := range v128 {
-				v130 := float32(0)
-				v131 := float32(0)
-				v132 := float32(e.pad)
-				v133 := v112 - v132
-				v134 := float32(e.stretch[v129][0])
-				v135 := float32(v126 * v134)
-				v136 := v133 - v135
-				v137 := float32(float32(1) * v136)
-				v138 := v48 + v137
-				v130 = v138
-				v140 := float32(e.pad)
+				v130 := float32(e[v129].low.steps)
+				v131 := float32(v126 * v130)
+				v132 := float32(e[v129].low.levels)
+				v133 := v131 + v132
+				v134 := v112 - v133
+				v135 := float32(float32(1) * v134)
+				v136 := v48 + v135
+				v137 := float32(e[v129].high.steps)
+				v138 := float32(v126 * v137)
+				v139 := float32(e[v129].high.levels)
+				v140 := v138 + v139
 				v141 := v113 + v140
-				v142 := float32(e.stretch[v129][1])
-				v143 := float32(v126 * v142)
-				v144 := v141 + v143
-				v145 := float32(float32(1) * v144)
-				v146 := v48 + v145
-				v131 = v146
-				v148 := v131 - v130
-				v149 := float32(v148 * v148)
-				v150 := float32(0.001)
-				if v149 > float32(0.001) {
-					v150 = v149
+				v142 := float32(float32(1) * v141)
+				v143 := v48 + v142
+				v144 := float32(0)
+				v145 := float32(0)
+				v146 := float32(0)
+				v147 := v143 - v136
+				v148 := float32(v147 * v147)
+				v149 := float32(0.001)
+				if v148 > float32(0.001) {
+					v149 = v148
 				}
-				v151 := float32(v13 / v150)
-				v152 := float32(v148 * v151)
-				v153 := float32(v130 * v152)
-				for v154 := range int(16) {
-					v155 := px[v154][3][lane]
-					v156 := float32(v155 * v152)
-					v157 := v156 - v153
-					v158 := s.low[v154][lane]
-					v159 := s.high[v154][lane]
+				v150 := float32(v13 / v149)
+				v151 := float32(v147 * v150)
+				v152 := float32(v136 * v151)
+				for v153 := range int(16) {
+					v154 := px[v153][3][lane]
+					v155 := float32(v154 * v151)
+					v156 := v155 - v152
+					v157 := s.low[v153][lane]
+					v158 := s.high[v153][lane]
+					v159 := v157
+					if v156 > v157 {
+						v159 = v156
+					}
 					v160 := v158
-					if v157 > v158 {
-						v160 = v157
+					if v159 < v158 {
+						v160 = v159
 					}
-					v161 := v159
-					if v160 < v159 {
-						v161 = v160
-					}
-					v162 := float32(math.RoundToEven(float64(v161)))
-					v163 := float32(v162 * v14)
-					v164 := float32(math.RoundToEven(float64(v163)))
-					v165 := float32(v164 * float32(0.015625))
-					s.weight[v154][lane] = v165
+					v161 := float32(math.RoundToEven(float64(v160)))
+					v162 := float32(v161 * v14)
+					v163 := float32(math.RoundToEven(float64(v162)))
+					v164 := float32(v163 * float32(0.015625))
+					v165 := v144 + v164
+					v144 = v165
+					v167 := float32(v164 * v164)
+					v168 := v145 + v167
+					v145 = v168
+					v170 := float32(v154 * v164)
+					v171 := v146 + v170
+					v146 = v171
 				}
-				v168 := int(e.rounds)
-				for range v168 {
-					v170 := float32(0)
-					v171 := float32(0)
-					v172 := float32(0)
-					for v173 := range int(16) {
-						v174 := s.weight[v173][lane]
-						v175 := v170 + v174
-						v170 = v175
-						v177 := float32(v174 * v174)
-						v178 := v171 + v177
-						v171 = v178
-						v180 := px[v173][3][lane]
-						v181 := float32(v180 * v174)
-						v182 := v172 + v181
-						v172 = v182
-					}
-					v185 := v170 - v171
-					v186 := v29 - v170
-					v187 := v186 - v185
-					v188 := v187 + float32(0.00390625)
-					v189 := v171 + float32(0.00390625)
-					v190 := float32(v188 * v189)
-					v191 := float32(v185 * v185)
-					v192 := v190 - v191
-					v193 := float32(float32(1) / v192)
-					v194 := float32(v48 * v170)
-					v195 := v172 - v194
-					v196 := v130 - v48
-					v197 := float32(v196 * float32(0.00390625))
-					v198 := v197 - v195
-					v199 := float32(v198 * v193)
-					v200 := v131 - v48
-					v201 := float32(v200 * float32(0.00390625))
-					v202 := v201 + v195
-					v203 := float32(v202 * v193)
-					v204 := float32(v199 * v189)
-					v205 := float32(v203 * v185)
-					v206 := v204 - v205
-					v207 := v206 + v48
-					v208 := float32(v203 * v188)
-					v209 := float32(v199 * v185)
-					v210 := v208 - v209
-					v211 := v210 + v48
-					v212 := float32(v185 / v188)
-					v213 := float32(v185 / v189)
-					v214 := float32(0)
-					if v211 > float32(0) {
-						v214 = v211
-					}
-					v215 := float32(255)
-					if v214 < float32(255) {
-						v215 = v214
-					}
-					v216 := v52
-					if v215 > v52 {
-						v216 = v215
-					}
-					v217 := v54
-					if v216 < v54 {
-						v217 = v216
-					}
-					v218 := v217 - v211
-					v219 := float32(v218 * v212)
-					v220 := v207 - v219
-					v221 := v51
-					if v220 > v51 {
-						v221 = v220
-					}
-					v222 := v53
-					if v221 < v53 {
-						v222 = v221
-					}
-					v223 := float32(v185 * v213)
-					v224 := v188 - v223
-					v225 := float32(1e+30)
-					v226 := int32(0)
-					v227 := int32(0)
-					for v228 := range int(4) {
-						v229 := int32(v228)
-						v230 := int32(uint32(v10) >> uint32(v229))
-						v231 := v230 & int32(1)
-						v232 := v231 == int32(1)
-						v233 := v232 && v1
-						if v233 {
-							v235 := v229 & int32(1)
-							v236 := float32(v235)
-							v237 := int32(uint32(v229) >> 1)
-							v238 := float32(v237)
-							v239 := float32(v222 * v20)
-							v240 := float32(v236 * float32(0.5))
-							v241 := v239 - v240
-							v242 := float32(0)
-							if v241 > float32(0) {
-								v242 = v241
-							}
-							v243 := v22
-							if v242 < v22 {
-								v243 = v242
-							}
-							v244 := float32(math.RoundToEven(float64(v243)))
-							v245 := float32(v244 * v17)
-							v246 := v245 + v236
-							v247 := float32(v246 * v26)
-							v248 := float32(math.Floor(float64(v247)))
-							v249 := v248 - v207
-							v250 := float32(v249 * v213)
-							v251 := v211 - v250
-							v252 := v52
-							if v251 > v52 {
-								v252 = v251
-							}
-							v253 := v54
-							if v252 < v54 {
-								v253 = v252
-							}
-							v254 := float32(v253 * v20)
-							v255 := float32(v238 * float32(0.5))
-							v256 := v254 - v255
-							v257 := float32(0)
-							if v256 > float32(0) {
-								v257 = v256
-							}
-							v258 := v22
-							if v257 < v22 {
-								v258 = v257
-							}
-							v259 := float32(math.RoundToEven(float64(v258)))
-							v260 := float32(v259 * v17)
-							v261 := v260 + v238
-							v262 := float32(v261 * v26)
-							v263 := float32(math.Floor(float64(v262)))
-							v264 := v263 - v251
-							v265 := float32(v249 * v249)
-							v266 := float32(v265 * v224)
-							v267 := float32(v264 * v264)
-							v268 := float32(v267 * v189)
-							v269 := v266 + v268
-							v270 := v269 < v225
-							v271 := v270 && v233
-							if v271 {
-								v225 = v269
-								v130 = v248
-								v275 := int32(math.MinInt32)
-								if math.Abs(float64(v246)) < 1<<31 {
-									v275 = int32(v246)
-								}
-								v226 = v275
-								v131 = v263
-								v278 := int32(math.MinInt32)
-								if math.Abs(float64(v261)) < 1<<31 {
-									v278 = int32(v261)
-								}
-								v227 = v278
-							}
+				v174 := v144 - v145
+				v175 := v29 - v144
+				v176 := v175 - v174
+				v177 := v176 + float32(0.00390625)
+				v178 := v145 + float32(0.00390625)
+				v179 := float32(v177 * v178)
+				v180 := float32(v174 * v174)
+				v181 := v179 - v180
+				v182 := float32(float32(1) / v181)
+				v183 := float32(v48 * v144)
+				v184 := v146 - v183
+				v185 := v136 - v48
+				v186 := float32(v185 * float32(0.00390625))
+				v187 := v186 - v184
+				v188 := float32(v187 * v182)
+				v189 := v143 - v48
+				v190 := float32(v189 * float32(0.00390625))
+				v191 := v190 + v184
+				v192 := float32(v191 * v182)
+				v193 := float32(v188 * v178)
+				v194 := float32(v192 * v174)
+				v195 := v193 - v194
+				v196 := v195 + v48
+				v197 := float32(v192 * v177)
+				v198 := float32(v188 * v174)
+				v199 := v197 - v198
+				v200 := v199 + v48
+				v201 := float32(v174 / v177)
+				v202 := float32(v174 / v178)
+				v203 := float32(0)
+				if v200 > float32(0) {
+					v203 = v200
+				}
+				v204 := float32(255)
+				if v203 < float32(255) {
+					v204 = v203
+				}
+				v205 := v52
+				if v204 > v52 {
+					v205 = v204
+				}
+				v206 := v54
+				if v205 < v54 {
+					v206 = v205
+				}
+				v207 := v206 - v200
+				v208 := float32(v207 * v201)
+				v209 := v196 - v208
+				v210 := v51
+				if v209 > v51 {
+					v210 = v209
+				}
+				v211 := v53
+				if v210 < v53 {
+					v211 = v210
+				}
+				v212 := float32(v174 * v202)
+				v213 := v177 - v212
+				v214 := float32(1e+30)
+				v215 := int32(0)
+				v216 := int32(0)
+				for v217 := range int(4) {
+					v218 := int32(v217)
+					v219 := int32(uint32(v10) >> uint32(v218))
+					v220 := v219 & int32(1)
+					v221 := v220 == int32(1)
+					v222 := v221 && v1
+					if v222 {
+						v224 := v218 & int32(1)
+						v225 := float32(v224)
+						v226 := int32(uint32(v218) >> 1)
+						v227 := float32(v226)
+						v228 := float32(v211 * v20)
+						v229 := float32(v225 * float32(0.5))
+						v230 := v228 - v229
+						v231 := float32(0)
+						if v230 > float32(0) {
+							v231 = v230
 						}
-					}
-					v283 := v131 - v130
-					v284 := v130 + float32(0.5)
-					v285 := float32(0)
-					v286 := int32(0)
-					v287 := int32(0)
-					v288 := int32(0)
-					v289 := int32(uint32(v5) << 3)
-					v290 := v131 - v130
-					v291 := float32(v290 * v290)
-					v292 := float32(0.001)
-					if v291 > float32(0.001) {
-						v292 = v291
-					}
-					v293 := float32(v13 / v292)
-					v294 := float32(v290 * v293)
-					v295 := float32(v130 * v294)
-					for v296 := range int(16) {
-						v297 := px[v296][3][lane]
-						v298 := float32(v297 * v294)
-						v299 := v298 - v295
-						v300 := s.low[v296][lane]
-						v301 := s.high[v296][lane]
-						v302 := v300
-						if v299 > v300 {
-							v302 = v299
+						v232 := v22
+						if v231 < v22 {
+							v232 = v231
 						}
-						v303 := v301
-						if v302 < v301 {
-							v303 = v302
+						v233 := float32(math.RoundToEven(float64(v232)))
+						v234 := float32(v233 * v17)
+						v235 := v234 + v225
+						v236 := float32(v235 * v26)
+						v237 := float32(math.Floor(float64(v236)))
+						v238 := v237 - v196
+						v239 := float32(v238 * v202)
+						v240 := v200 - v239
+						v241 := v52
+						if v240 > v52 {
+							v241 = v240
 						}
-						v304 := float32(math.RoundToEven(float64(v303)))
-						v305 := float32(v304 * v14)
-						v306 := float32(math.RoundToEven(float64(v305)))
-						v307 := float32(v306 * float32(0.015625))
-						s.weight[v296][lane] = v307
-						v309 := float32(v283 * v307)
-						v310 := v309 + v284
-						v311 := float32(math.Floor(float64(v310)))
-						v312 := v311 - v297
-						v313 := float32(v312 * v312)
-						v314 := s.member[v296][lane]
-						v315 := float32(v313 * v314)
-						v316 := v285 + v315
-						v285 = v316
-						v318 := int32(math.MinInt32)
-						if math.Abs(float64(v304)) < 1<<31 {
-							v318 = int32(v304)
+						v242 := v54
+						if v241 < v54 {
+							v242 = v241
 						}
-						v319 := int32(uint32(v318) << uint32(v286))
-						v320 := v287 | v319
-						v287 = v320
-						v322 := v286 - v289
-						v323 := int32(uint32(v318) << uint32(v322))
-						v324 := v288 | v323
-						v288 = v324
-						v326 := v286 + v5
-						v286 = v326
+						v243 := float32(v242 * v20)
+						v244 := float32(v227 * float32(0.5))
+						v245 := v243 - v244
+						v246 := float32(0)
+						if v245 > float32(0) {
+							v246 = v245
+						}
+						v247 := v22
+						if v246 < v22 {
+							v247 = v246
+						}
+						v248 := float32(math.RoundToEven(float64(v247)))
+						v249 := float32(v248 * v17)
+						v250 := v249 + v227
+						v251 := float32(v250 * v26)
+						v252 := float32(math.Floor(float64(v251)))
+						v253 := v252 - v240
+						v254 := float32(v238 * v238)
+						v255 := float32(v254 * v213)
+						v256 := float32(v253 * v253)
+						v257 := float32(v256 * v178)
+						v258 := v255 + v257
+						v259 := v258 < v214
+						v260 := v214
+						if v258 < v214 {
+							v260 = v258
+						}
+						v214 = v260
+						v262 := int32(math.MinInt32)
+						if math.Abs(float64(v235)) < 1<<31 {
+							v262 = int32(v235)
+						}
+						v263 := v215
+						if v259 {
+							v263 = v262
+						}
+						v215 = v263
+						v265 := int32(math.MinInt32)
+						if math.Abs(float64(v250)) < 1<<31 {
+							v265 = int32(v250)
+						}
+						v266 := v216
+						if v259 {
+							v266 = v265
+						}
+						v216 = v266
 					}
-					v329 := l.err[lane]
-					v330 := v285 < v329
-					v331 := v330 && v1
-					if v331 {
-						l.err[lane] = v285
-						l.ends[0][lane] = v226
-						l.ends[1][lane] = v227
-						v336 := int32(uint32(int32(1)) << uint32(v289))
-						v337 := v336 - int32(1)
-						v338 := v287 & v337
-						l.indices[0][lane] = v338
-						l.indices[1][lane] = v288
+				}
+				v270 := int32(uint32(v215) >> 0)
+				v271 := v270 & int32(255)
+				v272 := float32(v271)
+				v273 := float32(v272 * v26)
+				v274 := float32(math.Floor(float64(v273)))
+				v275 := int32(uint32(v216) >> 0)
+				v276 := v275 & int32(255)
+				v277 := float32(v276)
+				v278 := float32(v277 * v26)
+				v279 := float32(math.Floor(float64(v278)))
+				v280 := v279 - v274
+				v281 := v274 + float32(0.5)
+				v282 := float32(0)
+				v283 := int32(0)
+				v284 := int32(0)
+				v285 := int32(0)
+				v286 := int32(uint32(v5) << 3)
+				v287 := v279 - v274
+				v288 := float32(v287 * v287)
+				v289 := float32(0.001)
+				if v288 > float32(0.001) {
+					v289 = v288
+				}
+				v290 := float32(v13 / v289)
+				v291 := float32(v287 * v290)
+				v292 := float32(v274 * v291)
+				for v293 := range int(16) {
+					v294 := px[v293][3][lane]
+					v295 := float32(v294 * v291)
+					v296 := v295 - v292
+					v297 := s.low[v293][lane]
+					v298 := s.high[v293][lane]
+					v299 := v297
+					if v296 > v297 {
+						v299 = v296
 					}
+					v300 := v298
+					if v299 < v298 {
+						v300 = v299
+					}
+					v301 := float32(math.RoundToEven(float64(v300)))
+					v302 := float32(v301 * v14)
+					v303 := float32(math.RoundToEven(float64(v302)))
+					v304 := float32(v303 * float32(0.015625))
+					v305 := float32(v280 * v304)
+					v306 := v305 + v281
+					v307 := float32(math.Floor(float64(v306)))
+					v308 := v307 - v294
+					v309 := float32(v308 * v308)
+					v310 := s.member[v293][lane]
+					v311 := float32(v309 * v310)
+					v312 := v282 + v311
+					v282 = v312
+					v314 := int32(math.MinInt32)
+					if math.Abs(float64(v301)) < 1<<31 {
+						v314 = int32(v301)
+					}
+					v315 := int32(uint32(v314) << uint32(v283))
+					v316 := v284 | v315
+					v284 = v316
+					v318 := v283 - v286
+					v319 := int32(uint32(v314) << uint32(v318))
+					v320 := v285 | v319
+					v285 = v320
+					v322 := v283 + v5
+					v283 = v322
+				}
+				v325 := l.err[lane]
+				v326 := v282 < v325
+				v327 := v326 && v1
+				if v327 {
+					l.err[lane] = v282
+					l.ends[0][lane] = v215
+					l.ends[1][lane] = v216
+					v332 := int32(uint32(int32(1)) << uint32(v286))
+					v333 := v332 - int32(1)
+					v334 := v284 & v333
+					l.indices[0][lane] = v334
+					l.indices[1][lane] = v285
 				}
 			}
 		}
 	}
 }
 
-func fitThreeGo(px *texels, e *effort, s *fitScratch, l *line) {
+func fitThreeGo(px *texels, e effort, s *fitScratch, l *line) {
 	for lane := range lanes.N {
 		v0 := l.format[lane]
 		v1 := v0 > int32(0)
@@ -924,534 +928,544 @@ func fitThreeGo(px *texels, e *effort, s *fitScratch, l *line) {
 			v257 := v239 - v238
 			v258 := float32(v257 / v13)
 			l.err[lane] = float32(1e+09)
-			v260 := int(e.starts)
+			v260 := len(e)
 			for v261 := range v260 {
-				v262 := float32(0)
-				v263 := float32(0)
-				v264 := float32(0)
-				v265 := float32(0)
-				v266 := float32(0)
-				v267 := float32(0)
-				v268 := float32(e.pad)
-				v269 := v238 - v268
-				v270 := float32(e.stretch[v261][0])
-				v271 := float32(v258 * v270)
-				v272 := v269 - v271
-				v273 := float32(v168 * v272)
-				v274 := float32(v169 * v272)
-				v275 := float32(v170 * v272)
-				v276 := v82 + v273
-				v277 := v83 + v274
-				v278 := v84 + v275
-				v262 = v276
-				v263 = v277
-				v264 = v278
-				v282 := float32(e.pad)
-				v283 := v239 + v282
-				v284 := float32(e.stretch[v261][1])
-				v285 := float32(v258 * v284)
-				v286 := v283 + v285
-				v287 := float32(v168 * v286)
-				v288 := float32(v169 * v286)
-				v289 := float32(v170 * v286)
-				v290 := v82 + v287
-				v291 := v83 + v288
-				v292 := v84 + v289
-				v265 = v290
-				v266 = v291
-				v267 = v292
-				v296 := v265 - v262
-				v297 := v266 - v263
-				v298 := v267 - v264
-				v299 := float32(v296 * v296)
-				v300 := float32(v297 * v297)
-				v301 := float32(v298 * v298)
-				v302 := v300 + v301
-				v303 := v299 + v302
-				v304 := float32(0.001)
-				if v303 > float32(0.001) {
-					v304 = v303
+				v262 := float32(e[v261].low.steps)
+				v263 := float32(v258 * v262)
+				v264 := float32(e[v261].low.levels)
+				v265 := v263 + v264
+				v266 := v238 - v265
+				v267 := float32(v168 * v266)
+				v268 := float32(v169 * v266)
+				v269 := float32(v170 * v266)
+				v270 := v82 + v267
+				v271 := v83 + v268
+				v272 := v84 + v269
+				v273 := float32(e[v261].high.steps)
+				v274 := float32(v258 * v273)
+				v275 := float32(e[v261].high.levels)
+				v276 := v274 + v275
+				v277 := v239 + v276
+				v278 := float32(v168 * v277)
+				v279 := float32(v169 * v277)
+				v280 := float32(v170 * v277)
+				v281 := v82 + v278
+				v282 := v83 + v279
+				v283 := v84 + v280
+				v284 := float32(0)
+				v285 := float32(0)
+				v286 := float32(0)
+				v287 := float32(0)
+				v288 := float32(0)
+				v289 := v281 - v270
+				v290 := v282 - v271
+				v291 := v283 - v272
+				v292 := float32(v289 * v289)
+				v293 := float32(v290 * v290)
+				v294 := float32(v291 * v291)
+				v295 := v293 + v294
+				v296 := v292 + v295
+				v297 := float32(0.001)
+				if v296 > float32(0.001) {
+					v297 = v296
 				}
-				v305 := float32(v13 / v304)
-				v306 := float32(v296 * v305)
-				v307 := float32(v297 * v305)
-				v308 := float32(v298 * v305)
-				v309 := float32(v262 * v306)
-				v310 := float32(v263 * v307)
-				v311 := float32(v264 * v308)
-				v312 := v310 + v311
-				v313 := v309 + v312
-				for v314 := range int(16) {
-					v315 := px[v314][0][lane]
-					v316 := px[v314][1][lane]
-					v317 := px[v314][2][lane]
-					v318 := float32(v315 * v306)
-					v319 := float32(v316 * v307)
-					v320 := float32(v317 * v308)
-					v321 := v319 + v320
-					v322 := v318 + v321
-					v323 := v322 - v313
-					v324 := s.low[v314][lane]
-					v325 := s.high[v314][lane]
-					v326 := v324
-					if v323 > v324 {
-						v326 = v323
+				v298 := float32(v13 / v297)
+				v299 := float32(v289 * v298)
+				v300 := float32(v290 * v298)
+				v301 := float32(v291 * v298)
+				v302 := float32(v270 * v299)
+				v303 := float32(v271 * v300)
+				v304 := float32(v272 * v301)
+				v305 := v303 + v304
+				v306 := v302 + v305
+				for v307 := range int(16) {
+					v308 := px[v307][0][lane]
+					v309 := px[v307][1][lane]
+					v310 := px[v307][2][lane]
+					v311 := float32(v308 * v299)
+					v312 := float32(v309 * v300)
+					v313 := float32(v310 * v301)
+					v314 := v312 + v313
+					v315 := v311 + v314
+					v316 := v315 - v306
+					v317 := s.low[v307][lane]
+					v318 := s.high[v307][lane]
+					v319 := v317
+					if v316 > v317 {
+						v319 = v316
 					}
-					v327 := v325
-					if v326 < v325 {
-						v327 = v326
+					v320 := v318
+					if v319 < v318 {
+						v320 = v319
 					}
-					v328 := float32(math.RoundToEven(float64(v327)))
-					v329 := float32(v328 * v14)
-					v330 := float32(math.RoundToEven(float64(v329)))
-					v331 := float32(v330 * float32(0.015625))
-					s.weight[v314][lane] = v331
+					v321 := float32(math.RoundToEven(float64(v320)))
+					v322 := float32(v321 * v14)
+					v323 := float32(math.RoundToEven(float64(v322)))
+					v324 := float32(v323 * float32(0.015625))
+					v325 := v284 + v324
+					v284 = v325
+					v327 := float32(v324 * v324)
+					v328 := v285 + v327
+					v285 = v328
+					v330 := float32(v308 * v324)
+					v331 := float32(v309 * v324)
+					v332 := float32(v310 * v324)
+					v333 := v286 + v330
+					v286 = v333
+					v335 := v287 + v331
+					v287 = v335
+					v337 := v288 + v332
+					v288 = v337
 				}
-				v334 := int(e.rounds)
-				for range v334 {
-					v336 := float32(0)
-					v337 := float32(0)
-					v338 := float32(0)
-					v339 := float32(0)
-					v340 := float32(0)
-					for v341 := range int(16) {
-						v342 := s.weight[v341][lane]
-						v343 := v336 + v342
-						v336 = v343
-						v345 := float32(v342 * v342)
-						v346 := v337 + v345
-						v337 = v346
-						v348 := px[v341][0][lane]
-						v349 := px[v341][1][lane]
-						v350 := px[v341][2][lane]
-						v351 := float32(v348 * v342)
-						v352 := float32(v349 * v342)
-						v353 := float32(v350 * v342)
-						v354 := v338 + v351
-						v338 = v354
-						v356 := v339 + v352
-						v339 = v356
-						v358 := v340 + v353
-						v340 = v358
-					}
-					v361 := v336 - v337
-					v362 := v29 - v336
-					v363 := v362 - v361
-					v364 := v363 + float32(0.00390625)
-					v365 := v337 + float32(0.00390625)
-					v366 := float32(v364 * v365)
-					v367 := float32(v361 * v361)
-					v368 := v366 - v367
-					v369 := float32(float32(1) / v368)
-					v370 := float32(v82 * v336)
-					v371 := float32(v83 * v336)
-					v372 := float32(v84 * v336)
-					v373 := v338 - v370
-					v374 := v339 - v371
-					v375 := v340 - v372
-					v376 := v262 - v82
-					v377 := v263 - v83
-					v378 := v264 - v84
-					v379 := float32(v376 * float32(0.00390625))
-					v380 := float32(v377 * float32(0.00390625))
-					v381 := float32(v378 * float32(0.00390625))
-					v382 := v379 - v373
-					v383 := v380 - v374
-					v384 := v381 - v375
-					v385 := float32(v382 * v369)
-					v386 := float32(v383 * v369)
-					v387 := float32(v384 * v369)
-					v388 := v265 - v82
-					v389 := v266 - v83
-					v390 := v267 - v84
-					v391 := float32(v388 * float32(0.00390625))
-					v392 := float32(v389 * float32(0.00390625))
-					v393 := float32(v390 * float32(0.00390625))
-					v394 := v391 + v373
-					v395 := v392 + v374
-					v396 := v393 + v375
-					v397 := float32(v394 * v369)
-					v398 := float32(v395 * v369)
-					v399 := float32(v396 * v369)
-					v400 := float32(v385 * v365)
-					v401 := float32(v386 * v365)
-					v402 := float32(v387 * v365)
-					v403 := float32(v397 * v361)
-					v404 := float32(v398 * v361)
-					v405 := float32(v399 * v361)
-					v406 := v400 - v403
-					v407 := v401 - v404
-					v408 := v402 - v405
-					v409 := v406 + v82
-					v410 := v407 + v83
-					v411 := v408 + v84
-					v412 := float32(v397 * v364)
-					v413 := float32(v398 * v364)
-					v414 := float32(v399 * v364)
-					v415 := float32(v385 * v361)
-					v416 := float32(v386 * v361)
-					v417 := float32(v387 * v361)
-					v418 := v412 - v415
-					v419 := v413 - v416
-					v420 := v414 - v417
-					v421 := v418 + v82
-					v422 := v419 + v83
-					v423 := v420 + v84
-					v424 := float32(v361 / v364)
-					v425 := float32(v361 / v365)
-					v426 := float32(0)
-					if v421 > float32(0) {
-						v426 = v421
-					}
-					v427 := float32(255)
-					if v426 < float32(255) {
-						v427 = v426
-					}
-					v428 := v427 - v421
-					v429 := float32(v428 * v424)
-					v430 := v409 - v429
-					v431 := float32(0)
-					if v422 > float32(0) {
-						v431 = v422
-					}
-					v432 := float32(255)
-					if v431 < float32(255) {
-						v432 = v431
-					}
-					v433 := v432 - v422
-					v434 := float32(v433 * v424)
-					v435 := v410 - v434
-					v436 := float32(0)
-					if v423 > float32(0) {
-						v436 = v423
-					}
-					v437 := float32(255)
-					if v436 < float32(255) {
-						v437 = v436
-					}
-					v438 := v174
-					if v437 > v174 {
-						v438 = v437
-					}
-					v439 := v176
-					if v438 < v176 {
-						v439 = v438
-					}
-					v440 := v439 - v423
-					v441 := float32(v440 * v424)
-					v442 := v411 - v441
-					v443 := v173
-					if v442 > v173 {
-						v443 = v442
-					}
-					v444 := v175
-					if v443 < v175 {
-						v444 = v443
-					}
-					v445 := float32(v361 * v425)
-					v446 := v364 - v445
-					v447 := float32(1e+30)
-					v448 := int32(0)
-					v449 := int32(0)
-					for v450 := range int(4) {
-						v451 := int32(v450)
-						v452 := int32(uint32(v10) >> uint32(v451))
-						v453 := v452 & int32(1)
-						v454 := v453 == int32(1)
-						v455 := v454 && v1
-						if v455 {
-							v457 := v451 & int32(1)
-							v458 := float32(v457)
-							v459 := int32(uint32(v451) >> 1)
-							v460 := float32(v459)
-							v461 := float32(v430 * v20)
-							v462 := float32(v458 * float32(0.5))
-							v463 := v461 - v462
-							v464 := float32(0)
-							if v463 > float32(0) {
-								v464 = v463
-							}
-							v465 := v22
-							if v464 < v22 {
-								v465 = v464
-							}
-							v466 := float32(math.RoundToEven(float64(v465)))
-							v467 := float32(v466 * v17)
-							v468 := v467 + v458
-							v469 := float32(v468 * v26)
-							v470 := float32(math.Floor(float64(v469)))
-							v471 := v470 - v409
-							v472 := float32(v471 * v425)
-							v473 := v421 - v472
-							v474 := float32(v473 * v20)
-							v475 := float32(v460 * float32(0.5))
-							v476 := v474 - v475
-							v477 := float32(0)
-							if v476 > float32(0) {
-								v477 = v476
-							}
-							v478 := v22
-							if v477 < v22 {
-								v478 = v477
-							}
-							v479 := float32(math.RoundToEven(float64(v478)))
-							v480 := float32(v479 * v17)
-							v481 := v480 + v460
-							v482 := float32(v481 * v26)
-							v483 := float32(math.Floor(float64(v482)))
-							v484 := v483 - v473
-							v485 := float32(v435 * v20)
-							v486 := float32(v458 * float32(0.5))
-							v487 := v485 - v486
-							v488 := float32(0)
-							if v487 > float32(0) {
-								v488 = v487
-							}
-							v489 := v22
-							if v488 < v22 {
-								v489 = v488
-							}
-							v490 := float32(math.RoundToEven(float64(v489)))
-							v491 := float32(v490 * v17)
-							v492 := v491 + v458
-							v493 := float32(v492 * v26)
-							v494 := float32(math.Floor(float64(v493)))
-							v495 := v494 - v410
-							v496 := float32(v495 * v425)
-							v497 := v422 - v496
-							v498 := float32(v497 * v20)
-							v499 := float32(v460 * float32(0.5))
-							v500 := v498 - v499
-							v501 := float32(0)
-							if v500 > float32(0) {
-								v501 = v500
-							}
-							v502 := v22
-							if v501 < v22 {
-								v502 = v501
-							}
-							v503 := float32(math.RoundToEven(float64(v502)))
-							v504 := float32(v503 * v17)
-							v505 := v504 + v460
-							v506 := float32(v505 * v26)
-							v507 := float32(math.Floor(float64(v506)))
-							v508 := v507 - v497
-							v509 := float32(v444 * v20)
-							v510 := float32(v458 * float32(0.5))
-							v511 := v509 - v510
-							v512 := float32(0)
-							if v511 > float32(0) {
-								v512 = v511
-							}
-							v513 := v22
-							if v512 < v22 {
-								v513 = v512
-							}
-							v514 := float32(math.RoundToEven(float64(v513)))
-							v515 := float32(v514 * v17)
-							v516 := v515 + v458
-							v517 := float32(v516 * v26)
-							v518 := float32(math.Floor(float64(v517)))
-							v519 := v518 - v411
-							v520 := float32(v519 * v425)
-							v521 := v423 - v520
-							v522 := v174
-							if v521 > v174 {
-								v522 = v521
-							}
-							v523 := v176
-							if v522 < v176 {
-								v523 = v522
-							}
-							v524 := float32(v523 * v20)
-							v525 := float32(v460 * float32(0.5))
-							v526 := v524 - v525
-							v527 := float32(0)
-							if v526 > float32(0) {
-								v527 = v526
-							}
-							v528 := v22
-							if v527 < v22 {
-								v528 = v527
-							}
-							v529 := float32(math.RoundToEven(float64(v528)))
-							v530 := float32(v529 * v17)
-							v531 := v530 + v460
-							v532 := float32(v531 * v26)
-							v533 := float32(math.Floor(float64(v532)))
-							v534 := v533 - v521
-							v535 := float32(v471 * v471)
-							v536 := float32(v495 * v495)
-							v537 := float32(v519 * v519)
-							v538 := v536 + v537
-							v539 := v535 + v538
-							v540 := float32(v539 * v446)
-							v541 := float32(v484 * v484)
-							v542 := float32(v508 * v508)
-							v543 := float32(v534 * v534)
-							v544 := v542 + v543
-							v545 := v541 + v544
-							v546 := float32(v545 * v365)
-							v547 := v540 + v546
-							v548 := v547 < v447
-							v549 := v548 && v455
-							if v549 {
-								v447 = v547
-								v262 = v470
-								v263 = v494
-								v264 = v518
-								v555 := int32(math.MinInt32)
-								if math.Abs(float64(v468)) < 1<<31 {
-									v555 = int32(v468)
-								}
-								v556 := int32(math.MinInt32)
-								if math.Abs(float64(v492)) < 1<<31 {
-									v556 = int32(v492)
-								}
-								v557 := int32(uint32(v556) << 8)
-								v558 := v555 | v557
-								v559 := int32(math.MinInt32)
-								if math.Abs(float64(v516)) < 1<<31 {
-									v559 = int32(v516)
-								}
-								v560 := int32(uint32(v559) << 16)
-								v561 := v558 | v560
-								v448 = v561
-								v265 = v483
-								v266 = v507
-								v267 = v533
-								v566 := int32(math.MinInt32)
-								if math.Abs(float64(v481)) < 1<<31 {
-									v566 = int32(v481)
-								}
-								v567 := int32(math.MinInt32)
-								if math.Abs(float64(v505)) < 1<<31 {
-									v567 = int32(v505)
-								}
-								v568 := int32(uint32(v567) << 8)
-								v569 := v566 | v568
-								v570 := int32(math.MinInt32)
-								if math.Abs(float64(v531)) < 1<<31 {
-									v570 = int32(v531)
-								}
-								v571 := int32(uint32(v570) << 16)
-								v572 := v569 | v571
-								v449 = v572
-							}
+				v340 := v284 - v285
+				v341 := v29 - v284
+				v342 := v341 - v340
+				v343 := v342 + float32(0.00390625)
+				v344 := v285 + float32(0.00390625)
+				v345 := float32(v343 * v344)
+				v346 := float32(v340 * v340)
+				v347 := v345 - v346
+				v348 := float32(float32(1) / v347)
+				v349 := float32(v82 * v284)
+				v350 := float32(v83 * v284)
+				v351 := float32(v84 * v284)
+				v352 := v286 - v349
+				v353 := v287 - v350
+				v354 := v288 - v351
+				v355 := v270 - v82
+				v356 := v271 - v83
+				v357 := v272 - v84
+				v358 := float32(v355 * float32(0.00390625))
+				v359 := float32(v356 * float32(0.00390625))
+				v360 := float32(v357 * float32(0.00390625))
+				v361 := v358 - v352
+				v362 := v359 - v353
+				v363 := v360 - v354
+				v364 := float32(v361 * v348)
+				v365 := float32(v362 * v348)
+				v366 := float32(v363 * v348)
+				v367 := v281 - v82
+				v368 := v282 - v83
+				v369 := v283 - v84
+				v370 := float32(v367 * float32(0.00390625))
+				v371 := float32(v368 * float32(0.00390625))
+				v372 := float32(v369 * float32(0.00390625))
+				v373 := v370 + v352
+				v374 := v371 + v353
+				v375 := v372 + v354
+				v376 := float32(v373 * v348)
+				v377 := float32(v374 * v348)
+				v378 := float32(v375 * v348)
+				v379 := float32(v364 * v344)
+				v380 := float32(v365 * v344)
+				v381 := float32(v366 * v344)
+				v382 := float32(v376 * v340)
+				v383 := float32(v377 * v340)
+				v384 := float32(v378 * v340)
+				v385 := v379 - v382
+				v386 := v380 - v383
+				v387 := v381 - v384
+				v388 := v385 + v82
+				v389 := v386 + v83
+				v390 := v387 + v84
+				v391 := float32(v376 * v343)
+				v392 := float32(v377 * v343)
+				v393 := float32(v378 * v343)
+				v394 := float32(v364 * v340)
+				v395 := float32(v365 * v340)
+				v396 := float32(v366 * v340)
+				v397 := v391 - v394
+				v398 := v392 - v395
+				v399 := v393 - v396
+				v400 := v397 + v82
+				v401 := v398 + v83
+				v402 := v399 + v84
+				v403 := float32(v340 / v343)
+				v404 := float32(v340 / v344)
+				v405 := float32(0)
+				if v400 > float32(0) {
+					v405 = v400
+				}
+				v406 := float32(255)
+				if v405 < float32(255) {
+					v406 = v405
+				}
+				v407 := v406 - v400
+				v408 := float32(v407 * v403)
+				v409 := v388 - v408
+				v410 := float32(0)
+				if v401 > float32(0) {
+					v410 = v401
+				}
+				v411 := float32(255)
+				if v410 < float32(255) {
+					v411 = v410
+				}
+				v412 := v411 - v401
+				v413 := float32(v412 * v403)
+				v414 := v389 - v413
+				v415 := float32(0)
+				if v402 > float32(0) {
+					v415 = v402
+				}
+				v416 := float32(255)
+				if v415 < float32(255) {
+					v416 = v415
+				}
+				v417 := v174
+				if v416 > v174 {
+					v417 = v416
+				}
+				v418 := v176
+				if v417 < v176 {
+					v418 = v417
+				}
+				v419 := v418 - v402
+				v420 := float32(v419 * v403)
+				v421 := v390 - v420
+				v422 := v173
+				if v421 > v173 {
+					v422 = v421
+				}
+				v423 := v175
+				if v422 < v175 {
+					v423 = v422
+				}
+				v424 := float32(v340 * v404)
+				v425 := v343 - v424
+				v426 := float32(1e+30)
+				v427 := int32(0)
+				v428 := int32(0)
+				for v429 := range int(4) {
+					v430 := int32(v429)
+					v431 := int32(uint32(v10) >> uint32(v430))
+					v432 := v431 & int32(1)
+					v433 := v432 == int32(1)
+					v434 := v433 && v1
+					if v434 {
+						v436 := v430 & int32(1)
+						v437 := float32(v436)
+						v438 := int32(uint32(v430) >> 1)
+						v439 := float32(v438)
+						v440 := float32(v409 * v20)
+						v441 := float32(v437 * float32(0.5))
+						v442 := v440 - v441
+						v443 := float32(0)
+						if v442 > float32(0) {
+							v443 = v442
 						}
-					}
-					v577 := v265 - v262
-					v578 := v266 - v263
-					v579 := v267 - v264
-					v580 := v262 + float32(0.5)
-					v581 := v263 + float32(0.5)
-					v582 := v264 + float32(0.5)
-					v583 := float32(0)
-					v584 := int32(0)
-					v585 := int32(0)
-					v586 := int32(0)
-					v587 := int32(uint32(v5) << 3)
-					v588 := v265 - v262
-					v589 := v266 - v263
-					v590 := v267 - v264
-					v591 := float32(v588 * v588)
-					v592 := float32(v589 * v589)
-					v593 := float32(v590 * v590)
-					v594 := v592 + v593
-					v595 := v591 + v594
-					v596 := float32(0.001)
-					if v595 > float32(0.001) {
-						v596 = v595
-					}
-					v597 := float32(v13 / v596)
-					v598 := float32(v588 * v597)
-					v599 := float32(v589 * v597)
-					v600 := float32(v590 * v597)
-					v601 := float32(v262 * v598)
-					v602 := float32(v263 * v599)
-					v603 := float32(v264 * v600)
-					v604 := v602 + v603
-					v605 := v601 + v604
-					for v606 := range int(16) {
-						v607 := px[v606][0][lane]
-						v608 := px[v606][1][lane]
-						v609 := px[v606][2][lane]
-						v610 := float32(v607 * v598)
-						v611 := float32(v608 * v599)
-						v612 := float32(v609 * v600)
-						v613 := v611 + v612
-						v614 := v610 + v613
-						v615 := v614 - v605
-						v616 := s.low[v606][lane]
-						v617 := s.high[v606][lane]
-						v618 := v616
-						if v615 > v616 {
-							v618 = v615
+						v444 := v22
+						if v443 < v22 {
+							v444 = v443
 						}
-						v619 := v617
-						if v618 < v617 {
-							v619 = v618
+						v445 := float32(math.RoundToEven(float64(v444)))
+						v446 := float32(v445 * v17)
+						v447 := v446 + v437
+						v448 := float32(v447 * v26)
+						v449 := float32(math.Floor(float64(v448)))
+						v450 := v449 - v388
+						v451 := float32(v450 * v404)
+						v452 := v400 - v451
+						v453 := float32(v452 * v20)
+						v454 := float32(v439 * float32(0.5))
+						v455 := v453 - v454
+						v456 := float32(0)
+						if v455 > float32(0) {
+							v456 = v455
 						}
-						v620 := float32(math.RoundToEven(float64(v619)))
-						v621 := float32(v620 * v14)
-						v622 := float32(math.RoundToEven(float64(v621)))
-						v623 := float32(v622 * float32(0.015625))
-						s.weight[v606][lane] = v623
-						v625 := float32(v577 * v623)
-						v626 := v625 + v580
-						v627 := float32(math.Floor(float64(v626)))
-						v628 := v627 - v607
-						v629 := float32(v578 * v623)
-						v630 := v629 + v581
-						v631 := float32(math.Floor(float64(v630)))
-						v632 := v631 - v608
-						v633 := float32(v579 * v623)
-						v634 := v633 + v582
-						v635 := float32(math.Floor(float64(v634)))
-						v636 := v635 - v609
-						v637 := float32(v628 * v628)
-						v638 := float32(v632 * v632)
-						v639 := float32(v636 * v636)
-						v640 := v638 + v639
-						v641 := v637 + v640
-						v642 := s.member[v606][lane]
-						v643 := float32(v641 * v642)
-						v644 := v583 + v643
-						v583 = v644
-						v646 := int32(math.MinInt32)
-						if math.Abs(float64(v620)) < 1<<31 {
-							v646 = int32(v620)
+						v457 := v22
+						if v456 < v22 {
+							v457 = v456
 						}
-						v647 := int32(uint32(v646) << uint32(v584))
-						v648 := v585 | v647
-						v585 = v648
-						v650 := v584 - v587
-						v651 := int32(uint32(v646) << uint32(v650))
-						v652 := v586 | v651
-						v586 = v652
-						v654 := v584 + v5
-						v584 = v654
+						v458 := float32(math.RoundToEven(float64(v457)))
+						v459 := float32(v458 * v17)
+						v460 := v459 + v439
+						v461 := float32(v460 * v26)
+						v462 := float32(math.Floor(float64(v461)))
+						v463 := v462 - v452
+						v464 := float32(v414 * v20)
+						v465 := float32(v437 * float32(0.5))
+						v466 := v464 - v465
+						v467 := float32(0)
+						if v466 > float32(0) {
+							v467 = v466
+						}
+						v468 := v22
+						if v467 < v22 {
+							v468 = v467
+						}
+						v469 := float32(math.RoundToEven(float64(v468)))
+						v470 := float32(v469 * v17)
+						v471 := v470 + v437
+						v472 := float32(v471 * v26)
+						v473 := float32(math.Floor(float64(v472)))
+						v474 := v473 - v389
+						v475 := float32(v474 * v404)
+						v476 := v401 - v475
+						v477 := float32(v476 * v20)
+						v478 := float32(v439 * float32(0.5))
+						v479 := v477 - v478
+						v480 := float32(0)
+						if v479 > float32(0) {
+							v480 = v479
+						}
+						v481 := v22
+						if v480 < v22 {
+							v481 = v480
+						}
+						v482 := float32(math.RoundToEven(float64(v481)))
+						v483 := float32(v482 * v17)
+						v484 := v483 + v439
+						v485 := float32(v484 * v26)
+						v486 := float32(math.Floor(float64(v485)))
+						v487 := v486 - v476
+						v488 := float32(v423 * v20)
+						v489 := float32(v437 * float32(0.5))
+						v490 := v488 - v489
+						v491 := float32(0)
+						if v490 > float32(0) {
+							v491 = v490
+						}
+						v492 := v22
+						if v491 < v22 {
+							v492 = v491
+						}
+						v493 := float32(math.RoundToEven(float64(v492)))
+						v494 := float32(v493 * v17)
+						v495 := v494 + v437
+						v496 := float32(v495 * v26)
+						v497 := float32(math.Floor(float64(v496)))
+						v498 := v497 - v390
+						v499 := float32(v498 * v404)
+						v500 := v402 - v499
+						v501 := v174
+						if v500 > v174 {
+							v501 = v500
+						}
+						v502 := v176
+						if v501 < v176 {
+							v502 = v501
+						}
+						v503 := float32(v502 * v20)
+						v504 := float32(v439 * float32(0.5))
+						v505 := v503 - v504
+						v506 := float32(0)
+						if v505 > float32(0) {
+							v506 = v505
+						}
+						v507 := v22
+						if v506 < v22 {
+							v507 = v506
+						}
+						v508 := float32(math.RoundToEven(float64(v507)))
+						v509 := float32(v508 * v17)
+						v510 := v509 + v439
+						v511 := float32(v510 * v26)
+						v512 := float32(math.Floor(float64(v511)))
+						v513 := v512 - v500
+						v514 := float32(v450 * v450)
+						v515 := float32(v474 * v474)
+						v516 := float32(v498 * v498)
+						v517 := v515 + v516
+						v518 := v514 + v517
+						v519 := float32(v518 * v425)
+						v520 := float32(v463 * v463)
+						v521 := float32(v487 * v487)
+						v522 := float32(v513 * v513)
+						v523 := v521 + v522
+						v524 := v520 + v523
+						v525 := float32(v524 * v344)
+						v526 := v519 + v525
+						v527 := v526 < v426
+						v528 := v426
+						if v526 < v426 {
+							v528 = v526
+						}
+						v426 = v528
+						v530 := int32(math.MinInt32)
+						if math.Abs(float64(v447)) < 1<<31 {
+							v530 = int32(v447)
+						}
+						v531 := int32(math.MinInt32)
+						if math.Abs(float64(v471)) < 1<<31 {
+							v531 = int32(v471)
+						}
+						v532 := int32(uint32(v531) << 8)
+						v533 := v530 | v532
+						v534 := int32(math.MinInt32)
+						if math.Abs(float64(v495)) < 1<<31 {
+							v534 = int32(v495)
+						}
+						v535 := int32(uint32(v534) << 16)
+						v536 := v533 | v535
+						v537 := v427
+						if v527 {
+							v537 = v536
+						}
+						v427 = v537
+						v539 := int32(math.MinInt32)
+						if math.Abs(float64(v460)) < 1<<31 {
+							v539 = int32(v460)
+						}
+						v540 := int32(math.MinInt32)
+						if math.Abs(float64(v484)) < 1<<31 {
+							v540 = int32(v484)
+						}
+						v541 := int32(uint32(v540) << 8)
+						v542 := v539 | v541
+						v543 := int32(math.MinInt32)
+						if math.Abs(float64(v510)) < 1<<31 {
+							v543 = int32(v510)
+						}
+						v544 := int32(uint32(v543) << 16)
+						v545 := v542 | v544
+						v546 := v428
+						if v527 {
+							v546 = v545
+						}
+						v428 = v546
 					}
-					v657 := l.err[lane]
-					v658 := v583 < v657
-					v659 := v658 && v1
-					if v659 {
-						l.err[lane] = v583
-						l.ends[0][lane] = v448
-						l.ends[1][lane] = v449
-						v664 := int32(uint32(int32(1)) << uint32(v587))
-						v665 := v664 - int32(1)
-						v666 := v585 & v665
-						l.indices[0][lane] = v666
-						l.indices[1][lane] = v586
+				}
+				v550 := int32(uint32(v427) >> 0)
+				v551 := v550 & int32(255)
+				v552 := float32(v551)
+				v553 := float32(v552 * v26)
+				v554 := float32(math.Floor(float64(v553)))
+				v555 := int32(uint32(v427) >> 8)
+				v556 := v555 & int32(255)
+				v557 := float32(v556)
+				v558 := float32(v557 * v26)
+				v559 := float32(math.Floor(float64(v558)))
+				v560 := int32(uint32(v427) >> 16)
+				v561 := v560 & int32(255)
+				v562 := float32(v561)
+				v563 := float32(v562 * v26)
+				v564 := float32(math.Floor(float64(v563)))
+				v565 := int32(uint32(v428) >> 0)
+				v566 := v565 & int32(255)
+				v567 := float32(v566)
+				v568 := float32(v567 * v26)
+				v569 := float32(math.Floor(float64(v568)))
+				v570 := int32(uint32(v428) >> 8)
+				v571 := v570 & int32(255)
+				v572 := float32(v571)
+				v573 := float32(v572 * v26)
+				v574 := float32(math.Floor(float64(v573)))
+				v575 := int32(uint32(v428) >> 16)
+				v576 := v575 & int32(255)
+				v577 := float32(v576)
+				v578 := float32(v577 * v26)
+				v579 := float32(math.Floor(float64(v578)))
+				v580 := v569 - v554
+				v581 := v574 - v559
+				v582 := v579 - v564
+				v583 := v554 + float32(0.5)
+				v584 := v559 + float32(0.5)
+				v585 := v564 + float32(0.5)
+				v586 := float32(0)
+				v587 := int32(0)
+				v588 := int32(0)
+				v589 := int32(0)
+				v590 := int32(uint32(v5) << 3)
+				v591 := v569 - v554
+				v592 := v574 - v559
+				v593 := v579 - v564
+				v594 := float32(v591 * v591)
+				v595 := float32(v592 * v592)
+				v596 := float32(v593 * v593)
+				v597 := v595 + v596
+				v598 := v594 + v597
+				v599 := float32(0.001)
+				if v598 > float32(0.001) {
+					v599 = v598
+				}
+				v600 := float32(v13 / v599)
+				v601 := float32(v591 * v600)
+				v602 := float32(v592 * v600)
+				v603 := float32(v593 * v600)
+				v604 := float32(v554 * v601)
+				v605 := float32(v559 * v602)
+				v606 := float32(v564 * v603)
+				v607 := v605 + v606
+				v608 := v604 + v607
+				for v609 := range int(16) {
+					v610 := px[v609][0][lane]
+					v611 := px[v609][1][lane]
+					v612 := px[v609][2][lane]
+					v613 := float32(v610 * v601)
+					v614 := float32(v611 * v602)
+					v615 := float32(v612 * v603)
+					v616 := v614 + v615
+					v617 := v613 + v616
+					v618 := v617 - v608
+					v619 := s.low[v609][lane]
+					v620 := s.high[v609][lane]
+					v621 := v619
+					if v618 > v619 {
+						v621 = v618
 					}
+					v622 := v620
+					if v621 < v620 {
+						v622 = v621
+					}
+					v623 := float32(math.RoundToEven(float64(v622)))
+					v624 := float32(v623 * v14)
+					v625 := float32(math.RoundToEven(float64(v624)))
+					v626 := float32(v625 * float32(0.015625))
+					v627 := float32(v580 * v626)
+					v628 := v627 + v583
+					v629 := float32(math.Floor(float64(v628)))
+					v630 := v629 - v610
+					v631 := float32(v581 * v626)
+					v632 := v631 + v584
+					v633 := float32(math.Floor(float64(v632)))
+					v634 := v633 - v611
+					v635 := float32(v582 * v626)
+					v636 := v635 + v585
+					v637 := float32(math.Floor(float64(v636)))
+					v638 := v637 - v612
+					v639 := float32(v630 * v630)
+					v640 := float32(v634 * v634)
+					v641 := float32(v638 * v638)
+					v642 := v640 + v641
+					v643 := v639 + v642
+					v644 := s.member[v609][lane]
+					v645 := float32(v643 * v644)
+					v646 := v586 + v645
+					v586 = v646
+					v648 := int32(math.MinInt32)
+					if math.Abs(float64(v623)) < 1<<31 {
+						v648 = int32(v623)
+					}
+					v649 := int32(uint32(v648) << uint32(v587))
+					v650 := v588 | v649
+					v588 = v650
+					v652 := v587 - v590
+					v653 := int32(uint32(v648) << uint32(v652))
+					v654 := v589 | v653
+					v589 = v654
+					v656 := v587 + v5
+					v587 = v656
+				}
+				v659 := l.err[lane]
+				v660 := v586 < v659
+				v661 := v660 && v1
+				if v661 {
+					l.err[lane] = v586
+					l.ends[0][lane] = v427
+					l.ends[1][lane] = v428
+					v666 := int32(uint32(int32(1)) << uint32(v590))
+					v667 := v666 - int32(1)
+					v668 := v588 & v667
+					l.indices[0][lane] = v668
+					l.indices[1][lane] = v589
 				}
 			}
 		}
 	}
 }
 
-func fitFourGo(px *texels, e *effort, s *fitScratch, l *line) {
+func fitFourGo(px *texels, e effort, s *fitScratch, l *line) {
 	for lane := range lanes.N {
 		v0 := l.format[lane]
 		v1 := v0 > int32(0)
@@ -1902,649 +1916,662 @@ func fitFourGo(px *texels, e *effort, s *fitScratch, l *line) {
 			v338 := v317 - v316
 			v339 := float32(v338 / v13)
 			l.err[lane] = float32(1e+09)
-			v341 := int(e.starts)
+			v341 := len(e)
 			for v342 := range v341 {
-				v343 := float32(0)
-				v344 := float32(0)
-				v345 := float32(0)
-				v346 := float32(0)
-				v347 := float32(0)
-				v348 := float32(0)
-				v349 := float32(0)
-				v350 := float32(0)
-				v351 := float32(e.pad)
-				v352 := v316 - v351
-				v353 := float32(e.stretch[v342][0])
-				v354 := float32(v339 * v353)
-				v355 := v352 - v354
-				v356 := float32(v243 * v355)
-				v357 := float32(v244 * v355)
-				v358 := float32(v245 * v355)
-				v359 := float32(v246 * v355)
-				v360 := v103 + v356
-				v361 := v104 + v357
-				v362 := v105 + v358
-				v363 := v106 + v359
-				v343 = v360
-				v344 = v361
-				v345 = v362
-				v346 = v363
-				v368 := float32(e.pad)
-				v369 := v317 + v368
-				v370 := float32(e.stretch[v342][1])
-				v371 := float32(v339 * v370)
-				v372 := v369 + v371
-				v373 := float32(v243 * v372)
-				v374 := float32(v244 * v372)
-				v375 := float32(v245 * v372)
-				v376 := float32(v246 * v372)
-				v377 := v103 + v373
-				v378 := v104 + v374
-				v379 := v105 + v375
-				v380 := v106 + v376
-				v347 = v377
-				v348 = v378
-				v349 = v379
-				v350 = v380
-				v385 := v347 - v343
-				v386 := v348 - v344
-				v387 := v349 - v345
-				v388 := v350 - v346
-				v389 := float32(v385 * v385)
-				v390 := float32(v386 * v386)
-				v391 := float32(v387 * v387)
-				v392 := float32(v388 * v388)
-				v393 := v389 + v390
-				v394 := v391 + v392
-				v395 := v393 + v394
-				v396 := float32(0.001)
-				if v395 > float32(0.001) {
-					v396 = v395
+				v343 := float32(e[v342].low.steps)
+				v344 := float32(v339 * v343)
+				v345 := float32(e[v342].low.levels)
+				v346 := v344 + v345
+				v347 := v316 - v346
+				v348 := float32(v243 * v347)
+				v349 := float32(v244 * v347)
+				v350 := float32(v245 * v347)
+				v351 := float32(v246 * v347)
+				v352 := v103 + v348
+				v353 := v104 + v349
+				v354 := v105 + v350
+				v355 := v106 + v351
+				v356 := float32(e[v342].high.steps)
+				v357 := float32(v339 * v356)
+				v358 := float32(e[v342].high.levels)
+				v359 := v357 + v358
+				v360 := v317 + v359
+				v361 := float32(v243 * v360)
+				v362 := float32(v244 * v360)
+				v363 := float32(v245 * v360)
+				v364 := float32(v246 * v360)
+				v365 := v103 + v361
+				v366 := v104 + v362
+				v367 := v105 + v363
+				v368 := v106 + v364
+				v369 := float32(0)
+				v370 := float32(0)
+				v371 := float32(0)
+				v372 := float32(0)
+				v373 := float32(0)
+				v374 := float32(0)
+				v375 := v365 - v352
+				v376 := v366 - v353
+				v377 := v367 - v354
+				v378 := v368 - v355
+				v379 := float32(v375 * v375)
+				v380 := float32(v376 * v376)
+				v381 := float32(v377 * v377)
+				v382 := float32(v378 * v378)
+				v383 := v379 + v380
+				v384 := v381 + v382
+				v385 := v383 + v384
+				v386 := float32(0.001)
+				if v385 > float32(0.001) {
+					v386 = v385
 				}
-				v397 := float32(v13 / v396)
-				v398 := float32(v385 * v397)
-				v399 := float32(v386 * v397)
-				v400 := float32(v387 * v397)
-				v401 := float32(v388 * v397)
-				v402 := float32(v343 * v398)
-				v403 := float32(v344 * v399)
-				v404 := float32(v345 * v400)
-				v405 := float32(v346 * v401)
-				v406 := v402 + v403
-				v407 := v404 + v405
-				v408 := v406 + v407
-				for v409 := range int(16) {
-					v410 := px[v409][0][lane]
-					v411 := px[v409][1][lane]
-					v412 := px[v409][2][lane]
-					v413 := px[v409][3][lane]
-					v414 := float32(v410 * v398)
-					v415 := float32(v411 * v399)
-					v416 := float32(v412 * v400)
-					v417 := float32(v413 * v401)
-					v418 := v414 + v415
-					v419 := v416 + v417
-					v420 := v418 + v419
-					v421 := v420 - v408
-					v422 := s.low[v409][lane]
-					v423 := s.high[v409][lane]
-					v424 := v422
-					if v421 > v422 {
-						v424 = v421
+				v387 := float32(v13 / v386)
+				v388 := float32(v375 * v387)
+				v389 := float32(v376 * v387)
+				v390 := float32(v377 * v387)
+				v391 := float32(v378 * v387)
+				v392 := float32(v352 * v388)
+				v393 := float32(v353 * v389)
+				v394 := float32(v354 * v390)
+				v395 := float32(v355 * v391)
+				v396 := v392 + v393
+				v397 := v394 + v395
+				v398 := v396 + v397
+				for v399 := range int(16) {
+					v400 := px[v399][0][lane]
+					v401 := px[v399][1][lane]
+					v402 := px[v399][2][lane]
+					v403 := px[v399][3][lane]
+					v404 := float32(v400 * v388)
+					v405 := float32(v401 * v389)
+					v406 := float32(v402 * v390)
+					v407 := float32(v403 * v391)
+					v408 := v404 + v405
+					v409 := v406 + v407
+					v410 := v408 + v409
+					v411 := v410 - v398
+					v412 := s.low[v399][lane]
+					v413 := s.high[v399][lane]
+					v414 := v412
+					if v411 > v412 {
+						v414 = v411
 					}
-					v425 := v423
-					if v424 < v423 {
-						v425 = v424
+					v415 := v413
+					if v414 < v413 {
+						v415 = v414
 					}
-					v426 := float32(math.RoundToEven(float64(v425)))
-					v427 := float32(v426 * v14)
-					v428 := float32(math.RoundToEven(float64(v427)))
-					v429 := float32(v428 * float32(0.015625))
-					s.weight[v409][lane] = v429
+					v416 := float32(math.RoundToEven(float64(v415)))
+					v417 := float32(v416 * v14)
+					v418 := float32(math.RoundToEven(float64(v417)))
+					v419 := float32(v418 * float32(0.015625))
+					v420 := v369 + v419
+					v369 = v420
+					v422 := float32(v419 * v419)
+					v423 := v370 + v422
+					v370 = v423
+					v425 := float32(v400 * v419)
+					v426 := float32(v401 * v419)
+					v427 := float32(v402 * v419)
+					v428 := float32(v403 * v419)
+					v429 := v371 + v425
+					v371 = v429
+					v431 := v372 + v426
+					v372 = v431
+					v433 := v373 + v427
+					v373 = v433
+					v435 := v374 + v428
+					v374 = v435
 				}
-				v432 := int(e.rounds)
-				for range v432 {
-					v434 := float32(0)
-					v435 := float32(0)
-					v436 := float32(0)
-					v437 := float32(0)
-					v438 := float32(0)
-					v439 := float32(0)
-					for v440 := range int(16) {
-						v441 := s.weight[v440][lane]
-						v442 := v434 + v441
-						v434 = v442
-						v444 := float32(v441 * v441)
-						v445 := v435 + v444
-						v435 = v445
-						v447 := px[v440][0][lane]
-						v448 := px[v440][1][lane]
-						v449 := px[v440][2][lane]
-						v450 := px[v440][3][lane]
-						v451 := float32(v447 * v441)
-						v452 := float32(v448 * v441)
-						v453 := float32(v449 * v441)
-						v454 := float32(v450 * v441)
-						v455 := v436 + v451
-						v436 = v455
-						v457 := v437 + v452
-						v437 = v457
-						v459 := v438 + v453
-						v438 = v459
-						v461 := v439 + v454
-						v439 = v461
-					}
-					v464 := v434 - v435
-					v465 := v29 - v434
-					v466 := v465 - v464
-					v467 := v466 + float32(0.00390625)
-					v468 := v435 + float32(0.00390625)
-					v469 := float32(v467 * v468)
-					v470 := float32(v464 * v464)
-					v471 := v469 - v470
-					v472 := float32(float32(1) / v471)
-					v473 := float32(v103 * v434)
-					v474 := float32(v104 * v434)
-					v475 := float32(v105 * v434)
-					v476 := float32(v106 * v434)
-					v477 := v436 - v473
-					v478 := v437 - v474
-					v479 := v438 - v475
-					v480 := v439 - v476
-					v481 := v343 - v103
-					v482 := v344 - v104
-					v483 := v345 - v105
-					v484 := v346 - v106
-					v485 := float32(v481 * float32(0.00390625))
-					v486 := float32(v482 * float32(0.00390625))
-					v487 := float32(v483 * float32(0.00390625))
-					v488 := float32(v484 * float32(0.00390625))
-					v489 := v485 - v477
-					v490 := v486 - v478
-					v491 := v487 - v479
-					v492 := v488 - v480
-					v493 := float32(v489 * v472)
-					v494 := float32(v490 * v472)
-					v495 := float32(v491 * v472)
-					v496 := float32(v492 * v472)
-					v497 := v347 - v103
-					v498 := v348 - v104
-					v499 := v349 - v105
-					v500 := v350 - v106
-					v501 := float32(v497 * float32(0.00390625))
-					v502 := float32(v498 * float32(0.00390625))
-					v503 := float32(v499 * float32(0.00390625))
-					v504 := float32(v500 * float32(0.00390625))
-					v505 := v501 + v477
-					v506 := v502 + v478
-					v507 := v503 + v479
-					v508 := v504 + v480
-					v509 := float32(v505 * v472)
-					v510 := float32(v506 * v472)
-					v511 := float32(v507 * v472)
-					v512 := float32(v508 * v472)
-					v513 := float32(v493 * v468)
-					v514 := float32(v494 * v468)
-					v515 := float32(v495 * v468)
-					v516 := float32(v496 * v468)
-					v517 := float32(v509 * v464)
-					v518 := float32(v510 * v464)
-					v519 := float32(v511 * v464)
-					v520 := float32(v512 * v464)
-					v521 := v513 - v517
-					v522 := v514 - v518
-					v523 := v515 - v519
-					v524 := v516 - v520
-					v525 := v521 + v103
-					v526 := v522 + v104
-					v527 := v523 + v105
-					v528 := v524 + v106
-					v529 := float32(v509 * v467)
-					v530 := float32(v510 * v467)
-					v531 := float32(v511 * v467)
-					v532 := float32(v512 * v467)
-					v533 := float32(v493 * v464)
-					v534 := float32(v494 * v464)
-					v535 := float32(v495 * v464)
-					v536 := float32(v496 * v464)
-					v537 := v529 - v533
-					v538 := v530 - v534
-					v539 := v531 - v535
-					v540 := v532 - v536
-					v541 := v537 + v103
-					v542 := v538 + v104
-					v543 := v539 + v105
-					v544 := v540 + v106
-					v545 := float32(v464 / v467)
-					v546 := float32(v464 / v468)
-					v547 := float32(0)
-					if v541 > float32(0) {
-						v547 = v541
-					}
-					v548 := float32(255)
-					if v547 < float32(255) {
-						v548 = v547
-					}
-					v549 := v548 - v541
-					v550 := float32(v549 * v545)
-					v551 := v525 - v550
-					v552 := float32(0)
-					if v542 > float32(0) {
-						v552 = v542
-					}
-					v553 := float32(255)
-					if v552 < float32(255) {
-						v553 = v552
-					}
-					v554 := v553 - v542
-					v555 := float32(v554 * v545)
-					v556 := v526 - v555
-					v557 := float32(0)
-					if v543 > float32(0) {
-						v557 = v543
-					}
-					v558 := float32(255)
-					if v557 < float32(255) {
-						v558 = v557
-					}
-					v559 := v558 - v543
-					v560 := float32(v559 * v545)
-					v561 := v527 - v560
-					v562 := float32(0)
-					if v544 > float32(0) {
-						v562 = v544
-					}
-					v563 := float32(255)
-					if v562 < float32(255) {
-						v563 = v562
-					}
-					v564 := v250
-					if v563 > v250 {
-						v564 = v563
-					}
-					v565 := v252
-					if v564 < v252 {
-						v565 = v564
-					}
-					v566 := v565 - v544
-					v567 := float32(v566 * v545)
-					v568 := v528 - v567
-					v569 := v249
-					if v568 > v249 {
-						v569 = v568
-					}
-					v570 := v251
-					if v569 < v251 {
-						v570 = v569
-					}
-					v571 := float32(v464 * v546)
-					v572 := v467 - v571
-					v573 := float32(1e+30)
-					v574 := int32(0)
-					v575 := int32(0)
-					for v576 := range int(4) {
-						v577 := int32(v576)
-						v578 := int32(uint32(v10) >> uint32(v577))
-						v579 := v578 & int32(1)
-						v580 := v579 == int32(1)
-						v581 := v580 && v1
-						if v581 {
-							v583 := v577 & int32(1)
-							v584 := float32(v583)
-							v585 := int32(uint32(v577) >> 1)
-							v586 := float32(v585)
-							v587 := float32(v551 * v20)
-							v588 := float32(v584 * float32(0.5))
-							v589 := v587 - v588
-							v590 := float32(0)
-							if v589 > float32(0) {
-								v590 = v589
-							}
-							v591 := v22
-							if v590 < v22 {
-								v591 = v590
-							}
-							v592 := float32(math.RoundToEven(float64(v591)))
-							v593 := float32(v592 * v17)
-							v594 := v593 + v584
-							v595 := float32(v594 * v26)
-							v596 := float32(math.Floor(float64(v595)))
-							v597 := v596 - v525
-							v598 := float32(v597 * v546)
-							v599 := v541 - v598
-							v600 := float32(v599 * v20)
-							v601 := float32(v586 * float32(0.5))
-							v602 := v600 - v601
-							v603 := float32(0)
-							if v602 > float32(0) {
-								v603 = v602
-							}
-							v604 := v22
-							if v603 < v22 {
-								v604 = v603
-							}
-							v605 := float32(math.RoundToEven(float64(v604)))
-							v606 := float32(v605 * v17)
-							v607 := v606 + v586
-							v608 := float32(v607 * v26)
-							v609 := float32(math.Floor(float64(v608)))
-							v610 := v609 - v599
-							v611 := float32(v556 * v20)
-							v612 := float32(v584 * float32(0.5))
-							v613 := v611 - v612
-							v614 := float32(0)
-							if v613 > float32(0) {
-								v614 = v613
-							}
-							v615 := v22
-							if v614 < v22 {
-								v615 = v614
-							}
-							v616 := float32(math.RoundToEven(float64(v615)))
-							v617 := float32(v616 * v17)
-							v618 := v617 + v584
-							v619 := float32(v618 * v26)
-							v620 := float32(math.Floor(float64(v619)))
-							v621 := v620 - v526
-							v622 := float32(v621 * v546)
-							v623 := v542 - v622
-							v624 := float32(v623 * v20)
-							v625 := float32(v586 * float32(0.5))
-							v626 := v624 - v625
-							v627 := float32(0)
-							if v626 > float32(0) {
-								v627 = v626
-							}
-							v628 := v22
-							if v627 < v22 {
-								v628 = v627
-							}
-							v629 := float32(math.RoundToEven(float64(v628)))
-							v630 := float32(v629 * v17)
-							v631 := v630 + v586
-							v632 := float32(v631 * v26)
-							v633 := float32(math.Floor(float64(v632)))
-							v634 := v633 - v623
-							v635 := float32(v561 * v20)
-							v636 := float32(v584 * float32(0.5))
-							v637 := v635 - v636
-							v638 := float32(0)
-							if v637 > float32(0) {
-								v638 = v637
-							}
-							v639 := v22
-							if v638 < v22 {
-								v639 = v638
-							}
-							v640 := float32(math.RoundToEven(float64(v639)))
-							v641 := float32(v640 * v17)
-							v642 := v641 + v584
-							v643 := float32(v642 * v26)
-							v644 := float32(math.Floor(float64(v643)))
-							v645 := v644 - v527
-							v646 := float32(v645 * v546)
-							v647 := v543 - v646
-							v648 := float32(v647 * v20)
-							v649 := float32(v586 * float32(0.5))
-							v650 := v648 - v649
-							v651 := float32(0)
-							if v650 > float32(0) {
-								v651 = v650
-							}
-							v652 := v22
-							if v651 < v22 {
-								v652 = v651
-							}
-							v653 := float32(math.RoundToEven(float64(v652)))
-							v654 := float32(v653 * v17)
-							v655 := v654 + v586
-							v656 := float32(v655 * v26)
-							v657 := float32(math.Floor(float64(v656)))
-							v658 := v657 - v647
-							v659 := float32(v570 * v20)
-							v660 := float32(v584 * float32(0.5))
-							v661 := v659 - v660
-							v662 := float32(0)
-							if v661 > float32(0) {
-								v662 = v661
-							}
-							v663 := v22
-							if v662 < v22 {
-								v663 = v662
-							}
-							v664 := float32(math.RoundToEven(float64(v663)))
-							v665 := float32(v664 * v17)
-							v666 := v665 + v584
-							v667 := float32(v666 * v26)
-							v668 := float32(math.Floor(float64(v667)))
-							v669 := v668 - v528
-							v670 := float32(v669 * v546)
-							v671 := v544 - v670
-							v672 := v250
-							if v671 > v250 {
-								v672 = v671
-							}
-							v673 := v252
-							if v672 < v252 {
-								v673 = v672
-							}
-							v674 := float32(v673 * v20)
-							v675 := float32(v586 * float32(0.5))
-							v676 := v674 - v675
-							v677 := float32(0)
-							if v676 > float32(0) {
-								v677 = v676
-							}
-							v678 := v22
-							if v677 < v22 {
-								v678 = v677
-							}
-							v679 := float32(math.RoundToEven(float64(v678)))
-							v680 := float32(v679 * v17)
-							v681 := v680 + v586
-							v682 := float32(v681 * v26)
-							v683 := float32(math.Floor(float64(v682)))
-							v684 := v683 - v671
-							v685 := float32(v597 * v597)
-							v686 := float32(v621 * v621)
-							v687 := float32(v645 * v645)
-							v688 := float32(v669 * v669)
-							v689 := v685 + v686
-							v690 := v687 + v688
-							v691 := v689 + v690
-							v692 := float32(v691 * v572)
-							v693 := float32(v610 * v610)
-							v694 := float32(v634 * v634)
-							v695 := float32(v658 * v658)
-							v696 := float32(v684 * v684)
-							v697 := v693 + v694
-							v698 := v695 + v696
-							v699 := v697 + v698
-							v700 := float32(v699 * v468)
-							v701 := v692 + v700
-							v702 := v701 < v573
-							v703 := v702 && v581
-							if v703 {
-								v573 = v701
-								v343 = v596
-								v344 = v620
-								v345 = v644
-								v346 = v668
-								v710 := int32(math.MinInt32)
-								if math.Abs(float64(v594)) < 1<<31 {
-									v710 = int32(v594)
-								}
-								v711 := int32(math.MinInt32)
-								if math.Abs(float64(v618)) < 1<<31 {
-									v711 = int32(v618)
-								}
-								v712 := int32(uint32(v711) << 8)
-								v713 := v710 | v712
-								v714 := int32(math.MinInt32)
-								if math.Abs(float64(v642)) < 1<<31 {
-									v714 = int32(v642)
-								}
-								v715 := int32(uint32(v714) << 16)
-								v716 := v713 | v715
-								v717 := int32(math.MinInt32)
-								if math.Abs(float64(v666)) < 1<<31 {
-									v717 = int32(v666)
-								}
-								v718 := int32(uint32(v717) << 24)
-								v719 := v716 | v718
-								v574 = v719
-								v347 = v609
-								v348 = v633
-								v349 = v657
-								v350 = v683
-								v725 := int32(math.MinInt32)
-								if math.Abs(float64(v607)) < 1<<31 {
-									v725 = int32(v607)
-								}
-								v726 := int32(math.MinInt32)
-								if math.Abs(float64(v631)) < 1<<31 {
-									v726 = int32(v631)
-								}
-								v727 := int32(uint32(v726) << 8)
-								v728 := v725 | v727
-								v729 := int32(math.MinInt32)
-								if math.Abs(float64(v655)) < 1<<31 {
-									v729 = int32(v655)
-								}
-								v730 := int32(uint32(v729) << 16)
-								v731 := v728 | v730
-								v732 := int32(math.MinInt32)
-								if math.Abs(float64(v681)) < 1<<31 {
-									v732 = int32(v681)
-								}
-								v733 := int32(uint32(v732) << 24)
-								v734 := v731 | v733
-								v575 = v734
-							}
+				v438 := v369 - v370
+				v439 := v29 - v369
+				v440 := v439 - v438
+				v441 := v440 + float32(0.00390625)
+				v442 := v370 + float32(0.00390625)
+				v443 := float32(v441 * v442)
+				v444 := float32(v438 * v438)
+				v445 := v443 - v444
+				v446 := float32(float32(1) / v445)
+				v447 := float32(v103 * v369)
+				v448 := float32(v104 * v369)
+				v449 := float32(v105 * v369)
+				v450 := float32(v106 * v369)
+				v451 := v371 - v447
+				v452 := v372 - v448
+				v453 := v373 - v449
+				v454 := v374 - v450
+				v455 := v352 - v103
+				v456 := v353 - v104
+				v457 := v354 - v105
+				v458 := v355 - v106
+				v459 := float32(v455 * float32(0.00390625))
+				v460 := float32(v456 * float32(0.00390625))
+				v461 := float32(v457 * float32(0.00390625))
+				v462 := float32(v458 * float32(0.00390625))
+				v463 := v459 - v451
+				v464 := v460 - v452
+				v465 := v461 - v453
+				v466 := v462 - v454
+				v467 := float32(v463 * v446)
+				v468 := float32(v464 * v446)
+				v469 := float32(v465 * v446)
+				v470 := float32(v466 * v446)
+				v471 := v365 - v103
+				v472 := v366 - v104
+				v473 := v367 - v105
+				v474 := v368 - v106
+				v475 := float32(v471 * float32(0.00390625))
+				v476 := float32(v472 * float32(0.00390625))
+				v477 := float32(v473 * float32(0.00390625))
+				v478 := float32(v474 * float32(0.00390625))
+				v479 := v475 + v451
+				v480 := v476 + v452
+				v481 := v477 + v453
+				v482 := v478 + v454
+				v483 := float32(v479 * v446)
+				v484 := float32(v480 * v446)
+				v485 := float32(v481 * v446)
+				v486 := float32(v482 * v446)
+				v487 := float32(v467 * v442)
+				v488 := float32(v468 * v442)
+				v489 := float32(v469 * v442)
+				v490 := float32(v470 * v442)
+				v491 := float32(v483 * v438)
+				v492 := float32(v484 * v438)
+				v493 := float32(v485 * v438)
+				v494 := float32(v486 * v438)
+				v495 := v487 - v491
+				v496 := v488 - v492
+				v497 := v489 - v493
+				v498 := v490 - v494
+				v499 := v495 + v103
+				v500 := v496 + v104
+				v501 := v497 + v105
+				v502 := v498 + v106
+				v503 := float32(v483 * v441)
+				v504 := float32(v484 * v441)
+				v505 := float32(v485 * v441)
+				v506 := float32(v486 * v441)
+				v507 := float32(v467 * v438)
+				v508 := float32(v468 * v438)
+				v509 := float32(v469 * v438)
+				v510 := float32(v470 * v438)
+				v511 := v503 - v507
+				v512 := v504 - v508
+				v513 := v505 - v509
+				v514 := v506 - v510
+				v515 := v511 + v103
+				v516 := v512 + v104
+				v517 := v513 + v105
+				v518 := v514 + v106
+				v519 := float32(v438 / v441)
+				v520 := float32(v438 / v442)
+				v521 := float32(0)
+				if v515 > float32(0) {
+					v521 = v515
+				}
+				v522 := float32(255)
+				if v521 < float32(255) {
+					v522 = v521
+				}
+				v523 := v522 - v515
+				v524 := float32(v523 * v519)
+				v525 := v499 - v524
+				v526 := float32(0)
+				if v516 > float32(0) {
+					v526 = v516
+				}
+				v527 := float32(255)
+				if v526 < float32(255) {
+					v527 = v526
+				}
+				v528 := v527 - v516
+				v529 := float32(v528 * v519)
+				v530 := v500 - v529
+				v531 := float32(0)
+				if v517 > float32(0) {
+					v531 = v517
+				}
+				v532 := float32(255)
+				if v531 < float32(255) {
+					v532 = v531
+				}
+				v533 := v532 - v517
+				v534 := float32(v533 * v519)
+				v535 := v501 - v534
+				v536 := float32(0)
+				if v518 > float32(0) {
+					v536 = v518
+				}
+				v537 := float32(255)
+				if v536 < float32(255) {
+					v537 = v536
+				}
+				v538 := v250
+				if v537 > v250 {
+					v538 = v537
+				}
+				v539 := v252
+				if v538 < v252 {
+					v539 = v538
+				}
+				v540 := v539 - v518
+				v541 := float32(v540 * v519)
+				v542 := v502 - v541
+				v543 := v249
+				if v542 > v249 {
+					v543 = v542
+				}
+				v544 := v251
+				if v543 < v251 {
+					v544 = v543
+				}
+				v545 := float32(v438 * v520)
+				v546 := v441 - v545
+				v547 := float32(1e+30)
+				v548 := int32(0)
+				v549 := int32(0)
+				for v550 := range int(4) {
+					v551 := int32(v550)
+					v552 := int32(uint32(v10) >> uint32(v551))
+					v553 := v552 & int32(1)
+					v554 := v553 == int32(1)
+					v555 := v554 && v1
+					if v555 {
+						v557 := v551 & int32(1)
+						v558 := float32(v557)
+						v559 := int32(uint32(v551) >> 1)
+						v560 := float32(v559)
+						v561 := float32(v525 * v20)
+						v562 := float32(v558 * float32(0.5))
+						v563 := v561 - v562
+						v564 := float32(0)
+						if v563 > float32(0) {
+							v564 = v563
 						}
-					}
-					v739 := v347 - v343
-					v740 := v348 - v344
-					v741 := v349 - v345
-					v742 := v350 - v346
-					v743 := v343 + float32(0.5)
-					v744 := v344 + float32(0.5)
-					v745 := v345 + float32(0.5)
-					v746 := v346 + float32(0.5)
-					v747 := float32(0)
-					v748 := int32(0)
-					v749 := int32(0)
-					v750 := int32(0)
-					v751 := int32(uint32(v5) << 3)
-					v752 := v347 - v343
-					v753 := v348 - v344
-					v754 := v349 - v345
-					v755 := v350 - v346
-					v756 := float32(v752 * v752)
-					v757 := float32(v753 * v753)
-					v758 := float32(v754 * v754)
-					v759 := float32(v755 * v755)
-					v760 := v756 + v757
-					v761 := v758 + v759
-					v762 := v760 + v761
-					v763 := float32(0.001)
-					if v762 > float32(0.001) {
-						v763 = v762
-					}
-					v764 := float32(v13 / v763)
-					v765 := float32(v752 * v764)
-					v766 := float32(v753 * v764)
-					v767 := float32(v754 * v764)
-					v768 := float32(v755 * v764)
-					v769 := float32(v343 * v765)
-					v770 := float32(v344 * v766)
-					v771 := float32(v345 * v767)
-					v772 := float32(v346 * v768)
-					v773 := v769 + v770
-					v774 := v771 + v772
-					v775 := v773 + v774
-					for v776 := range int(16) {
-						v777 := px[v776][0][lane]
-						v778 := px[v776][1][lane]
-						v779 := px[v776][2][lane]
-						v780 := px[v776][3][lane]
-						v781 := float32(v777 * v765)
-						v782 := float32(v778 * v766)
-						v783 := float32(v779 * v767)
-						v784 := float32(v780 * v768)
-						v785 := v781 + v782
-						v786 := v783 + v784
-						v787 := v785 + v786
-						v788 := v787 - v775
-						v789 := s.low[v776][lane]
-						v790 := s.high[v776][lane]
-						v791 := v789
-						if v788 > v789 {
-							v791 = v788
+						v565 := v22
+						if v564 < v22 {
+							v565 = v564
 						}
-						v792 := v790
-						if v791 < v790 {
-							v792 = v791
+						v566 := float32(math.RoundToEven(float64(v565)))
+						v567 := float32(v566 * v17)
+						v568 := v567 + v558
+						v569 := float32(v568 * v26)
+						v570 := float32(math.Floor(float64(v569)))
+						v571 := v570 - v499
+						v572 := float32(v571 * v520)
+						v573 := v515 - v572
+						v574 := float32(v573 * v20)
+						v575 := float32(v560 * float32(0.5))
+						v576 := v574 - v575
+						v577 := float32(0)
+						if v576 > float32(0) {
+							v577 = v576
 						}
-						v793 := float32(math.RoundToEven(float64(v792)))
-						v794 := float32(v793 * v14)
-						v795 := float32(math.RoundToEven(float64(v794)))
-						v796 := float32(v795 * float32(0.015625))
-						s.weight[v776][lane] = v796
-						v798 := float32(v739 * v796)
-						v799 := v798 + v743
-						v800 := float32(math.Floor(float64(v799)))
-						v801 := v800 - v777
-						v802 := float32(v740 * v796)
-						v803 := v802 + v744
-						v804 := float32(math.Floor(float64(v803)))
-						v805 := v804 - v778
-						v806 := float32(v741 * v796)
-						v807 := v806 + v745
-						v808 := float32(math.Floor(float64(v807)))
-						v809 := v808 - v779
-						v810 := float32(v742 * v796)
-						v811 := v810 + v746
-						v812 := float32(math.Floor(float64(v811)))
-						v813 := v812 - v780
-						v814 := float32(v801 * v801)
-						v815 := float32(v805 * v805)
-						v816 := float32(v809 * v809)
-						v817 := float32(v813 * v813)
-						v818 := v814 + v815
-						v819 := v816 + v817
-						v820 := v818 + v819
-						v821 := s.member[v776][lane]
-						v822 := float32(v820 * v821)
-						v823 := v747 + v822
-						v747 = v823
-						v825 := int32(math.MinInt32)
-						if math.Abs(float64(v793)) < 1<<31 {
-							v825 = int32(v793)
+						v578 := v22
+						if v577 < v22 {
+							v578 = v577
 						}
-						v826 := int32(uint32(v825) << uint32(v748))
-						v827 := v749 | v826
-						v749 = v827
-						v829 := v748 - v751
-						v830 := int32(uint32(v825) << uint32(v829))
-						v831 := v750 | v830
-						v750 = v831
-						v833 := v748 + v5
-						v748 = v833
+						v579 := float32(math.RoundToEven(float64(v578)))
+						v580 := float32(v579 * v17)
+						v581 := v580 + v560
+						v582 := float32(v581 * v26)
+						v583 := float32(math.Floor(float64(v582)))
+						v584 := v583 - v573
+						v585 := float32(v530 * v20)
+						v586 := float32(v558 * float32(0.5))
+						v587 := v585 - v586
+						v588 := float32(0)
+						if v587 > float32(0) {
+							v588 = v587
+						}
+						v589 := v22
+						if v588 < v22 {
+							v589 = v588
+						}
+						v590 := float32(math.RoundToEven(float64(v589)))
+						v591 := float32(v590 * v17)
+						v592 := v591 + v558
+						v593 := float32(v592 * v26)
+						v594 := float32(math.Floor(float64(v593)))
+						v595 := v594 - v500
+						v596 := float32(v595 * v520)
+						v597 := v516 - v596
+						v598 := float32(v597 * v20)
+						v599 := float32(v560 * float32(0.5))
+						v600 := v598 - v599
+						v601 := float32(0)
+						if v600 > float32(0) {
+							v601 = v600
+						}
+						v602 := v22
+						if v601 < v22 {
+							v602 = v601
+						}
+						v603 := float32(math.RoundToEven(float64(v602)))
+						v604 := float32(v603 * v17)
+						v605 := v604 + v560
+						v606 := float32(v605 * v26)
+						v607 := float32(math.Floor(float64(v606)))
+						v608 := v607 - v597
+						v609 := float32(v535 * v20)
+						v610 := float32(v558 * float32(0.5))
+						v611 := v609 - v610
+						v612 := float32(0)
+						if v611 > float32(0) {
+							v612 = v611
+						}
+						v613 := v22
+						if v612 < v22 {
+							v613 = v612
+						}
+						v614 := float32(math.RoundToEven(float64(v613)))
+						v615 := float32(v614 * v17)
+						v616 := v615 + v558
+						v617 := float32(v616 * v26)
+						v618 := float32(math.Floor(float64(v617)))
+						v619 := v618 - v501
+						v620 := float32(v619 * v520)
+						v621 := v517 - v620
+						v622 := float32(v621 * v20)
+						v623 := float32(v560 * float32(0.5))
+						v624 := v622 - v623
+						v625 := float32(0)
+						if v624 > float32(0) {
+							v625 = v624
+						}
+						v626 := v22
+						if v625 < v22 {
+							v626 = v625
+						}
+						v627 := float32(math.RoundToEven(float64(v626)))
+						v628 := float32(v627 * v17)
+						v629 := v628 + v560
+						v630 := float32(v629 * v26)
+						v631 := float32(math.Floor(float64(v630)))
+						v632 := v631 - v621
+						v633 := float32(v544 * v20)
+						v634 := float32(v558 * float32(0.5))
+						v635 := v633 - v634
+						v636 := float32(0)
+						if v635 > float32(0) {
+							v636 = v635
+						}
+						v637 := v22
+						if v636 < v22 {
+							v637 = v636
+						}
+						v638 := float32(math.RoundToEven(float64(v637)))
+						v639 := float32(v638 * v17)
+						v640 := v639 + v558
+						v641 := float32(v640 * v26)
+						v642 := float32(math.Floor(float64(v641)))
+						v643 := v642 - v502
+						v644 := float32(v643 * v520)
+						v645 := v518 - v644
+						v646 := v250
+						if v645 > v250 {
+							v646 = v645
+						}
+						v647 := v252
+						if v646 < v252 {
+							v647 = v646
+						}
+						v648 := float32(v647 * v20)
+						v649 := float32(v560 * float32(0.5))
+						v650 := v648 - v649
+						v651 := float32(0)
+						if v650 > float32(0) {
+							v651 = v650
+						}
+						v652 := v22
+						if v651 < v22 {
+							v652 = v651
+						}
+						v653 := float32(math.RoundToEven(float64(v652)))
+						v654 := float32(v653 * v17)
+						v655 := v654 + v560
+						v656 := float32(v655 * v26)
+						v657 := float32(math.Floor(float64(v656)))
+						v658 := v657 - v645
+						v659 := float32(v571 * v571)
+						v660 := float32(v595 * v595)
+						v661 := float32(v619 * v619)
+						v662 := float32(v643 * v643)
+						v663 := v659 + v660
+						v664 := v661 + v662
+						v665 := v663 + v664
+						v666 := float32(v665 * v546)
+						v667 := float32(v584 * v584)
+						v668 := float32(v608 * v608)
+						v669 := float32(v632 * v632)
+						v670 := float32(v658 * v658)
+						v671 := v667 + v668
+						v672 := v669 + v670
+						v673 := v671 + v672
+						v674 := float32(v673 * v442)
+						v675 := v666 + v674
+						v676 := v675 < v547
+						v677 := v547
+						if v675 < v547 {
+							v677 = v675
+						}
+						v547 = v677
+						v679 := int32(math.MinInt32)
+						if math.Abs(float64(v568)) < 1<<31 {
+							v679 = int32(v568)
+						}
+						v680 := int32(math.MinInt32)
+						if math.Abs(float64(v592)) < 1<<31 {
+							v680 = int32(v592)
+						}
+						v681 := int32(uint32(v680) << 8)
+						v682 := v679 | v681
+						v683 := int32(math.MinInt32)
+						if math.Abs(float64(v616)) < 1<<31 {
+							v683 = int32(v616)
+						}
+						v684 := int32(uint32(v683) << 16)
+						v685 := v682 | v684
+						v686 := int32(math.MinInt32)
+						if math.Abs(float64(v640)) < 1<<31 {
+							v686 = int32(v640)
+						}
+						v687 := int32(uint32(v686) << 24)
+						v688 := v685 | v687
+						v689 := v548
+						if v676 {
+							v689 = v688
+						}
+						v548 = v689
+						v691 := int32(math.MinInt32)
+						if math.Abs(float64(v581)) < 1<<31 {
+							v691 = int32(v581)
+						}
+						v692 := int32(math.MinInt32)
+						if math.Abs(float64(v605)) < 1<<31 {
+							v692 = int32(v605)
+						}
+						v693 := int32(uint32(v692) << 8)
+						v694 := v691 | v693
+						v695 := int32(math.MinInt32)
+						if math.Abs(float64(v629)) < 1<<31 {
+							v695 = int32(v629)
+						}
+						v696 := int32(uint32(v695) << 16)
+						v697 := v694 | v696
+						v698 := int32(math.MinInt32)
+						if math.Abs(float64(v655)) < 1<<31 {
+							v698 = int32(v655)
+						}
+						v699 := int32(uint32(v698) << 24)
+						v700 := v697 | v699
+						v701 := v549
+						if v676 {
+							v701 = v700
+						}
+						v549 = v701
 					}
-					v836 := l.err[lane]
-					v837 := v747 < v836
-					v838 := v837 && v1
-					if v838 {
-						l.err[lane] = v747
-						l.ends[0][lane] = v574
-						l.ends[1][lane] = v575
-						v843 := int32(uint32(int32(1)) << uint32(v751))
-						v844 := v843 - int32(1)
-						v845 := v749 & v844
-						l.indices[0][lane] = v845
-						l.indices[1][lane] = v750
+				}
+				v705 := int32(uint32(v548) >> 0)
+				v706 := v705 & int32(255)
+				v707 := float32(v706)
+				v708 := float32(v707 * v26)
+				v709 := float32(math.Floor(float64(v708)))
+				v710 := int32(uint32(v548) >> 8)
+				v711 := v710 & int32(255)
+				v712 := float32(v711)
+				v713 := float32(v712 * v26)
+				v714 := float32(math.Floor(float64(v713)))
+				v715 := int32(uint32(v548) >> 16)
+				v716 := v715 & int32(255)
+				v717 := float32(v716)
+				v718 := float32(v717 * v26)
+				v719 := float32(math.Floor(float64(v718)))
+				v720 := int32(uint32(v548) >> 24)
+				v721 := v720 & int32(255)
+				v722 := float32(v721)
+				v723 := float32(v722 * v26)
+				v724 := float32(math.Floor(float64(v723)))
+				v725 := int32(uint32(v549) >> 0)
+				v726 := v725 & int32(255)
+				v727 := float32(v726)
+				v728 := float32(v727 * v26)
+				v729 := float32(math.Floor(float64(v728)))
+				v730 := int32(uint32(v549) >> 8)
+				v731 := v730 & int32(255)
+				v732 := float32(v731)
+				v733 := float32(v732 * v26)
+				v734 := float32(math.Floor(float64(v733)))
+				v735 := int32(uint32(v549) >> 16)
+				v736 := v735 & int32(255)
+				v737 := float32(v736)
+				v738 := float32(v737 * v26)
+				v739 := float32(math.Floor(float64(v738)))
+				v740 := int32(uint32(v549) >> 24)
+				v741 := v740 & int32(255)
+				v742 := float32(v741)
+				v743 := float32(v742 * v26)
+				v744 := float32(math.Floor(float64(v743)))
+				v745 := v729 - v709
+				v746 := v734 - v714
+				v747 := v739 - v719
+				v748 := v744 - v724
+				v749 := v709 + float32(0.5)
+				v750 := v714 + float32(0.5)
+				v751 := v719 + float32(0.5)
+				v752 := v724 + float32(0.5)
+				v753 := float32(0)
+				v754 := int32(0)
+				v755 := int32(0)
+				v756 := int32(0)
+				v757 := int32(uint32(v5) << 3)
+				v758 := v729 - v709
+				v759 := v734 - v714
+				v760 := v739 - v719
+				v761 := v744 - v724
+				v762 := float32(v758 * v758)
+				v763 := float32(v759 * v759)
+				v764 := float32(v760 * v760)
+				v765 := float32(v761 * v761)
+				v766 := v762 + v763
+				v767 := v764 + v765
+				v768 := v766 + v767
+				v769 := float32(0.001)
+				if v768 > float32(0.001) {
+					v769 = v768
+				}
+				v770 := float32(v13 / v769)
+				v771 := float32(v758 * v770)
+				v772 := float32(v759 * v770)
+				v773 := float32(v760 * v770)
+				v774 := float32(v761 * v770)
+				v775 := float32(v709 * v771)
+				v776 := float32(v714 * v772)
+				v777 := float32(v719 * v773)
+				v778 := float32(v724 * v774)
+				v779 := v775 + v776
+				v780 := v777 + v778
+				v781 := v779 + v780
+				for v782 := range int(16) {
+					v783 := px[v782][0][lane]
+					v784 := px[v782][1][lane]
+					v785 := px[v782][2][lane]
+					v786 := px[v782][3][lane]
+					v787 := float32(v783 * v771)
+					v788 := float32(v784 * v772)
+					v789 := float32(v785 * v773)
+					v790 := float32(v786 * v774)
+					v791 := v787 + v788
+					v792 := v789 + v790
+					v793 := v791 + v792
+					v794 := v793 - v781
+					v795 := s.low[v782][lane]
+					v796 := s.high[v782][lane]
+					v797 := v795
+					if v794 > v795 {
+						v797 = v794
 					}
+					v798 := v796
+					if v797 < v796 {
+						v798 = v797
+					}
+					v799 := float32(math.RoundToEven(float64(v798)))
+					v800 := float32(v799 * v14)
+					v801 := float32(math.RoundToEven(float64(v800)))
+					v802 := float32(v801 * float32(0.015625))
+					v803 := float32(v745 * v802)
+					v804 := v803 + v749
+					v805 := float32(math.Floor(float64(v804)))
+					v806 := v805 - v783
+					v807 := float32(v746 * v802)
+					v808 := v807 + v750
+					v809 := float32(math.Floor(float64(v808)))
+					v810 := v809 - v784
+					v811 := float32(v747 * v802)
+					v812 := v811 + v751
+					v813 := float32(math.Floor(float64(v812)))
+					v814 := v813 - v785
+					v815 := float32(v748 * v802)
+					v816 := v815 + v752
+					v817 := float32(math.Floor(float64(v816)))
+					v818 := v817 - v786
+					v819 := float32(v806 * v806)
+					v820 := float32(v810 * v810)
+					v821 := float32(v814 * v814)
+					v822 := float32(v818 * v818)
+					v823 := v819 + v820
+					v824 := v821 + v822
+					v825 := v823 + v824
+					v826 := s.member[v782][lane]
+					v827 := float32(v825 * v826)
+					v828 := v753 + v827
+					v753 = v828
+					v830 := int32(math.MinInt32)
+					if math.Abs(float64(v799)) < 1<<31 {
+						v830 = int32(v799)
+					}
+					v831 := int32(uint32(v830) << uint32(v754))
+					v832 := v755 | v831
+					v755 = v832
+					v834 := v754 - v757
+					v835 := int32(uint32(v830) << uint32(v834))
+					v836 := v756 | v835
+					v756 = v836
+					v838 := v754 + v5
+					v754 = v838
+				}
+				v841 := l.err[lane]
+				v842 := v753 < v841
+				v843 := v842 && v1
+				if v843 {
+					l.err[lane] = v753
+					l.ends[0][lane] = v548
+					l.ends[1][lane] = v549
+					v848 := int32(uint32(int32(1)) << uint32(v757))
+					v849 := v848 - int32(1)
+					v850 := v755 & v849
+					l.indices[0][lane] = v850
+					l.indices[1][lane] = v756
 				}
 			}
 		}
@@ -3300,399 +3327,1066 @@ func sumRowsFourGo(px *texels, sums *rowSums) {
 	}
 }
 
-func rankThreeGo(sums *rowSums, f *family, n int, r *ranking) {
+func rankHalvesGo(sums *rowSums, f *family, n int, r *ranking) {
 	for lane := range lanes.N {
-		v0 := n
-		for v1 := range v0 {
-			v2 := float32(0)
-			v3 := float32(0)
-			v4 := int(f.subsets)
-			for v5 := range v4 {
-				v6 := int(f.shapes[v1][v5].rows[0])
-				v7 := sums[0][v6][0][lane]
-				v8 := sums[0][v6][1][lane]
-				v9 := sums[0][v6][2][lane]
-				v10 := sums[0][v6][3][lane]
-				v11 := sums[0][v6][4][lane]
-				v12 := sums[0][v6][5][lane]
-				v13 := sums[0][v6][6][lane]
-				v14 := sums[0][v6][7][lane]
-				v15 := sums[0][v6][8][lane]
-				v16 := int(f.shapes[v1][v5].rows[1])
-				v17 := sums[1][v16][0][lane]
-				v18 := v7 + v17
-				v19 := sums[1][v16][1][lane]
-				v20 := v8 + v19
-				v21 := sums[1][v16][2][lane]
-				v22 := v9 + v21
-				v23 := sums[1][v16][3][lane]
-				v24 := v10 + v23
-				v25 := sums[1][v16][4][lane]
-				v26 := v11 + v25
-				v27 := sums[1][v16][5][lane]
-				v28 := v12 + v27
-				v29 := sums[1][v16][6][lane]
-				v30 := v13 + v29
-				v31 := sums[1][v16][7][lane]
-				v32 := v14 + v31
-				v33 := sums[1][v16][8][lane]
-				v34 := v15 + v33
-				v35 := int(f.shapes[v1][v5].rows[2])
-				v36 := sums[2][v35][0][lane]
-				v37 := v18 + v36
-				v38 := sums[2][v35][1][lane]
-				v39 := v20 + v38
-				v40 := sums[2][v35][2][lane]
-				v41 := v22 + v40
-				v42 := sums[2][v35][3][lane]
-				v43 := v24 + v42
-				v44 := sums[2][v35][4][lane]
-				v45 := v26 + v44
-				v46 := sums[2][v35][5][lane]
-				v47 := v28 + v46
-				v48 := sums[2][v35][6][lane]
-				v49 := v30 + v48
-				v50 := sums[2][v35][7][lane]
-				v51 := v32 + v50
-				v52 := sums[2][v35][8][lane]
-				v53 := v34 + v52
-				v54 := int(f.shapes[v1][v5].rows[3])
-				v55 := sums[3][v54][0][lane]
-				v56 := v37 + v55
-				v57 := sums[3][v54][1][lane]
-				v58 := v39 + v57
-				v59 := sums[3][v54][2][lane]
-				v60 := v41 + v59
-				v61 := sums[3][v54][3][lane]
-				v62 := v43 + v61
-				v63 := sums[3][v54][4][lane]
-				v64 := v45 + v63
-				v65 := sums[3][v54][5][lane]
-				v66 := v47 + v65
-				v67 := sums[3][v54][6][lane]
-				v68 := v49 + v67
-				v69 := sums[3][v54][7][lane]
-				v70 := v51 + v69
-				v71 := sums[3][v54][8][lane]
-				v72 := v53 + v71
-				v73 := float32(f.shapes[v1][v5].share)
-				v74 := float32(v56 * v73)
-				v75 := float32(v58 * v73)
-				v76 := float32(v60 * v73)
-				v77 := float32(v56 * v74)
-				v78 := v62 - v77
-				v79 := float32(v58 * v74)
-				v80 := v64 - v79
-				v81 := float32(v58 * v75)
-				v82 := v66 - v81
-				v83 := float32(v60 * v74)
-				v84 := v68 - v83
-				v85 := float32(v60 * v75)
-				v86 := v70 - v85
-				v87 := float32(v60 * v76)
-				v88 := v72 - v87
-				v89 := v82 + v88
-				v90 := v78 + v89
-				v91 := float32(v78 * v78)
-				v92 := float32(v82 * v82)
-				v93 := float32(v88 * v88)
-				v94 := v92 + v93
-				v95 := v91 + v94
-				v96 := float32(v95 * float32(2))
-				v97 := float32(v80 * v80)
-				v98 := float32(v84 * v84)
-				v99 := float32(v86 * v86)
-				v100 := v98 + v99
-				v101 := v97 + v100
-				v102 := float32(v101 * float32(4))
-				v103 := v96 + v102
-				v104 := float32(v90 * v90)
-				v105 := v103 - v104
-				v106 := float32(0)
-				if v105 > float32(0) {
-					v106 = v105
-				}
-				v107 := float32(math.Sqrt(float64(v106)))
-				v108 := v90 + v107
-				v109 := float32(v108 * float32(0.5))
-				v110 := v90 - v109
-				v111 := v2 + v109
-				v2 = v111
-				v113 := v3 + v110
-				v3 = v113
-			}
-			v116 := int32(v1)
-			v117 := float32(f.forecasts[0].along)
-			v118 := float32(v2 * v117)
-			v119 := float32(f.forecasts[0].rounding)
+		v0 := sums[0][15][0][lane]
+		v1 := sums[1][15][0][lane]
+		v2 := v0 + v1
+		v3 := sums[2][15][0][lane]
+		v4 := v2 + v3
+		v5 := sums[3][15][0][lane]
+		v6 := v4 + v5
+		v7 := sums[0][15][1][lane]
+		v8 := sums[1][15][1][lane]
+		v9 := v7 + v8
+		v10 := sums[2][15][1][lane]
+		v11 := v9 + v10
+		v12 := sums[3][15][1][lane]
+		v13 := v11 + v12
+		v14 := sums[0][15][2][lane]
+		v15 := sums[1][15][2][lane]
+		v16 := v14 + v15
+		v17 := sums[2][15][2][lane]
+		v18 := v16 + v17
+		v19 := sums[3][15][2][lane]
+		v20 := v18 + v19
+		v21 := sums[0][15][3][lane]
+		v22 := sums[1][15][3][lane]
+		v23 := v21 + v22
+		v24 := sums[2][15][3][lane]
+		v25 := v23 + v24
+		v26 := sums[3][15][3][lane]
+		v27 := v25 + v26
+		v28 := sums[0][15][4][lane]
+		v29 := sums[1][15][4][lane]
+		v30 := v28 + v29
+		v31 := sums[2][15][4][lane]
+		v32 := v30 + v31
+		v33 := sums[3][15][4][lane]
+		v34 := v32 + v33
+		v35 := sums[0][15][5][lane]
+		v36 := sums[1][15][5][lane]
+		v37 := v35 + v36
+		v38 := sums[2][15][5][lane]
+		v39 := v37 + v38
+		v40 := sums[3][15][5][lane]
+		v41 := v39 + v40
+		v42 := sums[0][15][6][lane]
+		v43 := sums[1][15][6][lane]
+		v44 := v42 + v43
+		v45 := sums[2][15][6][lane]
+		v46 := v44 + v45
+		v47 := sums[3][15][6][lane]
+		v48 := v46 + v47
+		v49 := sums[0][15][7][lane]
+		v50 := sums[1][15][7][lane]
+		v51 := v49 + v50
+		v52 := sums[2][15][7][lane]
+		v53 := v51 + v52
+		v54 := sums[3][15][7][lane]
+		v55 := v53 + v54
+		v56 := sums[0][15][8][lane]
+		v57 := sums[1][15][8][lane]
+		v58 := v56 + v57
+		v59 := sums[2][15][8][lane]
+		v60 := v58 + v59
+		v61 := sums[3][15][8][lane]
+		v62 := v60 + v61
+		v63 := n
+		for v64 := range v63 {
+			v65 := int(f.shapes[v64][0].rows[0])
+			v66 := int(f.shapes[v64][0].rows[1])
+			v67 := int(f.shapes[v64][0].rows[2])
+			v68 := int(f.shapes[v64][0].rows[3])
+			v69 := sums[0][v65][0][lane]
+			v70 := sums[1][v66][0][lane]
+			v71 := v69 + v70
+			v72 := sums[2][v67][0][lane]
+			v73 := v71 + v72
+			v74 := sums[3][v68][0][lane]
+			v75 := v73 + v74
+			v76 := sums[0][v65][1][lane]
+			v77 := sums[1][v66][1][lane]
+			v78 := v76 + v77
+			v79 := sums[2][v67][1][lane]
+			v80 := v78 + v79
+			v81 := sums[3][v68][1][lane]
+			v82 := v80 + v81
+			v83 := sums[0][v65][2][lane]
+			v84 := sums[1][v66][2][lane]
+			v85 := v83 + v84
+			v86 := sums[2][v67][2][lane]
+			v87 := v85 + v86
+			v88 := sums[3][v68][2][lane]
+			v89 := v87 + v88
+			v90 := sums[0][v65][3][lane]
+			v91 := sums[1][v66][3][lane]
+			v92 := v90 + v91
+			v93 := sums[2][v67][3][lane]
+			v94 := v92 + v93
+			v95 := sums[3][v68][3][lane]
+			v96 := v94 + v95
+			v97 := sums[0][v65][4][lane]
+			v98 := sums[1][v66][4][lane]
+			v99 := v97 + v98
+			v100 := sums[2][v67][4][lane]
+			v101 := v99 + v100
+			v102 := sums[3][v68][4][lane]
+			v103 := v101 + v102
+			v104 := sums[0][v65][5][lane]
+			v105 := sums[1][v66][5][lane]
+			v106 := v104 + v105
+			v107 := sums[2][v67][5][lane]
+			v108 := v106 + v107
+			v109 := sums[3][v68][5][lane]
+			v110 := v108 + v109
+			v111 := sums[0][v65][6][lane]
+			v112 := sums[1][v66][6][lane]
+			v113 := v111 + v112
+			v114 := sums[2][v67][6][lane]
+			v115 := v113 + v114
+			v116 := sums[3][v68][6][lane]
+			v117 := v115 + v116
+			v118 := sums[0][v65][7][lane]
+			v119 := sums[1][v66][7][lane]
 			v120 := v118 + v119
-			v121 := v3 + v120
-			v122 := int32(f.partitions[0])
-			v123 := v122 > v116
-			v124 := float32(1e+30)
-			if v123 {
-				v124 = v121
+			v121 := sums[2][v67][7][lane]
+			v122 := v120 + v121
+			v123 := sums[3][v68][7][lane]
+			v124 := v122 + v123
+			v125 := sums[0][v65][8][lane]
+			v126 := sums[1][v66][8][lane]
+			v127 := v125 + v126
+			v128 := sums[2][v67][8][lane]
+			v129 := v127 + v128
+			v130 := sums[3][v68][8][lane]
+			v131 := v129 + v130
+			v132 := v6 - v75
+			v133 := v13 - v82
+			v134 := v20 - v89
+			v135 := v27 - v96
+			v136 := v34 - v103
+			v137 := v41 - v110
+			v138 := v48 - v117
+			v139 := v55 - v124
+			v140 := v62 - v131
+			v141 := float32(f.shapes[v64][0].share)
+			v142 := float32(v75 * v141)
+			v143 := float32(v82 * v141)
+			v144 := float32(v89 * v141)
+			v145 := float32(v75 * v142)
+			v146 := v96 - v145
+			v147 := float32(v82 * v142)
+			v148 := v103 - v147
+			v149 := float32(v82 * v143)
+			v150 := v110 - v149
+			v151 := float32(v89 * v142)
+			v152 := v117 - v151
+			v153 := float32(v89 * v143)
+			v154 := v124 - v153
+			v155 := float32(v89 * v144)
+			v156 := v131 - v155
+			v157 := v150 + v156
+			v158 := v146 + v157
+			v159 := float32(v146 * v146)
+			v160 := float32(v150 * v150)
+			v161 := float32(v156 * v156)
+			v162 := v160 + v161
+			v163 := v159 + v162
+			v164 := float32(v163 * float32(2))
+			v165 := float32(v148 * v148)
+			v166 := float32(v152 * v152)
+			v167 := float32(v154 * v154)
+			v168 := v166 + v167
+			v169 := v165 + v168
+			v170 := float32(v169 * float32(4))
+			v171 := v164 + v170
+			v172 := float32(v158 * v158)
+			v173 := v171 - v172
+			v174 := float32(0)
+			if v173 > float32(0) {
+				v174 = v173
 			}
-			v125 := int32(f.modes[0])
-			v126 := v116 | v125
-			v127 := float32(1)
-			if v124 > float32(1) {
-				v127 = v124
+			v175 := float32(math.Sqrt(float64(v174)))
+			v176 := v158 + v175
+			v177 := float32(v176 * float32(0.5))
+			v178 := v158 - v177
+			v179 := float32(f.shapes[v64][1].share)
+			v180 := float32(v132 * v179)
+			v181 := float32(v133 * v179)
+			v182 := float32(v134 * v179)
+			v183 := float32(v132 * v180)
+			v184 := v135 - v183
+			v185 := float32(v133 * v180)
+			v186 := v136 - v185
+			v187 := float32(v133 * v181)
+			v188 := v137 - v187
+			v189 := float32(v134 * v180)
+			v190 := v138 - v189
+			v191 := float32(v134 * v181)
+			v192 := v139 - v191
+			v193 := float32(v134 * v182)
+			v194 := v140 - v193
+			v195 := v188 + v194
+			v196 := v184 + v195
+			v197 := float32(v184 * v184)
+			v198 := float32(v188 * v188)
+			v199 := float32(v194 * v194)
+			v200 := v198 + v199
+			v201 := v197 + v200
+			v202 := float32(v201 * float32(2))
+			v203 := float32(v186 * v186)
+			v204 := float32(v190 * v190)
+			v205 := float32(v192 * v192)
+			v206 := v204 + v205
+			v207 := v203 + v206
+			v208 := float32(v207 * float32(4))
+			v209 := v202 + v208
+			v210 := float32(v196 * v196)
+			v211 := v209 - v210
+			v212 := float32(0)
+			if v211 > float32(0) {
+				v212 = v211
 			}
-			v128 := int32(math.Float32bits(v127))
-			v129 := v128 & int32(-512)
-			v130 := v129 | v126
-			v131 := v1 * 2
-			v132 := v131 + int(0)
-			r.keys[v132][lane] = v130
-			v134 := float32(f.forecasts[1].along)
-			v135 := float32(v2 * v134)
-			v136 := float32(f.forecasts[1].rounding)
-			v137 := v135 + v136
-			v138 := v3 + v137
-			v139 := int32(f.partitions[1])
-			v140 := v139 > v116
-			v141 := float32(1e+30)
-			if v140 {
-				v141 = v138
+			v213 := float32(math.Sqrt(float64(v212)))
+			v214 := v196 + v213
+			v215 := float32(v214 * float32(0.5))
+			v216 := v196 - v215
+			v217 := v177 + v215
+			v218 := v178 + v216
+			v219 := int32(v64)
+			v220 := float32(f.forecasts[0].along)
+			v221 := float32(v217 * v220)
+			v222 := float32(f.forecasts[0].rounding)
+			v223 := v221 + v222
+			v224 := v218 + v223
+			v225 := int32(f.partitions[0])
+			v226 := v225 > v219
+			v227 := float32(1e+30)
+			if v226 {
+				v227 = v224
 			}
-			v142 := int32(f.modes[1])
-			v143 := v116 | v142
-			v144 := float32(1)
-			if v141 > float32(1) {
-				v144 = v141
+			v228 := int32(f.modes[0])
+			v229 := v219 | v228
+			v230 := float32(1)
+			if v227 > float32(1) {
+				v230 = v227
 			}
-			v145 := int32(math.Float32bits(v144))
-			v146 := v145 & int32(-512)
-			v147 := v146 | v143
-			v148 := v1 * 2
-			v149 := v148 + int(1)
-			r.keys[v149][lane] = v147
+			v231 := int32(math.Float32bits(v230))
+			v232 := v231 & int32(-512)
+			v233 := v232 | v229
+			v234 := v64 * 2
+			v235 := v234 + int(0)
+			r.keys[v235][lane] = v233
+			v237 := float32(f.forecasts[1].along)
+			v238 := float32(v217 * v237)
+			v239 := float32(f.forecasts[1].rounding)
+			v240 := v238 + v239
+			v241 := v218 + v240
+			v242 := int32(f.partitions[1])
+			v243 := v242 > v219
+			v244 := float32(1e+30)
+			if v243 {
+				v244 = v241
+			}
+			v245 := int32(f.modes[1])
+			v246 := v219 | v245
+			v247 := float32(1)
+			if v244 > float32(1) {
+				v247 = v244
+			}
+			v248 := int32(math.Float32bits(v247))
+			v249 := v248 & int32(-512)
+			v250 := v249 | v246
+			v251 := v64 * 2
+			v252 := v251 + int(1)
+			r.keys[v252][lane] = v250
 		}
 	}
 }
 
-func rankFourGo(sums *rowSums, f *family, n int, r *ranking) {
+func rankThirdsGo(sums *rowSums, f *family, n int, r *ranking) {
 	for lane := range lanes.N {
-		v0 := n
-		for v1 := range v0 {
-			v2 := float32(0)
-			v3 := float32(0)
-			v4 := int(f.subsets)
-			for v5 := range v4 {
-				v6 := int(f.shapes[v1][v5].rows[0])
-				v7 := sums[0][v6][0][lane]
-				v8 := sums[0][v6][1][lane]
-				v9 := sums[0][v6][2][lane]
-				v10 := sums[0][v6][3][lane]
-				v11 := sums[0][v6][4][lane]
-				v12 := sums[0][v6][5][lane]
-				v13 := sums[0][v6][6][lane]
-				v14 := sums[0][v6][7][lane]
-				v15 := sums[0][v6][8][lane]
-				v16 := sums[0][v6][9][lane]
-				v17 := sums[0][v6][10][lane]
-				v18 := sums[0][v6][11][lane]
-				v19 := sums[0][v6][12][lane]
-				v20 := sums[0][v6][13][lane]
-				v21 := int(f.shapes[v1][v5].rows[1])
-				v22 := sums[1][v21][0][lane]
-				v23 := v7 + v22
-				v24 := sums[1][v21][1][lane]
-				v25 := v8 + v24
-				v26 := sums[1][v21][2][lane]
-				v27 := v9 + v26
-				v28 := sums[1][v21][3][lane]
-				v29 := v10 + v28
-				v30 := sums[1][v21][4][lane]
-				v31 := v11 + v30
-				v32 := sums[1][v21][5][lane]
-				v33 := v12 + v32
-				v34 := sums[1][v21][6][lane]
-				v35 := v13 + v34
-				v36 := sums[1][v21][7][lane]
-				v37 := v14 + v36
-				v38 := sums[1][v21][8][lane]
-				v39 := v15 + v38
-				v40 := sums[1][v21][9][lane]
-				v41 := v16 + v40
-				v42 := sums[1][v21][10][lane]
-				v43 := v17 + v42
-				v44 := sums[1][v21][11][lane]
-				v45 := v18 + v44
-				v46 := sums[1][v21][12][lane]
-				v47 := v19 + v46
-				v48 := sums[1][v21][13][lane]
-				v49 := v20 + v48
-				v50 := int(f.shapes[v1][v5].rows[2])
-				v51 := sums[2][v50][0][lane]
-				v52 := v23 + v51
-				v53 := sums[2][v50][1][lane]
-				v54 := v25 + v53
-				v55 := sums[2][v50][2][lane]
-				v56 := v27 + v55
-				v57 := sums[2][v50][3][lane]
-				v58 := v29 + v57
-				v59 := sums[2][v50][4][lane]
-				v60 := v31 + v59
-				v61 := sums[2][v50][5][lane]
-				v62 := v33 + v61
-				v63 := sums[2][v50][6][lane]
-				v64 := v35 + v63
-				v65 := sums[2][v50][7][lane]
-				v66 := v37 + v65
-				v67 := sums[2][v50][8][lane]
-				v68 := v39 + v67
-				v69 := sums[2][v50][9][lane]
-				v70 := v41 + v69
-				v71 := sums[2][v50][10][lane]
-				v72 := v43 + v71
-				v73 := sums[2][v50][11][lane]
-				v74 := v45 + v73
-				v75 := sums[2][v50][12][lane]
-				v76 := v47 + v75
-				v77 := sums[2][v50][13][lane]
-				v78 := v49 + v77
-				v79 := int(f.shapes[v1][v5].rows[3])
-				v80 := sums[3][v79][0][lane]
-				v81 := v52 + v80
-				v82 := sums[3][v79][1][lane]
-				v83 := v54 + v82
-				v84 := sums[3][v79][2][lane]
-				v85 := v56 + v84
-				v86 := sums[3][v79][3][lane]
-				v87 := v58 + v86
-				v88 := sums[3][v79][4][lane]
-				v89 := v60 + v88
-				v90 := sums[3][v79][5][lane]
-				v91 := v62 + v90
-				v92 := sums[3][v79][6][lane]
-				v93 := v64 + v92
-				v94 := sums[3][v79][7][lane]
-				v95 := v66 + v94
-				v96 := sums[3][v79][8][lane]
-				v97 := v68 + v96
-				v98 := sums[3][v79][9][lane]
-				v99 := v70 + v98
-				v100 := sums[3][v79][10][lane]
-				v101 := v72 + v100
-				v102 := sums[3][v79][11][lane]
-				v103 := v74 + v102
-				v104 := sums[3][v79][12][lane]
-				v105 := v76 + v104
-				v106 := sums[3][v79][13][lane]
-				v107 := v78 + v106
-				v108 := float32(f.shapes[v1][v5].share)
-				v109 := float32(v81 * v108)
-				v110 := float32(v83 * v108)
-				v111 := float32(v85 * v108)
-				v112 := float32(v87 * v108)
-				v113 := float32(v81 * v109)
-				v114 := v89 - v113
-				v115 := float32(v83 * v109)
-				v116 := v91 - v115
-				v117 := float32(v83 * v110)
-				v118 := v93 - v117
-				v119 := float32(v85 * v109)
-				v120 := v95 - v119
-				v121 := float32(v85 * v110)
-				v122 := v97 - v121
-				v123 := float32(v85 * v111)
-				v124 := v99 - v123
-				v125 := float32(v87 * v109)
-				v126 := v101 - v125
-				v127 := float32(v87 * v110)
-				v128 := v103 - v127
-				v129 := float32(v87 * v111)
-				v130 := v105 - v129
-				v131 := float32(v87 * v112)
-				v132 := v107 - v131
-				v133 := v114 + v118
-				v134 := v124 + v132
-				v135 := v133 + v134
-				v136 := float32(v114 * v114)
-				v137 := float32(v118 * v118)
-				v138 := float32(v124 * v124)
-				v139 := float32(v132 * v132)
-				v140 := v136 + v137
-				v141 := v138 + v139
-				v142 := v140 + v141
-				v143 := float32(v142 * float32(2))
-				v144 := float32(v116 * v116)
-				v145 := float32(v120 * v120)
-				v146 := float32(v122 * v122)
-				v147 := float32(v126 * v126)
-				v148 := float32(v128 * v128)
-				v149 := float32(v130 * v130)
-				v150 := v145 + v146
-				v151 := v144 + v150
-				v152 := v148 + v149
-				v153 := v147 + v152
-				v154 := v151 + v153
-				v155 := float32(v154 * float32(4))
-				v156 := v143 + v155
-				v157 := float32(v135 * v135)
-				v158 := v156 - v157
-				v159 := float32(0)
-				if v158 > float32(0) {
-					v159 = v158
-				}
-				v160 := float32(math.Sqrt(float64(v159)))
-				v161 := v135 + v160
-				v162 := float32(v161 * float32(0.5))
-				v163 := v135 - v162
-				v164 := v2 + v162
-				v2 = v164
-				v166 := v3 + v163
-				v3 = v166
+		v0 := sums[0][15][0][lane]
+		v1 := sums[1][15][0][lane]
+		v2 := v0 + v1
+		v3 := sums[2][15][0][lane]
+		v4 := v2 + v3
+		v5 := sums[3][15][0][lane]
+		v6 := v4 + v5
+		v7 := sums[0][15][1][lane]
+		v8 := sums[1][15][1][lane]
+		v9 := v7 + v8
+		v10 := sums[2][15][1][lane]
+		v11 := v9 + v10
+		v12 := sums[3][15][1][lane]
+		v13 := v11 + v12
+		v14 := sums[0][15][2][lane]
+		v15 := sums[1][15][2][lane]
+		v16 := v14 + v15
+		v17 := sums[2][15][2][lane]
+		v18 := v16 + v17
+		v19 := sums[3][15][2][lane]
+		v20 := v18 + v19
+		v21 := sums[0][15][3][lane]
+		v22 := sums[1][15][3][lane]
+		v23 := v21 + v22
+		v24 := sums[2][15][3][lane]
+		v25 := v23 + v24
+		v26 := sums[3][15][3][lane]
+		v27 := v25 + v26
+		v28 := sums[0][15][4][lane]
+		v29 := sums[1][15][4][lane]
+		v30 := v28 + v29
+		v31 := sums[2][15][4][lane]
+		v32 := v30 + v31
+		v33 := sums[3][15][4][lane]
+		v34 := v32 + v33
+		v35 := sums[0][15][5][lane]
+		v36 := sums[1][15][5][lane]
+		v37 := v35 + v36
+		v38 := sums[2][15][5][lane]
+		v39 := v37 + v38
+		v40 := sums[3][15][5][lane]
+		v41 := v39 + v40
+		v42 := sums[0][15][6][lane]
+		v43 := sums[1][15][6][lane]
+		v44 := v42 + v43
+		v45 := sums[2][15][6][lane]
+		v46 := v44 + v45
+		v47 := sums[3][15][6][lane]
+		v48 := v46 + v47
+		v49 := sums[0][15][7][lane]
+		v50 := sums[1][15][7][lane]
+		v51 := v49 + v50
+		v52 := sums[2][15][7][lane]
+		v53 := v51 + v52
+		v54 := sums[3][15][7][lane]
+		v55 := v53 + v54
+		v56 := sums[0][15][8][lane]
+		v57 := sums[1][15][8][lane]
+		v58 := v56 + v57
+		v59 := sums[2][15][8][lane]
+		v60 := v58 + v59
+		v61 := sums[3][15][8][lane]
+		v62 := v60 + v61
+		v63 := n
+		for v64 := range v63 {
+			v65 := int(f.shapes[v64][0].rows[0])
+			v66 := int(f.shapes[v64][0].rows[1])
+			v67 := int(f.shapes[v64][0].rows[2])
+			v68 := int(f.shapes[v64][0].rows[3])
+			v69 := sums[0][v65][0][lane]
+			v70 := sums[1][v66][0][lane]
+			v71 := v69 + v70
+			v72 := sums[2][v67][0][lane]
+			v73 := v71 + v72
+			v74 := sums[3][v68][0][lane]
+			v75 := v73 + v74
+			v76 := sums[0][v65][1][lane]
+			v77 := sums[1][v66][1][lane]
+			v78 := v76 + v77
+			v79 := sums[2][v67][1][lane]
+			v80 := v78 + v79
+			v81 := sums[3][v68][1][lane]
+			v82 := v80 + v81
+			v83 := sums[0][v65][2][lane]
+			v84 := sums[1][v66][2][lane]
+			v85 := v83 + v84
+			v86 := sums[2][v67][2][lane]
+			v87 := v85 + v86
+			v88 := sums[3][v68][2][lane]
+			v89 := v87 + v88
+			v90 := sums[0][v65][3][lane]
+			v91 := sums[1][v66][3][lane]
+			v92 := v90 + v91
+			v93 := sums[2][v67][3][lane]
+			v94 := v92 + v93
+			v95 := sums[3][v68][3][lane]
+			v96 := v94 + v95
+			v97 := sums[0][v65][4][lane]
+			v98 := sums[1][v66][4][lane]
+			v99 := v97 + v98
+			v100 := sums[2][v67][4][lane]
+			v101 := v99 + v100
+			v102 := sums[3][v68][4][lane]
+			v103 := v101 + v102
+			v104 := sums[0][v65][5][lane]
+			v105 := sums[1][v66][5][lane]
+			v106 := v104 + v105
+			v107 := sums[2][v67][5][lane]
+			v108 := v106 + v107
+			v109 := sums[3][v68][5][lane]
+			v110 := v108 + v109
+			v111 := sums[0][v65][6][lane]
+			v112 := sums[1][v66][6][lane]
+			v113 := v111 + v112
+			v114 := sums[2][v67][6][lane]
+			v115 := v113 + v114
+			v116 := sums[3][v68][6][lane]
+			v117 := v115 + v116
+			v118 := sums[0][v65][7][lane]
+			v119 := sums[1][v66][7][lane]
+			v120 := v118 + v119
+			v121 := sums[2][v67][7][lane]
+			v122 := v120 + v121
+			v123 := sums[3][v68][7][lane]
+			v124 := v122 + v123
+			v125 := sums[0][v65][8][lane]
+			v126 := sums[1][v66][8][lane]
+			v127 := v125 + v126
+			v128 := sums[2][v67][8][lane]
+			v129 := v127 + v128
+			v130 := sums[3][v68][8][lane]
+			v131 := v129 + v130
+			v132 := v6 - v75
+			v133 := v13 - v82
+			v134 := v20 - v89
+			v135 := v27 - v96
+			v136 := v34 - v103
+			v137 := v41 - v110
+			v138 := v48 - v117
+			v139 := v55 - v124
+			v140 := v62 - v131
+			v141 := float32(f.shapes[v64][0].share)
+			v142 := float32(v75 * v141)
+			v143 := float32(v82 * v141)
+			v144 := float32(v89 * v141)
+			v145 := float32(v75 * v142)
+			v146 := v96 - v145
+			v147 := float32(v82 * v142)
+			v148 := v103 - v147
+			v149 := float32(v82 * v143)
+			v150 := v110 - v149
+			v151 := float32(v89 * v142)
+			v152 := v117 - v151
+			v153 := float32(v89 * v143)
+			v154 := v124 - v153
+			v155 := float32(v89 * v144)
+			v156 := v131 - v155
+			v157 := v150 + v156
+			v158 := v146 + v157
+			v159 := float32(v146 * v146)
+			v160 := float32(v150 * v150)
+			v161 := float32(v156 * v156)
+			v162 := v160 + v161
+			v163 := v159 + v162
+			v164 := float32(v163 * float32(2))
+			v165 := float32(v148 * v148)
+			v166 := float32(v152 * v152)
+			v167 := float32(v154 * v154)
+			v168 := v166 + v167
+			v169 := v165 + v168
+			v170 := float32(v169 * float32(4))
+			v171 := v164 + v170
+			v172 := float32(v158 * v158)
+			v173 := v171 - v172
+			v174 := float32(0)
+			if v173 > float32(0) {
+				v174 = v173
 			}
-			v169 := int32(v1)
-			v170 := float32(f.forecasts[0].along)
-			v171 := float32(v2 * v170)
-			v172 := float32(f.forecasts[0].rounding)
+			v175 := float32(math.Sqrt(float64(v174)))
+			v176 := v158 + v175
+			v177 := float32(v176 * float32(0.5))
+			v178 := v158 - v177
+			v179 := int(f.shapes[v64][1].rows[0])
+			v180 := int(f.shapes[v64][1].rows[1])
+			v181 := int(f.shapes[v64][1].rows[2])
+			v182 := int(f.shapes[v64][1].rows[3])
+			v183 := sums[0][v179][0][lane]
+			v184 := sums[1][v180][0][lane]
+			v185 := v183 + v184
+			v186 := sums[2][v181][0][lane]
+			v187 := v185 + v186
+			v188 := sums[3][v182][0][lane]
+			v189 := v187 + v188
+			v190 := sums[0][v179][1][lane]
+			v191 := sums[1][v180][1][lane]
+			v192 := v190 + v191
+			v193 := sums[2][v181][1][lane]
+			v194 := v192 + v193
+			v195 := sums[3][v182][1][lane]
+			v196 := v194 + v195
+			v197 := sums[0][v179][2][lane]
+			v198 := sums[1][v180][2][lane]
+			v199 := v197 + v198
+			v200 := sums[2][v181][2][lane]
+			v201 := v199 + v200
+			v202 := sums[3][v182][2][lane]
+			v203 := v201 + v202
+			v204 := sums[0][v179][3][lane]
+			v205 := sums[1][v180][3][lane]
+			v206 := v204 + v205
+			v207 := sums[2][v181][3][lane]
+			v208 := v206 + v207
+			v209 := sums[3][v182][3][lane]
+			v210 := v208 + v209
+			v211 := sums[0][v179][4][lane]
+			v212 := sums[1][v180][4][lane]
+			v213 := v211 + v212
+			v214 := sums[2][v181][4][lane]
+			v215 := v213 + v214
+			v216 := sums[3][v182][4][lane]
+			v217 := v215 + v216
+			v218 := sums[0][v179][5][lane]
+			v219 := sums[1][v180][5][lane]
+			v220 := v218 + v219
+			v221 := sums[2][v181][5][lane]
+			v222 := v220 + v221
+			v223 := sums[3][v182][5][lane]
+			v224 := v222 + v223
+			v225 := sums[0][v179][6][lane]
+			v226 := sums[1][v180][6][lane]
+			v227 := v225 + v226
+			v228 := sums[2][v181][6][lane]
+			v229 := v227 + v228
+			v230 := sums[3][v182][6][lane]
+			v231 := v229 + v230
+			v232 := sums[0][v179][7][lane]
+			v233 := sums[1][v180][7][lane]
+			v234 := v232 + v233
+			v235 := sums[2][v181][7][lane]
+			v236 := v234 + v235
+			v237 := sums[3][v182][7][lane]
+			v238 := v236 + v237
+			v239 := sums[0][v179][8][lane]
+			v240 := sums[1][v180][8][lane]
+			v241 := v239 + v240
+			v242 := sums[2][v181][8][lane]
+			v243 := v241 + v242
+			v244 := sums[3][v182][8][lane]
+			v245 := v243 + v244
+			v246 := v132 - v189
+			v247 := v133 - v196
+			v248 := v134 - v203
+			v249 := v135 - v210
+			v250 := v136 - v217
+			v251 := v137 - v224
+			v252 := v138 - v231
+			v253 := v139 - v238
+			v254 := v140 - v245
+			v255 := float32(f.shapes[v64][1].share)
+			v256 := float32(v189 * v255)
+			v257 := float32(v196 * v255)
+			v258 := float32(v203 * v255)
+			v259 := float32(v189 * v256)
+			v260 := v210 - v259
+			v261 := float32(v196 * v256)
+			v262 := v217 - v261
+			v263 := float32(v196 * v257)
+			v264 := v224 - v263
+			v265 := float32(v203 * v256)
+			v266 := v231 - v265
+			v267 := float32(v203 * v257)
+			v268 := v238 - v267
+			v269 := float32(v203 * v258)
+			v270 := v245 - v269
+			v271 := v264 + v270
+			v272 := v260 + v271
+			v273 := float32(v260 * v260)
+			v274 := float32(v264 * v264)
+			v275 := float32(v270 * v270)
+			v276 := v274 + v275
+			v277 := v273 + v276
+			v278 := float32(v277 * float32(2))
+			v279 := float32(v262 * v262)
+			v280 := float32(v266 * v266)
+			v281 := float32(v268 * v268)
+			v282 := v280 + v281
+			v283 := v279 + v282
+			v284 := float32(v283 * float32(4))
+			v285 := v278 + v284
+			v286 := float32(v272 * v272)
+			v287 := v285 - v286
+			v288 := float32(0)
+			if v287 > float32(0) {
+				v288 = v287
+			}
+			v289 := float32(math.Sqrt(float64(v288)))
+			v290 := v272 + v289
+			v291 := float32(v290 * float32(0.5))
+			v292 := v272 - v291
+			v293 := float32(f.shapes[v64][2].share)
+			v294 := float32(v246 * v293)
+			v295 := float32(v247 * v293)
+			v296 := float32(v248 * v293)
+			v297 := float32(v246 * v294)
+			v298 := v249 - v297
+			v299 := float32(v247 * v294)
+			v300 := v250 - v299
+			v301 := float32(v247 * v295)
+			v302 := v251 - v301
+			v303 := float32(v248 * v294)
+			v304 := v252 - v303
+			v305 := float32(v248 * v295)
+			v306 := v253 - v305
+			v307 := float32(v248 * v296)
+			v308 := v254 - v307
+			v309 := v302 + v308
+			v310 := v298 + v309
+			v311 := float32(v298 * v298)
+			v312 := float32(v302 * v302)
+			v313 := float32(v308 * v308)
+			v314 := v312 + v313
+			v315 := v311 + v314
+			v316 := float32(v315 * float32(2))
+			v317 := float32(v300 * v300)
+			v318 := float32(v304 * v304)
+			v319 := float32(v306 * v306)
+			v320 := v318 + v319
+			v321 := v317 + v320
+			v322 := float32(v321 * float32(4))
+			v323 := v316 + v322
+			v324 := float32(v310 * v310)
+			v325 := v323 - v324
+			v326 := float32(0)
+			if v325 > float32(0) {
+				v326 = v325
+			}
+			v327 := float32(math.Sqrt(float64(v326)))
+			v328 := v310 + v327
+			v329 := float32(v328 * float32(0.5))
+			v330 := v310 - v329
+			v331 := v291 + v329
+			v332 := v177 + v331
+			v333 := v292 + v330
+			v334 := v178 + v333
+			v335 := int32(v64)
+			v336 := float32(f.forecasts[0].along)
+			v337 := float32(v332 * v336)
+			v338 := float32(f.forecasts[0].rounding)
+			v339 := v337 + v338
+			v340 := v334 + v339
+			v341 := int32(f.partitions[0])
+			v342 := v341 > v335
+			v343 := float32(1e+30)
+			if v342 {
+				v343 = v340
+			}
+			v344 := int32(f.modes[0])
+			v345 := v335 | v344
+			v346 := float32(1)
+			if v343 > float32(1) {
+				v346 = v343
+			}
+			v347 := int32(math.Float32bits(v346))
+			v348 := v347 & int32(-512)
+			v349 := v348 | v345
+			v350 := v64 * 2
+			v351 := v350 + int(0)
+			r.keys[v351][lane] = v349
+			v353 := float32(f.forecasts[1].along)
+			v354 := float32(v332 * v353)
+			v355 := float32(f.forecasts[1].rounding)
+			v356 := v354 + v355
+			v357 := v334 + v356
+			v358 := int32(f.partitions[1])
+			v359 := v358 > v335
+			v360 := float32(1e+30)
+			if v359 {
+				v360 = v357
+			}
+			v361 := int32(f.modes[1])
+			v362 := v335 | v361
+			v363 := float32(1)
+			if v360 > float32(1) {
+				v363 = v360
+			}
+			v364 := int32(math.Float32bits(v363))
+			v365 := v364 & int32(-512)
+			v366 := v365 | v362
+			v367 := v64 * 2
+			v368 := v367 + int(1)
+			r.keys[v368][lane] = v366
+		}
+	}
+}
+
+func rankHalvesWithAlphaGo(sums *rowSums, f *family, n int, r *ranking) {
+	for lane := range lanes.N {
+		v0 := sums[0][15][0][lane]
+		v1 := sums[1][15][0][lane]
+		v2 := v0 + v1
+		v3 := sums[2][15][0][lane]
+		v4 := v2 + v3
+		v5 := sums[3][15][0][lane]
+		v6 := v4 + v5
+		v7 := sums[0][15][1][lane]
+		v8 := sums[1][15][1][lane]
+		v9 := v7 + v8
+		v10 := sums[2][15][1][lane]
+		v11 := v9 + v10
+		v12 := sums[3][15][1][lane]
+		v13 := v11 + v12
+		v14 := sums[0][15][2][lane]
+		v15 := sums[1][15][2][lane]
+		v16 := v14 + v15
+		v17 := sums[2][15][2][lane]
+		v18 := v16 + v17
+		v19 := sums[3][15][2][lane]
+		v20 := v18 + v19
+		v21 := sums[0][15][3][lane]
+		v22 := sums[1][15][3][lane]
+		v23 := v21 + v22
+		v24 := sums[2][15][3][lane]
+		v25 := v23 + v24
+		v26 := sums[3][15][3][lane]
+		v27 := v25 + v26
+		v28 := sums[0][15][4][lane]
+		v29 := sums[1][15][4][lane]
+		v30 := v28 + v29
+		v31 := sums[2][15][4][lane]
+		v32 := v30 + v31
+		v33 := sums[3][15][4][lane]
+		v34 := v32 + v33
+		v35 := sums[0][15][5][lane]
+		v36 := sums[1][15][5][lane]
+		v37 := v35 + v36
+		v38 := sums[2][15][5][lane]
+		v39 := v37 + v38
+		v40 := sums[3][15][5][lane]
+		v41 := v39 + v40
+		v42 := sums[0][15][6][lane]
+		v43 := sums[1][15][6][lane]
+		v44 := v42 + v43
+		v45 := sums[2][15][6][lane]
+		v46 := v44 + v45
+		v47 := sums[3][15][6][lane]
+		v48 := v46 + v47
+		v49 := sums[0][15][7][lane]
+		v50 := sums[1][15][7][lane]
+		v51 := v49 + v50
+		v52 := sums[2][15][7][lane]
+		v53 := v51 + v52
+		v54 := sums[3][15][7][lane]
+		v55 := v53 + v54
+		v56 := sums[0][15][8][lane]
+		v57 := sums[1][15][8][lane]
+		v58 := v56 + v57
+		v59 := sums[2][15][8][lane]
+		v60 := v58 + v59
+		v61 := sums[3][15][8][lane]
+		v62 := v60 + v61
+		v63 := sums[0][15][9][lane]
+		v64 := sums[1][15][9][lane]
+		v65 := v63 + v64
+		v66 := sums[2][15][9][lane]
+		v67 := v65 + v66
+		v68 := sums[3][15][9][lane]
+		v69 := v67 + v68
+		v70 := sums[0][15][10][lane]
+		v71 := sums[1][15][10][lane]
+		v72 := v70 + v71
+		v73 := sums[2][15][10][lane]
+		v74 := v72 + v73
+		v75 := sums[3][15][10][lane]
+		v76 := v74 + v75
+		v77 := sums[0][15][11][lane]
+		v78 := sums[1][15][11][lane]
+		v79 := v77 + v78
+		v80 := sums[2][15][11][lane]
+		v81 := v79 + v80
+		v82 := sums[3][15][11][lane]
+		v83 := v81 + v82
+		v84 := sums[0][15][12][lane]
+		v85 := sums[1][15][12][lane]
+		v86 := v84 + v85
+		v87 := sums[2][15][12][lane]
+		v88 := v86 + v87
+		v89 := sums[3][15][12][lane]
+		v90 := v88 + v89
+		v91 := sums[0][15][13][lane]
+		v92 := sums[1][15][13][lane]
+		v93 := v91 + v92
+		v94 := sums[2][15][13][lane]
+		v95 := v93 + v94
+		v96 := sums[3][15][13][lane]
+		v97 := v95 + v96
+		v98 := n
+		for v99 := range v98 {
+			v100 := int(f.shapes[v99][0].rows[0])
+			v101 := int(f.shapes[v99][0].rows[1])
+			v102 := int(f.shapes[v99][0].rows[2])
+			v103 := int(f.shapes[v99][0].rows[3])
+			v104 := sums[0][v100][0][lane]
+			v105 := sums[1][v101][0][lane]
+			v106 := v104 + v105
+			v107 := sums[2][v102][0][lane]
+			v108 := v106 + v107
+			v109 := sums[3][v103][0][lane]
+			v110 := v108 + v109
+			v111 := sums[0][v100][1][lane]
+			v112 := sums[1][v101][1][lane]
+			v113 := v111 + v112
+			v114 := sums[2][v102][1][lane]
+			v115 := v113 + v114
+			v116 := sums[3][v103][1][lane]
+			v117 := v115 + v116
+			v118 := sums[0][v100][2][lane]
+			v119 := sums[1][v101][2][lane]
+			v120 := v118 + v119
+			v121 := sums[2][v102][2][lane]
+			v122 := v120 + v121
+			v123 := sums[3][v103][2][lane]
+			v124 := v122 + v123
+			v125 := sums[0][v100][3][lane]
+			v126 := sums[1][v101][3][lane]
+			v127 := v125 + v126
+			v128 := sums[2][v102][3][lane]
+			v129 := v127 + v128
+			v130 := sums[3][v103][3][lane]
+			v131 := v129 + v130
+			v132 := sums[0][v100][4][lane]
+			v133 := sums[1][v101][4][lane]
+			v134 := v132 + v133
+			v135 := sums[2][v102][4][lane]
+			v136 := v134 + v135
+			v137 := sums[3][v103][4][lane]
+			v138 := v136 + v137
+			v139 := sums[0][v100][5][lane]
+			v140 := sums[1][v101][5][lane]
+			v141 := v139 + v140
+			v142 := sums[2][v102][5][lane]
+			v143 := v141 + v142
+			v144 := sums[3][v103][5][lane]
+			v145 := v143 + v144
+			v146 := sums[0][v100][6][lane]
+			v147 := sums[1][v101][6][lane]
+			v148 := v146 + v147
+			v149 := sums[2][v102][6][lane]
+			v150 := v148 + v149
+			v151 := sums[3][v103][6][lane]
+			v152 := v150 + v151
+			v153 := sums[0][v100][7][lane]
+			v154 := sums[1][v101][7][lane]
+			v155 := v153 + v154
+			v156 := sums[2][v102][7][lane]
+			v157 := v155 + v156
+			v158 := sums[3][v103][7][lane]
+			v159 := v157 + v158
+			v160 := sums[0][v100][8][lane]
+			v161 := sums[1][v101][8][lane]
+			v162 := v160 + v161
+			v163 := sums[2][v102][8][lane]
+			v164 := v162 + v163
+			v165 := sums[3][v103][8][lane]
+			v166 := v164 + v165
+			v167 := sums[0][v100][9][lane]
+			v168 := sums[1][v101][9][lane]
+			v169 := v167 + v168
+			v170 := sums[2][v102][9][lane]
+			v171 := v169 + v170
+			v172 := sums[3][v103][9][lane]
 			v173 := v171 + v172
-			v174 := v3 + v173
-			v175 := int32(f.partitions[0])
-			v176 := v175 > v169
-			v177 := float32(1e+30)
-			if v176 {
-				v177 = v174
-			}
-			v178 := int32(f.modes[0])
-			v179 := v169 | v178
-			v180 := float32(1)
-			if v177 > float32(1) {
-				v180 = v177
-			}
-			v181 := int32(math.Float32bits(v180))
-			v182 := v181 & int32(-512)
-			v183 := v182 | v179
-			v184 := v1 * 2
-			v185 := v184 + int(0)
-			r.keys[v185][lane] = v183
-			v187 := float32(f.forecasts[1].along)
-			v188 := float32(v2 * v187)
-			v189 := float32(f.forecasts[1].rounding)
+			v174 := sums[0][v100][10][lane]
+			v175 := sums[1][v101][10][lane]
+			v176 := v174 + v175
+			v177 := sums[2][v102][10][lane]
+			v178 := v176 + v177
+			v179 := sums[3][v103][10][lane]
+			v180 := v178 + v179
+			v181 := sums[0][v100][11][lane]
+			v182 := sums[1][v101][11][lane]
+			v183 := v181 + v182
+			v184 := sums[2][v102][11][lane]
+			v185 := v183 + v184
+			v186 := sums[3][v103][11][lane]
+			v187 := v185 + v186
+			v188 := sums[0][v100][12][lane]
+			v189 := sums[1][v101][12][lane]
 			v190 := v188 + v189
-			v191 := v3 + v190
-			v192 := int32(f.partitions[1])
-			v193 := v192 > v169
-			v194 := float32(1e+30)
-			if v193 {
-				v194 = v191
+			v191 := sums[2][v102][12][lane]
+			v192 := v190 + v191
+			v193 := sums[3][v103][12][lane]
+			v194 := v192 + v193
+			v195 := sums[0][v100][13][lane]
+			v196 := sums[1][v101][13][lane]
+			v197 := v195 + v196
+			v198 := sums[2][v102][13][lane]
+			v199 := v197 + v198
+			v200 := sums[3][v103][13][lane]
+			v201 := v199 + v200
+			v202 := v6 - v110
+			v203 := v13 - v117
+			v204 := v20 - v124
+			v205 := v27 - v131
+			v206 := v34 - v138
+			v207 := v41 - v145
+			v208 := v48 - v152
+			v209 := v55 - v159
+			v210 := v62 - v166
+			v211 := v69 - v173
+			v212 := v76 - v180
+			v213 := v83 - v187
+			v214 := v90 - v194
+			v215 := v97 - v201
+			v216 := float32(f.shapes[v99][0].share)
+			v217 := float32(v110 * v216)
+			v218 := float32(v117 * v216)
+			v219 := float32(v124 * v216)
+			v220 := float32(v131 * v216)
+			v221 := float32(v110 * v217)
+			v222 := v138 - v221
+			v223 := float32(v117 * v217)
+			v224 := v145 - v223
+			v225 := float32(v117 * v218)
+			v226 := v152 - v225
+			v227 := float32(v124 * v217)
+			v228 := v159 - v227
+			v229 := float32(v124 * v218)
+			v230 := v166 - v229
+			v231 := float32(v124 * v219)
+			v232 := v173 - v231
+			v233 := float32(v131 * v217)
+			v234 := v180 - v233
+			v235 := float32(v131 * v218)
+			v236 := v187 - v235
+			v237 := float32(v131 * v219)
+			v238 := v194 - v237
+			v239 := float32(v131 * v220)
+			v240 := v201 - v239
+			v241 := v222 + v226
+			v242 := v232 + v240
+			v243 := v241 + v242
+			v244 := float32(v222 * v222)
+			v245 := float32(v226 * v226)
+			v246 := float32(v232 * v232)
+			v247 := float32(v240 * v240)
+			v248 := v244 + v245
+			v249 := v246 + v247
+			v250 := v248 + v249
+			v251 := float32(v250 * float32(2))
+			v252 := float32(v224 * v224)
+			v253 := float32(v228 * v228)
+			v254 := float32(v230 * v230)
+			v255 := float32(v234 * v234)
+			v256 := float32(v236 * v236)
+			v257 := float32(v238 * v238)
+			v258 := v253 + v254
+			v259 := v252 + v258
+			v260 := v256 + v257
+			v261 := v255 + v260
+			v262 := v259 + v261
+			v263 := float32(v262 * float32(4))
+			v264 := v251 + v263
+			v265 := float32(v243 * v243)
+			v266 := v264 - v265
+			v267 := float32(0)
+			if v266 > float32(0) {
+				v267 = v266
 			}
-			v195 := int32(f.modes[1])
-			v196 := v169 | v195
-			v197 := float32(1)
-			if v194 > float32(1) {
-				v197 = v194
+			v268 := float32(math.Sqrt(float64(v267)))
+			v269 := v243 + v268
+			v270 := float32(v269 * float32(0.5))
+			v271 := v243 - v270
+			v272 := float32(f.shapes[v99][1].share)
+			v273 := float32(v202 * v272)
+			v274 := float32(v203 * v272)
+			v275 := float32(v204 * v272)
+			v276 := float32(v205 * v272)
+			v277 := float32(v202 * v273)
+			v278 := v206 - v277
+			v279 := float32(v203 * v273)
+			v280 := v207 - v279
+			v281 := float32(v203 * v274)
+			v282 := v208 - v281
+			v283 := float32(v204 * v273)
+			v284 := v209 - v283
+			v285 := float32(v204 * v274)
+			v286 := v210 - v285
+			v287 := float32(v204 * v275)
+			v288 := v211 - v287
+			v289 := float32(v205 * v273)
+			v290 := v212 - v289
+			v291 := float32(v205 * v274)
+			v292 := v213 - v291
+			v293 := float32(v205 * v275)
+			v294 := v214 - v293
+			v295 := float32(v205 * v276)
+			v296 := v215 - v295
+			v297 := v278 + v282
+			v298 := v288 + v296
+			v299 := v297 + v298
+			v300 := float32(v278 * v278)
+			v301 := float32(v282 * v282)
+			v302 := float32(v288 * v288)
+			v303 := float32(v296 * v296)
+			v304 := v300 + v301
+			v305 := v302 + v303
+			v306 := v304 + v305
+			v307 := float32(v306 * float32(2))
+			v308 := float32(v280 * v280)
+			v309 := float32(v284 * v284)
+			v310 := float32(v286 * v286)
+			v311 := float32(v290 * v290)
+			v312 := float32(v292 * v292)
+			v313 := float32(v294 * v294)
+			v314 := v309 + v310
+			v315 := v308 + v314
+			v316 := v312 + v313
+			v317 := v311 + v316
+			v318 := v315 + v317
+			v319 := float32(v318 * float32(4))
+			v320 := v307 + v319
+			v321 := float32(v299 * v299)
+			v322 := v320 - v321
+			v323 := float32(0)
+			if v322 > float32(0) {
+				v323 = v322
 			}
-			v198 := int32(math.Float32bits(v197))
-			v199 := v198 & int32(-512)
-			v200 := v199 | v196
-			v201 := v1 * 2
-			v202 := v201 + int(1)
-			r.keys[v202][lane] = v200
+			v324 := float32(math.Sqrt(float64(v323)))
+			v325 := v299 + v324
+			v326 := float32(v325 * float32(0.5))
+			v327 := v299 - v326
+			v328 := v270 + v326
+			v329 := v271 + v327
+			v330 := int32(v99)
+			v331 := float32(f.forecasts[0].along)
+			v332 := float32(v328 * v331)
+			v333 := float32(f.forecasts[0].rounding)
+			v334 := v332 + v333
+			v335 := v329 + v334
+			v336 := int32(f.partitions[0])
+			v337 := v336 > v330
+			v338 := float32(1e+30)
+			if v337 {
+				v338 = v335
+			}
+			v339 := int32(f.modes[0])
+			v340 := v330 | v339
+			v341 := float32(1)
+			if v338 > float32(1) {
+				v341 = v338
+			}
+			v342 := int32(math.Float32bits(v341))
+			v343 := v342 & int32(-512)
+			v344 := v343 | v340
+			v345 := v99 * 2
+			v346 := v345 + int(0)
+			r.keys[v346][lane] = v344
+			v348 := float32(f.forecasts[1].along)
+			v349 := float32(v328 * v348)
+			v350 := float32(f.forecasts[1].rounding)
+			v351 := v349 + v350
+			v352 := v329 + v351
+			v353 := int32(f.partitions[1])
+			v354 := v353 > v330
+			v355 := float32(1e+30)
+			if v354 {
+				v355 = v352
+			}
+			v356 := int32(f.modes[1])
+			v357 := v330 | v356
+			v358 := float32(1)
+			if v355 > float32(1) {
+				v358 = v355
+			}
+			v359 := int32(math.Float32bits(v358))
+			v360 := v359 & int32(-512)
+			v361 := v360 | v357
+			v362 := v99 * 2
+			v363 := v362 + int(1)
+			r.keys[v363][lane] = v361
 		}
 	}
 }

@@ -39,9 +39,9 @@ func keepBetter(trial *candidate, lines int, best *candidate) {
 }
 
 //go:noescape
-func fitFourthAVX2(px *texels, e *effort, s *fitScratch, l *line)
+func fitFourthAVX2(px *texels, e effort, s *fitScratch, l *line)
 
-func fitFourth(px *texels, e *effort, s *fitScratch, l *line) {
+func fitFourth(px *texels, e effort, s *fitScratch, l *line) {
 	if codec.Vector {
 		fitFourthAVX2(px, e, s, l)
 	} else {
@@ -50,9 +50,9 @@ func fitFourth(px *texels, e *effort, s *fitScratch, l *line) {
 }
 
 //go:noescape
-func fitThreeAVX2(px *texels, e *effort, s *fitScratch, l *line)
+func fitThreeAVX2(px *texels, e effort, s *fitScratch, l *line)
 
-func fitThree(px *texels, e *effort, s *fitScratch, l *line) {
+func fitThree(px *texels, e effort, s *fitScratch, l *line) {
 	if codec.Vector {
 		fitThreeAVX2(px, e, s, l)
 	} else {
@@ -61,9 +61,9 @@ func fitThree(px *texels, e *effort, s *fitScratch, l *line) {
 }
 
 //go:noescape
-func fitFourAVX2(px *texels, e *effort, s *fitScratch, l *line)
+func fitFourAVX2(px *texels, e effort, s *fitScratch, l *line)
 
-func fitFour(px *texels, e *effort, s *fitScratch, l *line) {
+func fitFour(px *texels, e effort, s *fitScratch, l *line) {
 	if codec.Vector {
 		fitFourAVX2(px, e, s, l)
 	} else {
@@ -94,24 +94,35 @@ func sumRowsFour(px *texels, sums *rowSums) {
 }
 
 //go:noescape
-func rankThreeAVX2(sums *rowSums, f *family, n int, r *ranking)
+func rankHalvesAVX2(sums *rowSums, f *family, n int, r *ranking)
 
-func rankThree(sums *rowSums, f *family, n int, r *ranking) {
+func rankHalves(sums *rowSums, f *family, n int, r *ranking) {
 	if codec.Vector {
-		rankThreeAVX2(sums, f, n, r)
+		rankHalvesAVX2(sums, f, n, r)
 	} else {
-		rankThreeGo(sums, f, n, r)
+		rankHalvesGo(sums, f, n, r)
 	}
 }
 
 //go:noescape
-func rankFourAVX2(sums *rowSums, f *family, n int, r *ranking)
+func rankThirdsAVX2(sums *rowSums, f *family, n int, r *ranking)
 
-func rankFour(sums *rowSums, f *family, n int, r *ranking) {
+func rankThirds(sums *rowSums, f *family, n int, r *ranking) {
 	if codec.Vector {
-		rankFourAVX2(sums, f, n, r)
+		rankThirdsAVX2(sums, f, n, r)
 	} else {
-		rankFourGo(sums, f, n, r)
+		rankThirdsGo(sums, f, n, r)
+	}
+}
+
+//go:noescape
+func rankHalvesWithAlphaAVX2(sums *rowSums, f *family, n int, r *ranking)
+
+func rankHalvesWithAlpha(sums *rowSums, f *family, n int, r *ranking) {
+	if codec.Vector {
+		rankHalvesWithAlphaAVX2(sums, f, n, r)
+	} else {
+		rankHalvesWithAlphaGo(sums, f, n, r)
 	}
 }
 

@@ -224,8 +224,7 @@ end2:
 	VMOVUPS   96(CX), Y15
 	VPCMPGTD  kernelsConstants<>+64(SB), Y15, Y2
 	MOVQ      best+16(FP), DX
-	VMOVUPS   (DX), Y0
-	VCMPPS    $0x11, Y0, Y1, Y0
+	VCMPPS    $0x11, (DX), Y1, Y0
 	VPAND     Y0, Y2, Y0
 	VTESTPS   Y0, Y0
 	JEQ       end12
@@ -267,57 +266,57 @@ end12:
 	VZEROUPPER
 	RET
 
-// func fitFourthAVX2(px *texels, e *effort, s *fitScratch, l *line)
+// func fitFourthAVX2(px *texels, e effort, s *fitScratch, l *line)
 // Requires: AVX, AVX2
-TEXT ·fitFourthAVX2(SB), $800-32
+TEXT ·fitFourthAVX2(SB), $672-48
 	LEAQ      31(SP), AX
 	ANDQ      $-32, AX
-	MOVQ      l+24(FP), CX
+	MOVQ      l+40(FP), CX
 	VMOVUPS   32(CX), Y4
 	VPCMPGTD  kernelsConstants<>+64(SB), Y4, Y15
-	VMOVUPS   Y15, 448(AX)
-	VMOVUPS   448(AX), Y15
+	VMOVUPS   Y15, 288(AX)
+	VMOVUPS   288(AX), Y15
 	VTESTPS   Y15, Y15
 	JEQ       end2
 	VPAND     kernelsConstants<>+160(SB), Y4, Y1
 	VPSRLD    $0x04, Y4, Y0
 	VPAND     kernelsConstants<>+192(SB), Y0, Y15
-	VMOVUPS   Y15, 416(AX)
+	VMOVUPS   Y15, 320(AX)
 	VPAND     kernelsConstants<>+224(SB), Y4, Y0
 	VPCMPGTD  kernelsConstants<>+64(SB), Y0, Y6
 	VPSRLD    $0x08, Y4, Y0
 	VPAND     kernelsConstants<>+160(SB), Y0, Y0
-	VMOVUPS   Y0, 480(AX)
+	VMOVUPS   Y0, 352(AX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
-	VPSLLVD   416(AX), Y15, Y0
+	VPSLLVD   320(AX), Y15, Y0
 	VPSUBD    kernelsConstants<>+96(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y15
-	VMOVUPS   Y15, 576(AX)
+	VMOVUPS   Y15, 512(AX)
 	VMOVUPS   kernelsConstants<>+256(SB), Y15
-	VDIVPS    576(AX), Y15, Y15
-	VMOVUPS   Y15, 384(AX)
+	VDIVPS    512(AX), Y15, Y15
+	VMOVUPS   Y15, 192(AX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
 	VPSLLVD   Y1, Y15, Y0
 	VCVTDQ2PS Y0, Y2
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VBLENDVPS Y6, kernelsConstants<>+288(SB), Y15, Y15
-	VMOVUPS   Y15, 288(AX)
+	VMOVUPS   Y15, 128(AX)
 	VSUBPS    kernelsConstants<>+320(SB), Y2, Y1
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMULPS    288(AX), Y15, Y0
+	VMULPS    128(AX), Y15, Y0
 	VDIVPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 256(AX)
-	VDIVPS    288(AX), Y2, Y0
+	VMOVUPS   Y15, 160(AX)
+	VDIVPS    128(AX), Y2, Y0
 	VSUBPS    kernelsConstants<>+320(SB), Y0, Y15
-	VMOVUPS   Y15, 224(AX)
+	VMOVUPS   Y15, 96(AX)
 	VADDPS    kernelsConstants<>+320(SB), Y2, Y0
 	VMULPS    kernelsConstants<>+384(SB), Y0, Y1
 	VMULPS    Y2, Y2, Y0
 	VDIVPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 192(AX)
+	VMOVUPS   Y15, 64(AX)
 	VMOVUPS   (CX), Y2
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 544(AX)
+	VMOVUPS   Y15, 480(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y3
 	XORL      DX, DX
 	CMPQ      DX, $+16
@@ -327,16 +326,16 @@ loop31:
 	VPAND     kernelsConstants<>+96(SB), Y2, Y0
 	VCVTDQ2PS Y0, Y1
 	VPSRLD    $0x01, Y2, Y2
-	MOVQ      s+16(FP), BX
+	MOVQ      s+32(FP), BX
 	IMUL3Q    $+32, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   Y1, (BX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 512(BX)
-	VMULPS    576(AX), Y1, Y0
+	VMULPS    512(AX), Y1, Y0
 	VMOVUPS   Y0, 1024(BX)
-	VADDPS    544(AX), Y1, Y15
-	VMOVUPS   Y15, 544(AX)
+	VADDPS    480(AX), Y1, Y15
+	VMOVUPS   Y15, 480(AX)
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
@@ -348,20 +347,20 @@ loop31:
 
 end31:
 	VMOVUPS  kernelsConstants<>+320(SB), Y15
-	VDIVPS   544(AX), Y15, Y0
+	VDIVPS   480(AX), Y15, Y0
 	VMULPS   Y0, Y3, Y15
-	VMOVUPS  Y15, 512(AX)
+	VMOVUPS  Y15, 384(AX)
 	VPSRLD   $0x0c, Y4, Y0
 	VPCMPEQD kernelsConstants<>+96(SB), Y0, Y0
 	VMOVUPS  kernelsConstants<>+64(SB), Y15
-	VMOVUPS  Y15, 640(AX)
-	VMOVUPS  kernelsConstants<>+64(SB), Y15
-	VMOVUPS  Y15, 352(AX)
-	VMOVUPS  kernelsConstants<>+352(SB), Y15
 	VMOVUPS  Y15, 608(AX)
+	VMOVUPS  kernelsConstants<>+64(SB), Y15
+	VMOVUPS  Y15, 256(AX)
 	VMOVUPS  kernelsConstants<>+352(SB), Y15
-	VMOVUPS  Y15, 320(AX)
-	VPAND    448(AX), Y0, Y5
+	VMOVUPS  Y15, 576(AX)
+	VMOVUPS  kernelsConstants<>+352(SB), Y15
+	VMOVUPS  Y15, 224(AX)
+	VPAND    288(AX), Y0, Y5
 	VTESTPS  Y5, Y5
 	JEQ      end56
 	VMOVUPS  kernelsConstants<>+352(SB), Y3
@@ -375,11 +374,11 @@ loop59:
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   96(BX), Y2
-	MOVQ      s+16(FP), BX
+	MOVQ      s+32(FP), BX
 	IMUL3Q    $+32, DX, SI
 	ADDQ      SI, BX
-	VMOVUPS   (BX), Y0
-	VCMPPS    $0x1e, kernelsConstants<>+64(SB), Y0, Y1
+	VMOVUPS   (BX), Y15
+	VCMPPS    $0x1e, kernelsConstants<>+64(SB), Y15, Y1
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
 	VBLENDVPS Y1, Y2, Y15, Y0
 	VMINPS    Y0, Y3, Y3
@@ -393,43 +392,43 @@ end59:
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y3, Y2
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y3, Y1
 	VPAND     kernelsConstants<>+352(SB), Y1, Y0
-	VMOVUPS   640(AX), Y15
-	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 640(AX)
-	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VBLENDVPS Y2, kernelsConstants<>+64(SB), Y15, Y0
 	VMOVUPS   608(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 608(AX)
+	VMOVUPS   kernelsConstants<>+352(SB), Y15
+	VBLENDVPS Y2, kernelsConstants<>+64(SB), Y15, Y0
+	VMOVUPS   576(AX), Y15
+	VBLENDVPS Y5, Y0, Y15, Y15
+	VMOVUPS   Y15, 576(AX)
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y1, kernelsConstants<>+416(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+480(SB), Y0, Y0
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y6, Y0, Y15, Y0
-	VPAND     480(AX), Y0, Y0
-	VMOVUPS   480(AX), Y15
-	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 480(AX)
-	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y4, Y2
-	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y4, Y1
-	VPAND     kernelsConstants<>+352(SB), Y1, Y0
+	VPAND     352(AX), Y0, Y0
 	VMOVUPS   352(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 352(AX)
+	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y4, Y2
+	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y4, Y1
+	VPAND     kernelsConstants<>+352(SB), Y1, Y0
+	VMOVUPS   256(AX), Y15
+	VBLENDVPS Y5, Y0, Y15, Y15
+	VMOVUPS   Y15, 256(AX)
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
 	VBLENDVPS Y2, kernelsConstants<>+64(SB), Y15, Y0
-	VMOVUPS   320(AX), Y15
+	VMOVUPS   224(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 320(AX)
+	VMOVUPS   Y15, 224(AX)
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y1, kernelsConstants<>+512(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+32(SB), Y0, Y0
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y6, Y0, Y15, Y0
-	VPAND     480(AX), Y0, Y0
-	VMOVUPS   480(AX), Y15
+	VPAND     352(AX), Y0, Y0
+	VMOVUPS   352(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 480(AX)
+	VMOVUPS   Y15, 352(AX)
 	VCMPPS    $0x11, Y4, Y3, Y2
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y3, Y1
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y4, Y0
@@ -447,7 +446,7 @@ loop99:
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   96(BX), Y1
-	MOVQ      s+16(FP), BX
+	MOVQ      s+32(FP), BX
 	IMUL3Q    $+32, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   1024(BX), Y2
@@ -469,11 +468,11 @@ end99:
 end98:
 end56:
 	VMOVUPS kernelsConstants<>+320(SB), Y15
-	VMULPS  512(AX), Y15, Y2
+	VMULPS  384(AX), Y15, Y1
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 704(AX)
+	VMOVUPS Y15, 448(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 672(AX)
+	VMOVUPS Y15, 416(AX)
 	XORL    DX, DX
 	CMPQ    DX, $+16
 	JGE     end114
@@ -484,332 +483,294 @@ loop114:
 	ADDQ    SI, BX
 	VMOVUPS kernelsConstants<>+320(SB), Y15
 	VMULPS  96(BX), Y15, Y0
-	VSUBPS  Y2, Y0, Y1
-	MOVQ    s+16(FP), BX
+	VSUBPS  Y1, Y0, Y0
+	MOVQ    s+32(FP), BX
 	IMUL3Q  $+32, DX, SI
 	ADDQ    SI, BX
-	VMOVUPS (BX), Y0
-	VMULPS  Y0, Y1, Y0
-	VMOVUPS 704(AX), Y15
+	VMULPS  (BX), Y0, Y0
+	VMOVUPS 448(AX), Y15
 	VMINPS  Y0, Y15, Y15
-	VMOVUPS Y15, 704(AX)
-	VMOVUPS 672(AX), Y15
+	VMOVUPS Y15, 448(AX)
+	VMOVUPS 416(AX), Y15
 	VMAXPS  Y0, Y15, Y15
-	VMOVUPS Y15, 672(AX)
+	VMOVUPS Y15, 416(AX)
 	INCQ    DX
 	CMPQ    DX, $+16
 	JLT     loop114
 
 end114:
-	VMOVUPS   672(AX), Y15
-	VSUBPS    704(AX), Y15, Y0
-	VDIVPS    576(AX), Y0, Y15
-	VMOVUPS   Y15, 736(AX)
+	VMOVUPS   416(AX), Y15
+	VSUBPS    448(AX), Y15, Y0
+	VDIVPS    512(AX), Y0, Y15
+	VMOVUPS   Y15, 544(AX)
 	VMOVUPS   64(CX), Y15
-	VMOVUPS   448(AX), Y14
+	VMOVUPS   288(AX), Y14
 	VBLENDVPS Y14, kernelsConstants<>+544(SB), Y15, Y15
 	VMOVUPS   Y15, 64(CX)
-	MOVQ      e+8(FP), BX
-	MOVQ      (BX), DX
-	XORL      SI, SI
-	CMPQ      SI, DX
+	MOVQ      e_len+16(FP), DX
+	XORL      BX, BX
+	CMPQ      BX, DX
 	JGE       end129
 
 loop129:
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 128(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 160(AX)
-	VPBROADCASTD 80(BX), Y0
-	VMOVUPS      704(AX), Y15
-	VSUBPS       Y0, Y15, Y1
-	MOVQ         e+8(FP), DI
-	IMUL3Q       $+8, SI, R8
-	ADDQ         R8, DI
-	VPBROADCASTD 16(DI), Y0
-	VMULPS       736(AX), Y0, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMULPS       kernelsConstants<>+320(SB), Y0, Y0
-	VADDPS       512(AX), Y0, Y15
-	VMOVUPS      Y15, 128(AX)
-	VPBROADCASTD 80(BX), Y0
-	VADDPS       672(AX), Y0, Y1
-	VPBROADCASTD 20(DI), Y0
-	VMULPS       736(AX), Y0, Y0
+	MOVQ         e_base+8(FP), SI
+	IMUL3Q       $+16, BX, DI
+	ADDQ         DI, SI
+	VPBROADCASTD (SI), Y0
+	VMULPS       544(AX), Y0, Y1
+	VPBROADCASTD 4(SI), Y0
 	VADDPS       Y0, Y1, Y0
+	VMOVUPS      448(AX), Y15
+	VSUBPS       Y0, Y15, Y0
 	VMULPS       kernelsConstants<>+320(SB), Y0, Y0
-	VADDPS       512(AX), Y0, Y15
-	VMOVUPS      Y15, 160(AX)
-	VMOVUPS      160(AX), Y15
-	VSUBPS       128(AX), Y15, Y1
+	VADDPS       384(AX), Y0, Y9
+	VPBROADCASTD 8(SI), Y0
+	VMULPS       544(AX), Y0, Y1
+	VPBROADCASTD 12(SI), Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       416(AX), Y0, Y0
+	VMULPS       kernelsConstants<>+320(SB), Y0, Y0
+	VADDPS       384(AX), Y0, Y10
+	VMOVUPS      kernelsConstants<>+64(SB), Y5
+	VMOVUPS      kernelsConstants<>+64(SB), Y4
+	VMOVUPS      kernelsConstants<>+64(SB), Y6
+	VSUBPS       Y9, Y10, Y1
 	VMULPS       Y1, Y1, Y0
 	VMAXPS       kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS      576(AX), Y15
+	VMOVUPS      512(AX), Y15
 	VDIVPS       Y0, Y15, Y0
-	VMULPS       Y0, Y1, Y3
-	VMULPS       128(AX), Y3, Y4
-	XORL         DI, DI
-	CMPQ         DI, $+16
-	JGE          end154
+	VMULPS       Y0, Y1, Y7
+	VMULPS       Y7, Y9, Y8
+	XORL         SI, SI
+	CMPQ         SI, $+16
+	JGE          end153
 
-loop154:
-	MOVQ     px+0(FP), R8
-	IMUL3Q   $+128, DI, R9
-	ADDQ     R9, R8
-	VMULPS   96(R8), Y3, Y0
-	VSUBPS   Y4, Y0, Y2
-	MOVQ     s+16(FP), R8
-	IMUL3Q   $+32, DI, R9
-	ADDQ     R9, R8
-	VMOVUPS  512(R8), Y0
-	VMOVUPS  1024(R8), Y1
+loop153:
+	MOVQ     px+0(FP), DI
+	IMUL3Q   $+128, SI, R8
+	ADDQ     R8, DI
+	VMOVUPS  96(DI), Y3
+	VMULPS   Y7, Y3, Y0
+	VSUBPS   Y8, Y0, Y2
+	MOVQ     s+32(FP), DI
+	IMUL3Q   $+32, SI, R8
+	ADDQ     R8, DI
+	VMOVUPS  512(DI), Y0
+	VMOVUPS  1024(DI), Y1
 	VMAXPS   Y0, Y2, Y0
 	VMINPS   Y1, Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   384(AX), Y0, Y0
+	VMULPS   192(AX), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   kernelsConstants<>+608(SB), Y0, Y0
-	VMOVUPS  Y0, 1536(R8)
-	INCQ     DI
-	CMPQ     DI, $+16
-	JLT      loop154
+	VMULPS   kernelsConstants<>+608(SB), Y0, Y1
+	VADDPS   Y1, Y5, Y5
+	VMULPS   Y1, Y1, Y0
+	VADDPS   Y0, Y4, Y4
+	VMULPS   Y1, Y3, Y0
+	VADDPS   Y0, Y6, Y6
+	INCQ     SI
+	CMPQ     SI, $+16
+	JLT      loop153
 
-end154:
-	MOVQ 8(BX), DI
-	XORL R8, R8
-	CMPQ R8, DI
-	JGE  end169
-
-loop169:
-	VMOVUPS kernelsConstants<>+64(SB), Y3
-	VMOVUPS kernelsConstants<>+64(SB), Y2
-	VMOVUPS kernelsConstants<>+64(SB), Y4
-	XORL    R9, R9
-	CMPQ    R9, $+16
-	JGE     end173
-
-loop173:
-	MOVQ    s+16(FP), R10
-	IMUL3Q  $+32, R9, R11
-	ADDQ    R11, R10
-	VMOVUPS 1536(R10), Y1
-	VADDPS  Y1, Y3, Y3
-	VMULPS  Y1, Y1, Y0
-	VADDPS  Y0, Y2, Y2
-	MOVQ    px+0(FP), R10
-	IMUL3Q  $+128, R9, R11
-	ADDQ    R11, R10
-	VMULPS  96(R10), Y1, Y0
-	VADDPS  Y0, Y4, Y4
-	INCQ    R9
-	CMPQ    R9, $+16
-	JLT     loop173
-
-end173:
-	VSUBPS  Y2, Y3, Y5
-	VMOVUPS 544(AX), Y15
-	VSUBPS  Y3, Y15, Y0
-	VSUBPS  Y5, Y0, Y0
-	VADDPS  kernelsConstants<>+640(SB), Y0, Y6
-	VADDPS  kernelsConstants<>+640(SB), Y2, Y15
+end153:
+	VSUBPS  Y4, Y5, Y7
+	VMOVUPS 480(AX), Y15
+	VSUBPS  Y5, Y15, Y0
+	VSUBPS  Y7, Y0, Y0
+	VADDPS  kernelsConstants<>+640(SB), Y0, Y8
+	VADDPS  kernelsConstants<>+640(SB), Y4, Y15
 	VMOVUPS Y15, 32(AX)
-	VMULPS  32(AX), Y6, Y1
-	VMULPS  Y5, Y5, Y0
+	VMULPS  32(AX), Y8, Y1
+	VMULPS  Y7, Y7, Y0
 	VSUBPS  Y0, Y1, Y0
 	VMOVUPS kernelsConstants<>+320(SB), Y15
 	VDIVPS  Y0, Y15, Y2
-	VMULPS  512(AX), Y3, Y0
-	VSUBPS  Y0, Y4, Y1
-	VMOVUPS 128(AX), Y15
-	VSUBPS  512(AX), Y15, Y0
+	VMULPS  384(AX), Y5, Y0
+	VSUBPS  Y0, Y6, Y1
+	VSUBPS  384(AX), Y9, Y0
 	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
 	VSUBPS  Y1, Y0, Y0
 	VMULPS  Y2, Y0, Y3
-	VMOVUPS 160(AX), Y15
-	VSUBPS  512(AX), Y15, Y0
+	VSUBPS  384(AX), Y10, Y0
 	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
 	VADDPS  Y1, Y0, Y0
 	VMULPS  Y2, Y0, Y2
 	VMULPS  32(AX), Y3, Y1
-	VMULPS  Y5, Y2, Y0
+	VMULPS  Y7, Y2, Y0
 	VSUBPS  Y0, Y1, Y0
-	VADDPS  512(AX), Y0, Y15
-	VMOVUPS Y15, (AX)
-	VMULPS  Y6, Y2, Y1
-	VMULPS  Y5, Y3, Y0
+	VADDPS  384(AX), Y0, Y12
+	VMULPS  Y8, Y2, Y1
+	VMULPS  Y7, Y3, Y0
 	VSUBPS  Y0, Y1, Y0
-	VADDPS  512(AX), Y0, Y11
-	VDIVPS  Y6, Y5, Y1
-	VDIVPS  32(AX), Y5, Y13
-	VMAXPS  kernelsConstants<>+64(SB), Y11, Y0
+	VADDPS  384(AX), Y0, Y9
+	VDIVPS  Y8, Y7, Y1
+	VDIVPS  32(AX), Y7, Y11
+	VMAXPS  kernelsConstants<>+64(SB), Y9, Y0
 	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
-	VMAXPS  352(AX), Y0, Y0
-	VMINPS  320(AX), Y0, Y0
-	VSUBPS  Y11, Y0, Y0
+	VMAXPS  256(AX), Y0, Y0
+	VMINPS  224(AX), Y0, Y0
+	VSUBPS  Y9, Y0, Y0
 	VMULPS  Y1, Y0, Y0
-	VMOVUPS (AX), Y15
-	VSUBPS  Y0, Y15, Y0
-	VMAXPS  640(AX), Y0, Y0
-	VMINPS  608(AX), Y0, Y12
-	VMULPS  Y13, Y5, Y0
-	VSUBPS  Y0, Y6, Y10
-	VMOVUPS kernelsConstants<>+672(SB), Y9
+	VSUBPS  Y0, Y12, Y0
+	VMAXPS  608(AX), Y0, Y0
+	VMINPS  576(AX), Y0, Y10
+	VMULPS  Y11, Y7, Y0
+	VSUBPS  Y0, Y8, Y8
+	VMOVUPS kernelsConstants<>+672(SB), Y7
+	VMOVUPS kernelsConstants<>+64(SB), Y13
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 64(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 96(AX)
-	XORL    R9, R9
-	CMPQ    R9, $+4
-	JGE     end228
+	VMOVUPS Y15, (AX)
+	XORL    SI, SI
+	CMPQ    SI, $+4
+	JGE     end217
 
-loop228:
-	VMOVQ        R9, X15
+loop217:
+	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y1
-	VMOVUPS      480(AX), Y15
+	VMOVUPS      352(AX), Y15
 	VPSRLVD      Y1, Y15, Y0
 	VPAND        kernelsConstants<>+96(SB), Y0, Y0
 	VPCMPEQD     kernelsConstants<>+96(SB), Y0, Y0
-	VPAND        448(AX), Y0, Y8
-	VTESTPS      Y8, Y8
-	JEQ          end234
+	VPAND        288(AX), Y0, Y5
+	VTESTPS      Y5, Y5
+	JEQ          end223
 	VPAND        kernelsConstants<>+96(SB), Y1, Y0
 	VCVTDQ2PS    Y0, Y2
 	VPSRLD       $0x01, Y1, Y0
 	VCVTDQ2PS    Y0, Y4
-	VMULPS       256(AX), Y12, Y1
+	VMULPS       160(AX), Y10, Y1
 	VMULPS       kernelsConstants<>+704(SB), Y2, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       224(AX), Y0, Y0
+	VMINPS       96(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       288(AX), Y0, Y0
-	VADDPS       Y2, Y0, Y7
-	VMULPS       192(AX), Y7, Y0
-	VROUNDPS     $0x09, Y0, Y6
-	VSUBPS       (AX), Y6, Y2
-	VMULPS       Y13, Y2, Y0
-	VSUBPS       Y0, Y11, Y3
-	VMAXPS       352(AX), Y3, Y0
-	VMINPS       320(AX), Y0, Y0
-	VMULPS       256(AX), Y0, Y1
+	VMULPS       128(AX), Y0, Y0
+	VADDPS       Y2, Y0, Y6
+	VMULPS       64(AX), Y6, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y12, Y0, Y2
+	VMULPS       Y11, Y2, Y0
+	VSUBPS       Y0, Y9, Y3
+	VMAXPS       256(AX), Y3, Y0
+	VMINPS       224(AX), Y0, Y0
+	VMULPS       160(AX), Y0, Y1
 	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       224(AX), Y0, Y0
+	VMINPS       96(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       288(AX), Y0, Y0
-	VADDPS       Y4, Y0, Y5
-	VMULPS       192(AX), Y5, Y0
-	VROUNDPS     $0x09, Y0, Y4
-	VSUBPS       Y3, Y4, Y1
+	VMULPS       128(AX), Y0, Y0
+	VADDPS       Y4, Y0, Y4
+	VMULPS       64(AX), Y4, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y3, Y0, Y1
 	VMULPS       Y2, Y2, Y0
-	VMULPS       Y10, Y0, Y2
+	VMULPS       Y8, Y0, Y2
 	VMULPS       Y1, Y1, Y0
 	VMULPS       32(AX), Y0, Y0
-	VADDPS       Y0, Y2, Y2
-	VCMPPS       $0x11, Y9, Y2, Y0
-	VPAND        Y8, Y0, Y1
-	VTESTPS      Y1, Y1
-	JEQ          end272
-	VMOVUPS      Y9, Y15
-	VBLENDVPS    Y1, Y2, Y15, Y15
-	VMOVUPS      Y15, Y9
-	VMOVUPS      128(AX), Y15
-	VBLENDVPS    Y1, Y6, Y15, Y15
-	VMOVUPS      Y15, 128(AX)
-	VCVTTPS2DQ   Y7, Y0
-	VMOVUPS      64(AX), Y15
-	VBLENDVPS    Y1, Y0, Y15, Y15
-	VMOVUPS      Y15, 64(AX)
-	VMOVUPS      160(AX), Y15
-	VBLENDVPS    Y1, Y4, Y15, Y15
-	VMOVUPS      Y15, 160(AX)
-	VCVTTPS2DQ   Y5, Y0
-	VMOVUPS      96(AX), Y15
-	VBLENDVPS    Y1, Y0, Y15, Y15
-	VMOVUPS      Y15, 96(AX)
+	VADDPS       Y0, Y2, Y0
+	VCMPPS       $0x11, Y7, Y0, Y1
+	VMINPS       Y7, Y0, Y0
+	VMOVUPS      Y7, Y15
+	VBLENDVPS    Y5, Y0, Y15, Y15
+	VMOVUPS      Y15, Y7
+	VCVTTPS2DQ   Y6, Y0
+	VBLENDVPS    Y1, Y0, Y13, Y0
+	VMOVUPS      Y13, Y15
+	VBLENDVPS    Y5, Y0, Y15, Y15
+	VMOVUPS      Y15, Y13
+	VCVTTPS2DQ   Y4, Y0
+	VMOVUPS      (AX), Y15
+	VBLENDVPS    Y1, Y0, Y15, Y0
+	VMOVUPS      (AX), Y15
+	VBLENDVPS    Y5, Y0, Y15, Y15
+	VMOVUPS      Y15, (AX)
 
-end272:
-end234:
-	INCQ R9
-	CMPQ R9, $+4
-	JLT  loop228
+end223:
+	INCQ SI
+	CMPQ SI, $+4
+	JLT  loop217
 
-end228:
-	VMOVUPS 160(AX), Y15
-	VSUBPS  128(AX), Y15, Y12
-	VMOVUPS kernelsConstants<>+704(SB), Y15
-	VADDPS  128(AX), Y15, Y11
-	VMOVUPS kernelsConstants<>+64(SB), Y5
-	VMOVUPS kernelsConstants<>+64(SB), Y4
-	VMOVUPS kernelsConstants<>+64(SB), Y6
-	VMOVUPS kernelsConstants<>+64(SB), Y7
-	VMOVUPS 416(AX), Y15
-	VPSLLD  $0x03, Y15, Y10
-	VMOVUPS 160(AX), Y15
-	VSUBPS  128(AX), Y15, Y1
-	VMULPS  Y1, Y1, Y0
-	VMAXPS  kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS 576(AX), Y15
-	VDIVPS  Y0, Y15, Y0
-	VMULPS  Y0, Y1, Y8
-	VMULPS  128(AX), Y8, Y9
-	XORL    R9, R9
-	CMPQ    R9, $+16
-	JGE     end296
+end217:
+	VPSRLD    $0x00, Y13, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y2
+	VMOVUPS   (AX), Y15
+	VPSRLD    $0x00, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y0
+	VSUBPS    Y2, Y0, Y12
+	VADDPS    kernelsConstants<>+704(SB), Y2, Y11
+	VMOVUPS   kernelsConstants<>+64(SB), Y5
+	VMOVUPS   kernelsConstants<>+64(SB), Y4
+	VMOVUPS   kernelsConstants<>+64(SB), Y6
+	VMOVUPS   kernelsConstants<>+64(SB), Y7
+	VMOVUPS   320(AX), Y15
+	VPSLLD    $0x03, Y15, Y10
+	VSUBPS    Y2, Y0, Y1
+	VMULPS    Y1, Y1, Y0
+	VMAXPS    kernelsConstants<>+576(SB), Y0, Y0
+	VMOVUPS   512(AX), Y15
+	VDIVPS    Y0, Y15, Y0
+	VMULPS    Y0, Y1, Y8
+	VMULPS    Y8, Y2, Y9
+	XORL      SI, SI
+	CMPQ      SI, $+16
+	JGE       end293
 
-loop296:
-	MOVQ       px+0(FP), R10
-	IMUL3Q     $+128, R9, R11
-	ADDQ       R11, R10
-	VMOVUPS    96(R10), Y3
+loop293:
+	MOVQ       px+0(FP), DI
+	IMUL3Q     $+128, SI, R8
+	ADDQ       R8, DI
+	VMOVUPS    96(DI), Y3
 	VMULPS     Y8, Y3, Y0
 	VSUBPS     Y9, Y0, Y2
-	MOVQ       s+16(FP), R10
-	IMUL3Q     $+32, R9, R11
-	ADDQ       R11, R10
-	VMOVUPS    512(R10), Y0
-	VMOVUPS    1024(R10), Y1
+	MOVQ       s+32(FP), DI
+	IMUL3Q     $+32, SI, R8
+	ADDQ       R8, DI
+	VMOVUPS    512(DI), Y0
+	VMOVUPS    1024(DI), Y1
 	VMAXPS     Y0, Y2, Y0
 	VMINPS     Y1, Y0, Y0
-	VROUNDPS   $0x08, Y0, Y2
-	VMULPS     384(AX), Y2, Y0
+	VROUNDPS   $0x08, Y0, Y1
+	VMULPS     192(AX), Y1, Y0
 	VROUNDPS   $0x08, Y0, Y0
 	VMULPS     kernelsConstants<>+608(SB), Y0, Y0
-	VMOVUPS    Y0, 1536(R10)
 	VMULPS     Y0, Y12, Y0
 	VADDPS     Y11, Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y3, Y0, Y0
-	VMULPS     Y0, Y0, Y1
-	VMOVUPS    (R10), Y0
-	VMULPS     Y0, Y1, Y0
+	VMULPS     Y0, Y0, Y0
+	VMULPS     (DI), Y0, Y0
 	VADDPS     Y0, Y5, Y5
-	VCVTTPS2DQ Y2, Y1
+	VCVTTPS2DQ Y1, Y1
 	VPSLLVD    Y4, Y1, Y0
 	VPOR       Y0, Y6, Y6
 	VPSUBD     Y10, Y4, Y0
 	VPSLLVD    Y0, Y1, Y0
 	VPOR       Y0, Y7, Y7
-	VPADDD     416(AX), Y4, Y4
-	INCQ       R9
-	CMPQ       R9, $+16
-	JLT        loop296
+	VPADDD     320(AX), Y4, Y4
+	INCQ       SI
+	CMPQ       SI, $+16
+	JLT        loop293
 
-end296:
-	VMOVUPS   64(CX), Y0
-	VCMPPS    $0x11, Y0, Y5, Y0
-	VPAND     448(AX), Y0, Y1
+end293:
+	VCMPPS    $0x11, 64(CX), Y5, Y0
+	VPAND     288(AX), Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end332
+	JEQ       end328
 	VMOVUPS   64(CX), Y15
 	VBLENDVPS Y1, Y5, Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	VMOVUPS   96(CX), Y15
-	VBLENDVPS Y1, 64(AX), Y15, Y15
+	VBLENDVPS Y1, Y13, Y15, Y15
 	VMOVUPS   Y15, 96(CX)
 	VMOVUPS   128(CX), Y15
-	VBLENDVPS Y1, 96(AX), Y15, Y15
+	VBLENDVPS Y1, (AX), Y15, Y15
 	VMOVUPS   Y15, 128(CX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
 	VPSLLVD   Y10, Y15, Y0
@@ -822,14 +783,9 @@ end296:
 	VBLENDVPS Y1, Y7, Y15, Y15
 	VMOVUPS   Y15, 192(CX)
 
-end332:
-	INCQ R8
-	CMPQ R8, DI
-	JLT  loop169
-
-end169:
-	INCQ SI
-	CMPQ SI, DX
+end328:
+	INCQ BX
+	CMPQ BX, DX
 	JLT  loop129
 
 end129:
@@ -837,16 +793,16 @@ end2:
 	VZEROUPPER
 	RET
 
-// func fitThreeAVX2(px *texels, e *effort, s *fitScratch, l *line)
+// func fitThreeAVX2(px *texels, e effort, s *fitScratch, l *line)
 // Requires: AVX, AVX2
-TEXT ·fitThreeAVX2(SB), $1696-32
+TEXT ·fitThreeAVX2(SB), $1312-48
 	LEAQ      31(SP), AX
 	ANDQ      $-32, AX
-	MOVQ      l+24(FP), CX
+	MOVQ      l+40(FP), CX
 	VMOVUPS   32(CX), Y15
 	VPCMPGTD  kernelsConstants<>+64(SB), Y15, Y15
-	VMOVUPS   Y15, 1184(AX)
-	VMOVUPS   1184(AX), Y15
+	VMOVUPS   Y15, 768(AX)
+	VMOVUPS   768(AX), Y15
 	VTESTPS   Y15, Y15
 	JEQ       end2
 	VMOVUPS   kernelsConstants<>+160(SB), Y15
@@ -854,7 +810,7 @@ TEXT ·fitThreeAVX2(SB), $1696-32
 	VMOVUPS   32(CX), Y15
 	VPSRLD    $0x04, Y15, Y0
 	VPAND     kernelsConstants<>+192(SB), Y0, Y15
-	VMOVUPS   Y15, 1152(AX)
+	VMOVUPS   Y15, 800(AX)
 	VMOVUPS   kernelsConstants<>+224(SB), Y15
 	VPAND     32(CX), Y15, Y0
 	VPCMPGTD  kernelsConstants<>+64(SB), Y0, Y15
@@ -862,15 +818,15 @@ TEXT ·fitThreeAVX2(SB), $1696-32
 	VMOVUPS   32(CX), Y15
 	VPSRLD    $0x08, Y15, Y0
 	VPAND     kernelsConstants<>+160(SB), Y0, Y0
-	VMOVUPS   Y0, 1216(AX)
+	VMOVUPS   Y0, 832(AX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
-	VPSLLVD   1152(AX), Y15, Y0
+	VPSLLVD   800(AX), Y15, Y0
 	VPSUBD    kernelsConstants<>+96(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y15
-	VMOVUPS   Y15, 1440(AX)
+	VMOVUPS   Y15, 1184(AX)
 	VMOVUPS   kernelsConstants<>+256(SB), Y15
-	VDIVPS    1440(AX), Y15, Y15
-	VMOVUPS   Y15, 1120(AX)
+	VDIVPS    1184(AX), Y15, Y15
+	VMOVUPS   Y15, 672(AX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
 	VPSLLVD   Y1, Y15, Y0
 	VCVTDQ2PS Y0, Y2
@@ -882,18 +838,18 @@ TEXT ·fitThreeAVX2(SB), $1696-32
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
 	VMULPS    416(AX), Y15, Y0
 	VDIVPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 384(AX)
+	VMOVUPS   Y15, 448(AX)
 	VDIVPS    416(AX), Y2, Y0
 	VSUBPS    kernelsConstants<>+320(SB), Y0, Y15
-	VMOVUPS   Y15, 352(AX)
+	VMOVUPS   Y15, 384(AX)
 	VADDPS    kernelsConstants<>+320(SB), Y2, Y0
 	VMULPS    kernelsConstants<>+384(SB), Y0, Y1
 	VMULPS    Y2, Y2, Y0
 	VDIVPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 320(AX)
+	VMOVUPS   Y15, 352(AX)
 	VMOVUPS   (CX), Y9
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1344(AX)
+	VMOVUPS   Y15, 1024(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y13
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 32(AX)
@@ -916,16 +872,16 @@ loop39:
 	VPAND     kernelsConstants<>+96(SB), Y9, Y0
 	VCVTDQ2PS Y0, Y2
 	VPSRLD    $0x01, Y9, Y9
-	MOVQ      s+16(FP), BX
+	MOVQ      s+32(FP), BX
 	IMUL3Q    $+32, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   Y2, (BX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 512(BX)
-	VMULPS    1440(AX), Y2, Y0
+	VMULPS    1184(AX), Y2, Y0
 	VMOVUPS   Y0, 1024(BX)
-	VADDPS    1344(AX), Y2, Y15
-	VMOVUPS   Y15, 1344(AX)
+	VADDPS    1024(AX), Y2, Y15
+	VMOVUPS   Y15, 1024(AX)
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
@@ -958,34 +914,34 @@ loop39:
 
 end39:
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
-	VDIVPS    1344(AX), Y15, Y0
+	VDIVPS    1024(AX), Y15, Y0
 	VMULPS    Y0, Y13, Y15
-	VMOVUPS   Y15, 1312(AX)
+	VMOVUPS   Y15, 928(AX)
 	VMULPS    32(AX), Y0, Y15
-	VMOVUPS   Y15, 1280(AX)
+	VMOVUPS   Y15, 896(AX)
 	VMULPS    64(AX), Y0, Y15
-	VMOVUPS   Y15, 1248(AX)
-	VMULPS    1344(AX), Y10, Y1
+	VMOVUPS   Y15, 864(AX)
+	VMULPS    1024(AX), Y10, Y1
 	VMULPS    Y13, Y13, Y0
 	VSUBPS    Y0, Y1, Y10
-	VMULPS    1344(AX), Y11, Y1
+	VMULPS    1024(AX), Y11, Y1
 	VMULPS    32(AX), Y13, Y0
 	VSUBPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 160(AX)
-	VMULPS    1344(AX), Y12, Y1
+	VMULPS    1024(AX), Y12, Y1
 	VMOVUPS   32(AX), Y15
 	VMULPS    32(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y11
-	VMOVUPS   1344(AX), Y15
+	VMOVUPS   1024(AX), Y15
 	VMULPS    (AX), Y15, Y1
 	VMULPS    64(AX), Y13, Y0
 	VSUBPS    Y0, Y1, Y12
-	VMOVUPS   1344(AX), Y15
+	VMOVUPS   1024(AX), Y15
 	VMULPS    96(AX), Y15, Y1
 	VMOVUPS   32(AX), Y15
 	VMULPS    64(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y9
-	VMOVUPS   1344(AX), Y15
+	VMOVUPS   1024(AX), Y15
 	VMULPS    128(AX), Y15, Y1
 	VMOVUPS   64(AX), Y15
 	VMULPS    64(AX), Y15, Y0
@@ -1060,23 +1016,23 @@ end39:
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VBLENDVPS Y0, kernelsConstants<>+768(SB), Y15, Y0
 	VMULPS    Y0, Y2, Y15
-	VMOVUPS   Y15, 1600(AX)
+	VMOVUPS   Y15, 1120(AX)
 	VMULPS    Y0, Y3, Y15
-	VMOVUPS   Y15, 1568(AX)
+	VMOVUPS   Y15, 1088(AX)
 	VMULPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 1536(AX)
+	VMOVUPS   Y15, 1056(AX)
 	VMOVUPS   32(CX), Y15
 	VPSRLD    $0x0c, Y15, Y0
 	VPCMPEQD  kernelsConstants<>+96(SB), Y0, Y0
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1408(AX)
+	VMOVUPS   Y15, 1248(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1088(AX)
+	VMOVUPS   Y15, 736(AX)
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMOVUPS   Y15, 1376(AX)
+	VMOVUPS   Y15, 1216(AX)
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMOVUPS   Y15, 1056(AX)
-	VPAND     1184(AX), Y0, Y5
+	VMOVUPS   Y15, 704(AX)
+	VPAND     768(AX), Y0, Y5
 	VTESTPS   Y5, Y5
 	JEQ       end178
 	VMOVUPS   kernelsConstants<>+352(SB), Y3
@@ -1090,11 +1046,11 @@ loop181:
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   64(BX), Y2
-	MOVQ      s+16(FP), BX
+	MOVQ      s+32(FP), BX
 	IMUL3Q    $+32, DX, SI
 	ADDQ      SI, BX
-	VMOVUPS   (BX), Y0
-	VCMPPS    $0x1e, kernelsConstants<>+64(SB), Y0, Y1
+	VMOVUPS   (BX), Y15
+	VCMPPS    $0x1e, kernelsConstants<>+64(SB), Y15, Y1
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
 	VBLENDVPS Y1, Y2, Y15, Y0
 	VMINPS    Y0, Y3, Y3
@@ -1108,45 +1064,45 @@ end181:
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y3, Y2
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y3, Y1
 	VPAND     kernelsConstants<>+352(SB), Y1, Y0
-	VMOVUPS   1408(AX), Y15
+	VMOVUPS   1248(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1408(AX)
+	VMOVUPS   Y15, 1248(AX)
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
 	VBLENDVPS Y2, kernelsConstants<>+64(SB), Y15, Y0
-	VMOVUPS   1376(AX), Y15
+	VMOVUPS   1216(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1376(AX)
+	VMOVUPS   Y15, 1216(AX)
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y1, kernelsConstants<>+416(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+480(SB), Y0, Y0
 	VMOVUPS   192(AX), Y14
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
-	VPAND     1216(AX), Y0, Y0
-	VMOVUPS   1216(AX), Y15
+	VPAND     832(AX), Y0, Y0
+	VMOVUPS   832(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1216(AX)
+	VMOVUPS   Y15, 832(AX)
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y4, Y2
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y4, Y1
 	VPAND     kernelsConstants<>+352(SB), Y1, Y0
-	VMOVUPS   1088(AX), Y15
+	VMOVUPS   736(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1088(AX)
+	VMOVUPS   Y15, 736(AX)
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
 	VBLENDVPS Y2, kernelsConstants<>+64(SB), Y15, Y0
-	VMOVUPS   1056(AX), Y15
+	VMOVUPS   704(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1056(AX)
+	VMOVUPS   Y15, 704(AX)
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y1, kernelsConstants<>+512(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+32(SB), Y0, Y0
 	VMOVUPS   192(AX), Y14
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
-	VPAND     1216(AX), Y0, Y0
-	VMOVUPS   1216(AX), Y15
+	VPAND     832(AX), Y0, Y0
+	VMOVUPS   832(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1216(AX)
+	VMOVUPS   Y15, 832(AX)
 	VCMPPS    $0x11, Y4, Y3, Y2
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y3, Y1
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y4, Y0
@@ -1164,7 +1120,7 @@ loop221:
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   64(BX), Y1
-	MOVQ      s+16(FP), BX
+	MOVQ      s+32(FP), BX
 	IMUL3Q    $+32, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   1024(BX), Y2
@@ -1185,18 +1141,18 @@ loop221:
 end221:
 end220:
 end178:
-	VMOVUPS 1600(AX), Y15
-	VMULPS  1312(AX), Y15, Y2
-	VMOVUPS 1568(AX), Y15
-	VMULPS  1280(AX), Y15, Y1
-	VMOVUPS 1536(AX), Y15
-	VMULPS  1248(AX), Y15, Y0
+	VMOVUPS 1120(AX), Y15
+	VMULPS  928(AX), Y15, Y2
+	VMOVUPS 1088(AX), Y15
+	VMULPS  896(AX), Y15, Y1
+	VMOVUPS 1056(AX), Y15
+	VMULPS  864(AX), Y15, Y0
 	VADDPS  Y0, Y1, Y0
 	VADDPS  Y0, Y2, Y3
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 1504(AX)
+	VMOVUPS Y15, 992(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 1472(AX)
+	VMOVUPS Y15, 960(AX)
 	XORL    DX, DX
 	CMPQ    DX, $+16
 	JGE     end240
@@ -1205,219 +1161,186 @@ loop240:
 	MOVQ    px+0(FP), BX
 	IMUL3Q  $+128, DX, SI
 	ADDQ    SI, BX
-	VMOVUPS 1600(AX), Y15
+	VMOVUPS 1120(AX), Y15
 	VMULPS  (BX), Y15, Y2
-	VMOVUPS 1568(AX), Y15
+	VMOVUPS 1088(AX), Y15
 	VMULPS  32(BX), Y15, Y1
-	VMOVUPS 1536(AX), Y15
+	VMOVUPS 1056(AX), Y15
 	VMULPS  64(BX), Y15, Y0
 	VADDPS  Y0, Y1, Y0
 	VADDPS  Y0, Y2, Y0
-	VSUBPS  Y3, Y0, Y1
-	MOVQ    s+16(FP), BX
+	VSUBPS  Y3, Y0, Y0
+	MOVQ    s+32(FP), BX
 	IMUL3Q  $+32, DX, SI
 	ADDQ    SI, BX
-	VMOVUPS (BX), Y0
-	VMULPS  Y0, Y1, Y0
-	VMOVUPS 1504(AX), Y15
+	VMULPS  (BX), Y0, Y0
+	VMOVUPS 992(AX), Y15
 	VMINPS  Y0, Y15, Y15
-	VMOVUPS Y15, 1504(AX)
-	VMOVUPS 1472(AX), Y15
+	VMOVUPS Y15, 992(AX)
+	VMOVUPS 960(AX), Y15
 	VMAXPS  Y0, Y15, Y15
-	VMOVUPS Y15, 1472(AX)
+	VMOVUPS Y15, 960(AX)
 	INCQ    DX
 	CMPQ    DX, $+16
 	JLT     loop240
 
 end240:
-	VMOVUPS   1472(AX), Y15
-	VSUBPS    1504(AX), Y15, Y0
-	VDIVPS    1440(AX), Y0, Y15
-	VMOVUPS   Y15, 1632(AX)
+	VMOVUPS   960(AX), Y15
+	VSUBPS    992(AX), Y15, Y0
+	VDIVPS    1184(AX), Y0, Y15
+	VMOVUPS   Y15, 1152(AX)
 	VMOVUPS   64(CX), Y15
-	VMOVUPS   1184(AX), Y14
+	VMOVUPS   768(AX), Y14
 	VBLENDVPS Y14, kernelsConstants<>+544(SB), Y15, Y15
 	VMOVUPS   Y15, 64(CX)
-	MOVQ      e+8(FP), BX
-	MOVQ      (BX), DX
-	XORL      SI, SI
-	CMPQ      SI, DX
+	MOVQ      e_len+16(FP), DX
+	XORL      BX, BX
+	CMPQ      BX, DX
 	JGE       end261
 
 loop261:
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 928(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 896(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 864(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 1024(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 992(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 960(AX)
-	VPBROADCASTD 80(BX), Y0
-	VMOVUPS      1504(AX), Y15
-	VSUBPS       Y0, Y15, Y1
-	MOVQ         e+8(FP), DI
-	IMUL3Q       $+8, SI, R8
-	ADDQ         R8, DI
-	VPBROADCASTD 16(DI), Y0
-	VMULPS       1632(AX), Y0, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMULPS       1600(AX), Y0, Y1
-	VMULPS       1568(AX), Y0, Y2
-	VMULPS       1536(AX), Y0, Y0
-	VADDPS       1312(AX), Y1, Y1
-	VADDPS       1280(AX), Y2, Y2
-	VADDPS       1248(AX), Y0, Y0
-	VMOVUPS      Y1, 928(AX)
-	VMOVUPS      Y2, 896(AX)
-	VMOVUPS      Y0, 864(AX)
-	VPBROADCASTD 80(BX), Y0
-	VADDPS       1472(AX), Y0, Y1
-	VPBROADCASTD 20(DI), Y0
-	VMULPS       1632(AX), Y0, Y0
+	MOVQ         e_base+8(FP), SI
+	IMUL3Q       $+16, BX, DI
+	ADDQ         DI, SI
+	VPBROADCASTD (SI), Y0
+	VMULPS       1152(AX), Y0, Y1
+	VPBROADCASTD 4(SI), Y0
 	VADDPS       Y0, Y1, Y0
-	VMULPS       1600(AX), Y0, Y1
-	VMULPS       1568(AX), Y0, Y2
-	VMULPS       1536(AX), Y0, Y0
-	VADDPS       1312(AX), Y1, Y1
-	VADDPS       1280(AX), Y2, Y2
-	VADDPS       1248(AX), Y0, Y0
-	VMOVUPS      Y1, 1024(AX)
-	VMOVUPS      Y2, 992(AX)
-	VMOVUPS      Y0, 960(AX)
-	VMOVUPS      1024(AX), Y15
-	VSUBPS       928(AX), Y15, Y3
 	VMOVUPS      992(AX), Y15
-	VSUBPS       896(AX), Y15, Y4
-	VMOVUPS      960(AX), Y15
-	VSUBPS       864(AX), Y15, Y5
+	VSUBPS       Y0, Y15, Y0
+	VMULPS       1120(AX), Y0, Y1
+	VMULPS       1088(AX), Y0, Y2
+	VMULPS       1056(AX), Y0, Y0
+	VADDPS       928(AX), Y1, Y15
+	VMOVUPS      Y15, 32(AX)
+	VADDPS       896(AX), Y2, Y15
+	VMOVUPS      Y15, 64(AX)
+	VADDPS       864(AX), Y0, Y15
+	VMOVUPS      Y15, 96(AX)
+	VPBROADCASTD 8(SI), Y0
+	VMULPS       1152(AX), Y0, Y1
+	VPBROADCASTD 12(SI), Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       960(AX), Y0, Y0
+	VMULPS       1120(AX), Y0, Y1
+	VMULPS       1088(AX), Y0, Y2
+	VMULPS       1056(AX), Y0, Y0
+	VADDPS       928(AX), Y1, Y15
+	VMOVUPS      Y15, 128(AX)
+	VADDPS       896(AX), Y2, Y15
+	VMOVUPS      Y15, 160(AX)
+	VADDPS       864(AX), Y0, Y15
+	VMOVUPS      Y15, 192(AX)
+	VMOVUPS      kernelsConstants<>+64(SB), Y7
+	VMOVUPS      kernelsConstants<>+64(SB), Y6
+	VMOVUPS      kernelsConstants<>+64(SB), Y8
+	VMOVUPS      kernelsConstants<>+64(SB), Y9
+	VMOVUPS      kernelsConstants<>+64(SB), Y10
+	VMOVUPS      128(AX), Y15
+	VSUBPS       32(AX), Y15, Y3
+	VMOVUPS      160(AX), Y15
+	VSUBPS       64(AX), Y15, Y4
+	VMOVUPS      192(AX), Y15
+	VSUBPS       96(AX), Y15, Y5
 	VMULPS       Y3, Y3, Y2
 	VMULPS       Y4, Y4, Y1
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VMAXPS       kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS      1440(AX), Y15
+	VMOVUPS      1184(AX), Y15
 	VDIVPS       Y0, Y15, Y0
-	VMULPS       Y0, Y3, Y7
-	VMULPS       Y0, Y4, Y6
-	VMULPS       Y0, Y5, Y4
-	VMULPS       928(AX), Y7, Y2
-	VMULPS       896(AX), Y6, Y1
-	VMULPS       864(AX), Y4, Y0
+	VMULPS       Y0, Y3, Y15
+	VMOVUPS      Y15, (AX)
+	VMULPS       Y0, Y4, Y13
+	VMULPS       Y0, Y5, Y12
+	VMOVUPS      (AX), Y15
+	VMULPS       32(AX), Y15, Y2
+	VMULPS       64(AX), Y13, Y1
+	VMULPS       96(AX), Y12, Y0
 	VADDPS       Y0, Y1, Y0
-	VADDPS       Y0, Y2, Y3
-	XORL         DI, DI
-	CMPQ         DI, $+16
-	JGE          end314
+	VADDPS       Y0, Y2, Y11
+	XORL         SI, SI
+	CMPQ         SI, $+16
+	JGE          end307
 
-loop314:
-	MOVQ     px+0(FP), R8
-	IMUL3Q   $+128, DI, R9
-	ADDQ     R9, R8
-	VMULPS   (R8), Y7, Y2
-	VMULPS   32(R8), Y6, Y1
-	VMULPS   64(R8), Y4, Y0
+loop307:
+	MOVQ     px+0(FP), DI
+	IMUL3Q   $+128, SI, R8
+	ADDQ     R8, DI
+	VMOVUPS  (DI), Y3
+	VMOVUPS  32(DI), Y4
+	VMOVUPS  64(DI), Y5
+	VMULPS   (AX), Y3, Y2
+	VMULPS   Y13, Y4, Y1
+	VMULPS   Y12, Y5, Y0
 	VADDPS   Y0, Y1, Y0
 	VADDPS   Y0, Y2, Y0
-	VSUBPS   Y3, Y0, Y2
-	MOVQ     s+16(FP), R8
-	IMUL3Q   $+32, DI, R9
-	ADDQ     R9, R8
-	VMOVUPS  512(R8), Y0
-	VMOVUPS  1024(R8), Y1
+	VSUBPS   Y11, Y0, Y2
+	MOVQ     s+32(FP), DI
+	IMUL3Q   $+32, SI, R8
+	ADDQ     R8, DI
+	VMOVUPS  512(DI), Y0
+	VMOVUPS  1024(DI), Y1
 	VMAXPS   Y0, Y2, Y0
 	VMINPS   Y1, Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   1120(AX), Y0, Y0
+	VMULPS   672(AX), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   kernelsConstants<>+608(SB), Y0, Y0
-	VMOVUPS  Y0, 1536(R8)
-	INCQ     DI
-	CMPQ     DI, $+16
-	JLT      loop314
+	VMULPS   kernelsConstants<>+608(SB), Y0, Y1
+	VADDPS   Y1, Y7, Y7
+	VMULPS   Y1, Y1, Y0
+	VADDPS   Y0, Y6, Y6
+	VMULPS   Y1, Y3, Y0
+	VMULPS   Y1, Y4, Y2
+	VMULPS   Y1, Y5, Y1
+	VADDPS   Y0, Y8, Y8
+	VADDPS   Y2, Y9, Y9
+	VADDPS   Y1, Y10, Y10
+	INCQ     SI
+	CMPQ     SI, $+16
+	JLT      loop307
 
-end314:
-	MOVQ 8(BX), DI
-	XORL R8, R8
-	CMPQ R8, DI
-	JGE  end335
-
-loop335:
-	VMOVUPS kernelsConstants<>+64(SB), Y4
-	VMOVUPS kernelsConstants<>+64(SB), Y3
-	VMOVUPS kernelsConstants<>+64(SB), Y5
-	VMOVUPS kernelsConstants<>+64(SB), Y6
-	VMOVUPS kernelsConstants<>+64(SB), Y7
-	XORL    R9, R9
-	CMPQ    R9, $+16
-	JGE     end341
-
-loop341:
-	MOVQ    s+16(FP), R10
-	IMUL3Q  $+32, R9, R11
-	ADDQ    R11, R10
-	VMOVUPS 1536(R10), Y1
-	VADDPS  Y1, Y4, Y4
-	VMULPS  Y1, Y1, Y0
-	VADDPS  Y0, Y3, Y3
-	MOVQ    px+0(FP), R10
-	IMUL3Q  $+128, R9, R11
-	ADDQ    R11, R10
-	VMULPS  (R10), Y1, Y0
-	VMULPS  32(R10), Y1, Y2
-	VMULPS  64(R10), Y1, Y1
-	VADDPS  Y0, Y5, Y5
-	VADDPS  Y2, Y6, Y6
-	VADDPS  Y1, Y7, Y7
-	INCQ    R9
-	CMPQ    R9, $+16
-	JLT     loop341
-
-end341:
-	VSUBPS  Y3, Y4, Y9
-	VMOVUPS 1344(AX), Y15
-	VSUBPS  Y4, Y15, Y0
-	VSUBPS  Y9, Y0, Y0
+end307:
+	VSUBPS  Y6, Y7, Y11
+	VMOVUPS 1024(AX), Y15
+	VSUBPS  Y7, Y15, Y0
+	VSUBPS  Y11, Y0, Y0
 	VADDPS  kernelsConstants<>+640(SB), Y0, Y13
-	VADDPS  kernelsConstants<>+640(SB), Y3, Y15
-	VMOVUPS Y15, 608(AX)
-	VMULPS  608(AX), Y13, Y1
-	VMULPS  Y9, Y9, Y0
+	VADDPS  kernelsConstants<>+640(SB), Y6, Y15
+	VMOVUPS Y15, 480(AX)
+	VMULPS  480(AX), Y13, Y1
+	VMULPS  Y11, Y11, Y0
 	VSUBPS  Y0, Y1, Y0
 	VMOVUPS kernelsConstants<>+320(SB), Y15
 	VDIVPS  Y0, Y15, Y3
-	VMULPS  1312(AX), Y4, Y0
-	VMULPS  1280(AX), Y4, Y1
-	VMULPS  1248(AX), Y4, Y2
-	VSUBPS  Y0, Y5, Y4
-	VSUBPS  Y1, Y6, Y5
-	VSUBPS  Y2, Y7, Y6
-	VMOVUPS 928(AX), Y15
-	VSUBPS  1312(AX), Y15, Y0
-	VMOVUPS 896(AX), Y15
-	VSUBPS  1280(AX), Y15, Y1
-	VMOVUPS 864(AX), Y15
-	VSUBPS  1248(AX), Y15, Y2
+	VMULPS  928(AX), Y7, Y0
+	VMULPS  896(AX), Y7, Y1
+	VMULPS  864(AX), Y7, Y2
+	VSUBPS  Y0, Y8, Y4
+	VSUBPS  Y1, Y9, Y5
+	VSUBPS  Y2, Y10, Y6
+	VMOVUPS 32(AX), Y15
+	VSUBPS  928(AX), Y15, Y0
+	VMOVUPS 64(AX), Y15
+	VSUBPS  896(AX), Y15, Y1
+	VMOVUPS 96(AX), Y15
+	VSUBPS  864(AX), Y15, Y2
 	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
 	VMULPS  kernelsConstants<>+640(SB), Y1, Y1
 	VMULPS  kernelsConstants<>+640(SB), Y2, Y2
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
-	VMULPS  Y3, Y0, Y10
-	VMULPS  Y3, Y1, Y11
+	VMULPS  Y3, Y0, Y9
+	VMULPS  Y3, Y1, Y10
 	VMULPS  Y3, Y2, Y12
-	VMOVUPS 1024(AX), Y15
-	VSUBPS  1312(AX), Y15, Y0
-	VMOVUPS 992(AX), Y15
-	VSUBPS  1280(AX), Y15, Y1
-	VMOVUPS 960(AX), Y15
-	VSUBPS  1248(AX), Y15, Y2
+	VMOVUPS 128(AX), Y15
+	VSUBPS  928(AX), Y15, Y0
+	VMOVUPS 160(AX), Y15
+	VSUBPS  896(AX), Y15, Y1
+	VMOVUPS 192(AX), Y15
+	VSUBPS  864(AX), Y15, Y2
 	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
 	VMULPS  kernelsConstants<>+640(SB), Y1, Y1
 	VMULPS  kernelsConstants<>+640(SB), Y2, Y2
@@ -1427,357 +1350,353 @@ end341:
 	VMULPS  Y3, Y0, Y6
 	VMULPS  Y3, Y1, Y7
 	VMULPS  Y3, Y2, Y8
-	VMULPS  608(AX), Y10, Y3
-	VMULPS  608(AX), Y11, Y4
-	VMULPS  608(AX), Y12, Y5
-	VMULPS  Y9, Y6, Y0
-	VMULPS  Y9, Y7, Y1
-	VMULPS  Y9, Y8, Y2
+	VMULPS  480(AX), Y9, Y3
+	VMULPS  480(AX), Y10, Y4
+	VMULPS  480(AX), Y12, Y5
+	VMULPS  Y11, Y6, Y0
+	VMULPS  Y11, Y7, Y1
+	VMULPS  Y11, Y8, Y2
 	VSUBPS  Y0, Y3, Y0
 	VSUBPS  Y1, Y4, Y1
 	VSUBPS  Y2, Y5, Y2
-	VADDPS  1312(AX), Y0, Y15
-	VMOVUPS Y15, 768(AX)
-	VADDPS  1280(AX), Y1, Y15
-	VMOVUPS Y15, 736(AX)
-	VADDPS  1248(AX), Y2, Y15
-	VMOVUPS Y15, 704(AX)
+	VADDPS  928(AX), Y0, Y15
+	VMOVUPS Y15, 640(AX)
+	VADDPS  896(AX), Y1, Y15
+	VMOVUPS Y15, 608(AX)
+	VADDPS  864(AX), Y2, Y15
+	VMOVUPS Y15, 576(AX)
 	VMULPS  Y13, Y6, Y3
 	VMULPS  Y13, Y7, Y4
 	VMULPS  Y13, Y8, Y5
-	VMULPS  Y9, Y10, Y0
-	VMULPS  Y9, Y11, Y1
-	VMULPS  Y9, Y12, Y2
+	VMULPS  Y11, Y9, Y0
+	VMULPS  Y11, Y10, Y1
+	VMULPS  Y11, Y12, Y2
 	VSUBPS  Y0, Y3, Y0
 	VSUBPS  Y1, Y4, Y1
 	VSUBPS  Y2, Y5, Y2
-	VADDPS  1312(AX), Y0, Y15
-	VMOVUPS Y15, 512(AX)
-	VADDPS  1280(AX), Y1, Y15
-	VMOVUPS Y15, 480(AX)
-	VADDPS  1248(AX), Y2, Y15
-	VMOVUPS Y15, 448(AX)
-	VDIVPS  Y13, Y9, Y1
-	VDIVPS  608(AX), Y9, Y15
-	VMOVUPS Y15, 256(AX)
-	VMOVUPS 512(AX), Y15
+	VADDPS  928(AX), Y0, Y15
+	VMOVUPS Y15, 192(AX)
+	VADDPS  896(AX), Y1, Y15
+	VMOVUPS Y15, 160(AX)
+	VADDPS  864(AX), Y2, Y15
+	VMOVUPS Y15, 128(AX)
+	VDIVPS  Y13, Y11, Y1
+	VDIVPS  480(AX), Y11, Y15
+	VMOVUPS Y15, 96(AX)
+	VMOVUPS 192(AX), Y15
 	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
 	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
-	VSUBPS  512(AX), Y0, Y0
+	VSUBPS  192(AX), Y0, Y0
 	VMULPS  Y1, Y0, Y0
-	VMOVUPS 768(AX), Y15
+	VMOVUPS 640(AX), Y15
 	VSUBPS  Y0, Y15, Y15
-	VMOVUPS Y15, 672(AX)
-	VMOVUPS 480(AX), Y15
-	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
-	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
-	VSUBPS  480(AX), Y0, Y0
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS 736(AX), Y15
-	VSUBPS  Y0, Y15, Y15
-	VMOVUPS Y15, 640(AX)
-	VMOVUPS 448(AX), Y15
-	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
-	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
-	VMAXPS  1088(AX), Y0, Y0
-	VMINPS  1056(AX), Y0, Y0
-	VSUBPS  448(AX), Y0, Y0
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS 704(AX), Y15
-	VSUBPS  Y0, Y15, Y0
-	VMAXPS  1408(AX), Y0, Y0
-	VMINPS  1376(AX), Y0, Y15
-	VMOVUPS Y15, 576(AX)
-	VMULPS  256(AX), Y9, Y0
-	VSUBPS  Y0, Y13, Y15
 	VMOVUPS Y15, 544(AX)
+	VMOVUPS 160(AX), Y15
+	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
+	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
+	VSUBPS  160(AX), Y0, Y0
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS 608(AX), Y15
+	VSUBPS  Y0, Y15, Y15
+	VMOVUPS Y15, 512(AX)
+	VMOVUPS 128(AX), Y15
+	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
+	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
+	VMAXPS  736(AX), Y0, Y0
+	VMINPS  704(AX), Y0, Y0
+	VSUBPS  128(AX), Y0, Y0
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS 576(AX), Y15
+	VSUBPS  Y0, Y15, Y0
+	VMAXPS  1248(AX), Y0, Y0
+	VMINPS  1216(AX), Y0, Y15
+	VMOVUPS Y15, 256(AX)
+	VMULPS  96(AX), Y11, Y0
+	VSUBPS  Y0, Y13, Y15
+	VMOVUPS Y15, 224(AX)
 	VMOVUPS kernelsConstants<>+672(SB), Y15
+	VMOVUPS Y15, 64(AX)
+	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, 288(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 800(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 832(AX)
-	XORL    R9, R9
-	CMPQ    R9, $+4
-	JGE     end450
+	VMOVUPS Y15, 320(AX)
+	XORL    SI, SI
+	CMPQ    SI, $+4
+	JGE     end429
 
-loop450:
-	VMOVQ        R9, X15
+loop429:
+	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y1
-	VMOVUPS      1216(AX), Y15
+	VMOVUPS      832(AX), Y15
 	VPSRLVD      Y1, Y15, Y0
 	VPAND        kernelsConstants<>+96(SB), Y0, Y0
 	VPCMPEQD     kernelsConstants<>+96(SB), Y0, Y0
-	VPAND        1184(AX), Y0, Y15
-	VMOVUPS      Y15, 224(AX)
-	VMOVUPS      224(AX), Y15
-	VTESTPS      Y15, Y15
-	JEQ          end456
+	VPAND        768(AX), Y0, Y13
+	VTESTPS      Y13, Y13
+	JEQ          end435
 	VPAND        kernelsConstants<>+96(SB), Y1, Y0
 	VCVTDQ2PS    Y0, Y3
 	VPSRLD       $0x01, Y1, Y0
 	VCVTDQ2PS    Y0, Y5
-	VMOVUPS      384(AX), Y15
-	VMULPS       672(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       352(AX), Y0, Y0
-	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       416(AX), Y0, Y0
-	VADDPS       Y3, Y0, Y15
-	VMOVUPS      Y15, 192(AX)
-	VMOVUPS      320(AX), Y15
-	VMULPS       192(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y15
-	VMOVUPS      Y15, 128(AX)
-	VMOVUPS      128(AX), Y15
-	VSUBPS       768(AX), Y15, Y11
-	VMULPS       256(AX), Y11, Y0
-	VMOVUPS      512(AX), Y15
-	VSUBPS       Y0, Y15, Y2
-	VMULPS       384(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y5, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       352(AX), Y0, Y0
-	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       416(AX), Y0, Y0
-	VADDPS       Y5, Y0, Y15
-	VMOVUPS      Y15, 160(AX)
-	VMOVUPS      320(AX), Y15
-	VMULPS       160(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y15
-	VMOVUPS      Y15, 96(AX)
-	VMOVUPS      96(AX), Y15
-	VSUBPS       Y2, Y15, Y12
-	VMOVUPS      384(AX), Y15
-	VMULPS       640(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       352(AX), Y0, Y0
-	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       416(AX), Y0, Y0
-	VADDPS       Y3, Y0, Y15
-	VMOVUPS      Y15, 64(AX)
-	VMOVUPS      320(AX), Y15
-	VMULPS       64(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y15
-	VMOVUPS      Y15, (AX)
-	VMOVUPS      (AX), Y15
-	VSUBPS       736(AX), Y15, Y6
-	VMULPS       256(AX), Y6, Y0
-	VMOVUPS      480(AX), Y15
-	VSUBPS       Y0, Y15, Y2
-	VMULPS       384(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y5, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       352(AX), Y0, Y0
-	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       416(AX), Y0, Y0
-	VADDPS       Y5, Y0, Y15
-	VMOVUPS      Y15, 32(AX)
-	VMOVUPS      320(AX), Y15
-	VMULPS       32(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y13
-	VSUBPS       Y2, Y13, Y7
-	VMOVUPS      384(AX), Y15
-	VMULPS       576(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       352(AX), Y0, Y0
-	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       416(AX), Y0, Y0
-	VADDPS       Y3, Y0, Y10
-	VMULPS       320(AX), Y10, Y0
-	VROUNDPS     $0x09, Y0, Y8
-	VSUBPS       704(AX), Y8, Y4
-	VMULPS       256(AX), Y4, Y0
 	VMOVUPS      448(AX), Y15
+	VMULPS       544(AX), Y15, Y1
+	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VMINPS       384(AX), Y0, Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VMULPS       416(AX), Y0, Y0
+	VADDPS       Y3, Y0, Y15
+	VMOVUPS      Y15, 32(AX)
+	VMOVUPS      352(AX), Y15
+	VMULPS       32(AX), Y15, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       640(AX), Y0, Y9
+	VMULPS       96(AX), Y9, Y0
+	VMOVUPS      192(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMAXPS       1088(AX), Y2, Y0
-	VMINPS       1056(AX), Y0, Y0
-	VMULPS       384(AX), Y0, Y1
+	VMULPS       448(AX), Y2, Y1
 	VMULPS       kernelsConstants<>+704(SB), Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       352(AX), Y0, Y0
+	VMINPS       384(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
 	VMULPS       416(AX), Y0, Y0
-	VADDPS       Y5, Y0, Y9
-	VMULPS       320(AX), Y9, Y0
-	VROUNDPS     $0x09, Y0, Y5
-	VSUBPS       Y2, Y5, Y3
-	VMULPS       Y11, Y11, Y2
+	VADDPS       Y5, Y0, Y15
+	VMOVUPS      Y15, (AX)
+	VMOVUPS      352(AX), Y15
+	VMULPS       (AX), Y15, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y2, Y0, Y11
+	VMOVUPS      448(AX), Y15
+	VMULPS       512(AX), Y15, Y1
+	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VMINPS       384(AX), Y0, Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VMULPS       416(AX), Y0, Y0
+	VADDPS       Y3, Y0, Y12
+	VMULPS       352(AX), Y12, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       608(AX), Y0, Y6
+	VMULPS       96(AX), Y6, Y0
+	VMOVUPS      160(AX), Y15
+	VSUBPS       Y0, Y15, Y2
+	VMULPS       448(AX), Y2, Y1
+	VMULPS       kernelsConstants<>+704(SB), Y5, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VMINPS       384(AX), Y0, Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VMULPS       416(AX), Y0, Y0
+	VADDPS       Y5, Y0, Y10
+	VMULPS       352(AX), Y10, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y2, Y0, Y7
+	VMOVUPS      448(AX), Y15
+	VMULPS       256(AX), Y15, Y1
+	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VMINPS       384(AX), Y0, Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VMULPS       416(AX), Y0, Y0
+	VADDPS       Y3, Y0, Y8
+	VMULPS       352(AX), Y8, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       576(AX), Y0, Y4
+	VMULPS       96(AX), Y4, Y0
+	VMOVUPS      128(AX), Y15
+	VSUBPS       Y0, Y15, Y2
+	VMAXPS       736(AX), Y2, Y0
+	VMINPS       704(AX), Y0, Y0
+	VMULPS       448(AX), Y0, Y1
+	VMULPS       kernelsConstants<>+704(SB), Y5, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VMINPS       384(AX), Y0, Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VMULPS       416(AX), Y0, Y0
+	VADDPS       Y5, Y0, Y5
+	VMULPS       352(AX), Y5, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y2, Y0, Y3
+	VMULPS       Y9, Y9, Y2
 	VMULPS       Y6, Y6, Y1
 	VMULPS       Y4, Y4, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       544(AX), Y0, Y4
-	VMULPS       Y12, Y12, Y2
+	VMULPS       224(AX), Y0, Y4
+	VMULPS       Y11, Y11, Y2
 	VMULPS       Y7, Y7, Y1
 	VMULPS       Y3, Y3, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       608(AX), Y0, Y0
-	VADDPS       Y0, Y4, Y1
-	VCMPPS       $0x11, 288(AX), Y1, Y0
-	VPAND        224(AX), Y0, Y2
-	VTESTPS      Y2, Y2
-	JEQ          end550
-	VMOVUPS      288(AX), Y15
-	VBLENDVPS    Y2, Y1, Y15, Y15
-	VMOVUPS      Y15, 288(AX)
-	VMOVUPS      928(AX), Y15
-	VBLENDVPS    Y2, 128(AX), Y15, Y15
-	VMOVUPS      Y15, 928(AX)
-	VMOVUPS      896(AX), Y15
-	VBLENDVPS    Y2, (AX), Y15, Y15
-	VMOVUPS      Y15, 896(AX)
-	VMOVUPS      864(AX), Y15
-	VBLENDVPS    Y2, Y8, Y15, Y15
-	VMOVUPS      Y15, 864(AX)
-	VMOVUPS      192(AX), Y15
-	VCVTTPS2DQ   Y15, Y1
+	VMULPS       480(AX), Y0, Y0
+	VADDPS       Y0, Y4, Y0
+	VCMPPS       $0x11, 64(AX), Y0, Y2
+	VMINPS       64(AX), Y0, Y0
 	VMOVUPS      64(AX), Y15
-	VCVTTPS2DQ   Y15, Y0
-	VPSLLD       $0x08, Y0, Y0
-	VPOR         Y0, Y1, Y1
-	VCVTTPS2DQ   Y10, Y0
-	VPSLLD       $0x10, Y0, Y0
-	VPOR         Y0, Y1, Y0
-	VMOVUPS      800(AX), Y15
-	VBLENDVPS    Y2, Y0, Y15, Y15
-	VMOVUPS      Y15, 800(AX)
-	VMOVUPS      1024(AX), Y15
-	VBLENDVPS    Y2, 96(AX), Y15, Y15
-	VMOVUPS      Y15, 1024(AX)
-	VMOVUPS      992(AX), Y15
-	VBLENDVPS    Y2, Y13, Y15, Y15
-	VMOVUPS      Y15, 992(AX)
-	VMOVUPS      960(AX), Y15
-	VBLENDVPS    Y2, Y5, Y15, Y15
-	VMOVUPS      Y15, 960(AX)
-	VMOVUPS      160(AX), Y15
-	VCVTTPS2DQ   Y15, Y1
+	VBLENDVPS    Y13, Y0, Y15, Y15
+	VMOVUPS      Y15, 64(AX)
 	VMOVUPS      32(AX), Y15
-	VCVTTPS2DQ   Y15, Y0
+	VCVTTPS2DQ   Y15, Y1
+	VCVTTPS2DQ   Y12, Y0
 	VPSLLD       $0x08, Y0, Y0
 	VPOR         Y0, Y1, Y1
-	VCVTTPS2DQ   Y9, Y0
+	VCVTTPS2DQ   Y8, Y0
 	VPSLLD       $0x10, Y0, Y0
 	VPOR         Y0, Y1, Y0
-	VMOVUPS      832(AX), Y15
-	VBLENDVPS    Y2, Y0, Y15, Y15
-	VMOVUPS      Y15, 832(AX)
+	VMOVUPS      288(AX), Y15
+	VBLENDVPS    Y2, Y0, Y15, Y0
+	VMOVUPS      288(AX), Y15
+	VBLENDVPS    Y13, Y0, Y15, Y15
+	VMOVUPS      Y15, 288(AX)
+	VMOVUPS      (AX), Y15
+	VCVTTPS2DQ   Y15, Y1
+	VCVTTPS2DQ   Y10, Y0
+	VPSLLD       $0x08, Y0, Y0
+	VPOR         Y0, Y1, Y1
+	VCVTTPS2DQ   Y5, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VPOR         Y0, Y1, Y0
+	VMOVUPS      320(AX), Y15
+	VBLENDVPS    Y2, Y0, Y15, Y0
+	VMOVUPS      320(AX), Y15
+	VBLENDVPS    Y13, Y0, Y15, Y15
+	VMOVUPS      Y15, 320(AX)
 
-end550:
-end456:
-	INCQ R9
-	CMPQ R9, $+4
-	JLT  loop450
+end435:
+	INCQ SI
+	CMPQ SI, $+4
+	JLT  loop429
 
-end450:
-	VMOVUPS 1024(AX), Y15
-	VSUBPS  928(AX), Y15, Y15
-	VMOVUPS Y15, 224(AX)
-	VMOVUPS 992(AX), Y15
-	VSUBPS  896(AX), Y15, Y15
-	VMOVUPS Y15, 192(AX)
-	VMOVUPS 960(AX), Y15
-	VSUBPS  864(AX), Y15, Y15
-	VMOVUPS Y15, 160(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
-	VADDPS  928(AX), Y15, Y15
-	VMOVUPS Y15, 128(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
-	VADDPS  896(AX), Y15, Y15
-	VMOVUPS Y15, 96(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
-	VADDPS  864(AX), Y15, Y15
-	VMOVUPS Y15, 64(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y8
-	VMOVUPS kernelsConstants<>+64(SB), Y7
-	VMOVUPS kernelsConstants<>+64(SB), Y9
-	VMOVUPS kernelsConstants<>+64(SB), Y10
-	VMOVUPS 1152(AX), Y15
-	VPSLLD  $0x03, Y15, Y15
-	VMOVUPS Y15, 32(AX)
-	VMOVUPS 1024(AX), Y15
-	VSUBPS  928(AX), Y15, Y3
-	VMOVUPS 992(AX), Y15
-	VSUBPS  896(AX), Y15, Y4
-	VMOVUPS 960(AX), Y15
-	VSUBPS  864(AX), Y15, Y5
-	VMULPS  Y3, Y3, Y2
-	VMULPS  Y4, Y4, Y1
-	VMULPS  Y5, Y5, Y0
-	VADDPS  Y0, Y1, Y0
-	VADDPS  Y0, Y2, Y0
-	VMAXPS  kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS 1440(AX), Y15
-	VDIVPS  Y0, Y15, Y0
-	VMULPS  Y0, Y3, Y15
-	VMOVUPS Y15, (AX)
-	VMULPS  Y0, Y4, Y13
-	VMULPS  Y0, Y5, Y11
-	VMOVUPS (AX), Y15
-	VMULPS  928(AX), Y15, Y2
-	VMULPS  896(AX), Y13, Y1
-	VMULPS  864(AX), Y11, Y0
-	VADDPS  Y0, Y1, Y0
-	VADDPS  Y0, Y2, Y12
-	XORL    R9, R9
-	CMPQ    R9, $+16
-	JGE     end606
+end429:
+	VMOVUPS   288(AX), Y15
+	VPSRLD    $0x00, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    352(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y15
+	VMOVUPS   Y15, 256(AX)
+	VMOVUPS   288(AX), Y15
+	VPSRLD    $0x08, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    352(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y12
+	VMOVUPS   288(AX), Y15
+	VPSRLD    $0x10, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    352(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y6
+	VMOVUPS   320(AX), Y15
+	VPSRLD    $0x00, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    352(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y2
+	VMOVUPS   320(AX), Y15
+	VPSRLD    $0x08, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    352(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y1
+	VMOVUPS   320(AX), Y15
+	VPSRLD    $0x10, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    352(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y0
+	VSUBPS    256(AX), Y2, Y15
+	VMOVUPS   Y15, 224(AX)
+	VSUBPS    Y12, Y1, Y15
+	VMOVUPS   Y15, 192(AX)
+	VSUBPS    Y6, Y0, Y15
+	VMOVUPS   Y15, 160(AX)
+	VMOVUPS   kernelsConstants<>+704(SB), Y15
+	VADDPS    256(AX), Y15, Y15
+	VMOVUPS   Y15, 128(AX)
+	VADDPS    kernelsConstants<>+704(SB), Y12, Y15
+	VMOVUPS   Y15, 96(AX)
+	VADDPS    kernelsConstants<>+704(SB), Y6, Y15
+	VMOVUPS   Y15, 64(AX)
+	VMOVUPS   kernelsConstants<>+64(SB), Y8
+	VMOVUPS   kernelsConstants<>+64(SB), Y7
+	VMOVUPS   kernelsConstants<>+64(SB), Y9
+	VMOVUPS   kernelsConstants<>+64(SB), Y10
+	VMOVUPS   800(AX), Y15
+	VPSLLD    $0x03, Y15, Y15
+	VMOVUPS   Y15, 32(AX)
+	VSUBPS    256(AX), Y2, Y3
+	VSUBPS    Y12, Y1, Y4
+	VSUBPS    Y6, Y0, Y5
+	VMULPS    Y3, Y3, Y2
+	VMULPS    Y4, Y4, Y1
+	VMULPS    Y5, Y5, Y0
+	VADDPS    Y0, Y1, Y0
+	VADDPS    Y0, Y2, Y0
+	VMAXPS    kernelsConstants<>+576(SB), Y0, Y0
+	VMOVUPS   1184(AX), Y15
+	VDIVPS    Y0, Y15, Y0
+	VMULPS    Y0, Y3, Y15
+	VMOVUPS   Y15, (AX)
+	VMULPS    Y0, Y4, Y13
+	VMULPS    Y0, Y5, Y11
+	VMOVUPS   (AX), Y15
+	VMULPS    256(AX), Y15, Y2
+	VMULPS    Y13, Y12, Y1
+	VMULPS    Y11, Y6, Y0
+	VADDPS    Y0, Y1, Y0
+	VADDPS    Y0, Y2, Y12
+	XORL      SI, SI
+	CMPQ      SI, $+16
+	JGE       end609
 
-loop606:
-	MOVQ       px+0(FP), R10
-	IMUL3Q     $+128, R9, R11
-	ADDQ       R11, R10
-	VMOVUPS    (R10), Y3
-	VMOVUPS    32(R10), Y4
-	VMOVUPS    64(R10), Y6
+loop609:
+	MOVQ       px+0(FP), DI
+	IMUL3Q     $+128, SI, R8
+	ADDQ       R8, DI
+	VMOVUPS    (DI), Y3
+	VMOVUPS    32(DI), Y4
+	VMOVUPS    64(DI), Y6
 	VMULPS     (AX), Y3, Y2
 	VMULPS     Y13, Y4, Y1
 	VMULPS     Y11, Y6, Y0
 	VADDPS     Y0, Y1, Y0
 	VADDPS     Y0, Y2, Y0
 	VSUBPS     Y12, Y0, Y2
-	MOVQ       s+16(FP), R10
-	IMUL3Q     $+32, R9, R11
-	ADDQ       R11, R10
-	VMOVUPS    512(R10), Y0
-	VMOVUPS    1024(R10), Y1
+	MOVQ       s+32(FP), DI
+	IMUL3Q     $+32, SI, R8
+	ADDQ       R8, DI
+	VMOVUPS    512(DI), Y0
+	VMOVUPS    1024(DI), Y1
 	VMAXPS     Y0, Y2, Y0
 	VMINPS     Y1, Y0, Y0
 	VROUNDPS   $0x08, Y0, Y5
-	VMULPS     1120(AX), Y5, Y0
+	VMULPS     672(AX), Y5, Y0
 	VROUNDPS   $0x08, Y0, Y0
-	VMULPS     kernelsConstants<>+608(SB), Y0, Y1
-	VMOVUPS    Y1, 1536(R10)
-	VMULPS     224(AX), Y1, Y0
+	VMULPS     kernelsConstants<>+608(SB), Y0, Y2
+	VMULPS     224(AX), Y2, Y0
 	VADDPS     128(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y3, Y0, Y3
-	VMULPS     192(AX), Y1, Y0
+	VMULPS     192(AX), Y2, Y0
 	VADDPS     96(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
-	VSUBPS     Y4, Y0, Y2
-	VMULPS     160(AX), Y1, Y0
+	VSUBPS     Y4, Y0, Y1
+	VMULPS     160(AX), Y2, Y0
 	VADDPS     64(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y6, Y0, Y0
-	VMULPS     Y3, Y3, Y3
-	VMULPS     Y2, Y2, Y1
+	VMULPS     Y3, Y3, Y2
+	VMULPS     Y1, Y1, Y1
 	VMULPS     Y0, Y0, Y0
 	VADDPS     Y0, Y1, Y0
-	VADDPS     Y0, Y3, Y1
-	VMOVUPS    (R10), Y0
-	VMULPS     Y0, Y1, Y0
+	VADDPS     Y0, Y2, Y0
+	VMULPS     (DI), Y0, Y0
 	VADDPS     Y0, Y8, Y8
 	VCVTTPS2DQ Y5, Y1
 	VPSLLVD    Y7, Y1, Y0
@@ -1785,25 +1704,24 @@ loop606:
 	VPSUBD     32(AX), Y7, Y0
 	VPSLLVD    Y0, Y1, Y0
 	VPOR       Y0, Y10, Y10
-	VPADDD     1152(AX), Y7, Y7
-	INCQ       R9
-	CMPQ       R9, $+16
-	JLT        loop606
+	VPADDD     800(AX), Y7, Y7
+	INCQ       SI
+	CMPQ       SI, $+16
+	JLT        loop609
 
-end606:
-	VMOVUPS   64(CX), Y0
-	VCMPPS    $0x11, Y0, Y8, Y0
-	VPAND     1184(AX), Y0, Y1
+end609:
+	VCMPPS    $0x11, 64(CX), Y8, Y0
+	VPAND     768(AX), Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end660
+	JEQ       end662
 	VMOVUPS   64(CX), Y15
 	VBLENDVPS Y1, Y8, Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	VMOVUPS   96(CX), Y15
-	VBLENDVPS Y1, 800(AX), Y15, Y15
+	VBLENDVPS Y1, 288(AX), Y15, Y15
 	VMOVUPS   Y15, 96(CX)
 	VMOVUPS   128(CX), Y15
-	VBLENDVPS Y1, 832(AX), Y15, Y15
+	VBLENDVPS Y1, 320(AX), Y15, Y15
 	VMOVUPS   Y15, 128(CX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
 	VPSLLVD   32(AX), Y15, Y0
@@ -1816,14 +1734,9 @@ end606:
 	VBLENDVPS Y1, Y10, Y15, Y15
 	VMOVUPS   Y15, 192(CX)
 
-end660:
-	INCQ R8
-	CMPQ R8, DI
-	JLT  loop335
-
-end335:
-	INCQ SI
-	CMPQ SI, DX
+end662:
+	INCQ BX
+	CMPQ BX, DX
 	JLT  loop261
 
 end261:
@@ -1831,16 +1744,16 @@ end2:
 	VZEROUPPER
 	RET
 
-// func fitFourAVX2(px *texels, e *effort, s *fitScratch, l *line)
+// func fitFourAVX2(px *texels, e effort, s *fitScratch, l *line)
 // Requires: AVX, AVX2
-TEXT ·fitFourAVX2(SB), $2144-32
+TEXT ·fitFourAVX2(SB), $1632-48
 	LEAQ      31(SP), AX
 	ANDQ      $-32, AX
-	MOVQ      l+24(FP), CX
+	MOVQ      l+40(FP), CX
 	VMOVUPS   32(CX), Y15
 	VPCMPGTD  kernelsConstants<>+64(SB), Y15, Y15
-	VMOVUPS   Y15, 1568(AX)
-	VMOVUPS   1568(AX), Y15
+	VMOVUPS   Y15, 1024(AX)
+	VMOVUPS   1024(AX), Y15
 	VTESTPS   Y15, Y15
 	JEQ       end2
 	VMOVUPS   kernelsConstants<>+160(SB), Y15
@@ -1848,7 +1761,7 @@ TEXT ·fitFourAVX2(SB), $2144-32
 	VMOVUPS   32(CX), Y15
 	VPSRLD    $0x04, Y15, Y0
 	VPAND     kernelsConstants<>+192(SB), Y0, Y15
-	VMOVUPS   Y15, 1536(AX)
+	VMOVUPS   Y15, 1056(AX)
 	VMOVUPS   kernelsConstants<>+224(SB), Y15
 	VPAND     32(CX), Y15, Y0
 	VPCMPGTD  kernelsConstants<>+64(SB), Y0, Y15
@@ -1856,39 +1769,39 @@ TEXT ·fitFourAVX2(SB), $2144-32
 	VMOVUPS   32(CX), Y15
 	VPSRLD    $0x08, Y15, Y0
 	VPAND     kernelsConstants<>+160(SB), Y0, Y0
-	VMOVUPS   Y0, 1600(AX)
+	VMOVUPS   Y0, 1088(AX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
-	VPSLLVD   1536(AX), Y15, Y0
+	VPSLLVD   1056(AX), Y15, Y0
 	VPSUBD    kernelsConstants<>+96(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y15
-	VMOVUPS   Y15, 1856(AX)
-	VMOVUPS   kernelsConstants<>+256(SB), Y15
-	VDIVPS    1856(AX), Y15, Y15
 	VMOVUPS   Y15, 1504(AX)
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
+	VDIVPS    1504(AX), Y15, Y15
+	VMOVUPS   Y15, 928(AX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
 	VPSLLVD   Y1, Y15, Y0
 	VCVTDQ2PS Y0, Y2
 	VMOVUPS   672(AX), Y14
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VBLENDVPS Y14, kernelsConstants<>+288(SB), Y15, Y15
-	VMOVUPS   Y15, 640(AX)
+	VMOVUPS   Y15, 512(AX)
 	VSUBPS    kernelsConstants<>+320(SB), Y2, Y1
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMULPS    640(AX), Y15, Y0
+	VMULPS    512(AX), Y15, Y0
 	VDIVPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 608(AX)
-	VDIVPS    640(AX), Y2, Y0
+	VMOVUPS   Y15, 544(AX)
+	VDIVPS    512(AX), Y2, Y0
 	VSUBPS    kernelsConstants<>+320(SB), Y0, Y15
-	VMOVUPS   Y15, 576(AX)
+	VMOVUPS   Y15, 480(AX)
 	VADDPS    kernelsConstants<>+320(SB), Y2, Y0
 	VMULPS    kernelsConstants<>+384(SB), Y0, Y1
 	VMULPS    Y2, Y2, Y0
 	VDIVPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 544(AX)
+	VMOVUPS   Y15, 416(AX)
 	VMOVUPS   (CX), Y15
 	VMOVUPS   Y15, (AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1760(AX)
+	VMOVUPS   Y15, 1312(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 160(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
@@ -1914,9 +1827,9 @@ TEXT ·fitFourAVX2(SB), $2144-32
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 384(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 416(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 448(AX)
+	VMOVUPS   kernelsConstants<>+64(SB), Y15
+	VMOVUPS   Y15, 576(AX)
 	XORL      DX, DX
 	CMPQ      DX, $+16
 	JGE       end44
@@ -1928,16 +1841,16 @@ loop44:
 	VMOVUPS   (AX), Y15
 	VPSRLD    $0x01, Y15, Y15
 	VMOVUPS   Y15, (AX)
-	MOVQ      s+16(FP), BX
+	MOVQ      s+32(FP), BX
 	IMUL3Q    $+32, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   Y1, (BX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 512(BX)
-	VMULPS    1856(AX), Y1, Y0
+	VMULPS    1504(AX), Y1, Y0
 	VMOVUPS   Y0, 1024(BX)
-	VADDPS    1760(AX), Y1, Y15
-	VMOVUPS   Y15, 1760(AX)
+	VADDPS    1312(AX), Y1, Y15
+	VMOVUPS   Y15, 1312(AX)
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
@@ -1979,96 +1892,96 @@ loop44:
 	VMOVUPS   Y15, 320(AX)
 	VADDPS    384(AX), Y11, Y15
 	VMOVUPS   Y15, 384(AX)
-	VADDPS    416(AX), Y12, Y15
-	VMOVUPS   Y15, 416(AX)
-	VADDPS    448(AX), Y13, Y15
+	VADDPS    448(AX), Y12, Y15
 	VMOVUPS   Y15, 448(AX)
+	VADDPS    576(AX), Y13, Y15
+	VMOVUPS   Y15, 576(AX)
 	INCQ      DX
 	CMPQ      DX, $+16
 	JLT       loop44
 
 end44:
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
-	VDIVPS    1760(AX), Y15, Y0
+	VDIVPS    1312(AX), Y15, Y0
 	VMULPS    160(AX), Y0, Y15
-	VMOVUPS   Y15, 1728(AX)
+	VMOVUPS   Y15, 1216(AX)
 	VMULPS    224(AX), Y0, Y15
-	VMOVUPS   Y15, 1696(AX)
+	VMOVUPS   Y15, 1184(AX)
 	VMULPS    288(AX), Y0, Y15
-	VMOVUPS   Y15, 1664(AX)
+	VMOVUPS   Y15, 1152(AX)
 	VMULPS    352(AX), Y0, Y15
-	VMOVUPS   Y15, 1632(AX)
-	VMOVUPS   1760(AX), Y15
+	VMOVUPS   Y15, 1120(AX)
+	VMOVUPS   1312(AX), Y15
 	VMULPS    32(AX), Y15, Y1
 	VMOVUPS   160(AX), Y15
 	VMULPS    160(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y13
-	VMOVUPS   1760(AX), Y15
+	VMOVUPS   1312(AX), Y15
 	VMULPS    64(AX), Y15, Y1
 	VMOVUPS   160(AX), Y15
 	VMULPS    224(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 480(AX)
-	VMOVUPS   1760(AX), Y15
+	VMOVUPS   Y15, 608(AX)
+	VMOVUPS   1312(AX), Y15
 	VMULPS    96(AX), Y15, Y1
 	VMOVUPS   224(AX), Y15
 	VMULPS    224(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 64(AX)
-	VMOVUPS   1760(AX), Y15
+	VMOVUPS   1312(AX), Y15
 	VMULPS    128(AX), Y15, Y1
 	VMOVUPS   160(AX), Y15
 	VMULPS    288(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 512(AX)
-	VMOVUPS   1760(AX), Y15
+	VMOVUPS   Y15, 640(AX)
+	VMOVUPS   1312(AX), Y15
 	VMULPS    192(AX), Y15, Y1
 	VMOVUPS   224(AX), Y15
 	VMULPS    288(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 96(AX)
-	VMOVUPS   1760(AX), Y15
+	VMOVUPS   1312(AX), Y15
 	VMULPS    256(AX), Y15, Y1
 	VMOVUPS   288(AX), Y15
 	VMULPS    288(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y15
 	VMOVUPS   Y15, (AX)
-	VMOVUPS   1760(AX), Y15
+	VMOVUPS   1312(AX), Y15
 	VMULPS    320(AX), Y15, Y1
 	VMOVUPS   160(AX), Y15
 	VMULPS    352(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 128(AX)
-	VMOVUPS   1760(AX), Y15
+	VMOVUPS   1312(AX), Y15
 	VMULPS    384(AX), Y15, Y1
 	VMOVUPS   224(AX), Y15
 	VMULPS    352(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 32(AX)
-	VMOVUPS   1760(AX), Y15
-	VMULPS    416(AX), Y15, Y1
+	VMOVUPS   1312(AX), Y15
+	VMULPS    448(AX), Y15, Y1
 	VMOVUPS   288(AX), Y15
 	VMULPS    352(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y12
-	VMOVUPS   1760(AX), Y15
-	VMULPS    448(AX), Y15, Y1
+	VMOVUPS   1312(AX), Y15
+	VMULPS    576(AX), Y15, Y1
 	VMOVUPS   352(AX), Y15
 	VMULPS    352(AX), Y15, Y0
 	VSUBPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 160(AX)
 	VMOVUPS   64(AX), Y15
 	VCMPPS    $0x1e, Y13, Y15, Y0
-	VBLENDVPS Y0, 480(AX), Y13, Y2
-	VMOVUPS   480(AX), Y15
+	VBLENDVPS Y0, 608(AX), Y13, Y2
+	VMOVUPS   608(AX), Y15
 	VBLENDVPS Y0, 64(AX), Y15, Y3
-	VMOVUPS   512(AX), Y15
+	VMOVUPS   640(AX), Y15
 	VBLENDVPS Y0, 96(AX), Y15, Y4
 	VMOVUPS   128(AX), Y15
 	VBLENDVPS Y0, 32(AX), Y15, Y5
 	VMAXPS    64(AX), Y13, Y1
 	VMOVUPS   (AX), Y15
 	VCMPPS    $0x1e, Y1, Y15, Y0
-	VBLENDVPS Y0, 512(AX), Y2, Y2
+	VBLENDVPS Y0, 640(AX), Y2, Y2
 	VBLENDVPS Y0, 96(AX), Y3, Y3
 	VBLENDVPS Y0, (AX), Y4, Y4
 	VBLENDVPS Y0, Y12, Y5, Y5
@@ -2091,20 +2004,20 @@ end44:
 	VMULPS    Y9, Y4, Y4
 	VMULPS    Y9, Y5, Y5
 	VMULPS    Y6, Y13, Y3
-	VMULPS    480(AX), Y7, Y1
-	VMULPS    512(AX), Y4, Y2
+	VMULPS    608(AX), Y7, Y1
+	VMULPS    640(AX), Y4, Y2
 	VMULPS    128(AX), Y5, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y11
-	VMULPS    480(AX), Y6, Y3
+	VMULPS    608(AX), Y6, Y3
 	VMULPS    64(AX), Y7, Y1
 	VMULPS    96(AX), Y4, Y2
 	VMULPS    32(AX), Y5, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y10
-	VMULPS    512(AX), Y6, Y3
+	VMULPS    640(AX), Y6, Y3
 	VMULPS    96(AX), Y7, Y1
 	VMULPS    (AX), Y4, Y2
 	VMULPS    Y5, Y12, Y0
@@ -2123,20 +2036,20 @@ end44:
 	VMULPS    Y9, Y8, Y6
 	VMULPS    Y9, Y0, Y7
 	VMULPS    Y4, Y13, Y3
-	VMULPS    480(AX), Y5, Y1
-	VMULPS    512(AX), Y6, Y2
+	VMULPS    608(AX), Y5, Y1
+	VMULPS    640(AX), Y6, Y2
 	VMULPS    128(AX), Y7, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y11
-	VMULPS    480(AX), Y4, Y3
+	VMULPS    608(AX), Y4, Y3
 	VMULPS    64(AX), Y5, Y1
 	VMULPS    96(AX), Y6, Y2
 	VMULPS    32(AX), Y7, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y10
-	VMULPS    512(AX), Y4, Y3
+	VMULPS    640(AX), Y4, Y3
 	VMULPS    96(AX), Y5, Y1
 	VMULPS    (AX), Y6, Y2
 	VMULPS    Y7, Y12, Y0
@@ -2173,25 +2086,25 @@ end44:
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VBLENDVPS Y0, kernelsConstants<>+768(SB), Y15, Y0
 	VMULPS    Y0, Y2, Y15
-	VMOVUPS   Y15, 2048(AX)
+	VMOVUPS   Y15, 1440(AX)
 	VMULPS    Y0, Y3, Y15
-	VMOVUPS   Y15, 2016(AX)
+	VMOVUPS   Y15, 1408(AX)
 	VMULPS    Y0, Y4, Y15
-	VMOVUPS   Y15, 1984(AX)
+	VMOVUPS   Y15, 1376(AX)
 	VMULPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 1952(AX)
+	VMOVUPS   Y15, 1344(AX)
 	VMOVUPS   32(CX), Y15
 	VPSRLD    $0x0c, Y15, Y0
 	VPCMPEQD  kernelsConstants<>+96(SB), Y0, Y0
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1824(AX)
+	VMOVUPS   Y15, 1568(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1472(AX)
+	VMOVUPS   Y15, 992(AX)
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMOVUPS   Y15, 1792(AX)
+	VMOVUPS   Y15, 1536(AX)
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMOVUPS   Y15, 1440(AX)
-	VPAND     1568(AX), Y0, Y5
+	VMOVUPS   Y15, 960(AX)
+	VPAND     1024(AX), Y0, Y5
 	VTESTPS   Y5, Y5
 	JEQ       end254
 	VMOVUPS   kernelsConstants<>+352(SB), Y3
@@ -2205,11 +2118,11 @@ loop257:
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   96(BX), Y2
-	MOVQ      s+16(FP), BX
+	MOVQ      s+32(FP), BX
 	IMUL3Q    $+32, DX, SI
 	ADDQ      SI, BX
-	VMOVUPS   (BX), Y0
-	VCMPPS    $0x1e, kernelsConstants<>+64(SB), Y0, Y1
+	VMOVUPS   (BX), Y15
+	VCMPPS    $0x1e, kernelsConstants<>+64(SB), Y15, Y1
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
 	VBLENDVPS Y1, Y2, Y15, Y0
 	VMINPS    Y0, Y3, Y3
@@ -2223,45 +2136,45 @@ end257:
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y3, Y2
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y3, Y1
 	VPAND     kernelsConstants<>+352(SB), Y1, Y0
-	VMOVUPS   1824(AX), Y15
+	VMOVUPS   1568(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1824(AX)
+	VMOVUPS   Y15, 1568(AX)
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
 	VBLENDVPS Y2, kernelsConstants<>+64(SB), Y15, Y0
-	VMOVUPS   1792(AX), Y15
+	VMOVUPS   1536(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1792(AX)
+	VMOVUPS   Y15, 1536(AX)
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y1, kernelsConstants<>+416(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+480(SB), Y0, Y0
 	VMOVUPS   672(AX), Y14
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
-	VPAND     1600(AX), Y0, Y0
-	VMOVUPS   1600(AX), Y15
+	VPAND     1088(AX), Y0, Y0
+	VMOVUPS   1088(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1600(AX)
+	VMOVUPS   Y15, 1088(AX)
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y4, Y2
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y4, Y1
 	VPAND     kernelsConstants<>+352(SB), Y1, Y0
-	VMOVUPS   1472(AX), Y15
+	VMOVUPS   992(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1472(AX)
+	VMOVUPS   Y15, 992(AX)
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
 	VBLENDVPS Y2, kernelsConstants<>+64(SB), Y15, Y0
-	VMOVUPS   1440(AX), Y15
+	VMOVUPS   960(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1440(AX)
+	VMOVUPS   Y15, 960(AX)
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y1, kernelsConstants<>+512(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+32(SB), Y0, Y0
 	VMOVUPS   672(AX), Y14
 	VMOVUPS   kernelsConstants<>+448(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
-	VPAND     1600(AX), Y0, Y0
-	VMOVUPS   1600(AX), Y15
+	VPAND     1088(AX), Y0, Y0
+	VMOVUPS   1088(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 1600(AX)
+	VMOVUPS   Y15, 1088(AX)
 	VCMPPS    $0x11, Y4, Y3, Y2
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y3, Y1
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y4, Y0
@@ -2279,7 +2192,7 @@ loop297:
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   96(BX), Y1
-	MOVQ      s+16(FP), BX
+	MOVQ      s+32(FP), BX
 	IMUL3Q    $+32, DX, SI
 	ADDQ      SI, BX
 	VMOVUPS   1024(BX), Y2
@@ -2300,21 +2213,21 @@ loop297:
 end297:
 end296:
 end254:
-	VMOVUPS 2048(AX), Y15
-	VMULPS  1728(AX), Y15, Y3
-	VMOVUPS 2016(AX), Y15
-	VMULPS  1696(AX), Y15, Y1
-	VMOVUPS 1984(AX), Y15
-	VMULPS  1664(AX), Y15, Y2
-	VMOVUPS 1952(AX), Y15
-	VMULPS  1632(AX), Y15, Y0
+	VMOVUPS 1440(AX), Y15
+	VMULPS  1216(AX), Y15, Y3
+	VMOVUPS 1408(AX), Y15
+	VMULPS  1184(AX), Y15, Y1
+	VMOVUPS 1376(AX), Y15
+	VMULPS  1152(AX), Y15, Y2
+	VMOVUPS 1344(AX), Y15
+	VMULPS  1120(AX), Y15, Y0
 	VADDPS  Y1, Y3, Y1
 	VADDPS  Y0, Y2, Y0
 	VADDPS  Y0, Y1, Y4
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 1920(AX)
+	VMOVUPS Y15, 1280(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 1888(AX)
+	VMOVUPS Y15, 1248(AX)
 	XORL    DX, DX
 	CMPQ    DX, $+16
 	JGE     end318
@@ -2323,233 +2236,208 @@ loop318:
 	MOVQ    px+0(FP), BX
 	IMUL3Q  $+128, DX, SI
 	ADDQ    SI, BX
-	VMOVUPS 2048(AX), Y15
+	VMOVUPS 1440(AX), Y15
 	VMULPS  (BX), Y15, Y3
-	VMOVUPS 2016(AX), Y15
+	VMOVUPS 1408(AX), Y15
 	VMULPS  32(BX), Y15, Y1
-	VMOVUPS 1984(AX), Y15
+	VMOVUPS 1376(AX), Y15
 	VMULPS  64(BX), Y15, Y2
-	VMOVUPS 1952(AX), Y15
+	VMOVUPS 1344(AX), Y15
 	VMULPS  96(BX), Y15, Y0
 	VADDPS  Y1, Y3, Y1
 	VADDPS  Y0, Y2, Y0
 	VADDPS  Y0, Y1, Y0
-	VSUBPS  Y4, Y0, Y1
-	MOVQ    s+16(FP), BX
+	VSUBPS  Y4, Y0, Y0
+	MOVQ    s+32(FP), BX
 	IMUL3Q  $+32, DX, SI
 	ADDQ    SI, BX
-	VMOVUPS (BX), Y0
-	VMULPS  Y0, Y1, Y0
-	VMOVUPS 1920(AX), Y15
+	VMULPS  (BX), Y0, Y0
+	VMOVUPS 1280(AX), Y15
 	VMINPS  Y0, Y15, Y15
-	VMOVUPS Y15, 1920(AX)
-	VMOVUPS 1888(AX), Y15
+	VMOVUPS Y15, 1280(AX)
+	VMOVUPS 1248(AX), Y15
 	VMAXPS  Y0, Y15, Y15
-	VMOVUPS Y15, 1888(AX)
+	VMOVUPS Y15, 1248(AX)
 	INCQ    DX
 	CMPQ    DX, $+16
 	JLT     loop318
 
 end318:
-	VMOVUPS   1888(AX), Y15
-	VSUBPS    1920(AX), Y15, Y0
-	VDIVPS    1856(AX), Y0, Y15
-	VMOVUPS   Y15, 2080(AX)
+	VMOVUPS   1248(AX), Y15
+	VSUBPS    1280(AX), Y15, Y0
+	VDIVPS    1504(AX), Y0, Y15
+	VMOVUPS   Y15, 1472(AX)
 	VMOVUPS   64(CX), Y15
-	VMOVUPS   1568(AX), Y14
+	VMOVUPS   1024(AX), Y14
 	VBLENDVPS Y14, kernelsConstants<>+544(SB), Y15, Y15
 	VMOVUPS   Y15, 64(CX)
-	MOVQ      e+8(FP), BX
-	MOVQ      (BX), DX
-	XORL      SI, SI
-	CMPQ      SI, DX
+	MOVQ      e_len+16(FP), DX
+	XORL      BX, BX
+	CMPQ      BX, DX
 	JGE       end342
 
 loop342:
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 1280(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 1248(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 1216(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 1184(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 1408(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 1376(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 1344(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VMOVUPS      Y15, 1312(AX)
-	VPBROADCASTD 80(BX), Y0
-	VMOVUPS      1920(AX), Y15
-	VSUBPS       Y0, Y15, Y1
-	MOVQ         e+8(FP), DI
-	IMUL3Q       $+8, SI, R8
-	ADDQ         R8, DI
-	VPBROADCASTD 16(DI), Y0
-	VMULPS       2080(AX), Y0, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMULPS       2048(AX), Y0, Y1
-	VMULPS       2016(AX), Y0, Y2
-	VMULPS       1984(AX), Y0, Y3
-	VMULPS       1952(AX), Y0, Y0
-	VADDPS       1728(AX), Y1, Y1
-	VADDPS       1696(AX), Y2, Y2
-	VADDPS       1664(AX), Y3, Y3
-	VADDPS       1632(AX), Y0, Y0
-	VMOVUPS      Y1, 1280(AX)
-	VMOVUPS      Y2, 1248(AX)
-	VMOVUPS      Y3, 1216(AX)
-	VMOVUPS      Y0, 1184(AX)
-	VPBROADCASTD 80(BX), Y0
-	VADDPS       1888(AX), Y0, Y1
-	VPBROADCASTD 20(DI), Y0
-	VMULPS       2080(AX), Y0, Y0
+	MOVQ         e_base+8(FP), SI
+	IMUL3Q       $+16, BX, DI
+	ADDQ         DI, SI
+	VPBROADCASTD (SI), Y0
+	VMULPS       1472(AX), Y0, Y1
+	VPBROADCASTD 4(SI), Y0
 	VADDPS       Y0, Y1, Y0
-	VMULPS       2048(AX), Y0, Y1
-	VMULPS       2016(AX), Y0, Y2
-	VMULPS       1984(AX), Y0, Y3
-	VMULPS       1952(AX), Y0, Y0
-	VADDPS       1728(AX), Y1, Y1
-	VADDPS       1696(AX), Y2, Y2
-	VADDPS       1664(AX), Y3, Y3
-	VADDPS       1632(AX), Y0, Y0
-	VMOVUPS      Y1, 1408(AX)
-	VMOVUPS      Y2, 1376(AX)
-	VMOVUPS      Y3, 1344(AX)
-	VMOVUPS      Y0, 1312(AX)
-	VMOVUPS      1408(AX), Y15
-	VSUBPS       1280(AX), Y15, Y4
-	VMOVUPS      1376(AX), Y15
-	VSUBPS       1248(AX), Y15, Y5
-	VMOVUPS      1344(AX), Y15
-	VSUBPS       1216(AX), Y15, Y6
-	VMOVUPS      1312(AX), Y15
-	VSUBPS       1184(AX), Y15, Y8
+	VMOVUPS      1280(AX), Y15
+	VSUBPS       Y0, Y15, Y0
+	VMULPS       1440(AX), Y0, Y1
+	VMULPS       1408(AX), Y0, Y2
+	VMULPS       1376(AX), Y0, Y3
+	VMULPS       1344(AX), Y0, Y0
+	VADDPS       1216(AX), Y1, Y15
+	VMOVUPS      Y15, 160(AX)
+	VADDPS       1184(AX), Y2, Y15
+	VMOVUPS      Y15, 192(AX)
+	VADDPS       1152(AX), Y3, Y15
+	VMOVUPS      Y15, 224(AX)
+	VADDPS       1120(AX), Y0, Y15
+	VMOVUPS      Y15, 256(AX)
+	VPBROADCASTD 8(SI), Y0
+	VMULPS       1472(AX), Y0, Y1
+	VPBROADCASTD 12(SI), Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       1248(AX), Y0, Y0
+	VMULPS       1440(AX), Y0, Y1
+	VMULPS       1408(AX), Y0, Y2
+	VMULPS       1376(AX), Y0, Y3
+	VMULPS       1344(AX), Y0, Y0
+	VADDPS       1216(AX), Y1, Y15
+	VMOVUPS      Y15, 288(AX)
+	VADDPS       1184(AX), Y2, Y15
+	VMOVUPS      Y15, 320(AX)
+	VADDPS       1152(AX), Y3, Y15
+	VMOVUPS      Y15, 352(AX)
+	VADDPS       1120(AX), Y0, Y15
+	VMOVUPS      Y15, 384(AX)
+	VMOVUPS      kernelsConstants<>+64(SB), Y8
+	VMOVUPS      kernelsConstants<>+64(SB), Y9
+	VMOVUPS      kernelsConstants<>+64(SB), Y10
+	VMOVUPS      kernelsConstants<>+64(SB), Y11
+	VMOVUPS      kernelsConstants<>+64(SB), Y12
+	VMOVUPS      kernelsConstants<>+64(SB), Y13
+	VMOVUPS      288(AX), Y15
+	VSUBPS       160(AX), Y15, Y4
+	VMOVUPS      320(AX), Y15
+	VSUBPS       192(AX), Y15, Y5
+	VMOVUPS      352(AX), Y15
+	VSUBPS       224(AX), Y15, Y6
+	VMOVUPS      384(AX), Y15
+	VSUBPS       256(AX), Y15, Y7
 	VMULPS       Y4, Y4, Y3
 	VMULPS       Y5, Y5, Y1
 	VMULPS       Y6, Y6, Y2
-	VMULPS       Y8, Y8, Y0
+	VMULPS       Y7, Y7, Y0
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS      1856(AX), Y15
+	VMOVUPS      1504(AX), Y15
 	VDIVPS       Y0, Y15, Y0
-	VMULPS       Y0, Y4, Y9
-	VMULPS       Y0, Y5, Y7
-	VMULPS       Y0, Y6, Y6
-	VMULPS       Y0, Y8, Y5
-	VMULPS       1280(AX), Y9, Y3
-	VMULPS       1248(AX), Y7, Y1
-	VMULPS       1216(AX), Y6, Y2
-	VMULPS       1184(AX), Y5, Y0
+	VMULPS       Y0, Y4, Y15
+	VMOVUPS      Y15, 128(AX)
+	VMULPS       Y0, Y5, Y15
+	VMOVUPS      Y15, 96(AX)
+	VMULPS       Y0, Y6, Y15
+	VMOVUPS      Y15, 64(AX)
+	VMULPS       Y0, Y7, Y15
+	VMOVUPS      Y15, 32(AX)
+	VMOVUPS      128(AX), Y15
+	VMULPS       160(AX), Y15, Y3
+	VMOVUPS      96(AX), Y15
+	VMULPS       192(AX), Y15, Y1
+	VMOVUPS      64(AX), Y15
+	VMULPS       224(AX), Y15, Y2
+	VMOVUPS      32(AX), Y15
+	VMULPS       256(AX), Y15, Y0
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y0, Y2, Y0
-	VADDPS       Y0, Y1, Y4
-	XORL         DI, DI
-	CMPQ         DI, $+16
-	JGE          end409
+	VADDPS       Y0, Y1, Y15
+	VMOVUPS      Y15, (AX)
+	XORL         SI, SI
+	CMPQ         SI, $+16
+	JGE          end399
 
-loop409:
-	MOVQ     px+0(FP), R8
-	IMUL3Q   $+128, DI, R9
-	ADDQ     R9, R8
-	VMULPS   (R8), Y9, Y3
-	VMULPS   32(R8), Y7, Y1
-	VMULPS   64(R8), Y6, Y2
-	VMULPS   96(R8), Y5, Y0
+loop399:
+	MOVQ     px+0(FP), DI
+	IMUL3Q   $+128, SI, R8
+	ADDQ     R8, DI
+	VMOVUPS  (DI), Y4
+	VMOVUPS  32(DI), Y5
+	VMOVUPS  64(DI), Y6
+	VMOVUPS  96(DI), Y7
+	VMULPS   128(AX), Y4, Y3
+	VMULPS   96(AX), Y5, Y1
+	VMULPS   64(AX), Y6, Y2
+	VMULPS   32(AX), Y7, Y0
 	VADDPS   Y1, Y3, Y1
 	VADDPS   Y0, Y2, Y0
 	VADDPS   Y0, Y1, Y0
-	VSUBPS   Y4, Y0, Y2
-	MOVQ     s+16(FP), R8
-	IMUL3Q   $+32, DI, R9
-	ADDQ     R9, R8
-	VMOVUPS  512(R8), Y0
-	VMOVUPS  1024(R8), Y1
+	VSUBPS   (AX), Y0, Y2
+	MOVQ     s+32(FP), DI
+	IMUL3Q   $+32, SI, R8
+	ADDQ     R8, DI
+	VMOVUPS  512(DI), Y0
+	VMOVUPS  1024(DI), Y1
 	VMAXPS   Y0, Y2, Y0
 	VMINPS   Y1, Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   1504(AX), Y0, Y0
+	VMULPS   928(AX), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   kernelsConstants<>+608(SB), Y0, Y0
-	VMOVUPS  Y0, 1536(R8)
-	INCQ     DI
-	CMPQ     DI, $+16
-	JLT      loop409
+	VMULPS   kernelsConstants<>+608(SB), Y0, Y1
+	VADDPS   Y1, Y8, Y8
+	VMULPS   Y1, Y1, Y0
+	VADDPS   Y0, Y9, Y9
+	VMULPS   Y1, Y4, Y0
+	VMULPS   Y1, Y5, Y2
+	VMULPS   Y1, Y6, Y3
+	VMULPS   Y1, Y7, Y1
+	VADDPS   Y0, Y10, Y10
+	VADDPS   Y2, Y11, Y11
+	VADDPS   Y3, Y12, Y12
+	VADDPS   Y1, Y13, Y13
+	INCQ     SI
+	CMPQ     SI, $+16
+	JLT      loop399
 
-end409:
-	MOVQ 8(BX), DI
-	XORL R8, R8
-	CMPQ R8, DI
-	JGE  end433
-
-loop433:
-	VMOVUPS kernelsConstants<>+64(SB), Y5
-	VMOVUPS kernelsConstants<>+64(SB), Y4
-	VMOVUPS kernelsConstants<>+64(SB), Y6
-	VMOVUPS kernelsConstants<>+64(SB), Y7
-	VMOVUPS kernelsConstants<>+64(SB), Y8
-	VMOVUPS kernelsConstants<>+64(SB), Y9
-	XORL    R9, R9
-	CMPQ    R9, $+16
-	JGE     end440
-
-loop440:
-	MOVQ    s+16(FP), R10
-	IMUL3Q  $+32, R9, R11
-	ADDQ    R11, R10
-	VMOVUPS 1536(R10), Y1
-	VADDPS  Y1, Y5, Y5
-	VMULPS  Y1, Y1, Y0
-	VADDPS  Y0, Y4, Y4
-	MOVQ    px+0(FP), R10
-	IMUL3Q  $+128, R9, R11
-	ADDQ    R11, R10
-	VMULPS  (R10), Y1, Y0
-	VMULPS  32(R10), Y1, Y2
-	VMULPS  64(R10), Y1, Y3
-	VMULPS  96(R10), Y1, Y1
-	VADDPS  Y0, Y6, Y6
-	VADDPS  Y2, Y7, Y7
-	VADDPS  Y3, Y8, Y8
-	VADDPS  Y1, Y9, Y9
-	INCQ    R9
-	CMPQ    R9, $+16
-	JLT     loop440
-
-end440:
-	VSUBPS  Y4, Y5, Y12
-	VMOVUPS 1760(AX), Y15
-	VSUBPS  Y5, Y15, Y0
-	VSUBPS  Y12, Y0, Y0
-	VADDPS  kernelsConstants<>+640(SB), Y0, Y13
-	VADDPS  kernelsConstants<>+640(SB), Y4, Y15
-	VMOVUPS Y15, 800(AX)
-	VMULPS  800(AX), Y13, Y1
-	VMULPS  Y12, Y12, Y0
+end399:
+	VSUBPS  Y9, Y8, Y15
+	VMOVUPS Y15, (AX)
+	VMOVUPS 1312(AX), Y15
+	VSUBPS  Y8, Y15, Y0
+	VSUBPS  (AX), Y0, Y0
+	VADDPS  kernelsConstants<>+640(SB), Y0, Y15
+	VMOVUPS Y15, 32(AX)
+	VADDPS  kernelsConstants<>+640(SB), Y9, Y15
+	VMOVUPS Y15, 448(AX)
+	VMOVUPS 448(AX), Y15
+	VMULPS  32(AX), Y15, Y1
+	VMOVUPS (AX), Y15
+	VMULPS  (AX), Y15, Y0
 	VSUBPS  Y0, Y1, Y0
 	VMOVUPS kernelsConstants<>+320(SB), Y15
 	VDIVPS  Y0, Y15, Y4
-	VMULPS  1728(AX), Y5, Y0
-	VMULPS  1696(AX), Y5, Y1
-	VMULPS  1664(AX), Y5, Y2
-	VMULPS  1632(AX), Y5, Y3
-	VSUBPS  Y0, Y6, Y5
-	VSUBPS  Y1, Y7, Y6
-	VSUBPS  Y2, Y8, Y7
-	VSUBPS  Y3, Y9, Y8
-	VMOVUPS 1280(AX), Y15
-	VSUBPS  1728(AX), Y15, Y0
-	VMOVUPS 1248(AX), Y15
-	VSUBPS  1696(AX), Y15, Y1
-	VMOVUPS 1216(AX), Y15
-	VSUBPS  1664(AX), Y15, Y2
-	VMOVUPS 1184(AX), Y15
-	VSUBPS  1632(AX), Y15, Y3
+	VMULPS  1216(AX), Y8, Y0
+	VMULPS  1184(AX), Y8, Y1
+	VMULPS  1152(AX), Y8, Y2
+	VMULPS  1120(AX), Y8, Y3
+	VSUBPS  Y0, Y10, Y5
+	VSUBPS  Y1, Y11, Y6
+	VSUBPS  Y2, Y12, Y7
+	VSUBPS  Y3, Y13, Y8
+	VMOVUPS 160(AX), Y15
+	VSUBPS  1216(AX), Y15, Y0
+	VMOVUPS 192(AX), Y15
+	VSUBPS  1184(AX), Y15, Y1
+	VMOVUPS 224(AX), Y15
+	VSUBPS  1152(AX), Y15, Y2
+	VMOVUPS 256(AX), Y15
+	VSUBPS  1120(AX), Y15, Y3
 	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
 	VMULPS  kernelsConstants<>+640(SB), Y1, Y1
 	VMULPS  kernelsConstants<>+640(SB), Y2, Y2
@@ -2558,22 +2446,20 @@ end440:
 	VSUBPS  Y6, Y1, Y1
 	VSUBPS  Y7, Y2, Y2
 	VSUBPS  Y8, Y3, Y3
-	VMULPS  Y4, Y0, Y15
-	VMOVUPS Y15, (AX)
-	VMULPS  Y4, Y1, Y15
-	VMOVUPS Y15, 32(AX)
+	VMULPS  Y4, Y0, Y12
+	VMULPS  Y4, Y1, Y13
 	VMULPS  Y4, Y2, Y15
 	VMOVUPS Y15, 64(AX)
 	VMULPS  Y4, Y3, Y15
 	VMOVUPS Y15, 96(AX)
-	VMOVUPS 1408(AX), Y15
-	VSUBPS  1728(AX), Y15, Y0
-	VMOVUPS 1376(AX), Y15
-	VSUBPS  1696(AX), Y15, Y1
-	VMOVUPS 1344(AX), Y15
-	VSUBPS  1664(AX), Y15, Y2
-	VMOVUPS 1312(AX), Y15
-	VSUBPS  1632(AX), Y15, Y3
+	VMOVUPS 288(AX), Y15
+	VSUBPS  1216(AX), Y15, Y0
+	VMOVUPS 320(AX), Y15
+	VSUBPS  1184(AX), Y15, Y1
+	VMOVUPS 352(AX), Y15
+	VSUBPS  1152(AX), Y15, Y2
+	VMOVUPS 384(AX), Y15
+	VSUBPS  1120(AX), Y15, Y3
 	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
 	VMULPS  kernelsConstants<>+640(SB), Y1, Y1
 	VMULPS  kernelsConstants<>+640(SB), Y2, Y2
@@ -2586,421 +2472,425 @@ end440:
 	VMULPS  Y4, Y1, Y9
 	VMULPS  Y4, Y2, Y10
 	VMULPS  Y4, Y3, Y11
-	VMOVUPS 800(AX), Y15
-	VMULPS  (AX), Y15, Y4
-	VMOVUPS 800(AX), Y15
-	VMULPS  32(AX), Y15, Y5
-	VMOVUPS 800(AX), Y15
+	VMULPS  448(AX), Y12, Y4
+	VMULPS  448(AX), Y13, Y5
+	VMOVUPS 448(AX), Y15
 	VMULPS  64(AX), Y15, Y6
-	VMOVUPS 800(AX), Y15
+	VMOVUPS 448(AX), Y15
 	VMULPS  96(AX), Y15, Y7
-	VMULPS  Y12, Y8, Y0
-	VMULPS  Y12, Y9, Y1
-	VMULPS  Y12, Y10, Y2
-	VMULPS  Y12, Y11, Y3
+	VMULPS  (AX), Y8, Y0
+	VMULPS  (AX), Y9, Y1
+	VMULPS  (AX), Y10, Y2
+	VMULPS  (AX), Y11, Y3
 	VSUBPS  Y0, Y4, Y0
 	VSUBPS  Y1, Y5, Y1
 	VSUBPS  Y2, Y6, Y2
 	VSUBPS  Y3, Y7, Y3
-	VADDPS  1728(AX), Y0, Y15
-	VMOVUPS Y15, 1088(AX)
-	VADDPS  1696(AX), Y1, Y15
-	VMOVUPS Y15, 1056(AX)
-	VADDPS  1664(AX), Y2, Y15
-	VMOVUPS Y15, 1024(AX)
-	VADDPS  1632(AX), Y3, Y15
-	VMOVUPS Y15, 992(AX)
-	VMULPS  Y13, Y8, Y4
-	VMULPS  Y13, Y9, Y5
-	VMULPS  Y13, Y10, Y6
-	VMULPS  Y13, Y11, Y7
-	VMULPS  (AX), Y12, Y0
-	VMULPS  32(AX), Y12, Y1
-	VMULPS  64(AX), Y12, Y2
-	VMULPS  96(AX), Y12, Y3
-	VSUBPS  Y0, Y4, Y0
-	VSUBPS  Y1, Y5, Y1
-	VSUBPS  Y2, Y6, Y2
-	VSUBPS  Y3, Y7, Y3
-	VADDPS  1728(AX), Y0, Y15
-	VMOVUPS Y15, 768(AX)
-	VADDPS  1696(AX), Y1, Y15
-	VMOVUPS Y15, 736(AX)
-	VADDPS  1664(AX), Y2, Y15
-	VMOVUPS Y15, 704(AX)
-	VADDPS  1632(AX), Y3, Y15
-	VMOVUPS Y15, 672(AX)
-	VDIVPS  Y13, Y12, Y1
-	VDIVPS  800(AX), Y12, Y15
-	VMOVUPS Y15, 480(AX)
-	VMOVUPS 768(AX), Y15
-	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
-	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
-	VSUBPS  768(AX), Y0, Y0
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS 1088(AX), Y15
-	VSUBPS  Y0, Y15, Y15
-	VMOVUPS Y15, 960(AX)
-	VMOVUPS 736(AX), Y15
-	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
-	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
-	VSUBPS  736(AX), Y0, Y0
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS 1056(AX), Y15
-	VSUBPS  Y0, Y15, Y15
-	VMOVUPS Y15, 928(AX)
-	VMOVUPS 704(AX), Y15
-	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
-	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
-	VSUBPS  704(AX), Y0, Y0
-	VMULPS  Y1, Y0, Y0
-	VMOVUPS 1024(AX), Y15
-	VSUBPS  Y0, Y15, Y15
+	VADDPS  1216(AX), Y0, Y15
 	VMOVUPS Y15, 896(AX)
-	VMOVUPS 672(AX), Y15
+	VADDPS  1184(AX), Y1, Y15
+	VMOVUPS Y15, 864(AX)
+	VADDPS  1152(AX), Y2, Y15
+	VMOVUPS Y15, 832(AX)
+	VADDPS  1120(AX), Y3, Y15
+	VMOVUPS Y15, 800(AX)
+	VMULPS  32(AX), Y8, Y4
+	VMULPS  32(AX), Y9, Y5
+	VMULPS  32(AX), Y10, Y6
+	VMULPS  32(AX), Y11, Y7
+	VMULPS  (AX), Y12, Y0
+	VMULPS  (AX), Y13, Y1
+	VMOVUPS (AX), Y15
+	VMULPS  64(AX), Y15, Y2
+	VMOVUPS (AX), Y15
+	VMULPS  96(AX), Y15, Y3
+	VSUBPS  Y0, Y4, Y0
+	VSUBPS  Y1, Y5, Y1
+	VSUBPS  Y2, Y6, Y2
+	VSUBPS  Y3, Y7, Y3
+	VADDPS  1216(AX), Y0, Y15
+	VMOVUPS Y15, 384(AX)
+	VADDPS  1184(AX), Y1, Y15
+	VMOVUPS Y15, 352(AX)
+	VADDPS  1152(AX), Y2, Y15
+	VMOVUPS Y15, 320(AX)
+	VADDPS  1120(AX), Y3, Y15
+	VMOVUPS Y15, 288(AX)
+	VMOVUPS (AX), Y15
+	VDIVPS  32(AX), Y15, Y1
+	VMOVUPS (AX), Y15
+	VDIVPS  448(AX), Y15, Y15
+	VMOVUPS Y15, 224(AX)
+	VMOVUPS 384(AX), Y15
 	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
 	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
-	VMAXPS  1472(AX), Y0, Y0
-	VMINPS  1440(AX), Y0, Y0
-	VSUBPS  672(AX), Y0, Y0
+	VSUBPS  384(AX), Y0, Y0
 	VMULPS  Y1, Y0, Y0
-	VMOVUPS 992(AX), Y15
+	VMOVUPS 896(AX), Y15
+	VSUBPS  Y0, Y15, Y15
+	VMOVUPS Y15, 768(AX)
+	VMOVUPS 352(AX), Y15
+	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
+	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
+	VSUBPS  352(AX), Y0, Y0
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS 864(AX), Y15
+	VSUBPS  Y0, Y15, Y15
+	VMOVUPS Y15, 736(AX)
+	VMOVUPS 320(AX), Y15
+	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
+	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
+	VSUBPS  320(AX), Y0, Y0
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS 832(AX), Y15
+	VSUBPS  Y0, Y15, Y15
+	VMOVUPS Y15, 704(AX)
+	VMOVUPS 288(AX), Y15
+	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
+	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
+	VMAXPS  992(AX), Y0, Y0
+	VMINPS  960(AX), Y0, Y0
+	VSUBPS  288(AX), Y0, Y0
+	VMULPS  Y1, Y0, Y0
+	VMOVUPS 800(AX), Y15
 	VSUBPS  Y0, Y15, Y0
-	VMAXPS  1824(AX), Y0, Y0
-	VMINPS  1792(AX), Y0, Y15
-	VMOVUPS Y15, 864(AX)
-	VMULPS  480(AX), Y12, Y0
-	VSUBPS  Y0, Y13, Y15
-	VMOVUPS Y15, 832(AX)
+	VMAXPS  1568(AX), Y0, Y0
+	VMINPS  1536(AX), Y0, Y15
+	VMOVUPS Y15, 672(AX)
+	VMOVUPS 224(AX), Y15
+	VMULPS  (AX), Y15, Y0
+	VMOVUPS 32(AX), Y15
+	VSUBPS  Y0, Y15, Y15
+	VMOVUPS Y15, 576(AX)
 	VMOVUPS kernelsConstants<>+672(SB), Y15
-	VMOVUPS Y15, 512(AX)
+	VMOVUPS Y15, 256(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 1120(AX)
+	VMOVUPS Y15, 608(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 1152(AX)
-	XORL    R9, R9
-	CMPQ    R9, $+4
-	JGE     end576
+	VMOVUPS Y15, 640(AX)
+	XORL    SI, SI
+	CMPQ    SI, $+4
+	JGE     end550
 
-loop576:
-	VMOVQ        R9, X15
+loop550:
+	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y1
-	VMOVUPS      1600(AX), Y15
+	VMOVUPS      1088(AX), Y15
 	VPSRLVD      Y1, Y15, Y0
 	VPAND        kernelsConstants<>+96(SB), Y0, Y0
 	VPCMPEQD     kernelsConstants<>+96(SB), Y0, Y0
-	VPAND        1568(AX), Y0, Y15
-	VMOVUPS      Y15, 448(AX)
-	VMOVUPS      448(AX), Y15
+	VPAND        1024(AX), Y0, Y15
+	VMOVUPS      Y15, 128(AX)
+	VMOVUPS      128(AX), Y15
 	VTESTPS      Y15, Y15
-	JEQ          end582
+	JEQ          end556
 	VPAND        kernelsConstants<>+96(SB), Y1, Y0
 	VCVTDQ2PS    Y0, Y3
 	VPSRLD       $0x01, Y1, Y0
 	VCVTDQ2PS    Y0, Y4
-	VMOVUPS      608(AX), Y15
-	VMULPS       960(AX), Y15, Y1
+	VMOVUPS      544(AX), Y15
+	VMULPS       768(AX), Y15, Y1
 	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       576(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       640(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y15
-	VMOVUPS      Y15, 384(AX)
-	VMOVUPS      544(AX), Y15
-	VMULPS       384(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y15
-	VMOVUPS      Y15, 320(AX)
-	VMOVUPS      320(AX), Y15
-	VSUBPS       1088(AX), Y15, Y15
-	VMOVUPS      Y15, 32(AX)
-	VMOVUPS      480(AX), Y15
-	VMULPS       32(AX), Y15, Y0
-	VMOVUPS      768(AX), Y15
-	VSUBPS       Y0, Y15, Y2
-	VMULPS       608(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       576(AX), Y0, Y0
-	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       640(AX), Y0, Y0
-	VADDPS       Y4, Y0, Y15
-	VMOVUPS      Y15, 416(AX)
-	VMOVUPS      544(AX), Y15
-	VMULPS       416(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y15
-	VMOVUPS      Y15, 352(AX)
-	VMOVUPS      352(AX), Y15
-	VSUBPS       Y2, Y15, Y15
-	VMOVUPS      Y15, 160(AX)
-	VMOVUPS      608(AX), Y15
-	VMULPS       928(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
-	VSUBPS       Y0, Y1, Y0
-	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       576(AX), Y0, Y0
-	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       640(AX), Y0, Y0
-	VADDPS       Y3, Y0, Y15
-	VMOVUPS      Y15, 256(AX)
-	VMOVUPS      544(AX), Y15
-	VMULPS       256(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y15
 	VMOVUPS      Y15, 192(AX)
-	VMOVUPS      192(AX), Y15
-	VSUBPS       1056(AX), Y15, Y10
-	VMULPS       480(AX), Y10, Y0
-	VMOVUPS      736(AX), Y15
+	VMOVUPS      416(AX), Y15
+	VMULPS       192(AX), Y15, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       896(AX), Y0, Y12
+	VMULPS       224(AX), Y12, Y0
+	VMOVUPS      384(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMULPS       608(AX), Y2, Y1
+	VMULPS       544(AX), Y2, Y1
 	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       576(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       640(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y15
-	VMOVUPS      Y15, 288(AX)
+	VMOVUPS      Y15, 160(AX)
+	VMOVUPS      416(AX), Y15
+	VMULPS       160(AX), Y15, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y2, Y0, Y15
+	VMOVUPS      Y15, 32(AX)
 	VMOVUPS      544(AX), Y15
-	VMULPS       288(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y15
-	VMOVUPS      Y15, 224(AX)
-	VMOVUPS      224(AX), Y15
-	VSUBPS       Y2, Y15, Y13
-	VMOVUPS      608(AX), Y15
-	VMULPS       896(AX), Y15, Y1
+	VMULPS       736(AX), Y15, Y1
 	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       576(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       640(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y15
 	VMOVUPS      Y15, 96(AX)
-	VMOVUPS      544(AX), Y15
+	VMOVUPS      416(AX), Y15
 	VMULPS       96(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y15
-	VMOVUPS      Y15, (AX)
-	VMOVUPS      (AX), Y15
-	VSUBPS       1024(AX), Y15, Y6
-	VMULPS       480(AX), Y6, Y0
-	VMOVUPS      704(AX), Y15
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       864(AX), Y0, Y10
+	VMULPS       224(AX), Y10, Y0
+	VMOVUPS      352(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMULPS       608(AX), Y2, Y1
+	VMULPS       544(AX), Y2, Y1
 	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       576(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       640(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y15
-	VMOVUPS      Y15, 128(AX)
-	VMOVUPS      544(AX), Y15
-	VMULPS       128(AX), Y15, Y0
-	VROUNDPS     $0x09, Y0, Y15
 	VMOVUPS      Y15, 64(AX)
-	VMOVUPS      64(AX), Y15
-	VSUBPS       Y2, Y15, Y7
-	VMOVUPS      608(AX), Y15
-	VMULPS       864(AX), Y15, Y1
+	VMOVUPS      416(AX), Y15
+	VMULPS       64(AX), Y15, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y2, Y0, Y11
+	VMOVUPS      544(AX), Y15
+	VMULPS       704(AX), Y15, Y1
 	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       576(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       640(AX), Y0, Y0
-	VADDPS       Y3, Y0, Y11
-	VMULPS       544(AX), Y11, Y0
-	VROUNDPS     $0x09, Y0, Y8
-	VSUBPS       992(AX), Y8, Y5
-	VMULPS       480(AX), Y5, Y0
-	VMOVUPS      672(AX), Y15
+	VMULPS       512(AX), Y0, Y0
+	VADDPS       Y3, Y0, Y15
+	VMOVUPS      Y15, (AX)
+	VMOVUPS      416(AX), Y15
+	VMULPS       (AX), Y15, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       832(AX), Y0, Y6
+	VMULPS       224(AX), Y6, Y0
+	VMOVUPS      320(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMAXPS       1472(AX), Y2, Y0
-	VMINPS       1440(AX), Y0, Y0
-	VMULPS       608(AX), Y0, Y1
+	VMULPS       544(AX), Y2, Y1
 	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       576(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       640(AX), Y0, Y0
-	VADDPS       Y4, Y0, Y12
-	VMULPS       544(AX), Y12, Y0
-	VROUNDPS     $0x09, Y0, Y9
-	VSUBPS       Y2, Y9, Y4
-	VMOVUPS      32(AX), Y15
-	VMULPS       32(AX), Y15, Y3
+	VMULPS       512(AX), Y0, Y0
+	VADDPS       Y4, Y0, Y13
+	VMULPS       416(AX), Y13, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y2, Y0, Y7
+	VMOVUPS      544(AX), Y15
+	VMULPS       672(AX), Y15, Y1
+	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VMULPS       512(AX), Y0, Y0
+	VADDPS       Y3, Y0, Y9
+	VMULPS       416(AX), Y9, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       800(AX), Y0, Y5
+	VMULPS       224(AX), Y5, Y0
+	VMOVUPS      288(AX), Y15
+	VSUBPS       Y0, Y15, Y2
+	VMAXPS       992(AX), Y2, Y0
+	VMINPS       960(AX), Y0, Y0
+	VMULPS       544(AX), Y0, Y1
+	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
+	VROUNDPS     $0x08, Y0, Y0
+	VMULPS       512(AX), Y0, Y0
+	VADDPS       Y4, Y0, Y8
+	VMULPS       416(AX), Y8, Y0
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y2, Y0, Y4
+	VMULPS       Y12, Y12, Y3
 	VMULPS       Y10, Y10, Y1
 	VMULPS       Y6, Y6, Y2
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y0, Y1, Y0
-	VMULPS       832(AX), Y0, Y5
-	VMOVUPS      160(AX), Y15
-	VMULPS       160(AX), Y15, Y3
-	VMULPS       Y13, Y13, Y1
+	VMULPS       576(AX), Y0, Y5
+	VMOVUPS      32(AX), Y15
+	VMULPS       32(AX), Y15, Y3
+	VMULPS       Y11, Y11, Y1
 	VMULPS       Y7, Y7, Y2
 	VMULPS       Y4, Y4, Y0
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y0, Y1, Y0
-	VMULPS       800(AX), Y0, Y0
-	VADDPS       Y0, Y5, Y1
-	VCMPPS       $0x11, 512(AX), Y1, Y0
-	VPAND        448(AX), Y0, Y2
-	VTESTPS      Y2, Y2
-	JEQ          end704
-	VMOVUPS      512(AX), Y15
-	VBLENDVPS    Y2, Y1, Y15, Y15
-	VMOVUPS      Y15, 512(AX)
-	VMOVUPS      1280(AX), Y15
-	VBLENDVPS    Y2, 320(AX), Y15, Y15
-	VMOVUPS      Y15, 1280(AX)
-	VMOVUPS      1248(AX), Y15
-	VBLENDVPS    Y2, 192(AX), Y15, Y15
-	VMOVUPS      Y15, 1248(AX)
-	VMOVUPS      1216(AX), Y15
-	VBLENDVPS    Y2, (AX), Y15, Y15
-	VMOVUPS      Y15, 1216(AX)
-	VMOVUPS      1184(AX), Y15
-	VBLENDVPS    Y2, Y8, Y15, Y15
-	VMOVUPS      Y15, 1184(AX)
-	VMOVUPS      384(AX), Y15
-	VCVTTPS2DQ   Y15, Y1
+	VMULPS       448(AX), Y0, Y0
+	VADDPS       Y0, Y5, Y0
+	VCMPPS       $0x11, 256(AX), Y0, Y2
+	VMINPS       256(AX), Y0, Y0
 	VMOVUPS      256(AX), Y15
-	VCVTTPS2DQ   Y15, Y0
-	VPSLLD       $0x08, Y0, Y0
-	VPOR         Y0, Y1, Y1
+	VMOVUPS      128(AX), Y14
+	VBLENDVPS    Y14, Y0, Y15, Y15
+	VMOVUPS      Y15, 256(AX)
+	VMOVUPS      192(AX), Y15
+	VCVTTPS2DQ   Y15, Y1
 	VMOVUPS      96(AX), Y15
 	VCVTTPS2DQ   Y15, Y0
+	VPSLLD       $0x08, Y0, Y0
+	VPOR         Y0, Y1, Y1
+	VMOVUPS      (AX), Y15
+	VCVTTPS2DQ   Y15, Y0
 	VPSLLD       $0x10, Y0, Y0
 	VPOR         Y0, Y1, Y1
-	VCVTTPS2DQ   Y11, Y0
+	VCVTTPS2DQ   Y9, Y0
 	VPSLLD       $0x18, Y0, Y0
 	VPOR         Y0, Y1, Y0
-	VMOVUPS      1120(AX), Y15
-	VBLENDVPS    Y2, Y0, Y15, Y15
-	VMOVUPS      Y15, 1120(AX)
-	VMOVUPS      1408(AX), Y15
-	VBLENDVPS    Y2, 352(AX), Y15, Y15
-	VMOVUPS      Y15, 1408(AX)
-	VMOVUPS      1376(AX), Y15
-	VBLENDVPS    Y2, 224(AX), Y15, Y15
-	VMOVUPS      Y15, 1376(AX)
-	VMOVUPS      1344(AX), Y15
-	VBLENDVPS    Y2, 64(AX), Y15, Y15
-	VMOVUPS      Y15, 1344(AX)
-	VMOVUPS      1312(AX), Y15
-	VBLENDVPS    Y2, Y9, Y15, Y15
-	VMOVUPS      Y15, 1312(AX)
-	VMOVUPS      416(AX), Y15
+	VMOVUPS      608(AX), Y15
+	VBLENDVPS    Y2, Y0, Y15, Y0
+	VMOVUPS      608(AX), Y15
+	VMOVUPS      128(AX), Y14
+	VBLENDVPS    Y14, Y0, Y15, Y15
+	VMOVUPS      Y15, 608(AX)
+	VMOVUPS      160(AX), Y15
 	VCVTTPS2DQ   Y15, Y1
-	VMOVUPS      288(AX), Y15
+	VMOVUPS      64(AX), Y15
 	VCVTTPS2DQ   Y15, Y0
 	VPSLLD       $0x08, Y0, Y0
 	VPOR         Y0, Y1, Y1
-	VMOVUPS      128(AX), Y15
-	VCVTTPS2DQ   Y15, Y0
+	VCVTTPS2DQ   Y13, Y0
 	VPSLLD       $0x10, Y0, Y0
 	VPOR         Y0, Y1, Y1
-	VCVTTPS2DQ   Y12, Y0
+	VCVTTPS2DQ   Y8, Y0
 	VPSLLD       $0x18, Y0, Y0
 	VPOR         Y0, Y1, Y0
-	VMOVUPS      1152(AX), Y15
-	VBLENDVPS    Y2, Y0, Y15, Y15
-	VMOVUPS      Y15, 1152(AX)
+	VMOVUPS      640(AX), Y15
+	VBLENDVPS    Y2, Y0, Y15, Y0
+	VMOVUPS      640(AX), Y15
+	VMOVUPS      128(AX), Y14
+	VBLENDVPS    Y14, Y0, Y15, Y15
+	VMOVUPS      Y15, 640(AX)
 
-end704:
-end582:
-	INCQ R9
-	CMPQ R9, $+4
-	JLT  loop576
+end556:
+	INCQ SI
+	CMPQ SI, $+4
+	JLT  loop550
 
-end576:
-	VMOVUPS 1408(AX), Y15
-	VSUBPS  1280(AX), Y15, Y15
-	VMOVUPS Y15, 384(AX)
-	VMOVUPS 1376(AX), Y15
-	VSUBPS  1248(AX), Y15, Y15
-	VMOVUPS Y15, 352(AX)
-	VMOVUPS 1344(AX), Y15
-	VSUBPS  1216(AX), Y15, Y15
-	VMOVUPS Y15, 320(AX)
-	VMOVUPS 1312(AX), Y15
-	VSUBPS  1184(AX), Y15, Y15
-	VMOVUPS Y15, 288(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
-	VADDPS  1280(AX), Y15, Y15
-	VMOVUPS Y15, 256(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
-	VADDPS  1248(AX), Y15, Y15
-	VMOVUPS Y15, 224(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
-	VADDPS  1216(AX), Y15, Y15
-	VMOVUPS Y15, 192(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
-	VADDPS  1184(AX), Y15, Y15
-	VMOVUPS Y15, 160(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y10
-	VMOVUPS kernelsConstants<>+64(SB), Y9
-	VMOVUPS kernelsConstants<>+64(SB), Y11
-	VMOVUPS kernelsConstants<>+64(SB), Y12
-	VMOVUPS 1536(AX), Y15
-	VPSLLD  $0x03, Y15, Y15
-	VMOVUPS Y15, 128(AX)
-	VMOVUPS 1408(AX), Y15
-	VSUBPS  1280(AX), Y15, Y4
-	VMOVUPS 1376(AX), Y15
-	VSUBPS  1248(AX), Y15, Y5
-	VMOVUPS 1344(AX), Y15
-	VSUBPS  1216(AX), Y15, Y6
-	VMOVUPS 1312(AX), Y15
-	VSUBPS  1184(AX), Y15, Y7
-	VMULPS  Y4, Y4, Y3
-	VMULPS  Y5, Y5, Y1
-	VMULPS  Y6, Y6, Y2
-	VMULPS  Y7, Y7, Y0
-	VADDPS  Y1, Y3, Y1
-	VADDPS  Y0, Y2, Y0
-	VADDPS  Y0, Y1, Y0
-	VMAXPS  kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS 1856(AX), Y15
-	VDIVPS  Y0, Y15, Y0
-	VMULPS  Y0, Y4, Y15
-	VMOVUPS Y15, 96(AX)
-	VMULPS  Y0, Y5, Y15
-	VMOVUPS Y15, 64(AX)
-	VMULPS  Y0, Y6, Y15
-	VMOVUPS Y15, 32(AX)
-	VMULPS  Y0, Y7, Y15
-	VMOVUPS Y15, (AX)
-	VMOVUPS 96(AX), Y15
-	VMULPS  1280(AX), Y15, Y3
-	VMOVUPS 64(AX), Y15
-	VMULPS  1248(AX), Y15, Y1
-	VMOVUPS 32(AX), Y15
-	VMULPS  1216(AX), Y15, Y2
-	VMOVUPS (AX), Y15
-	VMULPS  1184(AX), Y15, Y0
-	VADDPS  Y1, Y3, Y1
-	VADDPS  Y0, Y2, Y0
-	VADDPS  Y0, Y1, Y13
-	XORL    R9, R9
-	CMPQ    R9, $+16
-	JGE     end776
+end550:
+	VMOVUPS   608(AX), Y15
+	VPSRLD    $0x00, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    416(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y15
+	VMOVUPS   Y15, 576(AX)
+	VMOVUPS   608(AX), Y15
+	VPSRLD    $0x08, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    416(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y15
+	VMOVUPS   Y15, 448(AX)
+	VMOVUPS   608(AX), Y15
+	VPSRLD    $0x10, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    416(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y13
+	VMOVUPS   608(AX), Y15
+	VPSRLD    $0x18, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    416(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y8
+	VMOVUPS   640(AX), Y15
+	VPSRLD    $0x00, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    416(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y3
+	VMOVUPS   640(AX), Y15
+	VPSRLD    $0x08, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    416(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y2
+	VMOVUPS   640(AX), Y15
+	VPSRLD    $0x10, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    416(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y1
+	VMOVUPS   640(AX), Y15
+	VPSRLD    $0x18, Y15, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    416(AX), Y0, Y0
+	VROUNDPS  $0x09, Y0, Y0
+	VSUBPS    576(AX), Y3, Y15
+	VMOVUPS   Y15, 384(AX)
+	VSUBPS    448(AX), Y2, Y15
+	VMOVUPS   Y15, 352(AX)
+	VSUBPS    Y13, Y1, Y15
+	VMOVUPS   Y15, 320(AX)
+	VSUBPS    Y8, Y0, Y15
+	VMOVUPS   Y15, 288(AX)
+	VMOVUPS   kernelsConstants<>+704(SB), Y15
+	VADDPS    576(AX), Y15, Y15
+	VMOVUPS   Y15, 256(AX)
+	VMOVUPS   kernelsConstants<>+704(SB), Y15
+	VADDPS    448(AX), Y15, Y15
+	VMOVUPS   Y15, 224(AX)
+	VADDPS    kernelsConstants<>+704(SB), Y13, Y15
+	VMOVUPS   Y15, 192(AX)
+	VADDPS    kernelsConstants<>+704(SB), Y8, Y15
+	VMOVUPS   Y15, 160(AX)
+	VMOVUPS   kernelsConstants<>+64(SB), Y10
+	VMOVUPS   kernelsConstants<>+64(SB), Y9
+	VMOVUPS   kernelsConstants<>+64(SB), Y11
+	VMOVUPS   kernelsConstants<>+64(SB), Y12
+	VMOVUPS   1056(AX), Y15
+	VPSLLD    $0x03, Y15, Y15
+	VMOVUPS   Y15, 128(AX)
+	VSUBPS    576(AX), Y3, Y4
+	VSUBPS    448(AX), Y2, Y5
+	VSUBPS    Y13, Y1, Y6
+	VSUBPS    Y8, Y0, Y7
+	VMULPS    Y4, Y4, Y3
+	VMULPS    Y5, Y5, Y1
+	VMULPS    Y6, Y6, Y2
+	VMULPS    Y7, Y7, Y0
+	VADDPS    Y1, Y3, Y1
+	VADDPS    Y0, Y2, Y0
+	VADDPS    Y0, Y1, Y0
+	VMAXPS    kernelsConstants<>+576(SB), Y0, Y0
+	VMOVUPS   1504(AX), Y15
+	VDIVPS    Y0, Y15, Y0
+	VMULPS    Y0, Y4, Y15
+	VMOVUPS   Y15, 96(AX)
+	VMULPS    Y0, Y5, Y15
+	VMOVUPS   Y15, 64(AX)
+	VMULPS    Y0, Y6, Y15
+	VMOVUPS   Y15, 32(AX)
+	VMULPS    Y0, Y7, Y15
+	VMOVUPS   Y15, (AX)
+	VMOVUPS   96(AX), Y15
+	VMULPS    576(AX), Y15, Y3
+	VMOVUPS   64(AX), Y15
+	VMULPS    448(AX), Y15, Y1
+	VMULPS    32(AX), Y13, Y2
+	VMULPS    (AX), Y8, Y0
+	VADDPS    Y1, Y3, Y1
+	VADDPS    Y0, Y2, Y0
+	VADDPS    Y0, Y1, Y13
+	XORL      SI, SI
+	CMPQ      SI, $+16
+	JGE       end782
 
-loop776:
-	MOVQ       px+0(FP), R10
-	IMUL3Q     $+128, R9, R11
-	ADDQ       R11, R10
-	VMOVUPS    (R10), Y4
-	VMOVUPS    32(R10), Y5
-	VMOVUPS    64(R10), Y6
-	VMOVUPS    96(R10), Y8
+loop782:
+	MOVQ       px+0(FP), DI
+	IMUL3Q     $+128, SI, R8
+	ADDQ       R8, DI
+	VMOVUPS    (DI), Y4
+	VMOVUPS    32(DI), Y5
+	VMOVUPS    64(DI), Y6
+	VMOVUPS    96(DI), Y8
 	VMULPS     96(AX), Y4, Y3
 	VMULPS     64(AX), Y5, Y1
 	VMULPS     32(AX), Y6, Y2
@@ -3009,18 +2899,17 @@ loop776:
 	VADDPS     Y0, Y2, Y0
 	VADDPS     Y0, Y1, Y0
 	VSUBPS     Y13, Y0, Y2
-	MOVQ       s+16(FP), R10
-	IMUL3Q     $+32, R9, R11
-	ADDQ       R11, R10
-	VMOVUPS    512(R10), Y0
-	VMOVUPS    1024(R10), Y1
+	MOVQ       s+32(FP), DI
+	IMUL3Q     $+32, SI, R8
+	ADDQ       R8, DI
+	VMOVUPS    512(DI), Y0
+	VMOVUPS    1024(DI), Y1
 	VMAXPS     Y0, Y2, Y0
 	VMINPS     Y1, Y0, Y0
 	VROUNDPS   $0x08, Y0, Y7
-	VMULPS     1504(AX), Y7, Y0
+	VMULPS     928(AX), Y7, Y0
 	VROUNDPS   $0x08, Y0, Y0
 	VMULPS     kernelsConstants<>+608(SB), Y0, Y1
-	VMOVUPS    Y1, 1536(R10)
 	VMULPS     384(AX), Y1, Y0
 	VADDPS     256(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
@@ -3043,9 +2932,8 @@ loop776:
 	VMULPS     Y0, Y0, Y0
 	VADDPS     Y1, Y3, Y1
 	VADDPS     Y0, Y2, Y0
-	VADDPS     Y0, Y1, Y1
-	VMOVUPS    (R10), Y0
-	VMULPS     Y0, Y1, Y0
+	VADDPS     Y0, Y1, Y0
+	VMULPS     (DI), Y0, Y0
 	VADDPS     Y0, Y10, Y10
 	VCVTTPS2DQ Y7, Y1
 	VPSLLVD    Y9, Y1, Y0
@@ -3053,25 +2941,24 @@ loop776:
 	VPSUBD     128(AX), Y9, Y0
 	VPSLLVD    Y0, Y1, Y0
 	VPOR       Y0, Y12, Y12
-	VPADDD     1536(AX), Y9, Y9
-	INCQ       R9
-	CMPQ       R9, $+16
-	JLT        loop776
+	VPADDD     1056(AX), Y9, Y9
+	INCQ       SI
+	CMPQ       SI, $+16
+	JLT        loop782
 
-end776:
-	VMOVUPS   64(CX), Y0
-	VCMPPS    $0x11, Y0, Y10, Y0
-	VPAND     1568(AX), Y0, Y1
+end782:
+	VCMPPS    $0x11, 64(CX), Y10, Y0
+	VPAND     1024(AX), Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end839
+	JEQ       end844
 	VMOVUPS   64(CX), Y15
 	VBLENDVPS Y1, Y10, Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	VMOVUPS   96(CX), Y15
-	VBLENDVPS Y1, 1120(AX), Y15, Y15
+	VBLENDVPS Y1, 608(AX), Y15, Y15
 	VMOVUPS   Y15, 96(CX)
 	VMOVUPS   128(CX), Y15
-	VBLENDVPS Y1, 1152(AX), Y15, Y15
+	VBLENDVPS Y1, 640(AX), Y15, Y15
 	VMOVUPS   Y15, 128(CX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
 	VPSLLVD   128(AX), Y15, Y0
@@ -3084,14 +2971,9 @@ end776:
 	VBLENDVPS Y1, Y12, Y15, Y15
 	VMOVUPS   Y15, 192(CX)
 
-end839:
-	INCQ R8
-	CMPQ R8, DI
-	JLT  loop433
-
-end433:
-	INCQ SI
-	CMPQ SI, DX
+end844:
+	INCQ BX
+	CMPQ BX, DX
 	JLT  loop342
 
 end342:
@@ -4141,129 +4023,160 @@ end4:
 	VZEROUPPER
 	RET
 
-// func rankThreeAVX2(sums *rowSums, f *family, n int, r *ranking)
+// func rankHalvesAVX2(sums *rowSums, f *family, n int, r *ranking)
 // Requires: AVX, AVX2
-TEXT ·rankThreeAVX2(SB), $128-32
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ n+16(FP), CX
-	XORL DX, DX
-	CMPQ DX, CX
-	JGE  end1
+TEXT ·rankHalvesAVX2(SB), $576-32
+	LEAQ    31(SP), AX
+	ANDQ    $-32, AX
+	MOVQ    sums+0(FP), CX
+	VMOVUPS 13888(CX), Y15
+	VADDPS  6720(CX), Y15, Y0
+	VADDPS  21056(CX), Y0, Y0
+	VADDPS  28224(CX), Y0, Y15
+	VMOVUPS Y15, 512(AX)
+	VMOVUPS 13920(CX), Y15
+	VADDPS  6752(CX), Y15, Y0
+	VADDPS  21088(CX), Y0, Y0
+	VADDPS  28256(CX), Y0, Y15
+	VMOVUPS Y15, 480(AX)
+	VMOVUPS 13952(CX), Y15
+	VADDPS  6784(CX), Y15, Y0
+	VADDPS  21120(CX), Y0, Y0
+	VADDPS  28288(CX), Y0, Y15
+	VMOVUPS Y15, 448(AX)
+	VMOVUPS 13984(CX), Y15
+	VADDPS  6816(CX), Y15, Y0
+	VADDPS  21152(CX), Y0, Y0
+	VADDPS  28320(CX), Y0, Y15
+	VMOVUPS Y15, 416(AX)
+	VMOVUPS 14016(CX), Y15
+	VADDPS  6848(CX), Y15, Y0
+	VADDPS  21184(CX), Y0, Y0
+	VADDPS  28352(CX), Y0, Y15
+	VMOVUPS Y15, 384(AX)
+	VMOVUPS 14048(CX), Y15
+	VADDPS  6880(CX), Y15, Y0
+	VADDPS  21216(CX), Y0, Y0
+	VADDPS  28384(CX), Y0, Y15
+	VMOVUPS Y15, 352(AX)
+	VMOVUPS 14080(CX), Y15
+	VADDPS  6912(CX), Y15, Y0
+	VADDPS  21248(CX), Y0, Y0
+	VADDPS  28416(CX), Y0, Y15
+	VMOVUPS Y15, 320(AX)
+	VMOVUPS 14112(CX), Y15
+	VADDPS  6944(CX), Y15, Y0
+	VADDPS  21280(CX), Y0, Y0
+	VADDPS  28448(CX), Y0, Y15
+	VMOVUPS Y15, 288(AX)
+	VMOVUPS 14144(CX), Y15
+	VADDPS  6976(CX), Y15, Y0
+	VADDPS  21312(CX), Y0, Y0
+	VADDPS  28480(CX), Y0, Y15
+	VMOVUPS Y15, 256(AX)
+	MOVQ    n+16(FP), CX
+	XORL    DX, DX
+	CMPQ    DX, CX
+	JGE     end64
 
-loop1:
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 32(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 64(AX)
-	MOVQ    f+8(FP), SI
-	MOVQ    (SI), BX
-	XORL    DI, DI
-	CMPQ    DI, BX
-	JGE     end5
-
-loop5:
-	MOVQ         f+8(FP), R9
-	IMUL3Q       $+24, DX, R8
-	ADDQ         R8, R9
-	IMUL3Q       $+8, DI, R8
-	ADDQ         R8, R9
-	MOVBQZX      8(R9), R8
+loop64:
+	MOVQ         f+8(FP), SI
+	IMUL3Q       $+24, DX, BX
+	ADDQ         BX, SI
+	MOVBQZX      16(SI), BX
+	MOVBQZX      17(SI), DI
+	MOVBQZX      18(SI), R8
+	MOVBQZX      19(SI), R9
 	MOVQ         sums+0(FP), R10
+	IMUL3Q       $+448, BX, BX
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Y0
+	MOVQ         sums+0(FP), BX
+	IMUL3Q       $+448, DI, DI
+	ADDQ         DI, BX
+	VADDPS       7168(BX), Y0, Y0
+	MOVQ         sums+0(FP), DI
 	IMUL3Q       $+448, R8, R8
-	ADDQ         R8, R10
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	VMOVUPS      128(R10), Y5
-	VMOVUPS      160(R10), Y6
-	VMOVUPS      192(R10), Y7
-	VMOVUPS      224(R10), Y8
-	VMOVUPS      256(R10), Y9
-	MOVBQZX      9(R9), R8
-	MOVQ         sums+0(FP), R10
-	IMUL3Q       $+448, R8, R8
-	ADDQ         R8, R10
-	VMOVUPS      7168(R10), Y0
-	VADDPS       Y0, Y1, Y1
-	VMOVUPS      7200(R10), Y0
-	VADDPS       Y0, Y2, Y2
-	VMOVUPS      7232(R10), Y0
-	VADDPS       Y0, Y3, Y3
-	VMOVUPS      7264(R10), Y0
-	VADDPS       Y0, Y4, Y4
-	VMOVUPS      7296(R10), Y0
-	VADDPS       Y0, Y5, Y5
-	VMOVUPS      7328(R10), Y0
-	VADDPS       Y0, Y6, Y6
-	VMOVUPS      7360(R10), Y0
-	VADDPS       Y0, Y7, Y7
-	VMOVUPS      7392(R10), Y0
-	VADDPS       Y0, Y8, Y8
-	VMOVUPS      7424(R10), Y0
-	VADDPS       Y0, Y9, Y9
-	MOVBQZX      10(R9), R8
-	MOVQ         sums+0(FP), R10
-	IMUL3Q       $+448, R8, R8
-	ADDQ         R8, R10
-	VMOVUPS      14336(R10), Y0
-	VADDPS       Y0, Y1, Y1
-	VMOVUPS      14368(R10), Y0
-	VADDPS       Y0, Y2, Y2
-	VMOVUPS      14400(R10), Y0
-	VADDPS       Y0, Y3, Y10
-	VMOVUPS      14432(R10), Y0
-	VADDPS       Y0, Y4, Y11
-	VMOVUPS      14464(R10), Y0
-	VADDPS       Y0, Y5, Y12
-	VMOVUPS      14496(R10), Y0
-	VADDPS       Y0, Y6, Y13
-	VMOVUPS      14528(R10), Y0
-	VADDPS       Y0, Y7, Y15
+	ADDQ         R8, DI
+	VADDPS       14336(DI), Y0, Y0
+	MOVQ         sums+0(FP), R8
+	IMUL3Q       $+448, R9, R9
+	ADDQ         R9, R8
+	VADDPS       21504(R8), Y0, Y15
+	VMOVUPS      Y15, 32(AX)
+	VMOVUPS      32(R10), Y0
+	VADDPS       7200(BX), Y0, Y0
+	VADDPS       14368(DI), Y0, Y0
+	VADDPS       21536(R8), Y0, Y12
+	VMOVUPS      64(R10), Y0
+	VADDPS       7232(BX), Y0, Y0
+	VADDPS       14400(DI), Y0, Y0
+	VADDPS       21568(R8), Y0, Y10
+	VMOVUPS      96(R10), Y0
+	VADDPS       7264(BX), Y0, Y0
+	VADDPS       14432(DI), Y0, Y0
+	VADDPS       21600(R8), Y0, Y3
+	VMOVUPS      128(R10), Y0
+	VADDPS       7296(BX), Y0, Y0
+	VADDPS       14464(DI), Y0, Y0
+	VADDPS       21632(R8), Y0, Y8
+	VMOVUPS      160(R10), Y0
+	VADDPS       7328(BX), Y0, Y0
+	VADDPS       14496(DI), Y0, Y0
+	VADDPS       21664(R8), Y0, Y4
+	VMOVUPS      192(R10), Y0
+	VADDPS       7360(BX), Y0, Y0
+	VADDPS       14528(DI), Y0, Y0
+	VADDPS       21696(R8), Y0, Y7
+	VMOVUPS      224(R10), Y0
+	VADDPS       7392(BX), Y0, Y0
+	VADDPS       14560(DI), Y0, Y0
+	VADDPS       21728(R8), Y0, Y6
+	VMOVUPS      256(R10), Y0
+	VADDPS       7424(BX), Y0, Y0
+	VADDPS       14592(DI), Y0, Y0
+	VADDPS       21760(R8), Y0, Y9
+	VMOVUPS      512(AX), Y15
+	VSUBPS       32(AX), Y15, Y15
 	VMOVUPS      Y15, (AX)
-	VMOVUPS      14560(R10), Y0
-	VADDPS       Y0, Y8, Y8
-	VMOVUPS      14592(R10), Y0
-	VADDPS       Y0, Y9, Y9
-	MOVBQZX      11(R9), R8
-	MOVQ         sums+0(FP), R10
-	IMUL3Q       $+448, R8, R8
-	ADDQ         R8, R10
-	VMOVUPS      21504(R10), Y0
-	VADDPS       Y0, Y1, Y3
-	VMOVUPS      21536(R10), Y0
-	VADDPS       Y0, Y2, Y4
-	VMOVUPS      21568(R10), Y0
-	VADDPS       Y0, Y10, Y5
-	VMOVUPS      21600(R10), Y0
-	VADDPS       Y0, Y11, Y6
-	VMOVUPS      21632(R10), Y0
-	VADDPS       Y0, Y12, Y7
-	VMOVUPS      21664(R10), Y0
-	VADDPS       Y0, Y13, Y10
-	VMOVUPS      21696(R10), Y0
-	VADDPS       (AX), Y0, Y11
-	VMOVUPS      21728(R10), Y0
-	VADDPS       Y0, Y8, Y12
-	VMOVUPS      21760(R10), Y0
-	VADDPS       Y0, Y9, Y13
-	VPBROADCASTD 12(R9), Y0
-	VMULPS       Y0, Y3, Y1
-	VMULPS       Y0, Y4, Y2
-	VMULPS       Y0, Y5, Y8
-	VMULPS       Y1, Y3, Y0
-	VSUBPS       Y0, Y6, Y3
-	VMULPS       Y1, Y4, Y0
-	VSUBPS       Y0, Y7, Y9
-	VMULPS       Y2, Y4, Y0
-	VSUBPS       Y0, Y10, Y4
-	VMULPS       Y1, Y5, Y0
-	VSUBPS       Y0, Y11, Y7
-	VMULPS       Y2, Y5, Y0
-	VSUBPS       Y0, Y12, Y6
-	VMULPS       Y8, Y5, Y0
-	VSUBPS       Y0, Y13, Y2
+	VMOVUPS      480(AX), Y15
+	VSUBPS       Y12, Y15, Y13
+	VMOVUPS      448(AX), Y15
+	VSUBPS       Y10, Y15, Y11
+	VMOVUPS      416(AX), Y15
+	VSUBPS       Y3, Y15, Y15
+	VMOVUPS      Y15, 64(AX)
+	VMOVUPS      384(AX), Y15
+	VSUBPS       Y8, Y15, Y15
+	VMOVUPS      Y15, 96(AX)
+	VMOVUPS      352(AX), Y15
+	VSUBPS       Y4, Y15, Y15
+	VMOVUPS      Y15, 128(AX)
+	VMOVUPS      320(AX), Y15
+	VSUBPS       Y7, Y15, Y15
+	VMOVUPS      Y15, 160(AX)
+	VMOVUPS      288(AX), Y15
+	VSUBPS       Y6, Y15, Y15
+	VMOVUPS      Y15, 192(AX)
+	VMOVUPS      256(AX), Y15
+	VSUBPS       Y9, Y15, Y15
+	VMOVUPS      Y15, 224(AX)
+	VPBROADCASTD 20(SI), Y0
+	VMULPS       32(AX), Y0, Y1
+	VMULPS       Y0, Y12, Y2
+	VMULPS       Y0, Y10, Y5
+	VMULPS       32(AX), Y1, Y0
+	VSUBPS       Y0, Y3, Y3
+	VMULPS       Y1, Y12, Y0
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       Y2, Y12, Y0
+	VSUBPS       Y0, Y4, Y4
+	VMULPS       Y1, Y10, Y0
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       Y2, Y10, Y0
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       Y5, Y10, Y0
+	VSUBPS       Y0, Y9, Y2
 	VADDPS       Y2, Y4, Y0
 	VADDPS       Y0, Y3, Y5
 	VMULPS       Y3, Y3, Y3
@@ -4272,7 +4185,51 @@ loop5:
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y3, Y0
 	VMULPS       kernelsConstants<>+288(SB), Y0, Y3
-	VMULPS       Y9, Y9, Y2
+	VMULPS       Y8, Y8, Y2
+	VMULPS       Y7, Y7, Y1
+	VMULPS       Y6, Y6, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VADDPS       Y0, Y3, Y1
+	VMULPS       Y5, Y5, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VSQRTPS      Y0, Y0
+	VADDPS       Y0, Y5, Y0
+	VMULPS       kernelsConstants<>+704(SB), Y0, Y9
+	VSUBPS       Y9, Y5, Y10
+	VPBROADCASTD 28(SI), Y0
+	VMULPS       (AX), Y0, Y1
+	VMULPS       Y0, Y13, Y2
+	VMULPS       Y0, Y11, Y5
+	VMULPS       (AX), Y1, Y0
+	VMOVUPS      64(AX), Y15
+	VSUBPS       Y0, Y15, Y3
+	VMULPS       Y1, Y13, Y0
+	VMOVUPS      96(AX), Y15
+	VSUBPS       Y0, Y15, Y8
+	VMULPS       Y2, Y13, Y0
+	VMOVUPS      128(AX), Y15
+	VSUBPS       Y0, Y15, Y4
+	VMULPS       Y1, Y11, Y0
+	VMOVUPS      160(AX), Y15
+	VSUBPS       Y0, Y15, Y7
+	VMULPS       Y2, Y11, Y0
+	VMOVUPS      192(AX), Y15
+	VSUBPS       Y0, Y15, Y6
+	VMULPS       Y5, Y11, Y0
+	VMOVUPS      224(AX), Y15
+	VSUBPS       Y0, Y15, Y2
+	VADDPS       Y2, Y4, Y0
+	VADDPS       Y0, Y3, Y5
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y1
+	VMULPS       Y2, Y2, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y3, Y0
+	VMULPS       kernelsConstants<>+288(SB), Y0, Y3
+	VMULPS       Y8, Y8, Y2
 	VMULPS       Y7, Y7, Y1
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
@@ -4286,48 +4243,42 @@ loop5:
 	VADDPS       Y0, Y5, Y0
 	VMULPS       kernelsConstants<>+704(SB), Y0, Y0
 	VSUBPS       Y0, Y5, Y1
-	VADDPS       32(AX), Y0, Y15
-	VMOVUPS      Y15, 32(AX)
-	VADDPS       64(AX), Y1, Y15
-	VMOVUPS      Y15, 64(AX)
-	INCQ         DI
-	CMPQ         DI, BX
-	JLT          loop5
-
-end5:
+	VADDPS       Y0, Y9, Y4
+	VADDPS       Y1, Y10, Y5
 	VMOVQ        DX, X15
 	VPBROADCASTD X15, Y3
-	VPBROADCASTD 1560(SI), Y0
-	VMULPS       32(AX), Y0, Y1
-	VPBROADCASTD 1564(SI), Y0
+	MOVQ         f+8(FP), BX
+	VPBROADCASTD 1568(BX), Y0
+	VMULPS       Y0, Y4, Y1
+	VPBROADCASTD 1572(BX), Y0
 	VADDPS       Y0, Y1, Y0
-	VADDPS       64(AX), Y0, Y1
-	VPBROADCASTD 1552(SI), Y0
+	VADDPS       Y0, Y5, Y1
+	VPBROADCASTD 1560(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
 	VMOVUPS      kernelsConstants<>+672(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
-	VPBROADCASTD 1544(SI), Y0
+	VPBROADCASTD 1552(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
 	VPAND        kernelsConstants<>+832(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
-	IMUL3Q       $+2, DX, BX
-	ADDQ         $+0, BX
+	IMUL3Q       $+2, DX, SI
+	ADDQ         $+0, SI
 	MOVQ         r+24(FP), DI
-	IMUL3Q       $+32, BX, BX
-	ADDQ         BX, DI
+	IMUL3Q       $+32, SI, SI
+	ADDQ         SI, DI
 	VMOVUPS      Y0, (DI)
-	VPBROADCASTD 1568(SI), Y0
-	VMULPS       32(AX), Y0, Y1
-	VPBROADCASTD 1572(SI), Y0
+	VPBROADCASTD 1576(BX), Y0
+	VMULPS       Y0, Y4, Y1
+	VPBROADCASTD 1580(BX), Y0
 	VADDPS       Y0, Y1, Y0
-	VADDPS       64(AX), Y0, Y1
-	VPBROADCASTD 1556(SI), Y0
+	VADDPS       Y0, Y5, Y1
+	VPBROADCASTD 1564(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
 	VMOVUPS      kernelsConstants<>+672(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
-	VPBROADCASTD 1548(SI), Y0
+	VPBROADCASTD 1556(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
@@ -4341,200 +4292,706 @@ end5:
 	VMOVUPS      Y0, (SI)
 	INCQ         DX
 	CMPQ         DX, CX
-	JLT          loop1
+	JLT          loop64
 
-end1:
+end64:
 	VZEROUPPER
 	RET
 
-// func rankFourAVX2(sums *rowSums, f *family, n int, r *ranking)
+// func rankThirdsAVX2(sums *rowSums, f *family, n int, r *ranking)
 // Requires: AVX, AVX2
-TEXT ·rankFourAVX2(SB), $352-32
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	MOVQ n+16(FP), CX
-	XORL DX, DX
-	CMPQ DX, CX
-	JGE  end1
+TEXT ·rankThirdsAVX2(SB), $704-32
+	LEAQ    31(SP), AX
+	ANDQ    $-32, AX
+	MOVQ    sums+0(FP), CX
+	VMOVUPS 13888(CX), Y15
+	VADDPS  6720(CX), Y15, Y0
+	VADDPS  21056(CX), Y0, Y0
+	VADDPS  28224(CX), Y0, Y15
+	VMOVUPS Y15, 640(AX)
+	VMOVUPS 13920(CX), Y15
+	VADDPS  6752(CX), Y15, Y0
+	VADDPS  21088(CX), Y0, Y0
+	VADDPS  28256(CX), Y0, Y15
+	VMOVUPS Y15, 608(AX)
+	VMOVUPS 13952(CX), Y15
+	VADDPS  6784(CX), Y15, Y0
+	VADDPS  21120(CX), Y0, Y0
+	VADDPS  28288(CX), Y0, Y15
+	VMOVUPS Y15, 576(AX)
+	VMOVUPS 13984(CX), Y15
+	VADDPS  6816(CX), Y15, Y0
+	VADDPS  21152(CX), Y0, Y0
+	VADDPS  28320(CX), Y0, Y15
+	VMOVUPS Y15, 544(AX)
+	VMOVUPS 14016(CX), Y15
+	VADDPS  6848(CX), Y15, Y0
+	VADDPS  21184(CX), Y0, Y0
+	VADDPS  28352(CX), Y0, Y15
+	VMOVUPS Y15, 512(AX)
+	VMOVUPS 14048(CX), Y15
+	VADDPS  6880(CX), Y15, Y0
+	VADDPS  21216(CX), Y0, Y0
+	VADDPS  28384(CX), Y0, Y15
+	VMOVUPS Y15, 480(AX)
+	VMOVUPS 14080(CX), Y15
+	VADDPS  6912(CX), Y15, Y0
+	VADDPS  21248(CX), Y0, Y0
+	VADDPS  28416(CX), Y0, Y15
+	VMOVUPS Y15, 448(AX)
+	VMOVUPS 14112(CX), Y15
+	VADDPS  6944(CX), Y15, Y0
+	VADDPS  21280(CX), Y0, Y0
+	VADDPS  28448(CX), Y0, Y15
+	VMOVUPS Y15, 416(AX)
+	VMOVUPS 14144(CX), Y15
+	VADDPS  6976(CX), Y15, Y0
+	VADDPS  21312(CX), Y0, Y0
+	VADDPS  28480(CX), Y0, Y15
+	VMOVUPS Y15, 384(AX)
+	MOVQ    n+16(FP), CX
+	XORL    DX, DX
+	CMPQ    DX, CX
+	JGE     end64
 
-loop1:
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 256(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 288(AX)
-	MOVQ    f+8(FP), SI
-	MOVQ    (SI), BX
-	XORL    DI, DI
-	CMPQ    DI, BX
-	JGE     end5
-
-loop5:
-	MOVQ         f+8(FP), R9
-	IMUL3Q       $+24, DX, R8
-	ADDQ         R8, R9
-	IMUL3Q       $+8, DI, R8
-	ADDQ         R8, R9
-	MOVBQZX      8(R9), R8
+loop64:
+	MOVQ         f+8(FP), SI
+	IMUL3Q       $+24, DX, BX
+	ADDQ         BX, SI
+	MOVBQZX      16(SI), BX
+	MOVBQZX      17(SI), DI
+	MOVBQZX      18(SI), R8
+	MOVBQZX      19(SI), R9
 	MOVQ         sums+0(FP), R10
+	IMUL3Q       $+448, BX, BX
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Y0
+	MOVQ         sums+0(FP), BX
+	IMUL3Q       $+448, DI, DI
+	ADDQ         DI, BX
+	VADDPS       7168(BX), Y0, Y0
+	MOVQ         sums+0(FP), DI
 	IMUL3Q       $+448, R8, R8
-	ADDQ         R8, R10
-	VMOVUPS      (R10), Y1
-	VMOVUPS      32(R10), Y2
-	VMOVUPS      64(R10), Y3
-	VMOVUPS      96(R10), Y4
-	VMOVUPS      128(R10), Y5
-	VMOVUPS      160(R10), Y6
-	VMOVUPS      192(R10), Y7
-	VMOVUPS      224(R10), Y8
-	VMOVUPS      256(R10), Y9
-	VMOVUPS      288(R10), Y10
-	VMOVUPS      320(R10), Y11
-	VMOVUPS      352(R10), Y12
-	VMOVUPS      384(R10), Y13
-	VMOVUPS      416(R10), Y15
-	VMOVUPS      Y15, (AX)
-	MOVBQZX      9(R9), R8
-	MOVQ         sums+0(FP), R10
-	IMUL3Q       $+448, R8, R8
-	ADDQ         R8, R10
-	VMOVUPS      7168(R10), Y0
-	VADDPS       Y0, Y1, Y1
-	VMOVUPS      7200(R10), Y0
-	VADDPS       Y0, Y2, Y2
-	VMOVUPS      7232(R10), Y0
-	VADDPS       Y0, Y3, Y3
-	VMOVUPS      7264(R10), Y0
-	VADDPS       Y0, Y4, Y4
-	VMOVUPS      7296(R10), Y0
-	VADDPS       Y0, Y5, Y5
-	VMOVUPS      7328(R10), Y0
-	VADDPS       Y0, Y6, Y6
-	VMOVUPS      7360(R10), Y0
-	VADDPS       Y0, Y7, Y7
-	VMOVUPS      7392(R10), Y0
-	VADDPS       Y0, Y8, Y8
-	VMOVUPS      7424(R10), Y0
-	VADDPS       Y0, Y9, Y9
-	VMOVUPS      7456(R10), Y0
-	VADDPS       Y0, Y10, Y10
-	VMOVUPS      7488(R10), Y0
-	VADDPS       Y0, Y11, Y11
-	VMOVUPS      7520(R10), Y0
-	VADDPS       Y0, Y12, Y12
-	VMOVUPS      7552(R10), Y0
-	VADDPS       Y0, Y13, Y13
-	VMOVUPS      7584(R10), Y0
-	VADDPS       (AX), Y0, Y15
-	VMOVUPS      Y15, (AX)
-	MOVBQZX      10(R9), R8
-	MOVQ         sums+0(FP), R10
-	IMUL3Q       $+448, R8, R8
-	ADDQ         R8, R10
-	VMOVUPS      14336(R10), Y0
-	VADDPS       Y0, Y1, Y1
-	VMOVUPS      14368(R10), Y0
-	VADDPS       Y0, Y2, Y2
-	VMOVUPS      14400(R10), Y0
-	VADDPS       Y0, Y3, Y3
-	VMOVUPS      14432(R10), Y0
-	VADDPS       Y0, Y4, Y15
-	VMOVUPS      Y15, 32(AX)
-	VMOVUPS      14464(R10), Y0
-	VADDPS       Y0, Y5, Y15
+	ADDQ         R8, DI
+	VADDPS       14336(DI), Y0, Y0
+	MOVQ         sums+0(FP), R8
+	IMUL3Q       $+448, R9, R9
+	ADDQ         R9, R8
+	VADDPS       21504(R8), Y0, Y12
+	VMOVUPS      32(R10), Y0
+	VADDPS       7200(BX), Y0, Y0
+	VADDPS       14368(DI), Y0, Y0
+	VADDPS       21536(R8), Y0, Y11
+	VMOVUPS      64(R10), Y0
+	VADDPS       7232(BX), Y0, Y0
+	VADDPS       14400(DI), Y0, Y0
+	VADDPS       21568(R8), Y0, Y10
+	VMOVUPS      96(R10), Y0
+	VADDPS       7264(BX), Y0, Y0
+	VADDPS       14432(DI), Y0, Y0
+	VADDPS       21600(R8), Y0, Y3
+	VMOVUPS      128(R10), Y0
+	VADDPS       7296(BX), Y0, Y0
+	VADDPS       14464(DI), Y0, Y0
+	VADDPS       21632(R8), Y0, Y8
+	VMOVUPS      160(R10), Y0
+	VADDPS       7328(BX), Y0, Y0
+	VADDPS       14496(DI), Y0, Y0
+	VADDPS       21664(R8), Y0, Y4
+	VMOVUPS      192(R10), Y0
+	VADDPS       7360(BX), Y0, Y0
+	VADDPS       14528(DI), Y0, Y0
+	VADDPS       21696(R8), Y0, Y7
+	VMOVUPS      224(R10), Y0
+	VADDPS       7392(BX), Y0, Y0
+	VADDPS       14560(DI), Y0, Y0
+	VADDPS       21728(R8), Y0, Y6
+	VMOVUPS      256(R10), Y0
+	VADDPS       7424(BX), Y0, Y0
+	VADDPS       14592(DI), Y0, Y0
+	VADDPS       21760(R8), Y0, Y9
+	VMOVUPS      640(AX), Y15
+	VSUBPS       Y12, Y15, Y13
+	VMOVUPS      608(AX), Y15
+	VSUBPS       Y11, Y15, Y15
 	VMOVUPS      Y15, 64(AX)
-	VMOVUPS      14496(R10), Y0
-	VADDPS       Y0, Y6, Y6
-	VMOVUPS      14528(R10), Y0
-	VADDPS       Y0, Y7, Y15
+	VMOVUPS      576(AX), Y15
+	VSUBPS       Y10, Y15, Y15
 	VMOVUPS      Y15, 96(AX)
-	VMOVUPS      14560(R10), Y0
-	VADDPS       Y0, Y8, Y15
+	VMOVUPS      544(AX), Y15
+	VSUBPS       Y3, Y15, Y15
 	VMOVUPS      Y15, 128(AX)
-	VMOVUPS      14592(R10), Y0
-	VADDPS       Y0, Y9, Y15
+	VMOVUPS      512(AX), Y15
+	VSUBPS       Y8, Y15, Y15
 	VMOVUPS      Y15, 160(AX)
-	VMOVUPS      14624(R10), Y0
-	VADDPS       Y0, Y10, Y15
+	VMOVUPS      480(AX), Y15
+	VSUBPS       Y4, Y15, Y15
 	VMOVUPS      Y15, 192(AX)
-	VMOVUPS      14656(R10), Y0
-	VADDPS       Y0, Y11, Y15
+	VMOVUPS      448(AX), Y15
+	VSUBPS       Y7, Y15, Y15
 	VMOVUPS      Y15, 224(AX)
-	VMOVUPS      14688(R10), Y0
-	VADDPS       Y0, Y12, Y12
-	VMOVUPS      14720(R10), Y0
-	VADDPS       Y0, Y13, Y13
-	VMOVUPS      14752(R10), Y0
-	VADDPS       (AX), Y0, Y15
-	VMOVUPS      Y15, (AX)
-	MOVBQZX      11(R9), R8
+	VMOVUPS      416(AX), Y15
+	VSUBPS       Y6, Y15, Y15
+	VMOVUPS      Y15, 288(AX)
+	VMOVUPS      384(AX), Y15
+	VSUBPS       Y9, Y15, Y15
+	VMOVUPS      Y15, 320(AX)
+	VPBROADCASTD 20(SI), Y0
+	VMULPS       Y0, Y12, Y1
+	VMULPS       Y0, Y11, Y2
+	VMULPS       Y0, Y10, Y5
+	VMULPS       Y1, Y12, Y0
+	VSUBPS       Y0, Y3, Y3
+	VMULPS       Y1, Y11, Y0
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       Y2, Y11, Y0
+	VSUBPS       Y0, Y4, Y4
+	VMULPS       Y1, Y10, Y0
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       Y2, Y10, Y0
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       Y5, Y10, Y0
+	VSUBPS       Y0, Y9, Y2
+	VADDPS       Y2, Y4, Y0
+	VADDPS       Y0, Y3, Y5
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y1
+	VMULPS       Y2, Y2, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y3, Y0
+	VMULPS       kernelsConstants<>+288(SB), Y0, Y3
+	VMULPS       Y8, Y8, Y2
+	VMULPS       Y7, Y7, Y1
+	VMULPS       Y6, Y6, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VADDPS       Y0, Y3, Y1
+	VMULPS       Y5, Y5, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VSQRTPS      Y0, Y0
+	VADDPS       Y0, Y5, Y0
+	VMULPS       kernelsConstants<>+704(SB), Y0, Y15
+	VMOVUPS      Y15, 256(AX)
+	VSUBPS       256(AX), Y5, Y15
+	VMOVUPS      Y15, 352(AX)
+	MOVBQZX      24(SI), BX
+	MOVBQZX      25(SI), DI
+	MOVBQZX      26(SI), R8
+	MOVBQZX      27(SI), R9
 	MOVQ         sums+0(FP), R10
+	IMUL3Q       $+448, BX, BX
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Y0
+	MOVQ         sums+0(FP), BX
+	IMUL3Q       $+448, DI, DI
+	ADDQ         DI, BX
+	VADDPS       7168(BX), Y0, Y0
+	MOVQ         sums+0(FP), DI
 	IMUL3Q       $+448, R8, R8
-	ADDQ         R8, R10
-	VMOVUPS      21504(R10), Y0
-	VADDPS       Y0, Y1, Y4
-	VMOVUPS      21536(R10), Y0
-	VADDPS       Y0, Y2, Y5
-	VMOVUPS      21568(R10), Y0
-	VADDPS       Y0, Y3, Y2
-	VMOVUPS      21600(R10), Y0
-	VADDPS       32(AX), Y0, Y8
-	VMOVUPS      21632(R10), Y0
-	VADDPS       64(AX), Y0, Y7
-	VMOVUPS      21664(R10), Y0
-	VADDPS       Y0, Y6, Y9
-	VMOVUPS      21696(R10), Y0
-	VADDPS       96(AX), Y0, Y10
-	VMOVUPS      21728(R10), Y0
-	VADDPS       128(AX), Y0, Y11
-	VMOVUPS      21760(R10), Y0
-	VADDPS       160(AX), Y0, Y15
+	ADDQ         R8, DI
+	VADDPS       14336(DI), Y0, Y0
+	MOVQ         sums+0(FP), R8
+	IMUL3Q       $+448, R9, R9
+	ADDQ         R9, R8
+	VADDPS       21504(R8), Y0, Y15
 	VMOVUPS      Y15, 32(AX)
-	VMOVUPS      21792(R10), Y0
-	VADDPS       192(AX), Y0, Y15
+	VMOVUPS      32(R10), Y0
+	VADDPS       7200(BX), Y0, Y0
+	VADDPS       14368(DI), Y0, Y0
+	VADDPS       21536(R8), Y0, Y12
+	VMOVUPS      64(R10), Y0
+	VADDPS       7232(BX), Y0, Y0
+	VADDPS       14400(DI), Y0, Y0
+	VADDPS       21568(R8), Y0, Y10
+	VMOVUPS      96(R10), Y0
+	VADDPS       7264(BX), Y0, Y0
+	VADDPS       14432(DI), Y0, Y0
+	VADDPS       21600(R8), Y0, Y3
+	VMOVUPS      128(R10), Y0
+	VADDPS       7296(BX), Y0, Y0
+	VADDPS       14464(DI), Y0, Y0
+	VADDPS       21632(R8), Y0, Y8
+	VMOVUPS      160(R10), Y0
+	VADDPS       7328(BX), Y0, Y0
+	VADDPS       14496(DI), Y0, Y0
+	VADDPS       21664(R8), Y0, Y4
+	VMOVUPS      192(R10), Y0
+	VADDPS       7360(BX), Y0, Y0
+	VADDPS       14528(DI), Y0, Y0
+	VADDPS       21696(R8), Y0, Y7
+	VMOVUPS      224(R10), Y0
+	VADDPS       7392(BX), Y0, Y0
+	VADDPS       14560(DI), Y0, Y0
+	VADDPS       21728(R8), Y0, Y6
+	VMOVUPS      256(R10), Y0
+	VADDPS       7424(BX), Y0, Y0
+	VADDPS       14592(DI), Y0, Y0
+	VADDPS       21760(R8), Y0, Y9
+	VSUBPS       32(AX), Y13, Y15
+	VMOVUPS      Y15, (AX)
+	VMOVUPS      64(AX), Y15
+	VSUBPS       Y12, Y15, Y13
+	VMOVUPS      96(AX), Y15
+	VSUBPS       Y10, Y15, Y11
+	VMOVUPS      128(AX), Y15
+	VSUBPS       Y3, Y15, Y15
 	VMOVUPS      Y15, 64(AX)
-	VMOVUPS      21824(R10), Y0
-	VADDPS       224(AX), Y0, Y15
+	VMOVUPS      160(AX), Y15
+	VSUBPS       Y8, Y15, Y15
 	VMOVUPS      Y15, 96(AX)
-	VMOVUPS      21856(R10), Y0
-	VADDPS       Y0, Y12, Y15
+	VMOVUPS      192(AX), Y15
+	VSUBPS       Y4, Y15, Y15
 	VMOVUPS      Y15, 128(AX)
-	VMOVUPS      21888(R10), Y0
-	VADDPS       Y0, Y13, Y15
+	VMOVUPS      224(AX), Y15
+	VSUBPS       Y7, Y15, Y15
 	VMOVUPS      Y15, 160(AX)
-	VMOVUPS      21920(R10), Y0
-	VADDPS       (AX), Y0, Y15
+	VMOVUPS      288(AX), Y15
+	VSUBPS       Y6, Y15, Y15
 	VMOVUPS      Y15, 192(AX)
-	VPBROADCASTD 12(R9), Y0
+	VMOVUPS      320(AX), Y15
+	VSUBPS       Y9, Y15, Y15
+	VMOVUPS      Y15, 224(AX)
+	VPBROADCASTD 28(SI), Y0
+	VMULPS       32(AX), Y0, Y1
+	VMULPS       Y0, Y12, Y2
+	VMULPS       Y0, Y10, Y5
+	VMULPS       32(AX), Y1, Y0
+	VSUBPS       Y0, Y3, Y3
+	VMULPS       Y1, Y12, Y0
+	VSUBPS       Y0, Y8, Y8
+	VMULPS       Y2, Y12, Y0
+	VSUBPS       Y0, Y4, Y4
+	VMULPS       Y1, Y10, Y0
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       Y2, Y10, Y0
+	VSUBPS       Y0, Y6, Y6
+	VMULPS       Y5, Y10, Y0
+	VSUBPS       Y0, Y9, Y2
+	VADDPS       Y2, Y4, Y0
+	VADDPS       Y0, Y3, Y5
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y1
+	VMULPS       Y2, Y2, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y3, Y0
+	VMULPS       kernelsConstants<>+288(SB), Y0, Y3
+	VMULPS       Y8, Y8, Y2
+	VMULPS       Y7, Y7, Y1
+	VMULPS       Y6, Y6, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VADDPS       Y0, Y3, Y1
+	VMULPS       Y5, Y5, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VSQRTPS      Y0, Y0
+	VADDPS       Y0, Y5, Y0
+	VMULPS       kernelsConstants<>+704(SB), Y0, Y9
+	VSUBPS       Y9, Y5, Y10
+	VPBROADCASTD 36(SI), Y0
+	VMULPS       (AX), Y0, Y1
+	VMULPS       Y0, Y13, Y2
+	VMULPS       Y0, Y11, Y5
+	VMULPS       (AX), Y1, Y0
+	VMOVUPS      64(AX), Y15
+	VSUBPS       Y0, Y15, Y3
+	VMULPS       Y1, Y13, Y0
+	VMOVUPS      96(AX), Y15
+	VSUBPS       Y0, Y15, Y8
+	VMULPS       Y2, Y13, Y0
+	VMOVUPS      128(AX), Y15
+	VSUBPS       Y0, Y15, Y4
+	VMULPS       Y1, Y11, Y0
+	VMOVUPS      160(AX), Y15
+	VSUBPS       Y0, Y15, Y7
+	VMULPS       Y2, Y11, Y0
+	VMOVUPS      192(AX), Y15
+	VSUBPS       Y0, Y15, Y6
+	VMULPS       Y5, Y11, Y0
+	VMOVUPS      224(AX), Y15
+	VSUBPS       Y0, Y15, Y2
+	VADDPS       Y2, Y4, Y0
+	VADDPS       Y0, Y3, Y5
+	VMULPS       Y3, Y3, Y3
+	VMULPS       Y4, Y4, Y1
+	VMULPS       Y2, Y2, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y3, Y0
+	VMULPS       kernelsConstants<>+288(SB), Y0, Y3
+	VMULPS       Y8, Y8, Y2
+	VMULPS       Y7, Y7, Y1
+	VMULPS       Y6, Y6, Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y2, Y0
+	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VADDPS       Y0, Y3, Y1
+	VMULPS       Y5, Y5, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VSQRTPS      Y0, Y0
+	VADDPS       Y0, Y5, Y0
+	VMULPS       kernelsConstants<>+704(SB), Y0, Y0
+	VSUBPS       Y0, Y5, Y1
+	VADDPS       Y0, Y9, Y0
+	VADDPS       256(AX), Y0, Y4
+	VADDPS       Y1, Y10, Y0
+	VADDPS       352(AX), Y0, Y5
+	VMOVQ        DX, X15
+	VPBROADCASTD X15, Y3
+	MOVQ         f+8(FP), BX
+	VPBROADCASTD 1568(BX), Y0
+	VMULPS       Y0, Y4, Y1
+	VPBROADCASTD 1572(BX), Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y5, Y1
+	VPBROADCASTD 1560(BX), Y0
+	VPCMPGTD     Y3, Y0, Y0
+	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VBLENDVPS    Y0, Y1, Y15, Y1
+	VPBROADCASTD 1552(BX), Y0
+	VPOR         Y0, Y3, Y2
+	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
+	VMOVUPS      Y0, Y0
+	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPOR         Y2, Y0, Y0
+	IMUL3Q       $+2, DX, SI
+	ADDQ         $+0, SI
+	MOVQ         r+24(FP), DI
+	IMUL3Q       $+32, SI, SI
+	ADDQ         SI, DI
+	VMOVUPS      Y0, (DI)
+	VPBROADCASTD 1576(BX), Y0
+	VMULPS       Y0, Y4, Y1
+	VPBROADCASTD 1580(BX), Y0
+	VADDPS       Y0, Y1, Y0
+	VADDPS       Y0, Y5, Y1
+	VPBROADCASTD 1564(BX), Y0
+	VPCMPGTD     Y3, Y0, Y0
+	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VBLENDVPS    Y0, Y1, Y15, Y1
+	VPBROADCASTD 1556(BX), Y0
+	VPOR         Y0, Y3, Y2
+	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
+	VMOVUPS      Y0, Y0
+	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPOR         Y2, Y0, Y0
+	IMUL3Q       $+2, DX, BX
+	ADDQ         $+1, BX
+	MOVQ         r+24(FP), SI
+	IMUL3Q       $+32, BX, BX
+	ADDQ         BX, SI
+	VMOVUPS      Y0, (SI)
+	INCQ         DX
+	CMPQ         DX, CX
+	JLT          loop64
+
+end64:
+	VZEROUPPER
+	RET
+
+// func rankHalvesWithAlphaAVX2(sums *rowSums, f *family, n int, r *ranking)
+// Requires: AVX, AVX2
+TEXT ·rankHalvesWithAlphaAVX2(SB), $1088-32
+	LEAQ    31(SP), AX
+	ANDQ    $-32, AX
+	MOVQ    sums+0(FP), CX
+	VMOVUPS 13888(CX), Y15
+	VADDPS  6720(CX), Y15, Y0
+	VADDPS  21056(CX), Y0, Y0
+	VADDPS  28224(CX), Y0, Y15
+	VMOVUPS Y15, 1024(AX)
+	VMOVUPS 13920(CX), Y15
+	VADDPS  6752(CX), Y15, Y0
+	VADDPS  21088(CX), Y0, Y0
+	VADDPS  28256(CX), Y0, Y15
+	VMOVUPS Y15, 992(AX)
+	VMOVUPS 13952(CX), Y15
+	VADDPS  6784(CX), Y15, Y0
+	VADDPS  21120(CX), Y0, Y0
+	VADDPS  28288(CX), Y0, Y15
+	VMOVUPS Y15, 960(AX)
+	VMOVUPS 13984(CX), Y15
+	VADDPS  6816(CX), Y15, Y0
+	VADDPS  21152(CX), Y0, Y0
+	VADDPS  28320(CX), Y0, Y15
+	VMOVUPS Y15, 928(AX)
+	VMOVUPS 14016(CX), Y15
+	VADDPS  6848(CX), Y15, Y0
+	VADDPS  21184(CX), Y0, Y0
+	VADDPS  28352(CX), Y0, Y15
+	VMOVUPS Y15, 896(AX)
+	VMOVUPS 14048(CX), Y15
+	VADDPS  6880(CX), Y15, Y0
+	VADDPS  21216(CX), Y0, Y0
+	VADDPS  28384(CX), Y0, Y15
+	VMOVUPS Y15, 864(AX)
+	VMOVUPS 14080(CX), Y15
+	VADDPS  6912(CX), Y15, Y0
+	VADDPS  21248(CX), Y0, Y0
+	VADDPS  28416(CX), Y0, Y15
+	VMOVUPS Y15, 832(AX)
+	VMOVUPS 14112(CX), Y15
+	VADDPS  6944(CX), Y15, Y0
+	VADDPS  21280(CX), Y0, Y0
+	VADDPS  28448(CX), Y0, Y15
+	VMOVUPS Y15, 800(AX)
+	VMOVUPS 14144(CX), Y15
+	VADDPS  6976(CX), Y15, Y0
+	VADDPS  21312(CX), Y0, Y0
+	VADDPS  28480(CX), Y0, Y15
+	VMOVUPS Y15, 768(AX)
+	VMOVUPS 14176(CX), Y15
+	VADDPS  7008(CX), Y15, Y0
+	VADDPS  21344(CX), Y0, Y0
+	VADDPS  28512(CX), Y0, Y15
+	VMOVUPS Y15, 736(AX)
+	VMOVUPS 14208(CX), Y15
+	VADDPS  7040(CX), Y15, Y0
+	VADDPS  21376(CX), Y0, Y0
+	VADDPS  28544(CX), Y0, Y15
+	VMOVUPS Y15, 704(AX)
+	VMOVUPS 14240(CX), Y15
+	VADDPS  7072(CX), Y15, Y0
+	VADDPS  21408(CX), Y0, Y0
+	VADDPS  28576(CX), Y0, Y15
+	VMOVUPS Y15, 672(AX)
+	VMOVUPS 14272(CX), Y15
+	VADDPS  7104(CX), Y15, Y0
+	VADDPS  21440(CX), Y0, Y0
+	VADDPS  28608(CX), Y0, Y15
+	VMOVUPS Y15, 640(AX)
+	VMOVUPS 14304(CX), Y15
+	VADDPS  7136(CX), Y15, Y0
+	VADDPS  21472(CX), Y0, Y0
+	VADDPS  28640(CX), Y0, Y15
+	VMOVUPS Y15, 608(AX)
+	MOVQ    n+16(FP), CX
+	XORL    DX, DX
+	CMPQ    DX, CX
+	JGE     end99
+
+loop99:
+	MOVQ         f+8(FP), SI
+	IMUL3Q       $+24, DX, BX
+	ADDQ         BX, SI
+	MOVBQZX      16(SI), BX
+	MOVBQZX      17(SI), DI
+	MOVBQZX      18(SI), R8
+	MOVBQZX      19(SI), R9
+	MOVQ         sums+0(FP), R10
+	IMUL3Q       $+448, BX, BX
+	ADDQ         BX, R10
+	VMOVUPS      (R10), Y0
+	MOVQ         sums+0(FP), BX
+	IMUL3Q       $+448, DI, DI
+	ADDQ         DI, BX
+	VADDPS       7168(BX), Y0, Y0
+	MOVQ         sums+0(FP), DI
+	IMUL3Q       $+448, R8, R8
+	ADDQ         R8, DI
+	VADDPS       14336(DI), Y0, Y0
+	MOVQ         sums+0(FP), R8
+	IMUL3Q       $+448, R9, R9
+	ADDQ         R9, R8
+	VADDPS       21504(R8), Y0, Y4
+	VMOVUPS      32(R10), Y0
+	VADDPS       7200(BX), Y0, Y0
+	VADDPS       14368(DI), Y0, Y0
+	VADDPS       21536(R8), Y0, Y5
+	VMOVUPS      64(R10), Y0
+	VADDPS       7232(BX), Y0, Y0
+	VADDPS       14400(DI), Y0, Y0
+	VADDPS       21568(R8), Y0, Y2
+	VMOVUPS      96(R10), Y0
+	VADDPS       7264(BX), Y0, Y0
+	VADDPS       14432(DI), Y0, Y0
+	VADDPS       21600(R8), Y0, Y15
+	VMOVUPS      Y15, 64(AX)
+	VMOVUPS      128(R10), Y0
+	VADDPS       7296(BX), Y0, Y0
+	VADDPS       14464(DI), Y0, Y0
+	VADDPS       21632(R8), Y0, Y15
+	VMOVUPS      Y15, 256(AX)
+	VMOVUPS      160(R10), Y0
+	VADDPS       7328(BX), Y0, Y0
+	VADDPS       14496(DI), Y0, Y0
+	VADDPS       21664(R8), Y0, Y13
+	VMOVUPS      192(R10), Y0
+	VADDPS       7360(BX), Y0, Y0
+	VADDPS       14528(DI), Y0, Y0
+	VADDPS       21696(R8), Y0, Y15
+	VMOVUPS      Y15, 192(AX)
+	VMOVUPS      224(R10), Y0
+	VADDPS       7392(BX), Y0, Y0
+	VADDPS       14560(DI), Y0, Y0
+	VADDPS       21728(R8), Y0, Y12
+	VMOVUPS      256(R10), Y0
+	VADDPS       7424(BX), Y0, Y0
+	VADDPS       14592(DI), Y0, Y0
+	VADDPS       21760(R8), Y0, Y11
+	VMOVUPS      288(R10), Y0
+	VADDPS       7456(BX), Y0, Y0
+	VADDPS       14624(DI), Y0, Y0
+	VADDPS       21792(R8), Y0, Y15
+	VMOVUPS      Y15, 160(AX)
+	VMOVUPS      320(R10), Y0
+	VADDPS       7488(BX), Y0, Y0
+	VADDPS       14656(DI), Y0, Y0
+	VADDPS       21824(R8), Y0, Y10
+	VMOVUPS      352(R10), Y0
+	VADDPS       7520(BX), Y0, Y0
+	VADDPS       14688(DI), Y0, Y0
+	VADDPS       21856(R8), Y0, Y9
+	VMOVUPS      384(R10), Y0
+	VADDPS       7552(BX), Y0, Y0
+	VADDPS       14720(DI), Y0, Y0
+	VADDPS       21888(R8), Y0, Y7
+	VMOVUPS      416(R10), Y0
+	VADDPS       7584(BX), Y0, Y0
+	VADDPS       14752(DI), Y0, Y0
+	VADDPS       21920(R8), Y0, Y15
+	VMOVUPS      Y15, (AX)
+	VMOVUPS      1024(AX), Y15
+	VSUBPS       Y4, Y15, Y15
+	VMOVUPS      Y15, 224(AX)
+	VMOVUPS      992(AX), Y15
+	VSUBPS       Y5, Y15, Y15
+	VMOVUPS      Y15, 128(AX)
+	VMOVUPS      960(AX), Y15
+	VSUBPS       Y2, Y15, Y15
+	VMOVUPS      Y15, 96(AX)
+	VMOVUPS      928(AX), Y15
+	VSUBPS       64(AX), Y15, Y15
+	VMOVUPS      Y15, 32(AX)
+	VMOVUPS      896(AX), Y15
+	VSUBPS       256(AX), Y15, Y15
+	VMOVUPS      Y15, 288(AX)
+	VMOVUPS      864(AX), Y15
+	VSUBPS       Y13, Y15, Y15
+	VMOVUPS      Y15, 320(AX)
+	VMOVUPS      832(AX), Y15
+	VSUBPS       192(AX), Y15, Y15
+	VMOVUPS      Y15, 352(AX)
+	VMOVUPS      800(AX), Y15
+	VSUBPS       Y12, Y15, Y15
+	VMOVUPS      Y15, 384(AX)
+	VMOVUPS      768(AX), Y15
+	VSUBPS       Y11, Y15, Y15
+	VMOVUPS      Y15, 416(AX)
+	VMOVUPS      736(AX), Y15
+	VSUBPS       160(AX), Y15, Y15
+	VMOVUPS      Y15, 448(AX)
+	VMOVUPS      704(AX), Y15
+	VSUBPS       Y10, Y15, Y15
+	VMOVUPS      Y15, 480(AX)
+	VMOVUPS      672(AX), Y15
+	VSUBPS       Y9, Y15, Y15
+	VMOVUPS      Y15, 512(AX)
+	VMOVUPS      640(AX), Y15
+	VSUBPS       Y7, Y15, Y15
+	VMOVUPS      Y15, 544(AX)
+	VMOVUPS      608(AX), Y15
+	VSUBPS       (AX), Y15, Y15
+	VMOVUPS      Y15, 576(AX)
+	VPBROADCASTD 20(SI), Y0
 	VMULPS       Y0, Y4, Y1
 	VMULPS       Y0, Y5, Y3
 	VMULPS       Y0, Y2, Y6
-	VMULPS       Y0, Y8, Y15
-	VMOVUPS      Y15, (AX)
+	VMULPS       64(AX), Y0, Y8
 	VMULPS       Y1, Y4, Y0
-	VSUBPS       Y0, Y7, Y4
+	VMOVUPS      256(AX), Y15
+	VSUBPS       Y0, Y15, Y4
 	VMULPS       Y1, Y5, Y0
-	VSUBPS       Y0, Y9, Y13
+	VSUBPS       Y0, Y13, Y13
 	VMULPS       Y3, Y5, Y0
-	VSUBPS       Y0, Y10, Y5
-	VMULPS       Y1, Y2, Y0
-	VSUBPS       Y0, Y11, Y12
-	VMULPS       Y3, Y2, Y0
-	VMOVUPS      32(AX), Y15
-	VSUBPS       Y0, Y15, Y11
-	VMULPS       Y6, Y2, Y0
-	VMOVUPS      64(AX), Y15
-	VSUBPS       Y0, Y15, Y2
-	VMULPS       Y1, Y8, Y0
-	VMOVUPS      96(AX), Y15
-	VSUBPS       Y0, Y15, Y10
-	VMULPS       Y3, Y8, Y0
-	VMOVUPS      128(AX), Y15
-	VSUBPS       Y0, Y15, Y9
-	VMULPS       Y6, Y8, Y0
-	VMOVUPS      160(AX), Y15
-	VSUBPS       Y0, Y15, Y7
-	VMULPS       (AX), Y8, Y0
 	VMOVUPS      192(AX), Y15
+	VSUBPS       Y0, Y15, Y5
+	VMULPS       Y1, Y2, Y0
+	VSUBPS       Y0, Y12, Y12
+	VMULPS       Y3, Y2, Y0
+	VSUBPS       Y0, Y11, Y11
+	VMULPS       Y6, Y2, Y0
+	VMOVUPS      160(AX), Y15
+	VSUBPS       Y0, Y15, Y2
+	VMULPS       64(AX), Y1, Y0
+	VSUBPS       Y0, Y10, Y10
+	VMULPS       64(AX), Y3, Y0
+	VSUBPS       Y0, Y9, Y9
+	VMULPS       64(AX), Y6, Y0
+	VSUBPS       Y0, Y7, Y7
+	VMULPS       64(AX), Y8, Y0
+	VMOVUPS      (AX), Y15
+	VSUBPS       Y0, Y15, Y3
+	VADDPS       Y5, Y4, Y1
+	VADDPS       Y3, Y2, Y0
+	VADDPS       Y0, Y1, Y6
+	VMULPS       Y4, Y4, Y4
+	VMULPS       Y5, Y5, Y1
+	VMULPS       Y2, Y2, Y2
+	VMULPS       Y3, Y3, Y0
+	VADDPS       Y1, Y4, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y0, Y1, Y0
+	VMULPS       kernelsConstants<>+288(SB), Y0, Y8
+	VMULPS       Y13, Y13, Y5
+	VMULPS       Y12, Y12, Y2
+	VMULPS       Y11, Y11, Y0
+	VMULPS       Y10, Y10, Y4
+	VMULPS       Y9, Y9, Y3
+	VMULPS       Y7, Y7, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y0, Y5, Y2
+	VADDPS       Y1, Y3, Y0
+	VADDPS       Y0, Y4, Y0
+	VADDPS       Y0, Y2, Y0
+	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VADDPS       Y0, Y8, Y1
+	VMULPS       Y6, Y6, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
+	VSQRTPS      Y0, Y0
+	VADDPS       Y0, Y6, Y0
+	VMULPS       kernelsConstants<>+704(SB), Y0, Y15
+	VMOVUPS      Y15, (AX)
+	VSUBPS       (AX), Y6, Y15
+	VMOVUPS      Y15, 64(AX)
+	VPBROADCASTD 28(SI), Y0
+	VMULPS       224(AX), Y0, Y1
+	VMULPS       128(AX), Y0, Y3
+	VMULPS       96(AX), Y0, Y6
+	VMULPS       32(AX), Y0, Y8
+	VMULPS       224(AX), Y1, Y0
+	VMOVUPS      288(AX), Y15
+	VSUBPS       Y0, Y15, Y4
+	VMULPS       128(AX), Y1, Y0
+	VMOVUPS      320(AX), Y15
+	VSUBPS       Y0, Y15, Y13
+	VMULPS       128(AX), Y3, Y0
+	VMOVUPS      352(AX), Y15
+	VSUBPS       Y0, Y15, Y5
+	VMULPS       96(AX), Y1, Y0
+	VMOVUPS      384(AX), Y15
+	VSUBPS       Y0, Y15, Y12
+	VMULPS       96(AX), Y3, Y0
+	VMOVUPS      416(AX), Y15
+	VSUBPS       Y0, Y15, Y11
+	VMULPS       96(AX), Y6, Y0
+	VMOVUPS      448(AX), Y15
+	VSUBPS       Y0, Y15, Y2
+	VMULPS       32(AX), Y1, Y0
+	VMOVUPS      480(AX), Y15
+	VSUBPS       Y0, Y15, Y10
+	VMULPS       32(AX), Y3, Y0
+	VMOVUPS      512(AX), Y15
+	VSUBPS       Y0, Y15, Y9
+	VMULPS       32(AX), Y6, Y0
+	VMOVUPS      544(AX), Y15
+	VSUBPS       Y0, Y15, Y7
+	VMULPS       32(AX), Y8, Y0
+	VMOVUPS      576(AX), Y15
 	VSUBPS       Y0, Y15, Y3
 	VADDPS       Y5, Y4, Y1
 	VADDPS       Y3, Y2, Y0
@@ -4567,48 +5024,42 @@ loop5:
 	VADDPS       Y0, Y6, Y0
 	VMULPS       kernelsConstants<>+704(SB), Y0, Y0
 	VSUBPS       Y0, Y6, Y1
-	VADDPS       256(AX), Y0, Y15
-	VMOVUPS      Y15, 256(AX)
-	VADDPS       288(AX), Y1, Y15
-	VMOVUPS      Y15, 288(AX)
-	INCQ         DI
-	CMPQ         DI, BX
-	JLT          loop5
-
-end5:
+	VADDPS       (AX), Y0, Y4
+	VADDPS       64(AX), Y1, Y5
 	VMOVQ        DX, X15
 	VPBROADCASTD X15, Y3
-	VPBROADCASTD 1560(SI), Y0
-	VMULPS       256(AX), Y0, Y1
-	VPBROADCASTD 1564(SI), Y0
+	MOVQ         f+8(FP), BX
+	VPBROADCASTD 1568(BX), Y0
+	VMULPS       Y0, Y4, Y1
+	VPBROADCASTD 1572(BX), Y0
 	VADDPS       Y0, Y1, Y0
-	VADDPS       288(AX), Y0, Y1
-	VPBROADCASTD 1552(SI), Y0
+	VADDPS       Y0, Y5, Y1
+	VPBROADCASTD 1560(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
 	VMOVUPS      kernelsConstants<>+672(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
-	VPBROADCASTD 1544(SI), Y0
+	VPBROADCASTD 1552(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
 	VPAND        kernelsConstants<>+832(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
-	IMUL3Q       $+2, DX, BX
-	ADDQ         $+0, BX
+	IMUL3Q       $+2, DX, SI
+	ADDQ         $+0, SI
 	MOVQ         r+24(FP), DI
-	IMUL3Q       $+32, BX, BX
-	ADDQ         BX, DI
+	IMUL3Q       $+32, SI, SI
+	ADDQ         SI, DI
 	VMOVUPS      Y0, (DI)
-	VPBROADCASTD 1568(SI), Y0
-	VMULPS       256(AX), Y0, Y1
-	VPBROADCASTD 1572(SI), Y0
+	VPBROADCASTD 1576(BX), Y0
+	VMULPS       Y0, Y4, Y1
+	VPBROADCASTD 1580(BX), Y0
 	VADDPS       Y0, Y1, Y0
-	VADDPS       288(AX), Y0, Y1
-	VPBROADCASTD 1556(SI), Y0
+	VADDPS       Y0, Y5, Y1
+	VPBROADCASTD 1564(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
 	VMOVUPS      kernelsConstants<>+672(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
-	VPBROADCASTD 1548(SI), Y0
+	VPBROADCASTD 1556(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
@@ -4622,9 +5073,9 @@ end5:
 	VMOVUPS      Y0, (SI)
 	INCQ         DX
 	CMPQ         DX, CX
-	JLT          loop1
+	JLT          loop99
 
-end1:
+end99:
 	VZEROUPPER
 	RET
 
@@ -5063,8 +5514,8 @@ end18:
 // Requires: AVX, AVX2
 TEXT ·pickNextAVX2(SB), $0-16
 	MOVQ    r+8(FP), AX
-	VMOVUPS 4096(AX), Y0
-	VPADDD  kernelsConstants<>+96(SB), Y0, Y3
+	VMOVUPS kernelsConstants<>+96(SB), Y15
+	VPADDD  4096(AX), Y15, Y3
 	VMOVUPS kernelsConstants<>+896(SB), Y4
 	MOVQ    n+0(FP), CX
 	XORL    DX, DX
@@ -5078,16 +5529,16 @@ loop4:
 	MOVQ    r+8(FP), DI
 	IMUL3Q  $+32, SI, SI
 	ADDQ    SI, DI
-	VMOVUPS (DI), Y0
-	VPSUBD  Y3, Y0, Y0
+	VMOVUPS (DI), Y15
+	VPSUBD  Y3, Y15, Y0
 	VPAND   kernelsConstants<>+896(SB), Y0, Y1
 	MOVQ    BX, SI
 	ADDQ    $+1, SI
 	MOVQ    r+8(FP), DI
 	IMUL3Q  $+32, SI, SI
 	ADDQ    SI, DI
-	VMOVUPS (DI), Y0
-	VPSUBD  Y3, Y0, Y0
+	VMOVUPS (DI), Y15
+	VPSUBD  Y3, Y15, Y0
 	VPAND   kernelsConstants<>+896(SB), Y0, Y0
 	VPMINSD Y0, Y1, Y2
 	MOVQ    BX, SI
@@ -5095,15 +5546,15 @@ loop4:
 	MOVQ    r+8(FP), DI
 	IMUL3Q  $+32, SI, SI
 	ADDQ    SI, DI
-	VMOVUPS (DI), Y0
-	VPSUBD  Y3, Y0, Y0
+	VMOVUPS (DI), Y15
+	VPSUBD  Y3, Y15, Y0
 	VPAND   kernelsConstants<>+896(SB), Y0, Y1
 	ADDQ    $+3, BX
 	MOVQ    r+8(FP), SI
 	IMUL3Q  $+32, BX, BX
 	ADDQ    BX, SI
-	VMOVUPS (SI), Y0
-	VPSUBD  Y3, Y0, Y0
+	VMOVUPS (SI), Y15
+	VPSUBD  Y3, Y15, Y0
 	VPAND   kernelsConstants<>+896(SB), Y0, Y0
 	VPMINSD Y0, Y1, Y0
 	VPMINSD Y0, Y2, Y0

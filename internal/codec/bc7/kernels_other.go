@@ -12,19 +12,23 @@ func rotate(px *texels, choice *lanes.I, out *texels) { rotateGo(px, choice, out
 
 func keepBetter(trial *candidate, lines int, best *candidate) { keepBetterGo(trial, lines, best) }
 
-func fitFourth(px *texels, e *effort, s *fitScratch, l *line) { fitFourthGo(px, e, s, l) }
+func fitFourth(px *texels, e effort, s *fitScratch, l *line) { fitFourthGo(px, e, s, l) }
 
-func fitThree(px *texels, e *effort, s *fitScratch, l *line) { fitThreeGo(px, e, s, l) }
+func fitThree(px *texels, e effort, s *fitScratch, l *line) { fitThreeGo(px, e, s, l) }
 
-func fitFour(px *texels, e *effort, s *fitScratch, l *line) { fitFourGo(px, e, s, l) }
+func fitFour(px *texels, e effort, s *fitScratch, l *line) { fitFourGo(px, e, s, l) }
 
 func sumRowsThree(px *texels, sums *rowSums) { sumRowsThreeGo(px, sums) }
 
 func sumRowsFour(px *texels, sums *rowSums) { sumRowsFourGo(px, sums) }
 
-func rankThree(sums *rowSums, f *family, n int, r *ranking) { rankThreeGo(sums, f, n, r) }
+func rankHalves(sums *rowSums, f *family, n int, r *ranking) { rankHalvesGo(sums, f, n, r) }
 
-func rankFour(sums *rowSums, f *family, n int, r *ranking) { rankFourGo(sums, f, n, r) }
+func rankThirds(sums *rowSums, f *family, n int, r *ranking) { rankThirdsGo(sums, f, n, r) }
+
+func rankHalvesWithAlpha(sums *rowSums, f *family, n int, r *ranking) {
+	rankHalvesWithAlphaGo(sums, f, n, r)
+}
 
 func rankRotations(px *texels, forms *[3]separation, r *ranking) { rankRotationsGo(px, forms, r) }
 

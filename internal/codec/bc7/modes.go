@@ -38,28 +38,29 @@ func makeRecipes(opaque bool) (recipes [choices]recipe) {
 		} else if l.alpha > 0 {
 			format &^= zeroPBits // which would make alpha 254
 		}
-		for s, mask := range partitions[l.subsets][field].masks {
+		for s, mask := range partitions[l.subsets][field].masks[:l.subsets] {
 			r.masks[s], r.formats[s] = int32(mask), format
 		}
 	}
 	return recipes
 }
 
-// The forecasts were fitted to the errors that the modes give.
+// Indices of n levels miss about 1/(n-1)² of an even spread. The forecasts take less,
+// the more so the smaller the subsets, since endpoints move to suit a few texels.
 var (
-	twoSubsets   = newFamily([]int32{1, 3}, forecast{0.010, 10}, forecast{0.065, 2})
-	threeSubsets = newFamily([]int32{0, 2}, forecast{0.008, 100}, forecast{0.045, 80})
-	twoWithAlpha = newFamily([]int32{7}, forecast{0.065, 20})
+	twoSubsets   = newFamily(rankHalves, []int32{1, 3}, forecast{0.004, 12}, forecast{0.02, 4})
+	threeSubsets = newFamily(rankThirds, []int32{0, 2}, forecast{0.004, 60}, forecast{0.025, 50})
+	twoWithAlpha = newFamily(rankHalvesWithAlpha, []int32{7}, forecast{0.04, 20})
 
 	separations = [3]separation{
-		{5 << modeShift, forecast{0.085, 4}, forecast{0.085, 0}},
-		{4 << modeShift, forecast{0.085, 30}, forecast{0.016, 3}},
-		{4<<modeShift | 1<<2, forecast{0.016, 20}, forecast{0.085, 4}},
+		{5 << modeShift, forecast{0.06, 4}, forecast{0.06, 0}},
+		{4 << modeShift, forecast{0.06, 30}, forecast{0.012, 0}},
+		{4<<modeShift | 1<<2, forecast{0.012, 25}, forecast{0.06, 0}},
 	}
 )
 
-func newFamily(modes []int32, forecasts ...forecast) *family {
-	f := &family{subsets: layouts[modes[0]].subsets}
+func newFamily(rank func(*rowSums, *family, int, *ranking), modes []int32, forecasts ...forecast) *family {
+	f := &family{rank: rank, subsets: layouts[modes[0]].subsets}
 	for i, mode := range modes {
 		f.modes[i], f.partitions[i], f.forecasts[i] = mode<<modeShift, 1<<layouts[mode].partition, forecasts[i]
 	}

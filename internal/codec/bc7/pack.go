@@ -48,6 +48,10 @@ func dropAnchor(indices uint64, width uint, anchor uint8) uint64 {
 
 func (c *candidate) pack(dst []byte, lane int, opaque bool) {
 	mode, field := uint(c.choice[lane]>>modeShift), uint(c.choice[lane]&(1<<modeShift-1))
+	if mode == 6 {
+		c.lines[0].packWhole(lane, opaque).store(dst)
+		return
+	}
 	l := &layouts[mode]
 	w := bitWriter{}.put(uint64(field<<1|1)<<mode, mode+1+l.partition+l.rotation+l.selector)
 	if l.rotation > 0 {
@@ -60,9 +64,6 @@ func (c *candidate) pack(dst []byte, lane int, opaque bool) {
 	var indices uint64
 	for s := range l.subsets {
 		from, to, own := c.lines[s].oriented(lane, l.index, part.masks[s], part.anchors[s])
-		if opaque {
-			from, to = from|255<<24, to|255<<24
-		}
 		ends[2*s], ends[2*s+1], indices = from, to, indices|own
 	}
 	for shift := min(l.pBits, 1); shift < 24+l.alpha; shift += 8 {
@@ -79,6 +80,18 @@ func (c *candidate) pack(dst []byte, lane int, opaque bool) {
 		}
 	}
 	w.put(dropAnchor(indices, l.index, 0), texelsPer*l.index-uint(l.subsets)).store(dst)
+}
+
+// packWhole is pack for mode 6, which most blocks have, with the widths as constants.
+func (l *line) packWhole(lane int, opaque bool) bitWriter {
+	from, to, indices := l.oriented(lane, 4, 0xffff, 0)
+	if opaque {
+		from, to = from|255<<24, to|255<<24
+	}
+	field := func(channel uint) uint64 {
+		return (from>>(8*channel+1)&127 | to>>(8*channel+1)&127<<7) << (7 + 14*channel)
+	}
+	return bitWriter{1<<6 | field(0) | field(1) | field(2) | field(3) | from<<63, to&1 | dropAnchor(indices, 4, 0)<<1}
 }
 
 // rotatedOrder gives, by rotation, where the rotate kernel put the channel that each

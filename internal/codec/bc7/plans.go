@@ -2,10 +2,10 @@ package bc7
 
 import "github.com/abuild/abuild/internal/codec"
 
-// A plan is what a quality tries after mode 6.
+// A plan is the search that a quality makes.
 type plan struct {
-	effort              effort
-	opaque, translucent []stage
+	first, trial, last  effort  // for mode 6, for the stages' tries, and for the winner
+	opaque, translucent []stage // after mode 6
 }
 
 // A stage ranks some choices and tries the most promising.
@@ -17,19 +17,29 @@ type stage struct {
 	hope       float32 // a choice is tried if its forecast is below this times the best error
 }
 
+var (
+	none, near, far        = margin{}, margin{levels: 0.5}, margin{levels: 2}
+	inward, halfStep, step = margin{steps: -0.4}, margin{steps: 0.5, levels: 0.5}, margin{steps: 1, levels: 1}
+
+	quick    = effort{{near, near}}
+	lopsided = effort{{far, far}, {halfStep, none}, {none, halfStep}}
+	thorough = append(effort{{none, none}, {near, near}, {step, none}, {none, step}, {inward, none}, {none, inward}}, lopsided...)
+)
+
 var plans = [...]plan{
 	codec.Fast: {
-		effort:      effort{starts: 1, rounds: 1},
-		translucent: []stage{{nil, 0, 1, 0, 1}},
+		first: quick, trial: quick,
+		opaque:      []stage{{nil, 0, 1, 100, 0.4}},
+		translucent: []stage{{nil, 0, 2, 0, 1.3}, {twoWithAlpha, 16, 1, 100, 1}},
 	},
 	codec.Default: {
-		effort:      effort{starts: 1, rounds: 1},
-		opaque:      []stage{{twoSubsets, 64, 2, 4, 1.2}, {nil, 0, 1, 4, 1.1}},
-		translucent: []stage{{nil, 0, 2, 0, 1.3}, {twoWithAlpha, 64, 1, 16, 1.1}},
+		first: lopsided, trial: quick,
+		opaque:      []stage{{nil, 0, 1, 4, 1.2}, {twoSubsets, 64, 2, 4, 1.1}},
+		translucent: []stage{{nil, 0, 4, 0, 2}, {twoWithAlpha, 64, 4, 8, 1.3}},
 	},
 	codec.Best: {
-		effort:      effort{starts: 3, rounds: 2, stretch: [8][2]float32{{}, {0.5, 0}, {0, 0.5}}},
-		opaque:      []stage{{twoSubsets, 64, 6, 0, 3}, {nil, 0, 3, 0, 2}, {threeSubsets, 64, 2, 30, 1.5}},
-		translucent: []stage{{nil, 0, 6, 0, 4}, {twoWithAlpha, 64, 4, 0, 2}},
+		first: thorough, trial: effort{{near, near}, {far, far}}, last: thorough,
+		opaque:      []stage{{nil, 0, 5, 0, 3}, {twoSubsets, 64, 8, 0, 2}, {threeSubsets, 64, 2, 30, 1.3}},
+		translucent: []stage{{nil, 0, 8, 0, 4}, {twoWithAlpha, 64, 8, 0, 2}},
 	},
 }

@@ -22,9 +22,9 @@ const wholeLine = 6 << modeShift
 
 func (s *search) run(b *batch) {
 	unpack(&b.words, &s.px)
-	fit, sumRows, rank, stages, recipes := fitFour, sumRowsFour, rankFour, &s.plan.translucent, &translucentRecipes
+	fit, sumRows, stages, recipes := fitFour, sumRowsFour, &s.plan.translucent, &translucentRecipes
 	if b.opaque {
-		fit, sumRows, rank, stages, recipes = fitThree, sumRowsThree, rankThree, &s.plan.opaque, &opaqueRecipes
+		fit, sumRows, stages, recipes = fitThree, sumRowsThree, &s.plan.opaque, &opaqueRecipes
 	}
 	whole := &s.best.lines[0]
 	for lane := range lanes.N {
@@ -33,7 +33,7 @@ func (s *search) run(b *batch) {
 			whole.format[lane] = recipes[wholeLine].formats[0]
 		}
 	}
-	fit(&s.px, &s.plan.effort, &s.scratch, whole)
+	fit(&s.px, s.plan.first, &s.scratch, whole)
 	s.best.err = whole.err
 
 	summed := false
@@ -50,14 +50,53 @@ func (s *search) run(b *batch) {
 			sumRows(&s.px, &s.sums)
 			summed = true
 		}
-		rank(&s.sums, st.family, st.partitions, &s.ranking)
+		st.family.rank(&s.sums, st.family, st.partitions, &s.ranking)
 		s.ranking.picked = lanes.I{}
 		for try := 0; try < st.tries && s.pick(2*st.partitions, st, recipes); try++ {
 			for subset := range st.family.subsets {
-				fit(&s.px, &s.plan.effort, &s.scratch, &s.trial.lines[subset])
+				fit(&s.px, s.plan.trial, &s.scratch, &s.trial.lines[subset])
 			}
 			keepBetter(&s.trial, st.family.subsets, &s.best)
 		}
+	}
+	if len(s.plan.last) > 0 {
+		s.refit(fit, recipes)
+	}
+}
+
+// refit fits each lane's winner again with more effort.
+func (s *search) refit(fit func(*texels, effort, *fitScratch, *line), recipes *[choices]recipe) {
+	s.trial.choice = s.best.choice
+	for _, separate := range [2]bool{false, true} {
+		for lane, choice := range &s.best.choice {
+			s.trial.prepare(lane, &recipes[choice], s.best.err[lane] > 0 && layouts[choice>>modeShift].rotation > 0 == separate)
+		}
+		if separate {
+			s.fitSeparate(s.plan.last)
+			continue
+		}
+		for i := range s.trial.lines {
+			fit(&s.px, s.plan.last, &s.scratch, &s.trial.lines[i])
+		}
+		keepBetter(&s.trial, len(s.trial.lines), &s.best)
+	}
+}
+
+func (s *search) fitSeparate(e effort) {
+	rotate(&s.px, &s.trial.choice, &s.rotated)
+	fitThree(&s.rotated, e, &s.scratch, &s.trial.lines[0])
+	fitFourth(&s.rotated, e, &s.scratch, &s.trial.lines[1])
+	keepBetter(&s.trial, 2, &s.best)
+}
+
+// prepare sets up one lane's lines to be fitted, or to be left out.
+func (c *candidate) prepare(lane int, r *recipe, on bool) {
+	if !on {
+		r = &recipe{}
+	}
+	for i := range c.lines {
+		l := &c.lines[i]
+		l.mask[lane], l.format[lane], l.err[lane] = r.masks[i], r.formats[i], 0
 	}
 }
 
@@ -74,10 +113,7 @@ func (s *search) tryRotations(st *stage, recipes *[choices]recipe) {
 	rankRotations(&s.px, &separations, &s.ranking)
 	s.ranking.picked = lanes.I{}
 	for try := 0; try < st.tries && s.pick(4*len(separations), st, recipes); try++ {
-		rotate(&s.px, &s.trial.choice, &s.rotated)
-		fitThree(&s.rotated, &s.plan.effort, &s.scratch, &s.trial.lines[0])
-		fitFourth(&s.rotated, &s.plan.effort, &s.scratch, &s.trial.lines[1])
-		keepBetter(&s.trial, 2, &s.best)
+		s.fitSeparate(s.plan.trial)
 	}
 }
 
@@ -88,16 +124,9 @@ func (s *search) pick(keys int, st *stage, recipes *[choices]recipe) bool {
 	some := false
 	for lane, key := range &s.ranking.picked {
 		choice, best := key&(choices-1), s.best.err[lane]
-		var on int32
-		if best > st.goodEnough && math.Float32frombits(uint32(key)) < best*st.hope {
-			on, some = -1, true
-		}
-		s.trial.choice[lane] = choice
-		r := &recipes[choice]
-		for i := range s.trial.lines {
-			l := &s.trial.lines[i]
-			l.mask[lane], l.format[lane] = r.masks[i], r.formats[i]&on
-		}
+		on := best > st.goodEnough && math.Float32frombits(uint32(key)) < best*st.hope
+		s.trial.choice[lane], some = choice, some || on
+		s.trial.prepare(lane, &recipes[choice], on)
 	}
 	return some
 }

@@ -45,16 +45,16 @@ type ranking struct {
 type fitScratch struct {
 	member    [texelsPer]lanes.F // 1 in the subset, 0 outside
 	low, high [texelsPer]lanes.F // the bounds of its index
-	weight    [texelsPer]lanes.F // its place between the endpoints, from 0 to 1
 }
 
-// effort says how hard to fit a line.
-type effort struct {
-	starts, rounds int
-	// stretch moves each start's endpoints outward from the extreme texels, in
-	// steps of the index.
-	stretch [8][2]float32
-	pad     float32
+// An effort lists the starts from which to fit a line. The rounding of endpoints
+// makes many local minima, so another start gains more than another iteration.
+type effort []struct{ low, high margin }
+
+// A margin is how far beyond the extreme texel a start puts an endpoint.
+type margin struct {
+	steps  float32 // of the index
+	levels float32 // of 255
 }
 
 // rowSums holds the moments of each set of texels within each row. Those of any
@@ -76,6 +76,7 @@ type forecast struct {
 
 // A family is the partitions of up to two modes with the same number of subsets.
 type family struct {
+	rank       func(*rowSums, *family, int, *ranking)
 	subsets    int
 	shapes     [64][3]shape
 	modes      [2]int32 // as choices

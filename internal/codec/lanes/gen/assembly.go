@@ -256,6 +256,8 @@ func (a *assembler) scalar(n *node) {
 	switch n.code {
 	case opParam:
 		a.Load(a.Param(n.name), r)
+	case opLen:
+		a.Load(a.Param(n.name).Len(), r)
 	case opScalarLoad:
 		a.emit(scalarLoads[n.place.elem], a.address(n), r)
 	case opScalarAdd:

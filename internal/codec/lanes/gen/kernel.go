@@ -28,7 +28,8 @@ const (
 	opSet
 	opLoad
 	opStore
-	opParam      // an int parameter
+	opParam // an int parameter
+	opLen
 	opScalarLoad // a number in memory, as an S
 	opScalarAdd
 	opScalarMul

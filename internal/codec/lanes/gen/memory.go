@@ -191,6 +191,9 @@ func (k *Kernel) Scalar(path string, index ...any) S {
 	return S{k.add(&node{code: opScalarLoad, kind: kindS, place: p, args: indices})}
 }
 
+// Len returns the length of a slice parameter.
+func (k *Kernel) Len(param string) S { return S{k.add(&node{code: opLen, kind: kindS, name: param})} }
+
 // Store writes an F, an I or a Go number to a lanes.F or lanes.I.
 func (k *Kernel) Store(x any, path string, index ...any) { k.store(x, k.block.mask, path, index) }
 

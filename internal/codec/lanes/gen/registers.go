@@ -74,9 +74,12 @@ func (k *Kernel) lifetimes() (map[*node]*home, []*home) {
 			continue
 		}
 		h := &home{node: n, first: n.id, last: n.id, weight: n.block.frequency()}
-		// Other indices would tie up general registers, which cannot be spilled.
-		h.inPlace = n.code == opLoad && n.place.perLane && !stored[n.place.fields] &&
-			!slices.ContainsFunc(n.args, func(index *node) bool { return index.code != opFor })
+		if n.code == opLoad && n.place.perLane && !gathers(n.args) {
+			usedAtOnce := n.uses == 1 && slices.Contains(k.nodes[n.id+1].args, n) && k.nodes[n.id+1].code == opVector
+			// Other indices would tie up general registers, which cannot be spilled.
+			countersOnly := !slices.ContainsFunc(n.args, func(index *node) bool { return index.code != opFor })
+			h.inPlace = usedAtOnce || countersOnly && !stored[n.place.fields]
+		}
 		homes[n], order = h, append(order, h)
 	}
 	return homes, order

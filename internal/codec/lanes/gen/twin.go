@@ -89,6 +89,8 @@ func (n *node) twin() string {
 		return fmt.Sprintf("%s = %s", n.path(), a[len(n.place.strides)])
 	case opParam:
 		return fmt.Sprintf("%s := %s", n, n.name)
+	case opLen:
+		return fmt.Sprintf("%s := len(%s)", n, n.name)
 	case opScalarAdd:
 		return fmt.Sprintf("%s := %s + %s", n, a[0], a[1])
 	case opScalarMul:

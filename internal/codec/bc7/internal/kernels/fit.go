@@ -5,8 +5,8 @@ import "github.com/abuild/abuild/internal/codec/lanes/gen"
 const huge = 1e9
 
 // A fitter makes the kernel that fits one line to a subset: the principal axis gives
-// the first indices, and then each round solves for the endpoints that suit the
-// indices, quantises them, and projects the texels again.
+// the first indices, least squares gives the endpoints that suit them, and once those
+// are quantised the texels are projected again.
 type fitter struct {
 	k        *gen.Kernel
 	channels []int
@@ -33,14 +33,15 @@ func fit(k *gen.Kernel, channels ...int) {
 		step := high.Sub(low).Div(f.lastIndex)
 
 		k.Store(huge, "l.err")
-		k.For(k.Scalar("e.starts"), func(start gen.S) {
-			ends := segment{zeros(k, len(channels)), zeros(k, len(channels))}
-			ends[0].set(f.mean.add(axis.scale(low.Sub(k.F("e.pad")).Sub(step.Mul(k.F("e.stretch[?][0]", start))))))
-			ends[1].set(f.mean.add(axis.scale(high.Add(k.F("e.pad")).Add(step.Mul(k.F("e.stretch[?][1]", start))))))
-			f.project(ends, func(gen.S, vec, gen.F, gen.F) {})
-			k.For(k.Scalar("e.rounds"), func(gen.S) {
-				f.evaluate(ends, f.quantise(f.solve(ends), ends))
-			})
+		k.For(k.Len("e"), func(start gen.S) {
+			margin := func(path string) gen.F {
+				return step.Mul(k.F(path+".steps", start)).Add(k.F(path+".levels", start))
+			}
+			guess := segment{
+				f.mean.add(axis.scale(low.Sub(margin("e[?].low")))),
+				f.mean.add(axis.scale(high.Add(margin("e[?].high")))),
+			}
+			f.evaluate(f.quantise(f.solve(guess)))
 		})
 	})
 }
@@ -111,7 +112,7 @@ func (f *fitter) extent(axis vec) (low, high gen.F) {
 	return low, high
 }
 
-// project gives each texel the nearest index, and records its weight.
+// project visits each texel with its nearest index, and that index's weight.
 func (f *fitter) project(ends segment, visit func(t gen.S, p vec, index, weight gen.F)) {
 	k, span := f.k, ends[1].sub(ends[0])
 	direction := span.scale(f.lastIndex.Div(span.dot(span).Max(1e-3)))
@@ -119,13 +120,12 @@ func (f *fitter) project(ends segment, visit func(t gen.S, p vec, index, weight 
 	k.For(texels, func(t gen.S) {
 		p := f.texel(t)
 		index := p.dot(direction).Sub(origin).Clamp(k.F("s.low[?]", t), k.F("s.high[?]", t)).Round()
-		weight := index.Mul(f.sixtyFourths).Round().Mul(1.0 / 64)
-		k.StoreScratch(weight, "s.weight[?]", t)
-		visit(t, p, index, weight)
+		visit(t, p, index, index.Mul(f.sixtyFourths).Round().Mul(1.0/64))
 	})
 }
 
-// evaluate keeps the quantised ends if they give the least error yet.
+// evaluate chooses indices for quantised ends, and keeps both if they give the least
+// error yet.
 func (f *fitter) evaluate(ends segment, codes [2]gen.I) {
 	k, span := f.k, ends[1].sub(ends[0])
 	base := each(len(span), func(c int) gen.F { return ends[0][c].Add(0.5) })
@@ -156,17 +156,16 @@ type solution struct {
 	a, b, c gen.F
 }
 
-// solve is least squares, with a slight pull to the old ends that settles the case
-// in which all texels share an index.
+// solve is least squares for the indices that the old ends give. A slight pull to
+// those ends settles the case in which all texels share an index.
 func (f *fitter) solve(old segment) solution {
 	const pull = 1.0 / 256
 	k, n := f.k, len(f.channels)
 	sum, squares, products := k.VarF(0), k.VarF(0), zeros(k, n)
-	k.For(texels, func(t gen.S) {
-		weight := k.F("s.weight[?]", t)
+	f.project(old, func(_ gen.S, p vec, _, weight gen.F) {
 		sum.Set(sum.Add(weight))
 		squares.Set(squares.Add(weight.Mul(weight)))
-		products.accumulate(f.texel(t).scale(weight))
+		products.accumulate(p.scale(weight))
 	})
 	b := sum.Sub(squares)
 	a, c := f.count.Sub(sum).Sub(b).Add(pull), squares.Add(pull)

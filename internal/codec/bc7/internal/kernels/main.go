@@ -14,7 +14,7 @@ func main() {
 	p.Kernel("rotate", "px *texels, choice *lanes.I, out *texels", rotate)
 	p.Kernel("keepBetter", "trial *candidate, lines int, best *candidate", keepBetter)
 
-	const fitParams = "px *texels, e *effort, s *fitScratch, l *line"
+	const fitParams = "px *texels, e effort, s *fitScratch, l *line"
 	p.Kernel("fitFourth", fitParams, func(k *gen.Kernel) { fit(k, 3) })
 	p.Kernel("fitThree", fitParams, func(k *gen.Kernel) { fit(k, 0, 1, 2) })
 	p.Kernel("fitFour", fitParams, func(k *gen.Kernel) { fit(k, 0, 1, 2, 3) })
@@ -22,8 +22,9 @@ func main() {
 	const rankParams = "sums *rowSums, f *family, n int, r *ranking"
 	p.Kernel("sumRowsThree", "px *texels, sums *rowSums", func(k *gen.Kernel) { sumRows(k, 3) })
 	p.Kernel("sumRowsFour", "px *texels, sums *rowSums", func(k *gen.Kernel) { sumRows(k, 4) })
-	p.Kernel("rankThree", rankParams, func(k *gen.Kernel) { rankPartitions(k, 3) })
-	p.Kernel("rankFour", rankParams, func(k *gen.Kernel) { rankPartitions(k, 4) })
+	p.Kernel("rankHalves", rankParams, func(k *gen.Kernel) { rankPartitions(k, 3, 2) })
+	p.Kernel("rankThirds", rankParams, func(k *gen.Kernel) { rankPartitions(k, 3, 3) })
+	p.Kernel("rankHalvesWithAlpha", rankParams, func(k *gen.Kernel) { rankPartitions(k, 4, 2) })
 	p.Kernel("rankRotations", "px *texels, forms *[3]separation, r *ranking", rankRotations)
 	p.Kernel("pickNext", "n int, r *ranking", pickNext)
 	p.Write("kernels")

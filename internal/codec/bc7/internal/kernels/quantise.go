@@ -34,11 +34,12 @@ func (g grid) requireP(end int, zero, full gen.M) {
 	g.pairs.Set(g.pairs.And(g.hasP.I(zero.I(even, full.I(^even, -1)), -1)))
 }
 
-// nearest returns the code nearest to x that has the p-bit p, and its value.
-func (g grid) nearest(x, p gen.F) (code, value gen.F) {
-	code = x.Mul(g.toSteps).Sub(p.Mul(0.5)).Clamp(0, g.lastStep).Round().Mul(g.stride).Add(p)
-	return code, code.Mul(g.widen).Floor()
+// nearest returns the code nearest to x that has the p-bit p.
+func (g grid) nearest(x, p gen.F) gen.F {
+	return x.Mul(g.toSteps).Sub(p.Mul(0.5)).Clamp(0, g.lastStep).Round().Mul(g.stride).Add(p)
 }
+
+func (g grid) value(code gen.F) gen.F { return code.Mul(g.widen).Floor() }
 
 func (f *fitter) bound(x gen.F, end, channel int) gen.F {
 	if channel == len(f.channels)-1 {
@@ -47,9 +48,9 @@ func (f *fitter) bound(x gen.F, end, channel int) gen.F {
 	return x
 }
 
-// quantise sets out to the ends that the format can hold which add least error, and
-// returns their codes. The second end is rounded so as to make up for the first.
-func (f *fitter) quantise(s solution, out segment) [2]gen.I {
+// quantise returns the ends that the format can hold which add least error, and
+// their codes. The second end is rounded so as to make up for the first.
+func (f *fitter) quantise(s solution) (segment, [2]gen.I) {
 	k, n := f.k, len(f.channels)
 	follow := [2]gen.F{s.b.Div(s.a), s.b.Div(s.c)}
 	first := each(n, func(c int) gen.F {
@@ -63,29 +64,31 @@ func (f *fitter) quantise(s solution, out segment) [2]gen.I {
 		pair := i.Spread()
 		k.If(f.pairs.Shr(pair).And(1).Eq(1), func() {
 			p := [2]gen.F{pair.And(1).Float(), pair.Shr(1).Float()}
-			var code, value, miss segment
+			var code, miss segment
 			for c := range n {
 				target, ideal := first[c], s.ends[0][c]
 				for e := range 2 {
-					q, v := f.nearest(target, p[e])
-					code[e], value[e], miss[e] = append(code[e], q), append(value[e], v), append(miss[e], v.Sub(ideal))
+					q := f.nearest(target, p[e])
+					code[e], miss[e] = append(code[e], q), append(miss[e], f.value(q).Sub(ideal))
 					ideal = s.ends[1][c].Sub(miss[e][c].Mul(follow[1]))
 					target = f.bound(ideal, 1, c)
 				}
 			}
 			cost := miss[0].dot(miss[0]).Mul(firstCost).Add(miss[1].dot(miss[1]).Mul(s.c))
-			k.If(cost.Lt(least), func() {
-				least.Set(cost)
-				for e := range 2 {
-					out[e].set(value[e])
-					word := code[e][0].Int()
-					for c := 1; c < n; c++ {
-						word = word.Or(code[e][c].Int().Shl(8 * c))
-					}
-					codes[e].Set(word)
+			better := cost.Lt(least)
+			least.Set(cost.Min(least))
+			for e := range 2 {
+				word := code[e][0].Int()
+				for c := 1; c < n; c++ {
+					word = word.Or(code[e][c].Int().Shl(8 * c))
 				}
-			})
+				codes[e].Set(better.I(word, codes[e]))
+			}
 		})
 	})
-	return codes
+	var ends segment
+	for e := range ends {
+		ends[e] = each(n, func(c int) gen.F { return f.value(codes[e].Shr(8 * c).And(255).Float()) })
+	}
+	return ends, codes
 }

@@ -38,27 +38,39 @@ func predict(k *gen.Kernel, along gen.F, forecast string, index int) gen.F {
 
 func key(err gen.F, choice gen.I) gen.I { return err.Max(1).Bits().And(^choiceMask).Or(choice) }
 
-// rankPartitions gives two keys to each of a family's first n partitions.
-func rankPartitions(k *gen.Kernel, n int) {
-	k.For(k.Scalar("n"), func(p gen.S) {
-		total := zeros(k, 2)
-		k.For(k.Scalar("f.subsets"), func(s gen.S) {
-			var sums vec
-			for row := range 4 {
-				set := k.Scalar("f.shapes[?][?].rows[?]", p, s, row)
-				sums = each(momentCount(n), func(m int) gen.F {
-					if row == 0 {
-						return k.F("sums[0][?][?]", set, m)
-					}
-					return sums[m].Add(k.F("sums[?][?][?]", row, set, m))
-				})
+// rankPartitions gives two keys to each of a family's first n partitions. The last
+// subset's moments are what the others leave of the whole block's.
+func rankPartitions(k *gen.Kernel, n, subsets int) {
+	gather := func(sets [4]any) vec {
+		return each(momentCount(n), func(m int) gen.F {
+			sum := k.F("sums[0][?][?]", sets[0], m)
+			for row := 1; row < 4; row++ {
+				sum = sum.Add(k.F("sums[?][?][?]", row, sets[row], m))
 			}
-			along, across := scatter(sums, n, k.F("f.shapes[?][?].share", p, s)).spread()
-			total.accumulate(vec{along, across})
+			return sum
 		})
+	}
+	whole := gather([4]any{15, 15, 15, 15})
+	k.For(k.Scalar("n"), func(p gen.S) {
+		var along, across vec
+		rest := whole
+		for s := range subsets {
+			sums := rest
+			if s < subsets-1 {
+				var sets [4]any
+				for row := range sets {
+					sets[row] = k.Scalar("f.shapes[?][?].rows[?]", p, s, row)
+				}
+				sums = gather(sets)
+				rest = rest.sub(sums)
+			}
+			on, off := scatter(sums, n, k.F("f.shapes[?][?].share", p, s)).spread()
+			along, across = append(along, on), append(across, off)
+		}
+		on, off := along.sum(), across.sum()
 		number := p.Spread()
 		for i := range 2 {
-			err := total[1].Add(predict(k, total[0], "f.forecasts[?]", i))
+			err := off.Add(predict(k, on, "f.forecasts[?]", i))
 			err = number.Lt(k.I("f.partitions[?]", i)).F(err, 1e30)
 			k.Store(key(err, number.Or(k.I("f.modes[?]", i))), "r.keys[?]", p.Mul(2).Add(i))
 		}

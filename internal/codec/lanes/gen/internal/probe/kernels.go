@@ -189,6 +189,8 @@ func operationsGo(in *inputs, text []byte, out *outputs) {
 		v109 := int32(binary.LittleEndian.Uint32(text[1:]))
 		v110 := int(in.order[2])
 		v111 := int32(v110)
+		v112 := len(text)
+		v113 := int32(v112)
 		out.i[0][lane] = v57
 		out.i[1][lane] = v58
 		out.i[2][lane] = v59
@@ -229,6 +231,7 @@ func operationsGo(in *inputs, text []byte, out *outputs) {
 		out.i[37][lane] = v108
 		out.i[38][lane] = v109
 		out.i[39][lane] = v111
+		out.i[40][lane] = v113
 	}
 }
 

@@ -25,7 +25,7 @@ func operations(k *gen.Kernel) {
 		a.Shl(3), a.Shr(3), a.Sar(3), a.Shl(b), a.Shr(b), a.Sar(b), a.Sub16(b), a.Dot16(b), x.Int(), x.RoundInt(), x.Bits(),
 		x.Eq(y).Int(), m.Int(), x.Le(y).Int(), x.Gt(y).Int(), x.Ge(y).Int(), a.Eq(b).Int(), n.Int(), a.Lt(7).Int(),
 		m.And(n).Int(), m.Or(n).Int(), m.AndNot(n).Int(), m.Not().Int(), m.I(a, b), a.LookupI(1, 2, 3, 4, 5, 6, 7, -8),
-		k.I("squares[?]", small), k.Word("text[?]", small), k.Word("text[1]"), k.I("in.order[2]"),
+		k.I("squares[?]", small), k.Word("text[?]", small), k.Word("text[1]"), k.I("in.order[2]"), k.Len("text").Spread(),
 	} {
 		k.Store(v, "out.i[?]", i)
 	}
