@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/abuild/abuild/internal/cook"
@@ -29,12 +30,16 @@ func (m *model) material(part *Part, warn func(cook.Problem)) *cooked.Material {
 		out.Flags |= cooked.MaterialFlagsDoubleSided
 	}
 
+	where := gltf.Place("material", part.source, from.Name)
+	for _, name := range from.Unread {
+		warn(cook.Problem{Where: where, Text: fmt.Sprintf("%.200q is neither numbers nor a texture, and is left out", name)})
+	}
 	textures := map[string][]cooked.MaterialTexture{} // by extension
 	for _, b := range from.Bindings {
 		u, ok := m.useOf(b)
 		if !ok {
 			warn(cook.Problem{
-				Where: gltf.Place("material", part.source, from.Name),
+				Where: where,
 				Text:  b.Name + "Texture has no image that abuild reads, and is left out",
 				Fix:   "export the model with PNG or JPEG images",
 			})

@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,6 +53,20 @@ func TestNodeTree(t *testing.T) {
 	same(t, p.Nodes[2].World, [16]float32{0, -2, 0, 0, -2, 0, 0, 0, 0, 0, -2, 0, 0, -2, 3, 1})
 	same(t, [][3]float32{p.Bounds.Low, p.Bounds.High}, [][3]float32{{-0.02, -2.02, 3}, {0, -2, 3}})
 	same(t, read(t, cooked.ReadMesh, r.Meshes[0]).Bounds.High, [3]float32{0.01, 0.01, 0})
+}
+
+func TestASkinnedMeshStandsWhereItsJointsPutIt(t *testing.T) {
+	rig := func(inverseScale float32) *cooked.Prefab {
+		s := inverseScale
+		return read(t, cooked.ReadPrefab, modeltest.GLTF(oneMesh+`, "skins": [{"joints": [2], "inverseBindMatrices": 1}], "nodes": [
+			{"scale": [0.01, 0.01, 0.01], "children": [1, 2]}, {"name": "Body", "mesh": 0, "skin": 0}, {"translation": [0, 50, 0]}]`,
+			corners, array("MAT4", s, 0, 0, 0, 0, s, 0, 0, 0, 0, s, 0, 0, -50, 0, 1)).MustCook(t).Prefab)
+	}
+	inWorldSpace, inNodeSpace := rig(100), rig(1)
+	same(t, inWorldSpace.Bounds.High, [3]float32{1, 1, 0})
+	same(t, []any{inWorldSpace.Nodes[1].Mesh, inWorldSpace.Nodes[3].Mesh, inWorldSpace.Nodes[3].Name}, []any{cooked.NoRef, cooked.Ref(0), "Body"})
+	same(t, inNodeSpace.Bounds.High, [3]float32{0.01, 0.01, 0})
+	same(t, len(inNodeSpace.Nodes), 3)
 }
 
 func TestPartNames(t *testing.T) {
@@ -157,10 +172,11 @@ func TestWhatIsLeftOutIsSaid(t *testing.T) {
 	wantWarnings(t, cookCase(t, "bad_weights"), "without 1 skin; skinned meshes are in their bind pose")
 	wantWarnings(t, cookCase(t, "two_walks"), "2 animations")
 	wantWarnings(t, modeltest.GLTF(`"extensionsUsed": ["KHR_texture_transform", "KHR_lights_punctual"], "scenes": [{"nodes": [0]}, {}],
-		"nodes": [{"matrix": [1,0,0,0, 1,1,0,0, 0,0,1,0, 0,0,0,1]}], "textures": [{}], "materials": [{"emissiveTexture": {"index": 0}}],
+		"nodes": [{"matrix": [1,0,0,0, 1,1,0,0, 0,0,1,0, 0,0,0,1]}], "textures": [{}], "materials": [{"emissiveTexture": {"index": 0},
+			"extensions": {"KHR_materials_volume": {"attenuationDistance": 1e308, "note": "x"}}}],
 		"meshes": [{"primitives": [{"material": 0, "mode": 1, "targets": [{}], "attributes": {"POSITION": 0, "_WIND": 0}}]}]`, corners).MustCook(t),
 		`without 1 morph target, 1 other scene, the attribute "_WIND", the extension "KHR_lights_punctual"`,
-		"material 0: emissiveTexture has no image", "mesh 0, primitive 0: its last 1 indices", "node 0: its matrix has shear")
+		`"KHR_materials_volume.note" is neither`, "material 0: emissiveTexture has no image", "mesh 0, primitive 0: its last 1 indices", "node 0: its matrix has shear")
 }
 
 func TestRefusals(t *testing.T) {
@@ -192,17 +208,51 @@ func FuzzCook(f *testing.F) {
 	for _, name := range []string{"mirrored", "sparse_without_view", "bad_weights"} {
 		f.Add(modeltest.File(f, testenv.Repo("testdata", "models", name+".gltf")).Data)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		r, err := modeltest.Source{Data: data}.Cook()
-		if _, explained := errors.AsType[*cook.Problem](err); explained || errors.Is(err, fs.ErrNotExist) {
-			return
-		}
-		if err != nil {
+	f.Fuzz(cooksOrExplains)
+}
+
+// A fuzzer seldom keeps JSON whole, so this puts odd values at every place in it.
+func TestOddValuesAnywhere(t *testing.T) {
+	skinned := modeltest.File(t, testenv.Repo("testdata", "models", "bad_weights.gltf"))
+	sparse := modeltest.File(t, testenv.Repo("testdata", "models", "sparse_without_view.gltf"))
+	for _, source := range []modeltest.Source{painted("wood", "[1, 1, 1, 1]"), skinned, sparse} {
+		var document any
+		if err := json.Unmarshal(source.Data, &document); err != nil {
 			t.Fatal(err)
 		}
-		read(t, cooked.ReadPrefab, r.Prefab)
-		for _, mesh := range r.Meshes {
-			read(t, cooked.ReadMesh, mesh)
+		var visit func(value any, set func(any))
+		visit = func(value any, set func(any)) {
+			for _, odd := range []any{nil, -1, 0, 1, 2, 1e12, 3e38, "\x00", []any{}, map[string]any{}} {
+				set(odd)
+				data, _ := json.Marshal(document)
+				cooksOrExplains(t, data)
+			}
+			set(value)
+			switch v := value.(type) {
+			case []any:
+				for i := range v {
+					visit(v[i], func(x any) { v[i] = x })
+				}
+			case map[string]any:
+				for key := range v {
+					visit(v[key], func(x any) { v[key] = x })
+				}
+			}
 		}
-	})
+		visit(document, func(x any) { document = x })
+	}
+}
+
+func cooksOrExplains(t *testing.T, data []byte) {
+	r, err := modeltest.Source{Data: data}.Cook()
+	if _, explained := errors.AsType[*cook.Problem](err); explained || errors.Is(err, fs.ErrNotExist) {
+		return
+	}
+	if err != nil {
+		t.Fatalf("%v\n%s", err, data)
+	}
+	read(t, cooked.ReadPrefab, r.Prefab)
+	for _, mesh := range r.Meshes {
+		read(t, cooked.ReadMesh, mesh)
+	}
 }

@@ -173,10 +173,12 @@ func TestAssimpReadsTheCorpusBack(t *testing.T) {
 				return // assimp 5.2 crashes on the source
 			}
 			wantFaces, wantBox := assimpSees(t, assimp, filepath.Join(root, path))
-			// It leaves rotations unnormalised, and misreads quantized positions.
+			// It leaves rotations unnormalised, misreads quantized positions, and puts a
+			// skinned mesh at its node.
+			skinned := len(r.Warnings) > 0 && strings.Contains(r.Warnings[0].Text, "bind pose")
 			tolerance := 1e-3 * (slices.Max(box[:]) - slices.Min(box[:]))
 			near := slices.EqualFunc(box[:], wantBox[:], func(a, b float64) bool { return max(a-b, b-a) <= tolerance })
-			if faces != wantFaces || !near && !strings.Contains(path, "Quantized") {
+			if faces != wantFaces || !near && !skinned && !strings.Contains(path, "Quantized") {
 				t.Errorf("%s faces in %v, and the source has %s in %v", faces, box, wantFaces, wantBox)
 			}
 		})

@@ -3,6 +3,7 @@ package gltf
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // The component types.
@@ -92,6 +93,23 @@ func (f *File) applySparse(where string, a *array, s *Sparse) error {
 	}
 	a.data, a.stride = dense, size
 	return nil
+}
+
+// InverseBind returns the matrix, column by column, from a skinned mesh's space
+// to that of one of the skin's joints.
+func (f *File) InverseBind(skin, joint int) ([]float32, error) {
+	m := []float32{0: 1, 5: 1, 10: 1, 15: 1}
+	if index := f.Skins[skin].InverseBindMatrices; index != nil {
+		a, err := f.array(*index)
+		if err != nil {
+			return nil, err
+		}
+		a.read(joint, m)
+	}
+	if slices.ContainsFunc(m, func(v float32) bool { return !Finite(v) }) {
+		return nil, errorf(Place("skin", skin, ""), "the matrix of joint %d is not finite", joint)
+	}
+	return m, nil
 }
 
 func (a *array) index(i int) uint32 {

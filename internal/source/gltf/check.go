@@ -70,7 +70,7 @@ func (f *File) check() error {
 	}
 	c := &checker{}
 	// Each stage follows the indices that those before it have checked.
-	for _, stage := range []func(*checker){f.checkViews, f.checkAccessors, f.checkTextures, f.checkMaterials, f.checkMeshes, f.checkNodes, f.checkTree} {
+	for _, stage := range []func(*checker){f.checkViews, f.checkAccessors, f.checkTextures, f.checkMaterials, f.checkMeshes, f.checkSkins, f.checkNodes, f.checkTree} {
 		if stage(c); c.err != nil {
 			return c.err
 		}
@@ -229,11 +229,26 @@ func (f *File) checkAttributes(c *checker, p *Primitive) Int {
 	return count
 }
 
+func (f *File) checkSkins(c *checker) {
+	for i, s := range f.Skins {
+		c.where = Place("skin", i, "")
+		for _, joint := range s.Joints {
+			c.index("node", &joint, len(f.Nodes))
+		}
+		if c.index("accessor", s.InverseBindMatrices, len(f.Accessors)) {
+			if a := f.Accessors[*s.InverseBindMatrices]; a.Type != "MAT4" || a.Count < Int(len(s.Joints)) {
+				c.failf("has %d joints, and its matrices are %d of type %s", len(s.Joints), a.Count, a.Type)
+			}
+		}
+	}
+}
+
 func (f *File) checkNodes(c *checker) {
 	f.Parents = slices.Repeat([]int{-1}, len(f.Nodes))
 	for i, n := range f.Nodes {
 		c.where = Place("node", i, n.Name)
 		c.index("mesh", n.Mesh, len(f.Meshes))
+		c.index("skin", n.Skin, len(f.Skins))
 		c.length("matrix", n.Matrix, 16)
 		c.length("translation", n.Translation, 3)
 		c.length("rotation", n.Rotation, 4)

@@ -76,10 +76,8 @@ type Document struct {
 	Accessors          []Accessor   `json:"accessors,omitempty"`
 	BufferViews        []BufferView `json:"bufferViews,omitempty"`
 	Buffers            []Buffer     `json:"buffers,omitempty"`
-
-	// These are only counted.
-	Skins      []struct{} `json:"skins,omitempty"`
-	Animations []struct{} `json:"animations,omitempty"`
+	Skins              []Skin       `json:"skins,omitempty"`
+	Animations         []struct{}   `json:"animations,omitempty"` // only counted
 }
 
 // Asset says which glTF a file is.
@@ -99,10 +97,17 @@ type Node struct {
 	Name        string    `json:"name,omitempty"`
 	Children    []Int     `json:"children,omitempty"`
 	Mesh        *Int      `json:"mesh,omitempty"`
+	Skin        *Int      `json:"skin,omitempty"`
 	Matrix      []float32 `json:"matrix,omitempty"`
 	Translation []float32 `json:"translation,omitempty"`
 	Rotation    []float32 `json:"rotation,omitempty"`
 	Scale       []float32 `json:"scale,omitempty"`
+}
+
+// Skin binds a mesh to nodes.
+type Skin struct {
+	Joints              []Int `json:"joints"`
+	InverseBindMatrices *Int  `json:"inverseBindMatrices,omitempty"`
 }
 
 // Mesh is what one node draws.

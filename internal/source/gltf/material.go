@@ -3,6 +3,7 @@ package gltf
 import (
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 )
@@ -27,6 +28,8 @@ type Material struct {
 	Bindings []Binding `json:"-"`
 	// Extended has the KHR_materials_* extensions, by name.
 	Extended []Extension `json:"-"`
+	// Unread names their properties that are neither numbers nor textures.
+	Unread []string `json:"-"`
 }
 
 // PBR is the metallic-roughness part of a material.
@@ -134,7 +137,7 @@ func (m *Material) gather(where string) error {
 		extension := Extension{Name: name}
 		for _, key := range slices.Sorted(maps.Keys(properties)) {
 			if key != "extras" && key != "extensions" && !m.gatherProperty(&extension, key, properties[key]) {
-				return errorf(where, "%q of %q is not a number, a list of numbers or a texture", key, name)
+				m.Unread = append(m.Unread, name+"."+key)
 			}
 		}
 		m.Extended = append(m.Extended, extension)
@@ -148,13 +151,21 @@ func (m *Material) gatherProperty(e *Extension, key string, value json.RawMessag
 	}
 	if name, ok := strings.CutSuffix(key, "Texture"); ok {
 		info := &TextureInfo{}
+		if json.Unmarshal(value, info) != nil {
+			return false
+		}
 		m.Bindings = append(m.Bindings, Binding{Extension: e.Name, Name: name, TextureInfo: info})
-		return json.Unmarshal(value, info) == nil
+		return true
 	}
-	values := make([]float32, 1)
-	if json.Unmarshal(value, &values[0]) != nil && json.Unmarshal(value, &values) != nil {
+	numbers := make([]float64, 1)
+	if json.Unmarshal(value, &numbers[0]) != nil && json.Unmarshal(value, &numbers) != nil {
 		return false
 	}
-	e.Params = append(e.Params, Param{Name: key, Values: values})
+	p := Param{Name: key}
+	for _, x := range numbers {
+		// JSON has no infinity, so exporters write the largest double for it.
+		p.Values = append(p.Values, float32(min(max(x, -math.MaxFloat32), math.MaxFloat32)))
+	}
+	e.Params = append(e.Params, p)
 	return true
 }

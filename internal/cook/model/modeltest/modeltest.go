@@ -129,7 +129,7 @@ func GLTF(properties string, arrays ...Array) Source {
 		if _, whole := a.Values.([]uint32); whole {
 			component = 5125
 		}
-		width := map[string]int{"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}[a.Type]
+		width := map[string]int{"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}[a.Type]
 		views = append(views, map[string]any{"buffer": 0, "byteOffset": start, "byteLength": len(data) - start})
 		accessors = append(accessors, map[string]any{"bufferView": i, "componentType": component, "type": a.Type, "count": (len(data) - start) / 4 / width})
 	}
