@@ -1,0 +1,157 @@
+package memo
+
+import (
+	"bytes"
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/abuild/abuild/internal/stamp"
+)
+
+// Open maps the saved graph and checks its files. A graph that is missing or
+// damaged is an empty one. Once ctx ends, nodes fail instead of computing.
+func Open(ctx context.Context, o Options) *Graph {
+	g := &Graph{Options: o, ctx: ctx, saved: openSaved(o.File, o.Salt)}
+	var ambient []uint32
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for _, a := range g.saved.ambient {
+			if value, _ := o.Compute(nil, a.key); !bytes.Equal(value, a.value) {
+				ambient = append(ambient, a.index)
+			}
+		}
+	})
+	g.moved = g.probe()
+	wg.Wait()
+	g.moved = append(g.moved, ambient...)
+	return g
+}
+
+// Close unmaps the saved graph.
+func (g *Graph) Close() { g.saved.close() }
+
+// Summary returns what the last build of root gave to Save, if no file or
+// ambient value has moved since. It reads nothing of the graph itself.
+func (g *Graph) Summary(root Key) []byte {
+	if len(g.moved) > 0 {
+		return nil
+	}
+	id := root.ID()
+	for _, r := range g.saved.roots {
+		if r.id == id && len(r.summary) > 0 {
+			return r.summary
+		}
+	}
+	return nil
+}
+
+// probe returns the nodes that watch a file whose stamp has moved.
+func (g *Graph) probe() (moved []uint32) {
+	const piece = 512
+	watches := g.saved.watches
+	var next atomic.Int64
+	var mu sync.Mutex
+	var wg sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(watches)/piece+1) {
+		wg.Go(func() {
+			prober := stamp.NewProber(g.Root)
+			defer prober.Close()
+			for start := int(next.Add(piece)) - piece; start < len(watches); start = int(next.Add(piece)) - piece {
+				for i := start; i < min(start+piece, len(watches)); i++ {
+					if w := &watches[i]; prober.Of(g.saved.path(w)) != w.stamp {
+						mu.Lock()
+						moved = append(moved, w.node)
+						mu.Unlock()
+					}
+				}
+			}
+		})
+	}
+	wg.Wait()
+	return moved
+}
+
+// Begin readies the graph for evaluation, and returns a task from which to ask
+// for nodes. What that task asks for is recorded nowhere.
+func (g *Graph) Begin() *Task {
+	if !g.saved.openBody() {
+		g.saved.close()
+		g.saved, g.moved = &savedGraph{}, nil
+	}
+	n := len(g.saved.records)
+	g.revision = g.saved.revision + 1
+	g.count.Store(uint32(n))
+	g.loaded = make([]atomic.Pointer[Node], n)
+	g.status = make([]status, n)
+	for i := range g.status {
+		g.status[i] = g.saved.records[i].status
+	}
+	if len(g.moved) > 0 {
+		g.touched.Store(true)
+		g.spread(g.changed())
+	}
+	return &Task{graph: g}
+}
+
+// changed marks the moved nodes stale, and returns them but for the cheap ones
+// whose value is the same.
+func (g *Graph) changed() (changed []uint32) {
+	var cheap []*Node
+	for _, index := range g.moved {
+		if g.status[index] == stale {
+			continue
+		}
+		g.status[index] = stale
+		if kind := g.saved.records[index].kind; g.Cheap(kind) || g.Ambient(kind) {
+			cheap = append(cheap, g.load(index))
+		} else {
+			changed = append(changed, index)
+		}
+	}
+	g.evaluateAll(nil, cheap)
+	for _, n := range cheap {
+		if n.err != nil || n.changedAt == g.revision {
+			changed = append(changed, n.index)
+		}
+	}
+	return changed
+}
+
+// spread makes suspect all that depends on the queued nodes. Reversing the edges
+// takes a few milliseconds for a million, which is less than saving them would.
+func (g *Graph) spread(queue []uint32) {
+	if len(queue) == 0 {
+		return
+	}
+	s := g.saved
+	starts := make([]uint32, len(s.records)+1)
+	for _, e := range s.edges {
+		if e&weak == 0 {
+			starts[e.index()]++
+		}
+	}
+	for i := range s.records {
+		starts[i+1] += starts[i]
+	}
+	users := make([]uint32, starts[len(s.records)])
+	for i := range s.records {
+		for _, e := range s.edgesOf(uint32(i)) {
+			if e&weak == 0 {
+				starts[e.index()]--
+				users[starts[e.index()]] = uint32(i)
+			}
+		}
+	}
+	for len(queue) > 0 {
+		index := queue[len(queue)-1]
+		queue = queue[:len(queue)-1]
+		for _, user := range users[starts[index]:starts[index+1]] {
+			if g.status[user] == current {
+				g.status[user] = suspect
+				queue = append(queue, user)
+			}
+		}
+	}
+}
