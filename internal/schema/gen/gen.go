@@ -54,7 +54,7 @@ func docOf(f *schema.Field) string {
 			notes = append(notes, "From "+t.Range.Min.Text+" to "+t.Range.Max.Text+".")
 		}
 		if t.Target != "" {
-			notes = append(notes, "The slot of an asset of type "+schema.Snake(t.Target)+".")
+			notes = append(notes, "The slot of its "+schema.Snake(t.Target)+".")
 		}
 	}
 	return strings.TrimPrefix(strings.Join(notes, "\n"), "\n")

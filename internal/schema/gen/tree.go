@@ -21,7 +21,7 @@ var (
 )
 
 // BuiltIn returns, by path, every file that is generated from the schemas of
-// the repository's built-in types.
+// the repository's built-in types, and from the sample that tests the language.
 func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 	paths, err := fs.Glob(repo, SchemaDir+"*.schema")
 	if err != nil {
@@ -42,6 +42,14 @@ func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 			return nil, err
 		}
 		files = append(files, f)
+	}
+	sample, err := schema.NewSet(func(name string) ([]byte, error) { return fs.ReadFile(repo, GoDir+"testdata/"+name) }).
+		Load("sample.schema")
+	if err != nil {
+		return nil, err
+	}
+	if generated[GoDir+"sample.gen_test.go"], err = Go(sample, "cooked"); err != nil {
+		return nil, err
 	}
 	var reserved []string
 	for _, path := range []string{CDir + "layout.h", "runtime/include/abuild.h"} {

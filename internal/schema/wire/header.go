@@ -63,8 +63,8 @@ func (o Order) put(b []byte, size int, n uint64) {
 	}
 }
 
-// orderOf reads the flags' lowest bit where a big-endian asset keeps it.
-func orderOf(data []byte) Order { return data[9]&flagBigEndian != 0 }
+// orderOf reads the flags where a big-endian asset keeps their low byte.
+func orderOf(data []byte) Order { return data[9] == flagBigEndian }
 
 // Magic returns the magic in an asset's header.
 func Magic(data []byte) (uint32, error) {
