@@ -37,7 +37,7 @@ type format struct {
 	// compiled when needed, so that it costs nothing when abuild starts.
 	magic  string
 	header func(file *io.SectionReader) (Header, error)
-	decode func(file io.Reader, threads int) (codec.Image, error)
+	decode func(file *bufio.Reader, threads int) (codec.Image, error)
 }
 
 var formats = []format{

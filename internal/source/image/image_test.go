@@ -136,6 +136,17 @@ func TestOrientations(t *testing.T) {
 	}
 }
 
+func TestFaultyMetadataIsForgiven(t *testing.T) {
+	const afterHeader = 33
+	plain := readCase(t, "grey_alpha.png")
+	for _, chunk := range []string{"\x00\x00\x00\x03tEXta\x00bCRC!", "\x00\x00\x00\x02tRNS\x00\x00\x76\x93\xcd\x38"} {
+		img, err := upright(slices.Concat(plain[:afterHeader], []byte(chunk), plain[afterHeader:], []byte("trailer")))
+		if err != nil || !bytes.Equal(img.Pix, []byte{20, 20, 20, 1}) {
+			t.Errorf("with %q: %v, %v", chunk, img.Pix, err)
+		}
+	}
+}
+
 func TestEveryTruncationIsCalledThat(t *testing.T) {
 	for _, name := range []string{"soft_shadow.png", "really_a_jpeg.png"} {
 		data := readCase(t, name)

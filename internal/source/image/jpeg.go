@@ -109,7 +109,7 @@ func (h *Header) readFrame(marker byte, body []byte) error {
 	return nil
 }
 
-func decodeJPEG(file io.Reader, threads int) (codec.Image, error) {
+func decodeJPEG(file *bufio.Reader, threads int) (codec.Image, error) {
 	img, err := jpeg.Decode(file)
 	if feature, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
 		err = unsupported(feature)

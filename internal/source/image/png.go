@@ -1,6 +1,7 @@
 package image
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
 	"image"
@@ -49,8 +50,41 @@ func pngHeader(file *io.SectionReader) (Header, error) {
 	return h, nil
 }
 
-func decodePNG(file io.Reader, threads int) (codec.Image, error) {
-	img, err := png.Decode(file)
+// texelChunks passes on a PNG without the chunks that cannot change its texels.
+// Tools that edit metadata leave wrong checksums and needless transparency
+// chunks, which viewers forgive and the standard decoder does not.
+type texelChunks struct {
+	file     *bufio.Reader
+	left     int64 // bytes to pass on before the next chunk
+	hasAlpha bool
+}
+
+func (r *texelChunks) Read(p []byte) (int, error) {
+	const framing, colorAt, alphaBit, ancillaryBit = 12, 17, 4, 0x20
+	for r.left == 0 {
+		head, err := r.file.Peek(8)
+		if err != nil {
+			return 0, err
+		}
+		size, name := int64(binary.BigEndian.Uint32(head))+framing, string(head[4:])
+		if name == "IHDR" {
+			ihdr, _ := r.file.Peek(colorAt + 1)
+			r.hasAlpha = len(ihdr) > colorAt && ihdr[colorAt]&alphaBit != 0
+		}
+		if name[0]&ancillaryBit == 0 || name == "tRNS" && !r.hasAlpha {
+			r.left = size
+		} else if _, err := io.CopyN(io.Discard, r.file, size); err != nil {
+			return 0, err
+		}
+	}
+	n, err := r.file.Read(p[:min(int64(len(p)), r.left)])
+	r.left -= int64(n)
+	return n, err
+}
+
+func decodePNG(file *bufio.Reader, threads int) (codec.Image, error) {
+	const signature = 8
+	img, err := png.Decode(&texelChunks{file: file, left: signature})
 	if feature, ok := errors.AsType[png.UnsupportedError](err); ok {
 		err = unsupported(feature)
 	} else if fault, ok := errors.AsType[png.FormatError](err); ok {
