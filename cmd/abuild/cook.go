@@ -1,13 +1,16 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -78,9 +81,13 @@ func (a *app) cookTextureVerb() *cobra.Command {
 // cookFile runs a cooker of one input and one output in this process, and writes
 // what export makes of the asset.
 func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform cook.Platform, input, output string, export func([]byte) ([]byte, error)) error {
+	job := &cook.Job{Threads: a.jobs}
+	if job.Threads <= 0 {
+		job.Threads = runtime.GOMAXPROCS(0)
+	}
 	options, err := json.Marshal(attributes)
 	if err == nil {
-		_, err = cooker.Prepare(options, platform)
+		job.Options, err = cooker.Prepare(options, platform)
 	}
 	if err != nil {
 		return wrongCall{err}
@@ -93,31 +100,42 @@ func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform 
 	if outputInfo, err := os.Stat(output); err == nil && os.SameFile(inputInfo, outputInfo) {
 		return wrongCall{diag.Errorf(output, "the output would replace the source").WithFix("give -o another name")}
 	}
-	threads := a.jobs
-	if threads <= 0 {
-		threads = runtime.GOMAXPROCS(0)
-	}
-
-	assets, problems, err := cooker.Run(options, platform, threads, 1, source)
+	job.Inputs = []*io.SectionReader{io.NewSectionReader(bytes.NewReader(source), 0, int64(len(source)))}
 	warnings := []*diag.Message{}
-	for _, p := range problems {
+	job.Warn = func(p cook.Problem) {
 		warnings = append(warnings, &diag.Message{File: input, Text: p.Error(), Fix: p.Fix})
 		fmt.Fprintln(os.Stderr, "warning:", warnings[len(warnings)-1])
 	}
+
+	// A cook's heap is a few large buffers with no pointers in them, so
+	// collecting early costs little and saves much.
+	debug.SetGCPercent(25)
+	size := 0
+	err = atomicfile.Write(output, 0o666, func(f *os.File) error {
+		// The asset waits in the unfinished output while the cook's memory goes.
+		job.Outputs = []io.WriterAt{f}
+		if err := cooker.Cook(job); err != nil {
+			return err
+		}
+		debug.FreeOSMemory()
+		asset, err := os.ReadFile(f.Name())
+		if err != nil {
+			return err
+		}
+		file, err := export(asset)
+		if err != nil {
+			return err
+		}
+		if size, err = f.WriteAt(file, 0); err != nil {
+			return err
+		}
+		return f.Truncate(int64(size))
+	})
 	if p, ok := errors.AsType[*cook.Problem](err); ok {
 		return &diag.Message{File: input, Text: p.Error(), Fix: p.Fix}
-	} else if err != nil {
-		return diag.Errorf(input, "%v", err)
 	}
-	file, err := export(assets[0])
-	if err != nil {
+	if err != nil || !a.json {
 		return err
 	}
-	if err := atomicfile.WriteBytes(output, file); err != nil {
-		return err
-	}
-	if a.json {
-		return printJSON(map[string]any{"ok": true, "path": output, "size": len(file), "warnings": warnings})
-	}
-	return nil
+	return printJSON(map[string]any{"ok": true, "path": output, "size": size, "warnings": warnings})
 }

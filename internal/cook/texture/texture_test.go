@@ -184,6 +184,21 @@ func TestThreadsDoNotChangeTheBytes(t *testing.T) {
 	}
 }
 
+func TestStripsJoinIntoWholeImages(t *testing.T) {
+	source := noise(200, 124, false)
+	levels := exact(t, source, `"mips": true`)
+	for _, name := range []string{"bc7", "astc4x4", "astc6x6"} {
+		asset := cookImage(t, source, `{"quality": "fast", "format": "`+name+`"}`, 3)
+		for i, level := range must(cooked.ReadTexture(asset)).Mips {
+			want := make([]byte, level.Texels.Len())
+			formats[name].encode(want, levels[i], true, codec.Fast)
+			if !bytes.Equal(level.Texels.Items, want) {
+				t.Errorf("%s: mip %d is not what the encoder makes of it", name, i)
+			}
+		}
+	}
+}
+
 // Run on another CPU, or with GOAMD64=v3, this catches a fused multiply-add.
 func TestFilteringGivesTheSameBytesEverywhere(t *testing.T) {
 	h := xxh3.New()

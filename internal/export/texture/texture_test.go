@@ -68,22 +68,6 @@ func TestMesaSeesInTheKTX2WhatThePNGShows(t *testing.T) {
 	}
 }
 
-// A strip of blocks in the wrong place would decode well, but not to the source.
-func TestCompressedTexturesResembleTheSource(t *testing.T) {
-	const name = "leaves.png"
-	want := texelsOf(must(PNG(cookCase(t, name, "rgba8", "color"), 0)))
-	for _, format := range []string{"bc7", "astc4x4", "astc6x6"} {
-		squares := 0.0
-		for i, v := range testenv.GPUDecodeKTX2(t, must(KTX2(cookCase(t, name, format, "color"), 0)), 0).Pix {
-			squares += math.Pow(float64(v)-float64(want[i]), 2)
-		}
-		psnr := 10 * math.Log10(255*255*float64(len(want))/squares)
-		if t.Logf("%s: %.1f dB", format, psnr); psnr < 27 {
-			t.Errorf("%s: %.1f dB", format, psnr)
-		}
-	}
-}
-
 func TestKTX2Layout(t *testing.T) {
 	// The descriptors, a word at a time, from the Khronos Data Format Specification.
 	for format, want := range map[string]string{
