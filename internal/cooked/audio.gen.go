@@ -98,39 +98,41 @@ func (*Audio) kind() *kind { return kindOfAudio }
 // may share data's memory.
 func ReadAudio(data []byte) (*Audio, error) { return read(data, new(Audio)) }
 
-var _ = addSource("audio.schema", ""+
-	"enum AudioFormat: u32 {\n"+
-	"pcm16 = 1\n"+
-	"adpcm = 2\n"+
-	"vorbis = 3\n"+
-	"mp3 = 4\n"+
-	"}\n"+
-	"enum AudioLoopMode: u32 {\n"+
-	"forward = 0\n"+
-	"alternating = 1\n"+
-	"backward = 2\n"+
-	"}\n"+
-	"struct AudioLoop {\n"+
-	"start: u64 // the first frame\n"+
-	"end: u64   // one past the last frame\n"+
-	"mode: AudioLoopMode\n"+
-	"count: u32 // how many times it plays; 0 for ever\n"+
-	"}\n"+
-	"struct AudioSeekPoint {\n"+
-	"frame: u64\n"+
-	"offset: u64 // into the encoded bytes\n"+
-	"}\n"+
-	"asset Audio \"AAUD\" version 1 {\n"+
-	"format: AudioFormat\n"+
-	"sample_rate: u32 @range(1, 768000) // frames a second\n"+
-	"channels: u32 @range(1, 256)\n"+
-	"channel_mask: u32 // the speakers, in the bits that WAV uses; 0 if unknown\n"+
-	"frames: u64\n"+
-	"block_frames: u32 // frames in a block of adpcm; else 0\n"+
-	"block_bytes: u32  // bytes in a block of adpcm; else 0\n"+
-	"loops: []AudioLoop\n"+
-	"seek_points: []AudioSeekPoint // in order of frame; empty for pcm16\n"+
-	"samples: bulk i16             // pcm16: frame after frame\n"+
-	"encoded: bulk u8              // the other formats' bytes\n"+
-	"}\n"+
-	"")
+func init() {
+	sources["audio.schema"] = "" +
+		"enum AudioFormat: u32 {\n" +
+		"pcm16 = 1\n" +
+		"adpcm = 2\n" +
+		"vorbis = 3\n" +
+		"mp3 = 4\n" +
+		"}\n" +
+		"enum AudioLoopMode: u32 {\n" +
+		"forward = 0\n" +
+		"alternating = 1\n" +
+		"backward = 2\n" +
+		"}\n" +
+		"struct AudioLoop {\n" +
+		"start: u64 // the first frame\n" +
+		"end: u64   // one past the last frame\n" +
+		"mode: AudioLoopMode\n" +
+		"count: u32 // how many times it plays; 0 for ever\n" +
+		"}\n" +
+		"struct AudioSeekPoint {\n" +
+		"frame: u64\n" +
+		"offset: u64 // into the encoded bytes\n" +
+		"}\n" +
+		"asset Audio \"AAUD\" version 1 {\n" +
+		"format: AudioFormat\n" +
+		"sample_rate: u32 @range(1, 768000) // frames a second\n" +
+		"channels: u32 @range(1, 256)\n" +
+		"channel_mask: u32 // the speakers, in the bits that WAV uses; 0 if unknown\n" +
+		"frames: u64\n" +
+		"block_frames: u32 // frames in a block of adpcm; else 0\n" +
+		"block_bytes: u32  // bytes in a block of adpcm; else 0\n" +
+		"loops: []AudioLoop\n" +
+		"seek_points: []AudioSeekPoint // in order of frame; empty for pcm16\n" +
+		"samples: bulk i16             // pcm16: frame after frame\n" +
+		"encoded: bulk u8              // the other formats' bytes\n" +
+		"}\n" +
+		""
+}

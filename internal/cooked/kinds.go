@@ -22,11 +22,6 @@ type kind struct {
 	schema func() *schema.Type // parses on first use, to keep start-up free
 }
 
-func addSource(file, text string) bool {
-	sources[file] = text
-	return true
-}
-
 func addKind(file, name string, magic uint32) *kind {
 	kinds[magic] = &kind{schema.Snake(name), sync.OnceValue(func() *schema.Type {
 		f, err := schema.NewSet(func(name string) ([]byte, error) { return []byte(sources[name]), nil }).Load(file)

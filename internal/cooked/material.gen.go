@@ -214,66 +214,68 @@ func (*Material) kind() *kind { return kindOfMaterial }
 // may share data's memory.
 func ReadMaterial(data []byte) (*Material, error) { return read(data, new(Material)) }
 
-var _ = addSource("material.schema", ""+
-	"import \"texture.schema\"\n"+
-	"enum AlphaMode: u8 {\n"+
-	"opaque = 0\n"+
-	"mask = 1 // a texel below alpha_cutoff is discarded\n"+
-	"blend = 2\n"+
-	"}\n"+
-	"flags MaterialFlags: u8 { double_sided = 1, unlit = 2 }\n"+
-	"enum SamplerFilter: u8 { linear = 0, nearest = 1 }\n"+
-	"enum SamplerMipFilter: u8 {\n"+
-	"linear = 0\n"+
-	"nearest = 1\n"+
-	"none = 2 // only level 0 is read\n"+
-	"}\n"+
-	"enum SamplerWrap: u8 { repeat = 0, clamp = 1, mirror = 2 }\n"+
-	"struct Sampler {\n"+
-	"mag_filter: SamplerFilter\n"+
-	"min_filter: SamplerFilter\n"+
-	"mip_filter: SamplerMipFilter\n"+
-	"wrap_u: SamplerWrap\n"+
-	"wrap_v: SamplerWrap\n"+
-	"}\n"+
-	"enum TextureRole: u8 {\n"+
-	"other = 0 // its name tells\n"+
-	"base_color = 1\n"+
-	"metallic_roughness = 2 // roughness in green, metalness in blue\n"+
-	"normal = 3\n"+
-	"occlusion = 4 // in red\n"+
-	"emissive = 5\n"+
-	"}\n"+
-	"struct MaterialTexture {\n"+
-	"name: string // glTF's, less \"Texture\": \"baseColor\", \"sheenColor\"\n"+
-	"texture: ref Texture\n"+
-	"role: TextureRole\n"+
-	"uv_set: u8\n"+
-	"sampler: Sampler\n"+
-	"uv_offset: [2]f32\n"+
-	"uv_scale: [2]f32\n"+
-	"uv_rotation: f32   // radians\n"+
-	"strength: f32 = 1 // a normal map's scale, or occlusion's strength\n"+
-	"}\n"+
-	"struct MaterialParam {\n"+
-	"name: string\n"+
-	"values: []f32\n"+
-	"}\n"+
-	"struct MaterialExtension {\n"+
-	"name: string // such as \"KHR_materials_sheen\"\n"+
-	"params: []MaterialParam // by name\n"+
-	"textures: []MaterialTexture // by name\n"+
-	"}\n"+
-	"asset Material \"AMAT\" version 1 {\n"+
-	"base_color: [4]f32\n"+
-	"emissive: [3]f32\n"+
-	"emissive_strength: f32 = 1\n"+
-	"metallic: f32 = 1\n"+
-	"roughness: f32 = 1\n"+
-	"alpha_cutoff: f32 = 0.5\n"+
-	"alpha_mode: AlphaMode\n"+
-	"flags: MaterialFlags\n"+
-	"textures: []MaterialTexture // by role\n"+
-	"extensions: []MaterialExtension // by name\n"+
-	"}\n"+
-	"")
+func init() {
+	sources["material.schema"] = "" +
+		"import \"texture.schema\"\n" +
+		"enum AlphaMode: u8 {\n" +
+		"opaque = 0\n" +
+		"mask = 1 // a texel below alpha_cutoff is discarded\n" +
+		"blend = 2\n" +
+		"}\n" +
+		"flags MaterialFlags: u8 { double_sided = 1, unlit = 2 }\n" +
+		"enum SamplerFilter: u8 { linear = 0, nearest = 1 }\n" +
+		"enum SamplerMipFilter: u8 {\n" +
+		"linear = 0\n" +
+		"nearest = 1\n" +
+		"none = 2 // only level 0 is read\n" +
+		"}\n" +
+		"enum SamplerWrap: u8 { repeat = 0, clamp = 1, mirror = 2 }\n" +
+		"struct Sampler {\n" +
+		"mag_filter: SamplerFilter\n" +
+		"min_filter: SamplerFilter\n" +
+		"mip_filter: SamplerMipFilter\n" +
+		"wrap_u: SamplerWrap\n" +
+		"wrap_v: SamplerWrap\n" +
+		"}\n" +
+		"enum TextureRole: u8 {\n" +
+		"other = 0 // its name tells\n" +
+		"base_color = 1\n" +
+		"metallic_roughness = 2 // roughness in green, metalness in blue\n" +
+		"normal = 3\n" +
+		"occlusion = 4 // in red\n" +
+		"emissive = 5\n" +
+		"}\n" +
+		"struct MaterialTexture {\n" +
+		"name: string // glTF's, less \"Texture\": \"baseColor\", \"sheenColor\"\n" +
+		"texture: ref Texture\n" +
+		"role: TextureRole\n" +
+		"uv_set: u8\n" +
+		"sampler: Sampler\n" +
+		"uv_offset: [2]f32\n" +
+		"uv_scale: [2]f32\n" +
+		"uv_rotation: f32   // radians\n" +
+		"strength: f32 = 1 // a normal map's scale, or occlusion's strength\n" +
+		"}\n" +
+		"struct MaterialParam {\n" +
+		"name: string\n" +
+		"values: []f32\n" +
+		"}\n" +
+		"struct MaterialExtension {\n" +
+		"name: string // such as \"KHR_materials_sheen\"\n" +
+		"params: []MaterialParam // by name\n" +
+		"textures: []MaterialTexture // by name\n" +
+		"}\n" +
+		"asset Material \"AMAT\" version 1 {\n" +
+		"base_color: [4]f32\n" +
+		"emissive: [3]f32\n" +
+		"emissive_strength: f32 = 1\n" +
+		"metallic: f32 = 1\n" +
+		"roughness: f32 = 1\n" +
+		"alpha_cutoff: f32 = 0.5\n" +
+		"alpha_mode: AlphaMode\n" +
+		"flags: MaterialFlags\n" +
+		"textures: []MaterialTexture // by role\n" +
+		"extensions: []MaterialExtension // by name\n" +
+		"}\n" +
+		""
+}

@@ -184,64 +184,66 @@ func (*Mesh) kind() *kind { return kindOfMesh }
 // may share data's memory.
 func ReadMesh(data []byte) (*Mesh, error) { return read(data, new(Mesh)) }
 
-var _ = addSource("mesh.schema", ""+
-	"import \"material.schema\"\n"+
-	"struct Bounds {\n"+
-	"low: [3]f32\n"+
-	"high: [3]f32\n"+
-	"center: [3]f32\n"+
-	"radius: f32\n"+
-	"}\n"+
-	"enum VertexSemantic: u8 {\n"+
-	"position = 1\n"+
-	"normal = 2\n"+
-	"tangent = 3 // the bitangent is cross(normal, xyz) * w\n"+
-	"uv = 4      // (0, 0) is the texture's top left corner\n"+
-	"color = 5   // linear RGBA\n"+
-	"joints = 6\n"+
-	"weights = 7\n"+
-	"}\n"+
-	"enum VertexComponent: u8 {\n"+
-	"float32 = 1\n"+
-	"float16 = 2\n"+
-	"unorm8 = 3\n"+
-	"snorm8 = 4\n"+
-	"uint8 = 5\n"+
-	"unorm16 = 6\n"+
-	"snorm16 = 7\n"+
-	"uint16 = 8\n"+
-	"}\n"+
-	"struct VertexAttribute {\n"+
-	"semantic: VertexSemantic\n"+
-	"set: u8 // tells several of one semantic apart, from 0 with no gaps\n"+
-	"component: VertexComponent\n"+
-	"components: u8 @range(1, 4)\n"+
-	"offset: u32 // bytes from the start of the mesh's vertices to the first value\n"+
-	"stride: u32 // bytes from one vertex to the next\n"+
-	"scale: [4]f32\n"+
-	"bias: [4]f32\n"+
-	"}\n"+
-	"enum Topology: u8 { points = 1, lines = 2, triangles = 3 }\n"+
-	"enum IndexFormat: u8 { uint16 = 2, uint32 = 4 }\n"+
-	"struct MeshLod {\n"+
-	"first_index: u32 // counted from the submesh's index_offset\n"+
-	"index_count: u32\n"+
-	"deviation: f32 // how far it strays from level 0, in the mesh's units\n"+
-	"}\n"+
-	"struct Submesh {\n"+
-	"material: ref Material // none means glTF's default material\n"+
-	"topology: Topology\n"+
-	"index_format: IndexFormat\n"+
-	"vertex_count: u32\n"+
-	"index_offset: u32 // bytes from the start of the mesh's indices; a multiple of 16\n"+
-	"bounds: Bounds\n"+
-	"attributes: []VertexAttribute // by semantic and then set\n"+
-	"lods: []MeshLod               // finest first; at least one\n"+
-	"}\n"+
-	"asset Mesh \"AMSH\" version 1 {\n"+
-	"bounds: Bounds\n"+
-	"submeshes: []Submesh\n"+
-	"vertices: bulk u8 @temporary\n"+
-	"indices: bulk u8 @temporary\n"+
-	"}\n"+
-	"")
+func init() {
+	sources["mesh.schema"] = "" +
+		"import \"material.schema\"\n" +
+		"struct Bounds {\n" +
+		"low: [3]f32\n" +
+		"high: [3]f32\n" +
+		"center: [3]f32\n" +
+		"radius: f32\n" +
+		"}\n" +
+		"enum VertexSemantic: u8 {\n" +
+		"position = 1\n" +
+		"normal = 2\n" +
+		"tangent = 3 // the bitangent is cross(normal, xyz) * w\n" +
+		"uv = 4      // (0, 0) is the texture's top left corner\n" +
+		"color = 5   // linear RGBA\n" +
+		"joints = 6\n" +
+		"weights = 7\n" +
+		"}\n" +
+		"enum VertexComponent: u8 {\n" +
+		"float32 = 1\n" +
+		"float16 = 2\n" +
+		"unorm8 = 3\n" +
+		"snorm8 = 4\n" +
+		"uint8 = 5\n" +
+		"unorm16 = 6\n" +
+		"snorm16 = 7\n" +
+		"uint16 = 8\n" +
+		"}\n" +
+		"struct VertexAttribute {\n" +
+		"semantic: VertexSemantic\n" +
+		"set: u8 // tells several of one semantic apart, from 0 with no gaps\n" +
+		"component: VertexComponent\n" +
+		"components: u8 @range(1, 4)\n" +
+		"offset: u32 // bytes from the start of the mesh's vertices to the first value\n" +
+		"stride: u32 // bytes from one vertex to the next\n" +
+		"scale: [4]f32\n" +
+		"bias: [4]f32\n" +
+		"}\n" +
+		"enum Topology: u8 { points = 1, lines = 2, triangles = 3 }\n" +
+		"enum IndexFormat: u8 { uint16 = 2, uint32 = 4 }\n" +
+		"struct MeshLod {\n" +
+		"first_index: u32 // counted from the submesh's index_offset\n" +
+		"index_count: u32\n" +
+		"deviation: f32 // how far it strays from level 0, in the mesh's units\n" +
+		"}\n" +
+		"struct Submesh {\n" +
+		"material: ref Material // none means glTF's default material\n" +
+		"topology: Topology\n" +
+		"index_format: IndexFormat\n" +
+		"vertex_count: u32\n" +
+		"index_offset: u32 // bytes from the start of the mesh's indices; a multiple of 16\n" +
+		"bounds: Bounds\n" +
+		"attributes: []VertexAttribute // by semantic and then set\n" +
+		"lods: []MeshLod               // finest first; at least one\n" +
+		"}\n" +
+		"asset Mesh \"AMSH\" version 1 {\n" +
+		"bounds: Bounds\n" +
+		"submeshes: []Submesh\n" +
+		"vertices: bulk u8 @temporary\n" +
+		"indices: bulk u8 @temporary\n" +
+		"}\n" +
+		""
+}

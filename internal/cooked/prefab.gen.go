@@ -53,23 +53,25 @@ func (*Prefab) kind() *kind { return kindOfPrefab }
 // may share data's memory.
 func ReadPrefab(data []byte) (*Prefab, error) { return read(data, new(Prefab)) }
 
-var _ = addSource("prefab.schema", ""+
-	"import \"mesh.schema\"\n"+
-	"flags NodeFlags: u32 {\n"+
-	"mirrored = 1 // its world matrix mirrors, so the front of a triangle is clockwise\n"+
-	"}\n"+
-	"struct PrefabNode {\n"+
-	"name: string // may be empty, and may repeat\n"+
-	"parent: i32 = -1 // the index of an earlier node, or -1\n"+
-	"mesh: ref Mesh // or none\n"+
-	"flags: NodeFlags\n"+
-	"translation: [3]f32\n"+
-	"rotation: [4]f32 // a unit quaternion: x, y, z, w\n"+
-	"scale: [3]f32\n"+
-	"world: [16]f32 // from the node's space to the prefab's, column by column\n"+
-	"}\n"+
-	"asset Prefab \"APFB\" version 1 {\n"+
-	"bounds: Bounds // of every mesh where it stands\n"+
-	"nodes: []PrefabNode // depth first, so that a branch is a range\n"+
-	"}\n"+
-	"")
+func init() {
+	sources["prefab.schema"] = "" +
+		"import \"mesh.schema\"\n" +
+		"flags NodeFlags: u32 {\n" +
+		"mirrored = 1 // its world matrix mirrors, so the front of a triangle is clockwise\n" +
+		"}\n" +
+		"struct PrefabNode {\n" +
+		"name: string // may be empty, and may repeat\n" +
+		"parent: i32 = -1 // the index of an earlier node, or -1\n" +
+		"mesh: ref Mesh // or none\n" +
+		"flags: NodeFlags\n" +
+		"translation: [3]f32\n" +
+		"rotation: [4]f32 // a unit quaternion: x, y, z, w\n" +
+		"scale: [3]f32\n" +
+		"world: [16]f32 // from the node's space to the prefab's, column by column\n" +
+		"}\n" +
+		"asset Prefab \"APFB\" version 1 {\n" +
+		"bounds: Bounds // of every mesh where it stands\n" +
+		"nodes: []PrefabNode // depth first, so that a branch is a range\n" +
+		"}\n" +
+		""
+}

@@ -118,31 +118,33 @@ func (*Sample) kind() *kind { return kindOfSample }
 // may share data's memory.
 func ReadSample(data []byte) (*Sample, error) { return read(data, new(Sample)) }
 
-var _ = addSource("sample.schema", ""+
-	"enum SampleColor: u8 { red = 1, blue = 0x7 }\n"+
-	"flags SampleBits: u64 { low = 1, high = 0x8000000000000000 }\n"+
-	"struct SampleVertex { position: [3]f32, bone: u16, weights: [2]u8 }\n"+
-	"struct SampleTree { label: string, children: []SampleTree }\n"+
-	"union SampleShape { radius: f64 @range(0, 1e3), name: string, tree: ?SampleTree, pair: [2]u8 }\n"+
-	"struct SampleLevel { data: bulk u8 @temporary }\n"+
-	"struct SampleVitals { health: i32 = 100, tags: []string }\n"+
-	"asset Sample \"TEST\" version 2 {\n"+
-	"on: bool = true\n"+
-	"big: i64 @range(-9223372036854775808, -1) = -5\n"+
-	"color: SampleColor = blue\n"+
-	"bits: SampleBits = [low, high]\n"+
-	"class: f32 @range(0, 0.1) = 0.1\n"+
-	"grid: [2][2]u16 @range(0, 9) = [[1, 2], [3, 4]]\n"+
-	"links: [2]ref Sample\n"+
-	"title: string = \"say \\\"hi\\\"\\n\"\n"+
-	"rows: [][]i16\n"+
-	"switches: [][2]bool\n"+
-	"maybe: ?u32\n"+
-	"shapes: []SampleShape\n"+
-	"vertices: bulk SampleVertex\n"+
-	"levels: []SampleLevel @reversed\n"+
-	"state: SampleVitals @dynamic\n"+
-	"note: string @temporary\n"+
-	"stream: bulk [3]u16 @temporary\n"+
-	"}\n"+
-	"")
+func init() {
+	sources["sample.schema"] = "" +
+		"enum SampleColor: u8 { red = 1, blue = 0x7 }\n" +
+		"flags SampleBits: u64 { low = 1, high = 0x8000000000000000 }\n" +
+		"struct SampleVertex { position: [3]f32, bone: u16, weights: [2]u8 }\n" +
+		"struct SampleTree { label: string, children: []SampleTree }\n" +
+		"union SampleShape { radius: f64 @range(0, 1e3), name: string, tree: ?SampleTree, pair: [2]u8 }\n" +
+		"struct SampleLevel { data: bulk u8 @temporary }\n" +
+		"struct SampleVitals { health: i32 = 100, tags: []string }\n" +
+		"asset Sample \"TEST\" version 2 {\n" +
+		"on: bool = true\n" +
+		"big: i64 @range(-9223372036854775808, -1) = -5\n" +
+		"color: SampleColor = blue\n" +
+		"bits: SampleBits = [low, high]\n" +
+		"class: f32 @range(0, 0.1) = 0.1\n" +
+		"grid: [2][2]u16 @range(0, 9) = [[1, 2], [3, 4]]\n" +
+		"links: [2]ref Sample\n" +
+		"title: string = \"say \\\"hi\\\"\\n\"\n" +
+		"rows: [][]i16\n" +
+		"switches: [][2]bool\n" +
+		"maybe: ?u32\n" +
+		"shapes: []SampleShape\n" +
+		"vertices: bulk SampleVertex\n" +
+		"levels: []SampleLevel @reversed\n" +
+		"state: SampleVitals @dynamic\n" +
+		"note: string @temporary\n" +
+		"stream: bulk [3]u16 @temporary\n" +
+		"}\n" +
+		""
+}

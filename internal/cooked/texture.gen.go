@@ -171,65 +171,67 @@ func (*Texture) kind() *kind { return kindOfTexture }
 // may share data's memory.
 func ReadTexture(data []byte) (*Texture, error) { return read(data, new(Texture)) }
 
-var _ = addSource("texture.schema", ""+
-	"enum TextureFormat: u32 {\n"+
-	"rgba8 = 1\n"+
-	"r8 = 2\n"+
-	"rg8 = 3\n"+
-	"rgba16f = 4\n"+
-	"bc1 = 5\n"+
-	"bc3 = 6\n"+
-	"bc4 = 7\n"+
-	"bc5 = 8\n"+
-	"bc6h = 9\n"+
-	"bc7 = 10\n"+
-	"etc2 = 11\n"+
-	"etc2a = 12\n"+
-	"eac_r = 13\n"+
-	"eac_rg = 14\n"+
-	"astc4x4 = 15\n"+
-	"astc6x6 = 16\n"+
-	"astc8x8 = 17\n"+
-	"}\n"+
-	"enum TextureUsage: u8 {\n"+
-	"color = 0\n"+
-	"normal = 1\n"+
-	"data = 2\n"+
-	"ui = 3\n"+
-	"hdr = 4\n"+
-	"}\n"+
-	"enum TextureWrap: u8 {\n"+
-	"repeat = 0\n"+
-	"clamp = 1\n"+
-	"mirror = 2\n"+
-	"}\n"+
-	"flags TextureFlags: u32 {\n"+
-	"srgb = 1          // red, green and blue are sRGB-encoded\n"+
-	"alpha = 2         // some texel's alpha is below one\n"+
-	"premultiplied = 4 // color has been multiplied by alpha, in linear light\n"+
-	"}\n"+
-	"struct TextureMip {\n"+
-	"width: u32 @range(1, 32768)\n"+
-	"height: u32 @range(1, 32768)\n"+
-	"texels: bulk u8 @temporary\n"+
-	"}\n"+
-	"asset Texture \"ATEX\" version 1 {\n"+
-	"format: TextureFormat\n"+
-	"vk_format: u32 // the VkFormat that says both format and sRGB\n"+
-	"flags: TextureFlags\n"+
-	"width: u32 @range(1, 32768)  // of level 0\n"+
-	"height: u32 @range(1, 32768) // of level 0\n"+
-	"content_width: u32 @range(1, 32768)\n"+
-	"content_height: u32 @range(1, 32768)\n"+
-	"source_width: u32\n"+
-	"source_height: u32\n"+
-	"layers: u32 @range(1, 65536) // above 1 for an array\n"+
-	"faces: u8 @range(1, 6)       // 6 for a cube map (+X, -X, +Y, -Y, +Z, -Z), else 1\n"+
-	"usage: TextureUsage\n"+
-	"wrap: TextureWrap\n"+
-	"block_width: u8 @range(1, 12)  // in texels; 1 for an uncompressed format\n"+
-	"block_height: u8 @range(1, 12) // in texels; 1 for an uncompressed format\n"+
-	"block_bytes: u8 @range(1, 16)\n"+
-	"mips: []TextureMip @reversed\n"+
-	"}\n"+
-	"")
+func init() {
+	sources["texture.schema"] = "" +
+		"enum TextureFormat: u32 {\n" +
+		"rgba8 = 1\n" +
+		"r8 = 2\n" +
+		"rg8 = 3\n" +
+		"rgba16f = 4\n" +
+		"bc1 = 5\n" +
+		"bc3 = 6\n" +
+		"bc4 = 7\n" +
+		"bc5 = 8\n" +
+		"bc6h = 9\n" +
+		"bc7 = 10\n" +
+		"etc2 = 11\n" +
+		"etc2a = 12\n" +
+		"eac_r = 13\n" +
+		"eac_rg = 14\n" +
+		"astc4x4 = 15\n" +
+		"astc6x6 = 16\n" +
+		"astc8x8 = 17\n" +
+		"}\n" +
+		"enum TextureUsage: u8 {\n" +
+		"color = 0\n" +
+		"normal = 1\n" +
+		"data = 2\n" +
+		"ui = 3\n" +
+		"hdr = 4\n" +
+		"}\n" +
+		"enum TextureWrap: u8 {\n" +
+		"repeat = 0\n" +
+		"clamp = 1\n" +
+		"mirror = 2\n" +
+		"}\n" +
+		"flags TextureFlags: u32 {\n" +
+		"srgb = 1          // red, green and blue are sRGB-encoded\n" +
+		"alpha = 2         // some texel's alpha is below one\n" +
+		"premultiplied = 4 // color has been multiplied by alpha, in linear light\n" +
+		"}\n" +
+		"struct TextureMip {\n" +
+		"width: u32 @range(1, 32768)\n" +
+		"height: u32 @range(1, 32768)\n" +
+		"texels: bulk u8 @temporary\n" +
+		"}\n" +
+		"asset Texture \"ATEX\" version 1 {\n" +
+		"format: TextureFormat\n" +
+		"vk_format: u32 // the VkFormat that says both format and sRGB\n" +
+		"flags: TextureFlags\n" +
+		"width: u32 @range(1, 32768)  // of level 0\n" +
+		"height: u32 @range(1, 32768) // of level 0\n" +
+		"content_width: u32 @range(1, 32768)\n" +
+		"content_height: u32 @range(1, 32768)\n" +
+		"source_width: u32\n" +
+		"source_height: u32\n" +
+		"layers: u32 @range(1, 65536) // above 1 for an array\n" +
+		"faces: u8 @range(1, 6)       // 6 for a cube map (+X, -X, +Y, -Y, +Z, -Z), else 1\n" +
+		"usage: TextureUsage\n" +
+		"wrap: TextureWrap\n" +
+		"block_width: u8 @range(1, 12)  // in texels; 1 for an uncompressed format\n" +
+		"block_height: u8 @range(1, 12) // in texels; 1 for an uncompressed format\n" +
+		"block_bytes: u8 @range(1, 16)\n" +
+		"mips: []TextureMip @reversed\n" +
+		"}\n" +
+		""
+}

@@ -52,7 +52,7 @@ var faults = []struct{ source, want string }{
 	{"struct A { x: bulk bool }", "cannot be bulk data"},
 	{"struct A { x: []B @dynamic } struct B { y: string @temporary }", "1:12: x is @dynamic and holds y, which is @temporary"},
 	{"struct A { x: u8 @dynamic @temporary }", "x is already in the dynamic section"},
-	{"struct A { x: u8 @temporay }", "unknown attribute @temporay\n  did you mean temporary?"},
+	{"struct A { x: u8 @temporery }", "unknown attribute @temporery\n  did you mean temporary?"},
 	{"struct A { x: u8 @reversed }", "@reversed applies to a variable array"},
 	{"struct A { x: string @range(0, 1) }", "@range applies once, to numbers"},
 	{"struct A { x: u8 @range(2, 1) }", "1:25: this range is empty"},

@@ -25,13 +25,13 @@ func Go(f *schema.File, pkg string) ([]byte, error) {
 			g.asset(t)
 		}
 	}
-	g.line("var _ = addSource(%q, \"\" +", f.Name)
+	g.line("func init() {\nsources[%q] = \"\" +", f.Name)
 	for line := range strings.Lines(f.Source) {
 		if text := strings.TrimSpace(line); text != "" && !strings.HasPrefix(text, "//") {
 			g.line("%q +", text+"\n")
 		}
 	}
-	g.line(`"")`)
+	g.line("\"\"\n}")
 	if g.err != nil {
 		return nil, g.err
 	}
