@@ -183,6 +183,9 @@ func (a *adviser) written(name string) bool {
 	if !local && !filepath.IsAbs(name) {
 		return false
 	}
+	if strings.HasPrefix(name, stage.NoHome) {
+		return a.say("commands have no home folder: if a tool must have one, run it with HOME=$TMPDIR")
+	}
 	if local {
 		if _, ok := a.input(rel); ok {
 			return a.inputWritten(rel)

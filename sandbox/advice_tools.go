@@ -28,7 +28,7 @@ func (a *adviser) outside(name string, kind complaint.Kind) bool {
 	switch {
 	case err != nil:
 		return kind == complaint.Denied && a.written(name)
-	case name == "/" || name == "/bin/sh" || name == "/usr/bin/env" || view.Within(name, "/dev") || view.Within(name, "/proc"),
+	case slices.Contains([]string{"/", "/tmp", "/bin/sh", "/usr/bin/env"}, name) || view.Within(name, "/dev") || view.Within(name, "/proc"),
 		slices.ContainsFunc(a.Tools, func(t *Tool) bool { return slices.Contains(t.Files, name) }):
 		return false
 	case info.IsDir():
@@ -47,7 +47,8 @@ func (a *adviser) undeclaredProgram(name string, info os.FileInfo) bool {
 		}
 	}
 	if a.hasTool(base) {
-		return a.say("%s is not the declared %s: run it by name, or from a script with `#!/usr/bin/env %s`", name, base, base)
+		return a.say("%s is not the declared %s: run that by its name (in a script, `#!/usr/bin/env %[2]s`), or write "+
+			"`tool(name = \"other_%[2]s\", program = %[1]q)` and add its label to `tools`", name, base)
 	}
 	return a.say("%s is not a declared tool: write `tool(name = %q, program = %q)`, and add its label to `tools`", name, base, name)
 }
@@ -120,34 +121,46 @@ func (a *adviser) likelyTool(dir string) *Tool {
 	return best
 }
 
-// toolData points out, in strict mode, folders that are named for a tool and
-// that it does not declare: /usr/lib/python3.12 for python3, say.
+// toolData points out, in strict mode, the folders that tools seem to own.
 func (a *adviser) toolData() {
 	if a.opts.Mode != Strict {
 		return
 	}
 	for _, t := range a.Tools {
-		needs, _ := program.Inspect(t.Program) // With no programs, there is no advice.
-		names := []string{t.Name}
-		for _, p := range needs.Programs {
-			names = append(names, filepath.Base(p), filepath.Base(realPath(p)))
-		}
-		var dirs []string
-		for _, prefix := range view.Prefixes(t.Program) {
-			for _, sub := range []string{"lib", "libexec", "share"} {
-				for _, name := range names {
-					dir := realPath(filepath.Join(prefix, sub, name))
-					declared := slices.ContainsFunc(t.Dirs, func(d string) bool { return view.Within(dir, realPath(d)) })
-					if info, err := os.Stat(dir); err == nil && info.IsDir() && !declared && !slices.Contains(dirs, dir) {
-						dirs = append(dirs, dir)
-					}
-				}
-			}
-		}
+		dirs := slices.DeleteFunc(ownFolders(t), func(dir string) bool {
+			return slices.ContainsFunc(t.Dirs, func(declared string) bool { return view.Within(dir, realPath(declared)) })
+		})
 		if len(dirs) > 0 {
 			a.say("a strict sandbox hides the folders of %s: %s", t.Name, declaration(t, dirs...))
 		}
 	}
+}
+
+// ownFolders are those named for a tool, such as /usr/lib/python3.12 for
+// python3, or failing that an install prefix that is not the system's.
+func ownFolders(t *Tool) []string {
+	needs, _ := program.Inspect(t.Program) // With no programs, there are no folders.
+	names := []string{t.Name}
+	for _, p := range needs.Programs {
+		names = append(names, filepath.Base(p), filepath.Base(realPath(p)))
+	}
+	prefixes := view.Prefixes(t.Program)
+	var dirs []string
+	for _, prefix := range prefixes {
+		multiarch, _ := filepath.Glob(filepath.Join(prefix, "lib", "*-linux-*")) // A bad pattern matches nothing.
+		for _, parent := range append([]string{prefix + "/lib", prefix + "/libexec", prefix + "/share"}, multiarch...) {
+			for _, name := range names {
+				dir := realPath(filepath.Join(parent, name))
+				if info, err := os.Stat(dir); err == nil && info.IsDir() && !slices.Contains(dirs, dir) {
+					dirs = append(dirs, dir)
+				}
+			}
+		}
+	}
+	if len(dirs) > 0 || len(t.Dirs) > 0 {
+		return dirs
+	}
+	return slices.DeleteFunc(prefixes, func(p string) bool { return p == "/" || p == "/usr" || p == "/usr/local" })
 }
 
 // declaration says how to declare a tool with more folders.

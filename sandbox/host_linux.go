@@ -54,7 +54,11 @@ func (s *Sandbox) dispatch(ctx context.Context, c *Command, job *stage.Job, done
 	}
 	helper := h.take(c.Network)
 	if helper == nil {
-		if helper, err = s.startHelper(h.backend, c.Network); err != nil {
+		dir, err := s.scratch()
+		if err != nil {
+			return err
+		}
+		if helper, err = s.startHelper(h.backend, c.Network, dir); err != nil {
 			return fmt.Errorf("starting a sandbox: %w", err)
 		}
 	}
@@ -86,7 +90,12 @@ func (s *Sandbox) probe(network bool) (string, error) {
 		}
 	}
 	for _, backend := range backends[:len(backends)-1] {
-		helper, err := s.startHelper(backend, network)
+		// A full disk is no reason to do with less isolation.
+		dir, err := s.scratch()
+		if err != nil {
+			return "", err
+		}
+		helper, err := s.startHelper(backend, network, dir)
 		if err != nil {
 			reasons = append(reasons, fmt.Sprintf("no %s: %v", backend, strings.ReplaceAll(err.Error(), "\n", ", ")))
 			continue
@@ -101,11 +110,7 @@ func (s *Sandbox) probe(network bool) (string, error) {
 	return backendStaged, nil
 }
 
-func (s *Sandbox) startHelper(backend string, network bool) (*jail.Helper, error) {
-	dir, err := s.scratch()
-	if err != nil {
-		return nil, err
-	}
+func (s *Sandbox) startHelper(backend string, network bool, dir string) (*jail.Helper, error) {
 	config := jail.Config{Landlock: backend == backendLandlock, Strict: s.opts.Mode == Strict, Network: network, Dir: dir}
 	helper, err := jail.Start(config, []string{roleVariable + "=helper", "GOMAXPROCS=1"})
 	if err != nil {

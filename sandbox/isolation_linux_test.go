@@ -104,6 +104,14 @@ var isolation = []struct {
 		c.Args[2] = other
 		f.fails(c, fmt.Sprintf(`tool(name = "other", program = %q)`, other))
 	}},
+	{"what a wrapper runs must be declared", func(f *fixture) {
+		cat := testenv.Program(f, "cat")
+		c := f.shell("cat pkg/a.txt")
+		c.Tools = append(c.Tools, f.tool("cat", f.write("loose/cat", "#!/bin/sh\nexec "+cat+" $1")))
+		f.fails(c, fmt.Sprintf(`tool(name = "other_cat", program = %q)`, cat))
+		c.Tools = append(c.Tools, f.tool("other_cat", cat))
+		f.prints(c, "source\n")
+	}},
 	{"a loose tool must declare its files", func(f *fixture) {
 		f.write("loose/table", "hello\n")
 		program := f.write("loose/show", "#!/bin/sh\nread word < ${0%/*}/table && echo $word\n")
@@ -240,6 +248,31 @@ func TestWeakness(t *testing.T) {
 		if got := backendFixture(t, backend).Weakness(); !strings.Contains(got, want) {
 			t.Errorf("%s: weakness %q lacks %q", backend, got, want)
 		}
+	}
+}
+
+// The limit that this lowers is that of a user namespace made for the test.
+func TestFallsBackWhereNamespacesAreForbidden(t *testing.T) {
+	if os.Getenv("OWN_NAMESPACE") != "" {
+		must(t, os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0))
+		f := newFixture(t, sandbox.Default)
+		f.fails(f.shell("cat "+f.workspace+"/pkg/secret.txt", "cat"))
+		if !strings.Contains(f.Weakness(), "under Landlock (no namespaces: ") {
+			t.Errorf("weakness %q", f.Weakness())
+		}
+		return
+	}
+	backendFixture(t, "landlock")
+	backendFixture(t, "namespaces")
+	cmd := exec.Command("/proc/self/exe", "-test.run", "^"+t.Name()+"$")
+	cmd.Env = append(os.Environ(), "OWN_NAMESPACE=1")
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
+	}
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
 	}
 }
 

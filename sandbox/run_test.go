@@ -28,6 +28,16 @@ var behaviour = []struct {
 	{"inputs to outputs", func(f *fixture) {
 		f.prints(f.shell("cp pkg/a.txt out/pkg/b.txt && cat out/pkg/gen.txt >> out/pkg/b.txt", "cp", "cat"), "source\ngenerated\n")
 	}},
+	{"inputs of every size arrive whole", func(f *fixture) {
+		for _, size := range []int{0, 1, 32<<10 - 1, 32 << 10, 100_000, 17 << 20} {
+			content := strings.Repeat("0123456", size/7+1)[:size]
+			c := f.shell("cat pkg/a.txt > out/pkg/b.txt", "cat")
+			c.Inputs[0].Source = f.write("sized", content)
+			if _, got := f.run(c); got != content {
+				f.Errorf("%d bytes arrived as %d", size, len(got))
+			}
+		}
+	}},
 	{"outputs anywhere", func(f *fixture) {
 		for _, output := range []string{"top", "pkg/beside", "out/a/b/c", "top"} {
 			c := f.shell("cat pkg/a.txt out/pkg/gen.txt > "+output, "cat")

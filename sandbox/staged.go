@@ -21,7 +21,7 @@ func (s *Sandbox) runStaged(ctx context.Context, c *Command, job *stage.Job, don
 	if err != nil {
 		return err
 	}
-	defer stage.Remove(dir)
+	defer func() { _ = stage.Remove(dir) }() // What is left goes with TempDir.
 	work, tmp := filepath.Join(dir, "work"), filepath.Join(dir, "tmp")
 	if err := errors.Join(os.Mkdir(work, 0o755), os.Mkdir(tmp, 0o755)); err != nil {
 		return err

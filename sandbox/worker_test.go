@@ -44,8 +44,8 @@ func init() {
 		write := os.WriteFile(args[0]+".new", nil, 0o644)
 		_, dial := net.Dial("tcp", args[1])
 		run := (&exec.Cmd{Path: args[2], Args: []string{"", "echo"}, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}).Run()
-		fmt.Print(read == nil, stat == nil, write == nil, dial == nil, run == nil)
-		return nil
+		_, err := fmt.Print(read == nil, stat == nil, write == nil, dial == nil, run == nil)
+		return err
 	}
 }
 

@@ -67,12 +67,13 @@ var phrases = []struct {
 	}},
 }
 
-var patterns = sync.OnceValue(func() (p struct{ quoted, piece, verb *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ quoted, piece, verb, filler *regexp.Regexp }) {
 	// coreutils joins pieces such as 'a'$'\303\251''b' into one name.
-	const piece = `\$?'[^']*'|"[^"]*"`
+	const piece = `\$?'[^']*'|"[^"]*"|\\'`
 	p.piece = regexp.MustCompile(piece)
 	p.quoted = regexp.MustCompile(`(?:^|[\s(=])((?:` + piece + `)+)|‘([^’]*)’`)
 	p.verb = regexp.MustCompile(`^(?:(?:cannot|can't|couldn't) (?:create|open temporary file|open|run|read)|open|stat|lstat|mkdir|remove|fork/exec) `)
+	p.filler = regexp.MustCompile(`^(?:(?:line )?\d+|exec|execvp|\w+Error|(?i:(?:fatal )?error|warning))$`)
 	return p
 })
 
@@ -105,11 +106,16 @@ func names(line string) []string {
 		}
 		found = append(found, name)
 	}
-	// The first part is the speaker, and the last is the reason.
+	// The first part is the speaker, and the last is the reason. What is nearest
+	// to the reason is likeliest.
 	parts := strings.Split(line, ": ")
-	for i, part := range parts[:len(parts)-1] {
-		name := p.verb.ReplaceAllString(part, "")
-		if _, err := strconv.Atoi(name); err != nil && (i > 0 || name != part || len(parts) == 2) && !p.quoted.MatchString(name) {
+	for i, part := range slices.Backward(parts[:len(parts)-1]) {
+		switch name := p.verb.ReplaceAllString(part, ""); {
+		case p.filler.MatchString(name) || p.quoted.MatchString(name):
+		case name != part && !strings.ContainsAny(name, `/\`):
+			// What is opened or made is a file, and not a program's name.
+			found = append(found, "./"+name)
+		case name != part || i > 0 || len(parts) == 2:
 			found = append(found, name)
 		}
 	}
@@ -117,6 +123,9 @@ func names(line string) []string {
 }
 
 func unquote(piece string) string {
+	if piece == `\'` {
+		return "'"
+	}
 	escaped, ok := strings.CutPrefix(piece, "$'")
 	if !ok {
 		return piece[1 : len(piece)-1]

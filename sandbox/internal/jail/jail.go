@@ -155,7 +155,13 @@ func (h *Helper) Run(ctx context.Context, v *view.View, job *stage.Job) (stage.E
 		req.View, req.ViewIndex = v, len(h.views)
 		h.views[v] = req.ViewIndex
 	}
-	stop := context.AfterFunc(ctx, func() { h.requests.Close() })
+	stop := context.AfterFunc(ctx, func() {
+		h.requests.Close()
+		if !h.config.Landlock {
+			// The job dies with the helper, which may be deep in staging.
+			_ = h.cmd.Process.Kill()
+		}
+	})
 	exit, err := h.call(req)
 	if !stop() {
 		h.stop()

@@ -91,6 +91,10 @@ func (l *landlock) addView(v *view.View) error {
 	for _, dev := range devices {
 		grants = append(grants, grant{dev, fileRights &^ runRights})
 	}
+	if v.SharedMemory {
+		// Named semaphores live there, and Python's multiprocessing needs them.
+		grants = append(grants, grant{"/dev/shm", fileRights&^runRights | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE})
+	}
 	for _, rule := range v.Rules {
 		if rule.Access >= view.Read {
 			grants = appendGrants(grants, v, rule.Path, view.Read, readRights)

@@ -27,7 +27,7 @@ const (
 
 // identityFiles stand in for the machine's, in /etc.
 var identityFiles = []struct{ name, content string }{
-	{"passwd", fmt.Sprintf("abuild:x:%d:%d::/nonexistent:/bin/sh\n", fixedID, fixedID)},
+	{"passwd", fmt.Sprintf("abuild:x:%d:%d::%s:/bin/sh\n", fixedID, fixedID, stage.NoHome)},
 	{"group", fmt.Sprintf("abuild:x:%d:\n", fixedID)},
 	{"hostname", hostName + "\n"},
 	{"machine-id", strings.Repeat("ab", 16) + "\n"},
@@ -91,6 +91,10 @@ func newNamespaces(config Config) (*namespaces, error) {
 }
 
 func (n *namespaces) addView(v *view.View) error {
+	// The last job's inputs may have taken all the mounts that there can be.
+	if err := n.work.clear(n.work.roots); err != nil {
+		return err
+	}
 	r := root{path: fmt.Sprint(n.mounts, "/root", len(n.roots)), tmp: fmt.Sprint(n.config.Dir, "/tmp", len(n.roots))}
 	if err := errors.Join(mountTmpfs(r.path), os.Mkdir(r.tmp, 0o755)); err != nil {
 		return err
@@ -170,7 +174,7 @@ func (n *namespaces) addFixtures(r root, v *view.View) error {
 		err = errors.Join(err, bindNew(dev, r.path+dev, false, device))
 	}
 	for _, link := range [][2]string{
-		{"fd", "/proc/self/fd"}, {"shm", "/tmp"}, {"stdin", "fd/0"}, {"stdout", "fd/1"}, {"stderr", "fd/2"},
+		{"fd", "/proc/self/fd"}, {"shm", "../tmp"}, {"stdin", "fd/0"}, {"stdout", "fd/1"}, {"stderr", "fd/2"},
 	} {
 		err = errors.Join(err, os.Symlink(link[1], r.path+"/dev/"+link[0]))
 	}

@@ -55,7 +55,8 @@ func (l launch) run(job *stage.Job, null *os.File) (stage.Exit, error) {
 	_ = unix.Kill(-pid, unix.SIGKILL)
 	status := l.reap(pid)
 	unix.Close(pipe[1])
-	for err == nil && drain(pipe[0], output) {
+	for more := err == nil; more; {
+		more = drain(pipe[0], output)
 	}
 	exit := stage.Exit{Output: output.Bytes()}
 	exit.Code, exit.Signal = proctree.Status(status)

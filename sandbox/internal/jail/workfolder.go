@@ -168,7 +168,7 @@ func (p *placement) mkdir(folder string) error {
 // mountable says whether a command could read and run the source itself as it
 // could a copy.
 func mountable(f stage.File) bool {
-	source, err := os.Open(f.Source)
+	source, err := os.OpenFile(f.Source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return false
 	}

@@ -91,24 +91,34 @@ func (f File) Mode(head []byte) fs.FileMode {
 
 // Copy copies a regular file, with a fixed time and mode.
 func (f File) Copy(to string) error {
-	src, err := os.Open(f.Source)
+	// O_NONBLOCK means nothing to a regular file, and spares package os four calls.
+	src, err := os.OpenFile(f.Source, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return err
 	}
 	defer src.Close()
-	var head [4]byte
-	n, _ := src.ReadAt(head[:], 0) // The copy reports any fault in reading.
-	// A process forked while a program is open for writing makes it "busy".
+	// Most inputs are small, and asking for a byte too many shows their end.
+	head := make([]byte, min(f.Info.Size()+1, 32<<10))
+	n, err := io.ReadFull(src, head)
+	whole := n < len(head)
+	if whole && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return err
+	}
 	mode := f.Mode(head[:n])
 	if mode&0o100 != 0 {
+		// A process forked while a program is open for writing makes it "busy".
 		syscall.ForkLock.RLock()
 		defer syscall.ForkLock.RUnlock()
 	}
-	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(dst, src)
+	if whole {
+		_, err = dst.Write(head[:n])
+	} else if _, err = src.Seek(0, io.SeekStart); err == nil {
+		_, err = io.Copy(dst, src)
+	}
 	if err := errors.Join(err, dst.Close()); err != nil {
 		return err
 	}

@@ -45,6 +45,9 @@ type Exit struct {
 // FixedFolder is the working folder wherever a sandbox can choose its path.
 const FixedFolder = "/abuild/work"
 
+// NoHome is the home folder of a command's user, wherever a sandbox can choose it.
+const NoHome = "/nonexistent"
+
 // Epoch is the time of every copied input: the earliest that ZIP can store.
 var Epoch = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
 

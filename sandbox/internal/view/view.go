@@ -43,6 +43,8 @@ type View struct {
 	Symlinks []Symlink
 	// Links are the programs on PATH.
 	Links []stage.Link
+	// SharedMemory says that nothing hidden is in the machine's /dev/shm.
+	SharedMemory bool
 }
 
 // A Spec is what a View is made from.
@@ -107,7 +109,9 @@ func New(spec Spec) (*View, error) {
 	for _, dir := range hide {
 		b.rules[dir] = Rule{dir, Hidden, true}
 	}
-	return b.view(spec.Links), nil
+	v := b.view(spec.Links)
+	v.SharedMemory = !slices.ContainsFunc(hide, func(dir string) bool { return Within(dir, "/dev/shm") })
+	return v, nil
 }
 
 // addSystem shows the system's folders and those that the tools were installed
