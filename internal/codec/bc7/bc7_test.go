@@ -2,6 +2,7 @@ package bc7
 
 import (
 	"bytes"
+	"hash/crc32"
 	"math"
 	"math/bits"
 	"math/rand/v2"
@@ -229,6 +230,16 @@ func TestQualityFloors(t *testing.T) {
 				t.Errorf("%s, quality %d: %.2f dB, want %.2f", c.name, q, psnr, max(c.floors[i], last))
 			}
 			last = psnr
+		}
+	}
+}
+
+// The same digests on every CPU are the point. A change to the search changes them.
+func TestBytesAreTheSameEverywhere(t *testing.T) {
+	img := patchwork(128, 128, 8)
+	for q, want := range map[codec.Quality]uint32{codec.Fast: 0x2f35e9ac, codec.Default: 0x62ef125e, codec.Best: 0x2d8c36a2} {
+		if got := crc32.ChecksumIEEE(encode(img, q)); got != want {
+			t.Errorf("quality %d: CRC %#08x, want %#08x", q, got, want)
 		}
 	}
 }

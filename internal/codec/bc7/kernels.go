@@ -7,24 +7,62 @@ import "github.com/abuild/abuild/internal/codec/lanes"
 
 func unpackGo(words *[texelsPer]lanes.I, px *texels) {
 	for lane := range lanes.N {
-		for v0 := range int(16) {
-			v1 := words[v0][lane]
-			v2 := int32(uint32(v1) >> 0)
-			v3 := v2 & int32(255)
-			v4 := float32(v3)
-			px[v0][0][lane] = v4
-			v6 := int32(uint32(v1) >> 8)
+		for v0 := range int(8) {
+			v1 := v0 + int(8)
+			v2 := words[v0][lane]
+			v3 := words[v1][lane]
+			v4 := int32(uint32(v2) >> 0)
+			v5 := v4 & int32(255)
+			v6 := int32(uint32(v3) >> 0)
 			v7 := v6 & int32(255)
-			v8 := float32(v7)
-			px[v0][1][lane] = v8
-			v10 := int32(uint32(v1) >> 16)
-			v11 := v10 & int32(255)
+			v8 := int32(uint32(v7) << 16)
+			v9 := v5 | v8
+			px.pairs[v0][0][lane] = v9
+			v11 := v9 & int32(255)
 			v12 := float32(v11)
-			px[v0][2][lane] = v12
-			v14 := int32(uint32(v1) >> 24)
-			v15 := v14 & int32(255)
-			v16 := float32(v15)
-			px[v0][3][lane] = v16
+			px.each[v0][0][lane] = v12
+			v14 := int32(uint32(v9) >> 16)
+			v15 := float32(v14)
+			px.each[v1][0][lane] = v15
+			v17 := int32(uint32(v2) >> 8)
+			v18 := v17 & int32(255)
+			v19 := int32(uint32(v3) >> 8)
+			v20 := v19 & int32(255)
+			v21 := int32(uint32(v20) << 16)
+			v22 := v18 | v21
+			px.pairs[v0][1][lane] = v22
+			v24 := v22 & int32(255)
+			v25 := float32(v24)
+			px.each[v0][1][lane] = v25
+			v27 := int32(uint32(v22) >> 16)
+			v28 := float32(v27)
+			px.each[v1][1][lane] = v28
+			v30 := int32(uint32(v2) >> 16)
+			v31 := v30 & int32(255)
+			v32 := int32(uint32(v3) >> 16)
+			v33 := v32 & int32(255)
+			v34 := int32(uint32(v33) << 16)
+			v35 := v31 | v34
+			px.pairs[v0][2][lane] = v35
+			v37 := v35 & int32(255)
+			v38 := float32(v37)
+			px.each[v0][2][lane] = v38
+			v40 := int32(uint32(v35) >> 16)
+			v41 := float32(v40)
+			px.each[v1][2][lane] = v41
+			v43 := int32(uint32(v2) >> 24)
+			v44 := v43 & int32(255)
+			v45 := int32(uint32(v3) >> 24)
+			v46 := v45 & int32(255)
+			v47 := int32(uint32(v46) << 16)
+			v48 := v44 | v47
+			px.pairs[v0][3][lane] = v48
+			v50 := v48 & int32(255)
+			v51 := float32(v50)
+			px.each[v0][3][lane] = v51
+			v53 := int32(uint32(v48) >> 16)
+			v54 := float32(v53)
+			px.each[v1][3][lane] = v54
 		}
 	}
 }
@@ -36,39 +74,64 @@ func rotateGo(px *texels, choice *lanes.I, out *texels) {
 		v2 := v1 == int32(0)
 		v3 := v1 == int32(1)
 		v4 := v1 == int32(2)
-		for v5 := range int(16) {
-			v6 := px[v5][0][lane]
-			v7 := px[v5][1][lane]
-			v8 := px[v5][2][lane]
-			v9 := px[v5][3][lane]
-			v10 := v6
-			if v3 {
-				v10 = v8
-			}
+		for v5 := range int(8) {
+			v6 := v5 + int(8)
+			v7 := px.pairs[v5][0][lane]
+			v8 := px.pairs[v5][1][lane]
+			v9 := px.pairs[v5][2][lane]
+			v10 := px.pairs[v5][3][lane]
 			v11 := v7
-			if v4 {
-				v11 = v8
-			}
-			v12 := v9
-			if v2 {
-				v12 = v8
-			}
-			v13 := v8
-			if v4 {
-				v13 = v7
-			}
-			v14 := v13
 			if v3 {
-				v14 = v6
+				v11 = v9
+			}
+			v12 := v8
+			if v4 {
+				v12 = v9
+			}
+			v13 := v10
+			if v2 {
+				v13 = v9
+			}
+			v14 := v9
+			if v4 {
+				v14 = v8
 			}
 			v15 := v14
-			if v2 {
-				v15 = v9
+			if v3 {
+				v15 = v7
 			}
-			out[v5][0][lane] = v10
-			out[v5][1][lane] = v11
-			out[v5][2][lane] = v12
-			out[v5][3][lane] = v15
+			v16 := v15
+			if v2 {
+				v16 = v10
+			}
+			out.pairs[v5][0][lane] = v11
+			v18 := v11 & int32(255)
+			v19 := float32(v18)
+			out.each[v5][0][lane] = v19
+			v21 := int32(uint32(v11) >> 16)
+			v22 := float32(v21)
+			out.each[v6][0][lane] = v22
+			out.pairs[v5][1][lane] = v12
+			v25 := v12 & int32(255)
+			v26 := float32(v25)
+			out.each[v5][1][lane] = v26
+			v28 := int32(uint32(v12) >> 16)
+			v29 := float32(v28)
+			out.each[v6][1][lane] = v29
+			out.pairs[v5][2][lane] = v13
+			v32 := v13 & int32(255)
+			v33 := float32(v32)
+			out.each[v5][2][lane] = v33
+			v35 := int32(uint32(v13) >> 16)
+			v36 := float32(v35)
+			out.each[v6][2][lane] = v36
+			out.pairs[v5][3][lane] = v16
+			v39 := v16 & int32(255)
+			v40 := float32(v39)
+			out.each[v5][3][lane] = v40
+			v42 := int32(uint32(v16) >> 16)
+			v43 := float32(v42)
+			out.each[v6][3][lane] = v43
 		}
 	}
 }
@@ -118,11 +181,13 @@ func fitFourthGo(px *texels, e effort, s *fitScratch, l *line) {
 			v8 := int32(uint32(v0) >> 8)
 			v9 := v8 & int32(15)
 			v10 := v9
-			v11 := int32(uint32(int32(1)) << uint32(v5))
+			v11a := int32(1)
+			v11 := int32(uint32(v11a) << uint32(v5))
 			v12 := v11 - int32(1)
 			v13 := float32(v12)
 			v14 := float32(float32(64) / v13)
-			v15 := int32(uint32(int32(1)) << uint32(v3))
+			v15a := int32(1)
+			v15 := int32(uint32(v15a) << uint32(v3))
 			v16 := float32(v15)
 			v17 := float32(1)
 			if v7 {
@@ -138,441 +203,458 @@ func fitFourthGo(px *texels, e effort, s *fitScratch, l *line) {
 			v25 := float32(v16 * v16)
 			v26 := float32(v24 / v25)
 			v27 := l.mask[lane]
-			v28 := v27
-			v29 := float32(0)
-			v30 := float32(0)
-			for v31 := range int(16) {
-				v32 := v28 & int32(1)
-				v33 := float32(v32)
-				v34 := int32(uint32(v28) >> 1)
-				v28 = v34
-				s.member[v31][lane] = v33
-				s.low[v31][lane] = float32(0)
-				v38 := float32(v33 * v13)
-				s.high[v31][lane] = v38
-				v40 := v29 + v33
-				v29 = v40
-				v42 := px[v31][3][lane]
-				v43 := float32(v42 * v33)
-				v44 := v30 + v43
-				v30 = v44
+			v28 := int32(0)
+			v29 := v27 & int32(255)
+			v30 := int32(uint32(v27) >> 8)
+			v31 := int32(uint32(v30) << 16)
+			v32 := v29 | v31
+			v33 := v32
+			v34 := int32(0)
+			for v35 := range int(8) {
+				v36 := v33 & int32(65537)
+				v37 := int32(uint32(v33) >> 1)
+				v33 = v37
+				v39 := v34 + v36
+				v34 = v39
+				v41 := int32(uint32(v36) << 8)
+				v42 := v41 - v36
+				v43 := px.pairs[v35][3][lane]
+				v44 := v43 & v42
+				v45 := v28 + v44
+				v28 = v45
 			}
-			v47 := float32(float32(1) / v29)
-			v48 := float32(v30 * v47)
-			v49 := int32(uint32(v0) >> 12)
-			v50 := v49 == int32(1)
-			v51 := float32(0)
-			v52 := float32(0)
-			v53 := float32(255)
-			v54 := float32(255)
-			v55 := v50 && v1
-			if v55 {
-				v57 := float32(255)
-				v58 := float32(0)
-				for v59 := range int(16) {
-					v60 := px[v59][3][lane]
-					v61 := s.member[v59][lane]
-					v62 := v61 > float32(0)
-					v63 := float32(255)
-					if v62 {
-						v63 = v60
-					}
-					v64 := v63
-					if v57 < v63 {
-						v64 = v57
-					}
-					v57 = v64
-					var v66 float32
-					if v62 {
-						v66 = v60
-					}
-					v67 := v66
-					if v58 > v66 {
-						v67 = v58
-					}
-					v58 = v67
+			v48b := int32(65537)
+			v48 := int32(int16(v28))*int32(int16(v48b)) + (v28>>16)*(v48b>>16)
+			v49 := float32(v48)
+			v50b := int32(65537)
+			v50 := int32(int16(v34))*int32(int16(v50b)) + (v34>>16)*(v50b>>16)
+			v51 := float32(v50)
+			v52 := float32(float32(1) / v51)
+			v53 := float32(v49 * v52)
+			v54 := float32(v53 * float32(1))
+			v55 := float32(0)
+			v56 := float32(0)
+			v57 := l.mask[lane]
+			v58 := v57
+			for v59 := range int(16) {
+				v60 := v58 & int32(1)
+				v61 := float32(v60)
+				v62 := int32(uint32(v58) >> 1)
+				v58 = v62
+				s.member[v59][lane] = v61
+				s.low[v59][lane] = float32(0)
+				v66 := float32(v61 * v13)
+				s.high[v59][lane] = v66
+				v68 := px.each[v59][3][lane]
+				v69 := float32(v68 * float32(1))
+				v70 := v69 - v54
+				v71 := float32(v70 * v61)
+				v72 := v71
+				if v55 < v71 {
+					v72 = v55
 				}
-				v70 := v57 == float32(0)
-				v71 := v57 == float32(255)
-				var v72 float32
-				if v71 {
-					v72 = float32(255)
+				v55 = v72
+				v74 := v71
+				if v56 > v71 {
+					v74 = v56
 				}
-				v51 = v72
-				v74 := float32(255)
-				if v70 {
-					v74 = float32(0)
-				}
-				v53 = v74
-				v76 := int32(-1)
-				if v71 {
-					v76 = int32(-6)
-				}
-				v77 := v76
-				if v70 {
-					v77 = int32(5)
-				}
-				v78 := int32(-1)
-				if v7 {
-					v78 = v77
-				}
-				v79 := v10 & v78
-				v10 = v79
-				v81 := v58 == float32(0)
-				v82 := v58 == float32(255)
-				var v83 float32
-				if v82 {
-					v83 = float32(255)
-				}
-				v52 = v83
+				v56 = v74
+			}
+			v77 := int32(uint32(v0) >> 12)
+			v78 := v77 == int32(1)
+			v79 := float32(0)
+			v80 := float32(0)
+			v81 := float32(255)
+			v82 := float32(255)
+			v83 := v78 && v1
+			if v83 {
 				v85 := float32(255)
-				if v81 {
-					v85 = float32(0)
+				v86 := float32(0)
+				for v87 := range int(16) {
+					v88 := px.each[v87][3][lane]
+					v89 := s.member[v87][lane]
+					v90 := v89 > float32(0)
+					v91 := float32(255)
+					if v90 {
+						v91 = v88
+					}
+					v92 := v91
+					if v85 < v91 {
+						v92 = v85
+					}
+					v85 = v92
+					var v94 float32
+					if v90 {
+						v94 = v88
+					}
+					v95 := v94
+					if v86 > v94 {
+						v95 = v86
+					}
+					v86 = v95
 				}
-				v54 = v85
-				v87 := int32(-1)
-				if v82 {
-					v87 = int32(-4)
+				v98 := v85 == float32(0)
+				v99 := v85 == float32(255)
+				var v100 float32
+				if v99 {
+					v100 = float32(255)
 				}
-				v88 := v87
-				if v81 {
-					v88 = int32(3)
+				v79 = v100
+				v102 := float32(255)
+				if v98 {
+					v102 = float32(0)
 				}
-				v89 := int32(-1)
+				v81 = v102
+				v104 := int32(-1)
+				if v99 {
+					v104 = int32(-6)
+				}
+				v105 := v104
+				if v98 {
+					v105 = int32(5)
+				}
+				v106 := int32(-1)
 				if v7 {
-					v89 = v88
+					v106 = v105
 				}
-				v90 := v10 & v89
-				v10 = v90
-				v92 := v57 < v58
-				v93 := v57 == float32(0)
-				v94 := v58 == float32(255)
-				v95 := v93 || v94
-				v96 := v92 && v95
-				v97 := v96 && v55
-				if v97 {
-					for v99 := range int(16) {
-						v100 := px[v99][3][lane]
-						v101 := s.high[v99][lane]
-						v102 := v100 == float32(255)
-						var v103 float32
-						if v102 {
-							v103 = v101
+				v107 := v10 & v106
+				v10 = v107
+				v109 := v86 == float32(0)
+				v110 := v86 == float32(255)
+				var v111 float32
+				if v110 {
+					v111 = float32(255)
+				}
+				v80 = v111
+				v113 := float32(255)
+				if v109 {
+					v113 = float32(0)
+				}
+				v82 = v113
+				v115 := int32(-1)
+				if v110 {
+					v115 = int32(-4)
+				}
+				v116 := v115
+				if v109 {
+					v116 = int32(3)
+				}
+				v117 := int32(-1)
+				if v7 {
+					v117 = v116
+				}
+				v118 := v10 & v117
+				v10 = v118
+				v120 := v85 < v86
+				v121 := v85 == float32(0)
+				v122 := v86 == float32(255)
+				v123 := v121 || v122
+				v124 := v120 && v123
+				v125 := v124 && v83
+				if v125 {
+					for v127 := range int(16) {
+						v128 := px.each[v127][3][lane]
+						v129 := s.high[v127][lane]
+						v130 := v128 == float32(255)
+						var v131 float32
+						if v130 {
+							v131 = v129
 						}
-						s.low[v99][lane] = v103
-						v105 := v100 > float32(0)
-						var v106 float32
-						if v105 {
-							v106 = v101
+						s.low[v127][lane] = v131
+						v133 := v128 > float32(0)
+						var v134 float32
+						if v133 {
+							v134 = v129
 						}
-						s.high[v99][lane] = v106
+						s.high[v127][lane] = v134
 					}
 				}
 			}
-			v111 := float32(v48 * float32(1))
-			v112 := float32(0)
-			v113 := float32(0)
-			for v114 := range int(16) {
-				v115 := px[v114][3][lane]
-				v116 := float32(v115 * float32(1))
-				v117 := v116 - v111
-				v118 := s.member[v114][lane]
-				v119 := float32(v117 * v118)
-				v120 := v119
-				if v112 < v119 {
-					v120 = v112
-				}
-				v112 = v120
-				v122 := v119
-				if v113 > v119 {
-					v122 = v113
-				}
-				v113 = v122
-			}
-			v125 := v113 - v112
-			v126 := float32(v125 / v13)
+			v139 := v56 - v55
+			v140 := float32(v139 / v13)
 			l.err[lane] = float32(1e+09)
-			v128 := len(e)
-			for v129 := range v128 {
-				v130 := float32(e[v129].low.steps)
-				v131 := float32(v126 * v130)
-				v132 := float32(e[v129].low.levels)
-				v133 := v131 + v132
-				v134 := v112 - v133
-				v135 := float32(float32(1) * v134)
-				v136 := v48 + v135
-				v137 := float32(e[v129].high.steps)
-				v138 := float32(v126 * v137)
-				v139 := float32(e[v129].high.levels)
-				v140 := v138 + v139
-				v141 := v113 + v140
-				v142 := float32(float32(1) * v141)
-				v143 := v48 + v142
-				v144 := float32(0)
-				v145 := float32(0)
-				v146 := float32(0)
-				v147 := v143 - v136
-				v148 := float32(v147 * v147)
-				v149 := float32(0.001)
-				if v148 > float32(0.001) {
-					v149 = v148
+			v142 := len(e)
+			for v143 := range v142 {
+				v144 := float32(e[v143].low.steps)
+				v145 := float32(v140 * v144)
+				v146 := float32(e[v143].low.levels)
+				v147 := v145 + v146
+				v148 := v55 - v147
+				v149 := float32(float32(1) * v148)
+				v150 := v53 + v149
+				v151 := float32(e[v143].high.steps)
+				v152 := float32(v140 * v151)
+				v153 := float32(e[v143].high.levels)
+				v154 := v152 + v153
+				v155 := v56 + v154
+				v156 := float32(float32(1) * v155)
+				v157 := v53 + v156
+				v158 := float32(0)
+				v159 := float32(0)
+				v160 := float32(0)
+				v161 := v157 - v150
+				v162 := float32(v161 * v161)
+				v163 := float32(0.001)
+				if v162 > float32(0.001) {
+					v163 = v162
 				}
-				v150 := float32(v13 / v149)
-				v151 := float32(v147 * v150)
-				v152 := float32(v136 * v151)
-				for v153 := range int(16) {
-					v154 := px[v153][3][lane]
-					v155 := float32(v154 * v151)
-					v156 := v155 - v152
-					v157 := s.low[v153][lane]
-					v158 := s.high[v153][lane]
-					v159 := v157
-					if v156 > v157 {
-						v159 = v156
+				v164 := float32(v13 / v163)
+				v165 := float32(v161 * v164)
+				v166 := float32(v150 * v165)
+				for v167 := range int(16) {
+					v168 := px.each[v167][3][lane]
+					v169 := float32(v168 * v165)
+					v170 := v169 - v166
+					v171 := s.low[v167][lane]
+					v172 := s.high[v167][lane]
+					v173 := v171
+					if v170 > v171 {
+						v173 = v170
 					}
-					v160 := v158
-					if v159 < v158 {
-						v160 = v159
+					v174 := v172
+					if v173 < v172 {
+						v174 = v173
 					}
-					v161 := float32(math.RoundToEven(float64(v160)))
-					v162 := float32(v161 * v14)
-					v163 := float32(math.RoundToEven(float64(v162)))
-					v164 := float32(v163 * float32(0.015625))
-					v165 := v144 + v164
-					v144 = v165
-					v167 := float32(v164 * v164)
-					v168 := v145 + v167
-					v145 = v168
-					v170 := float32(v154 * v164)
-					v171 := v146 + v170
-					v146 = v171
+					v175 := float32(math.RoundToEven(float64(v174)))
+					v176 := float32(v175 * v14)
+					v177 := float32(math.RoundToEven(float64(v176)))
+					v178 := float32(v177 * float32(0.015625))
+					v179 := v158 + v178
+					v158 = v179
+					v181 := float32(v178 * v178)
+					v182 := v159 + v181
+					v159 = v182
+					v184 := float32(v168 * v178)
+					v185 := v160 + v184
+					v160 = v185
 				}
-				v174 := v144 - v145
-				v175 := v29 - v144
-				v176 := v175 - v174
-				v177 := v176 + float32(0.00390625)
-				v178 := v145 + float32(0.00390625)
-				v179 := float32(v177 * v178)
-				v180 := float32(v174 * v174)
-				v181 := v179 - v180
-				v182 := float32(float32(1) / v181)
-				v183 := float32(v48 * v144)
-				v184 := v146 - v183
-				v185 := v136 - v48
-				v186 := float32(v185 * float32(0.00390625))
-				v187 := v186 - v184
-				v188 := float32(v187 * v182)
-				v189 := v143 - v48
-				v190 := float32(v189 * float32(0.00390625))
-				v191 := v190 + v184
-				v192 := float32(v191 * v182)
-				v193 := float32(v188 * v178)
-				v194 := float32(v192 * v174)
+				v188 := v158 - v159
+				v189 := v51 - v158
+				v190 := v189 - v188
+				v191 := v190 + float32(0.00390625)
+				v192 := v159 + float32(0.00390625)
+				v193 := float32(v191 * v192)
+				v194 := float32(v188 * v188)
 				v195 := v193 - v194
-				v196 := v195 + v48
-				v197 := float32(v192 * v177)
-				v198 := float32(v188 * v174)
-				v199 := v197 - v198
-				v200 := v199 + v48
-				v201 := float32(v174 / v177)
-				v202 := float32(v174 / v178)
-				v203 := float32(0)
-				if v200 > float32(0) {
-					v203 = v200
+				v196 := float32(float32(1) / v195)
+				v197 := float32(v53 * v158)
+				v198 := v160 - v197
+				v199 := v150 - v53
+				v200 := float32(v199 * float32(0.00390625))
+				v201 := v200 - v198
+				v202 := float32(v201 * v196)
+				v203 := v157 - v53
+				v204 := float32(v203 * float32(0.00390625))
+				v205 := v204 + v198
+				v206 := float32(v205 * v196)
+				v207 := float32(v202 * v192)
+				v208 := float32(v206 * v188)
+				v209 := v207 - v208
+				v210 := v209 + v53
+				v211 := float32(v206 * v191)
+				v212 := float32(v202 * v188)
+				v213 := v211 - v212
+				v214 := v213 + v53
+				v215 := float32(v188 / v191)
+				v216 := float32(v188 / v192)
+				v217 := float32(0)
+				if v214 > float32(0) {
+					v217 = v214
 				}
-				v204 := float32(255)
-				if v203 < float32(255) {
-					v204 = v203
+				v218 := float32(255)
+				if v217 < float32(255) {
+					v218 = v217
 				}
-				v205 := v52
-				if v204 > v52 {
-					v205 = v204
+				v219 := v80
+				if v218 > v80 {
+					v219 = v218
 				}
-				v206 := v54
-				if v205 < v54 {
-					v206 = v205
+				v220 := v82
+				if v219 < v82 {
+					v220 = v219
 				}
-				v207 := v206 - v200
-				v208 := float32(v207 * v201)
-				v209 := v196 - v208
-				v210 := v51
-				if v209 > v51 {
-					v210 = v209
+				v221 := v220 - v214
+				v222 := float32(v221 * v215)
+				v223 := v210 - v222
+				v224 := v79
+				if v223 > v79 {
+					v224 = v223
 				}
-				v211 := v53
-				if v210 < v53 {
-					v211 = v210
+				v225 := v81
+				if v224 < v81 {
+					v225 = v224
 				}
-				v212 := float32(v174 * v202)
-				v213 := v177 - v212
-				v214 := float32(1e+30)
-				v215 := int32(0)
-				v216 := int32(0)
-				for v217 := range int(4) {
-					v218 := int32(v217)
-					v219 := int32(uint32(v10) >> uint32(v218))
-					v220 := v219 & int32(1)
-					v221 := v220 == int32(1)
-					v222 := v221 && v1
-					if v222 {
-						v224 := v218 & int32(1)
-						v225 := float32(v224)
-						v226 := int32(uint32(v218) >> 1)
-						v227 := float32(v226)
-						v228 := float32(v211 * v20)
-						v229 := float32(v225 * float32(0.5))
-						v230 := v228 - v229
-						v231 := float32(0)
-						if v230 > float32(0) {
-							v231 = v230
+				v226 := float32(v188 * v216)
+				v227 := v191 - v226
+				v228 := float32(1e+30)
+				v229 := int32(0)
+				v230 := int32(0)
+				for v231 := range int(4) {
+					v232 := int32(v231)
+					v233 := int32(uint32(v10) >> uint32(v232))
+					v234 := v233 & int32(1)
+					v235 := v234 == int32(1)
+					v236 := v235 && v1
+					if v236 {
+						v238 := v232 & int32(1)
+						v239 := float32(v238)
+						v240 := int32(uint32(v232) >> 1)
+						v241 := float32(v240)
+						v242 := float32(v225 * v20)
+						v243 := float32(v239 * float32(0.5))
+						v244 := v242 - v243
+						v245 := float32(0)
+						if v244 > float32(0) {
+							v245 = v244
 						}
-						v232 := v22
-						if v231 < v22 {
-							v232 = v231
-						}
-						v233 := float32(math.RoundToEven(float64(v232)))
-						v234 := float32(v233 * v17)
-						v235 := v234 + v225
-						v236 := float32(v235 * v26)
-						v237 := float32(math.Floor(float64(v236)))
-						v238 := v237 - v196
-						v239 := float32(v238 * v202)
-						v240 := v200 - v239
-						v241 := v52
-						if v240 > v52 {
-							v241 = v240
-						}
-						v242 := v54
-						if v241 < v54 {
-							v242 = v241
-						}
-						v243 := float32(v242 * v20)
-						v244 := float32(v227 * float32(0.5))
-						v245 := v243 - v244
-						v246 := float32(0)
-						if v245 > float32(0) {
+						v246 := v22
+						if v245 < v22 {
 							v246 = v245
 						}
-						v247 := v22
-						if v246 < v22 {
-							v247 = v246
+						v247 := float32(math.RoundToEven(float64(v246)))
+						v248 := float32(v247 * v17)
+						v249 := v248 + v239
+						v250 := float32(v249 * v26)
+						v251 := float32(math.Floor(float64(v250)))
+						v252 := v251 - v210
+						v253 := float32(v252 * v216)
+						v254 := v214 - v253
+						v255 := v80
+						if v254 > v80 {
+							v255 = v254
 						}
-						v248 := float32(math.RoundToEven(float64(v247)))
-						v249 := float32(v248 * v17)
-						v250 := v249 + v227
-						v251 := float32(v250 * v26)
-						v252 := float32(math.Floor(float64(v251)))
-						v253 := v252 - v240
-						v254 := float32(v238 * v238)
-						v255 := float32(v254 * v213)
-						v256 := float32(v253 * v253)
-						v257 := float32(v256 * v178)
-						v258 := v255 + v257
-						v259 := v258 < v214
-						v260 := v214
-						if v258 < v214 {
-							v260 = v258
+						v256 := v82
+						if v255 < v82 {
+							v256 = v255
 						}
-						v214 = v260
-						v262 := int32(math.MinInt32)
-						if math.Abs(float64(v235)) < 1<<31 {
-							v262 = int32(v235)
+						v257 := float32(v256 * v20)
+						v258 := float32(v241 * float32(0.5))
+						v259 := v257 - v258
+						v260 := float32(0)
+						if v259 > float32(0) {
+							v260 = v259
 						}
-						v263 := v215
-						if v259 {
-							v263 = v262
+						v261 := v22
+						if v260 < v22 {
+							v261 = v260
 						}
-						v215 = v263
-						v265 := int32(math.MinInt32)
-						if math.Abs(float64(v250)) < 1<<31 {
-							v265 = int32(v250)
+						v262 := float32(math.RoundToEven(float64(v261)))
+						v263 := float32(v262 * v17)
+						v264 := v263 + v241
+						v265 := float32(v264 * v26)
+						v266 := float32(math.Floor(float64(v265)))
+						v267 := v266 - v254
+						v268 := float32(v252 * v252)
+						v269 := float32(v268 * v227)
+						v270 := float32(v267 * v267)
+						v271 := float32(v270 * v192)
+						v272 := v269 + v271
+						v273 := v272 < v228
+						v274 := v228
+						if v272 < v228 {
+							v274 = v272
 						}
-						v266 := v216
-						if v259 {
-							v266 = v265
+						v228 = v274
+						v276 := int32(math.MinInt32)
+						if math.Abs(float64(v249)) < 1<<31 {
+							v276 = int32(v249)
 						}
-						v216 = v266
+						v277 := v229
+						if v273 {
+							v277 = v276
+						}
+						v229 = v277
+						v279 := int32(math.MinInt32)
+						if math.Abs(float64(v264)) < 1<<31 {
+							v279 = int32(v264)
+						}
+						v280 := v230
+						if v273 {
+							v280 = v279
+						}
+						v230 = v280
 					}
 				}
-				v270 := int32(uint32(v215) >> 0)
-				v271 := v270 & int32(255)
-				v272 := float32(v271)
-				v273 := float32(v272 * v26)
-				v274 := float32(math.Floor(float64(v273)))
-				v275 := int32(uint32(v216) >> 0)
-				v276 := v275 & int32(255)
-				v277 := float32(v276)
-				v278 := float32(v277 * v26)
-				v279 := float32(math.Floor(float64(v278)))
-				v280 := v279 - v274
-				v281 := v274 + float32(0.5)
-				v282 := float32(0)
-				v283 := int32(0)
-				v284 := int32(0)
-				v285 := int32(0)
-				v286 := int32(uint32(v5) << 3)
-				v287 := v279 - v274
-				v288 := float32(v287 * v287)
-				v289 := float32(0.001)
-				if v288 > float32(0.001) {
-					v289 = v288
+				v284 := int32(uint32(v229) >> 0)
+				v285 := v284 & int32(255)
+				v286 := float32(v285)
+				v287 := float32(v286 * v26)
+				v288 := float32(math.Floor(float64(v287)))
+				v289 := int32(uint32(v230) >> 0)
+				v290 := v289 & int32(255)
+				v291 := float32(v290)
+				v292 := float32(v291 * v26)
+				v293 := float32(math.Floor(float64(v292)))
+				v294 := v293 - v288
+				v295 := v288 + float32(0.5)
+				v296 := float32(0)
+				v297 := int32(0)
+				v298 := int32(0)
+				v299 := int32(0)
+				v300 := int32(uint32(v5) << 3)
+				v301 := v293 - v288
+				v302 := float32(v301 * v301)
+				v303 := float32(0.001)
+				if v302 > float32(0.001) {
+					v303 = v302
 				}
-				v290 := float32(v13 / v289)
-				v291 := float32(v287 * v290)
-				v292 := float32(v274 * v291)
-				for v293 := range int(16) {
-					v294 := px[v293][3][lane]
-					v295 := float32(v294 * v291)
-					v296 := v295 - v292
-					v297 := s.low[v293][lane]
-					v298 := s.high[v293][lane]
-					v299 := v297
-					if v296 > v297 {
-						v299 = v296
+				v304 := float32(v13 / v303)
+				v305 := float32(v301 * v304)
+				v306 := float32(v288 * v305)
+				for v307 := range int(16) {
+					v308 := px.each[v307][3][lane]
+					v309 := float32(v308 * v305)
+					v310 := v309 - v306
+					v311 := s.low[v307][lane]
+					v312 := s.high[v307][lane]
+					v313 := v311
+					if v310 > v311 {
+						v313 = v310
 					}
-					v300 := v298
-					if v299 < v298 {
-						v300 = v299
+					v314 := v312
+					if v313 < v312 {
+						v314 = v313
 					}
-					v301 := float32(math.RoundToEven(float64(v300)))
-					v302 := float32(v301 * v14)
-					v303 := float32(math.RoundToEven(float64(v302)))
-					v304 := float32(v303 * float32(0.015625))
-					v305 := float32(v280 * v304)
-					v306 := v305 + v281
-					v307 := float32(math.Floor(float64(v306)))
-					v308 := v307 - v294
-					v309 := float32(v308 * v308)
-					v310 := s.member[v293][lane]
-					v311 := float32(v309 * v310)
-					v312 := v282 + v311
-					v282 = v312
-					v314 := int32(math.MinInt32)
-					if math.Abs(float64(v301)) < 1<<31 {
-						v314 = int32(v301)
+					v315 := float32(math.RoundToEven(float64(v314)))
+					v316 := float32(v315 * v14)
+					v317 := float32(math.RoundToEven(float64(v316)))
+					v318 := float32(v317 * float32(0.015625))
+					v319 := float32(v294 * v318)
+					v320 := v319 + v295
+					v321 := float32(math.Floor(float64(v320)))
+					v322 := v321 - v308
+					v323 := float32(v322 * v322)
+					v324 := s.member[v307][lane]
+					v325 := float32(v323 * v324)
+					v326 := v296 + v325
+					v296 = v326
+					v328 := int32(math.MinInt32)
+					if math.Abs(float64(v315)) < 1<<31 {
+						v328 = int32(v315)
 					}
-					v315 := int32(uint32(v314) << uint32(v283))
-					v316 := v284 | v315
-					v284 = v316
-					v318 := v283 - v286
-					v319 := int32(uint32(v314) << uint32(v318))
-					v320 := v285 | v319
-					v285 = v320
-					v322 := v283 + v5
-					v283 = v322
+					v329 := int32(uint32(v328) << uint32(v297))
+					v330 := v298 | v329
+					v298 = v330
+					v332 := v297 - v300
+					v333 := int32(uint32(v328) << uint32(v332))
+					v334 := v299 | v333
+					v299 = v334
+					v336 := v297 + v5
+					v297 = v336
 				}
-				v325 := l.err[lane]
-				v326 := v282 < v325
-				v327 := v326 && v1
-				if v327 {
-					l.err[lane] = v282
-					l.ends[0][lane] = v215
-					l.ends[1][lane] = v216
-					v332 := int32(uint32(int32(1)) << uint32(v286))
-					v333 := v332 - int32(1)
-					v334 := v284 & v333
-					l.indices[0][lane] = v334
-					l.indices[1][lane] = v285
+				v339 := l.err[lane]
+				v340 := v296 < v339
+				v341 := v340 && v1
+				if v341 {
+					l.err[lane] = v296
+					l.ends[0][lane] = v229
+					l.ends[1][lane] = v230
+					v346a := int32(1)
+					v346 := int32(uint32(v346a) << uint32(v300))
+					v347 := v346 - int32(1)
+					v348 := v298 & v347
+					l.indices[0][lane] = v348
+					l.indices[1][lane] = v299
 				}
 			}
 		}
@@ -592,11 +674,13 @@ func fitThreeGo(px *texels, e effort, s *fitScratch, l *line) {
 			v8 := int32(uint32(v0) >> 8)
 			v9 := v8 & int32(15)
 			v10 := v9
-			v11 := int32(uint32(int32(1)) << uint32(v5))
+			v11a := int32(1)
+			v11 := int32(uint32(v11a) << uint32(v5))
 			v12 := v11 - int32(1)
 			v13 := float32(v12)
 			v14 := float32(float32(64) / v13)
-			v15 := int32(uint32(int32(1)) << uint32(v3))
+			v15a := int32(1)
+			v15 := int32(uint32(v15a) << uint32(v3))
 			v16 := float32(v15)
 			v17 := float32(1)
 			if v7 {
@@ -612,579 +696,571 @@ func fitThreeGo(px *texels, e effort, s *fitScratch, l *line) {
 			v25 := float32(v16 * v16)
 			v26 := float32(v24 / v25)
 			v27 := l.mask[lane]
-			v28 := v27
-			v29 := float32(0)
-			v30 := float32(0)
-			v31 := float32(0)
-			v32 := float32(0)
-			v33 := float32(0)
-			v34 := float32(0)
-			v35 := float32(0)
-			v36 := float32(0)
-			v37 := float32(0)
-			v38 := float32(0)
-			for v39 := range int(16) {
-				v40 := v28 & int32(1)
-				v41 := float32(v40)
-				v42 := int32(uint32(v28) >> 1)
-				v28 = v42
-				s.member[v39][lane] = v41
-				s.low[v39][lane] = float32(0)
-				v46 := float32(v41 * v13)
-				s.high[v39][lane] = v46
-				v48 := v29 + v41
-				v29 = v48
-				v50 := px[v39][0][lane]
-				v51 := px[v39][1][lane]
-				v52 := px[v39][2][lane]
-				v53 := float32(v50 * v41)
-				v54 := float32(v51 * v41)
-				v55 := float32(v52 * v41)
-				v56 := float32(v53 * v53)
-				v57 := float32(v54 * v53)
-				v58 := float32(v54 * v54)
-				v59 := float32(v55 * v53)
-				v60 := float32(v55 * v54)
-				v61 := float32(v55 * v55)
-				v62 := v30 + v53
-				v30 = v62
-				v64 := v31 + v54
-				v31 = v64
-				v66 := v32 + v55
-				v32 = v66
-				v68 := v33 + v56
-				v33 = v68
-				v70 := v34 + v57
-				v34 = v70
-				v72 := v35 + v58
-				v35 = v72
-				v74 := v36 + v59
-				v36 = v74
-				v76 := v37 + v60
-				v37 = v76
-				v78 := v38 + v61
-				v38 = v78
+			v28 := int32(0)
+			v29 := int32(0)
+			v30 := int32(0)
+			v31 := int32(0)
+			v32 := int32(0)
+			v33 := int32(0)
+			v34 := int32(0)
+			v35 := int32(0)
+			v36 := int32(0)
+			v37 := v27 & int32(255)
+			v38 := int32(uint32(v27) >> 8)
+			v39 := int32(uint32(v38) << 16)
+			v40 := v37 | v39
+			v41 := v40
+			v42 := int32(0)
+			for v43 := range int(8) {
+				v44 := v41 & int32(65537)
+				v45 := int32(uint32(v41) >> 1)
+				v41 = v45
+				v47 := v42 + v44
+				v42 = v47
+				v49 := int32(uint32(v44) << 8)
+				v50 := v49 - v44
+				v51 := px.pairs[v43][0][lane]
+				v52 := v51 & v50
+				v53 := v28 + v52
+				v28 = v53
+				v55 := int32(int16(v52))*int32(int16(v52)) + (v52>>16)*(v52>>16)
+				v56 := v31 + v55
+				v31 = v56
+				v58 := px.pairs[v43][1][lane]
+				v59 := v58 & v50
+				v60 := v29 + v59
+				v29 = v60
+				v62 := int32(int16(v59))*int32(int16(v52)) + (v59>>16)*(v52>>16)
+				v63 := v32 + v62
+				v32 = v63
+				v65 := int32(int16(v59))*int32(int16(v59)) + (v59>>16)*(v59>>16)
+				v66 := v33 + v65
+				v33 = v66
+				v68 := px.pairs[v43][2][lane]
+				v69 := v68 & v50
+				v70 := v30 + v69
+				v30 = v70
+				v72 := int32(int16(v69))*int32(int16(v52)) + (v69>>16)*(v52>>16)
+				v73 := v34 + v72
+				v34 = v73
+				v75 := int32(int16(v69))*int32(int16(v59)) + (v69>>16)*(v59>>16)
+				v76 := v35 + v75
+				v35 = v76
+				v78 := int32(int16(v69))*int32(int16(v69)) + (v69>>16)*(v69>>16)
+				v79 := v36 + v78
+				v36 = v79
 			}
-			v81 := float32(float32(1) / v29)
-			v82 := float32(v30 * v81)
-			v83 := float32(v31 * v81)
-			v84 := float32(v32 * v81)
-			v85 := float32(v33 * v29)
-			v86 := float32(v30 * v30)
-			v87 := v85 - v86
-			v88 := float32(v34 * v29)
-			v89 := float32(v31 * v30)
-			v90 := v88 - v89
-			v91 := float32(v35 * v29)
-			v92 := float32(v31 * v31)
-			v93 := v91 - v92
-			v94 := float32(v36 * v29)
-			v95 := float32(v32 * v30)
-			v96 := v94 - v95
-			v97 := float32(v37 * v29)
-			v98 := float32(v32 * v31)
-			v99 := v97 - v98
-			v100 := float32(v38 * v29)
-			v101 := float32(v32 * v32)
+			v82b := int32(65537)
+			v82 := int32(int16(v28))*int32(int16(v82b)) + (v28>>16)*(v82b>>16)
+			v83 := float32(v82)
+			v84b := int32(65537)
+			v84 := int32(int16(v29))*int32(int16(v84b)) + (v29>>16)*(v84b>>16)
+			v85 := float32(v84)
+			v86b := int32(65537)
+			v86 := int32(int16(v30))*int32(int16(v86b)) + (v30>>16)*(v86b>>16)
+			v87 := float32(v86)
+			v88 := float32(v31)
+			v89 := float32(v32)
+			v90 := float32(v33)
+			v91 := float32(v34)
+			v92 := float32(v35)
+			v93 := float32(v36)
+			v94b := int32(65537)
+			v94 := int32(int16(v42))*int32(int16(v94b)) + (v42>>16)*(v94b>>16)
+			v95 := float32(v94)
+			v96 := float32(float32(1) / v95)
+			v97 := float32(v83 * v96)
+			v98 := float32(v85 * v96)
+			v99 := float32(v87 * v96)
+			v100 := float32(v88 * v95)
+			v101 := float32(v83 * v83)
 			v102 := v100 - v101
-			v103 := v93 > v87
-			v104 := v87
-			if v103 {
-				v104 = v90
+			v103 := float32(v89 * v95)
+			v104 := float32(v85 * v83)
+			v105 := v103 - v104
+			v106 := float32(v90 * v95)
+			v107 := float32(v85 * v85)
+			v108 := v106 - v107
+			v109 := float32(v91 * v95)
+			v110 := float32(v87 * v83)
+			v111 := v109 - v110
+			v112 := float32(v92 * v95)
+			v113 := float32(v87 * v85)
+			v114 := v112 - v113
+			v115 := float32(v93 * v95)
+			v116 := float32(v87 * v87)
+			v117 := v115 - v116
+			v118 := v108 > v102
+			v119 := v102
+			if v118 {
+				v119 = v105
 			}
-			v105 := v90
-			if v103 {
-				v105 = v93
+			v120 := v105
+			if v118 {
+				v120 = v108
 			}
-			v106 := v96
-			if v103 {
-				v106 = v99
+			v121 := v111
+			if v118 {
+				v121 = v114
 			}
-			v107 := v93
-			if v87 > v93 {
-				v107 = v87
+			v122 := v108
+			if v102 > v108 {
+				v122 = v102
 			}
-			v108 := v102 > v107
-			v109 := v104
-			if v108 {
-				v109 = v96
+			v123 := v117 > v122
+			v124 := v119
+			if v123 {
+				v124 = v111
 			}
-			v110 := v105
-			if v108 {
-				v110 = v99
+			v125 := v120
+			if v123 {
+				v125 = v114
 			}
-			v111 := v106
-			if v108 {
-				v111 = v102
+			v126 := v121
+			if v123 {
+				v126 = v117
 			}
-			v112 := v93 + v102
-			v113 := v87 + v112
-			v114 := float32(1)
-			if v113 > float32(1) {
-				v114 = v113
+			v127 := v108 + v117
+			v128 := v102 + v127
+			v129 := float32(1)
+			if v128 > float32(1) {
+				v129 = v128
 			}
-			v115 := float32(float32(1) / v114)
-			v116 := float32(v109 * v115)
-			v117 := float32(v110 * v115)
-			v118 := float32(v111 * v115)
-			v119 := float32(v87 * v116)
-			v120 := float32(v90 * v117)
-			v121 := float32(v96 * v118)
-			v122 := v120 + v121
-			v123 := v119 + v122
-			v124 := float32(v90 * v116)
-			v125 := float32(v93 * v117)
-			v126 := float32(v99 * v118)
-			v127 := v125 + v126
-			v128 := v124 + v127
-			v129 := float32(v96 * v116)
-			v130 := float32(v99 * v117)
-			v131 := float32(v102 * v118)
-			v132 := v130 + v131
-			v133 := v129 + v132
-			v134 := float32(v123 * v115)
-			v135 := float32(v128 * v115)
-			v136 := float32(v133 * v115)
-			v137 := float32(v87 * v134)
-			v138 := float32(v90 * v135)
-			v139 := float32(v96 * v136)
-			v140 := v138 + v139
-			v141 := v137 + v140
-			v142 := float32(v90 * v134)
-			v143 := float32(v93 * v135)
-			v144 := float32(v99 * v136)
-			v145 := v143 + v144
-			v146 := v142 + v145
-			v147 := float32(v96 * v134)
-			v148 := float32(v99 * v135)
-			v149 := float32(v102 * v136)
-			v150 := v148 + v149
-			v151 := v147 + v150
-			v152 := float32(v141 * v115)
-			v153 := float32(v146 * v115)
-			v154 := float32(v151 * v115)
-			v155 := float32(v152 * v152)
-			v156 := float32(v153 * v153)
-			v157 := float32(v154 * v154)
-			v158 := v156 + v157
-			v159 := v155 + v158
-			v160 := float32(1e-20)
-			if v159 > float32(1e-20) {
-				v160 = v159
+			v130 := float32(float32(1) / v129)
+			v131 := float32(v124 * v130)
+			v132 := float32(v125 * v130)
+			v133 := float32(v126 * v130)
+			v134 := float32(v102 * v131)
+			v135 := float32(v105 * v132)
+			v136 := float32(v111 * v133)
+			v137 := v135 + v136
+			v138 := v134 + v137
+			v139 := float32(v105 * v131)
+			v140 := float32(v108 * v132)
+			v141 := float32(v114 * v133)
+			v142 := v140 + v141
+			v143 := v139 + v142
+			v144 := float32(v111 * v131)
+			v145 := float32(v114 * v132)
+			v146 := float32(v117 * v133)
+			v147 := v145 + v146
+			v148 := v144 + v147
+			v149 := float32(v138 * v130)
+			v150 := float32(v143 * v130)
+			v151 := float32(v148 * v130)
+			v152 := float32(v102 * v149)
+			v153 := float32(v105 * v150)
+			v154 := float32(v111 * v151)
+			v155 := v153 + v154
+			v156 := v152 + v155
+			v157 := float32(v105 * v149)
+			v158 := float32(v108 * v150)
+			v159 := float32(v114 * v151)
+			v160 := v158 + v159
+			v161 := v157 + v160
+			v162 := float32(v111 * v149)
+			v163 := float32(v114 * v150)
+			v164 := float32(v117 * v151)
+			v165 := v163 + v164
+			v166 := v162 + v165
+			v167 := float32(v156 * v130)
+			v168 := float32(v161 * v130)
+			v169 := float32(v166 * v130)
+			v170 := float32(v167 * v167)
+			v171 := float32(v168 * v168)
+			v172 := float32(v169 * v169)
+			v173 := v171 + v172
+			v174 := v170 + v173
+			v175 := float32(1e-20)
+			if v174 > float32(1e-20) {
+				v175 = v174
 			}
-			v161 := float32(math.Sqrt(float64(v160)))
-			v162 := float32(float32(1) / v161)
-			v163 := float32(v152 * v162)
-			v164 := float32(v153 * v162)
-			v165 := float32(v154 * v162)
-			v166 := v165 < float32(0)
-			v167 := float32(1)
-			if v166 {
-				v167 = float32(-1)
+			v176 := float32(math.Sqrt(float64(v175)))
+			v177 := float32(float32(1) / v176)
+			v178 := float32(v167 * v177)
+			v179 := float32(v168 * v177)
+			v180 := float32(v169 * v177)
+			v181 := v180 < float32(0)
+			v182 := float32(1)
+			if v181 {
+				v182 = float32(-1)
 			}
-			v168 := float32(v163 * v167)
-			v169 := float32(v164 * v167)
-			v170 := float32(v165 * v167)
-			v171 := int32(uint32(v0) >> 12)
-			v172 := v171 == int32(1)
-			v173 := float32(0)
-			v174 := float32(0)
-			v175 := float32(255)
-			v176 := float32(255)
-			v177 := v172 && v1
-			if v177 {
-				v179 := float32(255)
-				v180 := float32(0)
-				for v181 := range int(16) {
-					v182 := px[v181][2][lane]
-					v183 := s.member[v181][lane]
-					v184 := v183 > float32(0)
-					v185 := float32(255)
-					if v184 {
-						v185 = v182
+			v183 := float32(v178 * v182)
+			v184 := float32(v179 * v182)
+			v185 := float32(v180 * v182)
+			v186 := float32(v97 * v183)
+			v187 := float32(v98 * v184)
+			v188 := float32(v99 * v185)
+			v189 := v187 + v188
+			v190 := v186 + v189
+			v191 := float32(0)
+			v192 := float32(0)
+			v193 := l.mask[lane]
+			v194 := v193
+			for v195 := range int(16) {
+				v196 := v194 & int32(1)
+				v197 := float32(v196)
+				v198 := int32(uint32(v194) >> 1)
+				v194 = v198
+				s.member[v195][lane] = v197
+				s.low[v195][lane] = float32(0)
+				v202 := float32(v197 * v13)
+				s.high[v195][lane] = v202
+				v204 := px.each[v195][0][lane]
+				v205 := px.each[v195][1][lane]
+				v206 := px.each[v195][2][lane]
+				v207 := float32(v204 * v183)
+				v208 := float32(v205 * v184)
+				v209 := float32(v206 * v185)
+				v210 := v208 + v209
+				v211 := v207 + v210
+				v212 := v211 - v190
+				v213 := float32(v212 * v197)
+				v214 := v213
+				if v191 < v213 {
+					v214 = v191
+				}
+				v191 = v214
+				v216 := v213
+				if v192 > v213 {
+					v216 = v192
+				}
+				v192 = v216
+			}
+			v219 := int32(uint32(v0) >> 12)
+			v220 := v219 == int32(1)
+			v221 := float32(0)
+			v222 := float32(0)
+			v223 := float32(255)
+			v224 := float32(255)
+			v225 := v220 && v1
+			if v225 {
+				v227 := float32(255)
+				v228 := float32(0)
+				for v229 := range int(16) {
+					v230 := px.each[v229][2][lane]
+					v231 := s.member[v229][lane]
+					v232 := v231 > float32(0)
+					v233 := float32(255)
+					if v232 {
+						v233 = v230
 					}
-					v186 := v185
-					if v179 < v185 {
-						v186 = v179
+					v234 := v233
+					if v227 < v233 {
+						v234 = v227
 					}
-					v179 = v186
-					var v188 float32
-					if v184 {
-						v188 = v182
+					v227 = v234
+					var v236 float32
+					if v232 {
+						v236 = v230
 					}
-					v189 := v188
-					if v180 > v188 {
-						v189 = v180
+					v237 := v236
+					if v228 > v236 {
+						v237 = v228
 					}
-					v180 = v189
+					v228 = v237
 				}
-				v192 := v179 == float32(0)
-				v193 := v179 == float32(255)
-				var v194 float32
-				if v193 {
-					v194 = float32(255)
+				v240 := v227 == float32(0)
+				v241 := v227 == float32(255)
+				var v242 float32
+				if v241 {
+					v242 = float32(255)
 				}
-				v173 = v194
-				v196 := float32(255)
-				if v192 {
-					v196 = float32(0)
+				v221 = v242
+				v244 := float32(255)
+				if v240 {
+					v244 = float32(0)
 				}
-				v175 = v196
-				v198 := int32(-1)
-				if v193 {
-					v198 = int32(-6)
+				v223 = v244
+				v246 := int32(-1)
+				if v241 {
+					v246 = int32(-6)
 				}
-				v199 := v198
-				if v192 {
-					v199 = int32(5)
+				v247 := v246
+				if v240 {
+					v247 = int32(5)
 				}
-				v200 := int32(-1)
+				v248 := int32(-1)
 				if v7 {
-					v200 = v199
+					v248 = v247
 				}
-				v201 := v10 & v200
-				v10 = v201
-				v203 := v180 == float32(0)
-				v204 := v180 == float32(255)
-				var v205 float32
-				if v204 {
-					v205 = float32(255)
+				v249 := v10 & v248
+				v10 = v249
+				v251 := v228 == float32(0)
+				v252 := v228 == float32(255)
+				var v253 float32
+				if v252 {
+					v253 = float32(255)
 				}
-				v174 = v205
-				v207 := float32(255)
-				if v203 {
-					v207 = float32(0)
+				v222 = v253
+				v255 := float32(255)
+				if v251 {
+					v255 = float32(0)
 				}
-				v176 = v207
-				v209 := int32(-1)
-				if v204 {
-					v209 = int32(-4)
+				v224 = v255
+				v257 := int32(-1)
+				if v252 {
+					v257 = int32(-4)
 				}
-				v210 := v209
-				if v203 {
-					v210 = int32(3)
+				v258 := v257
+				if v251 {
+					v258 = int32(3)
 				}
-				v211 := int32(-1)
+				v259 := int32(-1)
 				if v7 {
-					v211 = v210
+					v259 = v258
 				}
-				v212 := v10 & v211
-				v10 = v212
-				v214 := v179 < v180
-				v215 := v179 == float32(0)
-				v216 := v180 == float32(255)
-				v217 := v215 || v216
-				v218 := v214 && v217
-				v219 := v218 && v177
-				if v219 {
-					for v221 := range int(16) {
-						v222 := px[v221][2][lane]
-						v223 := s.high[v221][lane]
-						v224 := v222 == float32(255)
-						var v225 float32
-						if v224 {
-							v225 = v223
+				v260 := v10 & v259
+				v10 = v260
+				v262 := v227 < v228
+				v263 := v227 == float32(0)
+				v264 := v228 == float32(255)
+				v265 := v263 || v264
+				v266 := v262 && v265
+				v267 := v266 && v225
+				if v267 {
+					for v269 := range int(16) {
+						v270 := px.each[v269][2][lane]
+						v271 := s.high[v269][lane]
+						v272 := v270 == float32(255)
+						var v273 float32
+						if v272 {
+							v273 = v271
 						}
-						s.low[v221][lane] = v225
-						v227 := v222 > float32(0)
-						var v228 float32
-						if v227 {
-							v228 = v223
+						s.low[v269][lane] = v273
+						v275 := v270 > float32(0)
+						var v276 float32
+						if v275 {
+							v276 = v271
 						}
-						s.high[v221][lane] = v228
+						s.high[v269][lane] = v276
 					}
 				}
 			}
-			v233 := float32(v82 * v168)
-			v234 := float32(v83 * v169)
-			v235 := float32(v84 * v170)
-			v236 := v234 + v235
-			v237 := v233 + v236
-			v238 := float32(0)
-			v239 := float32(0)
-			for v240 := range int(16) {
-				v241 := px[v240][0][lane]
-				v242 := px[v240][1][lane]
-				v243 := px[v240][2][lane]
-				v244 := float32(v241 * v168)
-				v245 := float32(v242 * v169)
-				v246 := float32(v243 * v170)
-				v247 := v245 + v246
-				v248 := v244 + v247
-				v249 := v248 - v237
-				v250 := s.member[v240][lane]
-				v251 := float32(v249 * v250)
-				v252 := v251
-				if v238 < v251 {
-					v252 = v238
-				}
-				v238 = v252
-				v254 := v251
-				if v239 > v251 {
-					v254 = v239
-				}
-				v239 = v254
-			}
-			v257 := v239 - v238
-			v258 := float32(v257 / v13)
+			v281 := v192 - v191
+			v282 := float32(v281 / v13)
 			l.err[lane] = float32(1e+09)
-			v260 := len(e)
-			for v261 := range v260 {
-				v262 := float32(e[v261].low.steps)
-				v263 := float32(v258 * v262)
-				v264 := float32(e[v261].low.levels)
-				v265 := v263 + v264
-				v266 := v238 - v265
-				v267 := float32(v168 * v266)
-				v268 := float32(v169 * v266)
-				v269 := float32(v170 * v266)
-				v270 := v82 + v267
-				v271 := v83 + v268
-				v272 := v84 + v269
-				v273 := float32(e[v261].high.steps)
-				v274 := float32(v258 * v273)
-				v275 := float32(e[v261].high.levels)
-				v276 := v274 + v275
-				v277 := v239 + v276
-				v278 := float32(v168 * v277)
-				v279 := float32(v169 * v277)
-				v280 := float32(v170 * v277)
-				v281 := v82 + v278
-				v282 := v83 + v279
-				v283 := v84 + v280
-				v284 := float32(0)
-				v285 := float32(0)
-				v286 := float32(0)
-				v287 := float32(0)
-				v288 := float32(0)
-				v289 := v281 - v270
-				v290 := v282 - v271
-				v291 := v283 - v272
-				v292 := float32(v289 * v289)
-				v293 := float32(v290 * v290)
-				v294 := float32(v291 * v291)
-				v295 := v293 + v294
-				v296 := v292 + v295
-				v297 := float32(0.001)
-				if v296 > float32(0.001) {
-					v297 = v296
+			v284 := len(e)
+			for v285 := range v284 {
+				v286 := float32(e[v285].low.steps)
+				v287 := float32(v282 * v286)
+				v288 := float32(e[v285].low.levels)
+				v289 := v287 + v288
+				v290 := v191 - v289
+				v291 := float32(v183 * v290)
+				v292 := float32(v184 * v290)
+				v293 := float32(v185 * v290)
+				v294 := v97 + v291
+				v295 := v98 + v292
+				v296 := v99 + v293
+				v297 := float32(e[v285].high.steps)
+				v298 := float32(v282 * v297)
+				v299 := float32(e[v285].high.levels)
+				v300 := v298 + v299
+				v301 := v192 + v300
+				v302 := float32(v183 * v301)
+				v303 := float32(v184 * v301)
+				v304 := float32(v185 * v301)
+				v305 := v97 + v302
+				v306 := v98 + v303
+				v307 := v99 + v304
+				v308 := float32(0)
+				v309 := float32(0)
+				v310 := float32(0)
+				v311 := float32(0)
+				v312 := float32(0)
+				v313 := v305 - v294
+				v314 := v306 - v295
+				v315 := v307 - v296
+				v316 := float32(v313 * v313)
+				v317 := float32(v314 * v314)
+				v318 := float32(v315 * v315)
+				v319 := v317 + v318
+				v320 := v316 + v319
+				v321 := float32(0.001)
+				if v320 > float32(0.001) {
+					v321 = v320
 				}
-				v298 := float32(v13 / v297)
-				v299 := float32(v289 * v298)
-				v300 := float32(v290 * v298)
-				v301 := float32(v291 * v298)
-				v302 := float32(v270 * v299)
-				v303 := float32(v271 * v300)
-				v304 := float32(v272 * v301)
-				v305 := v303 + v304
-				v306 := v302 + v305
-				for v307 := range int(16) {
-					v308 := px[v307][0][lane]
-					v309 := px[v307][1][lane]
-					v310 := px[v307][2][lane]
-					v311 := float32(v308 * v299)
-					v312 := float32(v309 * v300)
-					v313 := float32(v310 * v301)
-					v314 := v312 + v313
-					v315 := v311 + v314
-					v316 := v315 - v306
-					v317 := s.low[v307][lane]
-					v318 := s.high[v307][lane]
-					v319 := v317
-					if v316 > v317 {
-						v319 = v316
+				v322 := float32(v13 / v321)
+				v323 := float32(v313 * v322)
+				v324 := float32(v314 * v322)
+				v325 := float32(v315 * v322)
+				v326 := float32(v294 * v323)
+				v327 := float32(v295 * v324)
+				v328 := float32(v296 * v325)
+				v329 := v327 + v328
+				v330 := v326 + v329
+				for v331 := range int(16) {
+					v332 := px.each[v331][0][lane]
+					v333 := px.each[v331][1][lane]
+					v334 := px.each[v331][2][lane]
+					v335 := float32(v332 * v323)
+					v336 := float32(v333 * v324)
+					v337 := float32(v334 * v325)
+					v338 := v336 + v337
+					v339 := v335 + v338
+					v340 := v339 - v330
+					v341 := s.low[v331][lane]
+					v342 := s.high[v331][lane]
+					v343 := v341
+					if v340 > v341 {
+						v343 = v340
 					}
-					v320 := v318
-					if v319 < v318 {
-						v320 = v319
+					v344 := v342
+					if v343 < v342 {
+						v344 = v343
 					}
-					v321 := float32(math.RoundToEven(float64(v320)))
-					v322 := float32(v321 * v14)
-					v323 := float32(math.RoundToEven(float64(v322)))
-					v324 := float32(v323 * float32(0.015625))
-					v325 := v284 + v324
-					v284 = v325
-					v327 := float32(v324 * v324)
-					v328 := v285 + v327
-					v285 = v328
-					v330 := float32(v308 * v324)
-					v331 := float32(v309 * v324)
-					v332 := float32(v310 * v324)
-					v333 := v286 + v330
-					v286 = v333
-					v335 := v287 + v331
-					v287 = v335
-					v337 := v288 + v332
-					v288 = v337
+					v345 := float32(math.RoundToEven(float64(v344)))
+					v346 := float32(v345 * v14)
+					v347 := float32(math.RoundToEven(float64(v346)))
+					v348 := float32(v347 * float32(0.015625))
+					v349 := v308 + v348
+					v308 = v349
+					v351 := float32(v348 * v348)
+					v352 := v309 + v351
+					v309 = v352
+					v354 := float32(v332 * v348)
+					v355 := float32(v333 * v348)
+					v356 := float32(v334 * v348)
+					v357 := v310 + v354
+					v310 = v357
+					v359 := v311 + v355
+					v311 = v359
+					v361 := v312 + v356
+					v312 = v361
 				}
-				v340 := v284 - v285
-				v341 := v29 - v284
-				v342 := v341 - v340
-				v343 := v342 + float32(0.00390625)
-				v344 := v285 + float32(0.00390625)
-				v345 := float32(v343 * v344)
-				v346 := float32(v340 * v340)
-				v347 := v345 - v346
-				v348 := float32(float32(1) / v347)
-				v349 := float32(v82 * v284)
-				v350 := float32(v83 * v284)
-				v351 := float32(v84 * v284)
-				v352 := v286 - v349
-				v353 := v287 - v350
-				v354 := v288 - v351
-				v355 := v270 - v82
-				v356 := v271 - v83
-				v357 := v272 - v84
-				v358 := float32(v355 * float32(0.00390625))
-				v359 := float32(v356 * float32(0.00390625))
-				v360 := float32(v357 * float32(0.00390625))
-				v361 := v358 - v352
-				v362 := v359 - v353
-				v363 := v360 - v354
-				v364 := float32(v361 * v348)
-				v365 := float32(v362 * v348)
-				v366 := float32(v363 * v348)
-				v367 := v281 - v82
-				v368 := v282 - v83
-				v369 := v283 - v84
-				v370 := float32(v367 * float32(0.00390625))
-				v371 := float32(v368 * float32(0.00390625))
-				v372 := float32(v369 * float32(0.00390625))
-				v373 := v370 + v352
-				v374 := v371 + v353
-				v375 := v372 + v354
-				v376 := float32(v373 * v348)
-				v377 := float32(v374 * v348)
-				v378 := float32(v375 * v348)
-				v379 := float32(v364 * v344)
-				v380 := float32(v365 * v344)
-				v381 := float32(v366 * v344)
-				v382 := float32(v376 * v340)
-				v383 := float32(v377 * v340)
-				v384 := float32(v378 * v340)
-				v385 := v379 - v382
-				v386 := v380 - v383
-				v387 := v381 - v384
-				v388 := v385 + v82
-				v389 := v386 + v83
-				v390 := v387 + v84
-				v391 := float32(v376 * v343)
-				v392 := float32(v377 * v343)
-				v393 := float32(v378 * v343)
-				v394 := float32(v364 * v340)
-				v395 := float32(v365 * v340)
-				v396 := float32(v366 * v340)
-				v397 := v391 - v394
-				v398 := v392 - v395
-				v399 := v393 - v396
-				v400 := v397 + v82
-				v401 := v398 + v83
-				v402 := v399 + v84
-				v403 := float32(v340 / v343)
-				v404 := float32(v340 / v344)
-				v405 := float32(0)
-				if v400 > float32(0) {
-					v405 = v400
+				v364 := v308 - v309
+				v365 := v95 - v308
+				v366 := v365 - v364
+				v367 := v366 + float32(0.00390625)
+				v368 := v309 + float32(0.00390625)
+				v369 := float32(v367 * v368)
+				v370 := float32(v364 * v364)
+				v371 := v369 - v370
+				v372 := float32(float32(1) / v371)
+				v373 := float32(v97 * v308)
+				v374 := float32(v98 * v308)
+				v375 := float32(v99 * v308)
+				v376 := v310 - v373
+				v377 := v311 - v374
+				v378 := v312 - v375
+				v379 := v294 - v97
+				v380 := v295 - v98
+				v381 := v296 - v99
+				v382 := float32(v379 * float32(0.00390625))
+				v383 := float32(v380 * float32(0.00390625))
+				v384 := float32(v381 * float32(0.00390625))
+				v385 := v382 - v376
+				v386 := v383 - v377
+				v387 := v384 - v378
+				v388 := float32(v385 * v372)
+				v389 := float32(v386 * v372)
+				v390 := float32(v387 * v372)
+				v391 := v305 - v97
+				v392 := v306 - v98
+				v393 := v307 - v99
+				v394 := float32(v391 * float32(0.00390625))
+				v395 := float32(v392 * float32(0.00390625))
+				v396 := float32(v393 * float32(0.00390625))
+				v397 := v394 + v376
+				v398 := v395 + v377
+				v399 := v396 + v378
+				v400 := float32(v397 * v372)
+				v401 := float32(v398 * v372)
+				v402 := float32(v399 * v372)
+				v403 := float32(v388 * v368)
+				v404 := float32(v389 * v368)
+				v405 := float32(v390 * v368)
+				v406 := float32(v400 * v364)
+				v407 := float32(v401 * v364)
+				v408 := float32(v402 * v364)
+				v409 := v403 - v406
+				v410 := v404 - v407
+				v411 := v405 - v408
+				v412 := v409 + v97
+				v413 := v410 + v98
+				v414 := v411 + v99
+				v415 := float32(v400 * v367)
+				v416 := float32(v401 * v367)
+				v417 := float32(v402 * v367)
+				v418 := float32(v388 * v364)
+				v419 := float32(v389 * v364)
+				v420 := float32(v390 * v364)
+				v421 := v415 - v418
+				v422 := v416 - v419
+				v423 := v417 - v420
+				v424 := v421 + v97
+				v425 := v422 + v98
+				v426 := v423 + v99
+				v427 := float32(v364 / v367)
+				v428 := float32(v364 / v368)
+				v429 := float32(0)
+				if v424 > float32(0) {
+					v429 = v424
 				}
-				v406 := float32(255)
-				if v405 < float32(255) {
-					v406 = v405
+				v430 := float32(255)
+				if v429 < float32(255) {
+					v430 = v429
 				}
-				v407 := v406 - v400
-				v408 := float32(v407 * v403)
-				v409 := v388 - v408
-				v410 := float32(0)
-				if v401 > float32(0) {
-					v410 = v401
+				v431 := v430 - v424
+				v432 := float32(v431 * v427)
+				v433 := v412 - v432
+				v434 := float32(0)
+				if v425 > float32(0) {
+					v434 = v425
 				}
-				v411 := float32(255)
-				if v410 < float32(255) {
-					v411 = v410
+				v435 := float32(255)
+				if v434 < float32(255) {
+					v435 = v434
 				}
-				v412 := v411 - v401
-				v413 := float32(v412 * v403)
-				v414 := v389 - v413
-				v415 := float32(0)
-				if v402 > float32(0) {
-					v415 = v402
+				v436 := v435 - v425
+				v437 := float32(v436 * v427)
+				v438 := v413 - v437
+				v439 := float32(0)
+				if v426 > float32(0) {
+					v439 = v426
 				}
-				v416 := float32(255)
-				if v415 < float32(255) {
-					v416 = v415
+				v440 := float32(255)
+				if v439 < float32(255) {
+					v440 = v439
 				}
-				v417 := v174
-				if v416 > v174 {
-					v417 = v416
+				v441 := v222
+				if v440 > v222 {
+					v441 = v440
 				}
-				v418 := v176
-				if v417 < v176 {
-					v418 = v417
+				v442 := v224
+				if v441 < v224 {
+					v442 = v441
 				}
-				v419 := v418 - v402
-				v420 := float32(v419 * v403)
-				v421 := v390 - v420
-				v422 := v173
-				if v421 > v173 {
-					v422 = v421
+				v443 := v442 - v426
+				v444 := float32(v443 * v427)
+				v445 := v414 - v444
+				v446 := v221
+				if v445 > v221 {
+					v446 = v445
 				}
-				v423 := v175
-				if v422 < v175 {
-					v423 = v422
+				v447 := v223
+				if v446 < v223 {
+					v447 = v446
 				}
-				v424 := float32(v340 * v404)
-				v425 := v343 - v424
-				v426 := float32(1e+30)
-				v427 := int32(0)
-				v428 := int32(0)
-				for v429 := range int(4) {
-					v430 := int32(v429)
-					v431 := int32(uint32(v10) >> uint32(v430))
-					v432 := v431 & int32(1)
-					v433 := v432 == int32(1)
-					v434 := v433 && v1
-					if v434 {
-						v436 := v430 & int32(1)
-						v437 := float32(v436)
-						v438 := int32(uint32(v430) >> 1)
-						v439 := float32(v438)
-						v440 := float32(v409 * v20)
-						v441 := float32(v437 * float32(0.5))
-						v442 := v440 - v441
-						v443 := float32(0)
-						if v442 > float32(0) {
-							v443 = v442
-						}
-						v444 := v22
-						if v443 < v22 {
-							v444 = v443
-						}
-						v445 := float32(math.RoundToEven(float64(v444)))
-						v446 := float32(v445 * v17)
-						v447 := v446 + v437
-						v448 := float32(v447 * v26)
-						v449 := float32(math.Floor(float64(v448)))
-						v450 := v449 - v388
-						v451 := float32(v450 * v404)
-						v452 := v400 - v451
-						v453 := float32(v452 * v20)
-						v454 := float32(v439 * float32(0.5))
-						v455 := v453 - v454
-						v456 := float32(0)
-						if v455 > float32(0) {
-							v456 = v455
-						}
-						v457 := v22
-						if v456 < v22 {
-							v457 = v456
-						}
-						v458 := float32(math.RoundToEven(float64(v457)))
-						v459 := float32(v458 * v17)
-						v460 := v459 + v439
-						v461 := float32(v460 * v26)
-						v462 := float32(math.Floor(float64(v461)))
-						v463 := v462 - v452
-						v464 := float32(v414 * v20)
-						v465 := float32(v437 * float32(0.5))
+				v448 := float32(v364 * v428)
+				v449 := v367 - v448
+				v450 := float32(1e+30)
+				v451 := int32(0)
+				v452 := int32(0)
+				for v453 := range int(4) {
+					v454 := int32(v453)
+					v455 := int32(uint32(v10) >> uint32(v454))
+					v456 := v455 & int32(1)
+					v457 := v456 == int32(1)
+					v458 := v457 && v1
+					if v458 {
+						v460 := v454 & int32(1)
+						v461 := float32(v460)
+						v462 := int32(uint32(v454) >> 1)
+						v463 := float32(v462)
+						v464 := float32(v433 * v20)
+						v465 := float32(v461 * float32(0.5))
 						v466 := v464 - v465
 						v467 := float32(0)
 						if v466 > float32(0) {
@@ -1196,14 +1272,14 @@ func fitThreeGo(px *texels, e effort, s *fitScratch, l *line) {
 						}
 						v469 := float32(math.RoundToEven(float64(v468)))
 						v470 := float32(v469 * v17)
-						v471 := v470 + v437
+						v471 := v470 + v461
 						v472 := float32(v471 * v26)
 						v473 := float32(math.Floor(float64(v472)))
-						v474 := v473 - v389
-						v475 := float32(v474 * v404)
-						v476 := v401 - v475
+						v474 := v473 - v412
+						v475 := float32(v474 * v428)
+						v476 := v424 - v475
 						v477 := float32(v476 * v20)
-						v478 := float32(v439 * float32(0.5))
+						v478 := float32(v463 * float32(0.5))
 						v479 := v477 - v478
 						v480 := float32(0)
 						if v479 > float32(0) {
@@ -1215,12 +1291,12 @@ func fitThreeGo(px *texels, e effort, s *fitScratch, l *line) {
 						}
 						v482 := float32(math.RoundToEven(float64(v481)))
 						v483 := float32(v482 * v17)
-						v484 := v483 + v439
+						v484 := v483 + v463
 						v485 := float32(v484 * v26)
 						v486 := float32(math.Floor(float64(v485)))
 						v487 := v486 - v476
-						v488 := float32(v423 * v20)
-						v489 := float32(v437 * float32(0.5))
+						v488 := float32(v438 * v20)
+						v489 := float32(v461 * float32(0.5))
 						v490 := v488 - v489
 						v491 := float32(0)
 						if v490 > float32(0) {
@@ -1232,233 +1308,270 @@ func fitThreeGo(px *texels, e effort, s *fitScratch, l *line) {
 						}
 						v493 := float32(math.RoundToEven(float64(v492)))
 						v494 := float32(v493 * v17)
-						v495 := v494 + v437
+						v495 := v494 + v461
 						v496 := float32(v495 * v26)
 						v497 := float32(math.Floor(float64(v496)))
-						v498 := v497 - v390
-						v499 := float32(v498 * v404)
-						v500 := v402 - v499
-						v501 := v174
-						if v500 > v174 {
-							v501 = v500
+						v498 := v497 - v413
+						v499 := float32(v498 * v428)
+						v500 := v425 - v499
+						v501 := float32(v500 * v20)
+						v502 := float32(v463 * float32(0.5))
+						v503 := v501 - v502
+						v504 := float32(0)
+						if v503 > float32(0) {
+							v504 = v503
 						}
-						v502 := v176
-						if v501 < v176 {
-							v502 = v501
+						v505 := v22
+						if v504 < v22 {
+							v505 = v504
 						}
-						v503 := float32(v502 * v20)
-						v504 := float32(v439 * float32(0.5))
-						v505 := v503 - v504
-						v506 := float32(0)
-						if v505 > float32(0) {
-							v506 = v505
+						v506 := float32(math.RoundToEven(float64(v505)))
+						v507 := float32(v506 * v17)
+						v508 := v507 + v463
+						v509 := float32(v508 * v26)
+						v510 := float32(math.Floor(float64(v509)))
+						v511 := v510 - v500
+						v512 := float32(v447 * v20)
+						v513 := float32(v461 * float32(0.5))
+						v514 := v512 - v513
+						v515 := float32(0)
+						if v514 > float32(0) {
+							v515 = v514
 						}
-						v507 := v22
-						if v506 < v22 {
-							v507 = v506
+						v516 := v22
+						if v515 < v22 {
+							v516 = v515
 						}
-						v508 := float32(math.RoundToEven(float64(v507)))
-						v509 := float32(v508 * v17)
-						v510 := v509 + v439
-						v511 := float32(v510 * v26)
-						v512 := float32(math.Floor(float64(v511)))
-						v513 := v512 - v500
-						v514 := float32(v450 * v450)
-						v515 := float32(v474 * v474)
-						v516 := float32(v498 * v498)
-						v517 := v515 + v516
-						v518 := v514 + v517
-						v519 := float32(v518 * v425)
-						v520 := float32(v463 * v463)
-						v521 := float32(v487 * v487)
-						v522 := float32(v513 * v513)
-						v523 := v521 + v522
-						v524 := v520 + v523
-						v525 := float32(v524 * v344)
-						v526 := v519 + v525
-						v527 := v526 < v426
-						v528 := v426
-						if v526 < v426 {
-							v528 = v526
+						v517 := float32(math.RoundToEven(float64(v516)))
+						v518 := float32(v517 * v17)
+						v519 := v518 + v461
+						v520 := float32(v519 * v26)
+						v521 := float32(math.Floor(float64(v520)))
+						v522 := v521 - v414
+						v523 := float32(v522 * v428)
+						v524 := v426 - v523
+						v525 := v222
+						if v524 > v222 {
+							v525 = v524
 						}
-						v426 = v528
-						v530 := int32(math.MinInt32)
-						if math.Abs(float64(v447)) < 1<<31 {
-							v530 = int32(v447)
+						v526 := v224
+						if v525 < v224 {
+							v526 = v525
 						}
-						v531 := int32(math.MinInt32)
+						v527 := float32(v526 * v20)
+						v528 := float32(v463 * float32(0.5))
+						v529 := v527 - v528
+						v530 := float32(0)
+						if v529 > float32(0) {
+							v530 = v529
+						}
+						v531 := v22
+						if v530 < v22 {
+							v531 = v530
+						}
+						v532 := float32(math.RoundToEven(float64(v531)))
+						v533 := float32(v532 * v17)
+						v534 := v533 + v463
+						v535 := float32(v534 * v26)
+						v536 := float32(math.Floor(float64(v535)))
+						v537 := v536 - v524
+						v538 := float32(v474 * v474)
+						v539 := float32(v498 * v498)
+						v540 := float32(v522 * v522)
+						v541 := v539 + v540
+						v542 := v538 + v541
+						v543 := float32(v542 * v449)
+						v544 := float32(v487 * v487)
+						v545 := float32(v511 * v511)
+						v546 := float32(v537 * v537)
+						v547 := v545 + v546
+						v548 := v544 + v547
+						v549 := float32(v548 * v368)
+						v550 := v543 + v549
+						v551 := v550 < v450
+						v552 := v450
+						if v550 < v450 {
+							v552 = v550
+						}
+						v450 = v552
+						v554 := int32(math.MinInt32)
 						if math.Abs(float64(v471)) < 1<<31 {
-							v531 = int32(v471)
+							v554 = int32(v471)
 						}
-						v532 := int32(uint32(v531) << 8)
-						v533 := v530 | v532
-						v534 := int32(math.MinInt32)
+						v555 := int32(math.MinInt32)
 						if math.Abs(float64(v495)) < 1<<31 {
-							v534 = int32(v495)
+							v555 = int32(v495)
 						}
-						v535 := int32(uint32(v534) << 16)
-						v536 := v533 | v535
-						v537 := v427
-						if v527 {
-							v537 = v536
+						v556 := int32(uint32(v555) << 8)
+						v557 := v554 | v556
+						v558 := int32(math.MinInt32)
+						if math.Abs(float64(v519)) < 1<<31 {
+							v558 = int32(v519)
 						}
-						v427 = v537
-						v539 := int32(math.MinInt32)
-						if math.Abs(float64(v460)) < 1<<31 {
-							v539 = int32(v460)
+						v559 := int32(uint32(v558) << 16)
+						v560 := v557 | v559
+						v561 := v451
+						if v551 {
+							v561 = v560
 						}
-						v540 := int32(math.MinInt32)
+						v451 = v561
+						v563 := int32(math.MinInt32)
 						if math.Abs(float64(v484)) < 1<<31 {
-							v540 = int32(v484)
+							v563 = int32(v484)
 						}
-						v541 := int32(uint32(v540) << 8)
-						v542 := v539 | v541
-						v543 := int32(math.MinInt32)
-						if math.Abs(float64(v510)) < 1<<31 {
-							v543 = int32(v510)
+						v564 := int32(math.MinInt32)
+						if math.Abs(float64(v508)) < 1<<31 {
+							v564 = int32(v508)
 						}
-						v544 := int32(uint32(v543) << 16)
-						v545 := v542 | v544
-						v546 := v428
-						if v527 {
-							v546 = v545
+						v565 := int32(uint32(v564) << 8)
+						v566 := v563 | v565
+						v567 := int32(math.MinInt32)
+						if math.Abs(float64(v534)) < 1<<31 {
+							v567 = int32(v534)
 						}
-						v428 = v546
+						v568 := int32(uint32(v567) << 16)
+						v569 := v566 | v568
+						v570 := v452
+						if v551 {
+							v570 = v569
+						}
+						v452 = v570
 					}
 				}
-				v550 := int32(uint32(v427) >> 0)
-				v551 := v550 & int32(255)
-				v552 := float32(v551)
-				v553 := float32(v552 * v26)
-				v554 := float32(math.Floor(float64(v553)))
-				v555 := int32(uint32(v427) >> 8)
-				v556 := v555 & int32(255)
-				v557 := float32(v556)
-				v558 := float32(v557 * v26)
-				v559 := float32(math.Floor(float64(v558)))
-				v560 := int32(uint32(v427) >> 16)
-				v561 := v560 & int32(255)
-				v562 := float32(v561)
-				v563 := float32(v562 * v26)
-				v564 := float32(math.Floor(float64(v563)))
-				v565 := int32(uint32(v428) >> 0)
-				v566 := v565 & int32(255)
-				v567 := float32(v566)
-				v568 := float32(v567 * v26)
-				v569 := float32(math.Floor(float64(v568)))
-				v570 := int32(uint32(v428) >> 8)
-				v571 := v570 & int32(255)
-				v572 := float32(v571)
-				v573 := float32(v572 * v26)
-				v574 := float32(math.Floor(float64(v573)))
-				v575 := int32(uint32(v428) >> 16)
-				v576 := v575 & int32(255)
-				v577 := float32(v576)
-				v578 := float32(v577 * v26)
-				v579 := float32(math.Floor(float64(v578)))
-				v580 := v569 - v554
-				v581 := v574 - v559
-				v582 := v579 - v564
-				v583 := v554 + float32(0.5)
-				v584 := v559 + float32(0.5)
-				v585 := v564 + float32(0.5)
-				v586 := float32(0)
-				v587 := int32(0)
-				v588 := int32(0)
-				v589 := int32(0)
-				v590 := int32(uint32(v5) << 3)
-				v591 := v569 - v554
-				v592 := v574 - v559
-				v593 := v579 - v564
-				v594 := float32(v591 * v591)
-				v595 := float32(v592 * v592)
-				v596 := float32(v593 * v593)
-				v597 := v595 + v596
-				v598 := v594 + v597
-				v599 := float32(0.001)
-				if v598 > float32(0.001) {
-					v599 = v598
+				v574 := int32(uint32(v451) >> 0)
+				v575 := v574 & int32(255)
+				v576 := float32(v575)
+				v577 := float32(v576 * v26)
+				v578 := float32(math.Floor(float64(v577)))
+				v579 := int32(uint32(v451) >> 8)
+				v580 := v579 & int32(255)
+				v581 := float32(v580)
+				v582 := float32(v581 * v26)
+				v583 := float32(math.Floor(float64(v582)))
+				v584 := int32(uint32(v451) >> 16)
+				v585 := v584 & int32(255)
+				v586 := float32(v585)
+				v587 := float32(v586 * v26)
+				v588 := float32(math.Floor(float64(v587)))
+				v589 := int32(uint32(v452) >> 0)
+				v590 := v589 & int32(255)
+				v591 := float32(v590)
+				v592 := float32(v591 * v26)
+				v593 := float32(math.Floor(float64(v592)))
+				v594 := int32(uint32(v452) >> 8)
+				v595 := v594 & int32(255)
+				v596 := float32(v595)
+				v597 := float32(v596 * v26)
+				v598 := float32(math.Floor(float64(v597)))
+				v599 := int32(uint32(v452) >> 16)
+				v600 := v599 & int32(255)
+				v601 := float32(v600)
+				v602 := float32(v601 * v26)
+				v603 := float32(math.Floor(float64(v602)))
+				v604 := v593 - v578
+				v605 := v598 - v583
+				v606 := v603 - v588
+				v607 := v578 + float32(0.5)
+				v608 := v583 + float32(0.5)
+				v609 := v588 + float32(0.5)
+				v610 := float32(0)
+				v611 := int32(0)
+				v612 := int32(0)
+				v613 := int32(0)
+				v614 := int32(uint32(v5) << 3)
+				v615 := v593 - v578
+				v616 := v598 - v583
+				v617 := v603 - v588
+				v618 := float32(v615 * v615)
+				v619 := float32(v616 * v616)
+				v620 := float32(v617 * v617)
+				v621 := v619 + v620
+				v622 := v618 + v621
+				v623 := float32(0.001)
+				if v622 > float32(0.001) {
+					v623 = v622
 				}
-				v600 := float32(v13 / v599)
-				v601 := float32(v591 * v600)
-				v602 := float32(v592 * v600)
-				v603 := float32(v593 * v600)
-				v604 := float32(v554 * v601)
-				v605 := float32(v559 * v602)
-				v606 := float32(v564 * v603)
-				v607 := v605 + v606
-				v608 := v604 + v607
-				for v609 := range int(16) {
-					v610 := px[v609][0][lane]
-					v611 := px[v609][1][lane]
-					v612 := px[v609][2][lane]
-					v613 := float32(v610 * v601)
-					v614 := float32(v611 * v602)
-					v615 := float32(v612 * v603)
-					v616 := v614 + v615
-					v617 := v613 + v616
-					v618 := v617 - v608
-					v619 := s.low[v609][lane]
-					v620 := s.high[v609][lane]
-					v621 := v619
-					if v618 > v619 {
-						v621 = v618
+				v624 := float32(v13 / v623)
+				v625 := float32(v615 * v624)
+				v626 := float32(v616 * v624)
+				v627 := float32(v617 * v624)
+				v628 := float32(v578 * v625)
+				v629 := float32(v583 * v626)
+				v630 := float32(v588 * v627)
+				v631 := v629 + v630
+				v632 := v628 + v631
+				for v633 := range int(16) {
+					v634 := px.each[v633][0][lane]
+					v635 := px.each[v633][1][lane]
+					v636 := px.each[v633][2][lane]
+					v637 := float32(v634 * v625)
+					v638 := float32(v635 * v626)
+					v639 := float32(v636 * v627)
+					v640 := v638 + v639
+					v641 := v637 + v640
+					v642 := v641 - v632
+					v643 := s.low[v633][lane]
+					v644 := s.high[v633][lane]
+					v645 := v643
+					if v642 > v643 {
+						v645 = v642
 					}
-					v622 := v620
-					if v621 < v620 {
-						v622 = v621
+					v646 := v644
+					if v645 < v644 {
+						v646 = v645
 					}
-					v623 := float32(math.RoundToEven(float64(v622)))
-					v624 := float32(v623 * v14)
-					v625 := float32(math.RoundToEven(float64(v624)))
-					v626 := float32(v625 * float32(0.015625))
-					v627 := float32(v580 * v626)
-					v628 := v627 + v583
-					v629 := float32(math.Floor(float64(v628)))
-					v630 := v629 - v610
-					v631 := float32(v581 * v626)
-					v632 := v631 + v584
-					v633 := float32(math.Floor(float64(v632)))
-					v634 := v633 - v611
-					v635 := float32(v582 * v626)
-					v636 := v635 + v585
-					v637 := float32(math.Floor(float64(v636)))
-					v638 := v637 - v612
-					v639 := float32(v630 * v630)
-					v640 := float32(v634 * v634)
-					v641 := float32(v638 * v638)
-					v642 := v640 + v641
-					v643 := v639 + v642
-					v644 := s.member[v609][lane]
-					v645 := float32(v643 * v644)
-					v646 := v586 + v645
-					v586 = v646
-					v648 := int32(math.MinInt32)
-					if math.Abs(float64(v623)) < 1<<31 {
-						v648 = int32(v623)
+					v647 := float32(math.RoundToEven(float64(v646)))
+					v648 := float32(v647 * v14)
+					v649 := float32(math.RoundToEven(float64(v648)))
+					v650 := float32(v649 * float32(0.015625))
+					v651 := float32(v604 * v650)
+					v652 := v651 + v607
+					v653 := float32(math.Floor(float64(v652)))
+					v654 := v653 - v634
+					v655 := float32(v605 * v650)
+					v656 := v655 + v608
+					v657 := float32(math.Floor(float64(v656)))
+					v658 := v657 - v635
+					v659 := float32(v606 * v650)
+					v660 := v659 + v609
+					v661 := float32(math.Floor(float64(v660)))
+					v662 := v661 - v636
+					v663 := float32(v654 * v654)
+					v664 := float32(v658 * v658)
+					v665 := float32(v662 * v662)
+					v666 := v664 + v665
+					v667 := v663 + v666
+					v668 := s.member[v633][lane]
+					v669 := float32(v667 * v668)
+					v670 := v610 + v669
+					v610 = v670
+					v672 := int32(math.MinInt32)
+					if math.Abs(float64(v647)) < 1<<31 {
+						v672 = int32(v647)
 					}
-					v649 := int32(uint32(v648) << uint32(v587))
-					v650 := v588 | v649
-					v588 = v650
-					v652 := v587 - v590
-					v653 := int32(uint32(v648) << uint32(v652))
-					v654 := v589 | v653
-					v589 = v654
-					v656 := v587 + v5
-					v587 = v656
+					v673 := int32(uint32(v672) << uint32(v611))
+					v674 := v612 | v673
+					v612 = v674
+					v676 := v611 - v614
+					v677 := int32(uint32(v672) << uint32(v676))
+					v678 := v613 | v677
+					v613 = v678
+					v680 := v611 + v5
+					v611 = v680
 				}
-				v659 := l.err[lane]
-				v660 := v586 < v659
-				v661 := v660 && v1
-				if v661 {
-					l.err[lane] = v586
-					l.ends[0][lane] = v427
-					l.ends[1][lane] = v428
-					v666 := int32(uint32(int32(1)) << uint32(v590))
-					v667 := v666 - int32(1)
-					v668 := v588 & v667
-					l.indices[0][lane] = v668
-					l.indices[1][lane] = v589
+				v683 := l.err[lane]
+				v684 := v610 < v683
+				v685 := v684 && v1
+				if v685 {
+					l.err[lane] = v610
+					l.ends[0][lane] = v451
+					l.ends[1][lane] = v452
+					v690a := int32(1)
+					v690 := int32(uint32(v690a) << uint32(v614))
+					v691 := v690 - int32(1)
+					v692 := v612 & v691
+					l.indices[0][lane] = v692
+					l.indices[1][lane] = v613
 				}
 			}
 		}
@@ -1478,11 +1591,13 @@ func fitFourGo(px *texels, e effort, s *fitScratch, l *line) {
 			v8 := int32(uint32(v0) >> 8)
 			v9 := v8 & int32(15)
 			v10 := v9
-			v11 := int32(uint32(int32(1)) << uint32(v5))
+			v11a := int32(1)
+			v11 := int32(uint32(v11a) << uint32(v5))
 			v12 := v11 - int32(1)
 			v13 := float32(v12)
 			v14 := float32(float32(64) / v13)
-			v15 := int32(uint32(int32(1)) << uint32(v3))
+			v15a := int32(1)
+			v15 := int32(uint32(v15a) << uint32(v3))
 			v16 := float32(v15)
 			v17 := float32(1)
 			if v7 {
@@ -1498,1080 +1613,1116 @@ func fitFourGo(px *texels, e effort, s *fitScratch, l *line) {
 			v25 := float32(v16 * v16)
 			v26 := float32(v24 / v25)
 			v27 := l.mask[lane]
-			v28 := v27
-			v29 := float32(0)
-			v30 := float32(0)
-			v31 := float32(0)
-			v32 := float32(0)
-			v33 := float32(0)
-			v34 := float32(0)
-			v35 := float32(0)
-			v36 := float32(0)
-			v37 := float32(0)
-			v38 := float32(0)
-			v39 := float32(0)
-			v40 := float32(0)
-			v41 := float32(0)
-			v42 := float32(0)
-			v43 := float32(0)
-			for v44 := range int(16) {
-				v45 := v28 & int32(1)
-				v46 := float32(v45)
-				v47 := int32(uint32(v28) >> 1)
-				v28 = v47
-				s.member[v44][lane] = v46
-				s.low[v44][lane] = float32(0)
-				v51 := float32(v46 * v13)
-				s.high[v44][lane] = v51
-				v53 := v29 + v46
-				v29 = v53
-				v55 := px[v44][0][lane]
-				v56 := px[v44][1][lane]
-				v57 := px[v44][2][lane]
-				v58 := px[v44][3][lane]
-				v59 := float32(v55 * v46)
-				v60 := float32(v56 * v46)
-				v61 := float32(v57 * v46)
-				v62 := float32(v58 * v46)
-				v63 := float32(v59 * v59)
-				v64 := float32(v60 * v59)
-				v65 := float32(v60 * v60)
-				v66 := float32(v61 * v59)
-				v67 := float32(v61 * v60)
-				v68 := float32(v61 * v61)
-				v69 := float32(v62 * v59)
-				v70 := float32(v62 * v60)
-				v71 := float32(v62 * v61)
-				v72 := float32(v62 * v62)
-				v73 := v30 + v59
-				v30 = v73
-				v75 := v31 + v60
-				v31 = v75
-				v77 := v32 + v61
-				v32 = v77
-				v79 := v33 + v62
-				v33 = v79
-				v81 := v34 + v63
-				v34 = v81
-				v83 := v35 + v64
-				v35 = v83
-				v85 := v36 + v65
-				v36 = v85
-				v87 := v37 + v66
-				v37 = v87
-				v89 := v38 + v67
-				v38 = v89
-				v91 := v39 + v68
-				v39 = v91
-				v93 := v40 + v69
-				v40 = v93
-				v95 := v41 + v70
-				v41 = v95
-				v97 := v42 + v71
-				v42 = v97
-				v99 := v43 + v72
-				v43 = v99
+			v28 := int32(0)
+			v29 := int32(0)
+			v30 := int32(0)
+			v31 := int32(0)
+			v32 := int32(0)
+			v33 := int32(0)
+			v34 := int32(0)
+			v35 := int32(0)
+			v36 := int32(0)
+			v37 := int32(0)
+			v38 := int32(0)
+			v39 := int32(0)
+			v40 := int32(0)
+			v41 := int32(0)
+			v42 := v27 & int32(255)
+			v43 := int32(uint32(v27) >> 8)
+			v44 := int32(uint32(v43) << 16)
+			v45 := v42 | v44
+			v46 := v45
+			v47 := int32(0)
+			for v48 := range int(8) {
+				v49 := v46 & int32(65537)
+				v50 := int32(uint32(v46) >> 1)
+				v46 = v50
+				v52 := v47 + v49
+				v47 = v52
+				v54 := int32(uint32(v49) << 8)
+				v55 := v54 - v49
+				v56 := px.pairs[v48][0][lane]
+				v57 := v56 & v55
+				v58 := v28 + v57
+				v28 = v58
+				v60 := int32(int16(v57))*int32(int16(v57)) + (v57>>16)*(v57>>16)
+				v61 := v32 + v60
+				v32 = v61
+				v63 := px.pairs[v48][1][lane]
+				v64 := v63 & v55
+				v65 := v29 + v64
+				v29 = v65
+				v67 := int32(int16(v64))*int32(int16(v57)) + (v64>>16)*(v57>>16)
+				v68 := v33 + v67
+				v33 = v68
+				v70 := int32(int16(v64))*int32(int16(v64)) + (v64>>16)*(v64>>16)
+				v71 := v34 + v70
+				v34 = v71
+				v73 := px.pairs[v48][2][lane]
+				v74 := v73 & v55
+				v75 := v30 + v74
+				v30 = v75
+				v77 := int32(int16(v74))*int32(int16(v57)) + (v74>>16)*(v57>>16)
+				v78 := v35 + v77
+				v35 = v78
+				v80 := int32(int16(v74))*int32(int16(v64)) + (v74>>16)*(v64>>16)
+				v81 := v36 + v80
+				v36 = v81
+				v83 := int32(int16(v74))*int32(int16(v74)) + (v74>>16)*(v74>>16)
+				v84 := v37 + v83
+				v37 = v84
+				v86 := px.pairs[v48][3][lane]
+				v87 := v86 & v55
+				v88 := v31 + v87
+				v31 = v88
+				v90 := int32(int16(v87))*int32(int16(v57)) + (v87>>16)*(v57>>16)
+				v91 := v38 + v90
+				v38 = v91
+				v93 := int32(int16(v87))*int32(int16(v64)) + (v87>>16)*(v64>>16)
+				v94 := v39 + v93
+				v39 = v94
+				v96 := int32(int16(v87))*int32(int16(v74)) + (v87>>16)*(v74>>16)
+				v97 := v40 + v96
+				v40 = v97
+				v99 := int32(int16(v87))*int32(int16(v87)) + (v87>>16)*(v87>>16)
+				v100 := v41 + v99
+				v41 = v100
 			}
-			v102 := float32(float32(1) / v29)
-			v103 := float32(v30 * v102)
-			v104 := float32(v31 * v102)
-			v105 := float32(v32 * v102)
-			v106 := float32(v33 * v102)
-			v107 := float32(v34 * v29)
-			v108 := float32(v30 * v30)
-			v109 := v107 - v108
-			v110 := float32(v35 * v29)
-			v111 := float32(v31 * v30)
-			v112 := v110 - v111
-			v113 := float32(v36 * v29)
-			v114 := float32(v31 * v31)
-			v115 := v113 - v114
-			v116 := float32(v37 * v29)
-			v117 := float32(v32 * v30)
-			v118 := v116 - v117
-			v119 := float32(v38 * v29)
-			v120 := float32(v32 * v31)
-			v121 := v119 - v120
-			v122 := float32(v39 * v29)
-			v123 := float32(v32 * v32)
-			v124 := v122 - v123
-			v125 := float32(v40 * v29)
-			v126 := float32(v33 * v30)
-			v127 := v125 - v126
-			v128 := float32(v41 * v29)
-			v129 := float32(v33 * v31)
+			v103b := int32(65537)
+			v103 := int32(int16(v28))*int32(int16(v103b)) + (v28>>16)*(v103b>>16)
+			v104 := float32(v103)
+			v105b := int32(65537)
+			v105 := int32(int16(v29))*int32(int16(v105b)) + (v29>>16)*(v105b>>16)
+			v106 := float32(v105)
+			v107b := int32(65537)
+			v107 := int32(int16(v30))*int32(int16(v107b)) + (v30>>16)*(v107b>>16)
+			v108 := float32(v107)
+			v109b := int32(65537)
+			v109 := int32(int16(v31))*int32(int16(v109b)) + (v31>>16)*(v109b>>16)
+			v110 := float32(v109)
+			v111 := float32(v32)
+			v112 := float32(v33)
+			v113 := float32(v34)
+			v114 := float32(v35)
+			v115 := float32(v36)
+			v116 := float32(v37)
+			v117 := float32(v38)
+			v118 := float32(v39)
+			v119 := float32(v40)
+			v120 := float32(v41)
+			v121b := int32(65537)
+			v121 := int32(int16(v47))*int32(int16(v121b)) + (v47>>16)*(v121b>>16)
+			v122 := float32(v121)
+			v123 := float32(float32(1) / v122)
+			v124 := float32(v104 * v123)
+			v125 := float32(v106 * v123)
+			v126 := float32(v108 * v123)
+			v127 := float32(v110 * v123)
+			v128 := float32(v111 * v122)
+			v129 := float32(v104 * v104)
 			v130 := v128 - v129
-			v131 := float32(v42 * v29)
-			v132 := float32(v33 * v32)
+			v131 := float32(v112 * v122)
+			v132 := float32(v106 * v104)
 			v133 := v131 - v132
-			v134 := float32(v43 * v29)
-			v135 := float32(v33 * v33)
+			v134 := float32(v113 * v122)
+			v135 := float32(v106 * v106)
 			v136 := v134 - v135
-			v137 := v115 > v109
-			v138 := v109
-			if v137 {
-				v138 = v112
+			v137 := float32(v114 * v122)
+			v138 := float32(v108 * v104)
+			v139 := v137 - v138
+			v140 := float32(v115 * v122)
+			v141 := float32(v108 * v106)
+			v142 := v140 - v141
+			v143 := float32(v116 * v122)
+			v144 := float32(v108 * v108)
+			v145 := v143 - v144
+			v146 := float32(v117 * v122)
+			v147 := float32(v110 * v104)
+			v148 := v146 - v147
+			v149 := float32(v118 * v122)
+			v150 := float32(v110 * v106)
+			v151 := v149 - v150
+			v152 := float32(v119 * v122)
+			v153 := float32(v110 * v108)
+			v154 := v152 - v153
+			v155 := float32(v120 * v122)
+			v156 := float32(v110 * v110)
+			v157 := v155 - v156
+			v158 := v136 > v130
+			v159 := v130
+			if v158 {
+				v159 = v133
 			}
-			v139 := v112
-			if v137 {
-				v139 = v115
+			v160 := v133
+			if v158 {
+				v160 = v136
 			}
-			v140 := v118
-			if v137 {
-				v140 = v121
+			v161 := v139
+			if v158 {
+				v161 = v142
 			}
-			v141 := v127
-			if v137 {
-				v141 = v130
+			v162 := v148
+			if v158 {
+				v162 = v151
 			}
-			v142 := v115
-			if v109 > v115 {
-				v142 = v109
+			v163 := v136
+			if v130 > v136 {
+				v163 = v130
 			}
-			v143 := v124 > v142
-			v144 := v138
-			if v143 {
-				v144 = v118
+			v164 := v145 > v163
+			v165 := v159
+			if v164 {
+				v165 = v139
 			}
-			v145 := v139
-			if v143 {
-				v145 = v121
+			v166 := v160
+			if v164 {
+				v166 = v142
 			}
-			v146 := v140
-			if v143 {
-				v146 = v124
+			v167 := v161
+			if v164 {
+				v167 = v145
 			}
-			v147 := v141
-			if v143 {
-				v147 = v133
+			v168 := v162
+			if v164 {
+				v168 = v154
 			}
-			v148 := v124
-			if v142 > v124 {
-				v148 = v142
+			v169 := v145
+			if v163 > v145 {
+				v169 = v163
 			}
-			v149 := v136 > v148
-			v150 := v144
-			if v149 {
-				v150 = v127
+			v170 := v157 > v169
+			v171 := v165
+			if v170 {
+				v171 = v148
 			}
-			v151 := v145
-			if v149 {
-				v151 = v130
+			v172 := v166
+			if v170 {
+				v172 = v151
 			}
-			v152 := v146
-			if v149 {
-				v152 = v133
+			v173 := v167
+			if v170 {
+				v173 = v154
 			}
-			v153 := v147
-			if v149 {
-				v153 = v136
+			v174 := v168
+			if v170 {
+				v174 = v157
 			}
-			v154 := v109 + v115
-			v155 := v124 + v136
-			v156 := v154 + v155
-			v157 := float32(1)
-			if v156 > float32(1) {
-				v157 = v156
+			v175 := v130 + v136
+			v176 := v145 + v157
+			v177 := v175 + v176
+			v178 := float32(1)
+			if v177 > float32(1) {
+				v178 = v177
 			}
-			v158 := float32(float32(1) / v157)
-			v159 := float32(v150 * v158)
-			v160 := float32(v151 * v158)
-			v161 := float32(v152 * v158)
-			v162 := float32(v153 * v158)
-			v163 := float32(v109 * v159)
-			v164 := float32(v112 * v160)
-			v165 := float32(v118 * v161)
-			v166 := float32(v127 * v162)
-			v167 := v163 + v164
-			v168 := v165 + v166
-			v169 := v167 + v168
-			v170 := float32(v112 * v159)
-			v171 := float32(v115 * v160)
-			v172 := float32(v121 * v161)
-			v173 := float32(v130 * v162)
-			v174 := v170 + v171
-			v175 := v172 + v173
-			v176 := v174 + v175
-			v177 := float32(v118 * v159)
-			v178 := float32(v121 * v160)
-			v179 := float32(v124 * v161)
-			v180 := float32(v133 * v162)
-			v181 := v177 + v178
-			v182 := v179 + v180
-			v183 := v181 + v182
-			v184 := float32(v127 * v159)
-			v185 := float32(v130 * v160)
-			v186 := float32(v133 * v161)
-			v187 := float32(v136 * v162)
+			v179 := float32(float32(1) / v178)
+			v180 := float32(v171 * v179)
+			v181 := float32(v172 * v179)
+			v182 := float32(v173 * v179)
+			v183 := float32(v174 * v179)
+			v184 := float32(v130 * v180)
+			v185 := float32(v133 * v181)
+			v186 := float32(v139 * v182)
+			v187 := float32(v148 * v183)
 			v188 := v184 + v185
 			v189 := v186 + v187
 			v190 := v188 + v189
-			v191 := float32(v169 * v158)
-			v192 := float32(v176 * v158)
-			v193 := float32(v183 * v158)
-			v194 := float32(v190 * v158)
-			v195 := float32(v109 * v191)
-			v196 := float32(v112 * v192)
-			v197 := float32(v118 * v193)
-			v198 := float32(v127 * v194)
-			v199 := v195 + v196
-			v200 := v197 + v198
-			v201 := v199 + v200
-			v202 := float32(v112 * v191)
-			v203 := float32(v115 * v192)
-			v204 := float32(v121 * v193)
-			v205 := float32(v130 * v194)
-			v206 := v202 + v203
-			v207 := v204 + v205
-			v208 := v206 + v207
-			v209 := float32(v118 * v191)
-			v210 := float32(v121 * v192)
-			v211 := float32(v124 * v193)
-			v212 := float32(v133 * v194)
-			v213 := v209 + v210
-			v214 := v211 + v212
-			v215 := v213 + v214
-			v216 := float32(v127 * v191)
-			v217 := float32(v130 * v192)
-			v218 := float32(v133 * v193)
-			v219 := float32(v136 * v194)
+			v191 := float32(v133 * v180)
+			v192 := float32(v136 * v181)
+			v193 := float32(v142 * v182)
+			v194 := float32(v151 * v183)
+			v195 := v191 + v192
+			v196 := v193 + v194
+			v197 := v195 + v196
+			v198 := float32(v139 * v180)
+			v199 := float32(v142 * v181)
+			v200 := float32(v145 * v182)
+			v201 := float32(v154 * v183)
+			v202 := v198 + v199
+			v203 := v200 + v201
+			v204 := v202 + v203
+			v205 := float32(v148 * v180)
+			v206 := float32(v151 * v181)
+			v207 := float32(v154 * v182)
+			v208 := float32(v157 * v183)
+			v209 := v205 + v206
+			v210 := v207 + v208
+			v211 := v209 + v210
+			v212 := float32(v190 * v179)
+			v213 := float32(v197 * v179)
+			v214 := float32(v204 * v179)
+			v215 := float32(v211 * v179)
+			v216 := float32(v130 * v212)
+			v217 := float32(v133 * v213)
+			v218 := float32(v139 * v214)
+			v219 := float32(v148 * v215)
 			v220 := v216 + v217
 			v221 := v218 + v219
 			v222 := v220 + v221
-			v223 := float32(v201 * v158)
-			v224 := float32(v208 * v158)
-			v225 := float32(v215 * v158)
-			v226 := float32(v222 * v158)
-			v227 := float32(v223 * v223)
-			v228 := float32(v224 * v224)
-			v229 := float32(v225 * v225)
-			v230 := float32(v226 * v226)
-			v231 := v227 + v228
-			v232 := v229 + v230
-			v233 := v231 + v232
-			v234 := float32(1e-20)
-			if v233 > float32(1e-20) {
-				v234 = v233
+			v223 := float32(v133 * v212)
+			v224 := float32(v136 * v213)
+			v225 := float32(v142 * v214)
+			v226 := float32(v151 * v215)
+			v227 := v223 + v224
+			v228 := v225 + v226
+			v229 := v227 + v228
+			v230 := float32(v139 * v212)
+			v231 := float32(v142 * v213)
+			v232 := float32(v145 * v214)
+			v233 := float32(v154 * v215)
+			v234 := v230 + v231
+			v235 := v232 + v233
+			v236 := v234 + v235
+			v237 := float32(v148 * v212)
+			v238 := float32(v151 * v213)
+			v239 := float32(v154 * v214)
+			v240 := float32(v157 * v215)
+			v241 := v237 + v238
+			v242 := v239 + v240
+			v243 := v241 + v242
+			v244 := float32(v222 * v179)
+			v245 := float32(v229 * v179)
+			v246 := float32(v236 * v179)
+			v247 := float32(v243 * v179)
+			v248 := float32(v244 * v244)
+			v249 := float32(v245 * v245)
+			v250 := float32(v246 * v246)
+			v251 := float32(v247 * v247)
+			v252 := v248 + v249
+			v253 := v250 + v251
+			v254 := v252 + v253
+			v255 := float32(1e-20)
+			if v254 > float32(1e-20) {
+				v255 = v254
 			}
-			v235 := float32(math.Sqrt(float64(v234)))
-			v236 := float32(float32(1) / v235)
-			v237 := float32(v223 * v236)
-			v238 := float32(v224 * v236)
-			v239 := float32(v225 * v236)
-			v240 := float32(v226 * v236)
-			v241 := v240 < float32(0)
-			v242 := float32(1)
-			if v241 {
-				v242 = float32(-1)
+			v256 := float32(math.Sqrt(float64(v255)))
+			v257 := float32(float32(1) / v256)
+			v258 := float32(v244 * v257)
+			v259 := float32(v245 * v257)
+			v260 := float32(v246 * v257)
+			v261 := float32(v247 * v257)
+			v262 := v261 < float32(0)
+			v263 := float32(1)
+			if v262 {
+				v263 = float32(-1)
 			}
-			v243 := float32(v237 * v242)
-			v244 := float32(v238 * v242)
-			v245 := float32(v239 * v242)
-			v246 := float32(v240 * v242)
-			v247 := int32(uint32(v0) >> 12)
-			v248 := v247 == int32(1)
-			v249 := float32(0)
-			v250 := float32(0)
-			v251 := float32(255)
-			v252 := float32(255)
-			v253 := v248 && v1
-			if v253 {
-				v255 := float32(255)
-				v256 := float32(0)
-				for v257 := range int(16) {
-					v258 := px[v257][3][lane]
-					v259 := s.member[v257][lane]
-					v260 := v259 > float32(0)
-					v261 := float32(255)
-					if v260 {
-						v261 = v258
+			v264 := float32(v258 * v263)
+			v265 := float32(v259 * v263)
+			v266 := float32(v260 * v263)
+			v267 := float32(v261 * v263)
+			v268 := float32(v124 * v264)
+			v269 := float32(v125 * v265)
+			v270 := float32(v126 * v266)
+			v271 := float32(v127 * v267)
+			v272 := v268 + v269
+			v273 := v270 + v271
+			v274 := v272 + v273
+			v275 := float32(0)
+			v276 := float32(0)
+			v277 := l.mask[lane]
+			v278 := v277
+			for v279 := range int(16) {
+				v280 := v278 & int32(1)
+				v281 := float32(v280)
+				v282 := int32(uint32(v278) >> 1)
+				v278 = v282
+				s.member[v279][lane] = v281
+				s.low[v279][lane] = float32(0)
+				v286 := float32(v281 * v13)
+				s.high[v279][lane] = v286
+				v288 := px.each[v279][0][lane]
+				v289 := px.each[v279][1][lane]
+				v290 := px.each[v279][2][lane]
+				v291 := px.each[v279][3][lane]
+				v292 := float32(v288 * v264)
+				v293 := float32(v289 * v265)
+				v294 := float32(v290 * v266)
+				v295 := float32(v291 * v267)
+				v296 := v292 + v293
+				v297 := v294 + v295
+				v298 := v296 + v297
+				v299 := v298 - v274
+				v300 := float32(v299 * v281)
+				v301 := v300
+				if v275 < v300 {
+					v301 = v275
+				}
+				v275 = v301
+				v303 := v300
+				if v276 > v300 {
+					v303 = v276
+				}
+				v276 = v303
+			}
+			v306 := int32(uint32(v0) >> 12)
+			v307 := v306 == int32(1)
+			v308 := float32(0)
+			v309 := float32(0)
+			v310 := float32(255)
+			v311 := float32(255)
+			v312 := v307 && v1
+			if v312 {
+				v314 := float32(255)
+				v315 := float32(0)
+				for v316 := range int(16) {
+					v317 := px.each[v316][3][lane]
+					v318 := s.member[v316][lane]
+					v319 := v318 > float32(0)
+					v320 := float32(255)
+					if v319 {
+						v320 = v317
 					}
-					v262 := v261
-					if v255 < v261 {
-						v262 = v255
+					v321 := v320
+					if v314 < v320 {
+						v321 = v314
 					}
-					v255 = v262
-					var v264 float32
-					if v260 {
-						v264 = v258
+					v314 = v321
+					var v323 float32
+					if v319 {
+						v323 = v317
 					}
-					v265 := v264
-					if v256 > v264 {
-						v265 = v256
+					v324 := v323
+					if v315 > v323 {
+						v324 = v315
 					}
-					v256 = v265
+					v315 = v324
 				}
-				v268 := v255 == float32(0)
-				v269 := v255 == float32(255)
-				var v270 float32
-				if v269 {
-					v270 = float32(255)
+				v327 := v314 == float32(0)
+				v328 := v314 == float32(255)
+				var v329 float32
+				if v328 {
+					v329 = float32(255)
 				}
-				v249 = v270
-				v272 := float32(255)
-				if v268 {
-					v272 = float32(0)
+				v308 = v329
+				v331 := float32(255)
+				if v327 {
+					v331 = float32(0)
 				}
-				v251 = v272
-				v274 := int32(-1)
-				if v269 {
-					v274 = int32(-6)
+				v310 = v331
+				v333 := int32(-1)
+				if v328 {
+					v333 = int32(-6)
 				}
-				v275 := v274
-				if v268 {
-					v275 = int32(5)
+				v334 := v333
+				if v327 {
+					v334 = int32(5)
 				}
-				v276 := int32(-1)
+				v335 := int32(-1)
 				if v7 {
-					v276 = v275
+					v335 = v334
 				}
-				v277 := v10 & v276
-				v10 = v277
-				v279 := v256 == float32(0)
-				v280 := v256 == float32(255)
-				var v281 float32
-				if v280 {
-					v281 = float32(255)
+				v336 := v10 & v335
+				v10 = v336
+				v338 := v315 == float32(0)
+				v339 := v315 == float32(255)
+				var v340 float32
+				if v339 {
+					v340 = float32(255)
 				}
-				v250 = v281
-				v283 := float32(255)
-				if v279 {
-					v283 = float32(0)
+				v309 = v340
+				v342 := float32(255)
+				if v338 {
+					v342 = float32(0)
 				}
-				v252 = v283
-				v285 := int32(-1)
-				if v280 {
-					v285 = int32(-4)
+				v311 = v342
+				v344 := int32(-1)
+				if v339 {
+					v344 = int32(-4)
 				}
-				v286 := v285
-				if v279 {
-					v286 = int32(3)
+				v345 := v344
+				if v338 {
+					v345 = int32(3)
 				}
-				v287 := int32(-1)
+				v346 := int32(-1)
 				if v7 {
-					v287 = v286
+					v346 = v345
 				}
-				v288 := v10 & v287
-				v10 = v288
-				v290 := v255 < v256
-				v291 := v255 == float32(0)
-				v292 := v256 == float32(255)
-				v293 := v291 || v292
-				v294 := v290 && v293
-				v295 := v294 && v253
-				if v295 {
-					for v297 := range int(16) {
-						v298 := px[v297][3][lane]
-						v299 := s.high[v297][lane]
-						v300 := v298 == float32(255)
-						var v301 float32
-						if v300 {
-							v301 = v299
+				v347 := v10 & v346
+				v10 = v347
+				v349 := v314 < v315
+				v350 := v314 == float32(0)
+				v351 := v315 == float32(255)
+				v352 := v350 || v351
+				v353 := v349 && v352
+				v354 := v353 && v312
+				if v354 {
+					for v356 := range int(16) {
+						v357 := px.each[v356][3][lane]
+						v358 := s.high[v356][lane]
+						v359 := v357 == float32(255)
+						var v360 float32
+						if v359 {
+							v360 = v358
 						}
-						s.low[v297][lane] = v301
-						v303 := v298 > float32(0)
-						var v304 float32
-						if v303 {
-							v304 = v299
+						s.low[v356][lane] = v360
+						v362 := v357 > float32(0)
+						var v363 float32
+						if v362 {
+							v363 = v358
 						}
-						s.high[v297][lane] = v304
+						s.high[v356][lane] = v363
 					}
 				}
 			}
-			v309 := float32(v103 * v243)
-			v310 := float32(v104 * v244)
-			v311 := float32(v105 * v245)
-			v312 := float32(v106 * v246)
-			v313 := v309 + v310
-			v314 := v311 + v312
-			v315 := v313 + v314
-			v316 := float32(0)
-			v317 := float32(0)
-			for v318 := range int(16) {
-				v319 := px[v318][0][lane]
-				v320 := px[v318][1][lane]
-				v321 := px[v318][2][lane]
-				v322 := px[v318][3][lane]
-				v323 := float32(v319 * v243)
-				v324 := float32(v320 * v244)
-				v325 := float32(v321 * v245)
-				v326 := float32(v322 * v246)
-				v327 := v323 + v324
-				v328 := v325 + v326
-				v329 := v327 + v328
-				v330 := v329 - v315
-				v331 := s.member[v318][lane]
-				v332 := float32(v330 * v331)
-				v333 := v332
-				if v316 < v332 {
-					v333 = v316
-				}
-				v316 = v333
-				v335 := v332
-				if v317 > v332 {
-					v335 = v317
-				}
-				v317 = v335
-			}
-			v338 := v317 - v316
-			v339 := float32(v338 / v13)
+			v368 := v276 - v275
+			v369 := float32(v368 / v13)
 			l.err[lane] = float32(1e+09)
-			v341 := len(e)
-			for v342 := range v341 {
-				v343 := float32(e[v342].low.steps)
-				v344 := float32(v339 * v343)
-				v345 := float32(e[v342].low.levels)
-				v346 := v344 + v345
-				v347 := v316 - v346
-				v348 := float32(v243 * v347)
-				v349 := float32(v244 * v347)
-				v350 := float32(v245 * v347)
-				v351 := float32(v246 * v347)
-				v352 := v103 + v348
-				v353 := v104 + v349
-				v354 := v105 + v350
-				v355 := v106 + v351
-				v356 := float32(e[v342].high.steps)
-				v357 := float32(v339 * v356)
-				v358 := float32(e[v342].high.levels)
-				v359 := v357 + v358
-				v360 := v317 + v359
-				v361 := float32(v243 * v360)
-				v362 := float32(v244 * v360)
-				v363 := float32(v245 * v360)
-				v364 := float32(v246 * v360)
-				v365 := v103 + v361
-				v366 := v104 + v362
-				v367 := v105 + v363
-				v368 := v106 + v364
-				v369 := float32(0)
-				v370 := float32(0)
-				v371 := float32(0)
-				v372 := float32(0)
-				v373 := float32(0)
-				v374 := float32(0)
-				v375 := v365 - v352
-				v376 := v366 - v353
-				v377 := v367 - v354
-				v378 := v368 - v355
-				v379 := float32(v375 * v375)
-				v380 := float32(v376 * v376)
-				v381 := float32(v377 * v377)
-				v382 := float32(v378 * v378)
-				v383 := v379 + v380
-				v384 := v381 + v382
-				v385 := v383 + v384
-				v386 := float32(0.001)
-				if v385 > float32(0.001) {
-					v386 = v385
+			v371 := len(e)
+			for v372 := range v371 {
+				v373 := float32(e[v372].low.steps)
+				v374 := float32(v369 * v373)
+				v375 := float32(e[v372].low.levels)
+				v376 := v374 + v375
+				v377 := v275 - v376
+				v378 := float32(v264 * v377)
+				v379 := float32(v265 * v377)
+				v380 := float32(v266 * v377)
+				v381 := float32(v267 * v377)
+				v382 := v124 + v378
+				v383 := v125 + v379
+				v384 := v126 + v380
+				v385 := v127 + v381
+				v386 := float32(e[v372].high.steps)
+				v387 := float32(v369 * v386)
+				v388 := float32(e[v372].high.levels)
+				v389 := v387 + v388
+				v390 := v276 + v389
+				v391 := float32(v264 * v390)
+				v392 := float32(v265 * v390)
+				v393 := float32(v266 * v390)
+				v394 := float32(v267 * v390)
+				v395 := v124 + v391
+				v396 := v125 + v392
+				v397 := v126 + v393
+				v398 := v127 + v394
+				v399 := float32(0)
+				v400 := float32(0)
+				v401 := float32(0)
+				v402 := float32(0)
+				v403 := float32(0)
+				v404 := float32(0)
+				v405 := v395 - v382
+				v406 := v396 - v383
+				v407 := v397 - v384
+				v408 := v398 - v385
+				v409 := float32(v405 * v405)
+				v410 := float32(v406 * v406)
+				v411 := float32(v407 * v407)
+				v412 := float32(v408 * v408)
+				v413 := v409 + v410
+				v414 := v411 + v412
+				v415 := v413 + v414
+				v416 := float32(0.001)
+				if v415 > float32(0.001) {
+					v416 = v415
 				}
-				v387 := float32(v13 / v386)
-				v388 := float32(v375 * v387)
-				v389 := float32(v376 * v387)
-				v390 := float32(v377 * v387)
-				v391 := float32(v378 * v387)
-				v392 := float32(v352 * v388)
-				v393 := float32(v353 * v389)
-				v394 := float32(v354 * v390)
-				v395 := float32(v355 * v391)
-				v396 := v392 + v393
-				v397 := v394 + v395
-				v398 := v396 + v397
-				for v399 := range int(16) {
-					v400 := px[v399][0][lane]
-					v401 := px[v399][1][lane]
-					v402 := px[v399][2][lane]
-					v403 := px[v399][3][lane]
-					v404 := float32(v400 * v388)
-					v405 := float32(v401 * v389)
-					v406 := float32(v402 * v390)
-					v407 := float32(v403 * v391)
-					v408 := v404 + v405
-					v409 := v406 + v407
-					v410 := v408 + v409
-					v411 := v410 - v398
-					v412 := s.low[v399][lane]
-					v413 := s.high[v399][lane]
-					v414 := v412
-					if v411 > v412 {
-						v414 = v411
+				v417 := float32(v13 / v416)
+				v418 := float32(v405 * v417)
+				v419 := float32(v406 * v417)
+				v420 := float32(v407 * v417)
+				v421 := float32(v408 * v417)
+				v422 := float32(v382 * v418)
+				v423 := float32(v383 * v419)
+				v424 := float32(v384 * v420)
+				v425 := float32(v385 * v421)
+				v426 := v422 + v423
+				v427 := v424 + v425
+				v428 := v426 + v427
+				for v429 := range int(16) {
+					v430 := px.each[v429][0][lane]
+					v431 := px.each[v429][1][lane]
+					v432 := px.each[v429][2][lane]
+					v433 := px.each[v429][3][lane]
+					v434 := float32(v430 * v418)
+					v435 := float32(v431 * v419)
+					v436 := float32(v432 * v420)
+					v437 := float32(v433 * v421)
+					v438 := v434 + v435
+					v439 := v436 + v437
+					v440 := v438 + v439
+					v441 := v440 - v428
+					v442 := s.low[v429][lane]
+					v443 := s.high[v429][lane]
+					v444 := v442
+					if v441 > v442 {
+						v444 = v441
 					}
-					v415 := v413
-					if v414 < v413 {
-						v415 = v414
+					v445 := v443
+					if v444 < v443 {
+						v445 = v444
 					}
-					v416 := float32(math.RoundToEven(float64(v415)))
-					v417 := float32(v416 * v14)
-					v418 := float32(math.RoundToEven(float64(v417)))
-					v419 := float32(v418 * float32(0.015625))
-					v420 := v369 + v419
-					v369 = v420
-					v422 := float32(v419 * v419)
-					v423 := v370 + v422
-					v370 = v423
-					v425 := float32(v400 * v419)
-					v426 := float32(v401 * v419)
-					v427 := float32(v402 * v419)
-					v428 := float32(v403 * v419)
-					v429 := v371 + v425
-					v371 = v429
-					v431 := v372 + v426
-					v372 = v431
-					v433 := v373 + v427
-					v373 = v433
-					v435 := v374 + v428
-					v374 = v435
+					v446 := float32(math.RoundToEven(float64(v445)))
+					v447 := float32(v446 * v14)
+					v448 := float32(math.RoundToEven(float64(v447)))
+					v449 := float32(v448 * float32(0.015625))
+					v450 := v399 + v449
+					v399 = v450
+					v452 := float32(v449 * v449)
+					v453 := v400 + v452
+					v400 = v453
+					v455 := float32(v430 * v449)
+					v456 := float32(v431 * v449)
+					v457 := float32(v432 * v449)
+					v458 := float32(v433 * v449)
+					v459 := v401 + v455
+					v401 = v459
+					v461 := v402 + v456
+					v402 = v461
+					v463 := v403 + v457
+					v403 = v463
+					v465 := v404 + v458
+					v404 = v465
 				}
-				v438 := v369 - v370
-				v439 := v29 - v369
-				v440 := v439 - v438
-				v441 := v440 + float32(0.00390625)
-				v442 := v370 + float32(0.00390625)
-				v443 := float32(v441 * v442)
-				v444 := float32(v438 * v438)
-				v445 := v443 - v444
-				v446 := float32(float32(1) / v445)
-				v447 := float32(v103 * v369)
-				v448 := float32(v104 * v369)
-				v449 := float32(v105 * v369)
-				v450 := float32(v106 * v369)
-				v451 := v371 - v447
-				v452 := v372 - v448
-				v453 := v373 - v449
-				v454 := v374 - v450
-				v455 := v352 - v103
-				v456 := v353 - v104
-				v457 := v354 - v105
-				v458 := v355 - v106
-				v459 := float32(v455 * float32(0.00390625))
-				v460 := float32(v456 * float32(0.00390625))
-				v461 := float32(v457 * float32(0.00390625))
-				v462 := float32(v458 * float32(0.00390625))
-				v463 := v459 - v451
-				v464 := v460 - v452
-				v465 := v461 - v453
-				v466 := v462 - v454
-				v467 := float32(v463 * v446)
-				v468 := float32(v464 * v446)
-				v469 := float32(v465 * v446)
-				v470 := float32(v466 * v446)
-				v471 := v365 - v103
-				v472 := v366 - v104
-				v473 := v367 - v105
-				v474 := v368 - v106
-				v475 := float32(v471 * float32(0.00390625))
-				v476 := float32(v472 * float32(0.00390625))
-				v477 := float32(v473 * float32(0.00390625))
-				v478 := float32(v474 * float32(0.00390625))
-				v479 := v475 + v451
-				v480 := v476 + v452
-				v481 := v477 + v453
-				v482 := v478 + v454
-				v483 := float32(v479 * v446)
-				v484 := float32(v480 * v446)
-				v485 := float32(v481 * v446)
-				v486 := float32(v482 * v446)
-				v487 := float32(v467 * v442)
-				v488 := float32(v468 * v442)
-				v489 := float32(v469 * v442)
-				v490 := float32(v470 * v442)
-				v491 := float32(v483 * v438)
-				v492 := float32(v484 * v438)
-				v493 := float32(v485 * v438)
-				v494 := float32(v486 * v438)
-				v495 := v487 - v491
-				v496 := v488 - v492
-				v497 := v489 - v493
-				v498 := v490 - v494
-				v499 := v495 + v103
-				v500 := v496 + v104
-				v501 := v497 + v105
-				v502 := v498 + v106
-				v503 := float32(v483 * v441)
-				v504 := float32(v484 * v441)
-				v505 := float32(v485 * v441)
-				v506 := float32(v486 * v441)
-				v507 := float32(v467 * v438)
-				v508 := float32(v468 * v438)
-				v509 := float32(v469 * v438)
-				v510 := float32(v470 * v438)
-				v511 := v503 - v507
-				v512 := v504 - v508
-				v513 := v505 - v509
-				v514 := v506 - v510
-				v515 := v511 + v103
-				v516 := v512 + v104
-				v517 := v513 + v105
-				v518 := v514 + v106
-				v519 := float32(v438 / v441)
-				v520 := float32(v438 / v442)
-				v521 := float32(0)
-				if v515 > float32(0) {
-					v521 = v515
+				v468 := v399 - v400
+				v469 := v122 - v399
+				v470 := v469 - v468
+				v471 := v470 + float32(0.00390625)
+				v472 := v400 + float32(0.00390625)
+				v473 := float32(v471 * v472)
+				v474 := float32(v468 * v468)
+				v475 := v473 - v474
+				v476 := float32(float32(1) / v475)
+				v477 := float32(v124 * v399)
+				v478 := float32(v125 * v399)
+				v479 := float32(v126 * v399)
+				v480 := float32(v127 * v399)
+				v481 := v401 - v477
+				v482 := v402 - v478
+				v483 := v403 - v479
+				v484 := v404 - v480
+				v485 := v382 - v124
+				v486 := v383 - v125
+				v487 := v384 - v126
+				v488 := v385 - v127
+				v489 := float32(v485 * float32(0.00390625))
+				v490 := float32(v486 * float32(0.00390625))
+				v491 := float32(v487 * float32(0.00390625))
+				v492 := float32(v488 * float32(0.00390625))
+				v493 := v489 - v481
+				v494 := v490 - v482
+				v495 := v491 - v483
+				v496 := v492 - v484
+				v497 := float32(v493 * v476)
+				v498 := float32(v494 * v476)
+				v499 := float32(v495 * v476)
+				v500 := float32(v496 * v476)
+				v501 := v395 - v124
+				v502 := v396 - v125
+				v503 := v397 - v126
+				v504 := v398 - v127
+				v505 := float32(v501 * float32(0.00390625))
+				v506 := float32(v502 * float32(0.00390625))
+				v507 := float32(v503 * float32(0.00390625))
+				v508 := float32(v504 * float32(0.00390625))
+				v509 := v505 + v481
+				v510 := v506 + v482
+				v511 := v507 + v483
+				v512 := v508 + v484
+				v513 := float32(v509 * v476)
+				v514 := float32(v510 * v476)
+				v515 := float32(v511 * v476)
+				v516 := float32(v512 * v476)
+				v517 := float32(v497 * v472)
+				v518 := float32(v498 * v472)
+				v519 := float32(v499 * v472)
+				v520 := float32(v500 * v472)
+				v521 := float32(v513 * v468)
+				v522 := float32(v514 * v468)
+				v523 := float32(v515 * v468)
+				v524 := float32(v516 * v468)
+				v525 := v517 - v521
+				v526 := v518 - v522
+				v527 := v519 - v523
+				v528 := v520 - v524
+				v529 := v525 + v124
+				v530 := v526 + v125
+				v531 := v527 + v126
+				v532 := v528 + v127
+				v533 := float32(v513 * v471)
+				v534 := float32(v514 * v471)
+				v535 := float32(v515 * v471)
+				v536 := float32(v516 * v471)
+				v537 := float32(v497 * v468)
+				v538 := float32(v498 * v468)
+				v539 := float32(v499 * v468)
+				v540 := float32(v500 * v468)
+				v541 := v533 - v537
+				v542 := v534 - v538
+				v543 := v535 - v539
+				v544 := v536 - v540
+				v545 := v541 + v124
+				v546 := v542 + v125
+				v547 := v543 + v126
+				v548 := v544 + v127
+				v549 := float32(v468 / v471)
+				v550 := float32(v468 / v472)
+				v551 := float32(0)
+				if v545 > float32(0) {
+					v551 = v545
 				}
-				v522 := float32(255)
-				if v521 < float32(255) {
-					v522 = v521
+				v552 := float32(255)
+				if v551 < float32(255) {
+					v552 = v551
 				}
-				v523 := v522 - v515
-				v524 := float32(v523 * v519)
-				v525 := v499 - v524
-				v526 := float32(0)
-				if v516 > float32(0) {
-					v526 = v516
+				v553 := v552 - v545
+				v554 := float32(v553 * v549)
+				v555 := v529 - v554
+				v556 := float32(0)
+				if v546 > float32(0) {
+					v556 = v546
 				}
-				v527 := float32(255)
-				if v526 < float32(255) {
-					v527 = v526
+				v557 := float32(255)
+				if v556 < float32(255) {
+					v557 = v556
 				}
-				v528 := v527 - v516
-				v529 := float32(v528 * v519)
-				v530 := v500 - v529
-				v531 := float32(0)
-				if v517 > float32(0) {
-					v531 = v517
+				v558 := v557 - v546
+				v559 := float32(v558 * v549)
+				v560 := v530 - v559
+				v561 := float32(0)
+				if v547 > float32(0) {
+					v561 = v547
 				}
-				v532 := float32(255)
-				if v531 < float32(255) {
-					v532 = v531
+				v562 := float32(255)
+				if v561 < float32(255) {
+					v562 = v561
 				}
-				v533 := v532 - v517
-				v534 := float32(v533 * v519)
-				v535 := v501 - v534
-				v536 := float32(0)
-				if v518 > float32(0) {
-					v536 = v518
+				v563 := v562 - v547
+				v564 := float32(v563 * v549)
+				v565 := v531 - v564
+				v566 := float32(0)
+				if v548 > float32(0) {
+					v566 = v548
 				}
-				v537 := float32(255)
-				if v536 < float32(255) {
-					v537 = v536
+				v567 := float32(255)
+				if v566 < float32(255) {
+					v567 = v566
 				}
-				v538 := v250
-				if v537 > v250 {
-					v538 = v537
+				v568 := v309
+				if v567 > v309 {
+					v568 = v567
 				}
-				v539 := v252
-				if v538 < v252 {
-					v539 = v538
+				v569 := v311
+				if v568 < v311 {
+					v569 = v568
 				}
-				v540 := v539 - v518
-				v541 := float32(v540 * v519)
-				v542 := v502 - v541
-				v543 := v249
-				if v542 > v249 {
-					v543 = v542
+				v570 := v569 - v548
+				v571 := float32(v570 * v549)
+				v572 := v532 - v571
+				v573 := v308
+				if v572 > v308 {
+					v573 = v572
 				}
-				v544 := v251
-				if v543 < v251 {
-					v544 = v543
+				v574 := v310
+				if v573 < v310 {
+					v574 = v573
 				}
-				v545 := float32(v438 * v520)
-				v546 := v441 - v545
-				v547 := float32(1e+30)
-				v548 := int32(0)
-				v549 := int32(0)
-				for v550 := range int(4) {
-					v551 := int32(v550)
-					v552 := int32(uint32(v10) >> uint32(v551))
-					v553 := v552 & int32(1)
-					v554 := v553 == int32(1)
-					v555 := v554 && v1
-					if v555 {
-						v557 := v551 & int32(1)
-						v558 := float32(v557)
-						v559 := int32(uint32(v551) >> 1)
-						v560 := float32(v559)
-						v561 := float32(v525 * v20)
-						v562 := float32(v558 * float32(0.5))
-						v563 := v561 - v562
-						v564 := float32(0)
-						if v563 > float32(0) {
-							v564 = v563
+				v575 := float32(v468 * v550)
+				v576 := v471 - v575
+				v577 := float32(1e+30)
+				v578 := int32(0)
+				v579 := int32(0)
+				for v580 := range int(4) {
+					v581 := int32(v580)
+					v582 := int32(uint32(v10) >> uint32(v581))
+					v583 := v582 & int32(1)
+					v584 := v583 == int32(1)
+					v585 := v584 && v1
+					if v585 {
+						v587 := v581 & int32(1)
+						v588 := float32(v587)
+						v589 := int32(uint32(v581) >> 1)
+						v590 := float32(v589)
+						v591 := float32(v555 * v20)
+						v592 := float32(v588 * float32(0.5))
+						v593 := v591 - v592
+						v594 := float32(0)
+						if v593 > float32(0) {
+							v594 = v593
 						}
-						v565 := v22
-						if v564 < v22 {
-							v565 = v564
+						v595 := v22
+						if v594 < v22 {
+							v595 = v594
 						}
-						v566 := float32(math.RoundToEven(float64(v565)))
-						v567 := float32(v566 * v17)
-						v568 := v567 + v558
-						v569 := float32(v568 * v26)
-						v570 := float32(math.Floor(float64(v569)))
-						v571 := v570 - v499
-						v572 := float32(v571 * v520)
-						v573 := v515 - v572
-						v574 := float32(v573 * v20)
-						v575 := float32(v560 * float32(0.5))
-						v576 := v574 - v575
-						v577 := float32(0)
-						if v576 > float32(0) {
-							v577 = v576
+						v596 := float32(math.RoundToEven(float64(v595)))
+						v597 := float32(v596 * v17)
+						v598 := v597 + v588
+						v599 := float32(v598 * v26)
+						v600 := float32(math.Floor(float64(v599)))
+						v601 := v600 - v529
+						v602 := float32(v601 * v550)
+						v603 := v545 - v602
+						v604 := float32(v603 * v20)
+						v605 := float32(v590 * float32(0.5))
+						v606 := v604 - v605
+						v607 := float32(0)
+						if v606 > float32(0) {
+							v607 = v606
 						}
-						v578 := v22
-						if v577 < v22 {
-							v578 = v577
+						v608 := v22
+						if v607 < v22 {
+							v608 = v607
 						}
-						v579 := float32(math.RoundToEven(float64(v578)))
-						v580 := float32(v579 * v17)
-						v581 := v580 + v560
-						v582 := float32(v581 * v26)
-						v583 := float32(math.Floor(float64(v582)))
-						v584 := v583 - v573
-						v585 := float32(v530 * v20)
-						v586 := float32(v558 * float32(0.5))
-						v587 := v585 - v586
-						v588 := float32(0)
-						if v587 > float32(0) {
-							v588 = v587
+						v609 := float32(math.RoundToEven(float64(v608)))
+						v610 := float32(v609 * v17)
+						v611 := v610 + v590
+						v612 := float32(v611 * v26)
+						v613 := float32(math.Floor(float64(v612)))
+						v614 := v613 - v603
+						v615 := float32(v560 * v20)
+						v616 := float32(v588 * float32(0.5))
+						v617 := v615 - v616
+						v618 := float32(0)
+						if v617 > float32(0) {
+							v618 = v617
 						}
-						v589 := v22
-						if v588 < v22 {
-							v589 = v588
+						v619 := v22
+						if v618 < v22 {
+							v619 = v618
 						}
-						v590 := float32(math.RoundToEven(float64(v589)))
-						v591 := float32(v590 * v17)
-						v592 := v591 + v558
-						v593 := float32(v592 * v26)
-						v594 := float32(math.Floor(float64(v593)))
-						v595 := v594 - v500
-						v596 := float32(v595 * v520)
-						v597 := v516 - v596
-						v598 := float32(v597 * v20)
-						v599 := float32(v560 * float32(0.5))
-						v600 := v598 - v599
-						v601 := float32(0)
-						if v600 > float32(0) {
-							v601 = v600
+						v620 := float32(math.RoundToEven(float64(v619)))
+						v621 := float32(v620 * v17)
+						v622 := v621 + v588
+						v623 := float32(v622 * v26)
+						v624 := float32(math.Floor(float64(v623)))
+						v625 := v624 - v530
+						v626 := float32(v625 * v550)
+						v627 := v546 - v626
+						v628 := float32(v627 * v20)
+						v629 := float32(v590 * float32(0.5))
+						v630 := v628 - v629
+						v631 := float32(0)
+						if v630 > float32(0) {
+							v631 = v630
 						}
-						v602 := v22
-						if v601 < v22 {
-							v602 = v601
+						v632 := v22
+						if v631 < v22 {
+							v632 = v631
 						}
-						v603 := float32(math.RoundToEven(float64(v602)))
-						v604 := float32(v603 * v17)
-						v605 := v604 + v560
-						v606 := float32(v605 * v26)
-						v607 := float32(math.Floor(float64(v606)))
-						v608 := v607 - v597
-						v609 := float32(v535 * v20)
-						v610 := float32(v558 * float32(0.5))
-						v611 := v609 - v610
-						v612 := float32(0)
-						if v611 > float32(0) {
-							v612 = v611
+						v633 := float32(math.RoundToEven(float64(v632)))
+						v634 := float32(v633 * v17)
+						v635 := v634 + v590
+						v636 := float32(v635 * v26)
+						v637 := float32(math.Floor(float64(v636)))
+						v638 := v637 - v627
+						v639 := float32(v565 * v20)
+						v640 := float32(v588 * float32(0.5))
+						v641 := v639 - v640
+						v642 := float32(0)
+						if v641 > float32(0) {
+							v642 = v641
 						}
-						v613 := v22
-						if v612 < v22 {
-							v613 = v612
+						v643 := v22
+						if v642 < v22 {
+							v643 = v642
 						}
-						v614 := float32(math.RoundToEven(float64(v613)))
-						v615 := float32(v614 * v17)
-						v616 := v615 + v558
-						v617 := float32(v616 * v26)
-						v618 := float32(math.Floor(float64(v617)))
-						v619 := v618 - v501
-						v620 := float32(v619 * v520)
-						v621 := v517 - v620
-						v622 := float32(v621 * v20)
-						v623 := float32(v560 * float32(0.5))
-						v624 := v622 - v623
-						v625 := float32(0)
-						if v624 > float32(0) {
-							v625 = v624
+						v644 := float32(math.RoundToEven(float64(v643)))
+						v645 := float32(v644 * v17)
+						v646 := v645 + v588
+						v647 := float32(v646 * v26)
+						v648 := float32(math.Floor(float64(v647)))
+						v649 := v648 - v531
+						v650 := float32(v649 * v550)
+						v651 := v547 - v650
+						v652 := float32(v651 * v20)
+						v653 := float32(v590 * float32(0.5))
+						v654 := v652 - v653
+						v655 := float32(0)
+						if v654 > float32(0) {
+							v655 = v654
 						}
-						v626 := v22
-						if v625 < v22 {
-							v626 = v625
+						v656 := v22
+						if v655 < v22 {
+							v656 = v655
 						}
-						v627 := float32(math.RoundToEven(float64(v626)))
-						v628 := float32(v627 * v17)
-						v629 := v628 + v560
-						v630 := float32(v629 * v26)
-						v631 := float32(math.Floor(float64(v630)))
-						v632 := v631 - v621
-						v633 := float32(v544 * v20)
-						v634 := float32(v558 * float32(0.5))
-						v635 := v633 - v634
-						v636 := float32(0)
-						if v635 > float32(0) {
-							v636 = v635
+						v657 := float32(math.RoundToEven(float64(v656)))
+						v658 := float32(v657 * v17)
+						v659 := v658 + v590
+						v660 := float32(v659 * v26)
+						v661 := float32(math.Floor(float64(v660)))
+						v662 := v661 - v651
+						v663 := float32(v574 * v20)
+						v664 := float32(v588 * float32(0.5))
+						v665 := v663 - v664
+						v666 := float32(0)
+						if v665 > float32(0) {
+							v666 = v665
 						}
-						v637 := v22
-						if v636 < v22 {
-							v637 = v636
+						v667 := v22
+						if v666 < v22 {
+							v667 = v666
 						}
-						v638 := float32(math.RoundToEven(float64(v637)))
-						v639 := float32(v638 * v17)
-						v640 := v639 + v558
-						v641 := float32(v640 * v26)
-						v642 := float32(math.Floor(float64(v641)))
-						v643 := v642 - v502
-						v644 := float32(v643 * v520)
-						v645 := v518 - v644
-						v646 := v250
-						if v645 > v250 {
-							v646 = v645
+						v668 := float32(math.RoundToEven(float64(v667)))
+						v669 := float32(v668 * v17)
+						v670 := v669 + v588
+						v671 := float32(v670 * v26)
+						v672 := float32(math.Floor(float64(v671)))
+						v673 := v672 - v532
+						v674 := float32(v673 * v550)
+						v675 := v548 - v674
+						v676 := v309
+						if v675 > v309 {
+							v676 = v675
 						}
-						v647 := v252
-						if v646 < v252 {
-							v647 = v646
+						v677 := v311
+						if v676 < v311 {
+							v677 = v676
 						}
-						v648 := float32(v647 * v20)
-						v649 := float32(v560 * float32(0.5))
-						v650 := v648 - v649
-						v651 := float32(0)
-						if v650 > float32(0) {
-							v651 = v650
+						v678 := float32(v677 * v20)
+						v679 := float32(v590 * float32(0.5))
+						v680 := v678 - v679
+						v681 := float32(0)
+						if v680 > float32(0) {
+							v681 = v680
 						}
-						v652 := v22
-						if v651 < v22 {
-							v652 = v651
+						v682 := v22
+						if v681 < v22 {
+							v682 = v681
 						}
-						v653 := float32(math.RoundToEven(float64(v652)))
-						v654 := float32(v653 * v17)
-						v655 := v654 + v560
-						v656 := float32(v655 * v26)
-						v657 := float32(math.Floor(float64(v656)))
-						v658 := v657 - v645
-						v659 := float32(v571 * v571)
-						v660 := float32(v595 * v595)
-						v661 := float32(v619 * v619)
-						v662 := float32(v643 * v643)
-						v663 := v659 + v660
-						v664 := v661 + v662
-						v665 := v663 + v664
-						v666 := float32(v665 * v546)
-						v667 := float32(v584 * v584)
-						v668 := float32(v608 * v608)
-						v669 := float32(v632 * v632)
-						v670 := float32(v658 * v658)
-						v671 := v667 + v668
-						v672 := v669 + v670
-						v673 := v671 + v672
-						v674 := float32(v673 * v442)
-						v675 := v666 + v674
-						v676 := v675 < v547
-						v677 := v547
-						if v675 < v547 {
-							v677 = v675
+						v683 := float32(math.RoundToEven(float64(v682)))
+						v684 := float32(v683 * v17)
+						v685 := v684 + v590
+						v686 := float32(v685 * v26)
+						v687 := float32(math.Floor(float64(v686)))
+						v688 := v687 - v675
+						v689 := float32(v601 * v601)
+						v690 := float32(v625 * v625)
+						v691 := float32(v649 * v649)
+						v692 := float32(v673 * v673)
+						v693 := v689 + v690
+						v694 := v691 + v692
+						v695 := v693 + v694
+						v696 := float32(v695 * v576)
+						v697 := float32(v614 * v614)
+						v698 := float32(v638 * v638)
+						v699 := float32(v662 * v662)
+						v700 := float32(v688 * v688)
+						v701 := v697 + v698
+						v702 := v699 + v700
+						v703 := v701 + v702
+						v704 := float32(v703 * v472)
+						v705 := v696 + v704
+						v706 := v705 < v577
+						v707 := v577
+						if v705 < v577 {
+							v707 = v705
 						}
-						v547 = v677
-						v679 := int32(math.MinInt32)
-						if math.Abs(float64(v568)) < 1<<31 {
-							v679 = int32(v568)
+						v577 = v707
+						v709 := int32(math.MinInt32)
+						if math.Abs(float64(v598)) < 1<<31 {
+							v709 = int32(v598)
 						}
-						v680 := int32(math.MinInt32)
-						if math.Abs(float64(v592)) < 1<<31 {
-							v680 = int32(v592)
+						v710 := int32(math.MinInt32)
+						if math.Abs(float64(v622)) < 1<<31 {
+							v710 = int32(v622)
 						}
-						v681 := int32(uint32(v680) << 8)
-						v682 := v679 | v681
-						v683 := int32(math.MinInt32)
-						if math.Abs(float64(v616)) < 1<<31 {
-							v683 = int32(v616)
+						v711 := int32(uint32(v710) << 8)
+						v712 := v709 | v711
+						v713 := int32(math.MinInt32)
+						if math.Abs(float64(v646)) < 1<<31 {
+							v713 = int32(v646)
 						}
-						v684 := int32(uint32(v683) << 16)
-						v685 := v682 | v684
-						v686 := int32(math.MinInt32)
-						if math.Abs(float64(v640)) < 1<<31 {
-							v686 = int32(v640)
+						v714 := int32(uint32(v713) << 16)
+						v715 := v712 | v714
+						v716 := int32(math.MinInt32)
+						if math.Abs(float64(v670)) < 1<<31 {
+							v716 = int32(v670)
 						}
-						v687 := int32(uint32(v686) << 24)
-						v688 := v685 | v687
-						v689 := v548
-						if v676 {
-							v689 = v688
+						v717 := int32(uint32(v716) << 24)
+						v718 := v715 | v717
+						v719 := v578
+						if v706 {
+							v719 = v718
 						}
-						v548 = v689
-						v691 := int32(math.MinInt32)
-						if math.Abs(float64(v581)) < 1<<31 {
-							v691 = int32(v581)
+						v578 = v719
+						v721 := int32(math.MinInt32)
+						if math.Abs(float64(v611)) < 1<<31 {
+							v721 = int32(v611)
 						}
-						v692 := int32(math.MinInt32)
-						if math.Abs(float64(v605)) < 1<<31 {
-							v692 = int32(v605)
+						v722 := int32(math.MinInt32)
+						if math.Abs(float64(v635)) < 1<<31 {
+							v722 = int32(v635)
 						}
-						v693 := int32(uint32(v692) << 8)
-						v694 := v691 | v693
-						v695 := int32(math.MinInt32)
-						if math.Abs(float64(v629)) < 1<<31 {
-							v695 = int32(v629)
+						v723 := int32(uint32(v722) << 8)
+						v724 := v721 | v723
+						v725 := int32(math.MinInt32)
+						if math.Abs(float64(v659)) < 1<<31 {
+							v725 = int32(v659)
 						}
-						v696 := int32(uint32(v695) << 16)
-						v697 := v694 | v696
-						v698 := int32(math.MinInt32)
-						if math.Abs(float64(v655)) < 1<<31 {
-							v698 = int32(v655)
+						v726 := int32(uint32(v725) << 16)
+						v727 := v724 | v726
+						v728 := int32(math.MinInt32)
+						if math.Abs(float64(v685)) < 1<<31 {
+							v728 = int32(v685)
 						}
-						v699 := int32(uint32(v698) << 24)
-						v700 := v697 | v699
-						v701 := v549
-						if v676 {
-							v701 = v700
+						v729 := int32(uint32(v728) << 24)
+						v730 := v727 | v729
+						v731 := v579
+						if v706 {
+							v731 = v730
 						}
-						v549 = v701
+						v579 = v731
 					}
 				}
-				v705 := int32(uint32(v548) >> 0)
-				v706 := v705 & int32(255)
-				v707 := float32(v706)
-				v708 := float32(v707 * v26)
-				v709 := float32(math.Floor(float64(v708)))
-				v710 := int32(uint32(v548) >> 8)
-				v711 := v710 & int32(255)
-				v712 := float32(v711)
-				v713 := float32(v712 * v26)
-				v714 := float32(math.Floor(float64(v713)))
-				v715 := int32(uint32(v548) >> 16)
-				v716 := v715 & int32(255)
-				v717 := float32(v716)
-				v718 := float32(v717 * v26)
-				v719 := float32(math.Floor(float64(v718)))
-				v720 := int32(uint32(v548) >> 24)
-				v721 := v720 & int32(255)
-				v722 := float32(v721)
-				v723 := float32(v722 * v26)
-				v724 := float32(math.Floor(float64(v723)))
-				v725 := int32(uint32(v549) >> 0)
-				v726 := v725 & int32(255)
-				v727 := float32(v726)
-				v728 := float32(v727 * v26)
-				v729 := float32(math.Floor(float64(v728)))
-				v730 := int32(uint32(v549) >> 8)
-				v731 := v730 & int32(255)
-				v732 := float32(v731)
-				v733 := float32(v732 * v26)
-				v734 := float32(math.Floor(float64(v733)))
-				v735 := int32(uint32(v549) >> 16)
+				v735 := int32(uint32(v578) >> 0)
 				v736 := v735 & int32(255)
 				v737 := float32(v736)
 				v738 := float32(v737 * v26)
 				v739 := float32(math.Floor(float64(v738)))
-				v740 := int32(uint32(v549) >> 24)
+				v740 := int32(uint32(v578) >> 8)
 				v741 := v740 & int32(255)
 				v742 := float32(v741)
 				v743 := float32(v742 * v26)
 				v744 := float32(math.Floor(float64(v743)))
-				v745 := v729 - v709
-				v746 := v734 - v714
-				v747 := v739 - v719
-				v748 := v744 - v724
-				v749 := v709 + float32(0.5)
-				v750 := v714 + float32(0.5)
-				v751 := v719 + float32(0.5)
-				v752 := v724 + float32(0.5)
-				v753 := float32(0)
-				v754 := int32(0)
-				v755 := int32(0)
-				v756 := int32(0)
-				v757 := int32(uint32(v5) << 3)
-				v758 := v729 - v709
-				v759 := v734 - v714
-				v760 := v739 - v719
-				v761 := v744 - v724
-				v762 := float32(v758 * v758)
-				v763 := float32(v759 * v759)
-				v764 := float32(v760 * v760)
-				v765 := float32(v761 * v761)
-				v766 := v762 + v763
-				v767 := v764 + v765
-				v768 := v766 + v767
-				v769 := float32(0.001)
-				if v768 > float32(0.001) {
-					v769 = v768
+				v745 := int32(uint32(v578) >> 16)
+				v746 := v745 & int32(255)
+				v747 := float32(v746)
+				v748 := float32(v747 * v26)
+				v749 := float32(math.Floor(float64(v748)))
+				v750 := int32(uint32(v578) >> 24)
+				v751 := v750 & int32(255)
+				v752 := float32(v751)
+				v753 := float32(v752 * v26)
+				v754 := float32(math.Floor(float64(v753)))
+				v755 := int32(uint32(v579) >> 0)
+				v756 := v755 & int32(255)
+				v757 := float32(v756)
+				v758 := float32(v757 * v26)
+				v759 := float32(math.Floor(float64(v758)))
+				v760 := int32(uint32(v579) >> 8)
+				v761 := v760 & int32(255)
+				v762 := float32(v761)
+				v763 := float32(v762 * v26)
+				v764 := float32(math.Floor(float64(v763)))
+				v765 := int32(uint32(v579) >> 16)
+				v766 := v765 & int32(255)
+				v767 := float32(v766)
+				v768 := float32(v767 * v26)
+				v769 := float32(math.Floor(float64(v768)))
+				v770 := int32(uint32(v579) >> 24)
+				v771 := v770 & int32(255)
+				v772 := float32(v771)
+				v773 := float32(v772 * v26)
+				v774 := float32(math.Floor(float64(v773)))
+				v775 := v759 - v739
+				v776 := v764 - v744
+				v777 := v769 - v749
+				v778 := v774 - v754
+				v779 := v739 + float32(0.5)
+				v780 := v744 + float32(0.5)
+				v781 := v749 + float32(0.5)
+				v782 := v754 + float32(0.5)
+				v783 := float32(0)
+				v784 := int32(0)
+				v785 := int32(0)
+				v786 := int32(0)
+				v787 := int32(uint32(v5) << 3)
+				v788 := v759 - v739
+				v789 := v764 - v744
+				v790 := v769 - v749
+				v791 := v774 - v754
+				v792 := float32(v788 * v788)
+				v793 := float32(v789 * v789)
+				v794 := float32(v790 * v790)
+				v795 := float32(v791 * v791)
+				v796 := v792 + v793
+				v797 := v794 + v795
+				v798 := v796 + v797
+				v799 := float32(0.001)
+				if v798 > float32(0.001) {
+					v799 = v798
 				}
-				v770 := float32(v13 / v769)
-				v771 := float32(v758 * v770)
-				v772 := float32(v759 * v770)
-				v773 := float32(v760 * v770)
-				v774 := float32(v761 * v770)
-				v775 := float32(v709 * v771)
-				v776 := float32(v714 * v772)
-				v777 := float32(v719 * v773)
-				v778 := float32(v724 * v774)
-				v779 := v775 + v776
-				v780 := v777 + v778
-				v781 := v779 + v780
-				for v782 := range int(16) {
-					v783 := px[v782][0][lane]
-					v784 := px[v782][1][lane]
-					v785 := px[v782][2][lane]
-					v786 := px[v782][3][lane]
-					v787 := float32(v783 * v771)
-					v788 := float32(v784 * v772)
-					v789 := float32(v785 * v773)
-					v790 := float32(v786 * v774)
-					v791 := v787 + v788
-					v792 := v789 + v790
-					v793 := v791 + v792
-					v794 := v793 - v781
-					v795 := s.low[v782][lane]
-					v796 := s.high[v782][lane]
-					v797 := v795
-					if v794 > v795 {
-						v797 = v794
+				v800 := float32(v13 / v799)
+				v801 := float32(v788 * v800)
+				v802 := float32(v789 * v800)
+				v803 := float32(v790 * v800)
+				v804 := float32(v791 * v800)
+				v805 := float32(v739 * v801)
+				v806 := float32(v744 * v802)
+				v807 := float32(v749 * v803)
+				v808 := float32(v754 * v804)
+				v809 := v805 + v806
+				v810 := v807 + v808
+				v811 := v809 + v810
+				for v812 := range int(16) {
+					v813 := px.each[v812][0][lane]
+					v814 := px.each[v812][1][lane]
+					v815 := px.each[v812][2][lane]
+					v816 := px.each[v812][3][lane]
+					v817 := float32(v813 * v801)
+					v818 := float32(v814 * v802)
+					v819 := float32(v815 * v803)
+					v820 := float32(v816 * v804)
+					v821 := v817 + v818
+					v822 := v819 + v820
+					v823 := v821 + v822
+					v824 := v823 - v811
+					v825 := s.low[v812][lane]
+					v826 := s.high[v812][lane]
+					v827 := v825
+					if v824 > v825 {
+						v827 = v824
 					}
-					v798 := v796
-					if v797 < v796 {
-						v798 = v797
+					v828 := v826
+					if v827 < v826 {
+						v828 = v827
 					}
-					v799 := float32(math.RoundToEven(float64(v798)))
-					v800 := float32(v799 * v14)
-					v801 := float32(math.RoundToEven(float64(v800)))
-					v802 := float32(v801 * float32(0.015625))
-					v803 := float32(v745 * v802)
-					v804 := v803 + v749
-					v805 := float32(math.Floor(float64(v804)))
-					v806 := v805 - v783
-					v807 := float32(v746 * v802)
-					v808 := v807 + v750
-					v809 := float32(math.Floor(float64(v808)))
-					v810 := v809 - v784
-					v811 := float32(v747 * v802)
-					v812 := v811 + v751
-					v813 := float32(math.Floor(float64(v812)))
-					v814 := v813 - v785
-					v815 := float32(v748 * v802)
-					v816 := v815 + v752
-					v817 := float32(math.Floor(float64(v816)))
-					v818 := v817 - v786
-					v819 := float32(v806 * v806)
-					v820 := float32(v810 * v810)
-					v821 := float32(v814 * v814)
-					v822 := float32(v818 * v818)
-					v823 := v819 + v820
-					v824 := v821 + v822
-					v825 := v823 + v824
-					v826 := s.member[v782][lane]
-					v827 := float32(v825 * v826)
-					v828 := v753 + v827
-					v753 = v828
-					v830 := int32(math.MinInt32)
-					if math.Abs(float64(v799)) < 1<<31 {
-						v830 = int32(v799)
+					v829 := float32(math.RoundToEven(float64(v828)))
+					v830 := float32(v829 * v14)
+					v831 := float32(math.RoundToEven(float64(v830)))
+					v832 := float32(v831 * float32(0.015625))
+					v833 := float32(v775 * v832)
+					v834 := v833 + v779
+					v835 := float32(math.Floor(float64(v834)))
+					v836 := v835 - v813
+					v837 := float32(v776 * v832)
+					v838 := v837 + v780
+					v839 := float32(math.Floor(float64(v838)))
+					v840 := v839 - v814
+					v841 := float32(v777 * v832)
+					v842 := v841 + v781
+					v843 := float32(math.Floor(float64(v842)))
+					v844 := v843 - v815
+					v845 := float32(v778 * v832)
+					v846 := v845 + v782
+					v847 := float32(math.Floor(float64(v846)))
+					v848 := v847 - v816
+					v849 := float32(v836 * v836)
+					v850 := float32(v840 * v840)
+					v851 := float32(v844 * v844)
+					v852 := float32(v848 * v848)
+					v853 := v849 + v850
+					v854 := v851 + v852
+					v855 := v853 + v854
+					v856 := s.member[v812][lane]
+					v857 := float32(v855 * v856)
+					v858 := v783 + v857
+					v783 = v858
+					v860 := int32(math.MinInt32)
+					if math.Abs(float64(v829)) < 1<<31 {
+						v860 = int32(v829)
 					}
-					v831 := int32(uint32(v830) << uint32(v754))
-					v832 := v755 | v831
-					v755 = v832
-					v834 := v754 - v757
-					v835 := int32(uint32(v830) << uint32(v834))
-					v836 := v756 | v835
-					v756 = v836
-					v838 := v754 + v5
-					v754 = v838
+					v861 := int32(uint32(v860) << uint32(v784))
+					v862 := v785 | v861
+					v785 = v862
+					v864 := v784 - v787
+					v865 := int32(uint32(v860) << uint32(v864))
+					v866 := v786 | v865
+					v786 = v866
+					v868 := v784 + v5
+					v784 = v868
 				}
-				v841 := l.err[lane]
-				v842 := v753 < v841
-				v843 := v842 && v1
-				if v843 {
-					l.err[lane] = v753
-					l.ends[0][lane] = v548
-					l.ends[1][lane] = v549
-					v848 := int32(uint32(int32(1)) << uint32(v757))
-					v849 := v848 - int32(1)
-					v850 := v755 & v849
-					l.indices[0][lane] = v850
-					l.indices[1][lane] = v756
+				v871 := l.err[lane]
+				v872 := v783 < v871
+				v873 := v872 && v1
+				if v873 {
+					l.err[lane] = v783
+					l.ends[0][lane] = v578
+					l.ends[1][lane] = v579
+					v878a := int32(1)
+					v878 := int32(uint32(v878a) << uint32(v787))
+					v879 := v878 - int32(1)
+					v880 := v785 & v879
+					l.indices[0][lane] = v880
+					l.indices[1][lane] = v786
 				}
 			}
 		}
@@ -2580,15 +2731,15 @@ func fitFourGo(px *texels, e effort, s *fitScratch, l *line) {
 
 func sumRowsThreeGo(px *texels, sums *rowSums) {
 	for lane := range lanes.N {
-		v0 := px[0][0][lane]
-		v1 := px[0][1][lane]
-		v2 := px[0][2][lane]
+		v0 := px.each[0][0][lane]
+		v1 := px.each[0][1][lane]
+		v2 := px.each[0][2][lane]
 		for v3 := range int(4) {
 			v4 := v3 * 4
 			v5 := v4 + int(0)
-			v6 := px[v5][0][lane]
-			v7 := px[v5][1][lane]
-			v8 := px[v5][2][lane]
+			v6 := px.each[v5][0][lane]
+			v7 := px.each[v5][1][lane]
+			v8 := px.each[v5][2][lane]
 			v9 := v6 - v0
 			v10 := v7 - v1
 			v11 := v8 - v2
@@ -2599,9 +2750,9 @@ func sumRowsThreeGo(px *texels, sums *rowSums) {
 			v16 := float32(v11 * v10)
 			v17 := float32(v11 * v11)
 			v18 := v4 + int(1)
-			v19 := px[v18][0][lane]
-			v20 := px[v18][1][lane]
-			v21 := px[v18][2][lane]
+			v19 := px.each[v18][0][lane]
+			v20 := px.each[v18][1][lane]
+			v21 := px.each[v18][2][lane]
 			v22 := v19 - v0
 			v23 := v20 - v1
 			v24 := v21 - v2
@@ -2612,9 +2763,9 @@ func sumRowsThreeGo(px *texels, sums *rowSums) {
 			v29 := float32(v24 * v23)
 			v30 := float32(v24 * v24)
 			v31 := v4 + int(2)
-			v32 := px[v31][0][lane]
-			v33 := px[v31][1][lane]
-			v34 := px[v31][2][lane]
+			v32 := px.each[v31][0][lane]
+			v33 := px.each[v31][1][lane]
+			v34 := px.each[v31][2][lane]
 			v35 := v32 - v0
 			v36 := v33 - v1
 			v37 := v34 - v2
@@ -2625,9 +2776,9 @@ func sumRowsThreeGo(px *texels, sums *rowSums) {
 			v42 := float32(v37 * v36)
 			v43 := float32(v37 * v37)
 			v44 := v4 + int(3)
-			v45 := px[v44][0][lane]
-			v46 := px[v44][1][lane]
-			v47 := px[v44][2][lane]
+			v45 := px.each[v44][0][lane]
+			v46 := px.each[v44][1][lane]
+			v47 := px.each[v44][2][lane]
 			v48 := v45 - v0
 			v49 := v46 - v1
 			v50 := v47 - v2
@@ -2877,17 +3028,17 @@ func sumRowsThreeGo(px *texels, sums *rowSums) {
 
 func sumRowsFourGo(px *texels, sums *rowSums) {
 	for lane := range lanes.N {
-		v0 := px[0][0][lane]
-		v1 := px[0][1][lane]
-		v2 := px[0][2][lane]
-		v3 := px[0][3][lane]
+		v0 := px.each[0][0][lane]
+		v1 := px.each[0][1][lane]
+		v2 := px.each[0][2][lane]
+		v3 := px.each[0][3][lane]
 		for v4 := range int(4) {
 			v5 := v4 * 4
 			v6 := v5 + int(0)
-			v7 := px[v6][0][lane]
-			v8 := px[v6][1][lane]
-			v9 := px[v6][2][lane]
-			v10 := px[v6][3][lane]
+			v7 := px.each[v6][0][lane]
+			v8 := px.each[v6][1][lane]
+			v9 := px.each[v6][2][lane]
+			v10 := px.each[v6][3][lane]
 			v11 := v7 - v0
 			v12 := v8 - v1
 			v13 := v9 - v2
@@ -2903,10 +3054,10 @@ func sumRowsFourGo(px *texels, sums *rowSums) {
 			v23 := float32(v14 * v13)
 			v24 := float32(v14 * v14)
 			v25 := v5 + int(1)
-			v26 := px[v25][0][lane]
-			v27 := px[v25][1][lane]
-			v28 := px[v25][2][lane]
-			v29 := px[v25][3][lane]
+			v26 := px.each[v25][0][lane]
+			v27 := px.each[v25][1][lane]
+			v28 := px.each[v25][2][lane]
+			v29 := px.each[v25][3][lane]
 			v30 := v26 - v0
 			v31 := v27 - v1
 			v32 := v28 - v2
@@ -2922,10 +3073,10 @@ func sumRowsFourGo(px *texels, sums *rowSums) {
 			v42 := float32(v33 * v32)
 			v43 := float32(v33 * v33)
 			v44 := v5 + int(2)
-			v45 := px[v44][0][lane]
-			v46 := px[v44][1][lane]
-			v47 := px[v44][2][lane]
-			v48 := px[v44][3][lane]
+			v45 := px.each[v44][0][lane]
+			v46 := px.each[v44][1][lane]
+			v47 := px.each[v44][2][lane]
+			v48 := px.each[v44][3][lane]
 			v49 := v45 - v0
 			v50 := v46 - v1
 			v51 := v47 - v2
@@ -2941,10 +3092,10 @@ func sumRowsFourGo(px *texels, sums *rowSums) {
 			v61 := float32(v52 * v51)
 			v62 := float32(v52 * v52)
 			v63 := v5 + int(3)
-			v64 := px[v63][0][lane]
-			v65 := px[v63][1][lane]
-			v66 := px[v63][2][lane]
-			v67 := px[v63][3][lane]
+			v64 := px.each[v63][0][lane]
+			v65 := px.each[v63][1][lane]
+			v66 := px.each[v63][2][lane]
+			v67 := px.each[v63][3][lane]
 			v68 := v64 - v0
 			v69 := v65 - v1
 			v70 := v66 - v2
@@ -4393,436 +4544,467 @@ func rankHalvesWithAlphaGo(sums *rowSums, f *family, n int, r *ranking) {
 
 func rankRotationsGo(px *texels, forms *[3]separation, r *ranking) {
 	for lane := range lanes.N {
-		v0 := px[0][0][lane]
-		v1 := px[0][1][lane]
-		v2 := px[0][2][lane]
-		v3 := px[0][3][lane]
-		v4 := float32(0)
-		v5 := float32(0)
-		v6 := float32(0)
-		v7 := float32(0)
-		v8 := float32(0)
-		v9 := float32(0)
-		v10 := float32(0)
-		v11 := float32(0)
-		v12 := float32(0)
-		v13 := float32(0)
-		v14 := float32(0)
-		v15 := float32(0)
-		v16 := float32(0)
-		v17 := float32(0)
-		for v18 := range int(16) {
-			v19 := px[v18][0][lane]
-			v20 := px[v18][1][lane]
-			v21 := px[v18][2][lane]
-			v22 := px[v18][3][lane]
-			v23 := v19 - v0
-			v24 := v20 - v1
-			v25 := v21 - v2
-			v26 := v22 - v3
-			v27 := float32(v23 * v23)
-			v28 := float32(v24 * v23)
-			v29 := float32(v24 * v24)
-			v30 := float32(v25 * v23)
-			v31 := float32(v25 * v24)
-			v32 := float32(v25 * v25)
-			v33 := float32(v26 * v23)
-			v34 := float32(v26 * v24)
-			v35 := float32(v26 * v25)
-			v36 := float32(v26 * v26)
-			v37 := v4 + v23
-			v4 = v37
-			v39 := v5 + v24
-			v5 = v39
-			v41 := v6 + v25
-			v6 = v41
-			v43 := v7 + v26
-			v7 = v43
-			v45 := v8 + v27
-			v8 = v45
-			v47 := v9 + v28
-			v9 = v47
-			v49 := v10 + v29
-			v10 = v49
-			v51 := v11 + v30
-			v11 = v51
-			v53 := v12 + v31
-			v12 = v53
-			v55 := v13 + v32
-			v13 = v55
-			v57 := v14 + v33
-			v14 = v57
-			v59 := v15 + v34
-			v15 = v59
-			v61 := v16 + v35
-			v16 = v61
-			v63 := v17 + v36
-			v17 = v63
+		v0 := int32(0)
+		v1 := int32(0)
+		v2 := int32(0)
+		v3 := int32(0)
+		v4 := int32(0)
+		v5 := int32(0)
+		v6 := int32(0)
+		v7 := int32(0)
+		v8 := int32(0)
+		v9 := int32(0)
+		v10 := int32(0)
+		v11 := int32(0)
+		v12 := int32(0)
+		v13 := int32(0)
+		v14b := int32(255)
+		v14a := int32(65535)
+		v14 := v14a & v14b
+		v15a := int32(65535)
+		v15 := int32(uint32(v15a) >> 8)
+		v16 := int32(uint32(v15) << 16)
+		v17 := v14 | v16
+		v18 := v17
+		for v19 := range int(8) {
+			v20 := v18 & int32(65537)
+			v21 := int32(uint32(v18) >> 1)
+			v18 = v21
+			v23 := int32(uint32(v20) << 8)
+			v24 := v23 - v20
+			v25 := px.pairs[v19][0][lane]
+			v26 := v25 & v24
+			v27 := v0 + v26
+			v0 = v27
+			v29 := int32(int16(v26))*int32(int16(v26)) + (v26>>16)*(v26>>16)
+			v30 := v4 + v29
+			v4 = v30
+			v32 := px.pairs[v19][1][lane]
+			v33 := v32 & v24
+			v34 := v1 + v33
+			v1 = v34
+			v36 := int32(int16(v33))*int32(int16(v26)) + (v33>>16)*(v26>>16)
+			v37 := v5 + v36
+			v5 = v37
+			v39 := int32(int16(v33))*int32(int16(v33)) + (v33>>16)*(v33>>16)
+			v40 := v6 + v39
+			v6 = v40
+			v42 := px.pairs[v19][2][lane]
+			v43 := v42 & v24
+			v44 := v2 + v43
+			v2 = v44
+			v46 := int32(int16(v43))*int32(int16(v26)) + (v43>>16)*(v26>>16)
+			v47 := v7 + v46
+			v7 = v47
+			v49 := int32(int16(v43))*int32(int16(v33)) + (v43>>16)*(v33>>16)
+			v50 := v8 + v49
+			v8 = v50
+			v52 := int32(int16(v43))*int32(int16(v43)) + (v43>>16)*(v43>>16)
+			v53 := v9 + v52
+			v9 = v53
+			v55 := px.pairs[v19][3][lane]
+			v56 := v55 & v24
+			v57 := v3 + v56
+			v3 = v57
+			v59 := int32(int16(v56))*int32(int16(v26)) + (v56>>16)*(v26>>16)
+			v60 := v10 + v59
+			v10 = v60
+			v62 := int32(int16(v56))*int32(int16(v33)) + (v56>>16)*(v33>>16)
+			v63 := v11 + v62
+			v11 = v63
+			v65 := int32(int16(v56))*int32(int16(v43)) + (v56>>16)*(v43>>16)
+			v66 := v12 + v65
+			v12 = v66
+			v68 := int32(int16(v56))*int32(int16(v56)) + (v56>>16)*(v56>>16)
+			v69 := v13 + v68
+			v13 = v69
 		}
-		v66 := float32(v4 * float32(0.0625))
-		v67 := float32(v5 * float32(0.0625))
-		v68 := float32(v6 * float32(0.0625))
-		v69 := float32(v7 * float32(0.0625))
-		v70 := float32(v4 * v66)
-		v71 := v8 - v70
-		v72 := float32(v5 * v66)
-		v73 := v9 - v72
-		v74 := float32(v5 * v67)
-		v75 := v10 - v74
-		v76 := float32(v6 * v66)
-		v77 := v11 - v76
-		v78 := float32(v6 * v67)
-		v79 := v12 - v78
-		v80 := float32(v6 * v68)
-		v81 := v13 - v80
-		v82 := float32(v7 * v66)
-		v83 := v14 - v82
-		v84 := float32(v7 * v67)
-		v85 := v15 - v84
-		v86 := float32(v7 * v68)
-		v87 := v16 - v86
-		v88 := float32(v7 * v69)
-		v89 := v17 - v88
-		v90 := v75 + v81
-		v91 := v71 + v90
-		v92 := float32(v71 * v71)
-		v93 := float32(v75 * v75)
-		v94 := float32(v81 * v81)
-		v95 := v93 + v94
-		v96 := v92 + v95
-		v97 := float32(v96 * float32(2))
-		v98 := float32(v73 * v73)
-		v99 := float32(v77 * v77)
-		v100 := float32(v79 * v79)
-		v101 := v99 + v100
-		v102 := v98 + v101
-		v103 := float32(v102 * float32(4))
-		v104 := v97 + v103
-		v105 := float32(v91 * v91)
-		v106 := v104 - v105
-		v107 := float32(0)
-		if v106 > float32(0) {
-			v107 = v106
+		v72b := int32(65537)
+		v72 := int32(int16(v0))*int32(int16(v72b)) + (v0>>16)*(v72b>>16)
+		v73 := float32(v72)
+		v74b := int32(65537)
+		v74 := int32(int16(v1))*int32(int16(v74b)) + (v1>>16)*(v74b>>16)
+		v75 := float32(v74)
+		v76b := int32(65537)
+		v76 := int32(int16(v2))*int32(int16(v76b)) + (v2>>16)*(v76b>>16)
+		v77 := float32(v76)
+		v78b := int32(65537)
+		v78 := int32(int16(v3))*int32(int16(v78b)) + (v3>>16)*(v78b>>16)
+		v79 := float32(v78)
+		v80 := float32(v4)
+		v81 := float32(v5)
+		v82 := float32(v6)
+		v83 := float32(v7)
+		v84 := float32(v8)
+		v85 := float32(v9)
+		v86 := float32(v10)
+		v87 := float32(v11)
+		v88 := float32(v12)
+		v89 := float32(v13)
+		v90 := float32(v73 * float32(0.0625))
+		v91 := float32(v75 * float32(0.0625))
+		v92 := float32(v77 * float32(0.0625))
+		v93 := float32(v79 * float32(0.0625))
+		v94 := float32(v73 * v90)
+		v95 := v80 - v94
+		v96 := float32(v75 * v90)
+		v97 := v81 - v96
+		v98 := float32(v75 * v91)
+		v99 := v82 - v98
+		v100 := float32(v77 * v90)
+		v101 := v83 - v100
+		v102 := float32(v77 * v91)
+		v103 := v84 - v102
+		v104 := float32(v77 * v92)
+		v105 := v85 - v104
+		v106 := float32(v79 * v90)
+		v107 := v86 - v106
+		v108 := float32(v79 * v91)
+		v109 := v87 - v108
+		v110 := float32(v79 * v92)
+		v111 := v88 - v110
+		v112 := float32(v79 * v93)
+		v113 := v89 - v112
+		v114 := v99 + v105
+		v115 := v95 + v114
+		v116 := float32(v95 * v95)
+		v117 := float32(v99 * v99)
+		v118 := float32(v105 * v105)
+		v119 := v117 + v118
+		v120 := v116 + v119
+		v121 := float32(v120 * float32(2))
+		v122 := float32(v97 * v97)
+		v123 := float32(v101 * v101)
+		v124 := float32(v103 * v103)
+		v125 := v123 + v124
+		v126 := v122 + v125
+		v127 := float32(v126 * float32(4))
+		v128 := v121 + v127
+		v129 := float32(v115 * v115)
+		v130 := v128 - v129
+		v131 := float32(0)
+		if v130 > float32(0) {
+			v131 = v130
 		}
-		v108 := float32(math.Sqrt(float64(v107)))
-		v109 := v91 + v108
-		v110 := float32(v109 * float32(0.5))
-		v111 := v91 - v110
-		v112 := float32(forms[0].colour.along)
-		v113 := float32(v110 * v112)
-		v114 := float32(forms[0].colour.rounding)
-		v115 := v113 + v114
-		v116 := v111 + v115
-		v117 := float32(forms[0].scalar.along)
-		v118 := float32(v89 * v117)
-		v119 := float32(forms[0].scalar.rounding)
-		v120 := v118 + v119
-		v121 := v116 + v120
-		v122 := int32(forms[0].choice)
-		v123 := v122 | int32(0)
-		v124 := float32(1)
-		if v121 > float32(1) {
-			v124 = v121
+		v132 := float32(math.Sqrt(float64(v131)))
+		v133 := v115 + v132
+		v134 := float32(v133 * float32(0.5))
+		v135 := v115 - v134
+		v136 := float32(forms[0].colour.along)
+		v137 := float32(v134 * v136)
+		v138 := float32(forms[0].colour.rounding)
+		v139 := v137 + v138
+		v140 := v135 + v139
+		v141 := float32(forms[0].scalar.along)
+		v142 := float32(v113 * v141)
+		v143 := float32(forms[0].scalar.rounding)
+		v144 := v142 + v143
+		v145 := v140 + v144
+		v146 := int32(forms[0].choice)
+		v147 := v146 | int32(0)
+		v148 := float32(1)
+		if v145 > float32(1) {
+			v148 = v145
 		}
-		v125 := int32(math.Float32bits(v124))
-		v126 := v125 & int32(-512)
-		v127 := v126 | v123
-		r.keys[0][lane] = v127
-		v129 := float32(forms[1].colour.along)
-		v130 := float32(v110 * v129)
-		v131 := float32(forms[1].colour.rounding)
-		v132 := v130 + v131
-		v133 := v111 + v132
-		v134 := float32(forms[1].scalar.along)
-		v135 := float32(v89 * v134)
-		v136 := float32(forms[1].scalar.rounding)
-		v137 := v135 + v136
-		v138 := v133 + v137
-		v139 := int32(forms[1].choice)
-		v140 := v139 | int32(0)
-		v141 := float32(1)
-		if v138 > float32(1) {
-			v141 = v138
+		v149 := int32(math.Float32bits(v148))
+		v150 := v149 & int32(-512)
+		v151 := v150 | v147
+		r.keys[0][lane] = v151
+		v153 := float32(forms[1].colour.along)
+		v154 := float32(v134 * v153)
+		v155 := float32(forms[1].colour.rounding)
+		v156 := v154 + v155
+		v157 := v135 + v156
+		v158 := float32(forms[1].scalar.along)
+		v159 := float32(v113 * v158)
+		v160 := float32(forms[1].scalar.rounding)
+		v161 := v159 + v160
+		v162 := v157 + v161
+		v163 := int32(forms[1].choice)
+		v164 := v163 | int32(0)
+		v165 := float32(1)
+		if v162 > float32(1) {
+			v165 = v162
 		}
-		v142 := int32(math.Float32bits(v141))
-		v143 := v142 & int32(-512)
-		v144 := v143 | v140
-		r.keys[1][lane] = v144
-		v146 := float32(forms[2].colour.along)
-		v147 := float32(v110 * v146)
-		v148 := float32(forms[2].colour.rounding)
-		v149 := v147 + v148
-		v150 := v111 + v149
-		v151 := float32(forms[2].scalar.along)
-		v152 := float32(v89 * v151)
-		v153 := float32(forms[2].scalar.rounding)
-		v154 := v152 + v153
-		v155 := v150 + v154
-		v156 := int32(forms[2].choice)
-		v157 := v156 | int32(0)
-		v158 := float32(1)
-		if v155 > float32(1) {
-			v158 = v155
+		v166 := int32(math.Float32bits(v165))
+		v167 := v166 & int32(-512)
+		v168 := v167 | v164
+		r.keys[1][lane] = v168
+		v170 := float32(forms[2].colour.along)
+		v171 := float32(v134 * v170)
+		v172 := float32(forms[2].colour.rounding)
+		v173 := v171 + v172
+		v174 := v135 + v173
+		v175 := float32(forms[2].scalar.along)
+		v176 := float32(v113 * v175)
+		v177 := float32(forms[2].scalar.rounding)
+		v178 := v176 + v177
+		v179 := v174 + v178
+		v180 := int32(forms[2].choice)
+		v181 := v180 | int32(0)
+		v182 := float32(1)
+		if v179 > float32(1) {
+			v182 = v179
 		}
-		v159 := int32(math.Float32bits(v158))
-		v160 := v159 & int32(-512)
-		v161 := v160 | v157
-		r.keys[2][lane] = v161
-		v163 := v81 + v89
-		v164 := v75 + v163
-		v165 := float32(v75 * v75)
-		v166 := float32(v81 * v81)
-		v167 := float32(v89 * v89)
-		v168 := v166 + v167
-		v169 := v165 + v168
-		v170 := float32(v169 * float32(2))
-		v171 := float32(v79 * v79)
-		v172 := float32(v85 * v85)
-		v173 := float32(v87 * v87)
-		v174 := v172 + v173
-		v175 := v171 + v174
-		v176 := float32(v175 * float32(4))
-		v177 := v170 + v176
-		v178 := float32(v164 * v164)
-		v179 := v177 - v178
-		v180 := float32(0)
-		if v179 > float32(0) {
-			v180 = v179
+		v183 := int32(math.Float32bits(v182))
+		v184 := v183 & int32(-512)
+		v185 := v184 | v181
+		r.keys[2][lane] = v185
+		v187 := v105 + v113
+		v188 := v99 + v187
+		v189 := float32(v99 * v99)
+		v190 := float32(v105 * v105)
+		v191 := float32(v113 * v113)
+		v192 := v190 + v191
+		v193 := v189 + v192
+		v194 := float32(v193 * float32(2))
+		v195 := float32(v103 * v103)
+		v196 := float32(v109 * v109)
+		v197 := float32(v111 * v111)
+		v198 := v196 + v197
+		v199 := v195 + v198
+		v200 := float32(v199 * float32(4))
+		v201 := v194 + v200
+		v202 := float32(v188 * v188)
+		v203 := v201 - v202
+		v204 := float32(0)
+		if v203 > float32(0) {
+			v204 = v203
 		}
-		v181 := float32(math.Sqrt(float64(v180)))
-		v182 := v164 + v181
-		v183 := float32(v182 * float32(0.5))
-		v184 := v164 - v183
-		v185 := float32(forms[0].colour.along)
-		v186 := float32(v183 * v185)
-		v187 := float32(forms[0].colour.rounding)
-		v188 := v186 + v187
-		v189 := v184 + v188
-		v190 := float32(forms[0].scalar.along)
-		v191 := float32(v71 * v190)
-		v192 := float32(forms[0].scalar.rounding)
-		v193 := v191 + v192
-		v194 := v189 + v193
-		v195 := int32(forms[0].choice)
-		v196 := v195 | int32(1)
-		v197 := float32(1)
-		if v194 > float32(1) {
-			v197 = v194
+		v205 := float32(math.Sqrt(float64(v204)))
+		v206 := v188 + v205
+		v207 := float32(v206 * float32(0.5))
+		v208 := v188 - v207
+		v209 := float32(forms[0].colour.along)
+		v210 := float32(v207 * v209)
+		v211 := float32(forms[0].colour.rounding)
+		v212 := v210 + v211
+		v213 := v208 + v212
+		v214 := float32(forms[0].scalar.along)
+		v215 := float32(v95 * v214)
+		v216 := float32(forms[0].scalar.rounding)
+		v217 := v215 + v216
+		v218 := v213 + v217
+		v219 := int32(forms[0].choice)
+		v220 := v219 | int32(1)
+		v221 := float32(1)
+		if v218 > float32(1) {
+			v221 = v218
 		}
-		v198 := int32(math.Float32bits(v197))
-		v199 := v198 & int32(-512)
-		v200 := v199 | v196
-		r.keys[3][lane] = v200
-		v202 := float32(forms[1].colour.along)
-		v203 := float32(v183 * v202)
-		v204 := float32(forms[1].colour.rounding)
-		v205 := v203 + v204
-		v206 := v184 + v205
-		v207 := float32(forms[1].scalar.along)
-		v208 := float32(v71 * v207)
-		v209 := float32(forms[1].scalar.rounding)
-		v210 := v208 + v209
-		v211 := v206 + v210
-		v212 := int32(forms[1].choice)
-		v213 := v212 | int32(1)
-		v214 := float32(1)
-		if v211 > float32(1) {
-			v214 = v211
+		v222 := int32(math.Float32bits(v221))
+		v223 := v222 & int32(-512)
+		v224 := v223 | v220
+		r.keys[3][lane] = v224
+		v226 := float32(forms[1].colour.along)
+		v227 := float32(v207 * v226)
+		v228 := float32(forms[1].colour.rounding)
+		v229 := v227 + v228
+		v230 := v208 + v229
+		v231 := float32(forms[1].scalar.along)
+		v232 := float32(v95 * v231)
+		v233 := float32(forms[1].scalar.rounding)
+		v234 := v232 + v233
+		v235 := v230 + v234
+		v236 := int32(forms[1].choice)
+		v237 := v236 | int32(1)
+		v238 := float32(1)
+		if v235 > float32(1) {
+			v238 = v235
 		}
-		v215 := int32(math.Float32bits(v214))
-		v216 := v215 & int32(-512)
-		v217 := v216 | v213
-		r.keys[4][lane] = v217
-		v219 := float32(forms[2].colour.along)
-		v220 := float32(v183 * v219)
-		v221 := float32(forms[2].colour.rounding)
-		v222 := v220 + v221
-		v223 := v184 + v222
-		v224 := float32(forms[2].scalar.along)
-		v225 := float32(v71 * v224)
-		v226 := float32(forms[2].scalar.rounding)
-		v227 := v225 + v226
-		v228 := v223 + v227
-		v229 := int32(forms[2].choice)
-		v230 := v229 | int32(1)
-		v231 := float32(1)
-		if v228 > float32(1) {
-			v231 = v228
+		v239 := int32(math.Float32bits(v238))
+		v240 := v239 & int32(-512)
+		v241 := v240 | v237
+		r.keys[4][lane] = v241
+		v243 := float32(forms[2].colour.along)
+		v244 := float32(v207 * v243)
+		v245 := float32(forms[2].colour.rounding)
+		v246 := v244 + v245
+		v247 := v208 + v246
+		v248 := float32(forms[2].scalar.along)
+		v249 := float32(v95 * v248)
+		v250 := float32(forms[2].scalar.rounding)
+		v251 := v249 + v250
+		v252 := v247 + v251
+		v253 := int32(forms[2].choice)
+		v254 := v253 | int32(1)
+		v255 := float32(1)
+		if v252 > float32(1) {
+			v255 = v252
 		}
-		v232 := int32(math.Float32bits(v231))
-		v233 := v232 & int32(-512)
-		v234 := v233 | v230
-		r.keys[5][lane] = v234
-		v236 := v81 + v89
-		v237 := v71 + v236
-		v238 := float32(v71 * v71)
-		v239 := float32(v81 * v81)
-		v240 := float32(v89 * v89)
-		v241 := v239 + v240
-		v242 := v238 + v241
-		v243 := float32(v242 * float32(2))
-		v244 := float32(v77 * v77)
-		v245 := float32(v83 * v83)
-		v246 := float32(v87 * v87)
-		v247 := v245 + v246
-		v248 := v244 + v247
-		v249 := float32(v248 * float32(4))
-		v250 := v243 + v249
-		v251 := float32(v237 * v237)
-		v252 := v250 - v251
-		v253 := float32(0)
-		if v252 > float32(0) {
-			v253 = v252
+		v256 := int32(math.Float32bits(v255))
+		v257 := v256 & int32(-512)
+		v258 := v257 | v254
+		r.keys[5][lane] = v258
+		v260 := v105 + v113
+		v261 := v95 + v260
+		v262 := float32(v95 * v95)
+		v263 := float32(v105 * v105)
+		v264 := float32(v113 * v113)
+		v265 := v263 + v264
+		v266 := v262 + v265
+		v267 := float32(v266 * float32(2))
+		v268 := float32(v101 * v101)
+		v269 := float32(v107 * v107)
+		v270 := float32(v111 * v111)
+		v271 := v269 + v270
+		v272 := v268 + v271
+		v273 := float32(v272 * float32(4))
+		v274 := v267 + v273
+		v275 := float32(v261 * v261)
+		v276 := v274 - v275
+		v277 := float32(0)
+		if v276 > float32(0) {
+			v277 = v276
 		}
-		v254 := float32(math.Sqrt(float64(v253)))
-		v255 := v237 + v254
-		v256 := float32(v255 * float32(0.5))
-		v257 := v237 - v256
-		v258 := float32(forms[0].colour.along)
-		v259 := float32(v256 * v258)
-		v260 := float32(forms[0].colour.rounding)
-		v261 := v259 + v260
-		v262 := v257 + v261
-		v263 := float32(forms[0].scalar.along)
-		v264 := float32(v75 * v263)
-		v265 := float32(forms[0].scalar.rounding)
-		v266 := v264 + v265
-		v267 := v262 + v266
-		v268 := int32(forms[0].choice)
-		v269 := v268 | int32(2)
-		v270 := float32(1)
-		if v267 > float32(1) {
-			v270 = v267
+		v278 := float32(math.Sqrt(float64(v277)))
+		v279 := v261 + v278
+		v280 := float32(v279 * float32(0.5))
+		v281 := v261 - v280
+		v282 := float32(forms[0].colour.along)
+		v283 := float32(v280 * v282)
+		v284 := float32(forms[0].colour.rounding)
+		v285 := v283 + v284
+		v286 := v281 + v285
+		v287 := float32(forms[0].scalar.along)
+		v288 := float32(v99 * v287)
+		v289 := float32(forms[0].scalar.rounding)
+		v290 := v288 + v289
+		v291 := v286 + v290
+		v292 := int32(forms[0].choice)
+		v293 := v292 | int32(2)
+		v294 := float32(1)
+		if v291 > float32(1) {
+			v294 = v291
 		}
-		v271 := int32(math.Float32bits(v270))
-		v272 := v271 & int32(-512)
-		v273 := v272 | v269
-		r.keys[6][lane] = v273
-		v275 := float32(forms[1].colour.along)
-		v276 := float32(v256 * v275)
-		v277 := float32(forms[1].colour.rounding)
-		v278 := v276 + v277
-		v279 := v257 + v278
-		v280 := float32(forms[1].scalar.along)
-		v281 := float32(v75 * v280)
-		v282 := float32(forms[1].scalar.rounding)
-		v283 := v281 + v282
-		v284 := v279 + v283
-		v285 := int32(forms[1].choice)
-		v286 := v285 | int32(2)
-		v287 := float32(1)
-		if v284 > float32(1) {
-			v287 = v284
+		v295 := int32(math.Float32bits(v294))
+		v296 := v295 & int32(-512)
+		v297 := v296 | v293
+		r.keys[6][lane] = v297
+		v299 := float32(forms[1].colour.along)
+		v300 := float32(v280 * v299)
+		v301 := float32(forms[1].colour.rounding)
+		v302 := v300 + v301
+		v303 := v281 + v302
+		v304 := float32(forms[1].scalar.along)
+		v305 := float32(v99 * v304)
+		v306 := float32(forms[1].scalar.rounding)
+		v307 := v305 + v306
+		v308 := v303 + v307
+		v309 := int32(forms[1].choice)
+		v310 := v309 | int32(2)
+		v311 := float32(1)
+		if v308 > float32(1) {
+			v311 = v308
 		}
-		v288 := int32(math.Float32bits(v287))
-		v289 := v288 & int32(-512)
-		v290 := v289 | v286
-		r.keys[7][lane] = v290
-		v292 := float32(forms[2].colour.along)
-		v293 := float32(v256 * v292)
-		v294 := float32(forms[2].colour.rounding)
-		v295 := v293 + v294
-		v296 := v257 + v295
-		v297 := float32(forms[2].scalar.along)
-		v298 := float32(v75 * v297)
-		v299 := float32(forms[2].scalar.rounding)
-		v300 := v298 + v299
-		v301 := v296 + v300
-		v302 := int32(forms[2].choice)
-		v303 := v302 | int32(2)
-		v304 := float32(1)
-		if v301 > float32(1) {
-			v304 = v301
+		v312 := int32(math.Float32bits(v311))
+		v313 := v312 & int32(-512)
+		v314 := v313 | v310
+		r.keys[7][lane] = v314
+		v316 := float32(forms[2].colour.along)
+		v317 := float32(v280 * v316)
+		v318 := float32(forms[2].colour.rounding)
+		v319 := v317 + v318
+		v320 := v281 + v319
+		v321 := float32(forms[2].scalar.along)
+		v322 := float32(v99 * v321)
+		v323 := float32(forms[2].scalar.rounding)
+		v324 := v322 + v323
+		v325 := v320 + v324
+		v326 := int32(forms[2].choice)
+		v327 := v326 | int32(2)
+		v328 := float32(1)
+		if v325 > float32(1) {
+			v328 = v325
 		}
-		v305 := int32(math.Float32bits(v304))
-		v306 := v305 & int32(-512)
-		v307 := v306 | v303
-		r.keys[8][lane] = v307
-		v309 := v75 + v89
-		v310 := v71 + v309
-		v311 := float32(v71 * v71)
-		v312 := float32(v75 * v75)
-		v313 := float32(v89 * v89)
-		v314 := v312 + v313
-		v315 := v311 + v314
-		v316 := float32(v315 * float32(2))
-		v317 := float32(v73 * v73)
-		v318 := float32(v83 * v83)
-		v319 := float32(v85 * v85)
-		v320 := v318 + v319
-		v321 := v317 + v320
-		v322 := float32(v321 * float32(4))
-		v323 := v316 + v322
-		v324 := float32(v310 * v310)
-		v325 := v323 - v324
-		v326 := float32(0)
-		if v325 > float32(0) {
-			v326 = v325
+		v329 := int32(math.Float32bits(v328))
+		v330 := v329 & int32(-512)
+		v331 := v330 | v327
+		r.keys[8][lane] = v331
+		v333 := v99 + v113
+		v334 := v95 + v333
+		v335 := float32(v95 * v95)
+		v336 := float32(v99 * v99)
+		v337 := float32(v113 * v113)
+		v338 := v336 + v337
+		v339 := v335 + v338
+		v340 := float32(v339 * float32(2))
+		v341 := float32(v97 * v97)
+		v342 := float32(v107 * v107)
+		v343 := float32(v109 * v109)
+		v344 := v342 + v343
+		v345 := v341 + v344
+		v346 := float32(v345 * float32(4))
+		v347 := v340 + v346
+		v348 := float32(v334 * v334)
+		v349 := v347 - v348
+		v350 := float32(0)
+		if v349 > float32(0) {
+			v350 = v349
 		}
-		v327 := float32(math.Sqrt(float64(v326)))
-		v328 := v310 + v327
-		v329 := float32(v328 * float32(0.5))
-		v330 := v310 - v329
-		v331 := float32(forms[0].colour.along)
-		v332 := float32(v329 * v331)
-		v333 := float32(forms[0].colour.rounding)
-		v334 := v332 + v333
-		v335 := v330 + v334
-		v336 := float32(forms[0].scalar.along)
-		v337 := float32(v81 * v336)
-		v338 := float32(forms[0].scalar.rounding)
-		v339 := v337 + v338
-		v340 := v335 + v339
-		v341 := int32(forms[0].choice)
-		v342 := v341 | int32(3)
-		v343 := float32(1)
-		if v340 > float32(1) {
-			v343 = v340
+		v351 := float32(math.Sqrt(float64(v350)))
+		v352 := v334 + v351
+		v353 := float32(v352 * float32(0.5))
+		v354 := v334 - v353
+		v355 := float32(forms[0].colour.along)
+		v356 := float32(v353 * v355)
+		v357 := float32(forms[0].colour.rounding)
+		v358 := v356 + v357
+		v359 := v354 + v358
+		v360 := float32(forms[0].scalar.along)
+		v361 := float32(v105 * v360)
+		v362 := float32(forms[0].scalar.rounding)
+		v363 := v361 + v362
+		v364 := v359 + v363
+		v365 := int32(forms[0].choice)
+		v366 := v365 | int32(3)
+		v367 := float32(1)
+		if v364 > float32(1) {
+			v367 = v364
 		}
-		v344 := int32(math.Float32bits(v343))
-		v345 := v344 & int32(-512)
-		v346 := v345 | v342
-		r.keys[9][lane] = v346
-		v348 := float32(forms[1].colour.along)
-		v349 := float32(v329 * v348)
-		v350 := float32(forms[1].colour.rounding)
-		v351 := v349 + v350
-		v352 := v330 + v351
-		v353 := float32(forms[1].scalar.along)
-		v354 := float32(v81 * v353)
-		v355 := float32(forms[1].scalar.rounding)
-		v356 := v354 + v355
-		v357 := v352 + v356
-		v358 := int32(forms[1].choice)
-		v359 := v358 | int32(3)
-		v360 := float32(1)
-		if v357 > float32(1) {
-			v360 = v357
+		v368 := int32(math.Float32bits(v367))
+		v369 := v368 & int32(-512)
+		v370 := v369 | v366
+		r.keys[9][lane] = v370
+		v372 := float32(forms[1].colour.along)
+		v373 := float32(v353 * v372)
+		v374 := float32(forms[1].colour.rounding)
+		v375 := v373 + v374
+		v376 := v354 + v375
+		v377 := float32(forms[1].scalar.along)
+		v378 := float32(v105 * v377)
+		v379 := float32(forms[1].scalar.rounding)
+		v380 := v378 + v379
+		v381 := v376 + v380
+		v382 := int32(forms[1].choice)
+		v383 := v382 | int32(3)
+		v384 := float32(1)
+		if v381 > float32(1) {
+			v384 = v381
 		}
-		v361 := int32(math.Float32bits(v360))
-		v362 := v361 & int32(-512)
-		v363 := v362 | v359
-		r.keys[10][lane] = v363
-		v365 := float32(forms[2].colour.along)
-		v366 := float32(v329 * v365)
-		v367 := float32(forms[2].colour.rounding)
-		v368 := v366 + v367
-		v369 := v330 + v368
-		v370 := float32(forms[2].scalar.along)
-		v371 := float32(v81 * v370)
-		v372 := float32(forms[2].scalar.rounding)
-		v373 := v371 + v372
-		v374 := v369 + v373
-		v375 := int32(forms[2].choice)
-		v376 := v375 | int32(3)
-		v377 := float32(1)
-		if v374 > float32(1) {
-			v377 = v374
+		v385 := int32(math.Float32bits(v384))
+		v386 := v385 & int32(-512)
+		v387 := v386 | v383
+		r.keys[10][lane] = v387
+		v389 := float32(forms[2].colour.along)
+		v390 := float32(v353 * v389)
+		v391 := float32(forms[2].colour.rounding)
+		v392 := v390 + v391
+		v393 := v354 + v392
+		v394 := float32(forms[2].scalar.along)
+		v395 := float32(v105 * v394)
+		v396 := float32(forms[2].scalar.rounding)
+		v397 := v395 + v396
+		v398 := v393 + v397
+		v399 := int32(forms[2].choice)
+		v400 := v399 | int32(3)
+		v401 := float32(1)
+		if v398 > float32(1) {
+			v401 = v398
 		}
-		v378 := int32(math.Float32bits(v377))
-		v379 := v378 & int32(-512)
-		v380 := v379 | v376
-		r.keys[11][lane] = v380
+		v402 := int32(math.Float32bits(v401))
+		v403 := v402 & int32(-512)
+		v404 := v403 | v400
+		r.keys[11][lane] = v404
 	}
 }
 

@@ -54,105 +54,158 @@ DATA kernelsConstants<>+384(SB)/8, $0x4380000043800000
 DATA kernelsConstants<>+392(SB)/8, $0x4380000043800000
 DATA kernelsConstants<>+400(SB)/8, $0x4380000043800000
 DATA kernelsConstants<>+408(SB)/8, $0x4380000043800000
-DATA kernelsConstants<>+416(SB)/8, $0xfffffffafffffffa
-DATA kernelsConstants<>+424(SB)/8, $0xfffffffafffffffa
-DATA kernelsConstants<>+432(SB)/8, $0xfffffffafffffffa
-DATA kernelsConstants<>+440(SB)/8, $0xfffffffafffffffa
-DATA kernelsConstants<>+448(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+456(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+464(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+472(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+480(SB)/8, $0x0000000500000005
-DATA kernelsConstants<>+488(SB)/8, $0x0000000500000005
-DATA kernelsConstants<>+496(SB)/8, $0x0000000500000005
-DATA kernelsConstants<>+504(SB)/8, $0x0000000500000005
-DATA kernelsConstants<>+512(SB)/8, $0xfffffffcfffffffc
-DATA kernelsConstants<>+520(SB)/8, $0xfffffffcfffffffc
-DATA kernelsConstants<>+528(SB)/8, $0xfffffffcfffffffc
-DATA kernelsConstants<>+536(SB)/8, $0xfffffffcfffffffc
-DATA kernelsConstants<>+544(SB)/8, $0x4e6e6b284e6e6b28
-DATA kernelsConstants<>+552(SB)/8, $0x4e6e6b284e6e6b28
-DATA kernelsConstants<>+560(SB)/8, $0x4e6e6b284e6e6b28
-DATA kernelsConstants<>+568(SB)/8, $0x4e6e6b284e6e6b28
-DATA kernelsConstants<>+576(SB)/8, $0x3a83126f3a83126f
-DATA kernelsConstants<>+584(SB)/8, $0x3a83126f3a83126f
-DATA kernelsConstants<>+592(SB)/8, $0x3a83126f3a83126f
-DATA kernelsConstants<>+600(SB)/8, $0x3a83126f3a83126f
-DATA kernelsConstants<>+608(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+616(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+624(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+632(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+640(SB)/8, $0x3b8000003b800000
-DATA kernelsConstants<>+648(SB)/8, $0x3b8000003b800000
-DATA kernelsConstants<>+656(SB)/8, $0x3b8000003b800000
-DATA kernelsConstants<>+664(SB)/8, $0x3b8000003b800000
-DATA kernelsConstants<>+672(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+680(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+688(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+696(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+704(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+712(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+720(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+728(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+736(SB)/8, $0x1e3ce5081e3ce508
-DATA kernelsConstants<>+744(SB)/8, $0x1e3ce5081e3ce508
-DATA kernelsConstants<>+752(SB)/8, $0x1e3ce5081e3ce508
-DATA kernelsConstants<>+760(SB)/8, $0x1e3ce5081e3ce508
-DATA kernelsConstants<>+768(SB)/8, $0xbf800000bf800000
-DATA kernelsConstants<>+776(SB)/8, $0xbf800000bf800000
-DATA kernelsConstants<>+784(SB)/8, $0xbf800000bf800000
-DATA kernelsConstants<>+792(SB)/8, $0xbf800000bf800000
-DATA kernelsConstants<>+800(SB)/8, $0x4080000040800000
-DATA kernelsConstants<>+808(SB)/8, $0x4080000040800000
-DATA kernelsConstants<>+816(SB)/8, $0x4080000040800000
-DATA kernelsConstants<>+824(SB)/8, $0x4080000040800000
-DATA kernelsConstants<>+832(SB)/8, $0xfffffe00fffffe00
-DATA kernelsConstants<>+840(SB)/8, $0xfffffe00fffffe00
-DATA kernelsConstants<>+848(SB)/8, $0xfffffe00fffffe00
-DATA kernelsConstants<>+856(SB)/8, $0xfffffe00fffffe00
-DATA kernelsConstants<>+864(SB)/8, $0x3d8000003d800000
-DATA kernelsConstants<>+872(SB)/8, $0x3d8000003d800000
-DATA kernelsConstants<>+880(SB)/8, $0x3d8000003d800000
-DATA kernelsConstants<>+888(SB)/8, $0x3d8000003d800000
-DATA kernelsConstants<>+896(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+904(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+912(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+920(SB)/8, $0x7fffffff7fffffff
-GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $928
+DATA kernelsConstants<>+416(SB)/8, $0x0001000100010001
+DATA kernelsConstants<>+424(SB)/8, $0x0001000100010001
+DATA kernelsConstants<>+432(SB)/8, $0x0001000100010001
+DATA kernelsConstants<>+440(SB)/8, $0x0001000100010001
+DATA kernelsConstants<>+448(SB)/8, $0xfffffffafffffffa
+DATA kernelsConstants<>+456(SB)/8, $0xfffffffafffffffa
+DATA kernelsConstants<>+464(SB)/8, $0xfffffffafffffffa
+DATA kernelsConstants<>+472(SB)/8, $0xfffffffafffffffa
+DATA kernelsConstants<>+480(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+488(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+496(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+504(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+512(SB)/8, $0x0000000500000005
+DATA kernelsConstants<>+520(SB)/8, $0x0000000500000005
+DATA kernelsConstants<>+528(SB)/8, $0x0000000500000005
+DATA kernelsConstants<>+536(SB)/8, $0x0000000500000005
+DATA kernelsConstants<>+544(SB)/8, $0xfffffffcfffffffc
+DATA kernelsConstants<>+552(SB)/8, $0xfffffffcfffffffc
+DATA kernelsConstants<>+560(SB)/8, $0xfffffffcfffffffc
+DATA kernelsConstants<>+568(SB)/8, $0xfffffffcfffffffc
+DATA kernelsConstants<>+576(SB)/8, $0x4e6e6b284e6e6b28
+DATA kernelsConstants<>+584(SB)/8, $0x4e6e6b284e6e6b28
+DATA kernelsConstants<>+592(SB)/8, $0x4e6e6b284e6e6b28
+DATA kernelsConstants<>+600(SB)/8, $0x4e6e6b284e6e6b28
+DATA kernelsConstants<>+608(SB)/8, $0x3a83126f3a83126f
+DATA kernelsConstants<>+616(SB)/8, $0x3a83126f3a83126f
+DATA kernelsConstants<>+624(SB)/8, $0x3a83126f3a83126f
+DATA kernelsConstants<>+632(SB)/8, $0x3a83126f3a83126f
+DATA kernelsConstants<>+640(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+648(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+656(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+664(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+672(SB)/8, $0x3b8000003b800000
+DATA kernelsConstants<>+680(SB)/8, $0x3b8000003b800000
+DATA kernelsConstants<>+688(SB)/8, $0x3b8000003b800000
+DATA kernelsConstants<>+696(SB)/8, $0x3b8000003b800000
+DATA kernelsConstants<>+704(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+712(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+720(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+728(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+736(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+744(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+752(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+760(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+768(SB)/8, $0x1e3ce5081e3ce508
+DATA kernelsConstants<>+776(SB)/8, $0x1e3ce5081e3ce508
+DATA kernelsConstants<>+784(SB)/8, $0x1e3ce5081e3ce508
+DATA kernelsConstants<>+792(SB)/8, $0x1e3ce5081e3ce508
+DATA kernelsConstants<>+800(SB)/8, $0xbf800000bf800000
+DATA kernelsConstants<>+808(SB)/8, $0xbf800000bf800000
+DATA kernelsConstants<>+816(SB)/8, $0xbf800000bf800000
+DATA kernelsConstants<>+824(SB)/8, $0xbf800000bf800000
+DATA kernelsConstants<>+832(SB)/8, $0x4080000040800000
+DATA kernelsConstants<>+840(SB)/8, $0x4080000040800000
+DATA kernelsConstants<>+848(SB)/8, $0x4080000040800000
+DATA kernelsConstants<>+856(SB)/8, $0x4080000040800000
+DATA kernelsConstants<>+864(SB)/8, $0xfffffe00fffffe00
+DATA kernelsConstants<>+872(SB)/8, $0xfffffe00fffffe00
+DATA kernelsConstants<>+880(SB)/8, $0xfffffe00fffffe00
+DATA kernelsConstants<>+888(SB)/8, $0xfffffe00fffffe00
+DATA kernelsConstants<>+896(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+904(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+912(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+920(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+928(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+936(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+944(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+952(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+960(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+968(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+976(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+984(SB)/8, $0x7fffffff7fffffff
+GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $992
 
 // func unpackAVX2(words *[16]lanes.I, px *texels)
 // Requires: AVX, AVX2
 TEXT ·unpackAVX2(SB), $0-16
 	XORL AX, AX
-	CMPQ AX, $+16
+	CMPQ AX, $+8
 	JGE  end0
 
 loop0:
-	MOVQ      words+0(FP), CX
-	IMUL3Q    $+32, AX, DX
-	ADDQ      DX, CX
-	VMOVUPS   (CX), Y1
-	VPSRLD    $0x00, Y1, Y0
+	MOVQ      AX, CX
+	ADDQ      $+8, CX
+	MOVQ      words+0(FP), DX
+	IMUL3Q    $+32, AX, BX
+	ADDQ      BX, DX
+	VMOVUPS   (DX), Y2
+	MOVQ      words+0(FP), DX
+	IMUL3Q    $+32, CX, BX
+	ADDQ      BX, DX
+	VMOVUPS   (DX), Y3
+	VPSRLD    $0x00, Y2, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y1
+	VPSRLD    $0x00, Y3, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPOR      Y0, Y1, Y1
+	MOVQ      px+8(FP), DX
+	IMUL3Q    $+128, AX, BX
+	ADDQ      BX, DX
+	VMOVUPS   Y1, 2048(DX)
+	VPAND     kernelsConstants<>+0(SB), Y1, Y0
 	VCVTDQ2PS Y0, Y0
-	MOVQ      px+8(FP), CX
-	IMUL3Q    $+128, AX, DX
-	ADDQ      DX, CX
-	VMOVUPS   Y0, (CX)
-	VPSRLD    $0x08, Y1, Y0
-	VPAND     kernelsConstants<>+0(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVUPS   Y0, 32(CX)
+	VMOVUPS   Y0, (DX)
 	VPSRLD    $0x10, Y1, Y0
-	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	VMOVUPS   Y0, 64(CX)
-	VPSRLD    $0x18, Y1, Y0
+	MOVQ      px+8(FP), BX
+	IMUL3Q    $+128, CX, CX
+	ADDQ      CX, BX
+	VMOVUPS   Y0, (BX)
+	VPSRLD    $0x08, Y2, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y1
+	VPSRLD    $0x08, Y3, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPOR      Y0, Y1, Y1
+	VMOVUPS   Y1, 2080(DX)
+	VPAND     kernelsConstants<>+0(SB), Y1, Y0
 	VCVTDQ2PS Y0, Y0
-	VMOVUPS   Y0, 96(CX)
+	VMOVUPS   Y0, 32(DX)
+	VPSRLD    $0x10, Y1, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 32(BX)
+	VPSRLD    $0x10, Y2, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y1
+	VPSRLD    $0x10, Y3, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPOR      Y0, Y1, Y1
+	VMOVUPS   Y1, 2112(DX)
+	VPAND     kernelsConstants<>+0(SB), Y1, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 64(DX)
+	VPSRLD    $0x10, Y1, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 64(BX)
+	VPSRLD    $0x18, Y2, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y1
+	VPSRLD    $0x18, Y3, Y0
+	VPAND     kernelsConstants<>+0(SB), Y0, Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPOR      Y0, Y1, Y1
+	VMOVUPS   Y1, 2144(DX)
+	VPAND     kernelsConstants<>+0(SB), Y1, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 96(DX)
+	VPSRLD    $0x10, Y1, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 96(BX)
 	INCQ      AX
-	CMPQ      AX, $+16
+	CMPQ      AX, $+8
 	JLT       loop0
 
 end0:
@@ -169,32 +222,61 @@ TEXT ·rotateAVX2(SB), $0-24
 	VPCMPEQD kernelsConstants<>+96(SB), Y0, Y8
 	VPCMPEQD kernelsConstants<>+128(SB), Y0, Y7
 	XORL     AX, AX
-	CMPQ     AX, $+16
+	CMPQ     AX, $+8
 	JGE      end5
 
 loop5:
-	MOVQ      px+0(FP), CX
-	IMUL3Q    $+128, AX, DX
-	ADDQ      DX, CX
-	VMOVUPS   (CX), Y3
-	VMOVUPS   32(CX), Y1
-	VMOVUPS   64(CX), Y0
-	VMOVUPS   96(CX), Y2
-	VBLENDVPS Y8, Y0, Y3, Y4
+	MOVQ      AX, CX
+	ADDQ      $+8, CX
+	MOVQ      px+0(FP), DX
+	IMUL3Q    $+128, AX, BX
+	ADDQ      BX, DX
+	VMOVUPS   2048(DX), Y4
+	VMOVUPS   2080(DX), Y1
+	VMOVUPS   2112(DX), Y0
+	VMOVUPS   2144(DX), Y2
+	VBLENDVPS Y8, Y0, Y4, Y3
 	VBLENDVPS Y7, Y0, Y1, Y5
 	VBLENDVPS Y9, Y0, Y2, Y6
 	VBLENDVPS Y7, Y1, Y0, Y0
-	VBLENDVPS Y8, Y3, Y0, Y0
-	VBLENDVPS Y9, Y2, Y0, Y0
-	MOVQ      out+16(FP), CX
-	IMUL3Q    $+128, AX, DX
-	ADDQ      DX, CX
-	VMOVUPS   Y4, (CX)
-	VMOVUPS   Y5, 32(CX)
-	VMOVUPS   Y6, 64(CX)
-	VMOVUPS   Y0, 96(CX)
+	VBLENDVPS Y8, Y4, Y0, Y0
+	VBLENDVPS Y9, Y2, Y0, Y1
+	MOVQ      out+16(FP), DX
+	IMUL3Q    $+128, AX, BX
+	ADDQ      BX, DX
+	VMOVUPS   Y3, 2048(DX)
+	VPAND     kernelsConstants<>+0(SB), Y3, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, (DX)
+	VPSRLD    $0x10, Y3, Y0
+	VCVTDQ2PS Y0, Y0
+	MOVQ      out+16(FP), BX
+	IMUL3Q    $+128, CX, CX
+	ADDQ      CX, BX
+	VMOVUPS   Y0, (BX)
+	VMOVUPS   Y5, 2080(DX)
+	VPAND     kernelsConstants<>+0(SB), Y5, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 32(DX)
+	VPSRLD    $0x10, Y5, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 32(BX)
+	VMOVUPS   Y6, 2112(DX)
+	VPAND     kernelsConstants<>+0(SB), Y6, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 64(DX)
+	VPSRLD    $0x10, Y6, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 64(BX)
+	VMOVUPS   Y1, 2144(DX)
+	VPAND     kernelsConstants<>+0(SB), Y1, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 96(DX)
+	VPSRLD    $0x10, Y1, Y0
+	VCVTDQ2PS Y0, Y0
+	VMOVUPS   Y0, 96(BX)
 	INCQ      AX
-	CMPQ      AX, $+16
+	CMPQ      AX, $+8
 	JLT       loop5
 
 end5:
@@ -272,19 +354,19 @@ TEXT ·fitFourthAVX2(SB), $672-48
 	LEAQ      31(SP), AX
 	ANDQ      $-32, AX
 	MOVQ      l+40(FP), CX
-	VMOVUPS   32(CX), Y4
-	VPCMPGTD  kernelsConstants<>+64(SB), Y4, Y15
+	VMOVUPS   32(CX), Y5
+	VPCMPGTD  kernelsConstants<>+64(SB), Y5, Y15
 	VMOVUPS   Y15, 288(AX)
 	VMOVUPS   288(AX), Y15
 	VTESTPS   Y15, Y15
 	JEQ       end2
-	VPAND     kernelsConstants<>+160(SB), Y4, Y1
-	VPSRLD    $0x04, Y4, Y0
+	VPAND     kernelsConstants<>+160(SB), Y5, Y1
+	VPSRLD    $0x04, Y5, Y0
 	VPAND     kernelsConstants<>+192(SB), Y0, Y15
 	VMOVUPS   Y15, 320(AX)
-	VPAND     kernelsConstants<>+224(SB), Y4, Y0
+	VPAND     kernelsConstants<>+224(SB), Y5, Y0
 	VPCMPGTD  kernelsConstants<>+64(SB), Y0, Y6
-	VPSRLD    $0x08, Y4, Y0
+	VPSRLD    $0x08, Y5, Y0
 	VPAND     kernelsConstants<>+160(SB), Y0, Y0
 	VMOVUPS   Y0, 352(AX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
@@ -300,29 +382,69 @@ TEXT ·fitFourthAVX2(SB), $672-48
 	VCVTDQ2PS Y0, Y2
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VBLENDVPS Y6, kernelsConstants<>+288(SB), Y15, Y15
-	VMOVUPS   Y15, 128(AX)
+	VMOVUPS   Y15, 96(AX)
 	VSUBPS    kernelsConstants<>+320(SB), Y2, Y1
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMULPS    128(AX), Y15, Y0
+	VMULPS    96(AX), Y15, Y0
 	VDIVPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 160(AX)
-	VDIVPS    128(AX), Y2, Y0
+	VDIVPS    96(AX), Y2, Y0
 	VSUBPS    kernelsConstants<>+320(SB), Y0, Y15
-	VMOVUPS   Y15, 96(AX)
+	VMOVUPS   Y15, 128(AX)
 	VADDPS    kernelsConstants<>+320(SB), Y2, Y0
 	VMULPS    kernelsConstants<>+384(SB), Y0, Y1
 	VMULPS    Y2, Y2, Y0
 	VDIVPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 64(AX)
-	VMOVUPS   (CX), Y2
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 480(AX)
+	VMOVUPS   (CX), Y0
+	VMOVUPS   kernelsConstants<>+64(SB), Y4
+	VPAND     kernelsConstants<>+0(SB), Y0, Y1
+	VPSRLD    $0x08, Y0, Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPOR      Y0, Y1, Y0
+	VMOVUPS   Y0, Y2
 	VMOVUPS   kernelsConstants<>+64(SB), Y3
 	XORL      DX, DX
-	CMPQ      DX, $+16
-	JGE       end31
+	CMPQ      DX, $+8
+	JGE       end35
 
-loop31:
+loop35:
+	VPAND  kernelsConstants<>+416(SB), Y2, Y1
+	VPSRLD $0x01, Y2, Y2
+	VPADDD Y1, Y3, Y3
+	VPSLLD $0x08, Y1, Y0
+	VPSUBD Y1, Y0, Y0
+	MOVQ   px+0(FP), BX
+	IMUL3Q $+128, DX, SI
+	ADDQ   SI, BX
+	VPAND  2144(BX), Y0, Y0
+	VPADDD Y0, Y4, Y4
+	INCQ   DX
+	CMPQ   DX, $+8
+	JLT    loop35
+
+end35:
+	VPMADDWD  kernelsConstants<>+416(SB), Y4, Y0
+	VCVTDQ2PS Y0, Y1
+	VPMADDWD  kernelsConstants<>+416(SB), Y3, Y0
+	VCVTDQ2PS Y0, Y15
+	VMOVUPS   Y15, 608(AX)
+	VMOVUPS   kernelsConstants<>+320(SB), Y15
+	VDIVPS    608(AX), Y15, Y0
+	VMULPS    Y0, Y1, Y15
+	VMOVUPS   Y15, 384(AX)
+	VMOVUPS   kernelsConstants<>+320(SB), Y15
+	VMULPS    384(AX), Y15, Y3
+	VMOVUPS   kernelsConstants<>+64(SB), Y15
+	VMOVUPS   Y15, 448(AX)
+	VMOVUPS   kernelsConstants<>+64(SB), Y15
+	VMOVUPS   Y15, 416(AX)
+	VMOVUPS   (CX), Y2
+	XORL      DX, DX
+	CMPQ      DX, $+16
+	JGE       end59
+
+loop59:
 	VPAND     kernelsConstants<>+96(SB), Y2, Y0
 	VCVTDQ2PS Y0, Y1
 	VPSRLD    $0x01, Y2, Y2
@@ -334,42 +456,44 @@ loop31:
 	VMOVUPS   Y15, 512(BX)
 	VMULPS    512(AX), Y1, Y0
 	VMOVUPS   Y0, 1024(BX)
-	VADDPS    480(AX), Y1, Y15
-	VMOVUPS   Y15, 480(AX)
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
-	VMULPS    96(BX), Y1, Y0
-	VADDPS    Y0, Y3, Y3
+	VMOVUPS   kernelsConstants<>+320(SB), Y15
+	VMULPS    96(BX), Y15, Y0
+	VSUBPS    Y3, Y0, Y0
+	VMULPS    Y1, Y0, Y0
+	VMOVUPS   448(AX), Y15
+	VMINPS    Y0, Y15, Y15
+	VMOVUPS   Y15, 448(AX)
+	VMOVUPS   416(AX), Y15
+	VMAXPS    Y0, Y15, Y15
+	VMOVUPS   Y15, 416(AX)
 	INCQ      DX
 	CMPQ      DX, $+16
-	JLT       loop31
+	JLT       loop59
 
-end31:
-	VMOVUPS  kernelsConstants<>+320(SB), Y15
-	VDIVPS   480(AX), Y15, Y0
-	VMULPS   Y0, Y3, Y15
-	VMOVUPS  Y15, 384(AX)
-	VPSRLD   $0x0c, Y4, Y0
+end59:
+	VPSRLD   $0x0c, Y5, Y0
 	VPCMPEQD kernelsConstants<>+96(SB), Y0, Y0
 	VMOVUPS  kernelsConstants<>+64(SB), Y15
-	VMOVUPS  Y15, 608(AX)
+	VMOVUPS  Y15, 576(AX)
 	VMOVUPS  kernelsConstants<>+64(SB), Y15
 	VMOVUPS  Y15, 256(AX)
 	VMOVUPS  kernelsConstants<>+352(SB), Y15
-	VMOVUPS  Y15, 576(AX)
+	VMOVUPS  Y15, 544(AX)
 	VMOVUPS  kernelsConstants<>+352(SB), Y15
 	VMOVUPS  Y15, 224(AX)
 	VPAND    288(AX), Y0, Y5
 	VTESTPS  Y5, Y5
-	JEQ      end56
+	JEQ      end84
 	VMOVUPS  kernelsConstants<>+352(SB), Y3
 	VMOVUPS  kernelsConstants<>+64(SB), Y4
 	XORL     DX, DX
 	CMPQ     DX, $+16
-	JGE      end59
+	JGE      end87
 
-loop59:
+loop87:
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
@@ -386,24 +510,24 @@ loop59:
 	VMAXPS    Y0, Y4, Y4
 	INCQ      DX
 	CMPQ      DX, $+16
-	JLT       loop59
+	JLT       loop87
 
-end59:
+end87:
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y3, Y2
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y3, Y1
 	VPAND     kernelsConstants<>+352(SB), Y1, Y0
-	VMOVUPS   608(AX), Y15
-	VBLENDVPS Y5, Y0, Y15, Y15
-	VMOVUPS   Y15, 608(AX)
-	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VBLENDVPS Y2, kernelsConstants<>+64(SB), Y15, Y0
 	VMOVUPS   576(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 576(AX)
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+416(SB), Y15, Y0
-	VBLENDVPS Y2, kernelsConstants<>+480(SB), Y0, Y0
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
+	VMOVUPS   kernelsConstants<>+352(SB), Y15
+	VBLENDVPS Y2, kernelsConstants<>+64(SB), Y15, Y0
+	VMOVUPS   544(AX), Y15
+	VBLENDVPS Y5, Y0, Y15, Y15
+	VMOVUPS   Y15, 544(AX)
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+448(SB), Y15, Y0
+	VBLENDVPS Y2, kernelsConstants<>+512(SB), Y0, Y0
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
 	VBLENDVPS Y6, Y0, Y15, Y0
 	VPAND     352(AX), Y0, Y0
 	VMOVUPS   352(AX), Y15
@@ -420,10 +544,10 @@ end59:
 	VMOVUPS   224(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 224(AX)
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+512(SB), Y15, Y0
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+544(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+32(SB), Y0, Y0
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
 	VBLENDVPS Y6, Y0, Y15, Y0
 	VPAND     352(AX), Y0, Y0
 	VMOVUPS   352(AX), Y15
@@ -436,12 +560,12 @@ end59:
 	VPAND     Y0, Y2, Y0
 	VPAND     Y5, Y0, Y3
 	VTESTPS   Y3, Y3
-	JEQ       end98
+	JEQ       end126
 	XORL      DX, DX
 	CMPQ      DX, $+16
-	JGE       end99
+	JGE       end127
 
-loop99:
+loop127:
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
@@ -462,62 +586,30 @@ loop99:
 	VMOVUPS   Y15, 1024(BX)
 	INCQ      DX
 	CMPQ      DX, $+16
-	JLT       loop99
+	JLT       loop127
 
-end99:
-end98:
-end56:
-	VMOVUPS kernelsConstants<>+320(SB), Y15
-	VMULPS  384(AX), Y15, Y1
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 448(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 416(AX)
-	XORL    DX, DX
-	CMPQ    DX, $+16
-	JGE     end114
-
-loop114:
-	MOVQ    px+0(FP), BX
-	IMUL3Q  $+128, DX, SI
-	ADDQ    SI, BX
-	VMOVUPS kernelsConstants<>+320(SB), Y15
-	VMULPS  96(BX), Y15, Y0
-	VSUBPS  Y1, Y0, Y0
-	MOVQ    s+32(FP), BX
-	IMUL3Q  $+32, DX, SI
-	ADDQ    SI, BX
-	VMULPS  (BX), Y0, Y0
-	VMOVUPS 448(AX), Y15
-	VMINPS  Y0, Y15, Y15
-	VMOVUPS Y15, 448(AX)
-	VMOVUPS 416(AX), Y15
-	VMAXPS  Y0, Y15, Y15
-	VMOVUPS Y15, 416(AX)
-	INCQ    DX
-	CMPQ    DX, $+16
-	JLT     loop114
-
-end114:
+end127:
+end126:
+end84:
 	VMOVUPS   416(AX), Y15
 	VSUBPS    448(AX), Y15, Y0
 	VDIVPS    512(AX), Y0, Y15
-	VMOVUPS   Y15, 544(AX)
+	VMOVUPS   Y15, 480(AX)
 	VMOVUPS   64(CX), Y15
 	VMOVUPS   288(AX), Y14
-	VBLENDVPS Y14, kernelsConstants<>+544(SB), Y15, Y15
+	VBLENDVPS Y14, kernelsConstants<>+576(SB), Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	MOVQ      e_len+16(FP), DX
 	XORL      BX, BX
 	CMPQ      BX, DX
-	JGE       end129
+	JGE       end143
 
-loop129:
+loop143:
 	MOVQ         e_base+8(FP), SI
 	IMUL3Q       $+16, BX, DI
 	ADDQ         DI, SI
 	VPBROADCASTD (SI), Y0
-	VMULPS       544(AX), Y0, Y1
+	VMULPS       480(AX), Y0, Y1
 	VPBROADCASTD 4(SI), Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVUPS      448(AX), Y15
@@ -525,7 +617,7 @@ loop129:
 	VMULPS       kernelsConstants<>+320(SB), Y0, Y0
 	VADDPS       384(AX), Y0, Y9
 	VPBROADCASTD 8(SI), Y0
-	VMULPS       544(AX), Y0, Y1
+	VMULPS       480(AX), Y0, Y1
 	VPBROADCASTD 12(SI), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       416(AX), Y0, Y0
@@ -536,16 +628,16 @@ loop129:
 	VMOVUPS      kernelsConstants<>+64(SB), Y6
 	VSUBPS       Y9, Y10, Y1
 	VMULPS       Y1, Y1, Y0
-	VMAXPS       kernelsConstants<>+576(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+608(SB), Y0, Y0
 	VMOVUPS      512(AX), Y15
 	VDIVPS       Y0, Y15, Y0
 	VMULPS       Y0, Y1, Y7
 	VMULPS       Y7, Y9, Y8
 	XORL         SI, SI
 	CMPQ         SI, $+16
-	JGE          end153
+	JGE          end167
 
-loop153:
+loop167:
 	MOVQ     px+0(FP), DI
 	IMUL3Q   $+128, SI, R8
 	ADDQ     R8, DI
@@ -562,7 +654,7 @@ loop153:
 	VROUNDPS $0x08, Y0, Y0
 	VMULPS   192(AX), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   kernelsConstants<>+608(SB), Y0, Y1
+	VMULPS   kernelsConstants<>+640(SB), Y0, Y1
 	VADDPS   Y1, Y5, Y5
 	VMULPS   Y1, Y1, Y0
 	VADDPS   Y0, Y4, Y4
@@ -570,15 +662,15 @@ loop153:
 	VADDPS   Y0, Y6, Y6
 	INCQ     SI
 	CMPQ     SI, $+16
-	JLT      loop153
+	JLT      loop167
 
-end153:
+end167:
 	VSUBPS  Y4, Y5, Y7
-	VMOVUPS 480(AX), Y15
+	VMOVUPS 608(AX), Y15
 	VSUBPS  Y5, Y15, Y0
 	VSUBPS  Y7, Y0, Y0
-	VADDPS  kernelsConstants<>+640(SB), Y0, Y8
-	VADDPS  kernelsConstants<>+640(SB), Y4, Y15
+	VADDPS  kernelsConstants<>+672(SB), Y0, Y8
+	VADDPS  kernelsConstants<>+672(SB), Y4, Y15
 	VMOVUPS Y15, 32(AX)
 	VMULPS  32(AX), Y8, Y1
 	VMULPS  Y7, Y7, Y0
@@ -588,11 +680,11 @@ end153:
 	VMULPS  384(AX), Y5, Y0
 	VSUBPS  Y0, Y6, Y1
 	VSUBPS  384(AX), Y9, Y0
-	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
 	VSUBPS  Y1, Y0, Y0
 	VMULPS  Y2, Y0, Y3
 	VSUBPS  384(AX), Y10, Y0
-	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
 	VADDPS  Y1, Y0, Y0
 	VMULPS  Y2, Y0, Y2
 	VMULPS  32(AX), Y3, Y1
@@ -612,19 +704,19 @@ end153:
 	VSUBPS  Y9, Y0, Y0
 	VMULPS  Y1, Y0, Y0
 	VSUBPS  Y0, Y12, Y0
-	VMAXPS  608(AX), Y0, Y0
-	VMINPS  576(AX), Y0, Y10
+	VMAXPS  576(AX), Y0, Y0
+	VMINPS  544(AX), Y0, Y10
 	VMULPS  Y11, Y7, Y0
 	VSUBPS  Y0, Y8, Y8
-	VMOVUPS kernelsConstants<>+672(SB), Y7
+	VMOVUPS kernelsConstants<>+704(SB), Y7
 	VMOVUPS kernelsConstants<>+64(SB), Y13
 	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, (AX)
 	XORL    SI, SI
 	CMPQ    SI, $+4
-	JGE     end217
+	JGE     end231
 
-loop217:
+loop231:
 	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y1
 	VMOVUPS      352(AX), Y15
@@ -633,18 +725,18 @@ loop217:
 	VPCMPEQD     kernelsConstants<>+96(SB), Y0, Y0
 	VPAND        288(AX), Y0, Y5
 	VTESTPS      Y5, Y5
-	JEQ          end223
+	JEQ          end237
 	VPAND        kernelsConstants<>+96(SB), Y1, Y0
 	VCVTDQ2PS    Y0, Y2
 	VPSRLD       $0x01, Y1, Y0
 	VCVTDQ2PS    Y0, Y4
 	VMULPS       160(AX), Y10, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y2, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y2, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       96(AX), Y0, Y0
+	VMINPS       128(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       128(AX), Y0, Y0
+	VMULPS       96(AX), Y0, Y0
 	VADDPS       Y2, Y0, Y6
 	VMULPS       64(AX), Y6, Y0
 	VROUNDPS     $0x09, Y0, Y0
@@ -654,12 +746,12 @@ loop217:
 	VMAXPS       256(AX), Y3, Y0
 	VMINPS       224(AX), Y0, Y0
 	VMULPS       160(AX), Y0, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       96(AX), Y0, Y0
+	VMINPS       128(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       128(AX), Y0, Y0
+	VMULPS       96(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y4
 	VMULPS       64(AX), Y4, Y0
 	VROUNDPS     $0x09, Y0, Y0
@@ -686,12 +778,12 @@ loop217:
 	VBLENDVPS    Y5, Y0, Y15, Y15
 	VMOVUPS      Y15, (AX)
 
-end223:
+end237:
 	INCQ SI
 	CMPQ SI, $+4
-	JLT  loop217
+	JLT  loop231
 
-end217:
+end231:
 	VPSRLD    $0x00, Y13, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
@@ -704,7 +796,7 @@ end217:
 	VMULPS    64(AX), Y0, Y0
 	VROUNDPS  $0x09, Y0, Y0
 	VSUBPS    Y2, Y0, Y12
-	VADDPS    kernelsConstants<>+704(SB), Y2, Y11
+	VADDPS    kernelsConstants<>+736(SB), Y2, Y11
 	VMOVUPS   kernelsConstants<>+64(SB), Y5
 	VMOVUPS   kernelsConstants<>+64(SB), Y4
 	VMOVUPS   kernelsConstants<>+64(SB), Y6
@@ -713,16 +805,16 @@ end217:
 	VPSLLD    $0x03, Y15, Y10
 	VSUBPS    Y2, Y0, Y1
 	VMULPS    Y1, Y1, Y0
-	VMAXPS    kernelsConstants<>+576(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+608(SB), Y0, Y0
 	VMOVUPS   512(AX), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y1, Y8
 	VMULPS    Y8, Y2, Y9
 	XORL      SI, SI
 	CMPQ      SI, $+16
-	JGE       end293
+	JGE       end307
 
-loop293:
+loop307:
 	MOVQ       px+0(FP), DI
 	IMUL3Q     $+128, SI, R8
 	ADDQ       R8, DI
@@ -739,7 +831,7 @@ loop293:
 	VROUNDPS   $0x08, Y0, Y1
 	VMULPS     192(AX), Y1, Y0
 	VROUNDPS   $0x08, Y0, Y0
-	VMULPS     kernelsConstants<>+608(SB), Y0, Y0
+	VMULPS     kernelsConstants<>+640(SB), Y0, Y0
 	VMULPS     Y0, Y12, Y0
 	VADDPS     Y11, Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
@@ -756,13 +848,13 @@ loop293:
 	VPADDD     320(AX), Y4, Y4
 	INCQ       SI
 	CMPQ       SI, $+16
-	JLT        loop293
+	JLT        loop307
 
-end293:
+end307:
 	VCMPPS    $0x11, 64(CX), Y5, Y0
 	VPAND     288(AX), Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end328
+	JEQ       end342
 	VMOVUPS   64(CX), Y15
 	VBLENDVPS Y1, Y5, Y15, Y15
 	VMOVUPS   Y15, 64(CX)
@@ -783,12 +875,12 @@ end293:
 	VBLENDVPS Y1, Y7, Y15, Y15
 	VMOVUPS   Y15, 192(CX)
 
-end328:
+end342:
 	INCQ BX
 	CMPQ BX, DX
-	JLT  loop129
+	JLT  loop143
 
-end129:
+end143:
 end2:
 	VZEROUPPER
 	RET
@@ -814,7 +906,7 @@ TEXT ·fitThreeAVX2(SB), $1312-48
 	VMOVUPS   kernelsConstants<>+224(SB), Y15
 	VPAND     32(CX), Y15, Y0
 	VPCMPGTD  kernelsConstants<>+64(SB), Y0, Y15
-	VMOVUPS   Y15, 192(AX)
+	VMOVUPS   Y15, 32(AX)
 	VMOVUPS   32(CX), Y15
 	VPSRLD    $0x08, Y15, Y0
 	VPAND     kernelsConstants<>+160(SB), Y0, Y0
@@ -823,14 +915,14 @@ TEXT ·fitThreeAVX2(SB), $1312-48
 	VPSLLVD   800(AX), Y15, Y0
 	VPSUBD    kernelsConstants<>+96(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y15
-	VMOVUPS   Y15, 1184(AX)
+	VMOVUPS   Y15, 1152(AX)
 	VMOVUPS   kernelsConstants<>+256(SB), Y15
-	VDIVPS    1184(AX), Y15, Y15
+	VDIVPS    1152(AX), Y15, Y15
 	VMOVUPS   Y15, 672(AX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
 	VPSLLVD   Y1, Y15, Y0
 	VCVTDQ2PS Y0, Y2
-	VMOVUPS   192(AX), Y14
+	VMOVUPS   32(AX), Y14
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VBLENDVPS Y14, kernelsConstants<>+288(SB), Y15, Y15
 	VMOVUPS   Y15, 416(AX)
@@ -847,116 +939,116 @@ TEXT ·fitThreeAVX2(SB), $1312-48
 	VMULPS    Y2, Y2, Y0
 	VDIVPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 352(AX)
-	VMOVUPS   (CX), Y9
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1024(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y13
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 32(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 64(AX)
+	VMOVUPS   (CX), Y0
+	VMOVUPS   kernelsConstants<>+64(SB), Y6
+	VMOVUPS   kernelsConstants<>+64(SB), Y7
+	VMOVUPS   kernelsConstants<>+64(SB), Y8
+	VMOVUPS   kernelsConstants<>+64(SB), Y9
 	VMOVUPS   kernelsConstants<>+64(SB), Y10
 	VMOVUPS   kernelsConstants<>+64(SB), Y11
 	VMOVUPS   kernelsConstants<>+64(SB), Y12
+	VMOVUPS   kernelsConstants<>+64(SB), Y13
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, (AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 96(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 128(AX)
+	VPAND     kernelsConstants<>+0(SB), Y0, Y1
+	VPSRLD    $0x08, Y0, Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPOR      Y0, Y1, Y0
+	VMOVUPS   Y0, Y4
+	VMOVUPS   kernelsConstants<>+64(SB), Y5
 	XORL      DX, DX
-	CMPQ      DX, $+16
-	JGE       end39
+	CMPQ      DX, $+8
+	JGE       end43
 
-loop39:
-	VPAND     kernelsConstants<>+96(SB), Y9, Y0
+loop43:
+	VPAND    kernelsConstants<>+416(SB), Y4, Y1
+	VPSRLD   $0x01, Y4, Y4
+	VPADDD   Y1, Y5, Y5
+	VPSLLD   $0x08, Y1, Y0
+	VPSUBD   Y1, Y0, Y1
+	MOVQ     px+0(FP), BX
+	IMUL3Q   $+128, DX, SI
+	ADDQ     SI, BX
+	VPAND    2048(BX), Y1, Y3
+	VPADDD   Y3, Y6, Y6
+	VPMADDWD Y3, Y3, Y0
+	VPADDD   Y0, Y9, Y9
+	VPAND    2080(BX), Y1, Y2
+	VPADDD   Y2, Y7, Y7
+	VPMADDWD Y3, Y2, Y0
+	VPADDD   Y0, Y10, Y10
+	VPMADDWD Y2, Y2, Y0
+	VPADDD   Y0, Y11, Y11
+	VPAND    2112(BX), Y1, Y1
+	VPADDD   Y1, Y8, Y8
+	VPMADDWD Y3, Y1, Y0
+	VPADDD   Y0, Y12, Y12
+	VPMADDWD Y2, Y1, Y0
+	VPADDD   Y0, Y13, Y13
+	VPMADDWD Y1, Y1, Y0
+	VPADDD   (AX), Y0, Y15
+	VMOVUPS  Y15, (AX)
+	INCQ     DX
+	CMPQ     DX, $+8
+	JLT      loop43
+
+end43:
+	VPMADDWD  kernelsConstants<>+416(SB), Y6, Y0
 	VCVTDQ2PS Y0, Y2
-	VPSRLD    $0x01, Y9, Y9
-	MOVQ      s+32(FP), BX
-	IMUL3Q    $+32, DX, SI
-	ADDQ      SI, BX
-	VMOVUPS   Y2, (BX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 512(BX)
-	VMULPS    1184(AX), Y2, Y0
-	VMOVUPS   Y0, 1024(BX)
-	VADDPS    1024(AX), Y2, Y15
-	VMOVUPS   Y15, 1024(AX)
-	MOVQ      px+0(FP), BX
-	IMUL3Q    $+128, DX, SI
-	ADDQ      SI, BX
-	VMULPS    (BX), Y2, Y0
-	VMULPS    32(BX), Y2, Y1
-	VMULPS    64(BX), Y2, Y2
-	VMULPS    Y0, Y0, Y3
-	VMULPS    Y0, Y1, Y4
-	VMULPS    Y1, Y1, Y5
-	VMULPS    Y0, Y2, Y6
-	VMULPS    Y1, Y2, Y7
-	VMULPS    Y2, Y2, Y8
-	VADDPS    Y0, Y13, Y13
-	VADDPS    32(AX), Y1, Y15
-	VMOVUPS   Y15, 32(AX)
-	VADDPS    64(AX), Y2, Y15
-	VMOVUPS   Y15, 64(AX)
-	VADDPS    Y3, Y10, Y10
-	VADDPS    Y4, Y11, Y11
-	VADDPS    Y5, Y12, Y12
-	VADDPS    (AX), Y6, Y15
+	VPMADDWD  kernelsConstants<>+416(SB), Y7, Y0
+	VCVTDQ2PS Y0, Y3
+	VPMADDWD  kernelsConstants<>+416(SB), Y8, Y0
+	VCVTDQ2PS Y0, Y4
+	VCVTDQ2PS Y9, Y1
+	VCVTDQ2PS Y10, Y6
+	VCVTDQ2PS Y11, Y7
+	VCVTDQ2PS Y12, Y8
+	VCVTDQ2PS Y13, Y9
+	VMOVUPS   (AX), Y15
+	VCVTDQ2PS Y15, Y15
 	VMOVUPS   Y15, (AX)
-	VADDPS    96(AX), Y7, Y15
-	VMOVUPS   Y15, 96(AX)
-	VADDPS    128(AX), Y8, Y15
-	VMOVUPS   Y15, 128(AX)
-	INCQ      DX
-	CMPQ      DX, $+16
-	JLT       loop39
-
-end39:
+	VPMADDWD  kernelsConstants<>+416(SB), Y5, Y0
+	VCVTDQ2PS Y0, Y15
+	VMOVUPS   Y15, 1184(AX)
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
-	VDIVPS    1024(AX), Y15, Y0
-	VMULPS    Y0, Y13, Y15
+	VDIVPS    1184(AX), Y15, Y0
+	VMULPS    Y0, Y2, Y15
 	VMOVUPS   Y15, 928(AX)
-	VMULPS    32(AX), Y0, Y15
+	VMULPS    Y0, Y3, Y15
 	VMOVUPS   Y15, 896(AX)
-	VMULPS    64(AX), Y0, Y15
+	VMULPS    Y0, Y4, Y15
 	VMOVUPS   Y15, 864(AX)
-	VMULPS    1024(AX), Y10, Y1
-	VMULPS    Y13, Y13, Y0
+	VMULPS    1184(AX), Y1, Y1
+	VMULPS    Y2, Y2, Y0
 	VSUBPS    Y0, Y1, Y10
-	VMULPS    1024(AX), Y11, Y1
-	VMULPS    32(AX), Y13, Y0
-	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 160(AX)
-	VMULPS    1024(AX), Y12, Y1
-	VMOVUPS   32(AX), Y15
-	VMULPS    32(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y11
-	VMOVUPS   1024(AX), Y15
-	VMULPS    (AX), Y15, Y1
-	VMULPS    64(AX), Y13, Y0
-	VSUBPS    Y0, Y1, Y12
-	VMOVUPS   1024(AX), Y15
-	VMULPS    96(AX), Y15, Y1
-	VMOVUPS   32(AX), Y15
-	VMULPS    64(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y9
-	VMOVUPS   1024(AX), Y15
-	VMULPS    128(AX), Y15, Y1
-	VMOVUPS   64(AX), Y15
-	VMULPS    64(AX), Y15, Y0
+	VMULPS    1184(AX), Y6, Y1
+	VMULPS    Y2, Y3, Y0
 	VSUBPS    Y0, Y1, Y13
+	VMULPS    1184(AX), Y7, Y1
+	VMULPS    Y3, Y3, Y0
+	VSUBPS    Y0, Y1, Y11
+	VMULPS    1184(AX), Y8, Y1
+	VMULPS    Y2, Y4, Y0
+	VSUBPS    Y0, Y1, Y12
+	VMULPS    1184(AX), Y9, Y1
+	VMULPS    Y3, Y4, Y0
+	VSUBPS    Y0, Y1, Y9
+	VMOVUPS   1184(AX), Y15
+	VMULPS    (AX), Y15, Y1
+	VMULPS    Y4, Y4, Y0
+	VSUBPS    Y0, Y1, Y15
+	VMOVUPS   Y15, (AX)
 	VCMPPS    $0x1e, Y10, Y11, Y0
-	VBLENDVPS Y0, 160(AX), Y10, Y1
-	VMOVUPS   160(AX), Y15
-	VBLENDVPS Y0, Y11, Y15, Y2
+	VBLENDVPS Y0, Y13, Y10, Y1
+	VBLENDVPS Y0, Y11, Y13, Y2
 	VBLENDVPS Y0, Y9, Y12, Y3
 	VMAXPS    Y11, Y10, Y0
-	VCMPPS    $0x1e, Y0, Y13, Y0
+	VMOVUPS   (AX), Y15
+	VCMPPS    $0x1e, Y0, Y15, Y0
 	VBLENDVPS Y0, Y12, Y1, Y1
 	VBLENDVPS Y0, Y9, Y2, Y2
-	VBLENDVPS Y0, Y13, Y3, Y5
-	VADDPS    Y13, Y11, Y0
+	VBLENDVPS Y0, (AX), Y3, Y5
+	VADDPS    (AX), Y11, Y0
 	VADDPS    Y0, Y10, Y0
 	VMAXPS    kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
@@ -965,36 +1057,36 @@ end39:
 	VMULPS    Y7, Y2, Y4
 	VMULPS    Y7, Y5, Y5
 	VMULPS    Y3, Y10, Y2
-	VMULPS    160(AX), Y4, Y1
+	VMULPS    Y4, Y13, Y1
 	VMULPS    Y5, Y12, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y8
-	VMULPS    160(AX), Y3, Y2
+	VMULPS    Y3, Y13, Y2
 	VMULPS    Y4, Y11, Y1
 	VMULPS    Y5, Y9, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y6
 	VMULPS    Y3, Y12, Y2
 	VMULPS    Y4, Y9, Y1
-	VMULPS    Y5, Y13, Y0
+	VMULPS    (AX), Y5, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y0
 	VMULPS    Y7, Y8, Y3
 	VMULPS    Y7, Y6, Y4
 	VMULPS    Y7, Y0, Y5
 	VMULPS    Y3, Y10, Y2
-	VMULPS    160(AX), Y4, Y1
+	VMULPS    Y4, Y13, Y1
 	VMULPS    Y5, Y12, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y8
-	VMULPS    160(AX), Y3, Y2
+	VMULPS    Y3, Y13, Y2
 	VMULPS    Y4, Y11, Y1
 	VMULPS    Y5, Y9, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y6
 	VMULPS    Y3, Y12, Y2
 	VMULPS    Y4, Y9, Y1
-	VMULPS    Y5, Y13, Y0
+	VMULPS    (AX), Y5, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y0
 	VMULPS    Y7, Y8, Y3
@@ -1005,7 +1097,7 @@ end39:
 	VMULPS    Y5, Y5, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y0
-	VMAXPS    kernelsConstants<>+736(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+768(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VDIVPS    Y0, Y15, Y0
@@ -1014,34 +1106,87 @@ end39:
 	VMULPS    Y0, Y5, Y1
 	VCMPPS    $0x11, kernelsConstants<>+64(SB), Y1, Y0
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
-	VBLENDVPS Y0, kernelsConstants<>+768(SB), Y15, Y0
+	VBLENDVPS Y0, kernelsConstants<>+800(SB), Y15, Y0
 	VMULPS    Y0, Y2, Y15
-	VMOVUPS   Y15, 1120(AX)
-	VMULPS    Y0, Y3, Y15
 	VMOVUPS   Y15, 1088(AX)
-	VMULPS    Y0, Y1, Y15
+	VMULPS    Y0, Y3, Y15
 	VMOVUPS   Y15, 1056(AX)
-	VMOVUPS   32(CX), Y15
-	VPSRLD    $0x0c, Y15, Y0
-	VPCMPEQD  kernelsConstants<>+96(SB), Y0, Y0
+	VMULPS    Y0, Y1, Y15
+	VMOVUPS   Y15, 1024(AX)
+	VMOVUPS   1088(AX), Y15
+	VMULPS    928(AX), Y15, Y2
+	VMOVUPS   1056(AX), Y15
+	VMULPS    896(AX), Y15, Y1
+	VMOVUPS   1024(AX), Y15
+	VMULPS    864(AX), Y15, Y0
+	VADDPS    Y0, Y1, Y0
+	VADDPS    Y0, Y2, Y5
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1248(AX)
+	VMOVUPS   Y15, 992(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 736(AX)
-	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMOVUPS   Y15, 1216(AX)
-	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMOVUPS   Y15, 704(AX)
-	VPAND     768(AX), Y0, Y5
-	VTESTPS   Y5, Y5
-	JEQ       end178
-	VMOVUPS   kernelsConstants<>+352(SB), Y3
-	VMOVUPS   kernelsConstants<>+64(SB), Y4
+	VMOVUPS   Y15, 960(AX)
+	VMOVUPS   (CX), Y4
 	XORL      DX, DX
 	CMPQ      DX, $+16
-	JGE       end181
+	JGE       end195
 
-loop181:
+loop195:
+	VPAND     kernelsConstants<>+96(SB), Y4, Y0
+	VCVTDQ2PS Y0, Y3
+	VPSRLD    $0x01, Y4, Y4
+	MOVQ      s+32(FP), BX
+	IMUL3Q    $+32, DX, SI
+	ADDQ      SI, BX
+	VMOVUPS   Y3, (BX)
+	VMOVUPS   kernelsConstants<>+64(SB), Y15
+	VMOVUPS   Y15, 512(BX)
+	VMULPS    1152(AX), Y3, Y0
+	VMOVUPS   Y0, 1024(BX)
+	MOVQ      px+0(FP), BX
+	IMUL3Q    $+128, DX, SI
+	ADDQ      SI, BX
+	VMOVUPS   1088(AX), Y15
+	VMULPS    (BX), Y15, Y2
+	VMOVUPS   1056(AX), Y15
+	VMULPS    32(BX), Y15, Y1
+	VMOVUPS   1024(AX), Y15
+	VMULPS    64(BX), Y15, Y0
+	VADDPS    Y0, Y1, Y0
+	VADDPS    Y0, Y2, Y0
+	VSUBPS    Y5, Y0, Y0
+	VMULPS    Y3, Y0, Y0
+	VMOVUPS   992(AX), Y15
+	VMINPS    Y0, Y15, Y15
+	VMOVUPS   Y15, 992(AX)
+	VMOVUPS   960(AX), Y15
+	VMAXPS    Y0, Y15, Y15
+	VMOVUPS   Y15, 960(AX)
+	INCQ      DX
+	CMPQ      DX, $+16
+	JLT       loop195
+
+end195:
+	VMOVUPS  32(CX), Y15
+	VPSRLD   $0x0c, Y15, Y0
+	VPCMPEQD kernelsConstants<>+96(SB), Y0, Y0
+	VMOVUPS  kernelsConstants<>+64(SB), Y15
+	VMOVUPS  Y15, 1248(AX)
+	VMOVUPS  kernelsConstants<>+64(SB), Y15
+	VMOVUPS  Y15, 736(AX)
+	VMOVUPS  kernelsConstants<>+352(SB), Y15
+	VMOVUPS  Y15, 1216(AX)
+	VMOVUPS  kernelsConstants<>+352(SB), Y15
+	VMOVUPS  Y15, 704(AX)
+	VPAND    768(AX), Y0, Y5
+	VTESTPS  Y5, Y5
+	JEQ      end226
+	VMOVUPS  kernelsConstants<>+352(SB), Y3
+	VMOVUPS  kernelsConstants<>+64(SB), Y4
+	XORL     DX, DX
+	CMPQ     DX, $+16
+	JGE      end229
+
+loop229:
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
@@ -1058,9 +1203,9 @@ loop181:
 	VMAXPS    Y0, Y4, Y4
 	INCQ      DX
 	CMPQ      DX, $+16
-	JLT       loop181
+	JLT       loop229
 
-end181:
+end229:
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y3, Y2
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y3, Y1
 	VPAND     kernelsConstants<>+352(SB), Y1, Y0
@@ -1072,11 +1217,11 @@ end181:
 	VMOVUPS   1216(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 1216(AX)
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+416(SB), Y15, Y0
-	VBLENDVPS Y2, kernelsConstants<>+480(SB), Y0, Y0
-	VMOVUPS   192(AX), Y14
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+448(SB), Y15, Y0
+	VBLENDVPS Y2, kernelsConstants<>+512(SB), Y0, Y0
+	VMOVUPS   32(AX), Y14
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
 	VPAND     832(AX), Y0, Y0
 	VMOVUPS   832(AX), Y15
@@ -1093,11 +1238,11 @@ end181:
 	VMOVUPS   704(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 704(AX)
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+512(SB), Y15, Y0
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+544(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+32(SB), Y0, Y0
-	VMOVUPS   192(AX), Y14
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
+	VMOVUPS   32(AX), Y14
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
 	VPAND     832(AX), Y0, Y0
 	VMOVUPS   832(AX), Y15
@@ -1110,12 +1255,12 @@ end181:
 	VPAND     Y0, Y2, Y0
 	VPAND     Y5, Y0, Y3
 	VTESTPS   Y3, Y3
-	JEQ       end220
+	JEQ       end268
 	XORL      DX, DX
 	CMPQ      DX, $+16
-	JGE       end221
+	JGE       end269
 
-loop221:
+loop269:
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
@@ -1136,81 +1281,37 @@ loop221:
 	VMOVUPS   Y15, 1024(BX)
 	INCQ      DX
 	CMPQ      DX, $+16
-	JLT       loop221
+	JLT       loop269
 
-end221:
-end220:
-end178:
-	VMOVUPS 1120(AX), Y15
-	VMULPS  928(AX), Y15, Y2
-	VMOVUPS 1088(AX), Y15
-	VMULPS  896(AX), Y15, Y1
-	VMOVUPS 1056(AX), Y15
-	VMULPS  864(AX), Y15, Y0
-	VADDPS  Y0, Y1, Y0
-	VADDPS  Y0, Y2, Y3
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 992(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 960(AX)
-	XORL    DX, DX
-	CMPQ    DX, $+16
-	JGE     end240
-
-loop240:
-	MOVQ    px+0(FP), BX
-	IMUL3Q  $+128, DX, SI
-	ADDQ    SI, BX
-	VMOVUPS 1120(AX), Y15
-	VMULPS  (BX), Y15, Y2
-	VMOVUPS 1088(AX), Y15
-	VMULPS  32(BX), Y15, Y1
-	VMOVUPS 1056(AX), Y15
-	VMULPS  64(BX), Y15, Y0
-	VADDPS  Y0, Y1, Y0
-	VADDPS  Y0, Y2, Y0
-	VSUBPS  Y3, Y0, Y0
-	MOVQ    s+32(FP), BX
-	IMUL3Q  $+32, DX, SI
-	ADDQ    SI, BX
-	VMULPS  (BX), Y0, Y0
-	VMOVUPS 992(AX), Y15
-	VMINPS  Y0, Y15, Y15
-	VMOVUPS Y15, 992(AX)
-	VMOVUPS 960(AX), Y15
-	VMAXPS  Y0, Y15, Y15
-	VMOVUPS Y15, 960(AX)
-	INCQ    DX
-	CMPQ    DX, $+16
-	JLT     loop240
-
-end240:
+end269:
+end268:
+end226:
 	VMOVUPS   960(AX), Y15
 	VSUBPS    992(AX), Y15, Y0
-	VDIVPS    1184(AX), Y0, Y15
-	VMOVUPS   Y15, 1152(AX)
+	VDIVPS    1152(AX), Y0, Y15
+	VMOVUPS   Y15, 1120(AX)
 	VMOVUPS   64(CX), Y15
 	VMOVUPS   768(AX), Y14
-	VBLENDVPS Y14, kernelsConstants<>+544(SB), Y15, Y15
+	VBLENDVPS Y14, kernelsConstants<>+576(SB), Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	MOVQ      e_len+16(FP), DX
 	XORL      BX, BX
 	CMPQ      BX, DX
-	JGE       end261
+	JGE       end285
 
-loop261:
+loop285:
 	MOVQ         e_base+8(FP), SI
 	IMUL3Q       $+16, BX, DI
 	ADDQ         DI, SI
 	VPBROADCASTD (SI), Y0
-	VMULPS       1152(AX), Y0, Y1
+	VMULPS       1120(AX), Y0, Y1
 	VPBROADCASTD 4(SI), Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVUPS      992(AX), Y15
 	VSUBPS       Y0, Y15, Y0
-	VMULPS       1120(AX), Y0, Y1
-	VMULPS       1088(AX), Y0, Y2
-	VMULPS       1056(AX), Y0, Y0
+	VMULPS       1088(AX), Y0, Y1
+	VMULPS       1056(AX), Y0, Y2
+	VMULPS       1024(AX), Y0, Y0
 	VADDPS       928(AX), Y1, Y15
 	VMOVUPS      Y15, 32(AX)
 	VADDPS       896(AX), Y2, Y15
@@ -1218,13 +1319,13 @@ loop261:
 	VADDPS       864(AX), Y0, Y15
 	VMOVUPS      Y15, 96(AX)
 	VPBROADCASTD 8(SI), Y0
-	VMULPS       1152(AX), Y0, Y1
+	VMULPS       1120(AX), Y0, Y1
 	VPBROADCASTD 12(SI), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       960(AX), Y0, Y0
-	VMULPS       1120(AX), Y0, Y1
-	VMULPS       1088(AX), Y0, Y2
-	VMULPS       1056(AX), Y0, Y0
+	VMULPS       1088(AX), Y0, Y1
+	VMULPS       1056(AX), Y0, Y2
+	VMULPS       1024(AX), Y0, Y0
 	VADDPS       928(AX), Y1, Y15
 	VMOVUPS      Y15, 128(AX)
 	VADDPS       896(AX), Y2, Y15
@@ -1247,8 +1348,8 @@ loop261:
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMAXPS       kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS      1184(AX), Y15
+	VMAXPS       kernelsConstants<>+608(SB), Y0, Y0
+	VMOVUPS      1152(AX), Y15
 	VDIVPS       Y0, Y15, Y0
 	VMULPS       Y0, Y3, Y15
 	VMOVUPS      Y15, (AX)
@@ -1262,9 +1363,9 @@ loop261:
 	VADDPS       Y0, Y2, Y11
 	XORL         SI, SI
 	CMPQ         SI, $+16
-	JGE          end307
+	JGE          end331
 
-loop307:
+loop331:
 	MOVQ     px+0(FP), DI
 	IMUL3Q   $+128, SI, R8
 	ADDQ     R8, DI
@@ -1287,7 +1388,7 @@ loop307:
 	VROUNDPS $0x08, Y0, Y0
 	VMULPS   672(AX), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   kernelsConstants<>+608(SB), Y0, Y1
+	VMULPS   kernelsConstants<>+640(SB), Y0, Y1
 	VADDPS   Y1, Y7, Y7
 	VMULPS   Y1, Y1, Y0
 	VADDPS   Y0, Y6, Y6
@@ -1299,15 +1400,15 @@ loop307:
 	VADDPS   Y1, Y10, Y10
 	INCQ     SI
 	CMPQ     SI, $+16
-	JLT      loop307
+	JLT      loop331
 
-end307:
+end331:
 	VSUBPS  Y6, Y7, Y11
-	VMOVUPS 1024(AX), Y15
+	VMOVUPS 1184(AX), Y15
 	VSUBPS  Y7, Y15, Y0
 	VSUBPS  Y11, Y0, Y0
-	VADDPS  kernelsConstants<>+640(SB), Y0, Y13
-	VADDPS  kernelsConstants<>+640(SB), Y6, Y15
+	VADDPS  kernelsConstants<>+672(SB), Y0, Y13
+	VADDPS  kernelsConstants<>+672(SB), Y6, Y15
 	VMOVUPS Y15, 480(AX)
 	VMULPS  480(AX), Y13, Y1
 	VMULPS  Y11, Y11, Y0
@@ -1326,9 +1427,9 @@ end307:
 	VSUBPS  896(AX), Y15, Y1
 	VMOVUPS 96(AX), Y15
 	VSUBPS  864(AX), Y15, Y2
-	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
-	VMULPS  kernelsConstants<>+640(SB), Y1, Y1
-	VMULPS  kernelsConstants<>+640(SB), Y2, Y2
+	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+672(SB), Y1, Y1
+	VMULPS  kernelsConstants<>+672(SB), Y2, Y2
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
@@ -1341,9 +1442,9 @@ end307:
 	VSUBPS  896(AX), Y15, Y1
 	VMOVUPS 192(AX), Y15
 	VSUBPS  864(AX), Y15, Y2
-	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
-	VMULPS  kernelsConstants<>+640(SB), Y1, Y1
-	VMULPS  kernelsConstants<>+640(SB), Y2, Y2
+	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+672(SB), Y1, Y1
+	VMULPS  kernelsConstants<>+672(SB), Y2, Y2
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
@@ -1414,7 +1515,7 @@ end307:
 	VMULPS  96(AX), Y11, Y0
 	VSUBPS  Y0, Y13, Y15
 	VMOVUPS Y15, 224(AX)
-	VMOVUPS kernelsConstants<>+672(SB), Y15
+	VMOVUPS kernelsConstants<>+704(SB), Y15
 	VMOVUPS Y15, 64(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, 288(AX)
@@ -1422,9 +1523,9 @@ end307:
 	VMOVUPS Y15, 320(AX)
 	XORL    SI, SI
 	CMPQ    SI, $+4
-	JGE     end429
+	JGE     end453
 
-loop429:
+loop453:
 	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y1
 	VMOVUPS      832(AX), Y15
@@ -1433,14 +1534,14 @@ loop429:
 	VPCMPEQD     kernelsConstants<>+96(SB), Y0, Y0
 	VPAND        768(AX), Y0, Y13
 	VTESTPS      Y13, Y13
-	JEQ          end435
+	JEQ          end459
 	VPAND        kernelsConstants<>+96(SB), Y1, Y0
 	VCVTDQ2PS    Y0, Y3
 	VPSRLD       $0x01, Y1, Y0
 	VCVTDQ2PS    Y0, Y5
 	VMOVUPS      448(AX), Y15
 	VMULPS       544(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1456,7 +1557,7 @@ loop429:
 	VMOVUPS      192(AX), Y15
 	VSUBPS       Y0, Y15, Y2
 	VMULPS       448(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y5, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1470,7 +1571,7 @@ loop429:
 	VSUBPS       Y2, Y0, Y11
 	VMOVUPS      448(AX), Y15
 	VMULPS       512(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1484,7 +1585,7 @@ loop429:
 	VMOVUPS      160(AX), Y15
 	VSUBPS       Y0, Y15, Y2
 	VMULPS       448(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y5, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1496,7 +1597,7 @@ loop429:
 	VSUBPS       Y2, Y0, Y7
 	VMOVUPS      448(AX), Y15
 	VMULPS       256(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1512,7 +1613,7 @@ loop429:
 	VMAXPS       736(AX), Y2, Y0
 	VMINPS       704(AX), Y0, Y0
 	VMULPS       448(AX), Y0, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y5, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1567,12 +1668,12 @@ loop429:
 	VBLENDVPS    Y13, Y0, Y15, Y15
 	VMOVUPS      Y15, 320(AX)
 
-end435:
+end459:
 	INCQ SI
 	CMPQ SI, $+4
-	JLT  loop429
+	JLT  loop453
 
-end429:
+end453:
 	VMOVUPS   288(AX), Y15
 	VPSRLD    $0x00, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
@@ -1616,12 +1717,12 @@ end429:
 	VMOVUPS   Y15, 192(AX)
 	VSUBPS    Y6, Y0, Y15
 	VMOVUPS   Y15, 160(AX)
-	VMOVUPS   kernelsConstants<>+704(SB), Y15
+	VMOVUPS   kernelsConstants<>+736(SB), Y15
 	VADDPS    256(AX), Y15, Y15
 	VMOVUPS   Y15, 128(AX)
-	VADDPS    kernelsConstants<>+704(SB), Y12, Y15
+	VADDPS    kernelsConstants<>+736(SB), Y12, Y15
 	VMOVUPS   Y15, 96(AX)
-	VADDPS    kernelsConstants<>+704(SB), Y6, Y15
+	VADDPS    kernelsConstants<>+736(SB), Y6, Y15
 	VMOVUPS   Y15, 64(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y8
 	VMOVUPS   kernelsConstants<>+64(SB), Y7
@@ -1638,8 +1739,8 @@ end429:
 	VMULPS    Y5, Y5, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y0
-	VMAXPS    kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS   1184(AX), Y15
+	VMAXPS    kernelsConstants<>+608(SB), Y0, Y0
+	VMOVUPS   1152(AX), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y3, Y15
 	VMOVUPS   Y15, (AX)
@@ -1653,9 +1754,9 @@ end429:
 	VADDPS    Y0, Y2, Y12
 	XORL      SI, SI
 	CMPQ      SI, $+16
-	JGE       end609
+	JGE       end633
 
-loop609:
+loop633:
 	MOVQ       px+0(FP), DI
 	IMUL3Q     $+128, SI, R8
 	ADDQ       R8, DI
@@ -1678,7 +1779,7 @@ loop609:
 	VROUNDPS   $0x08, Y0, Y5
 	VMULPS     672(AX), Y5, Y0
 	VROUNDPS   $0x08, Y0, Y0
-	VMULPS     kernelsConstants<>+608(SB), Y0, Y2
+	VMULPS     kernelsConstants<>+640(SB), Y0, Y2
 	VMULPS     224(AX), Y2, Y0
 	VADDPS     128(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
@@ -1707,13 +1808,13 @@ loop609:
 	VPADDD     800(AX), Y7, Y7
 	INCQ       SI
 	CMPQ       SI, $+16
-	JLT        loop609
+	JLT        loop633
 
-end609:
+end633:
 	VCMPPS    $0x11, 64(CX), Y8, Y0
 	VPAND     768(AX), Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end662
+	JEQ       end686
 	VMOVUPS   64(CX), Y15
 	VBLENDVPS Y1, Y8, Y15, Y15
 	VMOVUPS   Y15, 64(CX)
@@ -1734,12 +1835,12 @@ end609:
 	VBLENDVPS Y1, Y10, Y15, Y15
 	VMOVUPS   Y15, 192(CX)
 
-end662:
+end686:
 	INCQ BX
 	CMPQ BX, DX
-	JLT  loop261
+	JLT  loop285
 
-end261:
+end285:
 end2:
 	VZEROUPPER
 	RET
@@ -1765,7 +1866,7 @@ TEXT ·fitFourAVX2(SB), $1632-48
 	VMOVUPS   kernelsConstants<>+224(SB), Y15
 	VPAND     32(CX), Y15, Y0
 	VPCMPGTD  kernelsConstants<>+64(SB), Y0, Y15
-	VMOVUPS   Y15, 672(AX)
+	VMOVUPS   Y15, 288(AX)
 	VMOVUPS   32(CX), Y15
 	VPSRLD    $0x08, Y15, Y0
 	VPAND     kernelsConstants<>+160(SB), Y0, Y0
@@ -1774,42 +1875,40 @@ TEXT ·fitFourAVX2(SB), $1632-48
 	VPSLLVD   1056(AX), Y15, Y0
 	VPSUBD    kernelsConstants<>+96(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y15
-	VMOVUPS   Y15, 1504(AX)
+	VMOVUPS   Y15, 1472(AX)
 	VMOVUPS   kernelsConstants<>+256(SB), Y15
-	VDIVPS    1504(AX), Y15, Y15
+	VDIVPS    1472(AX), Y15, Y15
 	VMOVUPS   Y15, 928(AX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
 	VPSLLVD   Y1, Y15, Y0
 	VCVTDQ2PS Y0, Y2
-	VMOVUPS   672(AX), Y14
+	VMOVUPS   288(AX), Y14
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VBLENDVPS Y14, kernelsConstants<>+288(SB), Y15, Y15
-	VMOVUPS   Y15, 512(AX)
+	VMOVUPS   Y15, 544(AX)
 	VSUBPS    kernelsConstants<>+320(SB), Y2, Y1
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMULPS    512(AX), Y15, Y0
+	VMULPS    544(AX), Y15, Y0
 	VDIVPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 544(AX)
-	VDIVPS    512(AX), Y2, Y0
+	VMOVUPS   Y15, 576(AX)
+	VDIVPS    544(AX), Y2, Y0
 	VSUBPS    kernelsConstants<>+320(SB), Y0, Y15
-	VMOVUPS   Y15, 480(AX)
+	VMOVUPS   Y15, 512(AX)
 	VADDPS    kernelsConstants<>+320(SB), Y2, Y0
 	VMULPS    kernelsConstants<>+384(SB), Y0, Y1
 	VMULPS    Y2, Y2, Y0
 	VDIVPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 416(AX)
-	VMOVUPS   (CX), Y15
+	VMOVUPS   (CX), Y0
+	VMOVUPS   kernelsConstants<>+64(SB), Y7
+	VMOVUPS   kernelsConstants<>+64(SB), Y8
+	VMOVUPS   kernelsConstants<>+64(SB), Y9
+	VMOVUPS   kernelsConstants<>+64(SB), Y10
+	VMOVUPS   kernelsConstants<>+64(SB), Y11
+	VMOVUPS   kernelsConstants<>+64(SB), Y12
+	VMOVUPS   kernelsConstants<>+64(SB), Y13
+	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, (AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1312(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 160(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 224(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 288(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 352(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 32(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
@@ -1819,181 +1918,175 @@ TEXT ·fitFourAVX2(SB), $1632-48
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 128(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
+	VMOVUPS   Y15, 160(AX)
+	VMOVUPS   kernelsConstants<>+64(SB), Y15
 	VMOVUPS   Y15, 192(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 256(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 320(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 384(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 448(AX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 576(AX)
+	VPAND     kernelsConstants<>+0(SB), Y0, Y1
+	VPSRLD    $0x08, Y0, Y0
+	VPSLLD    $0x10, Y0, Y0
+	VPOR      Y0, Y1, Y0
+	VMOVUPS   Y0, Y5
+	VMOVUPS   kernelsConstants<>+64(SB), Y6
 	XORL      DX, DX
-	CMPQ      DX, $+16
-	JGE       end44
+	CMPQ      DX, $+8
+	JGE       end48
 
-loop44:
-	VMOVUPS   kernelsConstants<>+96(SB), Y15
-	VPAND     (AX), Y15, Y0
-	VCVTDQ2PS Y0, Y1
+loop48:
+	VPAND    kernelsConstants<>+416(SB), Y5, Y1
+	VPSRLD   $0x01, Y5, Y5
+	VPADDD   Y1, Y6, Y6
+	VPSLLD   $0x08, Y1, Y0
+	VPSUBD   Y1, Y0, Y1
+	MOVQ     px+0(FP), BX
+	IMUL3Q   $+128, DX, SI
+	ADDQ     SI, BX
+	VPAND    2048(BX), Y1, Y4
+	VPADDD   Y4, Y7, Y7
+	VPMADDWD Y4, Y4, Y0
+	VPADDD   Y0, Y11, Y11
+	VPAND    2080(BX), Y1, Y3
+	VPADDD   Y3, Y8, Y8
+	VPMADDWD Y4, Y3, Y0
+	VPADDD   Y0, Y12, Y12
+	VPMADDWD Y3, Y3, Y0
+	VPADDD   Y0, Y13, Y13
+	VPAND    2112(BX), Y1, Y2
+	VPADDD   Y2, Y9, Y9
+	VPMADDWD Y4, Y2, Y0
+	VPADDD   (AX), Y0, Y15
+	VMOVUPS  Y15, (AX)
+	VPMADDWD Y3, Y2, Y0
+	VPADDD   32(AX), Y0, Y15
+	VMOVUPS  Y15, 32(AX)
+	VPMADDWD Y2, Y2, Y0
+	VPADDD   64(AX), Y0, Y15
+	VMOVUPS  Y15, 64(AX)
+	VPAND    2144(BX), Y1, Y1
+	VPADDD   Y1, Y10, Y10
+	VPMADDWD Y4, Y1, Y0
+	VPADDD   96(AX), Y0, Y15
+	VMOVUPS  Y15, 96(AX)
+	VPMADDWD Y3, Y1, Y0
+	VPADDD   128(AX), Y0, Y15
+	VMOVUPS  Y15, 128(AX)
+	VPMADDWD Y2, Y1, Y0
+	VPADDD   160(AX), Y0, Y15
+	VMOVUPS  Y15, 160(AX)
+	VPMADDWD Y1, Y1, Y0
+	VPADDD   192(AX), Y0, Y15
+	VMOVUPS  Y15, 192(AX)
+	INCQ     DX
+	CMPQ     DX, $+8
+	JLT      loop48
+
+end48:
+	VPMADDWD  kernelsConstants<>+416(SB), Y7, Y0
+	VCVTDQ2PS Y0, Y2
+	VPMADDWD  kernelsConstants<>+416(SB), Y8, Y0
+	VCVTDQ2PS Y0, Y3
+	VPMADDWD  kernelsConstants<>+416(SB), Y9, Y0
+	VCVTDQ2PS Y0, Y4
+	VPMADDWD  kernelsConstants<>+416(SB), Y10, Y0
+	VCVTDQ2PS Y0, Y5
+	VCVTDQ2PS Y11, Y1
+	VCVTDQ2PS Y12, Y7
+	VCVTDQ2PS Y13, Y8
 	VMOVUPS   (AX), Y15
-	VPSRLD    $0x01, Y15, Y15
-	VMOVUPS   Y15, (AX)
-	MOVQ      s+32(FP), BX
-	IMUL3Q    $+32, DX, SI
-	ADDQ      SI, BX
-	VMOVUPS   Y1, (BX)
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 512(BX)
-	VMULPS    1504(AX), Y1, Y0
-	VMOVUPS   Y0, 1024(BX)
-	VADDPS    1312(AX), Y1, Y15
-	VMOVUPS   Y15, 1312(AX)
-	MOVQ      px+0(FP), BX
-	IMUL3Q    $+128, DX, SI
-	ADDQ      SI, BX
-	VMULPS    (BX), Y1, Y0
-	VMULPS    32(BX), Y1, Y2
-	VMULPS    64(BX), Y1, Y3
-	VMULPS    96(BX), Y1, Y1
-	VMULPS    Y0, Y0, Y4
-	VMULPS    Y0, Y2, Y5
-	VMULPS    Y2, Y2, Y6
-	VMULPS    Y0, Y3, Y7
-	VMULPS    Y2, Y3, Y8
-	VMULPS    Y3, Y3, Y9
-	VMULPS    Y0, Y1, Y10
-	VMULPS    Y2, Y1, Y11
-	VMULPS    Y3, Y1, Y12
-	VMULPS    Y1, Y1, Y13
-	VADDPS    160(AX), Y0, Y15
-	VMOVUPS   Y15, 160(AX)
-	VADDPS    224(AX), Y2, Y15
+	VCVTDQ2PS Y15, Y9
+	VMOVUPS   32(AX), Y15
+	VCVTDQ2PS Y15, Y10
+	VMOVUPS   64(AX), Y15
+	VCVTDQ2PS Y15, Y11
+	VMOVUPS   96(AX), Y15
+	VCVTDQ2PS Y15, Y12
+	VMOVUPS   128(AX), Y15
+	VCVTDQ2PS Y15, Y15
+	VMOVUPS   Y15, 32(AX)
+	VMOVUPS   160(AX), Y15
+	VCVTDQ2PS Y15, Y15
 	VMOVUPS   Y15, 224(AX)
-	VADDPS    288(AX), Y3, Y15
-	VMOVUPS   Y15, 288(AX)
-	VADDPS    352(AX), Y1, Y15
-	VMOVUPS   Y15, 352(AX)
-	VADDPS    32(AX), Y4, Y15
-	VMOVUPS   Y15, 32(AX)
-	VADDPS    64(AX), Y5, Y15
-	VMOVUPS   Y15, 64(AX)
-	VADDPS    96(AX), Y6, Y15
-	VMOVUPS   Y15, 96(AX)
-	VADDPS    128(AX), Y7, Y15
-	VMOVUPS   Y15, 128(AX)
-	VADDPS    192(AX), Y8, Y15
-	VMOVUPS   Y15, 192(AX)
-	VADDPS    256(AX), Y9, Y15
+	VMOVUPS   192(AX), Y15
+	VCVTDQ2PS Y15, Y15
 	VMOVUPS   Y15, 256(AX)
-	VADDPS    320(AX), Y10, Y15
-	VMOVUPS   Y15, 320(AX)
-	VADDPS    384(AX), Y11, Y15
-	VMOVUPS   Y15, 384(AX)
-	VADDPS    448(AX), Y12, Y15
-	VMOVUPS   Y15, 448(AX)
-	VADDPS    576(AX), Y13, Y15
-	VMOVUPS   Y15, 576(AX)
-	INCQ      DX
-	CMPQ      DX, $+16
-	JLT       loop44
-
-end44:
+	VPMADDWD  kernelsConstants<>+416(SB), Y6, Y0
+	VCVTDQ2PS Y0, Y15
+	VMOVUPS   Y15, 1504(AX)
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
-	VDIVPS    1312(AX), Y15, Y0
-	VMULPS    160(AX), Y0, Y15
+	VDIVPS    1504(AX), Y15, Y0
+	VMULPS    Y0, Y2, Y15
 	VMOVUPS   Y15, 1216(AX)
-	VMULPS    224(AX), Y0, Y15
+	VMULPS    Y0, Y3, Y15
 	VMOVUPS   Y15, 1184(AX)
-	VMULPS    288(AX), Y0, Y15
+	VMULPS    Y0, Y4, Y15
 	VMOVUPS   Y15, 1152(AX)
-	VMULPS    352(AX), Y0, Y15
+	VMULPS    Y0, Y5, Y15
 	VMOVUPS   Y15, 1120(AX)
-	VMOVUPS   1312(AX), Y15
-	VMULPS    32(AX), Y15, Y1
-	VMOVUPS   160(AX), Y15
-	VMULPS    160(AX), Y15, Y0
+	VMULPS    1504(AX), Y1, Y1
+	VMULPS    Y2, Y2, Y0
 	VSUBPS    Y0, Y1, Y13
-	VMOVUPS   1312(AX), Y15
-	VMULPS    64(AX), Y15, Y1
-	VMOVUPS   160(AX), Y15
-	VMULPS    224(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 608(AX)
-	VMOVUPS   1312(AX), Y15
-	VMULPS    96(AX), Y15, Y1
-	VMOVUPS   224(AX), Y15
-	VMULPS    224(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 64(AX)
-	VMOVUPS   1312(AX), Y15
-	VMULPS    128(AX), Y15, Y1
-	VMOVUPS   160(AX), Y15
-	VMULPS    288(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 640(AX)
-	VMOVUPS   1312(AX), Y15
-	VMULPS    192(AX), Y15, Y1
-	VMOVUPS   224(AX), Y15
-	VMULPS    288(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 96(AX)
-	VMOVUPS   1312(AX), Y15
-	VMULPS    256(AX), Y15, Y1
-	VMOVUPS   288(AX), Y15
-	VMULPS    288(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, (AX)
-	VMOVUPS   1312(AX), Y15
-	VMULPS    320(AX), Y15, Y1
-	VMOVUPS   160(AX), Y15
-	VMULPS    352(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 128(AX)
-	VMOVUPS   1312(AX), Y15
-	VMULPS    384(AX), Y15, Y1
-	VMOVUPS   224(AX), Y15
-	VMULPS    352(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 32(AX)
-	VMOVUPS   1312(AX), Y15
-	VMULPS    448(AX), Y15, Y1
-	VMOVUPS   288(AX), Y15
-	VMULPS    352(AX), Y15, Y0
-	VSUBPS    Y0, Y1, Y12
-	VMOVUPS   1312(AX), Y15
-	VMULPS    576(AX), Y15, Y1
-	VMOVUPS   352(AX), Y15
-	VMULPS    352(AX), Y15, Y0
+	VMULPS    1504(AX), Y7, Y1
+	VMULPS    Y2, Y3, Y0
 	VSUBPS    Y0, Y1, Y15
 	VMOVUPS   Y15, 160(AX)
+	VMULPS    1504(AX), Y8, Y1
+	VMULPS    Y3, Y3, Y0
+	VSUBPS    Y0, Y1, Y15
+	VMOVUPS   Y15, 64(AX)
+	VMULPS    1504(AX), Y9, Y1
+	VMULPS    Y2, Y4, Y0
+	VSUBPS    Y0, Y1, Y15
+	VMOVUPS   Y15, 192(AX)
+	VMULPS    1504(AX), Y10, Y1
+	VMULPS    Y3, Y4, Y0
+	VSUBPS    Y0, Y1, Y15
+	VMOVUPS   Y15, 96(AX)
+	VMULPS    1504(AX), Y11, Y1
+	VMULPS    Y4, Y4, Y0
+	VSUBPS    Y0, Y1, Y15
+	VMOVUPS   Y15, (AX)
+	VMULPS    1504(AX), Y12, Y1
+	VMULPS    Y2, Y5, Y0
+	VSUBPS    Y0, Y1, Y15
+	VMOVUPS   Y15, 128(AX)
+	VMOVUPS   1504(AX), Y15
+	VMULPS    32(AX), Y15, Y1
+	VMULPS    Y3, Y5, Y0
+	VSUBPS    Y0, Y1, Y15
+	VMOVUPS   Y15, 32(AX)
+	VMOVUPS   1504(AX), Y15
+	VMULPS    224(AX), Y15, Y1
+	VMULPS    Y4, Y5, Y0
+	VSUBPS    Y0, Y1, Y12
+	VMOVUPS   1504(AX), Y15
+	VMULPS    256(AX), Y15, Y1
+	VMULPS    Y5, Y5, Y0
+	VSUBPS    Y0, Y1, Y15
+	VMOVUPS   Y15, 224(AX)
 	VMOVUPS   64(AX), Y15
 	VCMPPS    $0x1e, Y13, Y15, Y0
-	VBLENDVPS Y0, 608(AX), Y13, Y2
-	VMOVUPS   608(AX), Y15
+	VBLENDVPS Y0, 160(AX), Y13, Y2
+	VMOVUPS   160(AX), Y15
 	VBLENDVPS Y0, 64(AX), Y15, Y3
-	VMOVUPS   640(AX), Y15
+	VMOVUPS   192(AX), Y15
 	VBLENDVPS Y0, 96(AX), Y15, Y4
 	VMOVUPS   128(AX), Y15
 	VBLENDVPS Y0, 32(AX), Y15, Y5
 	VMAXPS    64(AX), Y13, Y1
 	VMOVUPS   (AX), Y15
 	VCMPPS    $0x1e, Y1, Y15, Y0
-	VBLENDVPS Y0, 640(AX), Y2, Y2
+	VBLENDVPS Y0, 192(AX), Y2, Y2
 	VBLENDVPS Y0, 96(AX), Y3, Y3
 	VBLENDVPS Y0, (AX), Y4, Y4
 	VBLENDVPS Y0, Y12, Y5, Y5
 	VMAXPS    (AX), Y1, Y0
-	VMOVUPS   160(AX), Y15
+	VMOVUPS   224(AX), Y15
 	VCMPPS    $0x1e, Y0, Y15, Y0
 	VBLENDVPS Y0, 128(AX), Y2, Y2
 	VBLENDVPS Y0, 32(AX), Y3, Y3
 	VBLENDVPS Y0, Y12, Y4, Y4
-	VBLENDVPS Y0, 160(AX), Y5, Y5
+	VBLENDVPS Y0, 224(AX), Y5, Y5
 	VADDPS    64(AX), Y13, Y1
-	VMOVUPS   160(AX), Y15
+	VMOVUPS   224(AX), Y15
 	VADDPS    (AX), Y15, Y0
 	VADDPS    Y0, Y1, Y0
 	VMAXPS    kernelsConstants<>+320(SB), Y0, Y0
@@ -2004,20 +2097,20 @@ end44:
 	VMULPS    Y9, Y4, Y4
 	VMULPS    Y9, Y5, Y5
 	VMULPS    Y6, Y13, Y3
-	VMULPS    608(AX), Y7, Y1
-	VMULPS    640(AX), Y4, Y2
+	VMULPS    160(AX), Y7, Y1
+	VMULPS    192(AX), Y4, Y2
 	VMULPS    128(AX), Y5, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y11
-	VMULPS    608(AX), Y6, Y3
+	VMULPS    160(AX), Y6, Y3
 	VMULPS    64(AX), Y7, Y1
 	VMULPS    96(AX), Y4, Y2
 	VMULPS    32(AX), Y5, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y10
-	VMULPS    640(AX), Y6, Y3
+	VMULPS    192(AX), Y6, Y3
 	VMULPS    96(AX), Y7, Y1
 	VMULPS    (AX), Y4, Y2
 	VMULPS    Y5, Y12, Y0
@@ -2027,7 +2120,7 @@ end44:
 	VMULPS    128(AX), Y6, Y3
 	VMULPS    32(AX), Y7, Y1
 	VMULPS    Y4, Y12, Y2
-	VMULPS    160(AX), Y5, Y0
+	VMULPS    224(AX), Y5, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y0
@@ -2036,20 +2129,20 @@ end44:
 	VMULPS    Y9, Y8, Y6
 	VMULPS    Y9, Y0, Y7
 	VMULPS    Y4, Y13, Y3
-	VMULPS    608(AX), Y5, Y1
-	VMULPS    640(AX), Y6, Y2
+	VMULPS    160(AX), Y5, Y1
+	VMULPS    192(AX), Y6, Y2
 	VMULPS    128(AX), Y7, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y11
-	VMULPS    608(AX), Y4, Y3
+	VMULPS    160(AX), Y4, Y3
 	VMULPS    64(AX), Y5, Y1
 	VMULPS    96(AX), Y6, Y2
 	VMULPS    32(AX), Y7, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y10
-	VMULPS    640(AX), Y4, Y3
+	VMULPS    192(AX), Y4, Y3
 	VMULPS    96(AX), Y5, Y1
 	VMULPS    (AX), Y6, Y2
 	VMULPS    Y7, Y12, Y0
@@ -2059,7 +2152,7 @@ end44:
 	VMULPS    128(AX), Y4, Y3
 	VMULPS    32(AX), Y5, Y1
 	VMULPS    Y6, Y12, Y2
-	VMULPS    160(AX), Y7, Y0
+	VMULPS    224(AX), Y7, Y0
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y0
@@ -2074,7 +2167,7 @@ end44:
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+736(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+768(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VDIVPS    Y0, Y15, Y0
@@ -2084,36 +2177,95 @@ end44:
 	VMULPS    Y0, Y7, Y1
 	VCMPPS    $0x11, kernelsConstants<>+64(SB), Y1, Y0
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
-	VBLENDVPS Y0, kernelsConstants<>+768(SB), Y15, Y0
+	VBLENDVPS Y0, kernelsConstants<>+800(SB), Y15, Y0
 	VMULPS    Y0, Y2, Y15
-	VMOVUPS   Y15, 1440(AX)
-	VMULPS    Y0, Y3, Y15
 	VMOVUPS   Y15, 1408(AX)
-	VMULPS    Y0, Y4, Y15
+	VMULPS    Y0, Y3, Y15
 	VMOVUPS   Y15, 1376(AX)
-	VMULPS    Y0, Y1, Y15
+	VMULPS    Y0, Y4, Y15
 	VMOVUPS   Y15, 1344(AX)
-	VMOVUPS   32(CX), Y15
-	VPSRLD    $0x0c, Y15, Y0
-	VPCMPEQD  kernelsConstants<>+96(SB), Y0, Y0
+	VMULPS    Y0, Y1, Y15
+	VMOVUPS   Y15, 1312(AX)
+	VMOVUPS   1408(AX), Y15
+	VMULPS    1216(AX), Y15, Y3
+	VMOVUPS   1376(AX), Y15
+	VMULPS    1184(AX), Y15, Y1
+	VMOVUPS   1344(AX), Y15
+	VMULPS    1152(AX), Y15, Y2
+	VMOVUPS   1312(AX), Y15
+	VMULPS    1120(AX), Y15, Y0
+	VADDPS    Y1, Y3, Y1
+	VADDPS    Y0, Y2, Y0
+	VADDPS    Y0, Y1, Y6
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 1568(AX)
+	VMOVUPS   Y15, 1280(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMOVUPS   Y15, 992(AX)
-	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMOVUPS   Y15, 1536(AX)
-	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMOVUPS   Y15, 960(AX)
-	VPAND     1024(AX), Y0, Y5
-	VTESTPS   Y5, Y5
-	JEQ       end254
-	VMOVUPS   kernelsConstants<>+352(SB), Y3
-	VMOVUPS   kernelsConstants<>+64(SB), Y4
+	VMOVUPS   Y15, 1248(AX)
+	VMOVUPS   (CX), Y5
 	XORL      DX, DX
 	CMPQ      DX, $+16
-	JGE       end257
+	JGE       end279
 
-loop257:
+loop279:
+	VPAND     kernelsConstants<>+96(SB), Y5, Y0
+	VCVTDQ2PS Y0, Y4
+	VPSRLD    $0x01, Y5, Y5
+	MOVQ      s+32(FP), BX
+	IMUL3Q    $+32, DX, SI
+	ADDQ      SI, BX
+	VMOVUPS   Y4, (BX)
+	VMOVUPS   kernelsConstants<>+64(SB), Y15
+	VMOVUPS   Y15, 512(BX)
+	VMULPS    1472(AX), Y4, Y0
+	VMOVUPS   Y0, 1024(BX)
+	MOVQ      px+0(FP), BX
+	IMUL3Q    $+128, DX, SI
+	ADDQ      SI, BX
+	VMOVUPS   1408(AX), Y15
+	VMULPS    (BX), Y15, Y3
+	VMOVUPS   1376(AX), Y15
+	VMULPS    32(BX), Y15, Y1
+	VMOVUPS   1344(AX), Y15
+	VMULPS    64(BX), Y15, Y2
+	VMOVUPS   1312(AX), Y15
+	VMULPS    96(BX), Y15, Y0
+	VADDPS    Y1, Y3, Y1
+	VADDPS    Y0, Y2, Y0
+	VADDPS    Y0, Y1, Y0
+	VSUBPS    Y6, Y0, Y0
+	VMULPS    Y4, Y0, Y0
+	VMOVUPS   1280(AX), Y15
+	VMINPS    Y0, Y15, Y15
+	VMOVUPS   Y15, 1280(AX)
+	VMOVUPS   1248(AX), Y15
+	VMAXPS    Y0, Y15, Y15
+	VMOVUPS   Y15, 1248(AX)
+	INCQ      DX
+	CMPQ      DX, $+16
+	JLT       loop279
+
+end279:
+	VMOVUPS  32(CX), Y15
+	VPSRLD   $0x0c, Y15, Y0
+	VPCMPEQD kernelsConstants<>+96(SB), Y0, Y0
+	VMOVUPS  kernelsConstants<>+64(SB), Y15
+	VMOVUPS  Y15, 1568(AX)
+	VMOVUPS  kernelsConstants<>+64(SB), Y15
+	VMOVUPS  Y15, 992(AX)
+	VMOVUPS  kernelsConstants<>+352(SB), Y15
+	VMOVUPS  Y15, 1536(AX)
+	VMOVUPS  kernelsConstants<>+352(SB), Y15
+	VMOVUPS  Y15, 960(AX)
+	VPAND    1024(AX), Y0, Y5
+	VTESTPS  Y5, Y5
+	JEQ      end313
+	VMOVUPS  kernelsConstants<>+352(SB), Y3
+	VMOVUPS  kernelsConstants<>+64(SB), Y4
+	XORL     DX, DX
+	CMPQ     DX, $+16
+	JGE      end316
+
+loop316:
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
@@ -2130,9 +2282,9 @@ loop257:
 	VMAXPS    Y0, Y4, Y4
 	INCQ      DX
 	CMPQ      DX, $+16
-	JLT       loop257
+	JLT       loop316
 
-end257:
+end316:
 	VCMPPS    $0x00, kernelsConstants<>+64(SB), Y3, Y2
 	VCMPPS    $0x00, kernelsConstants<>+352(SB), Y3, Y1
 	VPAND     kernelsConstants<>+352(SB), Y1, Y0
@@ -2144,11 +2296,11 @@ end257:
 	VMOVUPS   1536(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 1536(AX)
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+416(SB), Y15, Y0
-	VBLENDVPS Y2, kernelsConstants<>+480(SB), Y0, Y0
-	VMOVUPS   672(AX), Y14
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+448(SB), Y15, Y0
+	VBLENDVPS Y2, kernelsConstants<>+512(SB), Y0, Y0
+	VMOVUPS   288(AX), Y14
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
 	VPAND     1088(AX), Y0, Y0
 	VMOVUPS   1088(AX), Y15
@@ -2165,11 +2317,11 @@ end257:
 	VMOVUPS   960(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 960(AX)
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+512(SB), Y15, Y0
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+544(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+32(SB), Y0, Y0
-	VMOVUPS   672(AX), Y14
-	VMOVUPS   kernelsConstants<>+448(SB), Y15
+	VMOVUPS   288(AX), Y14
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
 	VPAND     1088(AX), Y0, Y0
 	VMOVUPS   1088(AX), Y15
@@ -2182,12 +2334,12 @@ end257:
 	VPAND     Y0, Y2, Y0
 	VPAND     Y5, Y0, Y3
 	VTESTPS   Y3, Y3
-	JEQ       end296
+	JEQ       end355
 	XORL      DX, DX
 	CMPQ      DX, $+16
-	JGE       end297
+	JGE       end356
 
-loop297:
+loop356:
 	MOVQ      px+0(FP), BX
 	IMUL3Q    $+128, DX, SI
 	ADDQ      SI, BX
@@ -2208,88 +2360,38 @@ loop297:
 	VMOVUPS   Y15, 1024(BX)
 	INCQ      DX
 	CMPQ      DX, $+16
-	JLT       loop297
+	JLT       loop356
 
-end297:
-end296:
-end254:
-	VMOVUPS 1440(AX), Y15
-	VMULPS  1216(AX), Y15, Y3
-	VMOVUPS 1408(AX), Y15
-	VMULPS  1184(AX), Y15, Y1
-	VMOVUPS 1376(AX), Y15
-	VMULPS  1152(AX), Y15, Y2
-	VMOVUPS 1344(AX), Y15
-	VMULPS  1120(AX), Y15, Y0
-	VADDPS  Y1, Y3, Y1
-	VADDPS  Y0, Y2, Y0
-	VADDPS  Y0, Y1, Y4
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 1280(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 1248(AX)
-	XORL    DX, DX
-	CMPQ    DX, $+16
-	JGE     end318
-
-loop318:
-	MOVQ    px+0(FP), BX
-	IMUL3Q  $+128, DX, SI
-	ADDQ    SI, BX
-	VMOVUPS 1440(AX), Y15
-	VMULPS  (BX), Y15, Y3
-	VMOVUPS 1408(AX), Y15
-	VMULPS  32(BX), Y15, Y1
-	VMOVUPS 1376(AX), Y15
-	VMULPS  64(BX), Y15, Y2
-	VMOVUPS 1344(AX), Y15
-	VMULPS  96(BX), Y15, Y0
-	VADDPS  Y1, Y3, Y1
-	VADDPS  Y0, Y2, Y0
-	VADDPS  Y0, Y1, Y0
-	VSUBPS  Y4, Y0, Y0
-	MOVQ    s+32(FP), BX
-	IMUL3Q  $+32, DX, SI
-	ADDQ    SI, BX
-	VMULPS  (BX), Y0, Y0
-	VMOVUPS 1280(AX), Y15
-	VMINPS  Y0, Y15, Y15
-	VMOVUPS Y15, 1280(AX)
-	VMOVUPS 1248(AX), Y15
-	VMAXPS  Y0, Y15, Y15
-	VMOVUPS Y15, 1248(AX)
-	INCQ    DX
-	CMPQ    DX, $+16
-	JLT     loop318
-
-end318:
+end356:
+end355:
+end313:
 	VMOVUPS   1248(AX), Y15
 	VSUBPS    1280(AX), Y15, Y0
-	VDIVPS    1504(AX), Y0, Y15
-	VMOVUPS   Y15, 1472(AX)
+	VDIVPS    1472(AX), Y0, Y15
+	VMOVUPS   Y15, 1440(AX)
 	VMOVUPS   64(CX), Y15
 	VMOVUPS   1024(AX), Y14
-	VBLENDVPS Y14, kernelsConstants<>+544(SB), Y15, Y15
+	VBLENDVPS Y14, kernelsConstants<>+576(SB), Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	MOVQ      e_len+16(FP), DX
 	XORL      BX, BX
 	CMPQ      BX, DX
-	JGE       end342
+	JGE       end372
 
-loop342:
+loop372:
 	MOVQ         e_base+8(FP), SI
 	IMUL3Q       $+16, BX, DI
 	ADDQ         DI, SI
 	VPBROADCASTD (SI), Y0
-	VMULPS       1472(AX), Y0, Y1
+	VMULPS       1440(AX), Y0, Y1
 	VPBROADCASTD 4(SI), Y0
 	VADDPS       Y0, Y1, Y0
 	VMOVUPS      1280(AX), Y15
 	VSUBPS       Y0, Y15, Y0
-	VMULPS       1440(AX), Y0, Y1
-	VMULPS       1408(AX), Y0, Y2
-	VMULPS       1376(AX), Y0, Y3
-	VMULPS       1344(AX), Y0, Y0
+	VMULPS       1408(AX), Y0, Y1
+	VMULPS       1376(AX), Y0, Y2
+	VMULPS       1344(AX), Y0, Y3
+	VMULPS       1312(AX), Y0, Y0
 	VADDPS       1216(AX), Y1, Y15
 	VMOVUPS      Y15, 160(AX)
 	VADDPS       1184(AX), Y2, Y15
@@ -2299,14 +2401,14 @@ loop342:
 	VADDPS       1120(AX), Y0, Y15
 	VMOVUPS      Y15, 256(AX)
 	VPBROADCASTD 8(SI), Y0
-	VMULPS       1472(AX), Y0, Y1
+	VMULPS       1440(AX), Y0, Y1
 	VPBROADCASTD 12(SI), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       1248(AX), Y0, Y0
-	VMULPS       1440(AX), Y0, Y1
-	VMULPS       1408(AX), Y0, Y2
-	VMULPS       1376(AX), Y0, Y3
-	VMULPS       1344(AX), Y0, Y0
+	VMULPS       1408(AX), Y0, Y1
+	VMULPS       1376(AX), Y0, Y2
+	VMULPS       1344(AX), Y0, Y3
+	VMULPS       1312(AX), Y0, Y0
 	VADDPS       1216(AX), Y1, Y15
 	VMOVUPS      Y15, 288(AX)
 	VADDPS       1184(AX), Y2, Y15
@@ -2336,8 +2438,8 @@ loop342:
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y0, Y1, Y0
-	VMAXPS       kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS      1504(AX), Y15
+	VMAXPS       kernelsConstants<>+608(SB), Y0, Y0
+	VMOVUPS      1472(AX), Y15
 	VDIVPS       Y0, Y15, Y0
 	VMULPS       Y0, Y4, Y15
 	VMOVUPS      Y15, 128(AX)
@@ -2361,9 +2463,9 @@ loop342:
 	VMOVUPS      Y15, (AX)
 	XORL         SI, SI
 	CMPQ         SI, $+16
-	JGE          end399
+	JGE          end429
 
-loop399:
+loop429:
 	MOVQ     px+0(FP), DI
 	IMUL3Q   $+128, SI, R8
 	ADDQ     R8, DI
@@ -2389,7 +2491,7 @@ loop399:
 	VROUNDPS $0x08, Y0, Y0
 	VMULPS   928(AX), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   kernelsConstants<>+608(SB), Y0, Y1
+	VMULPS   kernelsConstants<>+640(SB), Y0, Y1
 	VADDPS   Y1, Y8, Y8
 	VMULPS   Y1, Y1, Y0
 	VADDPS   Y0, Y9, Y9
@@ -2403,17 +2505,17 @@ loop399:
 	VADDPS   Y1, Y13, Y13
 	INCQ     SI
 	CMPQ     SI, $+16
-	JLT      loop399
+	JLT      loop429
 
-end399:
+end429:
 	VSUBPS  Y9, Y8, Y15
 	VMOVUPS Y15, (AX)
-	VMOVUPS 1312(AX), Y15
+	VMOVUPS 1504(AX), Y15
 	VSUBPS  Y8, Y15, Y0
 	VSUBPS  (AX), Y0, Y0
-	VADDPS  kernelsConstants<>+640(SB), Y0, Y15
+	VADDPS  kernelsConstants<>+672(SB), Y0, Y15
 	VMOVUPS Y15, 32(AX)
-	VADDPS  kernelsConstants<>+640(SB), Y9, Y15
+	VADDPS  kernelsConstants<>+672(SB), Y9, Y15
 	VMOVUPS Y15, 448(AX)
 	VMOVUPS 448(AX), Y15
 	VMULPS  32(AX), Y15, Y1
@@ -2438,10 +2540,10 @@ end399:
 	VSUBPS  1152(AX), Y15, Y2
 	VMOVUPS 256(AX), Y15
 	VSUBPS  1120(AX), Y15, Y3
-	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
-	VMULPS  kernelsConstants<>+640(SB), Y1, Y1
-	VMULPS  kernelsConstants<>+640(SB), Y2, Y2
-	VMULPS  kernelsConstants<>+640(SB), Y3, Y3
+	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+672(SB), Y1, Y1
+	VMULPS  kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS  kernelsConstants<>+672(SB), Y3, Y3
 	VSUBPS  Y5, Y0, Y0
 	VSUBPS  Y6, Y1, Y1
 	VSUBPS  Y7, Y2, Y2
@@ -2460,10 +2562,10 @@ end399:
 	VSUBPS  1152(AX), Y15, Y2
 	VMOVUPS 384(AX), Y15
 	VSUBPS  1120(AX), Y15, Y3
-	VMULPS  kernelsConstants<>+640(SB), Y0, Y0
-	VMULPS  kernelsConstants<>+640(SB), Y1, Y1
-	VMULPS  kernelsConstants<>+640(SB), Y2, Y2
-	VMULPS  kernelsConstants<>+640(SB), Y3, Y3
+	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+672(SB), Y1, Y1
+	VMULPS  kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS  kernelsConstants<>+672(SB), Y3, Y3
 	VADDPS  Y5, Y0, Y0
 	VADDPS  Y6, Y1, Y1
 	VADDPS  Y7, Y2, Y2
@@ -2561,8 +2663,8 @@ end399:
 	VMULPS  (AX), Y15, Y0
 	VMOVUPS 32(AX), Y15
 	VSUBPS  Y0, Y15, Y15
-	VMOVUPS Y15, 576(AX)
-	VMOVUPS kernelsConstants<>+672(SB), Y15
+	VMOVUPS Y15, 480(AX)
+	VMOVUPS kernelsConstants<>+704(SB), Y15
 	VMOVUPS Y15, 256(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, 608(AX)
@@ -2570,9 +2672,9 @@ end399:
 	VMOVUPS Y15, 640(AX)
 	XORL    SI, SI
 	CMPQ    SI, $+4
-	JGE     end550
+	JGE     end580
 
-loop550:
+loop580:
 	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y1
 	VMOVUPS      1088(AX), Y15
@@ -2583,19 +2685,19 @@ loop550:
 	VMOVUPS      Y15, 128(AX)
 	VMOVUPS      128(AX), Y15
 	VTESTPS      Y15, Y15
-	JEQ          end556
+	JEQ          end586
 	VPAND        kernelsConstants<>+96(SB), Y1, Y0
 	VCVTDQ2PS    Y0, Y3
 	VPSRLD       $0x01, Y1, Y0
 	VCVTDQ2PS    Y0, Y4
-	VMOVUPS      544(AX), Y15
+	VMOVUPS      576(AX), Y15
 	VMULPS       768(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       480(AX), Y0, Y0
+	VMINPS       512(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       512(AX), Y0, Y0
+	VMULPS       544(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y15
 	VMOVUPS      Y15, 192(AX)
 	VMOVUPS      416(AX), Y15
@@ -2605,13 +2707,13 @@ loop550:
 	VMULPS       224(AX), Y12, Y0
 	VMOVUPS      384(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMULPS       544(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
+	VMULPS       576(AX), Y2, Y1
+	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       480(AX), Y0, Y0
+	VMINPS       512(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       512(AX), Y0, Y0
+	VMULPS       544(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y15
 	VMOVUPS      Y15, 160(AX)
 	VMOVUPS      416(AX), Y15
@@ -2619,14 +2721,14 @@ loop550:
 	VROUNDPS     $0x09, Y0, Y0
 	VSUBPS       Y2, Y0, Y15
 	VMOVUPS      Y15, 32(AX)
-	VMOVUPS      544(AX), Y15
+	VMOVUPS      576(AX), Y15
 	VMULPS       736(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       480(AX), Y0, Y0
+	VMINPS       512(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       512(AX), Y0, Y0
+	VMULPS       544(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y15
 	VMOVUPS      Y15, 96(AX)
 	VMOVUPS      416(AX), Y15
@@ -2636,27 +2738,27 @@ loop550:
 	VMULPS       224(AX), Y10, Y0
 	VMOVUPS      352(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMULPS       544(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
+	VMULPS       576(AX), Y2, Y1
+	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       480(AX), Y0, Y0
+	VMINPS       512(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       512(AX), Y0, Y0
+	VMULPS       544(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y15
 	VMOVUPS      Y15, 64(AX)
 	VMOVUPS      416(AX), Y15
 	VMULPS       64(AX), Y15, Y0
 	VROUNDPS     $0x09, Y0, Y0
 	VSUBPS       Y2, Y0, Y11
-	VMOVUPS      544(AX), Y15
+	VMOVUPS      576(AX), Y15
 	VMULPS       704(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       480(AX), Y0, Y0
+	VMINPS       512(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       512(AX), Y0, Y0
+	VMULPS       544(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y15
 	VMOVUPS      Y15, (AX)
 	VMOVUPS      416(AX), Y15
@@ -2666,25 +2768,25 @@ loop550:
 	VMULPS       224(AX), Y6, Y0
 	VMOVUPS      320(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMULPS       544(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
+	VMULPS       576(AX), Y2, Y1
+	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       480(AX), Y0, Y0
+	VMINPS       512(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       512(AX), Y0, Y0
+	VMULPS       544(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y13
 	VMULPS       416(AX), Y13, Y0
 	VROUNDPS     $0x09, Y0, Y0
 	VSUBPS       Y2, Y0, Y7
-	VMOVUPS      544(AX), Y15
+	VMOVUPS      576(AX), Y15
 	VMULPS       672(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       480(AX), Y0, Y0
+	VMINPS       512(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       512(AX), Y0, Y0
+	VMULPS       544(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y9
 	VMULPS       416(AX), Y9, Y0
 	VROUNDPS     $0x09, Y0, Y0
@@ -2694,13 +2796,13 @@ loop550:
 	VSUBPS       Y0, Y15, Y2
 	VMAXPS       992(AX), Y2, Y0
 	VMINPS       960(AX), Y0, Y0
-	VMULPS       544(AX), Y0, Y1
-	VMULPS       kernelsConstants<>+704(SB), Y4, Y0
+	VMULPS       576(AX), Y0, Y1
+	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       480(AX), Y0, Y0
+	VMINPS       512(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       512(AX), Y0, Y0
+	VMULPS       544(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y8
 	VMULPS       416(AX), Y8, Y0
 	VROUNDPS     $0x09, Y0, Y0
@@ -2712,7 +2814,7 @@ loop550:
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y0, Y1, Y0
-	VMULPS       576(AX), Y0, Y5
+	VMULPS       480(AX), Y0, Y5
 	VMOVUPS      32(AX), Y15
 	VMULPS       32(AX), Y15, Y3
 	VMULPS       Y11, Y11, Y1
@@ -2767,19 +2869,19 @@ loop550:
 	VBLENDVPS    Y14, Y0, Y15, Y15
 	VMOVUPS      Y15, 640(AX)
 
-end556:
+end586:
 	INCQ SI
 	CMPQ SI, $+4
-	JLT  loop550
+	JLT  loop580
 
-end550:
+end580:
 	VMOVUPS   608(AX), Y15
 	VPSRLD    $0x00, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
 	VROUNDPS  $0x09, Y0, Y15
-	VMOVUPS   Y15, 576(AX)
+	VMOVUPS   Y15, 480(AX)
 	VMOVUPS   608(AX), Y15
 	VPSRLD    $0x08, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
@@ -2823,7 +2925,7 @@ end550:
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
 	VROUNDPS  $0x09, Y0, Y0
-	VSUBPS    576(AX), Y3, Y15
+	VSUBPS    480(AX), Y3, Y15
 	VMOVUPS   Y15, 384(AX)
 	VSUBPS    448(AX), Y2, Y15
 	VMOVUPS   Y15, 352(AX)
@@ -2831,15 +2933,15 @@ end550:
 	VMOVUPS   Y15, 320(AX)
 	VSUBPS    Y8, Y0, Y15
 	VMOVUPS   Y15, 288(AX)
-	VMOVUPS   kernelsConstants<>+704(SB), Y15
-	VADDPS    576(AX), Y15, Y15
+	VMOVUPS   kernelsConstants<>+736(SB), Y15
+	VADDPS    480(AX), Y15, Y15
 	VMOVUPS   Y15, 256(AX)
-	VMOVUPS   kernelsConstants<>+704(SB), Y15
+	VMOVUPS   kernelsConstants<>+736(SB), Y15
 	VADDPS    448(AX), Y15, Y15
 	VMOVUPS   Y15, 224(AX)
-	VADDPS    kernelsConstants<>+704(SB), Y13, Y15
+	VADDPS    kernelsConstants<>+736(SB), Y13, Y15
 	VMOVUPS   Y15, 192(AX)
-	VADDPS    kernelsConstants<>+704(SB), Y8, Y15
+	VADDPS    kernelsConstants<>+736(SB), Y8, Y15
 	VMOVUPS   Y15, 160(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y10
 	VMOVUPS   kernelsConstants<>+64(SB), Y9
@@ -2848,7 +2950,7 @@ end550:
 	VMOVUPS   1056(AX), Y15
 	VPSLLD    $0x03, Y15, Y15
 	VMOVUPS   Y15, 128(AX)
-	VSUBPS    576(AX), Y3, Y4
+	VSUBPS    480(AX), Y3, Y4
 	VSUBPS    448(AX), Y2, Y5
 	VSUBPS    Y13, Y1, Y6
 	VSUBPS    Y8, Y0, Y7
@@ -2859,8 +2961,8 @@ end550:
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+576(SB), Y0, Y0
-	VMOVUPS   1504(AX), Y15
+	VMAXPS    kernelsConstants<>+608(SB), Y0, Y0
+	VMOVUPS   1472(AX), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y4, Y15
 	VMOVUPS   Y15, 96(AX)
@@ -2871,7 +2973,7 @@ end550:
 	VMULPS    Y0, Y7, Y15
 	VMOVUPS   Y15, (AX)
 	VMOVUPS   96(AX), Y15
-	VMULPS    576(AX), Y15, Y3
+	VMULPS    480(AX), Y15, Y3
 	VMOVUPS   64(AX), Y15
 	VMULPS    448(AX), Y15, Y1
 	VMULPS    32(AX), Y13, Y2
@@ -2881,9 +2983,9 @@ end550:
 	VADDPS    Y0, Y1, Y13
 	XORL      SI, SI
 	CMPQ      SI, $+16
-	JGE       end782
+	JGE       end812
 
-loop782:
+loop812:
 	MOVQ       px+0(FP), DI
 	IMUL3Q     $+128, SI, R8
 	ADDQ       R8, DI
@@ -2909,7 +3011,7 @@ loop782:
 	VROUNDPS   $0x08, Y0, Y7
 	VMULPS     928(AX), Y7, Y0
 	VROUNDPS   $0x08, Y0, Y0
-	VMULPS     kernelsConstants<>+608(SB), Y0, Y1
+	VMULPS     kernelsConstants<>+640(SB), Y0, Y1
 	VMULPS     384(AX), Y1, Y0
 	VADDPS     256(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
@@ -2944,13 +3046,13 @@ loop782:
 	VPADDD     1056(AX), Y9, Y9
 	INCQ       SI
 	CMPQ       SI, $+16
-	JLT        loop782
+	JLT        loop812
 
-end782:
+end812:
 	VCMPPS    $0x11, 64(CX), Y10, Y0
 	VPAND     1024(AX), Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end844
+	JEQ       end874
 	VMOVUPS   64(CX), Y15
 	VBLENDVPS Y1, Y10, Y15, Y15
 	VMOVUPS   Y15, 64(CX)
@@ -2971,12 +3073,12 @@ end782:
 	VBLENDVPS Y1, Y12, Y15, Y15
 	VMOVUPS   Y15, 192(CX)
 
-end844:
+end874:
 	INCQ BX
 	CMPQ BX, DX
-	JLT  loop342
+	JLT  loop372
 
-end342:
+end372:
 end2:
 	VZEROUPPER
 	RET
@@ -4190,14 +4292,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y9
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y9
 	VSUBPS       Y9, Y5, Y10
 	VPBROADCASTD 28(SI), Y0
 	VMULPS       (AX), Y0, Y1
@@ -4234,14 +4336,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y0
 	VSUBPS       Y0, Y5, Y1
 	VADDPS       Y0, Y9, Y4
 	VADDPS       Y1, Y10, Y5
@@ -4255,13 +4357,13 @@ loop64:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1560(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+704(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1552(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, SI
 	ADDQ         $+0, SI
@@ -4276,13 +4378,13 @@ loop64:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1564(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+704(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1556(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, BX
 	ADDQ         $+1, BX
@@ -4465,14 +4567,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y15
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y15
 	VMOVUPS      Y15, 256(AX)
 	VSUBPS       256(AX), Y5, Y15
 	VMOVUPS      Y15, 352(AX)
@@ -4582,14 +4684,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y9
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y9
 	VSUBPS       Y9, Y5, Y10
 	VPBROADCASTD 36(SI), Y0
 	VMULPS       (AX), Y0, Y1
@@ -4626,14 +4728,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y0
 	VSUBPS       Y0, Y5, Y1
 	VADDPS       Y0, Y9, Y0
 	VADDPS       256(AX), Y0, Y4
@@ -4649,13 +4751,13 @@ loop64:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1560(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+704(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1552(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, SI
 	ADDQ         $+0, SI
@@ -4670,13 +4772,13 @@ loop64:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1564(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+704(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1556(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, BX
 	ADDQ         $+1, BX
@@ -4947,14 +5049,14 @@ loop99:
 	VADDPS       Y1, Y3, Y0
 	VADDPS       Y0, Y4, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y8, Y1
 	VMULPS       Y6, Y6, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y6, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y15
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y15
 	VMOVUPS      Y15, (AX)
 	VSUBPS       (AX), Y6, Y15
 	VMOVUPS      Y15, 64(AX)
@@ -5015,14 +5117,14 @@ loop99:
 	VADDPS       Y1, Y3, Y0
 	VADDPS       Y0, Y4, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y8, Y1
 	VMULPS       Y6, Y6, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y6, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y0
 	VSUBPS       Y0, Y6, Y1
 	VADDPS       (AX), Y0, Y4
 	VADDPS       64(AX), Y1, Y5
@@ -5036,13 +5138,13 @@ loop99:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1560(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+704(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1552(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, SI
 	ADDQ         $+0, SI
@@ -5057,13 +5159,13 @@ loop99:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1564(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+704(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1556(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, BX
 	ADDQ         $+1, BX
@@ -5081,158 +5183,170 @@ end99:
 
 // func rankRotationsAVX2(px *texels, forms *[3]separation, r *ranking)
 // Requires: AVX, AVX2
-TEXT ·rankRotationsAVX2(SB), $480-24
+TEXT ·rankRotationsAVX2(SB), $256-24
 	LEAQ    31(SP), AX
 	ANDQ    $-32, AX
-	MOVQ    px+0(FP), CX
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 32(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 96(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 192(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 352(AX)
+	VMOVUPS kernelsConstants<>+64(SB), Y6
+	VMOVUPS kernelsConstants<>+64(SB), Y7
+	VMOVUPS kernelsConstants<>+64(SB), Y8
+	VMOVUPS kernelsConstants<>+64(SB), Y9
+	VMOVUPS kernelsConstants<>+64(SB), Y10
+	VMOVUPS kernelsConstants<>+64(SB), Y11
+	VMOVUPS kernelsConstants<>+64(SB), Y12
+	VMOVUPS kernelsConstants<>+64(SB), Y13
 	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, (AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
+	VMOVUPS Y15, 32(AX)
+	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, 64(AX)
+	VMOVUPS kernelsConstants<>+64(SB), Y15
+	VMOVUPS Y15, 96(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, 128(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, 160(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 224(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 256(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 288(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 320(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 384(AX)
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 416(AX)
-	XORL    DX, DX
-	CMPQ    DX, $+16
-	JGE     end18
+	VMOVUPS kernelsConstants<>+0(SB), Y15
+	VPAND   kernelsConstants<>+896(SB), Y15, Y1
+	VMOVUPS kernelsConstants<>+896(SB), Y15
+	VPSRLD  $0x08, Y15, Y0
+	VPSLLD  $0x10, Y0, Y0
+	VPOR    Y0, Y1, Y0
+	VMOVUPS Y0, Y5
+	XORL    CX, CX
+	CMPQ    CX, $+8
+	JGE     end19
 
-loop18:
-	MOVQ    px+0(FP), BX
-	IMUL3Q  $+128, DX, SI
-	ADDQ    SI, BX
-	VMOVUPS (BX), Y15
-	VSUBPS  (CX), Y15, Y0
-	VMOVUPS 32(BX), Y15
-	VSUBPS  32(CX), Y15, Y1
-	VMOVUPS 64(BX), Y15
-	VSUBPS  64(CX), Y15, Y2
-	VMOVUPS 96(BX), Y15
-	VSUBPS  96(CX), Y15, Y3
-	VMULPS  Y0, Y0, Y4
-	VMULPS  Y0, Y1, Y5
-	VMULPS  Y1, Y1, Y6
-	VMULPS  Y0, Y2, Y7
-	VMULPS  Y1, Y2, Y8
-	VMULPS  Y2, Y2, Y9
-	VMULPS  Y0, Y3, Y10
-	VMULPS  Y1, Y3, Y11
-	VMULPS  Y2, Y3, Y12
-	VMULPS  Y3, Y3, Y13
-	VADDPS  32(AX), Y0, Y15
-	VMOVUPS Y15, 32(AX)
-	VADDPS  96(AX), Y1, Y15
-	VMOVUPS Y15, 96(AX)
-	VADDPS  192(AX), Y2, Y15
-	VMOVUPS Y15, 192(AX)
-	VADDPS  352(AX), Y3, Y15
-	VMOVUPS Y15, 352(AX)
-	VADDPS  (AX), Y4, Y15
-	VMOVUPS Y15, (AX)
-	VADDPS  64(AX), Y5, Y15
-	VMOVUPS Y15, 64(AX)
-	VADDPS  128(AX), Y6, Y15
-	VMOVUPS Y15, 128(AX)
-	VADDPS  160(AX), Y7, Y15
-	VMOVUPS Y15, 160(AX)
-	VADDPS  224(AX), Y8, Y15
-	VMOVUPS Y15, 224(AX)
-	VADDPS  256(AX), Y9, Y15
-	VMOVUPS Y15, 256(AX)
-	VADDPS  288(AX), Y10, Y15
-	VMOVUPS Y15, 288(AX)
-	VADDPS  320(AX), Y11, Y15
-	VMOVUPS Y15, 320(AX)
-	VADDPS  384(AX), Y12, Y15
-	VMOVUPS Y15, 384(AX)
-	VADDPS  416(AX), Y13, Y15
-	VMOVUPS Y15, 416(AX)
-	INCQ    DX
-	CMPQ    DX, $+16
-	JLT     loop18
+loop19:
+	VPAND    kernelsConstants<>+416(SB), Y5, Y1
+	VPSRLD   $0x01, Y5, Y5
+	VPSLLD   $0x08, Y1, Y0
+	VPSUBD   Y1, Y0, Y1
+	MOVQ     px+0(FP), DX
+	IMUL3Q   $+128, CX, BX
+	ADDQ     BX, DX
+	VPAND    2048(DX), Y1, Y4
+	VPADDD   Y4, Y6, Y6
+	VPMADDWD Y4, Y4, Y0
+	VPADDD   Y0, Y10, Y10
+	VPAND    2080(DX), Y1, Y3
+	VPADDD   Y3, Y7, Y7
+	VPMADDWD Y4, Y3, Y0
+	VPADDD   Y0, Y11, Y11
+	VPMADDWD Y3, Y3, Y0
+	VPADDD   Y0, Y12, Y12
+	VPAND    2112(DX), Y1, Y2
+	VPADDD   Y2, Y8, Y8
+	VPMADDWD Y4, Y2, Y0
+	VPADDD   Y0, Y13, Y13
+	VPMADDWD Y3, Y2, Y0
+	VPADDD   (AX), Y0, Y15
+	VMOVUPS  Y15, (AX)
+	VPMADDWD Y2, Y2, Y0
+	VPADDD   32(AX), Y0, Y15
+	VMOVUPS  Y15, 32(AX)
+	VPAND    2144(DX), Y1, Y1
+	VPADDD   Y1, Y9, Y9
+	VPMADDWD Y4, Y1, Y0
+	VPADDD   64(AX), Y0, Y15
+	VMOVUPS  Y15, 64(AX)
+	VPMADDWD Y3, Y1, Y0
+	VPADDD   96(AX), Y0, Y15
+	VMOVUPS  Y15, 96(AX)
+	VPMADDWD Y2, Y1, Y0
+	VPADDD   128(AX), Y0, Y15
+	VMOVUPS  Y15, 128(AX)
+	VPMADDWD Y1, Y1, Y0
+	VPADDD   160(AX), Y0, Y15
+	VMOVUPS  Y15, 160(AX)
+	INCQ     CX
+	CMPQ     CX, $+8
+	JLT      loop19
 
-end18:
-	VMOVUPS      kernelsConstants<>+864(SB), Y15
-	VMULPS       32(AX), Y15, Y1
-	VMOVUPS      kernelsConstants<>+864(SB), Y15
-	VMULPS       96(AX), Y15, Y2
-	VMOVUPS      kernelsConstants<>+864(SB), Y15
-	VMULPS       192(AX), Y15, Y3
-	VMOVUPS      kernelsConstants<>+864(SB), Y15
-	VMULPS       352(AX), Y15, Y4
-	VMULPS       32(AX), Y1, Y0
+end19:
+	VPMADDWD     kernelsConstants<>+416(SB), Y6, Y0
+	VCVTDQ2PS    Y0, Y15
+	VMOVUPS      Y15, 192(AX)
+	VPMADDWD     kernelsConstants<>+416(SB), Y7, Y0
+	VCVTDQ2PS    Y0, Y5
+	VPMADDWD     kernelsConstants<>+416(SB), Y8, Y0
+	VCVTDQ2PS    Y0, Y3
+	VPMADDWD     kernelsConstants<>+416(SB), Y9, Y0
+	VCVTDQ2PS    Y0, Y4
+	VCVTDQ2PS    Y10, Y7
+	VCVTDQ2PS    Y11, Y8
+	VCVTDQ2PS    Y12, Y9
+	VCVTDQ2PS    Y13, Y10
 	VMOVUPS      (AX), Y15
-	VSUBPS       Y0, Y15, Y8
-	VMULPS       96(AX), Y1, Y0
+	VCVTDQ2PS    Y15, Y11
+	VMOVUPS      32(AX), Y15
+	VCVTDQ2PS    Y15, Y13
 	VMOVUPS      64(AX), Y15
-	VSUBPS       Y0, Y15, Y15
+	VCVTDQ2PS    Y15, Y15
 	VMOVUPS      Y15, (AX)
-	VMULPS       96(AX), Y2, Y0
+	VMOVUPS      96(AX), Y15
+	VCVTDQ2PS    Y15, Y15
+	VMOVUPS      Y15, 32(AX)
 	VMOVUPS      128(AX), Y15
-	VSUBPS       Y0, Y15, Y6
-	VMULPS       192(AX), Y1, Y0
+	VCVTDQ2PS    Y15, Y15
+	VMOVUPS      Y15, 64(AX)
 	VMOVUPS      160(AX), Y15
-	VSUBPS       Y0, Y15, Y11
-	VMULPS       192(AX), Y2, Y0
-	VMOVUPS      224(AX), Y15
-	VSUBPS       Y0, Y15, Y7
-	VMULPS       192(AX), Y3, Y0
-	VMOVUPS      256(AX), Y15
-	VSUBPS       Y0, Y15, Y9
-	VMULPS       352(AX), Y1, Y0
-	VMOVUPS      288(AX), Y15
+	VCVTDQ2PS    Y15, Y15
+	VMOVUPS      Y15, 96(AX)
+	VMOVUPS      kernelsConstants<>+928(SB), Y15
+	VMULPS       192(AX), Y15, Y1
+	VMULPS       kernelsConstants<>+928(SB), Y5, Y2
+	VMULPS       kernelsConstants<>+928(SB), Y3, Y6
+	VMULPS       kernelsConstants<>+928(SB), Y4, Y12
+	VMULPS       192(AX), Y1, Y0
+	VSUBPS       Y0, Y7, Y15
+	VMOVUPS      Y15, 128(AX)
+	VMULPS       Y1, Y5, Y0
+	VSUBPS       Y0, Y8, Y15
+	VMOVUPS      Y15, 160(AX)
+	VMULPS       Y2, Y5, Y0
+	VSUBPS       Y0, Y9, Y7
+	VMULPS       Y1, Y3, Y0
+	VSUBPS       Y0, Y10, Y10
+	VMULPS       Y2, Y3, Y0
+	VSUBPS       Y0, Y11, Y8
+	VMULPS       Y6, Y3, Y0
+	VSUBPS       Y0, Y13, Y9
+	VMULPS       Y1, Y4, Y0
+	VMOVUPS      (AX), Y15
 	VSUBPS       Y0, Y15, Y13
-	VMULPS       352(AX), Y2, Y0
-	VMOVUPS      320(AX), Y15
-	VSUBPS       Y0, Y15, Y12
-	VMULPS       352(AX), Y3, Y0
-	VMOVUPS      384(AX), Y15
-	VSUBPS       Y0, Y15, Y10
-	VMULPS       352(AX), Y4, Y0
-	VMOVUPS      416(AX), Y15
+	VMULPS       Y2, Y4, Y0
+	VMOVUPS      32(AX), Y15
+	VSUBPS       Y0, Y15, Y11
+	VMULPS       Y6, Y4, Y0
+	VMOVUPS      64(AX), Y15
+	VSUBPS       Y0, Y15, Y6
+	VMULPS       Y12, Y4, Y0
+	VMOVUPS      96(AX), Y15
 	VSUBPS       Y0, Y15, Y5
-	VADDPS       Y9, Y6, Y0
-	VADDPS       Y0, Y8, Y4
-	VMULPS       Y8, Y8, Y2
-	VMULPS       Y6, Y6, Y1
+	VADDPS       Y9, Y7, Y0
+	VADDPS       128(AX), Y0, Y4
+	VMOVUPS      128(AX), Y15
+	VMULPS       128(AX), Y15, Y2
+	VMULPS       Y7, Y7, Y1
 	VMULPS       Y9, Y9, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VMULPS       kernelsConstants<>+288(SB), Y0, Y3
-	VMOVUPS      (AX), Y15
-	VMULPS       (AX), Y15, Y2
-	VMULPS       Y11, Y11, Y1
-	VMULPS       Y7, Y7, Y0
+	VMOVUPS      160(AX), Y15
+	VMULPS       160(AX), Y15, Y2
+	VMULPS       Y10, Y10, Y1
+	VMULPS       Y8, Y8, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y4, Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y3
 	VSUBPS       Y3, Y4, Y4
 	MOVQ         forms+8(FP), CX
 	VPBROADCASTD 4(CX), Y0
@@ -5249,7 +5363,7 @@ end18:
 	VPOR         kernelsConstants<>+64(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	MOVQ         r+16(FP), DX
 	VMOVUPS      Y0, (DX)
@@ -5267,7 +5381,7 @@ end18:
 	VPOR         kernelsConstants<>+64(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 32(DX)
 	VPBROADCASTD 44(CX), Y0
@@ -5284,30 +5398,30 @@ end18:
 	VPOR         kernelsConstants<>+64(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 64(DX)
 	VADDPS       Y5, Y9, Y0
-	VADDPS       Y0, Y6, Y4
-	VMULPS       Y6, Y6, Y2
+	VADDPS       Y0, Y7, Y4
+	VMULPS       Y7, Y7, Y2
 	VMULPS       Y9, Y9, Y1
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VMULPS       kernelsConstants<>+288(SB), Y0, Y3
-	VMULPS       Y7, Y7, Y2
-	VMULPS       Y12, Y12, Y1
-	VMULPS       Y10, Y10, Y0
+	VMULPS       Y8, Y8, Y2
+	VMULPS       Y11, Y11, Y1
+	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y4, Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y3
 	VSUBPS       Y3, Y4, Y4
 	VPBROADCASTD 4(CX), Y0
 	VMULPS       Y0, Y3, Y1
@@ -5315,7 +5429,7 @@ end18:
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y4, Y2
 	VPBROADCASTD 12(CX), Y0
-	VMULPS       Y0, Y8, Y1
+	VMULPS       128(AX), Y0, Y1
 	VPBROADCASTD 16(CX), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -5323,7 +5437,7 @@ end18:
 	VPOR         kernelsConstants<>+96(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 96(DX)
 	VPBROADCASTD 24(CX), Y0
@@ -5332,7 +5446,7 @@ end18:
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y4, Y2
 	VPBROADCASTD 32(CX), Y0
-	VMULPS       Y0, Y8, Y1
+	VMULPS       128(AX), Y0, Y1
 	VPBROADCASTD 36(CX), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -5340,7 +5454,7 @@ end18:
 	VPOR         kernelsConstants<>+96(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 128(DX)
 	VPBROADCASTD 44(CX), Y0
@@ -5349,7 +5463,7 @@ end18:
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y4, Y2
 	VPBROADCASTD 52(CX), Y0
-	VMULPS       Y0, Y8, Y1
+	VMULPS       128(AX), Y0, Y1
 	VPBROADCASTD 56(CX), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -5357,30 +5471,31 @@ end18:
 	VPOR         kernelsConstants<>+96(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 160(DX)
 	VADDPS       Y5, Y9, Y0
-	VADDPS       Y0, Y8, Y4
-	VMULPS       Y8, Y8, Y2
+	VADDPS       128(AX), Y0, Y4
+	VMOVUPS      128(AX), Y15
+	VMULPS       128(AX), Y15, Y2
 	VMULPS       Y9, Y9, Y1
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VMULPS       kernelsConstants<>+288(SB), Y0, Y3
-	VMULPS       Y11, Y11, Y2
+	VMULPS       Y10, Y10, Y2
 	VMULPS       Y13, Y13, Y1
-	VMULPS       Y10, Y10, Y0
+	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y4, Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y3
 	VSUBPS       Y3, Y4, Y4
 	VPBROADCASTD 4(CX), Y0
 	VMULPS       Y0, Y3, Y1
@@ -5388,7 +5503,7 @@ end18:
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y4, Y2
 	VPBROADCASTD 12(CX), Y0
-	VMULPS       Y0, Y6, Y1
+	VMULPS       Y0, Y7, Y1
 	VPBROADCASTD 16(CX), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -5396,7 +5511,7 @@ end18:
 	VPOR         kernelsConstants<>+128(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 192(DX)
 	VPBROADCASTD 24(CX), Y0
@@ -5405,7 +5520,7 @@ end18:
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y4, Y2
 	VPBROADCASTD 32(CX), Y0
-	VMULPS       Y0, Y6, Y1
+	VMULPS       Y0, Y7, Y1
 	VPBROADCASTD 36(CX), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -5413,7 +5528,7 @@ end18:
 	VPOR         kernelsConstants<>+128(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 224(DX)
 	VPBROADCASTD 44(CX), Y0
@@ -5422,7 +5537,7 @@ end18:
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y4, Y2
 	VPBROADCASTD 52(CX), Y0
-	VMULPS       Y0, Y6, Y1
+	VMULPS       Y0, Y7, Y1
 	VPBROADCASTD 56(CX), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y1
@@ -5430,31 +5545,32 @@ end18:
 	VPOR         kernelsConstants<>+128(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 256(DX)
-	VADDPS       Y5, Y6, Y0
-	VADDPS       Y0, Y8, Y4
-	VMULPS       Y8, Y8, Y2
-	VMULPS       Y6, Y6, Y1
+	VADDPS       Y5, Y7, Y0
+	VADDPS       128(AX), Y0, Y4
+	VMOVUPS      128(AX), Y15
+	VMULPS       128(AX), Y15, Y2
+	VMULPS       Y7, Y7, Y1
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
 	VMULPS       kernelsConstants<>+288(SB), Y0, Y3
-	VMOVUPS      (AX), Y15
-	VMULPS       (AX), Y15, Y2
+	VMOVUPS      160(AX), Y15
+	VMULPS       160(AX), Y15, Y2
 	VMULPS       Y13, Y13, Y1
-	VMULPS       Y12, Y12, Y0
+	VMULPS       Y11, Y11, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+800(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y4, Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	VMULPS       kernelsConstants<>+704(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+736(SB), Y0, Y3
 	VSUBPS       Y3, Y4, Y4
 	VPBROADCASTD 4(CX), Y0
 	VMULPS       Y0, Y3, Y1
@@ -5470,7 +5586,7 @@ end18:
 	VPOR         kernelsConstants<>+32(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 288(DX)
 	VPBROADCASTD 24(CX), Y0
@@ -5487,7 +5603,7 @@ end18:
 	VPOR         kernelsConstants<>+32(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 320(DX)
 	VPBROADCASTD 44(CX), Y0
@@ -5504,7 +5620,7 @@ end18:
 	VPOR         kernelsConstants<>+32(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+832(SB), Y0, Y0
+	VPAND        kernelsConstants<>+864(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 352(DX)
 	VZEROUPPER
@@ -5516,7 +5632,7 @@ TEXT ·pickNextAVX2(SB), $0-16
 	MOVQ    r+8(FP), AX
 	VMOVUPS kernelsConstants<>+96(SB), Y15
 	VPADDD  4096(AX), Y15, Y3
-	VMOVUPS kernelsConstants<>+896(SB), Y4
+	VMOVUPS kernelsConstants<>+960(SB), Y4
 	MOVQ    n+0(FP), CX
 	XORL    DX, DX
 	CMPQ    DX, CX
@@ -5531,7 +5647,7 @@ loop4:
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y15
 	VPSUBD  Y3, Y15, Y0
-	VPAND   kernelsConstants<>+896(SB), Y0, Y1
+	VPAND   kernelsConstants<>+960(SB), Y0, Y1
 	MOVQ    BX, SI
 	ADDQ    $+1, SI
 	MOVQ    r+8(FP), DI
@@ -5539,7 +5655,7 @@ loop4:
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y15
 	VPSUBD  Y3, Y15, Y0
-	VPAND   kernelsConstants<>+896(SB), Y0, Y0
+	VPAND   kernelsConstants<>+960(SB), Y0, Y0
 	VPMINSD Y0, Y1, Y2
 	MOVQ    BX, SI
 	ADDQ    $+2, SI
@@ -5548,14 +5664,14 @@ loop4:
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y15
 	VPSUBD  Y3, Y15, Y0
-	VPAND   kernelsConstants<>+896(SB), Y0, Y1
+	VPAND   kernelsConstants<>+960(SB), Y0, Y1
 	ADDQ    $+3, BX
 	MOVQ    r+8(FP), SI
 	IMUL3Q  $+32, BX, BX
 	ADDQ    BX, SI
 	VMOVUPS (SI), Y15
 	VPSUBD  Y3, Y15, Y0
-	VPAND   kernelsConstants<>+896(SB), Y0, Y0
+	VPAND   kernelsConstants<>+960(SB), Y0, Y0
 	VPMINSD Y0, Y1, Y0
 	VPMINSD Y0, Y2, Y0
 	VPMINSD Y0, Y4, Y4

@@ -22,23 +22,26 @@ var (
 	inward, halfStep, step = margin{steps: -0.4}, margin{steps: 0.5, levels: 0.5}, margin{steps: 1, levels: 1}
 
 	quick    = effort{{near, near}}
-	lopsided = effort{{far, far}, {halfStep, none}, {none, halfStep}}
-	thorough = append(effort{{none, none}, {near, near}, {step, none}, {none, step}, {inward, none}, {none, inward}}, lopsided...)
+	twice    = effort{{near, near}, {far, far}}
+	thorough = effort{
+		{none, none}, {near, near}, {far, far},
+		{inward, none}, {halfStep, none}, {step, none},
+		{none, inward}, {none, halfStep}, {none, step},
+	}
 )
 
 var plans = [...]plan{
 	codec.Fast: {
 		first: quick, trial: quick,
-		opaque:      []stage{{nil, 0, 1, 100, 0.4}},
 		translucent: []stage{{nil, 0, 2, 0, 1.3}, {twoWithAlpha, 16, 1, 100, 1}},
 	},
 	codec.Default: {
-		first: lopsided, trial: quick,
-		opaque:      []stage{{nil, 0, 1, 4, 1.2}, {twoSubsets, 64, 2, 4, 1.1}},
+		first: twice, trial: quick,
+		opaque:      []stage{{twoSubsets, 32, 2, 8, 0.8}, {nil, 0, 1, 6, 0.9}},
 		translucent: []stage{{nil, 0, 4, 0, 2}, {twoWithAlpha, 64, 4, 8, 1.3}},
 	},
 	codec.Best: {
-		first: thorough, trial: effort{{near, near}, {far, far}}, last: thorough,
+		first: thorough, trial: twice, last: thorough,
 		opaque:      []stage{{nil, 0, 5, 0, 3}, {twoSubsets, 64, 8, 0, 2}, {threeSubsets, 64, 2, 30, 1.3}},
 		translucent: []stage{{nil, 0, 8, 0, 4}, {twoWithAlpha, 64, 8, 0, 2}},
 	},

@@ -6,8 +6,11 @@ import "github.com/abuild/abuild/internal/codec/lanes"
 
 // The types here are what the kernels read and write, with a block in each lane.
 
-// texels holds channels from 0 to 255.
-type texels [texelsPer][4]lanes.F
+// texels holds a block's channels, from 0 to 255, in two forms.
+type texels struct {
+	each  [texelsPer][4]lanes.F
+	pairs [texelsPer / 2][4]lanes.I // texels t and t+8 in 16-bit halves, which halves the work of moments
+}
 
 // A line is two endpoints, and an index between them for each of a subset's texels.
 type line struct {

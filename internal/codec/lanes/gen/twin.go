@@ -63,7 +63,7 @@ func (n *node) twin() string {
 	a := n.args
 	switch n.code {
 	case opVector:
-		return strings.NewReplacer("$r", n.String(), "$a", a[0].String(), "$b", a[len(a)-1].String(), "$n", fmt.Sprint(n.imm)).Replace(n.op.twin)
+		return n.vectorTwin()
 	case opSelect:
 		return fmt.Sprintf("%[1]s := %[4]s; if %[2]s { %[1]s = %[3]s }", n, a[0], a[1], a[2])
 	case opLookup:
@@ -103,6 +103,24 @@ func (n *node) twin() string {
 		return fmt.Sprintf("if %s {", a[0])
 	}
 	return "}"
+}
+
+// vectorTwin fills in an op's Go. A constant goes through a variable where the compiler
+// would otherwise refuse a conversion or a result that wraps, or a division by zero.
+func (n *node) vectorTwin() string {
+	text := n.op.twin
+	x, y := n.args[0], n.args[len(n.args)-1]
+	for i, operand := range []*node{x, y} {
+		name, expr := "$"+"ab"[i:i+1], operand.String()
+		folded := x.code == opConst && y.code == opConst || strings.Contains(text, "/ "+name) && operand.imm == 0
+		converted := strings.Contains(text, "("+name+")") || strings.Contains(text, name+">>16")
+		if operand.code == opConst && (folded || converted) && strings.Contains(text, name) {
+			variable := n.String() + name[1:]
+			text, expr = variable+" := "+expr+"\n"+text, variable
+		}
+		text = strings.ReplaceAll(text, name, expr)
+	}
+	return strings.NewReplacer("$r", n.String(), "$n", fmt.Sprint(n.imm)).Replace(text)
 }
 
 func (n *node) path() string {

@@ -14,7 +14,7 @@ func each(n int, f func(c int) gen.F) vec {
 }
 
 func load(k *gen.Kernel, texel any, channels ...int) vec {
-	return each(len(channels), func(c int) gen.F { return k.F("px[?][?]", texel, channels[c]) })
+	return each(len(channels), func(c int) gen.F { return k.F("px.each[?][?]", texel, channels[c]) })
 }
 
 func zeros(k *gen.Kernel, n int) vec { return each(n, func(int) gen.F { return k.VarF(0) }) }
@@ -46,15 +46,50 @@ func (v vec) accumulate(w vec) {
 
 func momentCount(channels int) int { return channels + channels*(channels+1)/2 }
 
-// moments returns a's channels and then the product of each pair from a and b.
-func moments(a, b vec) vec {
-	m := append(vec{}, a...)
-	for i := range a {
+// moments returns a texel's channels and then the product of each two.
+func moments(p vec) vec {
+	m := append(vec{}, p...)
+	for i := range p {
 		for j := range i + 1 {
-			m = append(m, a[i].Mul(b[j]))
+			m = append(m, p[i].Mul(p[j]))
 		}
 	}
 	return m
+}
+
+// sumMoments adds up the moments of the texels in mask, and counts them. All are whole
+// numbers, and stay below 2^24 when multiplied by the count, so floats hold them exactly.
+func sumMoments(k *gen.Kernel, mask gen.I, channels ...int) (sums vec, count gen.F) {
+	const halves = 1 | 1<<16
+	n := len(channels)
+	totals := make([]gen.I, momentCount(n))
+	for m := range totals {
+		totals[m] = k.VarI(0)
+	}
+	members, counts := k.VarI(mask.And(255).Or(mask.Shr(8).Shl(16))), k.VarI(0)
+	k.For(texels/2, func(t gen.S) {
+		member := members.And(halves)
+		members.Set(members.Shr(1))
+		counts.Set(counts.Add(member))
+		keep := member.Shl(8).Sub(member)
+		var p []gen.I
+		moment := n
+		for i, c := range channels {
+			p = append(p, k.I("px.pairs[?][?]", t, c).And(keep))
+			totals[i].Set(totals[i].Add(p[i]))
+			for j := range p {
+				totals[moment].Set(totals[moment].Add(p[i].Dot16(p[j])))
+				moment++
+			}
+		}
+	})
+	sums = each(len(totals), func(m int) gen.F {
+		if m < n {
+			return totals[m].Dot16(halves).Float()
+		}
+		return totals[m].Float()
+	})
+	return sums, counts.Dot16(halves).Float()
 }
 
 // A matrix is symmetric.

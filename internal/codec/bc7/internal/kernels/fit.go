@@ -28,8 +28,8 @@ func fit(k *gen.Kernel, channels ...int) {
 	k.If(format.Gt(0), func() {
 		f := &fitter{k: k, channels: channels, grid: newGrid(k, format)}
 		axis := f.measure()
-		f.pin(format.Shr(12).Eq(1))
 		low, high := f.extent(axis)
+		f.pin(format.Shr(12).Eq(1))
 		step := high.Sub(low).Div(f.lastIndex)
 
 		k.Store(huge, "l.err")
@@ -52,22 +52,11 @@ func (f *fitter) texel(t any) vec { return load(f.k, t, f.channels...) }
 // channel rises.
 func (f *fitter) measure() vec {
 	k, n := f.k, len(f.channels)
-	mask, count, sums := k.VarI(k.I("l.mask")), k.VarF(0), zeros(k, momentCount(n))
-	k.For(texels, func(t gen.S) {
-		member := mask.And(1).Float()
-		mask.Set(mask.Shr(1))
-		k.StoreScratch(member, "s.member[?]", t)
-		k.StoreScratch(0, "s.low[?]", t)
-		k.StoreScratch(member.Mul(f.lastIndex), "s.high[?]", t)
-		count.Set(count.Add(member))
-		p := f.texel(t).scale(member)
-		sums.accumulate(moments(p, p))
-	})
+	sums, count := sumMoments(k, k.I("l.mask"), f.channels...)
 	f.count, f.mean = count, sums[:n].scale(k.ConstF(1).Div(count))
 	if n == 1 {
 		return vec{k.ConstF(1)}
 	}
-	// Scaled by the count, these are whole numbers below 2^24, and so exact.
 	axis := symmetric(n, func(i, j, moment int) gen.F { return sums[moment].Mul(count).Sub(sums[i].Mul(sums[j])) }).axis(k)
 	return axis.scale(axis[n-1].Lt(0).F(-1, 1))
 }
@@ -100,12 +89,18 @@ func (f *fitter) pin(isAlpha gen.M) {
 	})
 }
 
-// extent returns the subset's range along the axis, from its mean.
+// extent returns the subset's range along the axis, from its mean, and fills the scratch.
 func (f *fitter) extent(axis vec) (low, high gen.F) {
 	k, centre := f.k, f.mean.dot(axis)
 	low, high = k.VarF(0), k.VarF(0)
+	mask := k.VarI(k.I("l.mask"))
 	k.For(texels, func(t gen.S) {
-		along := f.texel(t).dot(axis).Sub(centre).Mul(k.F("s.member[?]", t))
+		member := mask.And(1).Float()
+		mask.Set(mask.Shr(1))
+		k.StoreScratch(member, "s.member[?]", t)
+		k.StoreScratch(0, "s.low[?]", t)
+		k.StoreScratch(member.Mul(f.lastIndex), "s.high[?]", t)
+		along := f.texel(t).dot(axis).Sub(centre).Mul(member)
 		low.Set(low.Min(along))
 		high.Set(high.Max(along))
 	})

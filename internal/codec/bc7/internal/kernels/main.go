@@ -31,12 +31,19 @@ func main() {
 }
 
 func unpack(k *gen.Kernel) {
-	k.For(texels, func(t gen.S) {
-		word := k.I("words[?]", t)
+	k.For(texels/2, func(t gen.S) {
+		later := t.Add(texels / 2)
+		a, b := k.I("words[?]", t), k.I("words[?]", later)
 		for c := range 4 {
-			k.Store(word.Shr(8*c).And(255).Float(), "px[?][?]", t, c)
+			storePair(k, a.Shr(8*c).And(255).Or(b.Shr(8*c).And(255).Shl(16)), "px", t, later, c)
 		}
 	})
+}
+
+func storePair(k *gen.Kernel, pair gen.I, to string, t, later gen.S, channel int) {
+	k.Store(pair, to+".pairs[?][?]", t, channel)
+	k.Store(pair.And(255).Float(), to+".each[?][?]", t, channel)
+	k.Store(pair.Shr(16).Float(), to+".each[?][?]", later, channel)
 }
 
 // rotate puts fourth the channel that a choice gives a line of its own. Where that
@@ -44,11 +51,11 @@ func unpack(k *gen.Kernel) {
 func rotate(k *gen.Kernel) {
 	rotation := k.I("choice").And(3)
 	none, red, green := rotation.Eq(0), rotation.Eq(1), rotation.Eq(2)
-	k.For(texels, func(t gen.S) {
-		p := load(k, t, 0, 1, 2, 3)
-		r, g, b, a := p[0], p[1], p[2], p[3]
-		for c, v := range []gen.F{red.F(b, r), green.F(b, g), none.F(b, a), none.F(a, red.F(r, green.F(g, b)))} {
-			k.Store(v, "out[?][?]", t, c)
+	k.For(texels/2, func(t gen.S) {
+		later := t.Add(texels / 2)
+		r, g, b, a := k.I("px.pairs[?][0]", t), k.I("px.pairs[?][1]", t), k.I("px.pairs[?][2]", t), k.I("px.pairs[?][3]", t)
+		for c, pair := range []gen.I{red.I(b, r), green.I(b, g), none.I(b, a), none.I(a, red.I(r, green.I(g, b)))} {
+			storePair(k, pair, "out", t, later, c)
 		}
 	})
 }

@@ -17,7 +17,7 @@ func sumRows(k *gen.Kernel, n int) {
 		var columns [4]vec
 		for x := range columns {
 			p := load(k, first.Add(x), channels...).sub(origin)
-			columns[x] = moments(p, p)
+			columns[x] = moments(p)
 		}
 		for m := range momentCount(n) {
 			var sums [16]gen.F
@@ -79,11 +79,7 @@ func rankPartitions(k *gen.Kernel, n, subsets int) {
 
 // rankRotations gives a key to each of three separations of each of four channels.
 func rankRotations(k *gen.Kernel) {
-	origin, sums := load(k, 0, 0, 1, 2, 3), zeros(k, momentCount(4))
-	k.For(texels, func(t gen.S) {
-		p := load(k, t, 0, 1, 2, 3).sub(origin)
-		sums.accumulate(moments(p, p))
-	})
+	sums, _ := sumMoments(k, k.ConstI(0xffff), 0, 1, 2, 3)
 	all := scatter(sums, 4, k.ConstF(1.0/texels))
 	for rotation, c := range [4][4]int{{0, 1, 2, 3}, {1, 2, 3, 0}, {0, 2, 3, 1}, {0, 1, 3, 2}} {
 		along, across := symmetric(3, func(i, j, _ int) gen.F { return all[c[i]][c[j]] }).spread()

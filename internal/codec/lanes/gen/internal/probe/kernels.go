@@ -191,6 +191,21 @@ func operationsGo(in *inputs, text []byte, out *outputs) {
 		v111 := int32(v110)
 		v112 := len(text)
 		v113 := int32(v112)
+		v114b := int32(-2147450879)
+		v114 := int32(int16(v2))*int32(int16(v114b)) + (v2>>16)*(v114b>>16)
+		v115b := int32(-2147450879)
+		v115 := (v2-v115b)&0xffff | (v2>>16-v115b>>16)<<16
+		v116a := int32(-1)
+		v116 := int32(uint32(v116a) >> uint32(v3))
+		v117b := int32(1073741824)
+		v117a := int32(1073741824)
+		v117 := v117a + v117b
+		v118b := float32(0)
+		v118 := float32(v0 / v118b)
+		v119 := int32(math.MinInt32)
+		if math.Abs(float64(v118)) < 1<<31 {
+			v119 = int32(v118)
+		}
 		out.i[0][lane] = v57
 		out.i[1][lane] = v58
 		out.i[2][lane] = v59
@@ -232,6 +247,11 @@ func operationsGo(in *inputs, text []byte, out *outputs) {
 		out.i[38][lane] = v109
 		out.i[39][lane] = v111
 		out.i[40][lane] = v113
+		out.i[41][lane] = v114
+		out.i[42][lane] = v115
+		out.i[43][lane] = v116
+		out.i[44][lane] = v117
+		out.i[45][lane] = v119
 	}
 }
 

@@ -54,139 +54,151 @@ DATA kernelsConstants<>+384(SB)/8, $0x0000000200000001
 DATA kernelsConstants<>+392(SB)/8, $0x0000000400000003
 DATA kernelsConstants<>+400(SB)/8, $0x0000000600000005
 DATA kernelsConstants<>+408(SB)/8, $0xfffffff800000007
-DATA kernelsConstants<>+416(SB)/8, $0x0000000100000001
-DATA kernelsConstants<>+424(SB)/8, $0x0000000100000001
-DATA kernelsConstants<>+432(SB)/8, $0x0000000100000001
-DATA kernelsConstants<>+440(SB)/8, $0x0000000100000001
-DATA kernelsConstants<>+448(SB)/8, $0x0000000200000002
-DATA kernelsConstants<>+456(SB)/8, $0x0000000200000002
-DATA kernelsConstants<>+464(SB)/8, $0x0000000200000002
-DATA kernelsConstants<>+472(SB)/8, $0x0000000200000002
-DATA kernelsConstants<>+480(SB)/8, $0x0000000400000004
-DATA kernelsConstants<>+488(SB)/8, $0x0000000400000004
-DATA kernelsConstants<>+496(SB)/8, $0x0000000400000004
-DATA kernelsConstants<>+504(SB)/8, $0x0000000400000004
-DATA kernelsConstants<>+512(SB)/8, $0x0000000600000006
-DATA kernelsConstants<>+520(SB)/8, $0x0000000600000006
-DATA kernelsConstants<>+528(SB)/8, $0x0000000600000006
-DATA kernelsConstants<>+536(SB)/8, $0x0000000600000006
-DATA kernelsConstants<>+544(SB)/8, $0x0000000800000008
-DATA kernelsConstants<>+552(SB)/8, $0x0000000800000008
-DATA kernelsConstants<>+560(SB)/8, $0x0000000800000008
-DATA kernelsConstants<>+568(SB)/8, $0x0000000800000008
-DATA kernelsConstants<>+576(SB)/8, $0x0000000900000009
-DATA kernelsConstants<>+584(SB)/8, $0x0000000900000009
-DATA kernelsConstants<>+592(SB)/8, $0x0000000900000009
-DATA kernelsConstants<>+600(SB)/8, $0x0000000900000009
-DATA kernelsConstants<>+608(SB)/8, $0x0000000a0000000a
-DATA kernelsConstants<>+616(SB)/8, $0x0000000a0000000a
-DATA kernelsConstants<>+624(SB)/8, $0x0000000a0000000a
-DATA kernelsConstants<>+632(SB)/8, $0x0000000a0000000a
-DATA kernelsConstants<>+640(SB)/8, $0x0000000b0000000b
-DATA kernelsConstants<>+648(SB)/8, $0x0000000b0000000b
-DATA kernelsConstants<>+656(SB)/8, $0x0000000b0000000b
-DATA kernelsConstants<>+664(SB)/8, $0x0000000b0000000b
-DATA kernelsConstants<>+672(SB)/8, $0x0000000c0000000c
-DATA kernelsConstants<>+680(SB)/8, $0x0000000c0000000c
-DATA kernelsConstants<>+688(SB)/8, $0x0000000c0000000c
-DATA kernelsConstants<>+696(SB)/8, $0x0000000c0000000c
-DATA kernelsConstants<>+704(SB)/8, $0x0000000d0000000d
-DATA kernelsConstants<>+712(SB)/8, $0x0000000d0000000d
-DATA kernelsConstants<>+720(SB)/8, $0x0000000d0000000d
-DATA kernelsConstants<>+728(SB)/8, $0x0000000d0000000d
-DATA kernelsConstants<>+736(SB)/8, $0x0000000e0000000e
-DATA kernelsConstants<>+744(SB)/8, $0x0000000e0000000e
-DATA kernelsConstants<>+752(SB)/8, $0x0000000e0000000e
-DATA kernelsConstants<>+760(SB)/8, $0x0000000e0000000e
-DATA kernelsConstants<>+768(SB)/8, $0x0000000f0000000f
-DATA kernelsConstants<>+776(SB)/8, $0x0000000f0000000f
-DATA kernelsConstants<>+784(SB)/8, $0x0000000f0000000f
-DATA kernelsConstants<>+792(SB)/8, $0x0000000f0000000f
-DATA kernelsConstants<>+800(SB)/8, $0x0000001000000010
-DATA kernelsConstants<>+808(SB)/8, $0x0000001000000010
-DATA kernelsConstants<>+816(SB)/8, $0x0000001000000010
-DATA kernelsConstants<>+824(SB)/8, $0x0000001000000010
-DATA kernelsConstants<>+832(SB)/8, $0x0000001100000011
-DATA kernelsConstants<>+840(SB)/8, $0x0000001100000011
-DATA kernelsConstants<>+848(SB)/8, $0x0000001100000011
-DATA kernelsConstants<>+856(SB)/8, $0x0000001100000011
-DATA kernelsConstants<>+864(SB)/8, $0x0000001200000012
-DATA kernelsConstants<>+872(SB)/8, $0x0000001200000012
-DATA kernelsConstants<>+880(SB)/8, $0x0000001200000012
-DATA kernelsConstants<>+888(SB)/8, $0x0000001200000012
-DATA kernelsConstants<>+896(SB)/8, $0x0000001300000013
-DATA kernelsConstants<>+904(SB)/8, $0x0000001300000013
-DATA kernelsConstants<>+912(SB)/8, $0x0000001300000013
-DATA kernelsConstants<>+920(SB)/8, $0x0000001300000013
-DATA kernelsConstants<>+928(SB)/8, $0x0000001400000014
-DATA kernelsConstants<>+936(SB)/8, $0x0000001400000014
-DATA kernelsConstants<>+944(SB)/8, $0x0000001400000014
-DATA kernelsConstants<>+952(SB)/8, $0x0000001400000014
-DATA kernelsConstants<>+960(SB)/8, $0x0000001500000015
-DATA kernelsConstants<>+968(SB)/8, $0x0000001500000015
-DATA kernelsConstants<>+976(SB)/8, $0x0000001500000015
-DATA kernelsConstants<>+984(SB)/8, $0x0000001500000015
-DATA kernelsConstants<>+992(SB)/8, $0x0000001600000016
-DATA kernelsConstants<>+1000(SB)/8, $0x0000001600000016
-DATA kernelsConstants<>+1008(SB)/8, $0x0000001600000016
-DATA kernelsConstants<>+1016(SB)/8, $0x0000001600000016
-DATA kernelsConstants<>+1024(SB)/8, $0x0000001700000017
-DATA kernelsConstants<>+1032(SB)/8, $0x0000001700000017
-DATA kernelsConstants<>+1040(SB)/8, $0x0000001700000017
-DATA kernelsConstants<>+1048(SB)/8, $0x0000001700000017
-GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $1056
+DATA kernelsConstants<>+416(SB)/8, $0x8000800180008001
+DATA kernelsConstants<>+424(SB)/8, $0x8000800180008001
+DATA kernelsConstants<>+432(SB)/8, $0x8000800180008001
+DATA kernelsConstants<>+440(SB)/8, $0x8000800180008001
+DATA kernelsConstants<>+448(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+456(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+464(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+472(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+480(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+488(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+496(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+504(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+512(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+520(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+528(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+536(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+544(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+552(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+560(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+568(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+576(SB)/8, $0x0000000400000004
+DATA kernelsConstants<>+584(SB)/8, $0x0000000400000004
+DATA kernelsConstants<>+592(SB)/8, $0x0000000400000004
+DATA kernelsConstants<>+600(SB)/8, $0x0000000400000004
+DATA kernelsConstants<>+608(SB)/8, $0x0000000600000006
+DATA kernelsConstants<>+616(SB)/8, $0x0000000600000006
+DATA kernelsConstants<>+624(SB)/8, $0x0000000600000006
+DATA kernelsConstants<>+632(SB)/8, $0x0000000600000006
+DATA kernelsConstants<>+640(SB)/8, $0x0000000800000008
+DATA kernelsConstants<>+648(SB)/8, $0x0000000800000008
+DATA kernelsConstants<>+656(SB)/8, $0x0000000800000008
+DATA kernelsConstants<>+664(SB)/8, $0x0000000800000008
+DATA kernelsConstants<>+672(SB)/8, $0x0000000900000009
+DATA kernelsConstants<>+680(SB)/8, $0x0000000900000009
+DATA kernelsConstants<>+688(SB)/8, $0x0000000900000009
+DATA kernelsConstants<>+696(SB)/8, $0x0000000900000009
+DATA kernelsConstants<>+704(SB)/8, $0x0000000a0000000a
+DATA kernelsConstants<>+712(SB)/8, $0x0000000a0000000a
+DATA kernelsConstants<>+720(SB)/8, $0x0000000a0000000a
+DATA kernelsConstants<>+728(SB)/8, $0x0000000a0000000a
+DATA kernelsConstants<>+736(SB)/8, $0x0000000b0000000b
+DATA kernelsConstants<>+744(SB)/8, $0x0000000b0000000b
+DATA kernelsConstants<>+752(SB)/8, $0x0000000b0000000b
+DATA kernelsConstants<>+760(SB)/8, $0x0000000b0000000b
+DATA kernelsConstants<>+768(SB)/8, $0x0000000c0000000c
+DATA kernelsConstants<>+776(SB)/8, $0x0000000c0000000c
+DATA kernelsConstants<>+784(SB)/8, $0x0000000c0000000c
+DATA kernelsConstants<>+792(SB)/8, $0x0000000c0000000c
+DATA kernelsConstants<>+800(SB)/8, $0x0000000d0000000d
+DATA kernelsConstants<>+808(SB)/8, $0x0000000d0000000d
+DATA kernelsConstants<>+816(SB)/8, $0x0000000d0000000d
+DATA kernelsConstants<>+824(SB)/8, $0x0000000d0000000d
+DATA kernelsConstants<>+832(SB)/8, $0x0000000e0000000e
+DATA kernelsConstants<>+840(SB)/8, $0x0000000e0000000e
+DATA kernelsConstants<>+848(SB)/8, $0x0000000e0000000e
+DATA kernelsConstants<>+856(SB)/8, $0x0000000e0000000e
+DATA kernelsConstants<>+864(SB)/8, $0x0000000f0000000f
+DATA kernelsConstants<>+872(SB)/8, $0x0000000f0000000f
+DATA kernelsConstants<>+880(SB)/8, $0x0000000f0000000f
+DATA kernelsConstants<>+888(SB)/8, $0x0000000f0000000f
+DATA kernelsConstants<>+896(SB)/8, $0x0000001000000010
+DATA kernelsConstants<>+904(SB)/8, $0x0000001000000010
+DATA kernelsConstants<>+912(SB)/8, $0x0000001000000010
+DATA kernelsConstants<>+920(SB)/8, $0x0000001000000010
+DATA kernelsConstants<>+928(SB)/8, $0x0000001100000011
+DATA kernelsConstants<>+936(SB)/8, $0x0000001100000011
+DATA kernelsConstants<>+944(SB)/8, $0x0000001100000011
+DATA kernelsConstants<>+952(SB)/8, $0x0000001100000011
+DATA kernelsConstants<>+960(SB)/8, $0x0000001200000012
+DATA kernelsConstants<>+968(SB)/8, $0x0000001200000012
+DATA kernelsConstants<>+976(SB)/8, $0x0000001200000012
+DATA kernelsConstants<>+984(SB)/8, $0x0000001200000012
+DATA kernelsConstants<>+992(SB)/8, $0x0000001300000013
+DATA kernelsConstants<>+1000(SB)/8, $0x0000001300000013
+DATA kernelsConstants<>+1008(SB)/8, $0x0000001300000013
+DATA kernelsConstants<>+1016(SB)/8, $0x0000001300000013
+DATA kernelsConstants<>+1024(SB)/8, $0x0000001400000014
+DATA kernelsConstants<>+1032(SB)/8, $0x0000001400000014
+DATA kernelsConstants<>+1040(SB)/8, $0x0000001400000014
+DATA kernelsConstants<>+1048(SB)/8, $0x0000001400000014
+DATA kernelsConstants<>+1056(SB)/8, $0x0000001500000015
+DATA kernelsConstants<>+1064(SB)/8, $0x0000001500000015
+DATA kernelsConstants<>+1072(SB)/8, $0x0000001500000015
+DATA kernelsConstants<>+1080(SB)/8, $0x0000001500000015
+DATA kernelsConstants<>+1088(SB)/8, $0x0000001600000016
+DATA kernelsConstants<>+1096(SB)/8, $0x0000001600000016
+DATA kernelsConstants<>+1104(SB)/8, $0x0000001600000016
+DATA kernelsConstants<>+1112(SB)/8, $0x0000001600000016
+DATA kernelsConstants<>+1120(SB)/8, $0x0000001700000017
+DATA kernelsConstants<>+1128(SB)/8, $0x0000001700000017
+DATA kernelsConstants<>+1136(SB)/8, $0x0000001700000017
+DATA kernelsConstants<>+1144(SB)/8, $0x0000001700000017
+GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $1152
 
 // func operationsAVX2(in *inputs, text []byte, out *outputs)
 // Requires: AVX, AVX2
-TEXT ·operationsAVX2(SB), $992-40
+TEXT ·operationsAVX2(SB), $1184-40
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
 	MOVQ         in+0(FP), CX
-	VMOVUPS      (CX), Y1
-	VMOVUPS      32(CX), Y4
-	VMOVUPS      128(CX), Y2
-	VMOVUPS      160(CX), Y3
-	VCMPPS       $0x11, Y4, Y1, Y5
-	VPCMPGTD     Y3, Y2, Y15
+	VMOVUPS      (CX), Y2
+	VMOVUPS      32(CX), Y3
+	VMOVUPS      128(CX), Y1
+	VMOVUPS      160(CX), Y4
+	VCMPPS       $0x11, Y3, Y2, Y5
+	VPCMPGTD     Y4, Y1, Y15
 	VMOVUPS      Y15, 448(AX)
-	VPAND        kernelsConstants<>+0(SB), Y2, Y15
+	VPAND        kernelsConstants<>+0(SB), Y1, Y15
 	VMOVUPS      Y15, 416(AX)
-	VADDPS       Y4, Y1, Y15
+	VADDPS       Y3, Y2, Y15
 	VMOVUPS      Y15, 352(AX)
-	VSUBPS       Y4, Y1, Y15
+	VSUBPS       Y3, Y2, Y15
 	VMOVUPS      Y15, 384(AX)
-	VMULPS       Y4, Y1, Y0
-	VADDPS       Y1, Y0, Y15
+	VMULPS       Y3, Y2, Y0
+	VADDPS       Y2, Y0, Y15
 	VMOVUPS      Y15, 224(AX)
-	VDIVPS       Y4, Y1, Y15
+	VDIVPS       Y3, Y2, Y15
 	VMOVUPS      Y15, 256(AX)
-	VMINPS       Y4, Y1, Y15
+	VMINPS       Y3, Y2, Y15
 	VMOVUPS      Y15, 288(AX)
-	VMAXPS       Y4, Y1, Y15
+	VMAXPS       Y3, Y2, Y15
 	VMOVUPS      Y15, 320(AX)
-	VMAXPS       kernelsConstants<>+32(SB), Y1, Y0
+	VMAXPS       kernelsConstants<>+32(SB), Y2, Y0
 	VMINPS       kernelsConstants<>+64(SB), Y0, Y15
 	VMOVUPS      Y15, 192(AX)
-	VMOVUPS      Y1, Y0
+	VMOVUPS      Y2, Y0
 	VPAND        kernelsConstants<>+96(SB), Y0, Y0
 	VMOVUPS      Y0, Y15
 	VMOVUPS      Y15, 160(AX)
-	VMOVUPS      Y1, Y0
+	VMOVUPS      Y2, Y0
 	VPXOR        kernelsConstants<>+128(SB), Y0, Y0
 	VMOVUPS      Y0, Y7
-	VSQRTPS      Y1, Y8
-	VROUNDPS     $0x08, Y1, Y9
-	VROUNDPS     $0x09, Y1, Y10
-	VCVTDQ2PS    Y2, Y11
-	VMOVUPS      Y2, Y12
-	VBLENDVPS    Y5, Y1, Y4, Y15
+	VSQRTPS      Y2, Y8
+	VROUNDPS     $0x08, Y2, Y9
+	VROUNDPS     $0x09, Y2, Y10
+	VCVTDQ2PS    Y1, Y11
+	VMOVUPS      Y1, Y12
+	VBLENDVPS    Y5, Y2, Y3, Y15
 	VMOVUPS      Y15, (AX)
-	VPAND        Y1, Y5, Y15
+	VPAND        Y2, Y5, Y15
 	VMOVUPS      Y15, 32(AX)
 	VMOVUPS      kernelsConstants<>+64(SB), Y15
-	VSUBPS       Y1, Y15, Y15
+	VSUBPS       Y2, Y15, Y15
 	VMOVUPS      Y15, 64(AX)
-	VPERMD       kernelsConstants<>+160(SB), Y2, Y15
+	VPERMD       kernelsConstants<>+160(SB), Y1, Y15
 	VMOVUPS      Y15, 96(AX)
 	VPBROADCASTD 256(CX), Y15
 	VMOVUPS      Y15, 128(AX)
@@ -197,8 +209,8 @@ TEXT ·operationsAVX2(SB), $992-40
 	VPXOR        Y15, Y15, Y15
 	VPGATHERDD   Y14, (CX)(Y13*1), Y15
 	VMOVUPS      Y15, Y6
-	VDIVPS       kernelsConstants<>+224(SB), Y1, Y0
-	VADDPS       Y4, Y0, Y0
+	VDIVPS       kernelsConstants<>+224(SB), Y2, Y0
+	VADDPS       Y3, Y0, Y0
 	MOVQ         out+32(FP), DX
 	VMOVUPS      352(AX), Y15
 	VMOVUPS      Y15, (DX)
@@ -234,175 +246,200 @@ TEXT ·operationsAVX2(SB), $992-40
 	VMOVUPS      Y15, 576(DX)
 	VMOVUPS      Y6, 608(DX)
 	VMOVUPS      Y0, 640(DX)
-	VPADDD       Y3, Y2, Y15
-	VMOVUPS      Y15, 768(AX)
-	VPSUBD       Y3, Y2, Y15
-	VMOVUPS      Y15, 800(AX)
-	VPMULLD      Y3, Y2, Y15
-	VMOVUPS      Y15, 832(AX)
-	VPSLLD       $0x03, Y2, Y15
-	VMOVUPS      Y15, 864(AX)
-	VPMINSD      Y3, Y2, Y15
-	VMOVUPS      Y15, 896(AX)
-	VPMAXSD      Y3, Y2, Y15
-	VMOVUPS      Y15, 928(AX)
-	VPMAXSD      kernelsConstants<>+256(SB), Y2, Y0
+	VPADDD       Y4, Y1, Y15
+	VMOVUPS      Y15, 960(AX)
+	VPSUBD       Y4, Y1, Y15
+	VMOVUPS      Y15, 992(AX)
+	VPMULLD      Y4, Y1, Y15
+	VMOVUPS      Y15, 1024(AX)
+	VPSLLD       $0x03, Y1, Y15
+	VMOVUPS      Y15, 1056(AX)
+	VPMINSD      Y4, Y1, Y15
+	VMOVUPS      Y15, 1088(AX)
+	VPMAXSD      Y4, Y1, Y15
+	VMOVUPS      Y15, 1120(AX)
+	VPMAXSD      kernelsConstants<>+256(SB), Y1, Y0
 	VPMINSD      kernelsConstants<>+288(SB), Y0, Y15
-	VMOVUPS      Y15, 192(AX)
-	VPABSD       Y2, Y15
-	VMOVUPS      Y15, 224(AX)
-	VPAND        Y3, Y2, Y15
-	VMOVUPS      Y15, 256(AX)
-	VPOR         Y3, Y2, Y15
-	VMOVUPS      Y15, 288(AX)
-	VPXOR        Y3, Y2, Y15
-	VMOVUPS      Y15, 320(AX)
-	VPSLLD       $0x03, Y2, Y15
-	VMOVUPS      Y15, 352(AX)
-	VPSRLD       $0x03, Y2, Y15
 	VMOVUPS      Y15, 384(AX)
-	VPSRAD       $0x03, Y2, Y15
+	VPABSD       Y1, Y15
 	VMOVUPS      Y15, 480(AX)
-	VPSLLVD      Y3, Y2, Y15
+	VPAND        Y4, Y1, Y15
 	VMOVUPS      Y15, 512(AX)
-	VPSRLVD      Y3, Y2, Y15
+	VPOR         Y4, Y1, Y15
 	VMOVUPS      Y15, 544(AX)
-	VPSRAVD      Y3, Y2, Y15
+	VPXOR        Y4, Y1, Y15
 	VMOVUPS      Y15, 576(AX)
-	VPSUBW       Y3, Y2, Y15
+	VPSLLD       $0x03, Y1, Y15
 	VMOVUPS      Y15, 608(AX)
-	VPMADDWD     Y3, Y2, Y15
+	VPSRLD       $0x03, Y1, Y15
 	VMOVUPS      Y15, 640(AX)
-	VCVTTPS2DQ   Y1, Y15
+	VPSRAD       $0x03, Y1, Y15
 	VMOVUPS      Y15, 672(AX)
-	VCVTPS2DQ    Y1, Y15
+	VPSLLVD      Y4, Y1, Y15
 	VMOVUPS      Y15, 704(AX)
-	VMOVUPS      Y1, Y15
+	VPSRLVD      Y4, Y1, Y15
 	VMOVUPS      Y15, 736(AX)
-	VCMPPS       $0x00, Y4, Y1, Y0
+	VPSRAVD      Y4, Y1, Y15
+	VMOVUPS      Y15, 768(AX)
+	VPSUBW       Y4, Y1, Y15
+	VMOVUPS      Y15, 800(AX)
+	VPMADDWD     Y4, Y1, Y15
+	VMOVUPS      Y15, 832(AX)
+	VCVTTPS2DQ   Y2, Y15
+	VMOVUPS      Y15, 864(AX)
+	VCVTPS2DQ    Y2, Y15
+	VMOVUPS      Y15, 896(AX)
+	VMOVUPS      Y2, Y15
+	VMOVUPS      Y15, 928(AX)
+	VCMPPS       $0x00, Y3, Y2, Y0
 	VMOVUPS      Y0, Y15
-	VMOVUPS      Y15, 128(AX)
+	VMOVUPS      Y15, 320(AX)
 	VMOVUPS      Y5, Y15
+	VMOVUPS      Y15, 352(AX)
+	VCMPPS       $0x12, Y3, Y2, Y0
+	VMOVUPS      Y0, Y15
+	VMOVUPS      Y15, 288(AX)
+	VCMPPS       $0x1e, Y3, Y2, Y0
+	VMOVUPS      Y0, Y15
+	VMOVUPS      Y15, 256(AX)
+	VCMPPS       $0x1d, Y3, Y2, Y0
+	VMOVUPS      Y0, Y15
+	VMOVUPS      Y15, 224(AX)
+	VPCMPEQD     Y4, Y1, Y0
+	VMOVUPS      Y0, Y15
 	VMOVUPS      Y15, 160(AX)
-	VCMPPS       $0x12, Y4, Y1, Y0
-	VMOVUPS      Y0, Y15
-	VMOVUPS      Y15, 96(AX)
-	VCMPPS       $0x1e, Y4, Y1, Y0
-	VMOVUPS      Y0, Y15
-	VMOVUPS      Y15, 64(AX)
-	VCMPPS       $0x1d, Y4, Y1, Y0
-	VMOVUPS      Y0, Y15
-	VMOVUPS      Y15, 32(AX)
-	VPCMPEQD     Y3, Y2, Y0
-	VMOVUPS      Y0, Y12
 	VMOVUPS      448(AX), Y15
 	VMOVUPS      Y15, Y15
-	VMOVUPS      Y15, (AX)
+	VMOVUPS      Y15, 192(AX)
 	VMOVUPS      kernelsConstants<>+320(SB), Y15
-	VPCMPGTD     Y2, Y15, Y0
-	VMOVUPS      Y0, Y11
+	VPCMPGTD     Y1, Y15, Y0
+	VMOVUPS      Y0, Y15
+	VMOVUPS      Y15, 128(AX)
 	VPAND        448(AX), Y5, Y0
-	VMOVUPS      Y0, Y10
+	VMOVUPS      Y0, Y15
+	VMOVUPS      Y15, 96(AX)
 	VPOR         448(AX), Y5, Y0
-	VMOVUPS      Y0, Y9
+	VMOVUPS      Y0, Y15
+	VMOVUPS      Y15, 64(AX)
 	VMOVUPS      448(AX), Y15
 	VPANDN       Y5, Y15, Y0
-	VMOVUPS      Y0, Y8
+	VMOVUPS      Y0, Y15
+	VMOVUPS      Y15, 32(AX)
 	VMOVUPS      Y5, Y0
 	VPCMPEQD     kernelsConstants<>+352(SB), Y0, Y0
-	VMOVUPS      Y0, Y6
-	VBLENDVPS    Y5, Y2, Y3, Y5
-	VPERMD       kernelsConstants<>+384(SB), Y2, Y7
+	VMOVUPS      Y0, Y11
+	VBLENDVPS    Y5, Y1, Y4, Y12
+	VPERMD       kernelsConstants<>+384(SB), Y1, Y15
+	VMOVUPS      Y15, (AX)
 	VMOVUPS      416(AX), Y15
 	VPSLLD       $0x02, Y15, Y0
 	LEAQ         ·squares+0(SB), BX
 	VPCMPEQD     Y14, Y14, Y14
 	VPXOR        Y15, Y15, Y15
 	VPGATHERDD   Y14, (BX)(Y0*1), Y15
-	VMOVUPS      Y15, Y4
+	VMOVUPS      Y15, Y10
 	VMOVUPS      416(AX), Y15
 	VPSLLD       $0x00, Y15, Y0
 	MOVQ         text_base+8(FP), BX
 	VPCMPEQD     Y14, Y14, Y14
 	VPXOR        Y15, Y15, Y15
 	VPGATHERDD   Y14, (BX)(Y0*1), Y15
-	VMOVUPS      Y15, Y2
-	VPBROADCASTD 1(BX), Y3
+	VMOVUPS      Y15, Y8
+	VPBROADCASTD 1(BX), Y9
 	MOVBQZX      262(CX), CX
 	VMOVQ        CX, X15
-	VPBROADCASTD X15, Y1
+	VPBROADCASTD X15, Y7
 	MOVQ         text_len+16(FP), CX
 	VMOVQ        CX, X15
-	VPBROADCASTD X15, Y0
-	VMOVUPS      768(AX), Y15
+	VPBROADCASTD X15, Y3
+	VPMADDWD     kernelsConstants<>+416(SB), Y1, Y5
+	VPSUBW       kernelsConstants<>+416(SB), Y1, Y1
+	VMOVUPS      kernelsConstants<>+448(SB), Y15
+	VPSRLVD      Y4, Y15, Y4
+	VMOVUPS      kernelsConstants<>+480(SB), Y15
+	VPADDD       kernelsConstants<>+480(SB), Y15, Y6
+	VDIVPS       kernelsConstants<>+352(SB), Y2, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VMOVUPS      960(AX), Y15
 	VMOVUPS      Y15, 1024(DX)
-	VMOVUPS      800(AX), Y15
+	VMOVUPS      992(AX), Y15
 	VMOVUPS      Y15, 1056(DX)
-	VMOVUPS      832(AX), Y15
+	VMOVUPS      1024(AX), Y15
 	VMOVUPS      Y15, 1088(DX)
-	VMOVUPS      864(AX), Y15
+	VMOVUPS      1056(AX), Y15
 	VMOVUPS      Y15, 1120(DX)
-	VMOVUPS      896(AX), Y15
+	VMOVUPS      1088(AX), Y15
 	VMOVUPS      Y15, 1152(DX)
-	VMOVUPS      928(AX), Y15
+	VMOVUPS      1120(AX), Y15
 	VMOVUPS      Y15, 1184(DX)
-	VMOVUPS      192(AX), Y15
-	VMOVUPS      Y15, 1216(DX)
-	VMOVUPS      224(AX), Y15
-	VMOVUPS      Y15, 1248(DX)
-	VMOVUPS      256(AX), Y15
-	VMOVUPS      Y15, 1280(DX)
-	VMOVUPS      288(AX), Y15
-	VMOVUPS      Y15, 1312(DX)
-	VMOVUPS      320(AX), Y15
-	VMOVUPS      Y15, 1344(DX)
-	VMOVUPS      352(AX), Y15
-	VMOVUPS      Y15, 1376(DX)
 	VMOVUPS      384(AX), Y15
-	VMOVUPS      Y15, 1408(DX)
+	VMOVUPS      Y15, 1216(DX)
 	VMOVUPS      480(AX), Y15
-	VMOVUPS      Y15, 1440(DX)
+	VMOVUPS      Y15, 1248(DX)
 	VMOVUPS      512(AX), Y15
-	VMOVUPS      Y15, 1472(DX)
+	VMOVUPS      Y15, 1280(DX)
 	VMOVUPS      544(AX), Y15
-	VMOVUPS      Y15, 1504(DX)
+	VMOVUPS      Y15, 1312(DX)
 	VMOVUPS      576(AX), Y15
-	VMOVUPS      Y15, 1536(DX)
+	VMOVUPS      Y15, 1344(DX)
 	VMOVUPS      608(AX), Y15
-	VMOVUPS      Y15, 1568(DX)
+	VMOVUPS      Y15, 1376(DX)
 	VMOVUPS      640(AX), Y15
-	VMOVUPS      Y15, 1600(DX)
+	VMOVUPS      Y15, 1408(DX)
 	VMOVUPS      672(AX), Y15
-	VMOVUPS      Y15, 1632(DX)
+	VMOVUPS      Y15, 1440(DX)
 	VMOVUPS      704(AX), Y15
-	VMOVUPS      Y15, 1664(DX)
+	VMOVUPS      Y15, 1472(DX)
 	VMOVUPS      736(AX), Y15
+	VMOVUPS      Y15, 1504(DX)
+	VMOVUPS      768(AX), Y15
+	VMOVUPS      Y15, 1536(DX)
+	VMOVUPS      800(AX), Y15
+	VMOVUPS      Y15, 1568(DX)
+	VMOVUPS      832(AX), Y15
+	VMOVUPS      Y15, 1600(DX)
+	VMOVUPS      864(AX), Y15
+	VMOVUPS      Y15, 1632(DX)
+	VMOVUPS      896(AX), Y15
+	VMOVUPS      Y15, 1664(DX)
+	VMOVUPS      928(AX), Y15
 	VMOVUPS      Y15, 1696(DX)
-	VMOVUPS      128(AX), Y15
+	VMOVUPS      320(AX), Y15
 	VMOVUPS      Y15, 1728(DX)
-	VMOVUPS      160(AX), Y15
+	VMOVUPS      352(AX), Y15
 	VMOVUPS      Y15, 1760(DX)
-	VMOVUPS      96(AX), Y15
+	VMOVUPS      288(AX), Y15
 	VMOVUPS      Y15, 1792(DX)
-	VMOVUPS      64(AX), Y15
+	VMOVUPS      256(AX), Y15
 	VMOVUPS      Y15, 1824(DX)
-	VMOVUPS      32(AX), Y15
+	VMOVUPS      224(AX), Y15
 	VMOVUPS      Y15, 1856(DX)
-	VMOVUPS      Y12, 1888(DX)
-	VMOVUPS      (AX), Y15
+	VMOVUPS      160(AX), Y15
+	VMOVUPS      Y15, 1888(DX)
+	VMOVUPS      192(AX), Y15
 	VMOVUPS      Y15, 1920(DX)
-	VMOVUPS      Y11, 1952(DX)
-	VMOVUPS      Y10, 1984(DX)
-	VMOVUPS      Y9, 2016(DX)
-	VMOVUPS      Y8, 2048(DX)
-	VMOVUPS      Y6, 2080(DX)
-	VMOVUPS      Y5, 2112(DX)
-	VMOVUPS      Y7, 2144(DX)
-	VMOVUPS      Y4, 2176(DX)
-	VMOVUPS      Y2, 2208(DX)
-	VMOVUPS      Y3, 2240(DX)
-	VMOVUPS      Y1, 2272(DX)
-	VMOVUPS      Y0, 2304(DX)
+	VMOVUPS      128(AX), Y15
+	VMOVUPS      Y15, 1952(DX)
+	VMOVUPS      96(AX), Y15
+	VMOVUPS      Y15, 1984(DX)
+	VMOVUPS      64(AX), Y15
+	VMOVUPS      Y15, 2016(DX)
+	VMOVUPS      32(AX), Y15
+	VMOVUPS      Y15, 2048(DX)
+	VMOVUPS      Y11, 2080(DX)
+	VMOVUPS      Y12, 2112(DX)
+	VMOVUPS      (AX), Y15
+	VMOVUPS      Y15, 2144(DX)
+	VMOVUPS      Y10, 2176(DX)
+	VMOVUPS      Y8, 2208(DX)
+	VMOVUPS      Y9, 2240(DX)
+	VMOVUPS      Y7, 2272(DX)
+	VMOVUPS      Y3, 2304(DX)
+	VMOVUPS      Y5, 2336(DX)
+	VMOVUPS      Y1, 2368(DX)
+	VMOVUPS      Y4, 2400(DX)
+	VMOVUPS      Y6, 2432(DX)
+	VMOVUPS      Y0, 2464(DX)
 	VZEROUPPER
 	RET
 
@@ -415,73 +452,73 @@ TEXT ·crowdedAVX2(SB), $512-24
 	VMOVUPS kernelsConstants<>+352(SB), Y15
 	VPADDD  128(CX), Y15, Y0
 	VMOVUPS Y0, Y12
-	VMOVUPS kernelsConstants<>+416(SB), Y15
+	VMOVUPS kernelsConstants<>+512(SB), Y15
 	VPADDD  160(CX), Y15, Y0
 	VMOVUPS Y0, Y10
-	VMOVUPS kernelsConstants<>+448(SB), Y15
+	VMOVUPS kernelsConstants<>+544(SB), Y15
 	VPADDD  192(CX), Y15, Y0
 	VMOVUPS Y0, Y8
 	VMOVUPS kernelsConstants<>+0(SB), Y15
 	VPADDD  224(CX), Y15, Y0
 	VMOVUPS Y0, Y7
-	VMOVUPS kernelsConstants<>+480(SB), Y15
+	VMOVUPS kernelsConstants<>+576(SB), Y15
 	VPADDD  128(CX), Y15, Y0
 	VMOVUPS Y0, Y5
 	VMOVUPS kernelsConstants<>+288(SB), Y15
 	VPADDD  160(CX), Y15, Y0
 	VMOVUPS Y0, 448(AX)
-	VMOVUPS kernelsConstants<>+512(SB), Y15
+	VMOVUPS kernelsConstants<>+608(SB), Y15
 	VPADDD  192(CX), Y15, Y0
 	VMOVUPS Y0, 416(AX)
 	VMOVUPS kernelsConstants<>+320(SB), Y15
 	VPADDD  224(CX), Y15, Y0
 	VMOVUPS Y0, 384(AX)
-	VMOVUPS kernelsConstants<>+544(SB), Y15
+	VMOVUPS kernelsConstants<>+640(SB), Y15
 	VPADDD  128(CX), Y15, Y0
 	VMOVUPS Y0, 352(AX)
-	VMOVUPS kernelsConstants<>+576(SB), Y15
+	VMOVUPS kernelsConstants<>+672(SB), Y15
 	VPADDD  160(CX), Y15, Y0
 	VMOVUPS Y0, 320(AX)
-	VMOVUPS kernelsConstants<>+608(SB), Y15
+	VMOVUPS kernelsConstants<>+704(SB), Y15
 	VPADDD  192(CX), Y15, Y0
 	VMOVUPS Y0, 288(AX)
-	VMOVUPS kernelsConstants<>+640(SB), Y15
+	VMOVUPS kernelsConstants<>+736(SB), Y15
 	VPADDD  224(CX), Y15, Y0
 	VMOVUPS Y0, 256(AX)
-	VMOVUPS kernelsConstants<>+672(SB), Y15
+	VMOVUPS kernelsConstants<>+768(SB), Y15
 	VPADDD  128(CX), Y15, Y0
 	VMOVUPS Y0, 224(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
+	VMOVUPS kernelsConstants<>+800(SB), Y15
 	VPADDD  160(CX), Y15, Y0
 	VMOVUPS Y0, 192(AX)
-	VMOVUPS kernelsConstants<>+736(SB), Y15
+	VMOVUPS kernelsConstants<>+832(SB), Y15
 	VPADDD  192(CX), Y15, Y0
 	VMOVUPS Y0, 160(AX)
-	VMOVUPS kernelsConstants<>+768(SB), Y15
+	VMOVUPS kernelsConstants<>+864(SB), Y15
 	VPADDD  224(CX), Y15, Y0
 	VMOVUPS Y0, 128(AX)
-	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMOVUPS kernelsConstants<>+896(SB), Y15
 	VPADDD  128(CX), Y15, Y0
 	VMOVUPS Y0, 96(AX)
-	VMOVUPS kernelsConstants<>+832(SB), Y15
+	VMOVUPS kernelsConstants<>+928(SB), Y15
 	VPADDD  160(CX), Y15, Y0
 	VMOVUPS Y0, 64(AX)
-	VMOVUPS kernelsConstants<>+864(SB), Y15
+	VMOVUPS kernelsConstants<>+960(SB), Y15
 	VPADDD  192(CX), Y15, Y0
 	VMOVUPS Y0, 32(AX)
-	VMOVUPS kernelsConstants<>+896(SB), Y15
+	VMOVUPS kernelsConstants<>+992(SB), Y15
 	VPADDD  224(CX), Y15, Y0
 	VMOVUPS Y0, (AX)
-	VMOVUPS kernelsConstants<>+928(SB), Y15
+	VMOVUPS kernelsConstants<>+1024(SB), Y15
 	VPADDD  128(CX), Y15, Y0
 	VMOVUPS Y0, Y11
-	VMOVUPS kernelsConstants<>+960(SB), Y15
+	VMOVUPS kernelsConstants<>+1056(SB), Y15
 	VPADDD  160(CX), Y15, Y0
 	VMOVUPS Y0, Y9
-	VMOVUPS kernelsConstants<>+992(SB), Y15
+	VMOVUPS kernelsConstants<>+1088(SB), Y15
 	VPADDD  192(CX), Y15, Y0
 	VMOVUPS Y0, Y6
-	VMOVUPS kernelsConstants<>+1024(SB), Y15
+	VMOVUPS kernelsConstants<>+1120(SB), Y15
 	VPADDD  224(CX), Y15, Y0
 	VMOVUPS Y0, Y4
 	MOVQ    n+8(FP), DX
@@ -610,7 +647,7 @@ loop74:
 	VPMULLD      kernelsConstants<>+0(SB), Y4, Y0
 	VPADDD       416(AX), Y0, Y0
 	VPXOR        Y3, Y0, Y4
-	VPAND        kernelsConstants<>+416(SB), Y12, Y0
+	VPAND        kernelsConstants<>+512(SB), Y12, Y0
 	VPCMPEQD     kernelsConstants<>+352(SB), Y0, Y2
 	VTESTPS      Y2, Y2
 	JEQ          end179

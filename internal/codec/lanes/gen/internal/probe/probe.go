@@ -15,7 +15,7 @@ type inputs struct {
 
 type outputs struct {
 	f [32]lanes.F
-	i [48]lanes.I
+	i [64]lanes.I
 }
 
 var squares = [4]int32{0, 1, 4, 9}
