@@ -1,8 +1,31 @@
 // Package astc encodes and decodes two-dimensional LDR ASTC.
+//
+// A block can share its 128 bits between weights and colours in hundreds of ways,
+// and the encoder's speed comes from trying few of them. Flat blocks become void
+// extents. The rest go in batches through up to three layouts: one line through
+// colour space, a second plane of weights for the channel that strays most, and
+// two partitions. A block stops when its error is low enough for the quality.
+//
+// For each layout (propose.go), lines are fitted and every mode's error is
+// estimated as a sum: the texels' distance from the lines that its endpoints can
+// express, the detail that is finer than its weight grid, and the rounding of its
+// weights and colours. Partition patterns are ranked from tables of subset sums,
+// by how well they agree with a free split of the texels between two lines.
+//
+// The best few modes are then tried (trial.go). Trials are sorted by weight grid,
+// so that eight blocks share one in the lanes of a vector; their ranges and
+// endpoint modes may differ. A trial fits the grid by least squares, looks for the
+// stretch of the line that rounds best, rounds each point so as to make up for its
+// neighbours, refits the endpoints, stores them in the best of the plain, offset,
+// blue-contracted, scaled and luminance forms, and fits the weights again. The
+// least error, as the block will really decode, wins.
+//
+// No lane sees another, so a block's bytes do not depend on its company. The
+// kernels are described in the kernels folder. The encoder never uses three or four
+// partitions, or partitions with two planes; the decoder reads them all.
 package astc
 
 import (
-	"encoding/binary"
 	"fmt"
 
 	"github.com/abuild/abuild/internal/codec"
@@ -23,41 +46,4 @@ func (o Options) footprint() size {
 		return s
 	}
 	panic(fmt.Sprintf("astc: no %dx%d footprint; use one from 4x4 to 8x8", s.w, s.h))
-}
-
-// Encode writes 16 bytes to dst for each block of src.
-func Encode(dst []byte, src codec.Image, opts Options) {
-	f := opts.footprint()
-	for y := 0; y < src.Height; y += f.h {
-		for x := 0; x < src.Width; x += f.w {
-			var w word
-			lo, hi := colour{255, 255, 255, 255}, colour{}
-			var px [16]colour
-			for i := range px {
-				at := min(y+i/4*(f.h-1)/3, src.Height-1)*src.Stride + 4*min(x+i%4*(f.w-1)/3, src.Width-1)
-				for c := range 4 {
-					px[i][c] = int(src.Pix[at+c])
-					lo[c], hi[c] = min(lo[c], px[i][c]), max(hi[c], px[i][c])
-				}
-			}
-			var weights [20]uint8
-			for i, p := range px {
-				dot, length := 0, 1
-				for c := range 4 {
-					dot += (p[c] - lo[c]) * (hi[c] - lo[c])
-					length += (hi[c] - lo[c]) * (hi[c] - lo[c])
-				}
-				weights[i] = uint8((3*dot + length/2) / length)
-			}
-			quant(2).write(&w, 0, weights[:16])
-			w = w.reversed()
-			w.put(0, 0x42|int(rgba)<<13)
-			for c := range 4 {
-				w.put(17+16*c, lo[c]|hi[c]<<8)
-			}
-			binary.LittleEndian.PutUint64(dst, w.lo)
-			binary.LittleEndian.PutUint64(dst[8:], w.hi)
-			dst = dst[blockBytes:]
-		}
-	}
 }

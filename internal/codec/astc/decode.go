@@ -1,10 +1,6 @@
 package astc
 
-import (
-	"encoding/binary"
-
-	"github.com/abuild/abuild/internal/codec"
-)
+import "github.com/abuild/abuild/internal/codec"
 
 // errorColour is what a GPU shows for an illegal block.
 var errorColour = [4]byte{255, 0, 255, 255}
@@ -20,7 +16,7 @@ func Decode(blocks []byte, width, height int, opts Options) codec.Image {
 		for x := 0; x < width; x += footprint.w {
 			var w word // zero is illegal
 			if len(blocks) >= blockBytes {
-				w = word{binary.LittleEndian.Uint64(blocks), binary.LittleEndian.Uint64(blocks[8:])}
+				w = loadWord(blocks)
 				blocks = blocks[blockBytes:]
 			}
 			if !decodeBlock(texels, w, footprint, opts.SRGB) {

@@ -1,9 +1,21 @@
 package astc
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // A word is a block's 128 bits. Bit 0 is the low bit of the first byte.
 type word struct{ lo, hi uint64 }
+
+func loadWord(src []byte) word {
+	return word{binary.LittleEndian.Uint64(src), binary.LittleEndian.Uint64(src[8:])}
+}
+
+func (w word) store(dst []byte) {
+	binary.LittleEndian.PutUint64(dst, w.lo)
+	binary.LittleEndian.PutUint64(dst[8:], w.hi)
+}
 
 // field returns the n bits from pos up, where n is at most 32.
 func (w word) field(pos, n int) int {
