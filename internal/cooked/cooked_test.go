@@ -30,7 +30,7 @@ func fullSample() *Sample {
 	s.Maybe = new(uint32(7))
 	tree := &SampleTree{Label: "root", Children: []SampleTree{{Label: "leaf"}}}
 	s.Shapes = []SampleShape{{Radius: new(2.5)}, {}, {Name: new("é")}, {Tree: &tree}, {Pair: &[2]uint8{8, 9}}}
-	s.Vertices = BulkOf([]SampleVertex{{Position: [3]float32{1, 2, float32(math.Inf(1))}, Bone: 0x102, Weights: [2]uint8{3, 4}}})
+	s.Vertices = BulkOf([]SampleVertex{{Position: [3]float32{1, 2, float32(math.Inf(1))}, Bone: 0x102, Weights: [2]uint8{3, 4}, Id: 5}})
 	s.Levels = []SampleLevel{{Data: BulkOf([]byte("large level"))}, {Data: BulkOf([]byte("small"))}}
 	s.State.Tags = []string{"a", ""}
 	s.Note = "soon gone"
@@ -105,7 +105,7 @@ func TestBytesAreAsDocumented(t *testing.T) {
 		}
 
 		vertex := o.AppendUint32(o.AppendUint32(o.AppendUint32(nil, 0x3f800000), 0x40000000), 0x7f800000)
-		if at := bytes.Index(data, append(o.AppendUint16(vertex, 0x102), 3, 4)); at < 0 || at%16 != 0 {
+		if at := bytes.Index(data, o.AppendUint64(append(o.AppendUint16(vertex, 0x102), 3, 4), 5)); at < 0 || at%16 != 0 {
 			t.Errorf("the vertex is at %d", at)
 		}
 	}

@@ -34,6 +34,7 @@ type SampleVertex struct {
 	Position [3]float32
 	Bone     uint16
 	Weights  [2]uint8
+	Id       uint64
 }
 
 type SampleTree struct {
@@ -122,7 +123,7 @@ func init() {
 	sources["sample.schema"] = "" +
 		"enum SampleColor: u8 { red = 1, blue = 0x7 }\n" +
 		"flags SampleBits: u64 { low = 1, high = 0x8000000000000000 }\n" +
-		"struct SampleVertex { position: [3]f32, bone: u16, weights: [2]u8 }\n" +
+		"struct SampleVertex { position: [3]f32, bone: u16, weights: [2]u8, id: u64 }\n" +
 		"struct SampleTree { label: string, children: []SampleTree }\n" +
 		"union SampleShape { radius: f64 @range(0, 1e3), name: string, tree: ?SampleTree, pair: [2]u8 }\n" +
 		"struct SampleLevel { data: bulk u8 @temporary }\n" +

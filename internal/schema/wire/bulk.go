@@ -1,10 +1,10 @@
 package wire
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"unsafe"
 
 	"github.com/abuild/abuild/internal/schema"
@@ -79,13 +79,23 @@ func (o Order) swapped(t *schema.Type) bool { return o != native && wordSize(t) 
 
 // swap turns whole values of a plain type to the other byte order.
 func swap(t *schema.Type, b []byte) {
-	if size := wordSize(t); size != 0 {
-		for ; len(b) > 0; b = b[size:] {
-			slices.Reverse(b[:size])
+	switch size := wordSize(t); {
+	case size == 1:
+	case size == 2:
+		for ; len(b) >= 2; b = b[2:] {
+			b[0], b[1] = b[1], b[0]
 		}
-	} else if t.Kind == schema.Array {
+	case size == 4:
+		for ; len(b) >= 4; b = b[4:] {
+			binary.BigEndian.PutUint32(b, binary.LittleEndian.Uint32(b))
+		}
+	case size == 8:
+		for ; len(b) >= 8; b = b[8:] {
+			binary.BigEndian.PutUint64(b, binary.LittleEndian.Uint64(b))
+		}
+	case t.Kind == schema.Array:
 		swap(t.Elem, b)
-	} else {
+	default:
 		for ; len(b) > 0; b = b[t.Size:] {
 			for _, f := range t.Fields {
 				swap(f.Type, b[f.Offset:][:f.Type.Size])
