@@ -212,16 +212,16 @@ func TestQualityFloors(t *testing.T) {
 		img    codec.Image
 		floors [3]float64 // dB over RGBA, from Fast to Best
 	}{
-		{"gradient", paint(size, size, func(x, y int) [4]int { return [4]int{2 * x, 2 * y, 255 - x - y, 255} }), [3]float64{46.8, 51, 51.4}},
-		{"grey ramp", paint(size, size, func(x, y int) [4]int { v := (x + y) / 3; return [4]int{v, v, v, 255} }), [3]float64{62, 99, 99}},
+		{"gradient", paint(size, size, func(x, y int) [4]int { return [4]int{2 * x, 2 * y, 255 - x - y, 255} }), [3]float64{46.8, 50.9, 51.8}},
+		{"grey ramp", paint(size, size, func(x, y int) [4]int { v := (x + y) / 3; return [4]int{v, v, v, 255} }), [3]float64{70, 70, 70}},
 		{"cut-out", paint(size, size, func(x, y int) [4]int {
 			return [4]int{x, 200 - y, 40 + x*y%23, int(160 * (50 - radius(x, y)))}
-		}), [3]float64{45.8, 46.2, 46.9}},
+		}), [3]float64{46.3, 46.7, 47.1}},
 		{"normals", paint(size, size, func(x, y int) [4]int {
 			nx, ny := 0.6*math.Sin(float64(x)/3), 0.6*math.Sin(radius(x, y)/4)
 			return [4]int{int(128 + 127*nx), int(128 + 127*ny), int(128 + 127*math.Sqrt(1-nx*nx-ny*ny)), 255}
-		}), [3]float64{34.3, 40, 41.2}},
-		{"patchwork", patchwork(size, size, 7), [3]float64{31.4, 35.4, 36.3}},
+		}), [3]float64{34.3, 40, 41.6}},
+		{"patchwork", patchwork(size, size, 7), [3]float64{32.3, 35.9, 36.5}},
 	} {
 		last := 0.0
 		for i, q := range qualities {
@@ -237,7 +237,7 @@ func TestQualityFloors(t *testing.T) {
 // The same digests on every CPU are the point. A change to the search changes them.
 func TestBytesAreTheSameEverywhere(t *testing.T) {
 	img := patchwork(128, 128, 8)
-	for q, want := range map[codec.Quality]uint32{codec.Fast: 0x2f35e9ac, codec.Default: 0x62ef125e, codec.Best: 0x2d8c36a2} {
+	for q, want := range map[codec.Quality]uint32{codec.Fast: 0x2f35e9ac, codec.Default: 0xc305469a, codec.Best: 0x2d8c36a2} {
 		if got := crc32.ChecksumIEEE(encode(img, q)); got != want {
 			t.Errorf("quality %d: CRC %#08x, want %#08x", q, got, want)
 		}

@@ -260,8 +260,8 @@ func fitFourthGo(px *texels, e effort, s *fitScratch, l *line) {
 				}
 				v56 = v74
 			}
-			v77 := int32(uint32(v0) >> 12)
-			v78 := v77 == int32(1)
+			v77 := v0 & int32(4096)
+			v78 := v77 > int32(0)
 			v79 := float32(0)
 			v80 := float32(0)
 			v81 := float32(255)
@@ -372,7 +372,7 @@ func fitFourthGo(px *texels, e effort, s *fitScratch, l *line) {
 			}
 			v139 := v56 - v55
 			v140 := float32(v139 / v13)
-			l.err[lane] = float32(1e+09)
+			l.err[lane] = float32(1e+30)
 			v142 := len(e)
 			for v143 := range v142 {
 				v144 := float32(e[v143].low.steps)
@@ -406,255 +406,257 @@ func fitFourthGo(px *texels, e effort, s *fitScratch, l *line) {
 					v169 := float32(v168 * v165)
 					v170 := v169 - v166
 					v171 := s.low[v167][lane]
-					v172 := s.high[v167][lane]
-					v173 := v171
+					v172 := v171
 					if v170 > v171 {
-						v173 = v170
+						v172 = v170
 					}
-					v174 := v172
-					if v173 < v172 {
-						v174 = v173
+					v173 := s.high[v167][lane]
+					v174 := v173
+					if v172 < v173 {
+						v174 = v172
 					}
 					v175 := float32(math.RoundToEven(float64(v174)))
 					v176 := float32(v175 * v14)
 					v177 := float32(math.RoundToEven(float64(v176)))
-					v178 := float32(v177 * float32(0.015625))
-					v179 := v158 + v178
-					v158 = v179
-					v181 := float32(v178 * v178)
-					v182 := v159 + v181
+					v178 := float32(v177 * v177)
+					v179 := float32(v168 * v177)
+					v180 := v158 + v177
+					v158 = v180
+					v182 := v159 + v178
 					v159 = v182
-					v184 := float32(v168 * v178)
-					v185 := v160 + v184
-					v160 = v185
+					v184 := v160 + v179
+					v160 = v184
 				}
-				v188 := v158 - v159
-				v189 := v51 - v158
-				v190 := v189 - v188
-				v191 := v190 + float32(0.00390625)
-				v192 := v159 + float32(0.00390625)
-				v193 := float32(v191 * v192)
-				v194 := float32(v188 * v188)
-				v195 := v193 - v194
-				v196 := float32(float32(1) / v195)
-				v197 := float32(v53 * v158)
-				v198 := v160 - v197
-				v199 := v150 - v53
-				v200 := float32(v199 * float32(0.00390625))
-				v201 := v200 - v198
-				v202 := float32(v201 * v196)
-				v203 := v157 - v53
-				v204 := float32(v203 * float32(0.00390625))
-				v205 := v204 + v198
-				v206 := float32(v205 * v196)
-				v207 := float32(v202 * v192)
-				v208 := float32(v206 * v188)
-				v209 := v207 - v208
-				v210 := v209 + v53
-				v211 := float32(v206 * v191)
-				v212 := float32(v202 * v188)
-				v213 := v211 - v212
-				v214 := v213 + v53
-				v215 := float32(v188 / v191)
-				v216 := float32(v188 / v192)
-				v217 := float32(0)
-				if v214 > float32(0) {
-					v217 = v214
+				v187 := float32(v158 * float32(0.015625))
+				v188 := float32(v159 * float32(0.00024414063))
+				v189 := float32(v160 * float32(0.015625))
+				v190 := v187 - v188
+				v191 := v51 - v187
+				v192 := v191 - v190
+				v193 := v192 + float32(0.00390625)
+				v194 := v188 + float32(0.00390625)
+				v195 := float32(v193 * v194)
+				v196 := float32(v190 * v190)
+				v197 := v195 - v196
+				v198 := float32(float32(1) / v197)
+				v199 := float32(v53 * v187)
+				v200 := v189 - v199
+				v201 := v150 - v53
+				v202 := float32(v201 * float32(0.00390625))
+				v203 := v202 - v200
+				v204 := float32(v203 * v198)
+				v205 := v157 - v53
+				v206 := float32(v205 * float32(0.00390625))
+				v207 := v206 + v200
+				v208 := float32(v207 * v198)
+				v209 := float32(v204 * v194)
+				v210 := float32(v208 * v190)
+				v211 := v209 - v210
+				v212 := v211 + v53
+				v213 := float32(v208 * v193)
+				v214 := float32(v204 * v190)
+				v215 := v213 - v214
+				v216 := v215 + v53
+				v217 := float32(v190 / v193)
+				v218 := float32(v190 / v194)
+				v219 := float32(0)
+				if v216 > float32(0) {
+					v219 = v216
 				}
-				v218 := float32(255)
-				if v217 < float32(255) {
-					v218 = v217
-				}
-				v219 := v80
-				if v218 > v80 {
-					v219 = v218
-				}
-				v220 := v82
-				if v219 < v82 {
+				v220 := float32(255)
+				if v219 < float32(255) {
 					v220 = v219
 				}
-				v221 := v220 - v214
-				v222 := float32(v221 * v215)
-				v223 := v210 - v222
-				v224 := v79
-				if v223 > v79 {
-					v224 = v223
+				v221 := v80
+				if v220 > v80 {
+					v221 = v220
 				}
-				v225 := v81
-				if v224 < v81 {
-					v225 = v224
+				v222 := v82
+				if v221 < v82 {
+					v222 = v221
 				}
-				v226 := float32(v188 * v216)
-				v227 := v191 - v226
-				v228 := float32(1e+30)
-				v229 := int32(0)
-				v230 := int32(0)
-				for v231 := range int(4) {
-					v232 := int32(v231)
-					v233 := int32(uint32(v10) >> uint32(v232))
-					v234 := v233 & int32(1)
-					v235 := v234 == int32(1)
-					v236 := v235 && v1
-					if v236 {
-						v238 := v232 & int32(1)
-						v239 := float32(v238)
-						v240 := int32(uint32(v232) >> 1)
+				v223 := v222 - v216
+				v224 := float32(v223 * v217)
+				v225 := v212 - v224
+				v226 := v79
+				if v225 > v79 {
+					v226 = v225
+				}
+				v227 := v81
+				if v226 < v81 {
+					v227 = v226
+				}
+				v228 := float32(v190 * v218)
+				v229 := v193 - v228
+				v230 := float32(1e+30)
+				v231 := int32(0)
+				v232 := int32(0)
+				for v233 := range int(4) {
+					v234 := int32(v233)
+					v235 := int32(uint32(v10) >> uint32(v234))
+					v236 := v235 & int32(1)
+					v237 := v236 == int32(1)
+					v238 := v237 && v1
+					if v238 {
+						v240 := v234 & int32(1)
 						v241 := float32(v240)
-						v242 := float32(v225 * v20)
-						v243 := float32(v239 * float32(0.5))
-						v244 := v242 - v243
-						v245 := float32(0)
-						if v244 > float32(0) {
-							v245 = v244
+						v242 := int32(uint32(v234) >> 1)
+						v243 := float32(v242)
+						v244 := float32(v227 * v20)
+						v245 := float32(v241 * float32(0.5))
+						v246 := v244 - v245
+						v247 := float32(0)
+						if v246 > float32(0) {
+							v247 = v246
 						}
-						v246 := v22
-						if v245 < v22 {
-							v246 = v245
+						v248 := v22
+						if v247 < v22 {
+							v248 = v247
 						}
-						v247 := float32(math.RoundToEven(float64(v246)))
-						v248 := float32(v247 * v17)
-						v249 := v248 + v239
-						v250 := float32(v249 * v26)
-						v251 := float32(math.Floor(float64(v250)))
-						v252 := v251 - v210
-						v253 := float32(v252 * v216)
-						v254 := v214 - v253
-						v255 := v80
-						if v254 > v80 {
-							v255 = v254
+						v249 := float32(math.RoundToEven(float64(v248)))
+						v250 := float32(v249 * v17)
+						v251 := v250 + v241
+						v252 := float32(v251 * v26)
+						v253 := float32(math.Floor(float64(v252)))
+						v254 := v253 - v212
+						v255 := float32(v254 * v218)
+						v256 := v216 - v255
+						v257 := v80
+						if v256 > v80 {
+							v257 = v256
 						}
-						v256 := v82
-						if v255 < v82 {
-							v256 = v255
+						v258 := v82
+						if v257 < v82 {
+							v258 = v257
 						}
-						v257 := float32(v256 * v20)
-						v258 := float32(v241 * float32(0.5))
-						v259 := v257 - v258
-						v260 := float32(0)
-						if v259 > float32(0) {
-							v260 = v259
+						v259 := float32(v258 * v20)
+						v260 := float32(v243 * float32(0.5))
+						v261 := v259 - v260
+						v262 := float32(0)
+						if v261 > float32(0) {
+							v262 = v261
 						}
-						v261 := v22
-						if v260 < v22 {
-							v261 = v260
+						v263 := v22
+						if v262 < v22 {
+							v263 = v262
 						}
-						v262 := float32(math.RoundToEven(float64(v261)))
-						v263 := float32(v262 * v17)
-						v264 := v263 + v241
-						v265 := float32(v264 * v26)
-						v266 := float32(math.Floor(float64(v265)))
-						v267 := v266 - v254
-						v268 := float32(v252 * v252)
-						v269 := float32(v268 * v227)
-						v270 := float32(v267 * v267)
-						v271 := float32(v270 * v192)
-						v272 := v269 + v271
-						v273 := v272 < v228
-						v274 := v228
-						if v272 < v228 {
-							v274 = v272
+						v264 := float32(math.RoundToEven(float64(v263)))
+						v265 := float32(v264 * v17)
+						v266 := v265 + v243
+						v267 := float32(v266 * v26)
+						v268 := float32(math.Floor(float64(v267)))
+						v269 := v268 - v256
+						v270 := float32(v254 * v254)
+						v271 := float32(v270 * v229)
+						v272 := float32(v269 * v269)
+						v273 := float32(v272 * v194)
+						v274 := v271 + v273
+						v275 := v274 < v230
+						v276 := v230
+						if v274 < v230 {
+							v276 = v274
 						}
-						v228 = v274
-						v276 := int32(math.MinInt32)
-						if math.Abs(float64(v249)) < 1<<31 {
-							v276 = int32(v249)
+						v230 = v276
+						v278 := int32(math.MinInt32)
+						if math.Abs(float64(v251)) < 1<<31 {
+							v278 = int32(v251)
 						}
-						v277 := v229
-						if v273 {
-							v277 = v276
+						v279 := v231
+						if v275 {
+							v279 = v278
 						}
-						v229 = v277
-						v279 := int32(math.MinInt32)
-						if math.Abs(float64(v264)) < 1<<31 {
-							v279 = int32(v264)
+						v231 = v279
+						v281 := int32(math.MinInt32)
+						if math.Abs(float64(v266)) < 1<<31 {
+							v281 = int32(v266)
 						}
-						v280 := v230
-						if v273 {
-							v280 = v279
+						v282 := v232
+						if v275 {
+							v282 = v281
 						}
-						v230 = v280
+						v232 = v282
 					}
 				}
-				v284 := int32(uint32(v229) >> 0)
-				v285 := v284 & int32(255)
-				v286 := float32(v285)
-				v287 := float32(v286 * v26)
-				v288 := float32(math.Floor(float64(v287)))
-				v289 := int32(uint32(v230) >> 0)
-				v290 := v289 & int32(255)
-				v291 := float32(v290)
-				v292 := float32(v291 * v26)
-				v293 := float32(math.Floor(float64(v292)))
-				v294 := v293 - v288
-				v295 := v288 + float32(0.5)
-				v296 := float32(0)
-				v297 := int32(0)
-				v298 := int32(0)
+				v286 := int32(uint32(v231) >> 0)
+				v287 := v286 & int32(255)
+				v288 := float32(v287)
+				v289 := float32(v288 * v26)
+				v290 := float32(math.Floor(float64(v289)))
+				v291 := int32(uint32(v232) >> 0)
+				v292 := v291 & int32(255)
+				v293 := float32(v292)
+				v294 := float32(v293 * v26)
+				v295 := float32(math.Floor(float64(v294)))
+				v296 := v295 - v290
+				v297 := v290 + float32(0.5)
+				v298 := float32(0)
 				v299 := int32(0)
-				v300 := int32(uint32(v5) << 3)
-				v301 := v293 - v288
-				v302 := float32(v301 * v301)
-				v303 := float32(0.001)
-				if v302 > float32(0.001) {
-					v303 = v302
+				v300 := int32(0)
+				v301 := int32(0)
+				v302 := int32(uint32(v5) << 3)
+				v303 := float32(v296 * float32(0.015625))
+				v304 := v295 - v290
+				v305 := float32(v304 * v304)
+				v306 := float32(0.001)
+				if v305 > float32(0.001) {
+					v306 = v305
 				}
-				v304 := float32(v13 / v303)
-				v305 := float32(v301 * v304)
-				v306 := float32(v288 * v305)
-				for v307 := range int(16) {
-					v308 := px.each[v307][3][lane]
-					v309 := float32(v308 * v305)
-					v310 := v309 - v306
-					v311 := s.low[v307][lane]
-					v312 := s.high[v307][lane]
-					v313 := v311
-					if v310 > v311 {
-						v313 = v310
+				v307 := float32(v13 / v306)
+				v308 := float32(v304 * v307)
+				v309 := float32(v290 * v308)
+				for v310 := range int(16) {
+					v311 := px.each[v310][3][lane]
+					v312 := float32(v311 * v308)
+					v313 := v312 - v309
+					v314 := s.low[v310][lane]
+					v315 := v314
+					if v313 > v314 {
+						v315 = v313
 					}
-					v314 := v312
-					if v313 < v312 {
-						v314 = v313
+					v316 := s.high[v310][lane]
+					v317 := v316
+					if v315 < v316 {
+						v317 = v315
 					}
-					v315 := float32(math.RoundToEven(float64(v314)))
-					v316 := float32(v315 * v14)
-					v317 := float32(math.RoundToEven(float64(v316)))
-					v318 := float32(v317 * float32(0.015625))
-					v319 := float32(v294 * v318)
-					v320 := v319 + v295
-					v321 := float32(math.Floor(float64(v320)))
-					v322 := v321 - v308
-					v323 := float32(v322 * v322)
-					v324 := s.member[v307][lane]
-					v325 := float32(v323 * v324)
-					v326 := v296 + v325
-					v296 = v326
-					v328 := int32(math.MinInt32)
-					if math.Abs(float64(v315)) < 1<<31 {
-						v328 = int32(v315)
+					v318 := float32(math.RoundToEven(float64(v317)))
+					v319 := float32(v318 * v14)
+					v320 := float32(math.RoundToEven(float64(v319)))
+					v321 := float32(v303 * v320)
+					v322 := v321 + v297
+					v323 := float32(math.Floor(float64(v322)))
+					v324 := v323 - v311
+					v325 := float32(v324 * v324)
+					v326 := s.member[v310][lane]
+					v327 := float32(v325 * v326)
+					v328 := v298 + v327
+					v298 = v328
+					v330 := int32(math.MinInt32)
+					if math.Abs(float64(v318)) < 1<<31 {
+						v330 = int32(v318)
 					}
-					v329 := int32(uint32(v328) << uint32(v297))
-					v330 := v298 | v329
-					v298 = v330
-					v332 := v297 - v300
-					v333 := int32(uint32(v328) << uint32(v332))
-					v334 := v299 | v333
-					v299 = v334
-					v336 := v297 + v5
-					v297 = v336
+					v331 := int32(uint32(v330) << uint32(v299))
+					v332 := v300 | v331
+					v300 = v332
+					v334 := v299 - v302
+					v335 := int32(uint32(v330) << uint32(v334))
+					v336 := v301 | v335
+					v301 = v336
+					v338 := v299 + v5
+					v299 = v338
 				}
-				v339 := l.err[lane]
-				v340 := v296 < v339
-				v341 := v340 && v1
-				if v341 {
-					l.err[lane] = v296
-					l.ends[0][lane] = v229
-					l.ends[1][lane] = v230
-					v346a := int32(1)
-					v346 := int32(uint32(v346a) << uint32(v300))
-					v347 := v346 - int32(1)
-					v348 := v298 & v347
-					l.indices[0][lane] = v348
-					l.indices[1][lane] = v299
+				v341 := l.err[lane]
+				v342 := v298 < v341
+				v343 := v342 && v1
+				if v343 {
+					l.err[lane] = v298
+					l.ends[0][lane] = v231
+					l.ends[1][lane] = v232
+					v348a := int32(1)
+					v348 := int32(uint32(v348a) << uint32(v302))
+					v349 := v348 - int32(1)
+					v350 := v300 & v349
+					l.indices[0][lane] = v350
+					l.indices[1][lane] = v301
 				}
 			}
 		}
@@ -927,8 +929,8 @@ func fitThreeGo(px *texels, e effort, s *fitScratch, l *line) {
 				}
 				v192 = v216
 			}
-			v219 := int32(uint32(v0) >> 12)
-			v220 := v219 == int32(1)
+			v219 := v0 & int32(4096)
+			v220 := v219 > int32(0)
 			v221 := float32(0)
 			v222 := float32(0)
 			v223 := float32(255)
@@ -1039,7 +1041,7 @@ func fitThreeGo(px *texels, e effort, s *fitScratch, l *line) {
 			}
 			v281 := v192 - v191
 			v282 := float32(v281 / v13)
-			l.err[lane] = float32(1e+09)
+			l.err[lane] = float32(1e+30)
 			v284 := len(e)
 			for v285 := range v284 {
 				v286 := float32(e[v285].low.steps)
@@ -1101,477 +1103,483 @@ func fitThreeGo(px *texels, e effort, s *fitScratch, l *line) {
 					v339 := v335 + v338
 					v340 := v339 - v330
 					v341 := s.low[v331][lane]
-					v342 := s.high[v331][lane]
-					v343 := v341
+					v342 := v341
 					if v340 > v341 {
-						v343 = v340
+						v342 = v340
 					}
-					v344 := v342
-					if v343 < v342 {
-						v344 = v343
+					v343 := s.high[v331][lane]
+					v344 := v343
+					if v342 < v343 {
+						v344 = v342
 					}
 					v345 := float32(math.RoundToEven(float64(v344)))
 					v346 := float32(v345 * v14)
 					v347 := float32(math.RoundToEven(float64(v346)))
-					v348 := float32(v347 * float32(0.015625))
-					v349 := v308 + v348
-					v308 = v349
-					v351 := float32(v348 * v348)
-					v352 := v309 + v351
-					v309 = v352
-					v354 := float32(v332 * v348)
-					v355 := float32(v333 * v348)
-					v356 := float32(v334 * v348)
-					v357 := v310 + v354
-					v310 = v357
-					v359 := v311 + v355
-					v311 = v359
-					v361 := v312 + v356
-					v312 = v361
+					v348 := float32(v347 * v347)
+					v349 := float32(v332 * v347)
+					v350 := float32(v333 * v347)
+					v351 := float32(v334 * v347)
+					v352 := v308 + v347
+					v308 = v352
+					v354 := v309 + v348
+					v309 = v354
+					v356 := v310 + v349
+					v310 = v356
+					v358 := v311 + v350
+					v311 = v358
+					v360 := v312 + v351
+					v312 = v360
 				}
-				v364 := v308 - v309
-				v365 := v95 - v308
-				v366 := v365 - v364
-				v367 := v366 + float32(0.00390625)
-				v368 := v309 + float32(0.00390625)
-				v369 := float32(v367 * v368)
-				v370 := float32(v364 * v364)
-				v371 := v369 - v370
-				v372 := float32(float32(1) / v371)
-				v373 := float32(v97 * v308)
-				v374 := float32(v98 * v308)
-				v375 := float32(v99 * v308)
-				v376 := v310 - v373
-				v377 := v311 - v374
-				v378 := v312 - v375
-				v379 := v294 - v97
-				v380 := v295 - v98
-				v381 := v296 - v99
-				v382 := float32(v379 * float32(0.00390625))
-				v383 := float32(v380 * float32(0.00390625))
-				v384 := float32(v381 * float32(0.00390625))
-				v385 := v382 - v376
-				v386 := v383 - v377
-				v387 := v384 - v378
-				v388 := float32(v385 * v372)
-				v389 := float32(v386 * v372)
-				v390 := float32(v387 * v372)
-				v391 := v305 - v97
-				v392 := v306 - v98
-				v393 := v307 - v99
-				v394 := float32(v391 * float32(0.00390625))
-				v395 := float32(v392 * float32(0.00390625))
-				v396 := float32(v393 * float32(0.00390625))
-				v397 := v394 + v376
-				v398 := v395 + v377
-				v399 := v396 + v378
-				v400 := float32(v397 * v372)
-				v401 := float32(v398 * v372)
-				v402 := float32(v399 * v372)
-				v403 := float32(v388 * v368)
-				v404 := float32(v389 * v368)
-				v405 := float32(v390 * v368)
-				v406 := float32(v400 * v364)
-				v407 := float32(v401 * v364)
-				v408 := float32(v402 * v364)
-				v409 := v403 - v406
-				v410 := v404 - v407
-				v411 := v405 - v408
-				v412 := v409 + v97
-				v413 := v410 + v98
-				v414 := v411 + v99
-				v415 := float32(v400 * v367)
-				v416 := float32(v401 * v367)
-				v417 := float32(v402 * v367)
-				v418 := float32(v388 * v364)
-				v419 := float32(v389 * v364)
-				v420 := float32(v390 * v364)
-				v421 := v415 - v418
-				v422 := v416 - v419
-				v423 := v417 - v420
-				v424 := v421 + v97
-				v425 := v422 + v98
-				v426 := v423 + v99
-				v427 := float32(v364 / v367)
-				v428 := float32(v364 / v368)
-				v429 := float32(0)
-				if v424 > float32(0) {
-					v429 = v424
+				v363 := float32(v308 * float32(0.015625))
+				v364 := float32(v309 * float32(0.00024414063))
+				v365 := float32(v310 * float32(0.015625))
+				v366 := float32(v311 * float32(0.015625))
+				v367 := float32(v312 * float32(0.015625))
+				v368 := v363 - v364
+				v369 := v95 - v363
+				v370 := v369 - v368
+				v371 := v370 + float32(0.00390625)
+				v372 := v364 + float32(0.00390625)
+				v373 := float32(v371 * v372)
+				v374 := float32(v368 * v368)
+				v375 := v373 - v374
+				v376 := float32(float32(1) / v375)
+				v377 := float32(v97 * v363)
+				v378 := float32(v98 * v363)
+				v379 := float32(v99 * v363)
+				v380 := v365 - v377
+				v381 := v366 - v378
+				v382 := v367 - v379
+				v383 := v294 - v97
+				v384 := v295 - v98
+				v385 := v296 - v99
+				v386 := float32(v383 * float32(0.00390625))
+				v387 := float32(v384 * float32(0.00390625))
+				v388 := float32(v385 * float32(0.00390625))
+				v389 := v386 - v380
+				v390 := v387 - v381
+				v391 := v388 - v382
+				v392 := float32(v389 * v376)
+				v393 := float32(v390 * v376)
+				v394 := float32(v391 * v376)
+				v395 := v305 - v97
+				v396 := v306 - v98
+				v397 := v307 - v99
+				v398 := float32(v395 * float32(0.00390625))
+				v399 := float32(v396 * float32(0.00390625))
+				v400 := float32(v397 * float32(0.00390625))
+				v401 := v398 + v380
+				v402 := v399 + v381
+				v403 := v400 + v382
+				v404 := float32(v401 * v376)
+				v405 := float32(v402 * v376)
+				v406 := float32(v403 * v376)
+				v407 := float32(v392 * v372)
+				v408 := float32(v393 * v372)
+				v409 := float32(v394 * v372)
+				v410 := float32(v404 * v368)
+				v411 := float32(v405 * v368)
+				v412 := float32(v406 * v368)
+				v413 := v407 - v410
+				v414 := v408 - v411
+				v415 := v409 - v412
+				v416 := v413 + v97
+				v417 := v414 + v98
+				v418 := v415 + v99
+				v419 := float32(v404 * v371)
+				v420 := float32(v405 * v371)
+				v421 := float32(v406 * v371)
+				v422 := float32(v392 * v368)
+				v423 := float32(v393 * v368)
+				v424 := float32(v394 * v368)
+				v425 := v419 - v422
+				v426 := v420 - v423
+				v427 := v421 - v424
+				v428 := v425 + v97
+				v429 := v426 + v98
+				v430 := v427 + v99
+				v431 := float32(v368 / v371)
+				v432 := float32(v368 / v372)
+				v433 := float32(0)
+				if v428 > float32(0) {
+					v433 = v428
 				}
-				v430 := float32(255)
-				if v429 < float32(255) {
-					v430 = v429
+				v434 := float32(255)
+				if v433 < float32(255) {
+					v434 = v433
 				}
-				v431 := v430 - v424
-				v432 := float32(v431 * v427)
-				v433 := v412 - v432
-				v434 := float32(0)
-				if v425 > float32(0) {
-					v434 = v425
+				v435 := v434 - v428
+				v436 := float32(v435 * v431)
+				v437 := v416 - v436
+				v438 := float32(0)
+				if v429 > float32(0) {
+					v438 = v429
 				}
-				v435 := float32(255)
-				if v434 < float32(255) {
-					v435 = v434
+				v439 := float32(255)
+				if v438 < float32(255) {
+					v439 = v438
 				}
-				v436 := v435 - v425
-				v437 := float32(v436 * v427)
-				v438 := v413 - v437
-				v439 := float32(0)
-				if v426 > float32(0) {
-					v439 = v426
+				v440 := v439 - v429
+				v441 := float32(v440 * v431)
+				v442 := v417 - v441
+				v443 := float32(0)
+				if v430 > float32(0) {
+					v443 = v430
 				}
-				v440 := float32(255)
-				if v439 < float32(255) {
-					v440 = v439
+				v444 := float32(255)
+				if v443 < float32(255) {
+					v444 = v443
 				}
-				v441 := v222
-				if v440 > v222 {
-					v441 = v440
+				v445 := v222
+				if v444 > v222 {
+					v445 = v444
 				}
-				v442 := v224
-				if v441 < v224 {
-					v442 = v441
-				}
-				v443 := v442 - v426
-				v444 := float32(v443 * v427)
-				v445 := v414 - v444
-				v446 := v221
-				if v445 > v221 {
+				v446 := v224
+				if v445 < v224 {
 					v446 = v445
 				}
-				v447 := v223
-				if v446 < v223 {
-					v447 = v446
+				v447 := v446 - v430
+				v448 := float32(v447 * v431)
+				v449 := v418 - v448
+				v450 := v221
+				if v449 > v221 {
+					v450 = v449
 				}
-				v448 := float32(v364 * v428)
-				v449 := v367 - v448
-				v450 := float32(1e+30)
-				v451 := int32(0)
-				v452 := int32(0)
-				for v453 := range int(4) {
-					v454 := int32(v453)
-					v455 := int32(uint32(v10) >> uint32(v454))
-					v456 := v455 & int32(1)
-					v457 := v456 == int32(1)
-					v458 := v457 && v1
-					if v458 {
-						v460 := v454 & int32(1)
-						v461 := float32(v460)
-						v462 := int32(uint32(v454) >> 1)
-						v463 := float32(v462)
-						v464 := float32(v433 * v20)
-						v465 := float32(v461 * float32(0.5))
-						v466 := v464 - v465
-						v467 := float32(0)
-						if v466 > float32(0) {
-							v467 = v466
+				v451 := v223
+				if v450 < v223 {
+					v451 = v450
+				}
+				v452 := float32(v368 * v432)
+				v453 := v371 - v452
+				v454 := float32(1e+30)
+				v455 := int32(0)
+				v456 := int32(0)
+				for v457 := range int(4) {
+					v458 := int32(v457)
+					v459 := int32(uint32(v10) >> uint32(v458))
+					v460 := v459 & int32(1)
+					v461 := v460 == int32(1)
+					v462 := v461 && v1
+					if v462 {
+						v464 := v458 & int32(1)
+						v465 := float32(v464)
+						v466 := int32(uint32(v458) >> 1)
+						v467 := float32(v466)
+						v468 := float32(v437 * v20)
+						v469 := float32(v465 * float32(0.5))
+						v470 := v468 - v469
+						v471 := float32(0)
+						if v470 > float32(0) {
+							v471 = v470
 						}
-						v468 := v22
-						if v467 < v22 {
-							v468 = v467
+						v472 := v22
+						if v471 < v22 {
+							v472 = v471
 						}
-						v469 := float32(math.RoundToEven(float64(v468)))
-						v470 := float32(v469 * v17)
-						v471 := v470 + v461
-						v472 := float32(v471 * v26)
-						v473 := float32(math.Floor(float64(v472)))
-						v474 := v473 - v412
-						v475 := float32(v474 * v428)
-						v476 := v424 - v475
-						v477 := float32(v476 * v20)
-						v478 := float32(v463 * float32(0.5))
-						v479 := v477 - v478
-						v480 := float32(0)
-						if v479 > float32(0) {
-							v480 = v479
+						v473 := float32(math.RoundToEven(float64(v472)))
+						v474 := float32(v473 * v17)
+						v475 := v474 + v465
+						v476 := float32(v475 * v26)
+						v477 := float32(math.Floor(float64(v476)))
+						v478 := v477 - v416
+						v479 := float32(v478 * v432)
+						v480 := v428 - v479
+						v481 := float32(v480 * v20)
+						v482 := float32(v467 * float32(0.5))
+						v483 := v481 - v482
+						v484 := float32(0)
+						if v483 > float32(0) {
+							v484 = v483
 						}
-						v481 := v22
-						if v480 < v22 {
-							v481 = v480
+						v485 := v22
+						if v484 < v22 {
+							v485 = v484
 						}
-						v482 := float32(math.RoundToEven(float64(v481)))
-						v483 := float32(v482 * v17)
-						v484 := v483 + v463
-						v485 := float32(v484 * v26)
-						v486 := float32(math.Floor(float64(v485)))
-						v487 := v486 - v476
-						v488 := float32(v438 * v20)
-						v489 := float32(v461 * float32(0.5))
-						v490 := v488 - v489
-						v491 := float32(0)
-						if v490 > float32(0) {
-							v491 = v490
+						v486 := float32(math.RoundToEven(float64(v485)))
+						v487 := float32(v486 * v17)
+						v488 := v487 + v467
+						v489 := float32(v488 * v26)
+						v490 := float32(math.Floor(float64(v489)))
+						v491 := v490 - v480
+						v492 := float32(v442 * v20)
+						v493 := float32(v465 * float32(0.5))
+						v494 := v492 - v493
+						v495 := float32(0)
+						if v494 > float32(0) {
+							v495 = v494
 						}
-						v492 := v22
-						if v491 < v22 {
-							v492 = v491
+						v496 := v22
+						if v495 < v22 {
+							v496 = v495
 						}
-						v493 := float32(math.RoundToEven(float64(v492)))
-						v494 := float32(v493 * v17)
-						v495 := v494 + v461
-						v496 := float32(v495 * v26)
-						v497 := float32(math.Floor(float64(v496)))
-						v498 := v497 - v413
-						v499 := float32(v498 * v428)
-						v500 := v425 - v499
-						v501 := float32(v500 * v20)
-						v502 := float32(v463 * float32(0.5))
-						v503 := v501 - v502
-						v504 := float32(0)
-						if v503 > float32(0) {
-							v504 = v503
+						v497 := float32(math.RoundToEven(float64(v496)))
+						v498 := float32(v497 * v17)
+						v499 := v498 + v465
+						v500 := float32(v499 * v26)
+						v501 := float32(math.Floor(float64(v500)))
+						v502 := v501 - v417
+						v503 := float32(v502 * v432)
+						v504 := v429 - v503
+						v505 := float32(v504 * v20)
+						v506 := float32(v467 * float32(0.5))
+						v507 := v505 - v506
+						v508 := float32(0)
+						if v507 > float32(0) {
+							v508 = v507
 						}
-						v505 := v22
-						if v504 < v22 {
-							v505 = v504
+						v509 := v22
+						if v508 < v22 {
+							v509 = v508
 						}
-						v506 := float32(math.RoundToEven(float64(v505)))
-						v507 := float32(v506 * v17)
-						v508 := v507 + v463
-						v509 := float32(v508 * v26)
-						v510 := float32(math.Floor(float64(v509)))
-						v511 := v510 - v500
-						v512 := float32(v447 * v20)
-						v513 := float32(v461 * float32(0.5))
-						v514 := v512 - v513
-						v515 := float32(0)
-						if v514 > float32(0) {
-							v515 = v514
+						v510 := float32(math.RoundToEven(float64(v509)))
+						v511 := float32(v510 * v17)
+						v512 := v511 + v467
+						v513 := float32(v512 * v26)
+						v514 := float32(math.Floor(float64(v513)))
+						v515 := v514 - v504
+						v516 := float32(v451 * v20)
+						v517 := float32(v465 * float32(0.5))
+						v518 := v516 - v517
+						v519 := float32(0)
+						if v518 > float32(0) {
+							v519 = v518
 						}
-						v516 := v22
-						if v515 < v22 {
-							v516 = v515
+						v520 := v22
+						if v519 < v22 {
+							v520 = v519
 						}
-						v517 := float32(math.RoundToEven(float64(v516)))
-						v518 := float32(v517 * v17)
-						v519 := v518 + v461
-						v520 := float32(v519 * v26)
-						v521 := float32(math.Floor(float64(v520)))
-						v522 := v521 - v414
-						v523 := float32(v522 * v428)
-						v524 := v426 - v523
-						v525 := v222
-						if v524 > v222 {
-							v525 = v524
+						v521 := float32(math.RoundToEven(float64(v520)))
+						v522 := float32(v521 * v17)
+						v523 := v522 + v465
+						v524 := float32(v523 * v26)
+						v525 := float32(math.Floor(float64(v524)))
+						v526 := v525 - v418
+						v527 := float32(v526 * v432)
+						v528 := v430 - v527
+						v529 := v222
+						if v528 > v222 {
+							v529 = v528
 						}
-						v526 := v224
-						if v525 < v224 {
-							v526 = v525
-						}
-						v527 := float32(v526 * v20)
-						v528 := float32(v463 * float32(0.5))
-						v529 := v527 - v528
-						v530 := float32(0)
-						if v529 > float32(0) {
+						v530 := v224
+						if v529 < v224 {
 							v530 = v529
 						}
-						v531 := v22
-						if v530 < v22 {
-							v531 = v530
+						v531 := float32(v530 * v20)
+						v532 := float32(v467 * float32(0.5))
+						v533 := v531 - v532
+						v534 := float32(0)
+						if v533 > float32(0) {
+							v534 = v533
 						}
-						v532 := float32(math.RoundToEven(float64(v531)))
-						v533 := float32(v532 * v17)
-						v534 := v533 + v463
-						v535 := float32(v534 * v26)
-						v536 := float32(math.Floor(float64(v535)))
-						v537 := v536 - v524
-						v538 := float32(v474 * v474)
-						v539 := float32(v498 * v498)
-						v540 := float32(v522 * v522)
-						v541 := v539 + v540
-						v542 := v538 + v541
-						v543 := float32(v542 * v449)
-						v544 := float32(v487 * v487)
-						v545 := float32(v511 * v511)
-						v546 := float32(v537 * v537)
-						v547 := v545 + v546
-						v548 := v544 + v547
-						v549 := float32(v548 * v368)
-						v550 := v543 + v549
-						v551 := v550 < v450
-						v552 := v450
-						if v550 < v450 {
-							v552 = v550
+						v535 := v22
+						if v534 < v22 {
+							v535 = v534
 						}
-						v450 = v552
-						v554 := int32(math.MinInt32)
-						if math.Abs(float64(v471)) < 1<<31 {
-							v554 = int32(v471)
+						v536 := float32(math.RoundToEven(float64(v535)))
+						v537 := float32(v536 * v17)
+						v538 := v537 + v467
+						v539 := float32(v538 * v26)
+						v540 := float32(math.Floor(float64(v539)))
+						v541 := v540 - v528
+						v542 := float32(v478 * v478)
+						v543 := float32(v502 * v502)
+						v544 := float32(v526 * v526)
+						v545 := v543 + v544
+						v546 := v542 + v545
+						v547 := float32(v546 * v453)
+						v548 := float32(v491 * v491)
+						v549 := float32(v515 * v515)
+						v550 := float32(v541 * v541)
+						v551 := v549 + v550
+						v552 := v548 + v551
+						v553 := float32(v552 * v372)
+						v554 := v547 + v553
+						v555 := v554 < v454
+						v556 := v454
+						if v554 < v454 {
+							v556 = v554
 						}
-						v555 := int32(math.MinInt32)
-						if math.Abs(float64(v495)) < 1<<31 {
-							v555 = int32(v495)
-						}
-						v556 := int32(uint32(v555) << 8)
-						v557 := v554 | v556
+						v454 = v556
 						v558 := int32(math.MinInt32)
-						if math.Abs(float64(v519)) < 1<<31 {
-							v558 = int32(v519)
+						if math.Abs(float64(v475)) < 1<<31 {
+							v558 = int32(v475)
 						}
-						v559 := int32(uint32(v558) << 16)
-						v560 := v557 | v559
-						v561 := v451
-						if v551 {
-							v561 = v560
+						v559 := int32(math.MinInt32)
+						if math.Abs(float64(v499)) < 1<<31 {
+							v559 = int32(v499)
 						}
-						v451 = v561
-						v563 := int32(math.MinInt32)
-						if math.Abs(float64(v484)) < 1<<31 {
-							v563 = int32(v484)
+						v560 := int32(uint32(v559) << 8)
+						v561 := v558 | v560
+						v562 := int32(math.MinInt32)
+						if math.Abs(float64(v523)) < 1<<31 {
+							v562 = int32(v523)
 						}
-						v564 := int32(math.MinInt32)
-						if math.Abs(float64(v508)) < 1<<31 {
-							v564 = int32(v508)
+						v563 := int32(uint32(v562) << 16)
+						v564 := v561 | v563
+						v565 := v455
+						if v555 {
+							v565 = v564
 						}
-						v565 := int32(uint32(v564) << 8)
-						v566 := v563 | v565
+						v455 = v565
 						v567 := int32(math.MinInt32)
-						if math.Abs(float64(v534)) < 1<<31 {
-							v567 = int32(v534)
+						if math.Abs(float64(v488)) < 1<<31 {
+							v567 = int32(v488)
 						}
-						v568 := int32(uint32(v567) << 16)
-						v569 := v566 | v568
-						v570 := v452
-						if v551 {
-							v570 = v569
+						v568 := int32(math.MinInt32)
+						if math.Abs(float64(v512)) < 1<<31 {
+							v568 = int32(v512)
 						}
-						v452 = v570
+						v569 := int32(uint32(v568) << 8)
+						v570 := v567 | v569
+						v571 := int32(math.MinInt32)
+						if math.Abs(float64(v538)) < 1<<31 {
+							v571 = int32(v538)
+						}
+						v572 := int32(uint32(v571) << 16)
+						v573 := v570 | v572
+						v574 := v456
+						if v555 {
+							v574 = v573
+						}
+						v456 = v574
 					}
 				}
-				v574 := int32(uint32(v451) >> 0)
-				v575 := v574 & int32(255)
-				v576 := float32(v575)
-				v577 := float32(v576 * v26)
-				v578 := float32(math.Floor(float64(v577)))
-				v579 := int32(uint32(v451) >> 8)
-				v580 := v579 & int32(255)
-				v581 := float32(v580)
-				v582 := float32(v581 * v26)
-				v583 := float32(math.Floor(float64(v582)))
-				v584 := int32(uint32(v451) >> 16)
-				v585 := v584 & int32(255)
-				v586 := float32(v585)
-				v587 := float32(v586 * v26)
-				v588 := float32(math.Floor(float64(v587)))
-				v589 := int32(uint32(v452) >> 0)
-				v590 := v589 & int32(255)
-				v591 := float32(v590)
-				v592 := float32(v591 * v26)
-				v593 := float32(math.Floor(float64(v592)))
-				v594 := int32(uint32(v452) >> 8)
-				v595 := v594 & int32(255)
-				v596 := float32(v595)
-				v597 := float32(v596 * v26)
-				v598 := float32(math.Floor(float64(v597)))
-				v599 := int32(uint32(v452) >> 16)
-				v600 := v599 & int32(255)
-				v601 := float32(v600)
-				v602 := float32(v601 * v26)
-				v603 := float32(math.Floor(float64(v602)))
-				v604 := v593 - v578
-				v605 := v598 - v583
-				v606 := v603 - v588
-				v607 := v578 + float32(0.5)
-				v608 := v583 + float32(0.5)
-				v609 := v588 + float32(0.5)
-				v610 := float32(0)
-				v611 := int32(0)
-				v612 := int32(0)
-				v613 := int32(0)
-				v614 := int32(uint32(v5) << 3)
-				v615 := v593 - v578
-				v616 := v598 - v583
-				v617 := v603 - v588
-				v618 := float32(v615 * v615)
-				v619 := float32(v616 * v616)
-				v620 := float32(v617 * v617)
-				v621 := v619 + v620
-				v622 := v618 + v621
-				v623 := float32(0.001)
-				if v622 > float32(0.001) {
-					v623 = v622
+				v578 := int32(uint32(v455) >> 0)
+				v579 := v578 & int32(255)
+				v580 := float32(v579)
+				v581 := float32(v580 * v26)
+				v582 := float32(math.Floor(float64(v581)))
+				v583 := int32(uint32(v455) >> 8)
+				v584 := v583 & int32(255)
+				v585 := float32(v584)
+				v586 := float32(v585 * v26)
+				v587 := float32(math.Floor(float64(v586)))
+				v588 := int32(uint32(v455) >> 16)
+				v589 := v588 & int32(255)
+				v590 := float32(v589)
+				v591 := float32(v590 * v26)
+				v592 := float32(math.Floor(float64(v591)))
+				v593 := int32(uint32(v456) >> 0)
+				v594 := v593 & int32(255)
+				v595 := float32(v594)
+				v596 := float32(v595 * v26)
+				v597 := float32(math.Floor(float64(v596)))
+				v598 := int32(uint32(v456) >> 8)
+				v599 := v598 & int32(255)
+				v600 := float32(v599)
+				v601 := float32(v600 * v26)
+				v602 := float32(math.Floor(float64(v601)))
+				v603 := int32(uint32(v456) >> 16)
+				v604 := v603 & int32(255)
+				v605 := float32(v604)
+				v606 := float32(v605 * v26)
+				v607 := float32(math.Floor(float64(v606)))
+				v608 := v597 - v582
+				v609 := v602 - v587
+				v610 := v607 - v592
+				v611 := v582 + float32(0.5)
+				v612 := v587 + float32(0.5)
+				v613 := v592 + float32(0.5)
+				v614 := float32(0)
+				v615 := int32(0)
+				v616 := int32(0)
+				v617 := int32(0)
+				v618 := int32(uint32(v5) << 3)
+				v619 := float32(v608 * float32(0.015625))
+				v620 := float32(v609 * float32(0.015625))
+				v621 := float32(v610 * float32(0.015625))
+				v622 := v597 - v582
+				v623 := v602 - v587
+				v624 := v607 - v592
+				v625 := float32(v622 * v622)
+				v626 := float32(v623 * v623)
+				v627 := float32(v624 * v624)
+				v628 := v626 + v627
+				v629 := v625 + v628
+				v630 := float32(0.001)
+				if v629 > float32(0.001) {
+					v630 = v629
 				}
-				v624 := float32(v13 / v623)
-				v625 := float32(v615 * v624)
-				v626 := float32(v616 * v624)
-				v627 := float32(v617 * v624)
-				v628 := float32(v578 * v625)
-				v629 := float32(v583 * v626)
-				v630 := float32(v588 * v627)
-				v631 := v629 + v630
-				v632 := v628 + v631
-				for v633 := range int(16) {
-					v634 := px.each[v633][0][lane]
-					v635 := px.each[v633][1][lane]
-					v636 := px.each[v633][2][lane]
-					v637 := float32(v634 * v625)
-					v638 := float32(v635 * v626)
-					v639 := float32(v636 * v627)
-					v640 := v638 + v639
-					v641 := v637 + v640
-					v642 := v641 - v632
-					v643 := s.low[v633][lane]
-					v644 := s.high[v633][lane]
-					v645 := v643
-					if v642 > v643 {
-						v645 = v642
+				v631 := float32(v13 / v630)
+				v632 := float32(v622 * v631)
+				v633 := float32(v623 * v631)
+				v634 := float32(v624 * v631)
+				v635 := float32(v582 * v632)
+				v636 := float32(v587 * v633)
+				v637 := float32(v592 * v634)
+				v638 := v636 + v637
+				v639 := v635 + v638
+				for v640 := range int(16) {
+					v641 := px.each[v640][0][lane]
+					v642 := px.each[v640][1][lane]
+					v643 := px.each[v640][2][lane]
+					v644 := float32(v641 * v632)
+					v645 := float32(v642 * v633)
+					v646 := float32(v643 * v634)
+					v647 := v645 + v646
+					v648 := v644 + v647
+					v649 := v648 - v639
+					v650 := s.low[v640][lane]
+					v651 := v650
+					if v649 > v650 {
+						v651 = v649
 					}
-					v646 := v644
-					if v645 < v644 {
-						v646 = v645
+					v652 := s.high[v640][lane]
+					v653 := v652
+					if v651 < v652 {
+						v653 = v651
 					}
-					v647 := float32(math.RoundToEven(float64(v646)))
-					v648 := float32(v647 * v14)
-					v649 := float32(math.RoundToEven(float64(v648)))
-					v650 := float32(v649 * float32(0.015625))
-					v651 := float32(v604 * v650)
-					v652 := v651 + v607
-					v653 := float32(math.Floor(float64(v652)))
-					v654 := v653 - v634
-					v655 := float32(v605 * v650)
-					v656 := v655 + v608
-					v657 := float32(math.Floor(float64(v656)))
-					v658 := v657 - v635
-					v659 := float32(v606 * v650)
-					v660 := v659 + v609
-					v661 := float32(math.Floor(float64(v660)))
-					v662 := v661 - v636
-					v663 := float32(v654 * v654)
-					v664 := float32(v658 * v658)
-					v665 := float32(v662 * v662)
-					v666 := v664 + v665
-					v667 := v663 + v666
-					v668 := s.member[v633][lane]
-					v669 := float32(v667 * v668)
-					v670 := v610 + v669
-					v610 = v670
-					v672 := int32(math.MinInt32)
-					if math.Abs(float64(v647)) < 1<<31 {
-						v672 = int32(v647)
+					v654 := float32(math.RoundToEven(float64(v653)))
+					v655 := float32(v654 * v14)
+					v656 := float32(math.RoundToEven(float64(v655)))
+					v657 := float32(v619 * v656)
+					v658 := v657 + v611
+					v659 := float32(math.Floor(float64(v658)))
+					v660 := v659 - v641
+					v661 := float32(v620 * v656)
+					v662 := v661 + v612
+					v663 := float32(math.Floor(float64(v662)))
+					v664 := v663 - v642
+					v665 := float32(v621 * v656)
+					v666 := v665 + v613
+					v667 := float32(math.Floor(float64(v666)))
+					v668 := v667 - v643
+					v669 := float32(v660 * v660)
+					v670 := float32(v664 * v664)
+					v671 := float32(v668 * v668)
+					v672 := v670 + v671
+					v673 := v669 + v672
+					v674 := s.member[v640][lane]
+					v675 := float32(v673 * v674)
+					v676 := v614 + v675
+					v614 = v676
+					v678 := int32(math.MinInt32)
+					if math.Abs(float64(v654)) < 1<<31 {
+						v678 = int32(v654)
 					}
-					v673 := int32(uint32(v672) << uint32(v611))
-					v674 := v612 | v673
-					v612 = v674
-					v676 := v611 - v614
-					v677 := int32(uint32(v672) << uint32(v676))
-					v678 := v613 | v677
-					v613 = v678
-					v680 := v611 + v5
-					v611 = v680
+					v679 := int32(uint32(v678) << uint32(v615))
+					v680 := v616 | v679
+					v616 = v680
+					v682 := v615 - v618
+					v683 := int32(uint32(v678) << uint32(v682))
+					v684 := v617 | v683
+					v617 = v684
+					v686 := v615 + v5
+					v615 = v686
 				}
-				v683 := l.err[lane]
-				v684 := v610 < v683
-				v685 := v684 && v1
-				if v685 {
-					l.err[lane] = v610
-					l.ends[0][lane] = v451
-					l.ends[1][lane] = v452
-					v690a := int32(1)
-					v690 := int32(uint32(v690a) << uint32(v614))
-					v691 := v690 - int32(1)
-					v692 := v612 & v691
-					l.indices[0][lane] = v692
-					l.indices[1][lane] = v613
+				v689 := l.err[lane]
+				v690 := v614 < v689
+				v691 := v690 && v1
+				if v691 {
+					l.err[lane] = v614
+					l.ends[0][lane] = v455
+					l.ends[1][lane] = v456
+					v696a := int32(1)
+					v696 := int32(uint32(v696a) << uint32(v618))
+					v697 := v696 - int32(1)
+					v698 := v616 & v697
+					l.indices[0][lane] = v698
+					l.indices[1][lane] = v617
 				}
 			}
 		}
@@ -1953,8 +1961,8 @@ func fitFourGo(px *texels, e effort, s *fitScratch, l *line) {
 				}
 				v276 = v303
 			}
-			v306 := int32(uint32(v0) >> 12)
-			v307 := v306 == int32(1)
+			v306 := v0 & int32(4096)
+			v307 := v306 > int32(0)
 			v308 := float32(0)
 			v309 := float32(0)
 			v310 := float32(255)
@@ -2065,7 +2073,7 @@ func fitFourGo(px *texels, e effort, s *fitScratch, l *line) {
 			}
 			v368 := v276 - v275
 			v369 := float32(v368 / v13)
-			l.err[lane] = float32(1e+09)
+			l.err[lane] = float32(1e+30)
 			v371 := len(e)
 			for v372 := range v371 {
 				v373 := float32(e[v372].low.steps)
@@ -2141,588 +2149,596 @@ func fitFourGo(px *texels, e effort, s *fitScratch, l *line) {
 					v440 := v438 + v439
 					v441 := v440 - v428
 					v442 := s.low[v429][lane]
-					v443 := s.high[v429][lane]
-					v444 := v442
+					v443 := v442
 					if v441 > v442 {
-						v444 = v441
+						v443 = v441
 					}
-					v445 := v443
-					if v444 < v443 {
-						v445 = v444
+					v444 := s.high[v429][lane]
+					v445 := v444
+					if v443 < v444 {
+						v445 = v443
 					}
 					v446 := float32(math.RoundToEven(float64(v445)))
 					v447 := float32(v446 * v14)
 					v448 := float32(math.RoundToEven(float64(v447)))
-					v449 := float32(v448 * float32(0.015625))
-					v450 := v399 + v449
-					v399 = v450
-					v452 := float32(v449 * v449)
-					v453 := v400 + v452
-					v400 = v453
-					v455 := float32(v430 * v449)
-					v456 := float32(v431 * v449)
-					v457 := float32(v432 * v449)
-					v458 := float32(v433 * v449)
-					v459 := v401 + v455
-					v401 = v459
-					v461 := v402 + v456
-					v402 = v461
-					v463 := v403 + v457
-					v403 = v463
-					v465 := v404 + v458
-					v404 = v465
+					v449 := float32(v448 * v448)
+					v450 := float32(v430 * v448)
+					v451 := float32(v431 * v448)
+					v452 := float32(v432 * v448)
+					v453 := float32(v433 * v448)
+					v454 := v399 + v448
+					v399 = v454
+					v456 := v400 + v449
+					v400 = v456
+					v458 := v401 + v450
+					v401 = v458
+					v460 := v402 + v451
+					v402 = v460
+					v462 := v403 + v452
+					v403 = v462
+					v464 := v404 + v453
+					v404 = v464
 				}
-				v468 := v399 - v400
-				v469 := v122 - v399
-				v470 := v469 - v468
-				v471 := v470 + float32(0.00390625)
-				v472 := v400 + float32(0.00390625)
-				v473 := float32(v471 * v472)
-				v474 := float32(v468 * v468)
-				v475 := v473 - v474
-				v476 := float32(float32(1) / v475)
-				v477 := float32(v124 * v399)
-				v478 := float32(v125 * v399)
-				v479 := float32(v126 * v399)
-				v480 := float32(v127 * v399)
-				v481 := v401 - v477
-				v482 := v402 - v478
-				v483 := v403 - v479
-				v484 := v404 - v480
-				v485 := v382 - v124
-				v486 := v383 - v125
-				v487 := v384 - v126
-				v488 := v385 - v127
-				v489 := float32(v485 * float32(0.00390625))
-				v490 := float32(v486 * float32(0.00390625))
-				v491 := float32(v487 * float32(0.00390625))
-				v492 := float32(v488 * float32(0.00390625))
-				v493 := v489 - v481
-				v494 := v490 - v482
-				v495 := v491 - v483
-				v496 := v492 - v484
-				v497 := float32(v493 * v476)
-				v498 := float32(v494 * v476)
-				v499 := float32(v495 * v476)
-				v500 := float32(v496 * v476)
-				v501 := v395 - v124
-				v502 := v396 - v125
-				v503 := v397 - v126
-				v504 := v398 - v127
-				v505 := float32(v501 * float32(0.00390625))
-				v506 := float32(v502 * float32(0.00390625))
-				v507 := float32(v503 * float32(0.00390625))
-				v508 := float32(v504 * float32(0.00390625))
-				v509 := v505 + v481
-				v510 := v506 + v482
-				v511 := v507 + v483
-				v512 := v508 + v484
-				v513 := float32(v509 * v476)
-				v514 := float32(v510 * v476)
-				v515 := float32(v511 * v476)
-				v516 := float32(v512 * v476)
-				v517 := float32(v497 * v472)
-				v518 := float32(v498 * v472)
-				v519 := float32(v499 * v472)
-				v520 := float32(v500 * v472)
-				v521 := float32(v513 * v468)
-				v522 := float32(v514 * v468)
-				v523 := float32(v515 * v468)
-				v524 := float32(v516 * v468)
-				v525 := v517 - v521
-				v526 := v518 - v522
-				v527 := v519 - v523
-				v528 := v520 - v524
-				v529 := v525 + v124
-				v530 := v526 + v125
-				v531 := v527 + v126
-				v532 := v528 + v127
-				v533 := float32(v513 * v471)
-				v534 := float32(v514 * v471)
-				v535 := float32(v515 * v471)
-				v536 := float32(v516 * v471)
-				v537 := float32(v497 * v468)
-				v538 := float32(v498 * v468)
-				v539 := float32(v499 * v468)
-				v540 := float32(v500 * v468)
-				v541 := v533 - v537
-				v542 := v534 - v538
-				v543 := v535 - v539
-				v544 := v536 - v540
-				v545 := v541 + v124
-				v546 := v542 + v125
-				v547 := v543 + v126
-				v548 := v544 + v127
-				v549 := float32(v468 / v471)
-				v550 := float32(v468 / v472)
-				v551 := float32(0)
-				if v545 > float32(0) {
-					v551 = v545
-				}
-				v552 := float32(255)
-				if v551 < float32(255) {
-					v552 = v551
-				}
-				v553 := v552 - v545
-				v554 := float32(v553 * v549)
-				v555 := v529 - v554
+				v467 := float32(v399 * float32(0.015625))
+				v468 := float32(v400 * float32(0.00024414063))
+				v469 := float32(v401 * float32(0.015625))
+				v470 := float32(v402 * float32(0.015625))
+				v471 := float32(v403 * float32(0.015625))
+				v472 := float32(v404 * float32(0.015625))
+				v473 := v467 - v468
+				v474 := v122 - v467
+				v475 := v474 - v473
+				v476 := v475 + float32(0.00390625)
+				v477 := v468 + float32(0.00390625)
+				v478 := float32(v476 * v477)
+				v479 := float32(v473 * v473)
+				v480 := v478 - v479
+				v481 := float32(float32(1) / v480)
+				v482 := float32(v124 * v467)
+				v483 := float32(v125 * v467)
+				v484 := float32(v126 * v467)
+				v485 := float32(v127 * v467)
+				v486 := v469 - v482
+				v487 := v470 - v483
+				v488 := v471 - v484
+				v489 := v472 - v485
+				v490 := v382 - v124
+				v491 := v383 - v125
+				v492 := v384 - v126
+				v493 := v385 - v127
+				v494 := float32(v490 * float32(0.00390625))
+				v495 := float32(v491 * float32(0.00390625))
+				v496 := float32(v492 * float32(0.00390625))
+				v497 := float32(v493 * float32(0.00390625))
+				v498 := v494 - v486
+				v499 := v495 - v487
+				v500 := v496 - v488
+				v501 := v497 - v489
+				v502 := float32(v498 * v481)
+				v503 := float32(v499 * v481)
+				v504 := float32(v500 * v481)
+				v505 := float32(v501 * v481)
+				v506 := v395 - v124
+				v507 := v396 - v125
+				v508 := v397 - v126
+				v509 := v398 - v127
+				v510 := float32(v506 * float32(0.00390625))
+				v511 := float32(v507 * float32(0.00390625))
+				v512 := float32(v508 * float32(0.00390625))
+				v513 := float32(v509 * float32(0.00390625))
+				v514 := v510 + v486
+				v515 := v511 + v487
+				v516 := v512 + v488
+				v517 := v513 + v489
+				v518 := float32(v514 * v481)
+				v519 := float32(v515 * v481)
+				v520 := float32(v516 * v481)
+				v521 := float32(v517 * v481)
+				v522 := float32(v502 * v477)
+				v523 := float32(v503 * v477)
+				v524 := float32(v504 * v477)
+				v525 := float32(v505 * v477)
+				v526 := float32(v518 * v473)
+				v527 := float32(v519 * v473)
+				v528 := float32(v520 * v473)
+				v529 := float32(v521 * v473)
+				v530 := v522 - v526
+				v531 := v523 - v527
+				v532 := v524 - v528
+				v533 := v525 - v529
+				v534 := v530 + v124
+				v535 := v531 + v125
+				v536 := v532 + v126
+				v537 := v533 + v127
+				v538 := float32(v518 * v476)
+				v539 := float32(v519 * v476)
+				v540 := float32(v520 * v476)
+				v541 := float32(v521 * v476)
+				v542 := float32(v502 * v473)
+				v543 := float32(v503 * v473)
+				v544 := float32(v504 * v473)
+				v545 := float32(v505 * v473)
+				v546 := v538 - v542
+				v547 := v539 - v543
+				v548 := v540 - v544
+				v549 := v541 - v545
+				v550 := v546 + v124
+				v551 := v547 + v125
+				v552 := v548 + v126
+				v553 := v549 + v127
+				v554 := float32(v473 / v476)
+				v555 := float32(v473 / v477)
 				v556 := float32(0)
-				if v546 > float32(0) {
-					v556 = v546
+				if v550 > float32(0) {
+					v556 = v550
 				}
 				v557 := float32(255)
 				if v556 < float32(255) {
 					v557 = v556
 				}
-				v558 := v557 - v546
-				v559 := float32(v558 * v549)
-				v560 := v530 - v559
+				v558 := v557 - v550
+				v559 := float32(v558 * v554)
+				v560 := v534 - v559
 				v561 := float32(0)
-				if v547 > float32(0) {
-					v561 = v547
+				if v551 > float32(0) {
+					v561 = v551
 				}
 				v562 := float32(255)
 				if v561 < float32(255) {
 					v562 = v561
 				}
-				v563 := v562 - v547
-				v564 := float32(v563 * v549)
-				v565 := v531 - v564
+				v563 := v562 - v551
+				v564 := float32(v563 * v554)
+				v565 := v535 - v564
 				v566 := float32(0)
-				if v548 > float32(0) {
-					v566 = v548
+				if v552 > float32(0) {
+					v566 = v552
 				}
 				v567 := float32(255)
 				if v566 < float32(255) {
 					v567 = v566
 				}
-				v568 := v309
-				if v567 > v309 {
-					v568 = v567
+				v568 := v567 - v552
+				v569 := float32(v568 * v554)
+				v570 := v536 - v569
+				v571 := float32(0)
+				if v553 > float32(0) {
+					v571 = v553
 				}
-				v569 := v311
-				if v568 < v311 {
-					v569 = v568
+				v572 := float32(255)
+				if v571 < float32(255) {
+					v572 = v571
 				}
-				v570 := v569 - v548
-				v571 := float32(v570 * v549)
-				v572 := v532 - v571
-				v573 := v308
-				if v572 > v308 {
+				v573 := v309
+				if v572 > v309 {
 					v573 = v572
 				}
-				v574 := v310
-				if v573 < v310 {
+				v574 := v311
+				if v573 < v311 {
 					v574 = v573
 				}
-				v575 := float32(v468 * v550)
-				v576 := v471 - v575
-				v577 := float32(1e+30)
-				v578 := int32(0)
-				v579 := int32(0)
-				for v580 := range int(4) {
-					v581 := int32(v580)
-					v582 := int32(uint32(v10) >> uint32(v581))
-					v583 := v582 & int32(1)
-					v584 := v583 == int32(1)
-					v585 := v584 && v1
-					if v585 {
-						v587 := v581 & int32(1)
-						v588 := float32(v587)
-						v589 := int32(uint32(v581) >> 1)
-						v590 := float32(v589)
-						v591 := float32(v555 * v20)
-						v592 := float32(v588 * float32(0.5))
-						v593 := v591 - v592
-						v594 := float32(0)
-						if v593 > float32(0) {
-							v594 = v593
+				v575 := v574 - v553
+				v576 := float32(v575 * v554)
+				v577 := v537 - v576
+				v578 := v308
+				if v577 > v308 {
+					v578 = v577
+				}
+				v579 := v310
+				if v578 < v310 {
+					v579 = v578
+				}
+				v580 := float32(v473 * v555)
+				v581 := v476 - v580
+				v582 := float32(1e+30)
+				v583 := int32(0)
+				v584 := int32(0)
+				for v585 := range int(4) {
+					v586 := int32(v585)
+					v587 := int32(uint32(v10) >> uint32(v586))
+					v588 := v587 & int32(1)
+					v589 := v588 == int32(1)
+					v590 := v589 && v1
+					if v590 {
+						v592 := v586 & int32(1)
+						v593 := float32(v592)
+						v594 := int32(uint32(v586) >> 1)
+						v595 := float32(v594)
+						v596 := float32(v560 * v20)
+						v597 := float32(v593 * float32(0.5))
+						v598 := v596 - v597
+						v599 := float32(0)
+						if v598 > float32(0) {
+							v599 = v598
 						}
-						v595 := v22
-						if v594 < v22 {
-							v595 = v594
+						v600 := v22
+						if v599 < v22 {
+							v600 = v599
 						}
-						v596 := float32(math.RoundToEven(float64(v595)))
-						v597 := float32(v596 * v17)
-						v598 := v597 + v588
-						v599 := float32(v598 * v26)
-						v600 := float32(math.Floor(float64(v599)))
-						v601 := v600 - v529
-						v602 := float32(v601 * v550)
-						v603 := v545 - v602
-						v604 := float32(v603 * v20)
-						v605 := float32(v590 * float32(0.5))
-						v606 := v604 - v605
-						v607 := float32(0)
-						if v606 > float32(0) {
-							v607 = v606
+						v601 := float32(math.RoundToEven(float64(v600)))
+						v602 := float32(v601 * v17)
+						v603 := v602 + v593
+						v604 := float32(v603 * v26)
+						v605 := float32(math.Floor(float64(v604)))
+						v606 := v605 - v534
+						v607 := float32(v606 * v555)
+						v608 := v550 - v607
+						v609 := float32(v608 * v20)
+						v610 := float32(v595 * float32(0.5))
+						v611 := v609 - v610
+						v612 := float32(0)
+						if v611 > float32(0) {
+							v612 = v611
 						}
-						v608 := v22
-						if v607 < v22 {
-							v608 = v607
+						v613 := v22
+						if v612 < v22 {
+							v613 = v612
 						}
-						v609 := float32(math.RoundToEven(float64(v608)))
-						v610 := float32(v609 * v17)
-						v611 := v610 + v590
-						v612 := float32(v611 * v26)
-						v613 := float32(math.Floor(float64(v612)))
-						v614 := v613 - v603
-						v615 := float32(v560 * v20)
-						v616 := float32(v588 * float32(0.5))
-						v617 := v615 - v616
-						v618 := float32(0)
-						if v617 > float32(0) {
-							v618 = v617
+						v614 := float32(math.RoundToEven(float64(v613)))
+						v615 := float32(v614 * v17)
+						v616 := v615 + v595
+						v617 := float32(v616 * v26)
+						v618 := float32(math.Floor(float64(v617)))
+						v619 := v618 - v608
+						v620 := float32(v565 * v20)
+						v621 := float32(v593 * float32(0.5))
+						v622 := v620 - v621
+						v623 := float32(0)
+						if v622 > float32(0) {
+							v623 = v622
 						}
-						v619 := v22
-						if v618 < v22 {
-							v619 = v618
+						v624 := v22
+						if v623 < v22 {
+							v624 = v623
 						}
-						v620 := float32(math.RoundToEven(float64(v619)))
-						v621 := float32(v620 * v17)
-						v622 := v621 + v588
-						v623 := float32(v622 * v26)
-						v624 := float32(math.Floor(float64(v623)))
-						v625 := v624 - v530
-						v626 := float32(v625 * v550)
-						v627 := v546 - v626
-						v628 := float32(v627 * v20)
-						v629 := float32(v590 * float32(0.5))
-						v630 := v628 - v629
-						v631 := float32(0)
-						if v630 > float32(0) {
-							v631 = v630
+						v625 := float32(math.RoundToEven(float64(v624)))
+						v626 := float32(v625 * v17)
+						v627 := v626 + v593
+						v628 := float32(v627 * v26)
+						v629 := float32(math.Floor(float64(v628)))
+						v630 := v629 - v535
+						v631 := float32(v630 * v555)
+						v632 := v551 - v631
+						v633 := float32(v632 * v20)
+						v634 := float32(v595 * float32(0.5))
+						v635 := v633 - v634
+						v636 := float32(0)
+						if v635 > float32(0) {
+							v636 = v635
 						}
-						v632 := v22
-						if v631 < v22 {
-							v632 = v631
+						v637 := v22
+						if v636 < v22 {
+							v637 = v636
 						}
-						v633 := float32(math.RoundToEven(float64(v632)))
-						v634 := float32(v633 * v17)
-						v635 := v634 + v590
-						v636 := float32(v635 * v26)
-						v637 := float32(math.Floor(float64(v636)))
-						v638 := v637 - v627
-						v639 := float32(v565 * v20)
-						v640 := float32(v588 * float32(0.5))
-						v641 := v639 - v640
-						v642 := float32(0)
-						if v641 > float32(0) {
-							v642 = v641
+						v638 := float32(math.RoundToEven(float64(v637)))
+						v639 := float32(v638 * v17)
+						v640 := v639 + v595
+						v641 := float32(v640 * v26)
+						v642 := float32(math.Floor(float64(v641)))
+						v643 := v642 - v632
+						v644 := float32(v570 * v20)
+						v645 := float32(v593 * float32(0.5))
+						v646 := v644 - v645
+						v647 := float32(0)
+						if v646 > float32(0) {
+							v647 = v646
 						}
-						v643 := v22
-						if v642 < v22 {
-							v643 = v642
+						v648 := v22
+						if v647 < v22 {
+							v648 = v647
 						}
-						v644 := float32(math.RoundToEven(float64(v643)))
-						v645 := float32(v644 * v17)
-						v646 := v645 + v588
-						v647 := float32(v646 * v26)
-						v648 := float32(math.Floor(float64(v647)))
-						v649 := v648 - v531
-						v650 := float32(v649 * v550)
-						v651 := v547 - v650
-						v652 := float32(v651 * v20)
-						v653 := float32(v590 * float32(0.5))
-						v654 := v652 - v653
-						v655 := float32(0)
-						if v654 > float32(0) {
-							v655 = v654
+						v649 := float32(math.RoundToEven(float64(v648)))
+						v650 := float32(v649 * v17)
+						v651 := v650 + v593
+						v652 := float32(v651 * v26)
+						v653 := float32(math.Floor(float64(v652)))
+						v654 := v653 - v536
+						v655 := float32(v654 * v555)
+						v656 := v552 - v655
+						v657 := float32(v656 * v20)
+						v658 := float32(v595 * float32(0.5))
+						v659 := v657 - v658
+						v660 := float32(0)
+						if v659 > float32(0) {
+							v660 = v659
 						}
-						v656 := v22
-						if v655 < v22 {
-							v656 = v655
+						v661 := v22
+						if v660 < v22 {
+							v661 = v660
 						}
-						v657 := float32(math.RoundToEven(float64(v656)))
-						v658 := float32(v657 * v17)
-						v659 := v658 + v590
-						v660 := float32(v659 * v26)
-						v661 := float32(math.Floor(float64(v660)))
-						v662 := v661 - v651
-						v663 := float32(v574 * v20)
-						v664 := float32(v588 * float32(0.5))
-						v665 := v663 - v664
-						v666 := float32(0)
-						if v665 > float32(0) {
-							v666 = v665
+						v662 := float32(math.RoundToEven(float64(v661)))
+						v663 := float32(v662 * v17)
+						v664 := v663 + v595
+						v665 := float32(v664 * v26)
+						v666 := float32(math.Floor(float64(v665)))
+						v667 := v666 - v656
+						v668 := float32(v579 * v20)
+						v669 := float32(v593 * float32(0.5))
+						v670 := v668 - v669
+						v671 := float32(0)
+						if v670 > float32(0) {
+							v671 = v670
 						}
-						v667 := v22
-						if v666 < v22 {
-							v667 = v666
+						v672 := v22
+						if v671 < v22 {
+							v672 = v671
 						}
-						v668 := float32(math.RoundToEven(float64(v667)))
-						v669 := float32(v668 * v17)
-						v670 := v669 + v588
-						v671 := float32(v670 * v26)
-						v672 := float32(math.Floor(float64(v671)))
-						v673 := v672 - v532
-						v674 := float32(v673 * v550)
-						v675 := v548 - v674
-						v676 := v309
-						if v675 > v309 {
-							v676 = v675
-						}
-						v677 := v311
-						if v676 < v311 {
-							v677 = v676
-						}
-						v678 := float32(v677 * v20)
-						v679 := float32(v590 * float32(0.5))
-						v680 := v678 - v679
-						v681 := float32(0)
-						if v680 > float32(0) {
+						v673 := float32(math.RoundToEven(float64(v672)))
+						v674 := float32(v673 * v17)
+						v675 := v674 + v593
+						v676 := float32(v675 * v26)
+						v677 := float32(math.Floor(float64(v676)))
+						v678 := v677 - v537
+						v679 := float32(v678 * v555)
+						v680 := v553 - v679
+						v681 := v309
+						if v680 > v309 {
 							v681 = v680
 						}
-						v682 := v22
-						if v681 < v22 {
+						v682 := v311
+						if v681 < v311 {
 							v682 = v681
 						}
-						v683 := float32(math.RoundToEven(float64(v682)))
-						v684 := float32(v683 * v17)
-						v685 := v684 + v590
-						v686 := float32(v685 * v26)
-						v687 := float32(math.Floor(float64(v686)))
-						v688 := v687 - v675
-						v689 := float32(v601 * v601)
-						v690 := float32(v625 * v625)
-						v691 := float32(v649 * v649)
-						v692 := float32(v673 * v673)
-						v693 := v689 + v690
-						v694 := v691 + v692
-						v695 := v693 + v694
-						v696 := float32(v695 * v576)
-						v697 := float32(v614 * v614)
-						v698 := float32(v638 * v638)
-						v699 := float32(v662 * v662)
-						v700 := float32(v688 * v688)
-						v701 := v697 + v698
-						v702 := v699 + v700
-						v703 := v701 + v702
-						v704 := float32(v703 * v472)
-						v705 := v696 + v704
-						v706 := v705 < v577
-						v707 := v577
-						if v705 < v577 {
-							v707 = v705
+						v683 := float32(v682 * v20)
+						v684 := float32(v595 * float32(0.5))
+						v685 := v683 - v684
+						v686 := float32(0)
+						if v685 > float32(0) {
+							v686 = v685
 						}
-						v577 = v707
-						v709 := int32(math.MinInt32)
-						if math.Abs(float64(v598)) < 1<<31 {
-							v709 = int32(v598)
+						v687 := v22
+						if v686 < v22 {
+							v687 = v686
 						}
-						v710 := int32(math.MinInt32)
-						if math.Abs(float64(v622)) < 1<<31 {
-							v710 = int32(v622)
+						v688 := float32(math.RoundToEven(float64(v687)))
+						v689 := float32(v688 * v17)
+						v690 := v689 + v595
+						v691 := float32(v690 * v26)
+						v692 := float32(math.Floor(float64(v691)))
+						v693 := v692 - v680
+						v694 := float32(v606 * v606)
+						v695 := float32(v630 * v630)
+						v696 := float32(v654 * v654)
+						v697 := float32(v678 * v678)
+						v698 := v694 + v695
+						v699 := v696 + v697
+						v700 := v698 + v699
+						v701 := float32(v700 * v581)
+						v702 := float32(v619 * v619)
+						v703 := float32(v643 * v643)
+						v704 := float32(v667 * v667)
+						v705 := float32(v693 * v693)
+						v706 := v702 + v703
+						v707 := v704 + v705
+						v708 := v706 + v707
+						v709 := float32(v708 * v477)
+						v710 := v701 + v709
+						v711 := v710 < v582
+						v712 := v582
+						if v710 < v582 {
+							v712 = v710
 						}
-						v711 := int32(uint32(v710) << 8)
-						v712 := v709 | v711
-						v713 := int32(math.MinInt32)
-						if math.Abs(float64(v646)) < 1<<31 {
-							v713 = int32(v646)
+						v582 = v712
+						v714 := int32(math.MinInt32)
+						if math.Abs(float64(v603)) < 1<<31 {
+							v714 = int32(v603)
 						}
-						v714 := int32(uint32(v713) << 16)
-						v715 := v712 | v714
-						v716 := int32(math.MinInt32)
-						if math.Abs(float64(v670)) < 1<<31 {
-							v716 = int32(v670)
+						v715 := int32(math.MinInt32)
+						if math.Abs(float64(v627)) < 1<<31 {
+							v715 = int32(v627)
 						}
-						v717 := int32(uint32(v716) << 24)
-						v718 := v715 | v717
-						v719 := v578
-						if v706 {
-							v719 = v718
+						v716 := int32(uint32(v715) << 8)
+						v717 := v714 | v716
+						v718 := int32(math.MinInt32)
+						if math.Abs(float64(v651)) < 1<<31 {
+							v718 = int32(v651)
 						}
-						v578 = v719
+						v719 := int32(uint32(v718) << 16)
+						v720 := v717 | v719
 						v721 := int32(math.MinInt32)
-						if math.Abs(float64(v611)) < 1<<31 {
-							v721 = int32(v611)
+						if math.Abs(float64(v675)) < 1<<31 {
+							v721 = int32(v675)
 						}
-						v722 := int32(math.MinInt32)
-						if math.Abs(float64(v635)) < 1<<31 {
-							v722 = int32(v635)
+						v722 := int32(uint32(v721) << 24)
+						v723 := v720 | v722
+						v724 := v583
+						if v711 {
+							v724 = v723
 						}
-						v723 := int32(uint32(v722) << 8)
-						v724 := v721 | v723
-						v725 := int32(math.MinInt32)
-						if math.Abs(float64(v659)) < 1<<31 {
-							v725 = int32(v659)
+						v583 = v724
+						v726 := int32(math.MinInt32)
+						if math.Abs(float64(v616)) < 1<<31 {
+							v726 = int32(v616)
 						}
-						v726 := int32(uint32(v725) << 16)
-						v727 := v724 | v726
-						v728 := int32(math.MinInt32)
-						if math.Abs(float64(v685)) < 1<<31 {
-							v728 = int32(v685)
+						v727 := int32(math.MinInt32)
+						if math.Abs(float64(v640)) < 1<<31 {
+							v727 = int32(v640)
 						}
-						v729 := int32(uint32(v728) << 24)
-						v730 := v727 | v729
-						v731 := v579
-						if v706 {
-							v731 = v730
+						v728 := int32(uint32(v727) << 8)
+						v729 := v726 | v728
+						v730 := int32(math.MinInt32)
+						if math.Abs(float64(v664)) < 1<<31 {
+							v730 = int32(v664)
 						}
-						v579 = v731
+						v731 := int32(uint32(v730) << 16)
+						v732 := v729 | v731
+						v733 := int32(math.MinInt32)
+						if math.Abs(float64(v690)) < 1<<31 {
+							v733 = int32(v690)
+						}
+						v734 := int32(uint32(v733) << 24)
+						v735 := v732 | v734
+						v736 := v584
+						if v711 {
+							v736 = v735
+						}
+						v584 = v736
 					}
 				}
-				v735 := int32(uint32(v578) >> 0)
-				v736 := v735 & int32(255)
-				v737 := float32(v736)
-				v738 := float32(v737 * v26)
-				v739 := float32(math.Floor(float64(v738)))
-				v740 := int32(uint32(v578) >> 8)
+				v740 := int32(uint32(v583) >> 0)
 				v741 := v740 & int32(255)
 				v742 := float32(v741)
 				v743 := float32(v742 * v26)
 				v744 := float32(math.Floor(float64(v743)))
-				v745 := int32(uint32(v578) >> 16)
+				v745 := int32(uint32(v583) >> 8)
 				v746 := v745 & int32(255)
 				v747 := float32(v746)
 				v748 := float32(v747 * v26)
 				v749 := float32(math.Floor(float64(v748)))
-				v750 := int32(uint32(v578) >> 24)
+				v750 := int32(uint32(v583) >> 16)
 				v751 := v750 & int32(255)
 				v752 := float32(v751)
 				v753 := float32(v752 * v26)
 				v754 := float32(math.Floor(float64(v753)))
-				v755 := int32(uint32(v579) >> 0)
+				v755 := int32(uint32(v583) >> 24)
 				v756 := v755 & int32(255)
 				v757 := float32(v756)
 				v758 := float32(v757 * v26)
 				v759 := float32(math.Floor(float64(v758)))
-				v760 := int32(uint32(v579) >> 8)
+				v760 := int32(uint32(v584) >> 0)
 				v761 := v760 & int32(255)
 				v762 := float32(v761)
 				v763 := float32(v762 * v26)
 				v764 := float32(math.Floor(float64(v763)))
-				v765 := int32(uint32(v579) >> 16)
+				v765 := int32(uint32(v584) >> 8)
 				v766 := v765 & int32(255)
 				v767 := float32(v766)
 				v768 := float32(v767 * v26)
 				v769 := float32(math.Floor(float64(v768)))
-				v770 := int32(uint32(v579) >> 24)
+				v770 := int32(uint32(v584) >> 16)
 				v771 := v770 & int32(255)
 				v772 := float32(v771)
 				v773 := float32(v772 * v26)
 				v774 := float32(math.Floor(float64(v773)))
-				v775 := v759 - v739
-				v776 := v764 - v744
-				v777 := v769 - v749
-				v778 := v774 - v754
-				v779 := v739 + float32(0.5)
-				v780 := v744 + float32(0.5)
-				v781 := v749 + float32(0.5)
-				v782 := v754 + float32(0.5)
-				v783 := float32(0)
-				v784 := int32(0)
-				v785 := int32(0)
-				v786 := int32(0)
-				v787 := int32(uint32(v5) << 3)
-				v788 := v759 - v739
-				v789 := v764 - v744
-				v790 := v769 - v749
-				v791 := v774 - v754
-				v792 := float32(v788 * v788)
-				v793 := float32(v789 * v789)
-				v794 := float32(v790 * v790)
-				v795 := float32(v791 * v791)
-				v796 := v792 + v793
-				v797 := v794 + v795
-				v798 := v796 + v797
-				v799 := float32(0.001)
-				if v798 > float32(0.001) {
-					v799 = v798
+				v775 := int32(uint32(v584) >> 24)
+				v776 := v775 & int32(255)
+				v777 := float32(v776)
+				v778 := float32(v777 * v26)
+				v779 := float32(math.Floor(float64(v778)))
+				v780 := v764 - v744
+				v781 := v769 - v749
+				v782 := v774 - v754
+				v783 := v779 - v759
+				v784 := v744 + float32(0.5)
+				v785 := v749 + float32(0.5)
+				v786 := v754 + float32(0.5)
+				v787 := v759 + float32(0.5)
+				v788 := float32(0)
+				v789 := int32(0)
+				v790 := int32(0)
+				v791 := int32(0)
+				v792 := int32(uint32(v5) << 3)
+				v793 := float32(v780 * float32(0.015625))
+				v794 := float32(v781 * float32(0.015625))
+				v795 := float32(v782 * float32(0.015625))
+				v796 := float32(v783 * float32(0.015625))
+				v797 := v764 - v744
+				v798 := v769 - v749
+				v799 := v774 - v754
+				v800 := v779 - v759
+				v801 := float32(v797 * v797)
+				v802 := float32(v798 * v798)
+				v803 := float32(v799 * v799)
+				v804 := float32(v800 * v800)
+				v805 := v801 + v802
+				v806 := v803 + v804
+				v807 := v805 + v806
+				v808 := float32(0.001)
+				if v807 > float32(0.001) {
+					v808 = v807
 				}
-				v800 := float32(v13 / v799)
-				v801 := float32(v788 * v800)
-				v802 := float32(v789 * v800)
-				v803 := float32(v790 * v800)
-				v804 := float32(v791 * v800)
-				v805 := float32(v739 * v801)
-				v806 := float32(v744 * v802)
-				v807 := float32(v749 * v803)
-				v808 := float32(v754 * v804)
-				v809 := v805 + v806
-				v810 := v807 + v808
-				v811 := v809 + v810
-				for v812 := range int(16) {
-					v813 := px.each[v812][0][lane]
-					v814 := px.each[v812][1][lane]
-					v815 := px.each[v812][2][lane]
-					v816 := px.each[v812][3][lane]
-					v817 := float32(v813 * v801)
-					v818 := float32(v814 * v802)
-					v819 := float32(v815 * v803)
-					v820 := float32(v816 * v804)
-					v821 := v817 + v818
-					v822 := v819 + v820
-					v823 := v821 + v822
-					v824 := v823 - v811
-					v825 := s.low[v812][lane]
-					v826 := s.high[v812][lane]
-					v827 := v825
-					if v824 > v825 {
-						v827 = v824
+				v809 := float32(v13 / v808)
+				v810 := float32(v797 * v809)
+				v811 := float32(v798 * v809)
+				v812 := float32(v799 * v809)
+				v813 := float32(v800 * v809)
+				v814 := float32(v744 * v810)
+				v815 := float32(v749 * v811)
+				v816 := float32(v754 * v812)
+				v817 := float32(v759 * v813)
+				v818 := v814 + v815
+				v819 := v816 + v817
+				v820 := v818 + v819
+				for v821 := range int(16) {
+					v822 := px.each[v821][0][lane]
+					v823 := px.each[v821][1][lane]
+					v824 := px.each[v821][2][lane]
+					v825 := px.each[v821][3][lane]
+					v826 := float32(v822 * v810)
+					v827 := float32(v823 * v811)
+					v828 := float32(v824 * v812)
+					v829 := float32(v825 * v813)
+					v830 := v826 + v827
+					v831 := v828 + v829
+					v832 := v830 + v831
+					v833 := v832 - v820
+					v834 := s.low[v821][lane]
+					v835 := v834
+					if v833 > v834 {
+						v835 = v833
 					}
-					v828 := v826
-					if v827 < v826 {
-						v828 = v827
+					v836 := s.high[v821][lane]
+					v837 := v836
+					if v835 < v836 {
+						v837 = v835
 					}
-					v829 := float32(math.RoundToEven(float64(v828)))
-					v830 := float32(v829 * v14)
-					v831 := float32(math.RoundToEven(float64(v830)))
-					v832 := float32(v831 * float32(0.015625))
-					v833 := float32(v775 * v832)
-					v834 := v833 + v779
-					v835 := float32(math.Floor(float64(v834)))
-					v836 := v835 - v813
-					v837 := float32(v776 * v832)
-					v838 := v837 + v780
-					v839 := float32(math.Floor(float64(v838)))
-					v840 := v839 - v814
-					v841 := float32(v777 * v832)
-					v842 := v841 + v781
+					v838 := float32(math.RoundToEven(float64(v837)))
+					v839 := float32(v838 * v14)
+					v840 := float32(math.RoundToEven(float64(v839)))
+					v841 := float32(v793 * v840)
+					v842 := v841 + v784
 					v843 := float32(math.Floor(float64(v842)))
-					v844 := v843 - v815
-					v845 := float32(v778 * v832)
-					v846 := v845 + v782
+					v844 := v843 - v822
+					v845 := float32(v794 * v840)
+					v846 := v845 + v785
 					v847 := float32(math.Floor(float64(v846)))
-					v848 := v847 - v816
-					v849 := float32(v836 * v836)
-					v850 := float32(v840 * v840)
-					v851 := float32(v844 * v844)
-					v852 := float32(v848 * v848)
-					v853 := v849 + v850
-					v854 := v851 + v852
-					v855 := v853 + v854
-					v856 := s.member[v812][lane]
-					v857 := float32(v855 * v856)
-					v858 := v783 + v857
-					v783 = v858
-					v860 := int32(math.MinInt32)
-					if math.Abs(float64(v829)) < 1<<31 {
-						v860 = int32(v829)
+					v848 := v847 - v823
+					v849 := float32(v795 * v840)
+					v850 := v849 + v786
+					v851 := float32(math.Floor(float64(v850)))
+					v852 := v851 - v824
+					v853 := float32(v796 * v840)
+					v854 := v853 + v787
+					v855 := float32(math.Floor(float64(v854)))
+					v856 := v855 - v825
+					v857 := float32(v844 * v844)
+					v858 := float32(v848 * v848)
+					v859 := float32(v852 * v852)
+					v860 := float32(v856 * v856)
+					v861 := v857 + v858
+					v862 := v859 + v860
+					v863 := v861 + v862
+					v864 := s.member[v821][lane]
+					v865 := float32(v863 * v864)
+					v866 := v788 + v865
+					v788 = v866
+					v868 := int32(math.MinInt32)
+					if math.Abs(float64(v838)) < 1<<31 {
+						v868 = int32(v838)
 					}
-					v861 := int32(uint32(v860) << uint32(v784))
-					v862 := v785 | v861
-					v785 = v862
-					v864 := v784 - v787
-					v865 := int32(uint32(v860) << uint32(v864))
-					v866 := v786 | v865
-					v786 = v866
-					v868 := v784 + v5
-					v784 = v868
+					v869 := int32(uint32(v868) << uint32(v789))
+					v870 := v790 | v869
+					v790 = v870
+					v872 := v789 - v792
+					v873 := int32(uint32(v868) << uint32(v872))
+					v874 := v791 | v873
+					v791 = v874
+					v876 := v789 + v5
+					v789 = v876
 				}
-				v871 := l.err[lane]
-				v872 := v783 < v871
-				v873 := v872 && v1
-				if v873 {
-					l.err[lane] = v783
-					l.ends[0][lane] = v578
-					l.ends[1][lane] = v579
-					v878a := int32(1)
-					v878 := int32(uint32(v878a) << uint32(v787))
-					v879 := v878 - int32(1)
-					v880 := v785 & v879
-					l.indices[0][lane] = v880
-					l.indices[1][lane] = v786
+				v879 := l.err[lane]
+				v880 := v788 < v879
+				v881 := v880 && v1
+				if v881 {
+					l.err[lane] = v788
+					l.ends[0][lane] = v583
+					l.ends[1][lane] = v584
+					v886a := int32(1)
+					v886 := int32(uint32(v886a) << uint32(v792))
+					v887 := v886 - int32(1)
+					v888 := v790 & v887
+					l.indices[0][lane] = v888
+					l.indices[1][lane] = v791
 				}
 			}
 		}

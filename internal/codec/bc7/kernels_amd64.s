@@ -58,75 +58,79 @@ DATA kernelsConstants<>+416(SB)/8, $0x0001000100010001
 DATA kernelsConstants<>+424(SB)/8, $0x0001000100010001
 DATA kernelsConstants<>+432(SB)/8, $0x0001000100010001
 DATA kernelsConstants<>+440(SB)/8, $0x0001000100010001
-DATA kernelsConstants<>+448(SB)/8, $0xfffffffafffffffa
-DATA kernelsConstants<>+456(SB)/8, $0xfffffffafffffffa
-DATA kernelsConstants<>+464(SB)/8, $0xfffffffafffffffa
-DATA kernelsConstants<>+472(SB)/8, $0xfffffffafffffffa
-DATA kernelsConstants<>+480(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+488(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+496(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+504(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+512(SB)/8, $0x0000000500000005
-DATA kernelsConstants<>+520(SB)/8, $0x0000000500000005
-DATA kernelsConstants<>+528(SB)/8, $0x0000000500000005
-DATA kernelsConstants<>+536(SB)/8, $0x0000000500000005
-DATA kernelsConstants<>+544(SB)/8, $0xfffffffcfffffffc
-DATA kernelsConstants<>+552(SB)/8, $0xfffffffcfffffffc
-DATA kernelsConstants<>+560(SB)/8, $0xfffffffcfffffffc
-DATA kernelsConstants<>+568(SB)/8, $0xfffffffcfffffffc
-DATA kernelsConstants<>+576(SB)/8, $0x4e6e6b284e6e6b28
-DATA kernelsConstants<>+584(SB)/8, $0x4e6e6b284e6e6b28
-DATA kernelsConstants<>+592(SB)/8, $0x4e6e6b284e6e6b28
-DATA kernelsConstants<>+600(SB)/8, $0x4e6e6b284e6e6b28
-DATA kernelsConstants<>+608(SB)/8, $0x3a83126f3a83126f
-DATA kernelsConstants<>+616(SB)/8, $0x3a83126f3a83126f
-DATA kernelsConstants<>+624(SB)/8, $0x3a83126f3a83126f
-DATA kernelsConstants<>+632(SB)/8, $0x3a83126f3a83126f
-DATA kernelsConstants<>+640(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+648(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+656(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+664(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+672(SB)/8, $0x3b8000003b800000
-DATA kernelsConstants<>+680(SB)/8, $0x3b8000003b800000
-DATA kernelsConstants<>+688(SB)/8, $0x3b8000003b800000
-DATA kernelsConstants<>+696(SB)/8, $0x3b8000003b800000
-DATA kernelsConstants<>+704(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+712(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+720(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+728(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+736(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+744(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+752(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+760(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+768(SB)/8, $0x1e3ce5081e3ce508
-DATA kernelsConstants<>+776(SB)/8, $0x1e3ce5081e3ce508
-DATA kernelsConstants<>+784(SB)/8, $0x1e3ce5081e3ce508
-DATA kernelsConstants<>+792(SB)/8, $0x1e3ce5081e3ce508
-DATA kernelsConstants<>+800(SB)/8, $0xbf800000bf800000
-DATA kernelsConstants<>+808(SB)/8, $0xbf800000bf800000
-DATA kernelsConstants<>+816(SB)/8, $0xbf800000bf800000
-DATA kernelsConstants<>+824(SB)/8, $0xbf800000bf800000
-DATA kernelsConstants<>+832(SB)/8, $0x4080000040800000
-DATA kernelsConstants<>+840(SB)/8, $0x4080000040800000
-DATA kernelsConstants<>+848(SB)/8, $0x4080000040800000
-DATA kernelsConstants<>+856(SB)/8, $0x4080000040800000
-DATA kernelsConstants<>+864(SB)/8, $0xfffffe00fffffe00
-DATA kernelsConstants<>+872(SB)/8, $0xfffffe00fffffe00
-DATA kernelsConstants<>+880(SB)/8, $0xfffffe00fffffe00
-DATA kernelsConstants<>+888(SB)/8, $0xfffffe00fffffe00
-DATA kernelsConstants<>+896(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+904(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+912(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+920(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+928(SB)/8, $0x3d8000003d800000
-DATA kernelsConstants<>+936(SB)/8, $0x3d8000003d800000
-DATA kernelsConstants<>+944(SB)/8, $0x3d8000003d800000
-DATA kernelsConstants<>+952(SB)/8, $0x3d8000003d800000
-DATA kernelsConstants<>+960(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+968(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+976(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+984(SB)/8, $0x7fffffff7fffffff
-GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $992
+DATA kernelsConstants<>+448(SB)/8, $0x0000100000001000
+DATA kernelsConstants<>+456(SB)/8, $0x0000100000001000
+DATA kernelsConstants<>+464(SB)/8, $0x0000100000001000
+DATA kernelsConstants<>+472(SB)/8, $0x0000100000001000
+DATA kernelsConstants<>+480(SB)/8, $0xfffffffafffffffa
+DATA kernelsConstants<>+488(SB)/8, $0xfffffffafffffffa
+DATA kernelsConstants<>+496(SB)/8, $0xfffffffafffffffa
+DATA kernelsConstants<>+504(SB)/8, $0xfffffffafffffffa
+DATA kernelsConstants<>+512(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+520(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+528(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+536(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+544(SB)/8, $0x0000000500000005
+DATA kernelsConstants<>+552(SB)/8, $0x0000000500000005
+DATA kernelsConstants<>+560(SB)/8, $0x0000000500000005
+DATA kernelsConstants<>+568(SB)/8, $0x0000000500000005
+DATA kernelsConstants<>+576(SB)/8, $0xfffffffcfffffffc
+DATA kernelsConstants<>+584(SB)/8, $0xfffffffcfffffffc
+DATA kernelsConstants<>+592(SB)/8, $0xfffffffcfffffffc
+DATA kernelsConstants<>+600(SB)/8, $0xfffffffcfffffffc
+DATA kernelsConstants<>+608(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+616(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+624(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+632(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+640(SB)/8, $0x3a83126f3a83126f
+DATA kernelsConstants<>+648(SB)/8, $0x3a83126f3a83126f
+DATA kernelsConstants<>+656(SB)/8, $0x3a83126f3a83126f
+DATA kernelsConstants<>+664(SB)/8, $0x3a83126f3a83126f
+DATA kernelsConstants<>+672(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+680(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+688(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+696(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+704(SB)/8, $0x3980000039800000
+DATA kernelsConstants<>+712(SB)/8, $0x3980000039800000
+DATA kernelsConstants<>+720(SB)/8, $0x3980000039800000
+DATA kernelsConstants<>+728(SB)/8, $0x3980000039800000
+DATA kernelsConstants<>+736(SB)/8, $0x3b8000003b800000
+DATA kernelsConstants<>+744(SB)/8, $0x3b8000003b800000
+DATA kernelsConstants<>+752(SB)/8, $0x3b8000003b800000
+DATA kernelsConstants<>+760(SB)/8, $0x3b8000003b800000
+DATA kernelsConstants<>+768(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+776(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+784(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+792(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+800(SB)/8, $0x1e3ce5081e3ce508
+DATA kernelsConstants<>+808(SB)/8, $0x1e3ce5081e3ce508
+DATA kernelsConstants<>+816(SB)/8, $0x1e3ce5081e3ce508
+DATA kernelsConstants<>+824(SB)/8, $0x1e3ce5081e3ce508
+DATA kernelsConstants<>+832(SB)/8, $0xbf800000bf800000
+DATA kernelsConstants<>+840(SB)/8, $0xbf800000bf800000
+DATA kernelsConstants<>+848(SB)/8, $0xbf800000bf800000
+DATA kernelsConstants<>+856(SB)/8, $0xbf800000bf800000
+DATA kernelsConstants<>+864(SB)/8, $0x4080000040800000
+DATA kernelsConstants<>+872(SB)/8, $0x4080000040800000
+DATA kernelsConstants<>+880(SB)/8, $0x4080000040800000
+DATA kernelsConstants<>+888(SB)/8, $0x4080000040800000
+DATA kernelsConstants<>+896(SB)/8, $0xfffffe00fffffe00
+DATA kernelsConstants<>+904(SB)/8, $0xfffffe00fffffe00
+DATA kernelsConstants<>+912(SB)/8, $0xfffffe00fffffe00
+DATA kernelsConstants<>+920(SB)/8, $0xfffffe00fffffe00
+DATA kernelsConstants<>+928(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+936(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+944(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+952(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+960(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+968(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+976(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+984(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+992(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+1000(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+1008(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+1016(SB)/8, $0x7fffffff7fffffff
+GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $1024
 
 // func unpackAVX2(words *[16]lanes.I, px *texels)
 // Requires: AVX, AVX2
@@ -474,8 +478,8 @@ loop59:
 	JLT       loop59
 
 end59:
-	VPSRLD   $0x0c, Y5, Y0
-	VPCMPEQD kernelsConstants<>+96(SB), Y0, Y0
+	VPAND    kernelsConstants<>+448(SB), Y5, Y0
+	VPCMPGTD kernelsConstants<>+64(SB), Y0, Y0
 	VMOVUPS  kernelsConstants<>+64(SB), Y15
 	VMOVUPS  Y15, 576(AX)
 	VMOVUPS  kernelsConstants<>+64(SB), Y15
@@ -524,10 +528,10 @@ end87:
 	VMOVUPS   544(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 544(AX)
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+448(SB), Y15, Y0
-	VBLENDVPS Y2, kernelsConstants<>+512(SB), Y0, Y0
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+480(SB), Y15, Y0
+	VBLENDVPS Y2, kernelsConstants<>+544(SB), Y0, Y0
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
 	VBLENDVPS Y6, Y0, Y15, Y0
 	VPAND     352(AX), Y0, Y0
 	VMOVUPS   352(AX), Y15
@@ -544,10 +548,10 @@ end87:
 	VMOVUPS   224(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 224(AX)
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+544(SB), Y15, Y0
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+576(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+32(SB), Y0, Y0
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
 	VBLENDVPS Y6, Y0, Y15, Y0
 	VPAND     352(AX), Y0, Y0
 	VMOVUPS   352(AX), Y15
@@ -597,7 +601,7 @@ end84:
 	VMOVUPS   Y15, 480(AX)
 	VMOVUPS   64(CX), Y15
 	VMOVUPS   288(AX), Y14
-	VBLENDVPS Y14, kernelsConstants<>+576(SB), Y15, Y15
+	VBLENDVPS Y14, kernelsConstants<>+608(SB), Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	MOVQ      e_len+16(FP), DX
 	XORL      BX, BX
@@ -615,24 +619,24 @@ loop143:
 	VMOVUPS      448(AX), Y15
 	VSUBPS       Y0, Y15, Y0
 	VMULPS       kernelsConstants<>+320(SB), Y0, Y0
-	VADDPS       384(AX), Y0, Y9
+	VADDPS       384(AX), Y0, Y8
 	VPBROADCASTD 8(SI), Y0
 	VMULPS       480(AX), Y0, Y1
 	VPBROADCASTD 12(SI), Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       416(AX), Y0, Y0
 	VMULPS       kernelsConstants<>+320(SB), Y0, Y0
-	VADDPS       384(AX), Y0, Y10
-	VMOVUPS      kernelsConstants<>+64(SB), Y5
+	VADDPS       384(AX), Y0, Y9
+	VMOVUPS      kernelsConstants<>+64(SB), Y3
 	VMOVUPS      kernelsConstants<>+64(SB), Y4
-	VMOVUPS      kernelsConstants<>+64(SB), Y6
-	VSUBPS       Y9, Y10, Y1
+	VMOVUPS      kernelsConstants<>+64(SB), Y5
+	VSUBPS       Y8, Y9, Y1
 	VMULPS       Y1, Y1, Y0
-	VMAXPS       kernelsConstants<>+608(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+640(SB), Y0, Y0
 	VMOVUPS      512(AX), Y15
 	VDIVPS       Y0, Y15, Y0
-	VMULPS       Y0, Y1, Y7
-	VMULPS       Y7, Y9, Y8
+	VMULPS       Y0, Y1, Y6
+	VMULPS       Y6, Y8, Y7
 	XORL         SI, SI
 	CMPQ         SI, $+16
 	JGE          end167
@@ -641,82 +645,83 @@ loop167:
 	MOVQ     px+0(FP), DI
 	IMUL3Q   $+128, SI, R8
 	ADDQ     R8, DI
-	VMOVUPS  96(DI), Y3
-	VMULPS   Y7, Y3, Y0
-	VSUBPS   Y8, Y0, Y2
+	VMOVUPS  96(DI), Y2
+	VMULPS   Y6, Y2, Y0
+	VSUBPS   Y7, Y0, Y0
 	MOVQ     s+32(FP), DI
 	IMUL3Q   $+32, SI, R8
 	ADDQ     R8, DI
-	VMOVUPS  512(DI), Y0
-	VMOVUPS  1024(DI), Y1
-	VMAXPS   Y0, Y2, Y0
-	VMINPS   Y1, Y0, Y0
+	VMAXPS   512(DI), Y0, Y0
+	VMINPS   1024(DI), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
 	VMULPS   192(AX), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   kernelsConstants<>+640(SB), Y0, Y1
-	VADDPS   Y1, Y5, Y5
-	VMULPS   Y1, Y1, Y0
-	VADDPS   Y0, Y4, Y4
-	VMULPS   Y1, Y3, Y0
-	VADDPS   Y0, Y6, Y6
+	VMULPS   Y0, Y0, Y1
+	VMULPS   Y0, Y2, Y2
+	VADDPS   Y0, Y3, Y3
+	VADDPS   Y1, Y4, Y4
+	VADDPS   Y2, Y5, Y5
 	INCQ     SI
 	CMPQ     SI, $+16
 	JLT      loop167
 
 end167:
-	VSUBPS  Y4, Y5, Y7
+	VMULPS  kernelsConstants<>+672(SB), Y3, Y2
+	VMULPS  kernelsConstants<>+704(SB), Y4, Y1
+	VMULPS  kernelsConstants<>+672(SB), Y5, Y4
+	VSUBPS  Y1, Y2, Y5
 	VMOVUPS 608(AX), Y15
-	VSUBPS  Y5, Y15, Y0
-	VSUBPS  Y7, Y0, Y0
-	VADDPS  kernelsConstants<>+672(SB), Y0, Y8
-	VADDPS  kernelsConstants<>+672(SB), Y4, Y15
+	VSUBPS  Y2, Y15, Y0
+	VSUBPS  Y5, Y0, Y0
+	VADDPS  kernelsConstants<>+736(SB), Y0, Y6
+	VADDPS  kernelsConstants<>+736(SB), Y1, Y15
 	VMOVUPS Y15, 32(AX)
-	VMULPS  32(AX), Y8, Y1
-	VMULPS  Y7, Y7, Y0
+	VMULPS  32(AX), Y6, Y1
+	VMULPS  Y5, Y5, Y0
 	VSUBPS  Y0, Y1, Y0
 	VMOVUPS kernelsConstants<>+320(SB), Y15
-	VDIVPS  Y0, Y15, Y2
-	VMULPS  384(AX), Y5, Y0
-	VSUBPS  Y0, Y6, Y1
-	VSUBPS  384(AX), Y9, Y0
-	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
+	VDIVPS  Y0, Y15, Y3
+	VMULPS  384(AX), Y2, Y0
+	VSUBPS  Y0, Y4, Y1
+	VSUBPS  384(AX), Y8, Y0
+	VMULPS  kernelsConstants<>+736(SB), Y0, Y0
 	VSUBPS  Y1, Y0, Y0
-	VMULPS  Y2, Y0, Y3
-	VSUBPS  384(AX), Y10, Y0
-	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
+	VMULPS  Y3, Y0, Y4
+	VSUBPS  384(AX), Y9, Y0
+	VMULPS  kernelsConstants<>+736(SB), Y0, Y0
 	VADDPS  Y1, Y0, Y0
-	VMULPS  Y2, Y0, Y2
-	VMULPS  32(AX), Y3, Y1
-	VMULPS  Y7, Y2, Y0
+	VMULPS  Y3, Y0, Y2
+	VMULPS  32(AX), Y4, Y1
+	VMULPS  Y5, Y2, Y0
 	VSUBPS  Y0, Y1, Y0
-	VADDPS  384(AX), Y0, Y12
-	VMULPS  Y8, Y2, Y1
-	VMULPS  Y7, Y3, Y0
+	VADDPS  384(AX), Y0, Y15
+	VMOVUPS Y15, (AX)
+	VMULPS  Y6, Y2, Y1
+	VMULPS  Y5, Y4, Y0
 	VSUBPS  Y0, Y1, Y0
 	VADDPS  384(AX), Y0, Y9
-	VDIVPS  Y8, Y7, Y1
-	VDIVPS  32(AX), Y7, Y11
+	VDIVPS  Y6, Y5, Y1
+	VDIVPS  32(AX), Y5, Y11
 	VMAXPS  kernelsConstants<>+64(SB), Y9, Y0
 	VMINPS  kernelsConstants<>+352(SB), Y0, Y0
 	VMAXPS  256(AX), Y0, Y0
 	VMINPS  224(AX), Y0, Y0
 	VSUBPS  Y9, Y0, Y0
 	VMULPS  Y1, Y0, Y0
-	VSUBPS  Y0, Y12, Y0
+	VMOVUPS (AX), Y15
+	VSUBPS  Y0, Y15, Y0
 	VMAXPS  576(AX), Y0, Y0
 	VMINPS  544(AX), Y0, Y10
-	VMULPS  Y11, Y7, Y0
-	VSUBPS  Y0, Y8, Y8
-	VMOVUPS kernelsConstants<>+704(SB), Y7
+	VMULPS  Y11, Y5, Y0
+	VSUBPS  Y0, Y6, Y8
+	VMOVUPS kernelsConstants<>+608(SB), Y7
+	VMOVUPS kernelsConstants<>+64(SB), Y12
 	VMOVUPS kernelsConstants<>+64(SB), Y13
-	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, (AX)
 	XORL    SI, SI
 	CMPQ    SI, $+4
-	JGE     end231
+	JGE     end233
 
-loop231:
+loop233:
 	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y1
 	VMOVUPS      352(AX), Y15
@@ -725,13 +730,13 @@ loop231:
 	VPCMPEQD     kernelsConstants<>+96(SB), Y0, Y0
 	VPAND        288(AX), Y0, Y5
 	VTESTPS      Y5, Y5
-	JEQ          end237
+	JEQ          end239
 	VPAND        kernelsConstants<>+96(SB), Y1, Y0
 	VCVTDQ2PS    Y0, Y2
 	VPSRLD       $0x01, Y1, Y0
 	VCVTDQ2PS    Y0, Y4
 	VMULPS       160(AX), Y10, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y2, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y2, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       128(AX), Y0, Y0
@@ -740,13 +745,13 @@ loop231:
 	VADDPS       Y2, Y0, Y6
 	VMULPS       64(AX), Y6, Y0
 	VROUNDPS     $0x09, Y0, Y0
-	VSUBPS       Y12, Y0, Y2
+	VSUBPS       (AX), Y0, Y2
 	VMULPS       Y11, Y2, Y0
 	VSUBPS       Y0, Y9, Y3
 	VMAXPS       256(AX), Y3, Y0
 	VMINPS       224(AX), Y0, Y0
 	VMULPS       160(AX), Y0, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       128(AX), Y0, Y0
@@ -767,115 +772,111 @@ loop231:
 	VBLENDVPS    Y5, Y0, Y15, Y15
 	VMOVUPS      Y15, Y7
 	VCVTTPS2DQ   Y6, Y0
+	VBLENDVPS    Y1, Y0, Y12, Y0
+	VMOVUPS      Y12, Y15
+	VBLENDVPS    Y5, Y0, Y15, Y15
+	VMOVUPS      Y15, Y12
+	VCVTTPS2DQ   Y4, Y0
 	VBLENDVPS    Y1, Y0, Y13, Y0
 	VMOVUPS      Y13, Y15
 	VBLENDVPS    Y5, Y0, Y15, Y15
 	VMOVUPS      Y15, Y13
-	VCVTTPS2DQ   Y4, Y0
-	VMOVUPS      (AX), Y15
-	VBLENDVPS    Y1, Y0, Y15, Y0
-	VMOVUPS      (AX), Y15
-	VBLENDVPS    Y5, Y0, Y15, Y15
-	VMOVUPS      Y15, (AX)
 
-end237:
+end239:
 	INCQ SI
 	CMPQ SI, $+4
-	JLT  loop231
+	JLT  loop233
 
-end231:
-	VPSRLD    $0x00, Y13, Y0
+end233:
+	VPSRLD    $0x00, Y12, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    64(AX), Y0, Y0
 	VROUNDPS  $0x09, Y0, Y2
-	VMOVUPS   (AX), Y15
-	VPSRLD    $0x00, Y15, Y0
+	VPSRLD    $0x00, Y13, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    64(AX), Y0, Y0
 	VROUNDPS  $0x09, Y0, Y0
-	VSUBPS    Y2, Y0, Y12
-	VADDPS    kernelsConstants<>+736(SB), Y2, Y11
-	VMOVUPS   kernelsConstants<>+64(SB), Y5
+	VSUBPS    Y2, Y0, Y1
+	VADDPS    kernelsConstants<>+768(SB), Y2, Y11
 	VMOVUPS   kernelsConstants<>+64(SB), Y4
+	VMOVUPS   kernelsConstants<>+64(SB), Y3
+	VMOVUPS   kernelsConstants<>+64(SB), Y5
 	VMOVUPS   kernelsConstants<>+64(SB), Y6
-	VMOVUPS   kernelsConstants<>+64(SB), Y7
 	VMOVUPS   320(AX), Y15
 	VPSLLD    $0x03, Y15, Y10
+	VMULPS    kernelsConstants<>+672(SB), Y1, Y9
 	VSUBPS    Y2, Y0, Y1
 	VMULPS    Y1, Y1, Y0
-	VMAXPS    kernelsConstants<>+608(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+640(SB), Y0, Y0
 	VMOVUPS   512(AX), Y15
 	VDIVPS    Y0, Y15, Y0
-	VMULPS    Y0, Y1, Y8
-	VMULPS    Y8, Y2, Y9
+	VMULPS    Y0, Y1, Y7
+	VMULPS    Y7, Y2, Y8
 	XORL      SI, SI
 	CMPQ      SI, $+16
-	JGE       end307
+	JGE       end310
 
-loop307:
+loop310:
 	MOVQ       px+0(FP), DI
 	IMUL3Q     $+128, SI, R8
 	ADDQ       R8, DI
-	VMOVUPS    96(DI), Y3
-	VMULPS     Y8, Y3, Y0
-	VSUBPS     Y9, Y0, Y2
+	VMOVUPS    96(DI), Y2
+	VMULPS     Y7, Y2, Y0
+	VSUBPS     Y8, Y0, Y0
 	MOVQ       s+32(FP), DI
 	IMUL3Q     $+32, SI, R8
 	ADDQ       R8, DI
-	VMOVUPS    512(DI), Y0
-	VMOVUPS    1024(DI), Y1
-	VMAXPS     Y0, Y2, Y0
-	VMINPS     Y1, Y0, Y0
+	VMAXPS     512(DI), Y0, Y0
+	VMINPS     1024(DI), Y0, Y0
 	VROUNDPS   $0x08, Y0, Y1
 	VMULPS     192(AX), Y1, Y0
 	VROUNDPS   $0x08, Y0, Y0
-	VMULPS     kernelsConstants<>+640(SB), Y0, Y0
-	VMULPS     Y0, Y12, Y0
+	VMULPS     Y0, Y9, Y0
 	VADDPS     Y11, Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
-	VSUBPS     Y3, Y0, Y0
+	VSUBPS     Y2, Y0, Y0
 	VMULPS     Y0, Y0, Y0
 	VMULPS     (DI), Y0, Y0
-	VADDPS     Y0, Y5, Y5
+	VADDPS     Y0, Y4, Y4
 	VCVTTPS2DQ Y1, Y1
-	VPSLLVD    Y4, Y1, Y0
-	VPOR       Y0, Y6, Y6
-	VPSUBD     Y10, Y4, Y0
+	VPSLLVD    Y3, Y1, Y0
+	VPOR       Y0, Y5, Y5
+	VPSUBD     Y10, Y3, Y0
 	VPSLLVD    Y0, Y1, Y0
-	VPOR       Y0, Y7, Y7
-	VPADDD     320(AX), Y4, Y4
+	VPOR       Y0, Y6, Y6
+	VPADDD     320(AX), Y3, Y3
 	INCQ       SI
 	CMPQ       SI, $+16
-	JLT        loop307
+	JLT        loop310
 
-end307:
-	VCMPPS    $0x11, 64(CX), Y5, Y0
+end310:
+	VCMPPS    $0x11, 64(CX), Y4, Y0
 	VPAND     288(AX), Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end342
+	JEQ       end344
 	VMOVUPS   64(CX), Y15
-	VBLENDVPS Y1, Y5, Y15, Y15
+	VBLENDVPS Y1, Y4, Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	VMOVUPS   96(CX), Y15
-	VBLENDVPS Y1, Y13, Y15, Y15
+	VBLENDVPS Y1, Y12, Y15, Y15
 	VMOVUPS   Y15, 96(CX)
 	VMOVUPS   128(CX), Y15
-	VBLENDVPS Y1, (AX), Y15, Y15
+	VBLENDVPS Y1, Y13, Y15, Y15
 	VMOVUPS   Y15, 128(CX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
 	VPSLLVD   Y10, Y15, Y0
 	VPSUBD    kernelsConstants<>+96(SB), Y0, Y0
-	VPAND     Y0, Y6, Y0
+	VPAND     Y0, Y5, Y0
 	VMOVUPS   160(CX), Y15
 	VBLENDVPS Y1, Y0, Y15, Y15
 	VMOVUPS   Y15, 160(CX)
 	VMOVUPS   192(CX), Y15
-	VBLENDVPS Y1, Y7, Y15, Y15
+	VBLENDVPS Y1, Y6, Y15, Y15
 	VMOVUPS   Y15, 192(CX)
 
-end342:
+end344:
 	INCQ BX
 	CMPQ BX, DX
 	JLT  loop143
@@ -1097,7 +1098,7 @@ end43:
 	VMULPS    Y5, Y5, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y0
-	VMAXPS    kernelsConstants<>+768(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+800(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VDIVPS    Y0, Y15, Y0
@@ -1106,7 +1107,7 @@ end43:
 	VMULPS    Y0, Y5, Y1
 	VCMPPS    $0x11, kernelsConstants<>+64(SB), Y1, Y0
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
-	VBLENDVPS Y0, kernelsConstants<>+800(SB), Y15, Y0
+	VBLENDVPS Y0, kernelsConstants<>+832(SB), Y15, Y0
 	VMULPS    Y0, Y2, Y15
 	VMOVUPS   Y15, 1088(AX)
 	VMULPS    Y0, Y3, Y15
@@ -1166,9 +1167,9 @@ loop195:
 	JLT       loop195
 
 end195:
-	VMOVUPS  32(CX), Y15
-	VPSRLD   $0x0c, Y15, Y0
-	VPCMPEQD kernelsConstants<>+96(SB), Y0, Y0
+	VMOVUPS  kernelsConstants<>+448(SB), Y15
+	VPAND    32(CX), Y15, Y0
+	VPCMPGTD kernelsConstants<>+64(SB), Y0, Y0
 	VMOVUPS  kernelsConstants<>+64(SB), Y15
 	VMOVUPS  Y15, 1248(AX)
 	VMOVUPS  kernelsConstants<>+64(SB), Y15
@@ -1217,11 +1218,11 @@ end229:
 	VMOVUPS   1216(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 1216(AX)
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+448(SB), Y15, Y0
-	VBLENDVPS Y2, kernelsConstants<>+512(SB), Y0, Y0
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+480(SB), Y15, Y0
+	VBLENDVPS Y2, kernelsConstants<>+544(SB), Y0, Y0
 	VMOVUPS   32(AX), Y14
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
 	VPAND     832(AX), Y0, Y0
 	VMOVUPS   832(AX), Y15
@@ -1238,11 +1239,11 @@ end229:
 	VMOVUPS   704(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 704(AX)
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+544(SB), Y15, Y0
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+576(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+32(SB), Y0, Y0
 	VMOVUPS   32(AX), Y14
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
 	VPAND     832(AX), Y0, Y0
 	VMOVUPS   832(AX), Y15
@@ -1292,7 +1293,7 @@ end226:
 	VMOVUPS   Y15, 1120(AX)
 	VMOVUPS   64(CX), Y15
 	VMOVUPS   768(AX), Y14
-	VBLENDVPS Y14, kernelsConstants<>+576(SB), Y15, Y15
+	VBLENDVPS Y14, kernelsConstants<>+608(SB), Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	MOVQ      e_len+16(FP), DX
 	XORL      BX, BX
@@ -1332,8 +1333,8 @@ loop285:
 	VMOVUPS      Y15, 160(AX)
 	VADDPS       864(AX), Y0, Y15
 	VMOVUPS      Y15, 192(AX)
-	VMOVUPS      kernelsConstants<>+64(SB), Y7
 	VMOVUPS      kernelsConstants<>+64(SB), Y6
+	VMOVUPS      kernelsConstants<>+64(SB), Y7
 	VMOVUPS      kernelsConstants<>+64(SB), Y8
 	VMOVUPS      kernelsConstants<>+64(SB), Y9
 	VMOVUPS      kernelsConstants<>+64(SB), Y10
@@ -1348,7 +1349,7 @@ loop285:
 	VMULPS       Y5, Y5, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMAXPS       kernelsConstants<>+608(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+640(SB), Y0, Y0
 	VMOVUPS      1152(AX), Y15
 	VDIVPS       Y0, Y15, Y0
 	VMULPS       Y0, Y3, Y15
@@ -1377,64 +1378,66 @@ loop331:
 	VMULPS   Y12, Y5, Y0
 	VADDPS   Y0, Y1, Y0
 	VADDPS   Y0, Y2, Y0
-	VSUBPS   Y11, Y0, Y2
+	VSUBPS   Y11, Y0, Y0
 	MOVQ     s+32(FP), DI
 	IMUL3Q   $+32, SI, R8
 	ADDQ     R8, DI
-	VMOVUPS  512(DI), Y0
-	VMOVUPS  1024(DI), Y1
-	VMAXPS   Y0, Y2, Y0
-	VMINPS   Y1, Y0, Y0
+	VMAXPS   512(DI), Y0, Y0
+	VMINPS   1024(DI), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
 	VMULPS   672(AX), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   kernelsConstants<>+640(SB), Y0, Y1
-	VADDPS   Y1, Y7, Y7
-	VMULPS   Y1, Y1, Y0
+	VMULPS   Y0, Y0, Y1
+	VMULPS   Y0, Y3, Y2
+	VMULPS   Y0, Y4, Y3
+	VMULPS   Y0, Y5, Y4
 	VADDPS   Y0, Y6, Y6
-	VMULPS   Y1, Y3, Y0
-	VMULPS   Y1, Y4, Y2
-	VMULPS   Y1, Y5, Y1
-	VADDPS   Y0, Y8, Y8
-	VADDPS   Y2, Y9, Y9
-	VADDPS   Y1, Y10, Y10
+	VADDPS   Y1, Y7, Y7
+	VADDPS   Y2, Y8, Y8
+	VADDPS   Y3, Y9, Y9
+	VADDPS   Y4, Y10, Y10
 	INCQ     SI
 	CMPQ     SI, $+16
 	JLT      loop331
 
 end331:
-	VSUBPS  Y6, Y7, Y11
+	VMULPS  kernelsConstants<>+672(SB), Y6, Y2
+	VMULPS  kernelsConstants<>+704(SB), Y7, Y1
+	VMULPS  kernelsConstants<>+672(SB), Y8, Y4
+	VMULPS  kernelsConstants<>+672(SB), Y9, Y5
+	VMULPS  kernelsConstants<>+672(SB), Y10, Y6
+	VSUBPS  Y1, Y2, Y9
 	VMOVUPS 1184(AX), Y15
-	VSUBPS  Y7, Y15, Y0
-	VSUBPS  Y11, Y0, Y0
-	VADDPS  kernelsConstants<>+672(SB), Y0, Y13
-	VADDPS  kernelsConstants<>+672(SB), Y6, Y15
+	VSUBPS  Y2, Y15, Y0
+	VSUBPS  Y9, Y0, Y0
+	VADDPS  kernelsConstants<>+736(SB), Y0, Y13
+	VADDPS  kernelsConstants<>+736(SB), Y1, Y15
 	VMOVUPS Y15, 480(AX)
 	VMULPS  480(AX), Y13, Y1
-	VMULPS  Y11, Y11, Y0
+	VMULPS  Y9, Y9, Y0
 	VSUBPS  Y0, Y1, Y0
 	VMOVUPS kernelsConstants<>+320(SB), Y15
 	VDIVPS  Y0, Y15, Y3
-	VMULPS  928(AX), Y7, Y0
-	VMULPS  896(AX), Y7, Y1
-	VMULPS  864(AX), Y7, Y2
-	VSUBPS  Y0, Y8, Y4
-	VSUBPS  Y1, Y9, Y5
-	VSUBPS  Y2, Y10, Y6
+	VMULPS  928(AX), Y2, Y0
+	VMULPS  896(AX), Y2, Y1
+	VMULPS  864(AX), Y2, Y2
+	VSUBPS  Y0, Y4, Y4
+	VSUBPS  Y1, Y5, Y5
+	VSUBPS  Y2, Y6, Y6
 	VMOVUPS 32(AX), Y15
 	VSUBPS  928(AX), Y15, Y0
 	VMOVUPS 64(AX), Y15
 	VSUBPS  896(AX), Y15, Y1
 	VMOVUPS 96(AX), Y15
 	VSUBPS  864(AX), Y15, Y2
-	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
-	VMULPS  kernelsConstants<>+672(SB), Y1, Y1
-	VMULPS  kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS  kernelsConstants<>+736(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+736(SB), Y1, Y1
+	VMULPS  kernelsConstants<>+736(SB), Y2, Y2
 	VSUBPS  Y4, Y0, Y0
 	VSUBPS  Y5, Y1, Y1
 	VSUBPS  Y6, Y2, Y2
-	VMULPS  Y3, Y0, Y9
-	VMULPS  Y3, Y1, Y10
+	VMULPS  Y3, Y0, Y10
+	VMULPS  Y3, Y1, Y11
 	VMULPS  Y3, Y2, Y12
 	VMOVUPS 128(AX), Y15
 	VSUBPS  928(AX), Y15, Y0
@@ -1442,21 +1445,21 @@ end331:
 	VSUBPS  896(AX), Y15, Y1
 	VMOVUPS 192(AX), Y15
 	VSUBPS  864(AX), Y15, Y2
-	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
-	VMULPS  kernelsConstants<>+672(SB), Y1, Y1
-	VMULPS  kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS  kernelsConstants<>+736(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+736(SB), Y1, Y1
+	VMULPS  kernelsConstants<>+736(SB), Y2, Y2
 	VADDPS  Y4, Y0, Y0
 	VADDPS  Y5, Y1, Y1
 	VADDPS  Y6, Y2, Y2
 	VMULPS  Y3, Y0, Y6
 	VMULPS  Y3, Y1, Y7
 	VMULPS  Y3, Y2, Y8
-	VMULPS  480(AX), Y9, Y3
-	VMULPS  480(AX), Y10, Y4
+	VMULPS  480(AX), Y10, Y3
+	VMULPS  480(AX), Y11, Y4
 	VMULPS  480(AX), Y12, Y5
-	VMULPS  Y11, Y6, Y0
-	VMULPS  Y11, Y7, Y1
-	VMULPS  Y11, Y8, Y2
+	VMULPS  Y9, Y6, Y0
+	VMULPS  Y9, Y7, Y1
+	VMULPS  Y9, Y8, Y2
 	VSUBPS  Y0, Y3, Y0
 	VSUBPS  Y1, Y4, Y1
 	VSUBPS  Y2, Y5, Y2
@@ -1469,9 +1472,9 @@ end331:
 	VMULPS  Y13, Y6, Y3
 	VMULPS  Y13, Y7, Y4
 	VMULPS  Y13, Y8, Y5
-	VMULPS  Y11, Y9, Y0
-	VMULPS  Y11, Y10, Y1
-	VMULPS  Y11, Y12, Y2
+	VMULPS  Y9, Y10, Y0
+	VMULPS  Y9, Y11, Y1
+	VMULPS  Y9, Y12, Y2
 	VSUBPS  Y0, Y3, Y0
 	VSUBPS  Y1, Y4, Y1
 	VSUBPS  Y2, Y5, Y2
@@ -1481,8 +1484,8 @@ end331:
 	VMOVUPS Y15, 160(AX)
 	VADDPS  864(AX), Y2, Y15
 	VMOVUPS Y15, 128(AX)
-	VDIVPS  Y13, Y11, Y1
-	VDIVPS  480(AX), Y11, Y15
+	VDIVPS  Y13, Y9, Y1
+	VDIVPS  480(AX), Y9, Y15
 	VMOVUPS Y15, 96(AX)
 	VMOVUPS 192(AX), Y15
 	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
@@ -1512,10 +1515,10 @@ end331:
 	VMAXPS  1248(AX), Y0, Y0
 	VMINPS  1216(AX), Y0, Y15
 	VMOVUPS Y15, 256(AX)
-	VMULPS  96(AX), Y11, Y0
+	VMULPS  96(AX), Y9, Y0
 	VSUBPS  Y0, Y13, Y15
 	VMOVUPS Y15, 224(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
+	VMOVUPS kernelsConstants<>+608(SB), Y15
 	VMOVUPS Y15, 64(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, 288(AX)
@@ -1523,9 +1526,9 @@ end331:
 	VMOVUPS Y15, 320(AX)
 	XORL    SI, SI
 	CMPQ    SI, $+4
-	JGE     end453
+	JGE     end457
 
-loop453:
+loop457:
 	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y1
 	VMOVUPS      832(AX), Y15
@@ -1534,14 +1537,14 @@ loop453:
 	VPCMPEQD     kernelsConstants<>+96(SB), Y0, Y0
 	VPAND        768(AX), Y0, Y13
 	VTESTPS      Y13, Y13
-	JEQ          end459
+	JEQ          end463
 	VPAND        kernelsConstants<>+96(SB), Y1, Y0
 	VCVTDQ2PS    Y0, Y3
 	VPSRLD       $0x01, Y1, Y0
 	VCVTDQ2PS    Y0, Y5
 	VMOVUPS      448(AX), Y15
 	VMULPS       544(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1557,7 +1560,7 @@ loop453:
 	VMOVUPS      192(AX), Y15
 	VSUBPS       Y0, Y15, Y2
 	VMULPS       448(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y5, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1571,7 +1574,7 @@ loop453:
 	VSUBPS       Y2, Y0, Y11
 	VMOVUPS      448(AX), Y15
 	VMULPS       512(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1585,7 +1588,7 @@ loop453:
 	VMOVUPS      160(AX), Y15
 	VSUBPS       Y0, Y15, Y2
 	VMULPS       448(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y5, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1597,7 +1600,7 @@ loop453:
 	VSUBPS       Y2, Y0, Y7
 	VMOVUPS      448(AX), Y15
 	VMULPS       256(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1613,7 +1616,7 @@ loop453:
 	VMAXPS       736(AX), Y2, Y0
 	VMINPS       704(AX), Y0, Y0
 	VMULPS       448(AX), Y0, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y5, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMINPS       384(AX), Y0, Y0
@@ -1668,12 +1671,12 @@ loop453:
 	VBLENDVPS    Y13, Y0, Y15, Y15
 	VMOVUPS      Y15, 320(AX)
 
-end459:
+end463:
 	INCQ SI
 	CMPQ SI, $+4
-	JLT  loop453
+	JLT  loop457
 
-end453:
+end457:
 	VMOVUPS   288(AX), Y15
 	VPSRLD    $0x00, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
@@ -1698,48 +1701,51 @@ end453:
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    352(AX), Y0, Y0
-	VROUNDPS  $0x09, Y0, Y2
+	VROUNDPS  $0x09, Y0, Y3
 	VMOVUPS   320(AX), Y15
 	VPSRLD    $0x08, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    352(AX), Y0, Y0
-	VROUNDPS  $0x09, Y0, Y1
+	VROUNDPS  $0x09, Y0, Y4
 	VMOVUPS   320(AX), Y15
 	VPSRLD    $0x10, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    352(AX), Y0, Y0
-	VROUNDPS  $0x09, Y0, Y0
-	VSUBPS    256(AX), Y2, Y15
-	VMOVUPS   Y15, 224(AX)
-	VSUBPS    Y12, Y1, Y15
-	VMOVUPS   Y15, 192(AX)
-	VSUBPS    Y6, Y0, Y15
-	VMOVUPS   Y15, 160(AX)
-	VMOVUPS   kernelsConstants<>+736(SB), Y15
+	VROUNDPS  $0x09, Y0, Y5
+	VSUBPS    256(AX), Y3, Y0
+	VSUBPS    Y12, Y4, Y1
+	VSUBPS    Y6, Y5, Y2
+	VMOVUPS   kernelsConstants<>+768(SB), Y15
 	VADDPS    256(AX), Y15, Y15
-	VMOVUPS   Y15, 128(AX)
-	VADDPS    kernelsConstants<>+736(SB), Y12, Y15
-	VMOVUPS   Y15, 96(AX)
-	VADDPS    kernelsConstants<>+736(SB), Y6, Y15
-	VMOVUPS   Y15, 64(AX)
+	VMOVUPS   Y15, 224(AX)
+	VADDPS    kernelsConstants<>+768(SB), Y12, Y15
+	VMOVUPS   Y15, 192(AX)
+	VADDPS    kernelsConstants<>+768(SB), Y6, Y15
+	VMOVUPS   Y15, 160(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y8
 	VMOVUPS   kernelsConstants<>+64(SB), Y7
 	VMOVUPS   kernelsConstants<>+64(SB), Y9
 	VMOVUPS   kernelsConstants<>+64(SB), Y10
 	VMOVUPS   800(AX), Y15
 	VPSLLD    $0x03, Y15, Y15
+	VMOVUPS   Y15, 128(AX)
+	VMULPS    kernelsConstants<>+672(SB), Y0, Y15
+	VMOVUPS   Y15, 96(AX)
+	VMULPS    kernelsConstants<>+672(SB), Y1, Y15
+	VMOVUPS   Y15, 64(AX)
+	VMULPS    kernelsConstants<>+672(SB), Y2, Y15
 	VMOVUPS   Y15, 32(AX)
-	VSUBPS    256(AX), Y2, Y3
-	VSUBPS    Y12, Y1, Y4
-	VSUBPS    Y6, Y0, Y5
+	VSUBPS    256(AX), Y3, Y3
+	VSUBPS    Y12, Y4, Y4
+	VSUBPS    Y6, Y5, Y5
 	VMULPS    Y3, Y3, Y2
 	VMULPS    Y4, Y4, Y1
 	VMULPS    Y5, Y5, Y0
 	VADDPS    Y0, Y1, Y0
 	VADDPS    Y0, Y2, Y0
-	VMAXPS    kernelsConstants<>+608(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+640(SB), Y0, Y0
 	VMOVUPS   1152(AX), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y3, Y15
@@ -1754,9 +1760,9 @@ end453:
 	VADDPS    Y0, Y2, Y12
 	XORL      SI, SI
 	CMPQ      SI, $+16
-	JGE       end633
+	JGE       end640
 
-loop633:
+loop640:
 	MOVQ       px+0(FP), DI
 	IMUL3Q     $+128, SI, R8
 	ADDQ       R8, DI
@@ -1768,28 +1774,25 @@ loop633:
 	VMULPS     Y11, Y6, Y0
 	VADDPS     Y0, Y1, Y0
 	VADDPS     Y0, Y2, Y0
-	VSUBPS     Y12, Y0, Y2
+	VSUBPS     Y12, Y0, Y0
 	MOVQ       s+32(FP), DI
 	IMUL3Q     $+32, SI, R8
 	ADDQ       R8, DI
-	VMOVUPS    512(DI), Y0
-	VMOVUPS    1024(DI), Y1
-	VMAXPS     Y0, Y2, Y0
-	VMINPS     Y1, Y0, Y0
+	VMAXPS     512(DI), Y0, Y0
+	VMINPS     1024(DI), Y0, Y0
 	VROUNDPS   $0x08, Y0, Y5
 	VMULPS     672(AX), Y5, Y0
-	VROUNDPS   $0x08, Y0, Y0
-	VMULPS     kernelsConstants<>+640(SB), Y0, Y2
-	VMULPS     224(AX), Y2, Y0
-	VADDPS     128(AX), Y0, Y0
+	VROUNDPS   $0x08, Y0, Y2
+	VMULPS     96(AX), Y2, Y0
+	VADDPS     224(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y3, Y0, Y3
-	VMULPS     192(AX), Y2, Y0
-	VADDPS     96(AX), Y0, Y0
+	VMULPS     64(AX), Y2, Y0
+	VADDPS     192(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y4, Y0, Y1
-	VMULPS     160(AX), Y2, Y0
-	VADDPS     64(AX), Y0, Y0
+	VMULPS     32(AX), Y2, Y0
+	VADDPS     160(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y6, Y0, Y0
 	VMULPS     Y3, Y3, Y2
@@ -1802,19 +1805,19 @@ loop633:
 	VCVTTPS2DQ Y5, Y1
 	VPSLLVD    Y7, Y1, Y0
 	VPOR       Y0, Y9, Y9
-	VPSUBD     32(AX), Y7, Y0
+	VPSUBD     128(AX), Y7, Y0
 	VPSLLVD    Y0, Y1, Y0
 	VPOR       Y0, Y10, Y10
 	VPADDD     800(AX), Y7, Y7
 	INCQ       SI
 	CMPQ       SI, $+16
-	JLT        loop633
+	JLT        loop640
 
-end633:
+end640:
 	VCMPPS    $0x11, 64(CX), Y8, Y0
 	VPAND     768(AX), Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end686
+	JEQ       end692
 	VMOVUPS   64(CX), Y15
 	VBLENDVPS Y1, Y8, Y15, Y15
 	VMOVUPS   Y15, 64(CX)
@@ -1825,7 +1828,7 @@ end633:
 	VBLENDVPS Y1, 320(AX), Y15, Y15
 	VMOVUPS   Y15, 128(CX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
-	VPSLLVD   32(AX), Y15, Y0
+	VPSLLVD   128(AX), Y15, Y0
 	VPSUBD    kernelsConstants<>+96(SB), Y0, Y0
 	VPAND     Y0, Y9, Y0
 	VMOVUPS   160(CX), Y15
@@ -1835,7 +1838,7 @@ end633:
 	VBLENDVPS Y1, Y10, Y15, Y15
 	VMOVUPS   Y15, 192(CX)
 
-end686:
+end692:
 	INCQ BX
 	CMPQ BX, DX
 	JLT  loop285
@@ -1885,15 +1888,15 @@ TEXT ·fitFourAVX2(SB), $1632-48
 	VMOVUPS   288(AX), Y14
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VBLENDVPS Y14, kernelsConstants<>+288(SB), Y15, Y15
-	VMOVUPS   Y15, 544(AX)
+	VMOVUPS   Y15, 512(AX)
 	VSUBPS    kernelsConstants<>+320(SB), Y2, Y1
 	VMOVUPS   kernelsConstants<>+352(SB), Y15
-	VMULPS    544(AX), Y15, Y0
+	VMULPS    512(AX), Y15, Y0
 	VDIVPS    Y0, Y1, Y15
-	VMOVUPS   Y15, 576(AX)
-	VDIVPS    544(AX), Y2, Y0
+	VMOVUPS   Y15, 544(AX)
+	VDIVPS    512(AX), Y2, Y0
 	VSUBPS    kernelsConstants<>+320(SB), Y0, Y15
-	VMOVUPS   Y15, 512(AX)
+	VMOVUPS   Y15, 480(AX)
 	VADDPS    kernelsConstants<>+320(SB), Y2, Y0
 	VMULPS    kernelsConstants<>+384(SB), Y0, Y1
 	VMULPS    Y2, Y2, Y0
@@ -2167,7 +2170,7 @@ end48:
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+768(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+800(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
 	VDIVPS    Y0, Y15, Y0
@@ -2177,7 +2180,7 @@ end48:
 	VMULPS    Y0, Y7, Y1
 	VCMPPS    $0x11, kernelsConstants<>+64(SB), Y1, Y0
 	VMOVUPS   kernelsConstants<>+320(SB), Y15
-	VBLENDVPS Y0, kernelsConstants<>+800(SB), Y15, Y0
+	VBLENDVPS Y0, kernelsConstants<>+832(SB), Y15, Y0
 	VMULPS    Y0, Y2, Y15
 	VMOVUPS   Y15, 1408(AX)
 	VMULPS    Y0, Y3, Y15
@@ -2245,9 +2248,9 @@ loop279:
 	JLT       loop279
 
 end279:
-	VMOVUPS  32(CX), Y15
-	VPSRLD   $0x0c, Y15, Y0
-	VPCMPEQD kernelsConstants<>+96(SB), Y0, Y0
+	VMOVUPS  kernelsConstants<>+448(SB), Y15
+	VPAND    32(CX), Y15, Y0
+	VPCMPGTD kernelsConstants<>+64(SB), Y0, Y0
 	VMOVUPS  kernelsConstants<>+64(SB), Y15
 	VMOVUPS  Y15, 1568(AX)
 	VMOVUPS  kernelsConstants<>+64(SB), Y15
@@ -2296,11 +2299,11 @@ end316:
 	VMOVUPS   1536(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 1536(AX)
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+448(SB), Y15, Y0
-	VBLENDVPS Y2, kernelsConstants<>+512(SB), Y0, Y0
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+480(SB), Y15, Y0
+	VBLENDVPS Y2, kernelsConstants<>+544(SB), Y0, Y0
 	VMOVUPS   288(AX), Y14
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
 	VPAND     1088(AX), Y0, Y0
 	VMOVUPS   1088(AX), Y15
@@ -2317,11 +2320,11 @@ end316:
 	VMOVUPS   960(AX), Y15
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 960(AX)
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
-	VBLENDVPS Y1, kernelsConstants<>+544(SB), Y15, Y0
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
+	VBLENDVPS Y1, kernelsConstants<>+576(SB), Y15, Y0
 	VBLENDVPS Y2, kernelsConstants<>+32(SB), Y0, Y0
 	VMOVUPS   288(AX), Y14
-	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
 	VBLENDVPS Y14, Y0, Y15, Y0
 	VPAND     1088(AX), Y0, Y0
 	VMOVUPS   1088(AX), Y15
@@ -2371,7 +2374,7 @@ end313:
 	VMOVUPS   Y15, 1440(AX)
 	VMOVUPS   64(CX), Y15
 	VMOVUPS   1024(AX), Y14
-	VBLENDVPS Y14, kernelsConstants<>+576(SB), Y15, Y15
+	VBLENDVPS Y14, kernelsConstants<>+608(SB), Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	MOVQ      e_len+16(FP), DX
 	XORL      BX, BX
@@ -2438,7 +2441,7 @@ loop372:
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y0, Y1, Y0
-	VMAXPS       kernelsConstants<>+608(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+640(SB), Y0, Y0
 	VMOVUPS      1472(AX), Y15
 	VDIVPS       Y0, Y15, Y0
 	VMULPS       Y0, Y4, Y15
@@ -2480,58 +2483,57 @@ loop429:
 	VADDPS   Y1, Y3, Y1
 	VADDPS   Y0, Y2, Y0
 	VADDPS   Y0, Y1, Y0
-	VSUBPS   (AX), Y0, Y2
+	VSUBPS   (AX), Y0, Y0
 	MOVQ     s+32(FP), DI
 	IMUL3Q   $+32, SI, R8
 	ADDQ     R8, DI
-	VMOVUPS  512(DI), Y0
-	VMOVUPS  1024(DI), Y1
-	VMAXPS   Y0, Y2, Y0
-	VMINPS   Y1, Y0, Y0
+	VMAXPS   512(DI), Y0, Y0
+	VMINPS   1024(DI), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
 	VMULPS   928(AX), Y0, Y0
 	VROUNDPS $0x08, Y0, Y0
-	VMULPS   kernelsConstants<>+640(SB), Y0, Y1
-	VADDPS   Y1, Y8, Y8
-	VMULPS   Y1, Y1, Y0
-	VADDPS   Y0, Y9, Y9
-	VMULPS   Y1, Y4, Y0
-	VMULPS   Y1, Y5, Y2
-	VMULPS   Y1, Y6, Y3
-	VMULPS   Y1, Y7, Y1
-	VADDPS   Y0, Y10, Y10
-	VADDPS   Y2, Y11, Y11
-	VADDPS   Y3, Y12, Y12
-	VADDPS   Y1, Y13, Y13
+	VMULPS   Y0, Y0, Y1
+	VMULPS   Y0, Y4, Y2
+	VMULPS   Y0, Y5, Y3
+	VMULPS   Y0, Y6, Y4
+	VMULPS   Y0, Y7, Y5
+	VADDPS   Y0, Y8, Y8
+	VADDPS   Y1, Y9, Y9
+	VADDPS   Y2, Y10, Y10
+	VADDPS   Y3, Y11, Y11
+	VADDPS   Y4, Y12, Y12
+	VADDPS   Y5, Y13, Y13
 	INCQ     SI
 	CMPQ     SI, $+16
 	JLT      loop429
 
 end429:
-	VSUBPS  Y9, Y8, Y15
-	VMOVUPS Y15, (AX)
+	VMULPS  kernelsConstants<>+672(SB), Y8, Y3
+	VMULPS  kernelsConstants<>+704(SB), Y9, Y1
+	VMULPS  kernelsConstants<>+672(SB), Y10, Y5
+	VMULPS  kernelsConstants<>+672(SB), Y11, Y6
+	VMULPS  kernelsConstants<>+672(SB), Y12, Y7
+	VMULPS  kernelsConstants<>+672(SB), Y13, Y8
+	VSUBPS  Y1, Y3, Y12
 	VMOVUPS 1504(AX), Y15
-	VSUBPS  Y8, Y15, Y0
-	VSUBPS  (AX), Y0, Y0
-	VADDPS  kernelsConstants<>+672(SB), Y0, Y15
-	VMOVUPS Y15, 32(AX)
-	VADDPS  kernelsConstants<>+672(SB), Y9, Y15
+	VSUBPS  Y3, Y15, Y0
+	VSUBPS  Y12, Y0, Y0
+	VADDPS  kernelsConstants<>+736(SB), Y0, Y13
+	VADDPS  kernelsConstants<>+736(SB), Y1, Y15
 	VMOVUPS Y15, 448(AX)
-	VMOVUPS 448(AX), Y15
-	VMULPS  32(AX), Y15, Y1
-	VMOVUPS (AX), Y15
-	VMULPS  (AX), Y15, Y0
+	VMULPS  448(AX), Y13, Y1
+	VMULPS  Y12, Y12, Y0
 	VSUBPS  Y0, Y1, Y0
 	VMOVUPS kernelsConstants<>+320(SB), Y15
 	VDIVPS  Y0, Y15, Y4
-	VMULPS  1216(AX), Y8, Y0
-	VMULPS  1184(AX), Y8, Y1
-	VMULPS  1152(AX), Y8, Y2
-	VMULPS  1120(AX), Y8, Y3
-	VSUBPS  Y0, Y10, Y5
-	VSUBPS  Y1, Y11, Y6
-	VSUBPS  Y2, Y12, Y7
-	VSUBPS  Y3, Y13, Y8
+	VMULPS  1216(AX), Y3, Y0
+	VMULPS  1184(AX), Y3, Y1
+	VMULPS  1152(AX), Y3, Y2
+	VMULPS  1120(AX), Y3, Y3
+	VSUBPS  Y0, Y5, Y5
+	VSUBPS  Y1, Y6, Y6
+	VSUBPS  Y2, Y7, Y7
+	VSUBPS  Y3, Y8, Y8
 	VMOVUPS 160(AX), Y15
 	VSUBPS  1216(AX), Y15, Y0
 	VMOVUPS 192(AX), Y15
@@ -2540,16 +2542,18 @@ end429:
 	VSUBPS  1152(AX), Y15, Y2
 	VMOVUPS 256(AX), Y15
 	VSUBPS  1120(AX), Y15, Y3
-	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
-	VMULPS  kernelsConstants<>+672(SB), Y1, Y1
-	VMULPS  kernelsConstants<>+672(SB), Y2, Y2
-	VMULPS  kernelsConstants<>+672(SB), Y3, Y3
+	VMULPS  kernelsConstants<>+736(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+736(SB), Y1, Y1
+	VMULPS  kernelsConstants<>+736(SB), Y2, Y2
+	VMULPS  kernelsConstants<>+736(SB), Y3, Y3
 	VSUBPS  Y5, Y0, Y0
 	VSUBPS  Y6, Y1, Y1
 	VSUBPS  Y7, Y2, Y2
 	VSUBPS  Y8, Y3, Y3
-	VMULPS  Y4, Y0, Y12
-	VMULPS  Y4, Y1, Y13
+	VMULPS  Y4, Y0, Y15
+	VMOVUPS Y15, (AX)
+	VMULPS  Y4, Y1, Y15
+	VMOVUPS Y15, 32(AX)
 	VMULPS  Y4, Y2, Y15
 	VMOVUPS Y15, 64(AX)
 	VMULPS  Y4, Y3, Y15
@@ -2562,10 +2566,10 @@ end429:
 	VSUBPS  1152(AX), Y15, Y2
 	VMOVUPS 384(AX), Y15
 	VSUBPS  1120(AX), Y15, Y3
-	VMULPS  kernelsConstants<>+672(SB), Y0, Y0
-	VMULPS  kernelsConstants<>+672(SB), Y1, Y1
-	VMULPS  kernelsConstants<>+672(SB), Y2, Y2
-	VMULPS  kernelsConstants<>+672(SB), Y3, Y3
+	VMULPS  kernelsConstants<>+736(SB), Y0, Y0
+	VMULPS  kernelsConstants<>+736(SB), Y1, Y1
+	VMULPS  kernelsConstants<>+736(SB), Y2, Y2
+	VMULPS  kernelsConstants<>+736(SB), Y3, Y3
 	VADDPS  Y5, Y0, Y0
 	VADDPS  Y6, Y1, Y1
 	VADDPS  Y7, Y2, Y2
@@ -2574,16 +2578,18 @@ end429:
 	VMULPS  Y4, Y1, Y9
 	VMULPS  Y4, Y2, Y10
 	VMULPS  Y4, Y3, Y11
-	VMULPS  448(AX), Y12, Y4
-	VMULPS  448(AX), Y13, Y5
+	VMOVUPS 448(AX), Y15
+	VMULPS  (AX), Y15, Y4
+	VMOVUPS 448(AX), Y15
+	VMULPS  32(AX), Y15, Y5
 	VMOVUPS 448(AX), Y15
 	VMULPS  64(AX), Y15, Y6
 	VMOVUPS 448(AX), Y15
 	VMULPS  96(AX), Y15, Y7
-	VMULPS  (AX), Y8, Y0
-	VMULPS  (AX), Y9, Y1
-	VMULPS  (AX), Y10, Y2
-	VMULPS  (AX), Y11, Y3
+	VMULPS  Y12, Y8, Y0
+	VMULPS  Y12, Y9, Y1
+	VMULPS  Y12, Y10, Y2
+	VMULPS  Y12, Y11, Y3
 	VSUBPS  Y0, Y4, Y0
 	VSUBPS  Y1, Y5, Y1
 	VSUBPS  Y2, Y6, Y2
@@ -2596,16 +2602,14 @@ end429:
 	VMOVUPS Y15, 832(AX)
 	VADDPS  1120(AX), Y3, Y15
 	VMOVUPS Y15, 800(AX)
-	VMULPS  32(AX), Y8, Y4
-	VMULPS  32(AX), Y9, Y5
-	VMULPS  32(AX), Y10, Y6
-	VMULPS  32(AX), Y11, Y7
+	VMULPS  Y13, Y8, Y4
+	VMULPS  Y13, Y9, Y5
+	VMULPS  Y13, Y10, Y6
+	VMULPS  Y13, Y11, Y7
 	VMULPS  (AX), Y12, Y0
-	VMULPS  (AX), Y13, Y1
-	VMOVUPS (AX), Y15
-	VMULPS  64(AX), Y15, Y2
-	VMOVUPS (AX), Y15
-	VMULPS  96(AX), Y15, Y3
+	VMULPS  32(AX), Y12, Y1
+	VMULPS  64(AX), Y12, Y2
+	VMULPS  96(AX), Y12, Y3
 	VSUBPS  Y0, Y4, Y0
 	VSUBPS  Y1, Y5, Y1
 	VSUBPS  Y2, Y6, Y2
@@ -2618,10 +2622,8 @@ end429:
 	VMOVUPS Y15, 320(AX)
 	VADDPS  1120(AX), Y3, Y15
 	VMOVUPS Y15, 288(AX)
-	VMOVUPS (AX), Y15
-	VDIVPS  32(AX), Y15, Y1
-	VMOVUPS (AX), Y15
-	VDIVPS  448(AX), Y15, Y15
+	VDIVPS  Y13, Y12, Y1
+	VDIVPS  448(AX), Y12, Y15
 	VMOVUPS Y15, 224(AX)
 	VMOVUPS 384(AX), Y15
 	VMAXPS  kernelsConstants<>+64(SB), Y15, Y0
@@ -2659,22 +2661,20 @@ end429:
 	VMAXPS  1568(AX), Y0, Y0
 	VMINPS  1536(AX), Y0, Y15
 	VMOVUPS Y15, 672(AX)
-	VMOVUPS 224(AX), Y15
-	VMULPS  (AX), Y15, Y0
-	VMOVUPS 32(AX), Y15
-	VSUBPS  Y0, Y15, Y15
-	VMOVUPS Y15, 480(AX)
-	VMOVUPS kernelsConstants<>+704(SB), Y15
+	VMULPS  224(AX), Y12, Y0
+	VSUBPS  Y0, Y13, Y15
+	VMOVUPS Y15, 640(AX)
+	VMOVUPS kernelsConstants<>+608(SB), Y15
 	VMOVUPS Y15, 256(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 608(AX)
+	VMOVUPS Y15, 576(AX)
 	VMOVUPS kernelsConstants<>+64(SB), Y15
-	VMOVUPS Y15, 640(AX)
+	VMOVUPS Y15, 608(AX)
 	XORL    SI, SI
 	CMPQ    SI, $+4
-	JGE     end580
+	JGE     end585
 
-loop580:
+loop585:
 	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y1
 	VMOVUPS      1088(AX), Y15
@@ -2685,19 +2685,19 @@ loop580:
 	VMOVUPS      Y15, 128(AX)
 	VMOVUPS      128(AX), Y15
 	VTESTPS      Y15, Y15
-	JEQ          end586
+	JEQ          end591
 	VPAND        kernelsConstants<>+96(SB), Y1, Y0
 	VCVTDQ2PS    Y0, Y3
 	VPSRLD       $0x01, Y1, Y0
 	VCVTDQ2PS    Y0, Y4
-	VMOVUPS      576(AX), Y15
+	VMOVUPS      544(AX), Y15
 	VMULPS       768(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       512(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       544(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y15
 	VMOVUPS      Y15, 192(AX)
 	VMOVUPS      416(AX), Y15
@@ -2707,13 +2707,13 @@ loop580:
 	VMULPS       224(AX), Y12, Y0
 	VMOVUPS      384(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMULPS       576(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
+	VMULPS       544(AX), Y2, Y1
+	VMULPS       kernelsConstants<>+768(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       512(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       544(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y15
 	VMOVUPS      Y15, 160(AX)
 	VMOVUPS      416(AX), Y15
@@ -2721,14 +2721,14 @@ loop580:
 	VROUNDPS     $0x09, Y0, Y0
 	VSUBPS       Y2, Y0, Y15
 	VMOVUPS      Y15, 32(AX)
-	VMOVUPS      576(AX), Y15
+	VMOVUPS      544(AX), Y15
 	VMULPS       736(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       512(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       544(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y15
 	VMOVUPS      Y15, 96(AX)
 	VMOVUPS      416(AX), Y15
@@ -2738,27 +2738,27 @@ loop580:
 	VMULPS       224(AX), Y10, Y0
 	VMOVUPS      352(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMULPS       576(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
+	VMULPS       544(AX), Y2, Y1
+	VMULPS       kernelsConstants<>+768(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       512(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       544(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y15
 	VMOVUPS      Y15, 64(AX)
 	VMOVUPS      416(AX), Y15
 	VMULPS       64(AX), Y15, Y0
 	VROUNDPS     $0x09, Y0, Y0
 	VSUBPS       Y2, Y0, Y11
-	VMOVUPS      576(AX), Y15
+	VMOVUPS      544(AX), Y15
 	VMULPS       704(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       512(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       544(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y15
 	VMOVUPS      Y15, (AX)
 	VMOVUPS      416(AX), Y15
@@ -2768,25 +2768,25 @@ loop580:
 	VMULPS       224(AX), Y6, Y0
 	VMOVUPS      320(AX), Y15
 	VSUBPS       Y0, Y15, Y2
-	VMULPS       576(AX), Y2, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
+	VMULPS       544(AX), Y2, Y1
+	VMULPS       kernelsConstants<>+768(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       512(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       544(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y13
 	VMULPS       416(AX), Y13, Y0
 	VROUNDPS     $0x09, Y0, Y0
 	VSUBPS       Y2, Y0, Y7
-	VMOVUPS      576(AX), Y15
+	VMOVUPS      544(AX), Y15
 	VMULPS       672(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y3, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       512(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       544(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y3, Y0, Y9
 	VMULPS       416(AX), Y9, Y0
 	VROUNDPS     $0x09, Y0, Y0
@@ -2796,13 +2796,13 @@ loop580:
 	VSUBPS       Y0, Y15, Y2
 	VMAXPS       992(AX), Y2, Y0
 	VMINPS       960(AX), Y0, Y0
-	VMULPS       576(AX), Y0, Y1
-	VMULPS       kernelsConstants<>+736(SB), Y4, Y0
+	VMULPS       544(AX), Y0, Y1
+	VMULPS       kernelsConstants<>+768(SB), Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
-	VMINPS       512(AX), Y0, Y0
+	VMINPS       480(AX), Y0, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       544(AX), Y0, Y0
+	VMULPS       512(AX), Y0, Y0
 	VADDPS       Y4, Y0, Y8
 	VMULPS       416(AX), Y8, Y0
 	VROUNDPS     $0x09, Y0, Y0
@@ -2814,7 +2814,7 @@ loop580:
 	VADDPS       Y1, Y3, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y0, Y1, Y0
-	VMULPS       480(AX), Y0, Y5
+	VMULPS       640(AX), Y0, Y5
 	VMOVUPS      32(AX), Y15
 	VMULPS       32(AX), Y15, Y3
 	VMULPS       Y11, Y11, Y1
@@ -2844,12 +2844,12 @@ loop580:
 	VCVTTPS2DQ   Y9, Y0
 	VPSLLD       $0x18, Y0, Y0
 	VPOR         Y0, Y1, Y0
-	VMOVUPS      608(AX), Y15
+	VMOVUPS      576(AX), Y15
 	VBLENDVPS    Y2, Y0, Y15, Y0
-	VMOVUPS      608(AX), Y15
+	VMOVUPS      576(AX), Y15
 	VMOVUPS      128(AX), Y14
 	VBLENDVPS    Y14, Y0, Y15, Y15
-	VMOVUPS      Y15, 608(AX)
+	VMOVUPS      Y15, 576(AX)
 	VMOVUPS      160(AX), Y15
 	VCVTTPS2DQ   Y15, Y1
 	VMOVUPS      64(AX), Y15
@@ -2862,98 +2862,102 @@ loop580:
 	VCVTTPS2DQ   Y8, Y0
 	VPSLLD       $0x18, Y0, Y0
 	VPOR         Y0, Y1, Y0
-	VMOVUPS      640(AX), Y15
+	VMOVUPS      608(AX), Y15
 	VBLENDVPS    Y2, Y0, Y15, Y0
-	VMOVUPS      640(AX), Y15
+	VMOVUPS      608(AX), Y15
 	VMOVUPS      128(AX), Y14
 	VBLENDVPS    Y14, Y0, Y15, Y15
-	VMOVUPS      Y15, 640(AX)
+	VMOVUPS      Y15, 608(AX)
 
-end586:
+end591:
 	INCQ SI
 	CMPQ SI, $+4
-	JLT  loop580
+	JLT  loop585
 
-end580:
-	VMOVUPS   608(AX), Y15
+end585:
+	VMOVUPS   576(AX), Y15
 	VPSRLD    $0x00, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
 	VROUNDPS  $0x09, Y0, Y15
-	VMOVUPS   Y15, 480(AX)
-	VMOVUPS   608(AX), Y15
+	VMOVUPS   Y15, 640(AX)
+	VMOVUPS   576(AX), Y15
 	VPSRLD    $0x08, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
 	VROUNDPS  $0x09, Y0, Y15
 	VMOVUPS   Y15, 448(AX)
-	VMOVUPS   608(AX), Y15
+	VMOVUPS   576(AX), Y15
 	VPSRLD    $0x10, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
 	VROUNDPS  $0x09, Y0, Y13
-	VMOVUPS   608(AX), Y15
+	VMOVUPS   576(AX), Y15
 	VPSRLD    $0x18, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
 	VROUNDPS  $0x09, Y0, Y8
-	VMOVUPS   640(AX), Y15
+	VMOVUPS   608(AX), Y15
 	VPSRLD    $0x00, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
-	VROUNDPS  $0x09, Y0, Y3
-	VMOVUPS   640(AX), Y15
+	VROUNDPS  $0x09, Y0, Y4
+	VMOVUPS   608(AX), Y15
 	VPSRLD    $0x08, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
-	VROUNDPS  $0x09, Y0, Y2
-	VMOVUPS   640(AX), Y15
+	VROUNDPS  $0x09, Y0, Y5
+	VMOVUPS   608(AX), Y15
 	VPSRLD    $0x10, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
-	VROUNDPS  $0x09, Y0, Y1
-	VMOVUPS   640(AX), Y15
+	VROUNDPS  $0x09, Y0, Y6
+	VMOVUPS   608(AX), Y15
 	VPSRLD    $0x18, Y15, Y0
 	VPAND     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    416(AX), Y0, Y0
-	VROUNDPS  $0x09, Y0, Y0
-	VSUBPS    480(AX), Y3, Y15
+	VROUNDPS  $0x09, Y0, Y7
+	VSUBPS    640(AX), Y4, Y0
+	VSUBPS    448(AX), Y5, Y1
+	VSUBPS    Y13, Y6, Y2
+	VSUBPS    Y8, Y7, Y3
+	VMOVUPS   kernelsConstants<>+768(SB), Y15
+	VADDPS    640(AX), Y15, Y15
 	VMOVUPS   Y15, 384(AX)
-	VSUBPS    448(AX), Y2, Y15
-	VMOVUPS   Y15, 352(AX)
-	VSUBPS    Y13, Y1, Y15
-	VMOVUPS   Y15, 320(AX)
-	VSUBPS    Y8, Y0, Y15
-	VMOVUPS   Y15, 288(AX)
-	VMOVUPS   kernelsConstants<>+736(SB), Y15
-	VADDPS    480(AX), Y15, Y15
-	VMOVUPS   Y15, 256(AX)
-	VMOVUPS   kernelsConstants<>+736(SB), Y15
+	VMOVUPS   kernelsConstants<>+768(SB), Y15
 	VADDPS    448(AX), Y15, Y15
-	VMOVUPS   Y15, 224(AX)
-	VADDPS    kernelsConstants<>+736(SB), Y13, Y15
-	VMOVUPS   Y15, 192(AX)
-	VADDPS    kernelsConstants<>+736(SB), Y8, Y15
-	VMOVUPS   Y15, 160(AX)
+	VMOVUPS   Y15, 352(AX)
+	VADDPS    kernelsConstants<>+768(SB), Y13, Y15
+	VMOVUPS   Y15, 320(AX)
+	VADDPS    kernelsConstants<>+768(SB), Y8, Y15
+	VMOVUPS   Y15, 288(AX)
 	VMOVUPS   kernelsConstants<>+64(SB), Y10
 	VMOVUPS   kernelsConstants<>+64(SB), Y9
 	VMOVUPS   kernelsConstants<>+64(SB), Y11
 	VMOVUPS   kernelsConstants<>+64(SB), Y12
 	VMOVUPS   1056(AX), Y15
 	VPSLLD    $0x03, Y15, Y15
+	VMOVUPS   Y15, 224(AX)
+	VMULPS    kernelsConstants<>+672(SB), Y0, Y15
+	VMOVUPS   Y15, 256(AX)
+	VMULPS    kernelsConstants<>+672(SB), Y1, Y15
+	VMOVUPS   Y15, 192(AX)
+	VMULPS    kernelsConstants<>+672(SB), Y2, Y15
+	VMOVUPS   Y15, 160(AX)
+	VMULPS    kernelsConstants<>+672(SB), Y3, Y15
 	VMOVUPS   Y15, 128(AX)
-	VSUBPS    480(AX), Y3, Y4
-	VSUBPS    448(AX), Y2, Y5
-	VSUBPS    Y13, Y1, Y6
-	VSUBPS    Y8, Y0, Y7
+	VSUBPS    640(AX), Y4, Y4
+	VSUBPS    448(AX), Y5, Y5
+	VSUBPS    Y13, Y6, Y6
+	VSUBPS    Y8, Y7, Y7
 	VMULPS    Y4, Y4, Y3
 	VMULPS    Y5, Y5, Y1
 	VMULPS    Y6, Y6, Y2
@@ -2961,7 +2965,7 @@ end580:
 	VADDPS    Y1, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+608(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+640(SB), Y0, Y0
 	VMOVUPS   1472(AX), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y4, Y15
@@ -2973,7 +2977,7 @@ end580:
 	VMULPS    Y0, Y7, Y15
 	VMOVUPS   Y15, (AX)
 	VMOVUPS   96(AX), Y15
-	VMULPS    480(AX), Y15, Y3
+	VMULPS    640(AX), Y15, Y3
 	VMOVUPS   64(AX), Y15
 	VMULPS    448(AX), Y15, Y1
 	VMULPS    32(AX), Y13, Y2
@@ -2983,9 +2987,9 @@ end580:
 	VADDPS    Y0, Y1, Y13
 	XORL      SI, SI
 	CMPQ      SI, $+16
-	JGE       end812
+	JGE       end821
 
-loop812:
+loop821:
 	MOVQ       px+0(FP), DI
 	IMUL3Q     $+128, SI, R8
 	ADDQ       R8, DI
@@ -3000,32 +3004,29 @@ loop812:
 	VADDPS     Y1, Y3, Y1
 	VADDPS     Y0, Y2, Y0
 	VADDPS     Y0, Y1, Y0
-	VSUBPS     Y13, Y0, Y2
+	VSUBPS     Y13, Y0, Y0
 	MOVQ       s+32(FP), DI
 	IMUL3Q     $+32, SI, R8
 	ADDQ       R8, DI
-	VMOVUPS    512(DI), Y0
-	VMOVUPS    1024(DI), Y1
-	VMAXPS     Y0, Y2, Y0
-	VMINPS     Y1, Y0, Y0
+	VMAXPS     512(DI), Y0, Y0
+	VMINPS     1024(DI), Y0, Y0
 	VROUNDPS   $0x08, Y0, Y7
 	VMULPS     928(AX), Y7, Y0
-	VROUNDPS   $0x08, Y0, Y0
-	VMULPS     kernelsConstants<>+640(SB), Y0, Y1
-	VMULPS     384(AX), Y1, Y0
-	VADDPS     256(AX), Y0, Y0
+	VROUNDPS   $0x08, Y0, Y1
+	VMULPS     256(AX), Y1, Y0
+	VADDPS     384(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y4, Y0, Y3
-	VMULPS     352(AX), Y1, Y0
-	VADDPS     224(AX), Y0, Y0
+	VMULPS     192(AX), Y1, Y0
+	VADDPS     352(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y5, Y0, Y4
-	VMULPS     320(AX), Y1, Y0
-	VADDPS     192(AX), Y0, Y0
+	VMULPS     160(AX), Y1, Y0
+	VADDPS     320(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y6, Y0, Y2
-	VMULPS     288(AX), Y1, Y0
-	VADDPS     160(AX), Y0, Y0
+	VMULPS     128(AX), Y1, Y0
+	VADDPS     288(AX), Y0, Y0
 	VROUNDPS   $0x09, Y0, Y0
 	VSUBPS     Y8, Y0, Y0
 	VMULPS     Y3, Y3, Y3
@@ -3040,30 +3041,30 @@ loop812:
 	VCVTTPS2DQ Y7, Y1
 	VPSLLVD    Y9, Y1, Y0
 	VPOR       Y0, Y11, Y11
-	VPSUBD     128(AX), Y9, Y0
+	VPSUBD     224(AX), Y9, Y0
 	VPSLLVD    Y0, Y1, Y0
 	VPOR       Y0, Y12, Y12
 	VPADDD     1056(AX), Y9, Y9
 	INCQ       SI
 	CMPQ       SI, $+16
-	JLT        loop812
+	JLT        loop821
 
-end812:
+end821:
 	VCMPPS    $0x11, 64(CX), Y10, Y0
 	VPAND     1024(AX), Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end874
+	JEQ       end882
 	VMOVUPS   64(CX), Y15
 	VBLENDVPS Y1, Y10, Y15, Y15
 	VMOVUPS   Y15, 64(CX)
 	VMOVUPS   96(CX), Y15
-	VBLENDVPS Y1, 608(AX), Y15, Y15
+	VBLENDVPS Y1, 576(AX), Y15, Y15
 	VMOVUPS   Y15, 96(CX)
 	VMOVUPS   128(CX), Y15
-	VBLENDVPS Y1, 640(AX), Y15, Y15
+	VBLENDVPS Y1, 608(AX), Y15, Y15
 	VMOVUPS   Y15, 128(CX)
 	VMOVUPS   kernelsConstants<>+96(SB), Y15
-	VPSLLVD   128(AX), Y15, Y0
+	VPSLLVD   224(AX), Y15, Y0
 	VPSUBD    kernelsConstants<>+96(SB), Y0, Y0
 	VPAND     Y0, Y11, Y0
 	VMOVUPS   160(CX), Y15
@@ -3073,7 +3074,7 @@ end812:
 	VBLENDVPS Y1, Y12, Y15, Y15
 	VMOVUPS   Y15, 192(CX)
 
-end874:
+end882:
 	INCQ BX
 	CMPQ BX, DX
 	JLT  loop372
@@ -4292,14 +4293,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y9
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y9
 	VSUBPS       Y9, Y5, Y10
 	VPBROADCASTD 28(SI), Y0
 	VMULPS       (AX), Y0, Y1
@@ -4336,14 +4337,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y0
 	VSUBPS       Y0, Y5, Y1
 	VADDPS       Y0, Y9, Y4
 	VADDPS       Y1, Y10, Y5
@@ -4357,13 +4358,13 @@ loop64:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1560(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+704(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1552(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, SI
 	ADDQ         $+0, SI
@@ -4378,13 +4379,13 @@ loop64:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1564(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+704(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1556(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, BX
 	ADDQ         $+1, BX
@@ -4567,14 +4568,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y15
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y15
 	VMOVUPS      Y15, 256(AX)
 	VSUBPS       256(AX), Y5, Y15
 	VMOVUPS      Y15, 352(AX)
@@ -4684,14 +4685,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y9
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y9
 	VSUBPS       Y9, Y5, Y10
 	VPBROADCASTD 36(SI), Y0
 	VMULPS       (AX), Y0, Y1
@@ -4728,14 +4729,14 @@ loop64:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y5, Y5, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y5, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y0
 	VSUBPS       Y0, Y5, Y1
 	VADDPS       Y0, Y9, Y0
 	VADDPS       256(AX), Y0, Y4
@@ -4751,13 +4752,13 @@ loop64:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1560(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+704(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1552(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, SI
 	ADDQ         $+0, SI
@@ -4772,13 +4773,13 @@ loop64:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1564(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+704(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1556(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, BX
 	ADDQ         $+1, BX
@@ -5049,14 +5050,14 @@ loop99:
 	VADDPS       Y1, Y3, Y0
 	VADDPS       Y0, Y4, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y8, Y1
 	VMULPS       Y6, Y6, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y6, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y15
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y15
 	VMOVUPS      Y15, (AX)
 	VSUBPS       (AX), Y6, Y15
 	VMOVUPS      Y15, 64(AX)
@@ -5117,14 +5118,14 @@ loop99:
 	VADDPS       Y1, Y3, Y0
 	VADDPS       Y0, Y4, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y8, Y1
 	VMULPS       Y6, Y6, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y6, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y0
 	VSUBPS       Y0, Y6, Y1
 	VADDPS       (AX), Y0, Y4
 	VADDPS       64(AX), Y1, Y5
@@ -5138,13 +5139,13 @@ loop99:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1560(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+704(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1552(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, SI
 	ADDQ         $+0, SI
@@ -5159,13 +5160,13 @@ loop99:
 	VADDPS       Y0, Y5, Y1
 	VPBROADCASTD 1564(BX), Y0
 	VPCMPGTD     Y3, Y0, Y0
-	VMOVUPS      kernelsConstants<>+704(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VBLENDVPS    Y0, Y1, Y15, Y1
 	VPBROADCASTD 1556(BX), Y0
 	VPOR         Y0, Y3, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	IMUL3Q       $+2, DX, BX
 	ADDQ         $+1, BX
@@ -5207,8 +5208,8 @@ TEXT ·rankRotationsAVX2(SB), $256-24
 	VMOVUPS kernelsConstants<>+64(SB), Y15
 	VMOVUPS Y15, 160(AX)
 	VMOVUPS kernelsConstants<>+0(SB), Y15
-	VPAND   kernelsConstants<>+896(SB), Y15, Y1
-	VMOVUPS kernelsConstants<>+896(SB), Y15
+	VPAND   kernelsConstants<>+928(SB), Y15, Y1
+	VMOVUPS kernelsConstants<>+928(SB), Y15
 	VPSRLD  $0x08, Y15, Y0
 	VPSLLD  $0x10, Y0, Y0
 	VPOR    Y0, Y1, Y0
@@ -5293,11 +5294,11 @@ end19:
 	VMOVUPS      160(AX), Y15
 	VCVTDQ2PS    Y15, Y15
 	VMOVUPS      Y15, 96(AX)
-	VMOVUPS      kernelsConstants<>+928(SB), Y15
+	VMOVUPS      kernelsConstants<>+960(SB), Y15
 	VMULPS       192(AX), Y15, Y1
-	VMULPS       kernelsConstants<>+928(SB), Y5, Y2
-	VMULPS       kernelsConstants<>+928(SB), Y3, Y6
-	VMULPS       kernelsConstants<>+928(SB), Y4, Y12
+	VMULPS       kernelsConstants<>+960(SB), Y5, Y2
+	VMULPS       kernelsConstants<>+960(SB), Y3, Y6
+	VMULPS       kernelsConstants<>+960(SB), Y4, Y12
 	VMULPS       192(AX), Y1, Y0
 	VSUBPS       Y0, Y7, Y15
 	VMOVUPS      Y15, 128(AX)
@@ -5339,14 +5340,14 @@ end19:
 	VMULPS       Y8, Y8, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y4, Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y3
 	VSUBPS       Y3, Y4, Y4
 	MOVQ         forms+8(FP), CX
 	VPBROADCASTD 4(CX), Y0
@@ -5363,7 +5364,7 @@ end19:
 	VPOR         kernelsConstants<>+64(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	MOVQ         r+16(FP), DX
 	VMOVUPS      Y0, (DX)
@@ -5381,7 +5382,7 @@ end19:
 	VPOR         kernelsConstants<>+64(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 32(DX)
 	VPBROADCASTD 44(CX), Y0
@@ -5398,7 +5399,7 @@ end19:
 	VPOR         kernelsConstants<>+64(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 64(DX)
 	VADDPS       Y5, Y9, Y0
@@ -5414,14 +5415,14 @@ end19:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y4, Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y3
 	VSUBPS       Y3, Y4, Y4
 	VPBROADCASTD 4(CX), Y0
 	VMULPS       Y0, Y3, Y1
@@ -5437,7 +5438,7 @@ end19:
 	VPOR         kernelsConstants<>+96(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 96(DX)
 	VPBROADCASTD 24(CX), Y0
@@ -5454,7 +5455,7 @@ end19:
 	VPOR         kernelsConstants<>+96(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 128(DX)
 	VPBROADCASTD 44(CX), Y0
@@ -5471,7 +5472,7 @@ end19:
 	VPOR         kernelsConstants<>+96(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 160(DX)
 	VADDPS       Y5, Y9, Y0
@@ -5488,14 +5489,14 @@ end19:
 	VMULPS       Y6, Y6, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y4, Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y3
 	VSUBPS       Y3, Y4, Y4
 	VPBROADCASTD 4(CX), Y0
 	VMULPS       Y0, Y3, Y1
@@ -5511,7 +5512,7 @@ end19:
 	VPOR         kernelsConstants<>+128(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 192(DX)
 	VPBROADCASTD 24(CX), Y0
@@ -5528,7 +5529,7 @@ end19:
 	VPOR         kernelsConstants<>+128(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 224(DX)
 	VPBROADCASTD 44(CX), Y0
@@ -5545,7 +5546,7 @@ end19:
 	VPOR         kernelsConstants<>+128(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 256(DX)
 	VADDPS       Y5, Y7, Y0
@@ -5563,14 +5564,14 @@ end19:
 	VMULPS       Y11, Y11, Y0
 	VADDPS       Y0, Y1, Y0
 	VADDPS       Y0, Y2, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+864(SB), Y0, Y0
 	VADDPS       Y0, Y3, Y1
 	VMULPS       Y4, Y4, Y0
 	VSUBPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+64(SB), Y0, Y0
 	VSQRTPS      Y0, Y0
 	VADDPS       Y0, Y4, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y3
 	VSUBPS       Y3, Y4, Y4
 	VPBROADCASTD 4(CX), Y0
 	VMULPS       Y0, Y3, Y1
@@ -5586,7 +5587,7 @@ end19:
 	VPOR         kernelsConstants<>+32(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 288(DX)
 	VPBROADCASTD 24(CX), Y0
@@ -5603,7 +5604,7 @@ end19:
 	VPOR         kernelsConstants<>+32(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 320(DX)
 	VPBROADCASTD 44(CX), Y0
@@ -5620,7 +5621,7 @@ end19:
 	VPOR         kernelsConstants<>+32(SB), Y0, Y2
 	VMAXPS       kernelsConstants<>+320(SB), Y1, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+864(SB), Y0, Y0
+	VPAND        kernelsConstants<>+896(SB), Y0, Y0
 	VPOR         Y2, Y0, Y0
 	VMOVUPS      Y0, 352(DX)
 	VZEROUPPER
@@ -5632,7 +5633,7 @@ TEXT ·pickNextAVX2(SB), $0-16
 	MOVQ    r+8(FP), AX
 	VMOVUPS kernelsConstants<>+96(SB), Y15
 	VPADDD  4096(AX), Y15, Y3
-	VMOVUPS kernelsConstants<>+960(SB), Y4
+	VMOVUPS kernelsConstants<>+992(SB), Y4
 	MOVQ    n+0(FP), CX
 	XORL    DX, DX
 	CMPQ    DX, CX
@@ -5647,7 +5648,7 @@ loop4:
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y15
 	VPSUBD  Y3, Y15, Y0
-	VPAND   kernelsConstants<>+960(SB), Y0, Y1
+	VPAND   kernelsConstants<>+992(SB), Y0, Y1
 	MOVQ    BX, SI
 	ADDQ    $+1, SI
 	MOVQ    r+8(FP), DI
@@ -5655,7 +5656,7 @@ loop4:
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y15
 	VPSUBD  Y3, Y15, Y0
-	VPAND   kernelsConstants<>+960(SB), Y0, Y0
+	VPAND   kernelsConstants<>+992(SB), Y0, Y0
 	VPMINSD Y0, Y1, Y2
 	MOVQ    BX, SI
 	ADDQ    $+2, SI
@@ -5664,14 +5665,14 @@ loop4:
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y15
 	VPSUBD  Y3, Y15, Y0
-	VPAND   kernelsConstants<>+960(SB), Y0, Y1
+	VPAND   kernelsConstants<>+992(SB), Y0, Y1
 	ADDQ    $+3, BX
 	MOVQ    r+8(FP), SI
 	IMUL3Q  $+32, BX, BX
 	ADDQ    BX, SI
 	VMOVUPS (SI), Y15
 	VPSUBD  Y3, Y15, Y0
-	VPAND   kernelsConstants<>+960(SB), Y0, Y0
+	VPAND   kernelsConstants<>+992(SB), Y0, Y0
 	VPMINSD Y0, Y1, Y0
 	VPMINSD Y0, Y2, Y0
 	VPMINSD Y0, Y4, Y4

@@ -30,6 +30,7 @@ var (
 	}
 )
 
+// Each stage reads: family, partitions, tries, goodEnough, hope.
 var plans = [...]plan{
 	codec.Fast: {
 		first: quick, trial: quick,
@@ -37,8 +38,8 @@ var plans = [...]plan{
 	},
 	codec.Default: {
 		first: twice, trial: quick,
-		opaque:      []stage{{twoSubsets, 32, 2, 8, 0.8}, {nil, 0, 1, 6, 0.9}},
-		translucent: []stage{{nil, 0, 4, 0, 2}, {twoWithAlpha, 64, 4, 8, 1.3}},
+		opaque:      []stage{{twoSubsets, 32, 2, 10, 0.72}, {nil, 0, 1, 8, 0.75}},
+		translucent: []stage{{nil, 0, 5, 4, 2}, {twoWithAlpha, 64, 6, 24, 1.4}},
 	},
 	codec.Best: {
 		first: thorough, trial: twice, last: thorough,

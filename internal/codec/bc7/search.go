@@ -18,6 +18,7 @@ type search struct {
 	plan *plan
 }
 
+// wholeLine is the choice of mode 6.
 const wholeLine = 6 << modeShift
 
 func (s *search) run(b *batch) {
@@ -64,12 +65,13 @@ func (s *search) run(b *batch) {
 	}
 }
 
-// refit fits each lane's winner again with more effort.
+// refit fits each lane's winner again with more effort, which mode 6 had at first.
 func (s *search) refit(fit func(*texels, effort, *fitScratch, *line), recipes *[choices]recipe) {
 	s.trial.choice = s.best.choice
 	for _, separate := range [2]bool{false, true} {
 		for lane, choice := range &s.best.choice {
-			s.trial.prepare(lane, &recipes[choice], s.best.err[lane] > 0 && layouts[choice>>modeShift].rotation > 0 == separate)
+			rotates := layouts[choice>>modeShift].rotation > 0
+			s.trial.prepare(lane, &recipes[choice], rotates == separate && choice != wholeLine && s.best.err[lane] > 0)
 		}
 		if separate {
 			s.fitSeparate(s.plan.last)

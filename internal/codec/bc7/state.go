@@ -15,7 +15,7 @@ type texels struct {
 // A line is two endpoints, and an index between them for each of a subset's texels.
 type line struct {
 	mask   lanes.I // the subset
-	format lanes.I // a lineFormat, or zero to leave the lane out
+	format lanes.I // from lineFormat, or zero to leave the lane out
 
 	err     lanes.F    // the exact sum of squared errors
 	ends    [2]lanes.I // a byte to a channel, with the p-bit if any at the bottom

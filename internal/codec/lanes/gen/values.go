@@ -24,7 +24,7 @@ type S struct{ n *node }
 
 func (a F) value() *node { return a.n }
 func (a I) value() *node { return a.n }
-func (a M) value() *node { return a.n }
+func (m M) value() *node { return m.n }
 func (a S) value() *node { return a.n }
 
 // asm has a method for each instruction.

@@ -32,12 +32,6 @@ func (v vec) sum() gen.F {
 
 func (v vec) dot(w vec) gen.F { return each(len(v), func(c int) gen.F { return v[c].Mul(w[c]) }).sum() }
 
-func (v vec) set(w vec) {
-	for c := range v {
-		v[c].Set(w[c])
-	}
-}
-
 func (v vec) accumulate(w vec) {
 	for c := range v {
 		v[c].Set(v[c].Add(w[c]))

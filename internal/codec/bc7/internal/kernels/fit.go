@@ -2,8 +2,6 @@ package main
 
 import "github.com/abuild/abuild/internal/codec/lanes/gen"
 
-const huge = 1e9
-
 // A fitter makes the kernel that fits one line to a subset: the principal axis gives
 // the first indices, least squares gives the endpoints that suit them, and once those
 // are quantised the texels are projected again.
@@ -29,10 +27,10 @@ func fit(k *gen.Kernel, channels ...int) {
 		f := &fitter{k: k, channels: channels, grid: newGrid(k, format)}
 		axis := f.measure()
 		low, high := f.extent(axis)
-		f.pin(format.Shr(12).Eq(1))
+		f.pin(format.And(endsInAlpha).Gt(0))
 		step := high.Sub(low).Div(f.lastIndex)
 
-		k.Store(huge, "l.err")
+		k.Store(1e30, "l.err")
 		k.For(k.Len("e"), func(start gen.S) {
 			margin := func(path string) gen.F {
 				return step.Mul(k.F(path+".steps", start)).Add(k.F(path+".levels", start))
@@ -107,15 +105,14 @@ func (f *fitter) extent(axis vec) (low, high gen.F) {
 	return low, high
 }
 
-// project visits each texel with its nearest index, and that index's weight.
-func (f *fitter) project(ends segment, visit func(t gen.S, p vec, index, weight gen.F)) {
+// project visits each texel with its nearest index.
+func (f *fitter) project(ends segment, visit func(t gen.S, p vec, index gen.F)) {
 	k, span := f.k, ends[1].sub(ends[0])
 	direction := span.scale(f.lastIndex.Div(span.dot(span).Max(1e-3)))
 	origin := ends[0].dot(direction)
 	k.For(texels, func(t gen.S) {
 		p := f.texel(t)
-		index := p.dot(direction).Sub(origin).Clamp(k.F("s.low[?]", t), k.F("s.high[?]", t)).Round()
-		visit(t, p, index, index.Mul(f.sixtyFourths).Round().Mul(1.0/64))
+		visit(t, p, p.dot(direction).Sub(origin).Max(k.F("s.low[?]", t)).Min(k.F("s.high[?]", t)).Round())
 	})
 }
 
@@ -126,8 +123,10 @@ func (f *fitter) evaluate(ends segment, codes [2]gen.I) {
 	base := each(len(span), func(c int) gen.F { return ends[0][c].Add(0.5) })
 	err, at, indices := k.VarF(0), k.VarI(0), [2]gen.I{k.VarI(0), k.VarI(0)}
 	half := f.indexBits.Mul(texels / 2)
-	f.project(ends, func(t gen.S, p vec, index, weight gen.F) {
-		miss := each(len(p), func(c int) gen.F { return span[c].Mul(weight).Add(base[c]).Floor().Sub(p[c]) })
+	slope := span.scale(k.ConstF(1.0 / 64))
+	f.project(ends, func(t gen.S, p vec, index gen.F) {
+		weight := f.weight(index)
+		miss := each(len(p), func(c int) gen.F { return slope[c].Mul(weight).Add(base[c]).Floor().Sub(p[c]) })
 		err.Set(err.Add(miss.dot(miss).Mul(k.F("s.member[?]", t))))
 		// The first word's excess is cut off below, and negative shifts give zero.
 		whole := index.Int()
@@ -156,12 +155,12 @@ type solution struct {
 func (f *fitter) solve(old segment) solution {
 	const pull = 1.0 / 256
 	k, n := f.k, len(f.channels)
-	sum, squares, products := k.VarF(0), k.VarF(0), zeros(k, n)
-	f.project(old, func(_ gen.S, p vec, _, weight gen.F) {
-		sum.Set(sum.Add(weight))
-		squares.Set(squares.Add(weight.Mul(weight)))
-		products.accumulate(p.scale(weight))
+	totals := zeros(k, 2+n)
+	f.project(old, func(_ gen.S, p vec, index gen.F) {
+		weight := f.weight(index)
+		totals.accumulate(append(vec{weight, weight.Mul(weight)}, p.scale(weight)...))
 	})
+	sum, squares, products := totals[0].Mul(1.0/64), totals[1].Mul(1.0/64/64), totals[2:].scale(k.ConstF(1.0/64))
 	b := sum.Sub(squares)
 	a, c := f.count.Sub(sum).Sub(b).Add(pull), squares.Add(pull)
 	inverse := k.ConstF(1).Div(a.Mul(c).Sub(b.Mul(b)))

@@ -3,9 +3,11 @@ package main
 
 import "github.com/abuild/abuild/internal/codec/lanes/gen"
 
+// These must agree with package bc7, which cannot be imported before its kernels exist.
 const (
-	texels     = 16
-	choiceMask = 1<<9 - 1
+	texels      = 16
+	choiceMask  = 1<<9 - 1
+	endsInAlpha = 1 << 12
 )
 
 func main() {

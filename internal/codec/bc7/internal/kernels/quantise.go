@@ -2,7 +2,7 @@ package main
 
 import "github.com/abuild/abuild/internal/codec/lanes/gen"
 
-// A grid is a lineFormat, unpacked.
+// A grid is a line's format, unpacked. lineFormat in modes.go gives its bits.
 type grid struct {
 	indexBits               gen.I
 	lastIndex, sixtyFourths gen.F
@@ -38,6 +38,9 @@ func (g grid) requireP(end int, zero, full gen.M) {
 func (g grid) nearest(x, p gen.F) gen.F {
 	return x.Mul(g.toSteps).Sub(p.Mul(0.5)).Clamp(0, g.lastStep).Round().Mul(g.stride).Add(p)
 }
+
+// weight returns an index's share of its range, in whole 64ths.
+func (g grid) weight(index gen.F) gen.F { return index.Mul(g.sixtyFourths).Round() }
 
 func (g grid) value(code gen.F) gen.F { return code.Mul(g.widen).Floor() }
 
