@@ -50,7 +50,7 @@ func Prepare(options []byte, platform cook.Platform) ([]byte, error) {
 // Estimate allows for the inputs, their vertices as floats, and two copies on
 // the way out.
 func Estimate(job *cook.Job) int64 {
-	size := int64(16 << 20)
+	size := int64(1 << 20)
 	for _, in := range job.Inputs {
 		size += 12 * in.Size()
 	}
