@@ -40,7 +40,7 @@ func (l launch) run(job *stage.Job, null *os.File) (stage.Exit, error) {
 		Dir:   l.dir,
 		Env:   l.env,
 		Files: []uintptr{null.Fd(), uintptr(pipe[1]), uintptr(pipe[1])},
-		Sys:   &syscall.SysProcAttr{Chroot: l.root, Setsid: true, Pdeathsig: syscall.SIGKILL, PidFD: &pidfd},
+		Sys:   &syscall.SysProcAttr{Chroot: l.root, Setpgid: true, Pdeathsig: syscall.SIGKILL, PidFD: &pidfd},
 	})
 	// The write end stays open for now, so that the job's end is one wake-up.
 	if err != nil {
