@@ -27,7 +27,7 @@ type effort struct {
 	regroupings int // rounds of moving texels to the nearer line, before patterns are ranked
 	insets      int
 	rounds      int // of fitting endpoints to weights and weights to endpoints
-	sweeps      int // over the points of a grid, each time that weights are fitted
+	sweeps      int // over the points of a grid, when weights are fitted; a trial's first fit has one fewer
 }
 
 var efforts = [...]effort{

@@ -2630,14 +2630,14 @@ func stretchWeightsGo(grp *group, w *plane, n, points int, insets [][2]float32, 
 	}
 }
 
-func roundWeightsGo(grp *group, w *plane, n int) {
+func roundWeightsGo(grp *group, w *plane, count int) {
 	for lane := range lanes.N {
 		v0 := grp.weightStep[lane]
 		v1 := float32(float32(1) / v0)
 		v2 := grp.weightTop[lane]
-		v3 := n
+		v3 := count
 		for v4 := range v3 {
-			v5 := w.ideal[v4][lane]
+			v5 := w.points[v4][lane]
 			v6 := v5 - float32(32)
 			v7 := int32(math.Float32bits(v6))
 			v8 := v7 & int32(2147483647)

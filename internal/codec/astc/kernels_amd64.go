@@ -204,13 +204,13 @@ func stretchWeights(grp *group, w *plane, n, points int, insets [][2]float32, co
 }
 
 //go:noescape
-func roundWeightsAVX2(grp *group, w *plane, n int)
+func roundWeightsAVX2(grp *group, w *plane, count int)
 
-func roundWeights(grp *group, w *plane, n int) {
+func roundWeights(grp *group, w *plane, count int) {
 	if codec.Vector {
-		roundWeightsAVX2(grp, w, n)
+		roundWeightsAVX2(grp, w, count)
 	} else {
-		roundWeightsGo(grp, w, n)
+		roundWeightsGo(grp, w, count)
 	}
 }
 

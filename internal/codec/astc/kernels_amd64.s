@@ -3132,7 +3132,7 @@ end104:
 	VZEROUPPER
 	RET
 
-// func roundWeightsAVX2(grp *group, w *plane, n int)
+// func roundWeightsAVX2(grp *group, w *plane, count int)
 // Requires: AVX, AVX2
 TEXT ·roundWeightsAVX2(SB), $0-24
 	MOVQ    grp+0(FP), AX
@@ -3140,7 +3140,7 @@ TEXT ·roundWeightsAVX2(SB), $0-24
 	VMOVUPS kernelsConstants<>+128(SB), Y15
 	VDIVPS  Y3, Y15, Y5
 	VMOVUPS 93664(AX), Y4
-	MOVQ    n+16(FP), AX
+	MOVQ    count+16(FP), AX
 	XORL    CX, CX
 	CMPQ    CX, AX
 	JGE     end4
@@ -3149,7 +3149,7 @@ loop4:
 	MOVQ     w+8(FP), DX
 	IMUL3Q   $+32, CX, BX
 	ADDQ     BX, DX
-	VMOVUPS  (DX), Y15
+	VMOVUPS  4096(DX), Y15
 	VSUBPS   kernelsConstants<>+608(SB), Y15, Y2
 	VMOVUPS  Y2, Y0
 	VPAND    kernelsConstants<>+320(SB), Y0, Y0

@@ -54,7 +54,7 @@ func stretchWeights(grp *group, w *plane, n, points int, insets [][2]float32, co
 	stretchWeightsGo(grp, w, n, points, insets, count)
 }
 
-func roundWeights(grp *group, w *plane, n int) { roundWeightsGo(grp, w, n) }
+func roundWeights(grp *group, w *plane, count int) { roundWeightsGo(grp, w, count) }
 
 func findMisses(grp *group, w *plane, sums []sum, terms [][2]term, count int) {
 	findMissesGo(grp, w, sums, terms, count)

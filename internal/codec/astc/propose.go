@@ -8,7 +8,7 @@ import (
 )
 
 // propose queues trials of a layout's likeliest modes, for each block that may
-// gain from it.
+// gain from it. Opaque blocks have their own menu, so they are grouped apart.
 func (e *encoder) propose(stage *stage) {
 	l, enough := stage.layout, stage.enough*e.tolerance
 	for alpha := range e.menus[l] {

@@ -31,7 +31,7 @@ func (e *encoder) runTrials(l layout) {
 func (e *encoder) try(l layout, grid *grid, trials []trial) {
 	g := &e.group
 	e.loadTrials(l, trials)
-	e.fitWeights(l, grid, insets[:e.effort.insets])
+	e.fitWeights(l, grid, insets[:e.effort.insets], e.effort.sweeps-1)
 	for range e.effort.rounds {
 		for i := range l.partitions() {
 			for w := range l.planes() {
@@ -41,7 +41,7 @@ func (e *encoder) try(l layout, grid *grid, trials []trial) {
 			quantiseEndpoints(g, &e.parts[i])
 		}
 		preferOffsets(g, l.partitions())
-		e.fitWeights(l, grid, nil)
+		e.fitWeights(l, grid, nil, e.effort.sweeps)
 		e.err = lanes.F{}
 		for i := range l.partitions() {
 			measureError(g, &e.parts[i], e.n)
@@ -86,13 +86,12 @@ func (e *encoder) project(l layout, w int) {
 
 // fitWeights finds the weights for the present endpoints, or given insets, for
 // the best stretch of the line between them.
-func (e *encoder) fitWeights(l layout, grid *grid, insets [][2]float32) {
+func (e *encoder) fitWeights(l layout, grid *grid, insets [][2]float32, sweeps int) {
 	g := &e.group
 	for i := range l.planes() {
 		w := &e.planes[i]
 		e.project(l, i)
 		switch {
-		case grid.full && insets == nil:
 		case grid.full:
 			copy(w.points[:e.n], w.ideal[:])
 		case grid.w == e.footprint.w:
@@ -106,15 +105,17 @@ func (e *encoder) fitWeights(l layout, grid *grid, insets [][2]float32) {
 		if insets != nil {
 			stretchWeights(g, w, e.n, grid.area(), insets, len(insets))
 		}
-		if grid.full {
-			roundWeights(g, w, e.n)
-			continue
+		if grid.full || sweeps == 0 {
+			roundWeights(g, w, grid.area())
+		} else {
+			findMisses(g, w, grid.infill.sums, grid.infill.terms, e.n)
+			for range sweeps {
+				settlePoints(g, w, grid.reach.sums, grid.reach.terms, grid.area())
+			}
 		}
-		findMisses(g, w, grid.infill.sums, grid.infill.terms, e.n)
-		for range e.effort.sweeps {
-			settlePoints(g, w, grid.reach.sums, grid.reach.terms, grid.area())
+		if !grid.full {
+			infillWeights(w, grid.infill.sums, grid.infill.terms, e.n)
 		}
-		infillWeights(w, grid.infill.sums, grid.infill.terms, e.n)
 	}
 }
 

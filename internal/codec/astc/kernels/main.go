@@ -50,7 +50,7 @@ func main() {
 	p.Kernel("project", "grp *group, p *part, w *plane, follows *rgbaLanes, n int", project)
 	p.Kernel("multiply", "out, in *texelLanes, "+sparse, multiply)
 	p.Kernel("stretchWeights", "grp *group, w *plane, n, points int, insets [][2]float32, count int", stretchWeights)
-	p.Kernel("roundWeights", "grp *group, w *plane, n int", roundWeights)
+	p.Kernel("roundWeights", "grp *group, w *plane, count int", roundWeights)
 	p.Kernel("findMisses", "grp *group, w *plane, "+sparse, findMisses)
 	p.Kernel("settlePoints", "grp *group, w *plane, "+sparse, settlePoints)
 	p.Kernel("infillWeights", "w *plane, "+sparse, infillWeights)

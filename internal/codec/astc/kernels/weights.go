@@ -109,13 +109,14 @@ func stretchWeights(k *gen.Kernel) {
 	k.For(k.Scalar("n"), func(t gen.S) { k.Store(k.F("w.ideal[?]", t).Mul(bestSlope).Add(start), "w.ideal[?]", t) })
 }
 
-// roundWeights quantises a grid that has a point for each texel.
+// roundWeights takes each weight to the nearest in the range, and stores it as both
+// a point and a texel's weight, which is right for a full grid.
 func roundWeights(k *gen.Kernel) {
 	l := loadLadder(k)
-	k.For(k.Scalar("n"), func(t gen.S) {
-		x := l.nearest(k, k.F("w.ideal[?]", t))
-		k.Store(x, "w.points[?]", t)
-		k.Store(x, "w.weights[?]", t)
+	k.For(k.Scalar("count"), func(i gen.S) {
+		x := l.nearest(k, k.F("w.points[?]", i))
+		k.Store(x, "w.points[?]", i)
+		k.Store(x, "w.weights[?]", i)
 	})
 }
 
