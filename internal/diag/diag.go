@@ -16,6 +16,20 @@ type Message struct {
 	Text   string   `json:"message"`
 	Fix    string   `json:"fix,omitempty"`
 	Notes  []string `json:"notes,omitempty"`
+	// Is, if set, says the same of the whole file in words that can follow
+	// "needs FILE, which", for a report from the side of what needs it.
+	Is string `json:"-"`
+}
+
+// List is several errors, each already in its final words.
+type List []*Message
+
+func (l List) Error() string {
+	lines := make([]string, len(l))
+	for i, m := range l {
+		lines[i] = m.Error()
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Errorf returns a message about a file, or about none if file is empty.

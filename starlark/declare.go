@@ -1,0 +1,222 @@
+package starlark
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	sl "go.starlark.net/starlark"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/internal/diag"
+)
+
+// declarations collects what an ASSETS file and its macros declare.
+type declarations struct {
+	Package
+	folder     string
+	source     []byte
+	visibility visibility
+	cookers    map[cooked]int // the target that gives each file's asset
+}
+
+type cooked struct {
+	rule RuleID
+	path string
+}
+
+func declaring(thread *sl.Thread, what string) (*declarations, error) {
+	if d := evaluationOf(thread).declarations; d != nil {
+		return d, nil
+	}
+	return nil, errorf("%s can only be called while an ASSETS file is read", what).
+		WithFix("call it from ASSETS, or from a function that ASSETS calls")
+}
+
+// errorAt places an error at an argument of the call that the ASSETS file is in.
+func (d *declarations) errorAt(thread *sl.Thread, subject, attr string, err error) error {
+	call := thread.CallFrame(thread.CallStackDepth() - 1).Pos
+	m := prefixed(subject, err)
+	m.File = d.File
+	m.Line, m.Column = Locate(d.source, int(call.Line), int(call.Col), attr, "")
+	return m
+}
+
+func (d *declarations) target(thread *sl.Thread, r *Rule, kwargs []sl.Tuple) error {
+	call := thread.CallFrame(thread.CallStackDepth() - 1).Pos
+	t := Target{Rule: r.ID, Kind: r.Kind, Line: int(call.Line), Column: int(call.Col), visibility: d.visibility}
+	if i := slices.IndexFunc(kwargs, func(pair sl.Tuple) bool { return pair[0] == sl.String("name") }); i >= 0 {
+		name, _ := sl.AsString(kwargs[i][1])
+		t.Name = norm.NFC.String(name)
+	}
+	if !IsPlainPath(t.Name) || t.Name == "*" || t.Name == "..." || isLabel(t.Name) || strings.Contains(t.Name, `\`) {
+		return d.errorAt(thread, r.Kind, "name", errorf("needs a name").WithFix(`write name = "...", with a word or a relative path`))
+	}
+	fail := func(attr string, err error) error {
+		return d.errorAt(thread, fmt.Sprintf("%s %q", r.Kind, t.Name), attr, err)
+	}
+	for _, pair := range kwargs {
+		name := string(pair[0].(sl.String))
+		if err := d.setAttr(&t, r, name, pair[1]); err != nil {
+			return fail(name, err)
+		}
+	}
+	for _, a := range r.Attrs {
+		if a.Mandatory && (a == r.Source || r.Source == nil) && // Defaults may give the others.
+			!slices.ContainsFunc(kwargs, func(pair sl.Tuple) bool { return pair[0] == sl.String(a.Name) }) {
+			return fail("", errorf("needs the attribute %s", a.Name))
+		}
+	}
+	if attr, err := d.add(&t, r); err != nil {
+		return fail(attr, err)
+	}
+	return nil
+}
+
+func (d *declarations) setAttr(t *Target, r *Rule, name string, value sl.Value) (err error) {
+	if name == "name" || name == "visibility" && value == sl.None {
+		return nil
+	}
+	if name == "visibility" {
+		if t.visibility, err = parseVisibility(value, d.folder); err != nil {
+			return prefixed(name, err)
+		}
+		return nil
+	}
+	a, value, err := d.addAttr(&t.Attrs, r, name, value)
+	switch {
+	case err != nil || value == sl.None:
+		return err
+	case a == r.Source:
+		eachLabel(value, func(l Label) { t.Sources = append(t.Sources, strings.ReplaceAll(l.Path(), `\`, "/")) })
+	case a.Item == Output:
+		eachLabel(value, func(l Label) { t.Outputs = append(t.Outputs, l.Name) })
+	case a == assetNameAttr:
+		t.Renamed = bool(value.Truth())
+	case name == tagsAttr.Name:
+		tags, _ := Strings(value)
+		t.Manual = slices.Contains(tags, "manual")
+	}
+	return nil
+}
+
+func (d *declarations) addAttr(attrs *Attrs, r *Rule, name string, value sl.Value) (*Attr, sl.Value, error) {
+	a, err := r.settable(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	if value, err = a.Convert(value, d.folder); err == nil {
+		err = attrs.Add(name, value)
+	}
+	if err != nil {
+		return nil, nil, prefixed(name, err)
+	}
+	return a, value, nil
+}
+
+// eachLabel visits a label, a list of them, or all that a select could give.
+func eachLabel(v sl.Value, visit func(Label)) {
+	switch v := v.(type) {
+	case Label:
+		visit(v)
+	case *sl.List:
+		for item := range v.Elements() {
+			eachLabel(item, visit)
+		}
+	case *selector:
+		for _, part := range v.parts {
+			for _, choice := range part.(*sl.Dict).Entries() {
+				eachLabel(choice, visit)
+			}
+		}
+	}
+}
+
+// add adds a target whose names are free, or says which attribute is at fault.
+func (d *declarations) add(t *Target, r *Rule) (attr string, err error) {
+	index := len(d.Targets)
+	for i, name := range slices.Concat([]string{t.Name}, t.Outputs) {
+		other, taken := d.byName[name]
+		switch {
+		case !taken || other == index && name == t.Name && !slices.Contains(t.Outputs[:i-1], name):
+			d.byName[name] = index
+		case other == index:
+			return "", fmt.Errorf("names the output %s twice", name)
+		default:
+			return "name", errorf("the name %q is taken by %s", name, d.describe(other)).WithFix("rename one of them")
+		}
+	}
+	if !t.Renamed && len(t.Sources) == 1 && !r.Source.IsList() && d.Find(strings.TrimPrefix(t.Sources[0], d.folder+"/")) == nil {
+		key := cooked{r.ID, t.Sources[0]}
+		if other, taken := d.cookers[key]; taken {
+			return r.Source.Name, errorf("%s is also the src of %s, so both assets would have its name", key.path, d.describe(other)).
+				WithFix(`give one of them an asset_name = "..."`)
+		}
+		d.cookers[key] = index
+	}
+	d.Targets = append(d.Targets, *t)
+	return "", nil
+}
+
+func (d *declarations) describe(index int) string {
+	t := &d.Targets[index]
+	return fmt.Sprintf("%s %q on line %d", t.Kind, t.Name, t.Line)
+}
+
+func defaults(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	d, err := declaring(thread, b.Name())
+	if err != nil {
+		return nil, err
+	}
+	isOwn := func(pair sl.Tuple) bool { return pair[0] == sl.String("rule") || pair[0] == sl.String("match") }
+	var r *Rule
+	var match sl.Value = sl.String("**")
+	own := slices.DeleteFunc(slices.Clone(kwargs), func(pair sl.Tuple) bool { return !isOwn(pair) })
+	if err := sl.UnpackArgs(b.Name(), args, own, "rule", &r, "match?", &match); err != nil {
+		return nil, err
+	}
+	subject := fmt.Sprintf("defaults for %s", r.Kind)
+	if r.Source == nil {
+		return nil, d.errorAt(thread, subject, "", errorf("the rule has no src, so no file can match"))
+	}
+	result := Defaults{Rule: r.ID}
+	if result.Match, err = globPatterns(match); err != nil {
+		return nil, d.errorAt(thread, subject, "match", err)
+	}
+	for _, pair := range slices.DeleteFunc(slices.Clone(kwargs), isOwn) {
+		name := string(pair[0].(sl.String))
+		a, _, err := d.addAttr(&result.Attrs, r, name, pair[1])
+		if name == "name" || name == "visibility" || err == nil && (a == r.Source || a == assetNameAttr || a.Item == Output) {
+			err = diag.Errorf("", "%s can only be set on a target", name)
+		}
+		if err != nil {
+			return nil, d.errorAt(thread, subject, name, err)
+		}
+	}
+	d.Defaults = append(d.Defaults, result)
+	return sl.None, nil
+}
+
+func packageBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	d, err := declaring(thread, b.Name())
+	if err != nil {
+		return nil, err
+	}
+	var value sl.Value
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "default_visibility", &value); err != nil {
+		return nil, err
+	}
+	if len(d.Targets) > 0 {
+		return nil, errorf("package must come before the targets")
+	}
+	d.visibility, err = parseVisibility(value, d.folder)
+	return sl.None, err
+}
+
+func packageName(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	d, err := declaring(thread, b.Name())
+	if err != nil {
+		return nil, err
+	}
+	return sl.String(d.folder), sl.UnpackPositionalArgs(b.Name(), args, kwargs, 0)
+}

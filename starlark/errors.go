@@ -1,0 +1,132 @@
+package starlark
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.starlark.net/resolve"
+	sl "go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
+)
+
+func errorf(format string, args ...any) *diag.Message { return diag.Errorf("", format, args...) }
+
+// prefixed returns err as a message whose text starts with its subject.
+func prefixed(subject string, err error) *diag.Message {
+	if list, ok := errors.AsType[diag.List](err); ok {
+		err = list[0]
+	}
+	m := diag.From(err)
+	if m.File == "" {
+		m.Text = subject + ": " + m.Text
+	}
+	return m
+}
+
+func at(p syntax.Position, text string) *diag.Message {
+	return &diag.Message{File: p.Filename(), Line: int(p.Line), Column: int(p.Col), Text: text}
+}
+
+// explain turns the interpreter's errors into messages.
+func explain(err error, file string, names sl.StringDict) error {
+	if list, ok := errors.AsType[diag.List](err); ok {
+		return list
+	}
+	if errors.Is(err, context.Canceled) {
+		return context.Canceled
+	}
+	if e, ok := errors.AsType[syntax.Error](err); ok {
+		m := at(e.Pos, e.Msg)
+		if strings.ContainsAny(e.Msg, "“”‘’„") {
+			m.Text, m.Fix = "a word processor's curly quote cannot start a string", `type a straight " in its place`
+		} else if strings.Contains(e.Msg, "invalid escape sequence") {
+			m.Fix = `write paths with /, or double each \`
+		}
+		return diag.List{m}
+	}
+	if unresolved, ok := errors.AsType[resolve.ErrorList](err); ok {
+		m := at(unresolved[0].Pos, unresolved[0].Msg)
+		if name, ok := strings.CutPrefix(m.Text, "undefined: "); ok && !strings.Contains(name, " ") {
+			m.WithFix("load it from a .star file, or define it above").Suggest(name, append(names.Keys(), sl.Universe.Keys()...))
+		}
+		return diag.List{m}
+	}
+	m := diag.From(err)
+	if e, ok := errors.AsType[*sl.EvalError](err); ok {
+		m.Text = strings.TrimPrefix(m.Text, "fail: ")
+		m.Text = strings.TrimPrefix(m.Text, "Starlark computation cancelled: ")
+		addStack(m, e.CallStack)
+	}
+	if m.File == "" {
+		m.File = file
+	}
+	if m.File == "" {
+		return m
+	}
+	return diag.List{m}
+}
+
+// addStack places a message in the innermost of the user's own frames, unless it
+// has a place, and lists the others.
+func addStack(m *diag.Message, stack sl.CallStack) {
+	for i := range stack {
+		frame := stack.At(i)
+		switch file := frame.Pos.Filename(); {
+		case file == "<builtin>" || strings.HasPrefix(file, BuiltinPackage+"/"):
+		case m.File == "":
+			m.File, m.Line, m.Column = file, int(frame.Pos.Line), int(frame.Pos.Col)
+		case m.Line == 0 || m.File == file && i == len(stack)-1 && len(m.Notes) == 0 && frame.Name == "<toplevel>" && m.Line >= int(frame.Pos.Line):
+		default:
+			where := ", in " + frame.Name
+			if frame.Name == "<toplevel>" {
+				where = ""
+			}
+			m.Notes = append(m.Notes, fmt.Sprintf("by way of %s%s", frame.Pos, where))
+		}
+	}
+}
+
+// Locate returns the best place for an error about a call, given that of its
+// opening bracket: the line of the string text in the argument attr, or else that
+// argument, or else the start of the call.
+func Locate(source []byte, line, column int, attr, text string) (int, int) {
+	file, err := dialect.Parse("", textfile.Decode(source), 0)
+	if err != nil {
+		return line, column
+	}
+	best := syntax.MakePosition(nil, int32(line), int32(column))
+	syntax.Walk(file, func(n syntax.Node) bool {
+		call, ok := n.(*syntax.CallExpr)
+		if !ok || int(call.Lparen.Line) != line || int(call.Lparen.Col) != column {
+			return true
+		}
+		best = syntax.Start(call)
+		for _, arg := range call.Args {
+			if pair, ok := arg.(*syntax.BinaryExpr); ok && pair.Op == syntax.EQ && pair.X.(*syntax.Ident).Name == attr {
+				best = findString(pair, text)
+			}
+		}
+		return false
+	})
+	return int(best.Line), int(best.Col)
+}
+
+func findString(arg *syntax.BinaryExpr, text string) syntax.Position {
+	start := syntax.Start(arg)
+	best, found := start, text == ""
+	syntax.Walk(arg.Y, func(n syntax.Node) bool {
+		if literal, ok := n.(*syntax.Literal); ok && !found {
+			s, _ := literal.Value.(string)
+			if found = s == text || strings.HasSuffix(s, ":"+text); found && literal.TokenPos.Line != start.Line {
+				best = literal.TokenPos
+			}
+		}
+		return !found
+	})
+	return best
+}

@@ -1,0 +1,180 @@
+package starlark
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	sl "go.starlark.net/starlark"
+
+	"github.com/abuild/abuild/internal/diag"
+)
+
+// Limits bound one file's evaluation, or one target's analysis. Zero means the
+// default.
+type Limits struct {
+	Steps  uint64
+	Time   time.Duration // of running without a wait
+	Memory uint64        // by which the heap may grow in that time
+	// Abort gets the error for code that is past a limit inside one built-in
+	// function, where nothing can stop it. It must end the process.
+	Abort func(*diag.Message)
+}
+
+const (
+	defaultSteps  = 500_000_000
+	defaultTime   = 30 * time.Second
+	defaultMemory = 2 << 30
+
+	patrolEvery = 50 * time.Millisecond
+	// grace is how long stopped code has to notice.
+	grace = 500 * time.Millisecond
+)
+
+// turns lets no more code run at once than there are cores. Time and memory can
+// then be laid at the door of the few that are running.
+var turns = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+// Turn is one evaluation's right to run. The zero value is ready for use.
+type Turn struct {
+	watchdog *watchdog
+	thread   *sl.Thread
+}
+
+// Wait gives up the turn while wait runs. A host does all its waiting in it.
+func (t *Turn) Wait(wait func()) {
+	if t.thread == nil {
+		wait()
+		return
+	}
+	t.watchdog.leave(t.thread)
+	<-turns
+	wait()
+	turns <- struct{}{}
+	t.watchdog.enter(t.thread)
+}
+
+// run calls f with a thread under the limits. With no turn, it runs at once.
+func (in *Interpreter) run(turn *Turn, name string, e *evaluation, f func(*sl.Thread) error) error {
+	thread := &sl.Thread{Name: name, Print: in.print, Load: load}
+	thread.SetLocal(evaluationKey, e)
+	steps := cmp.Or(in.Steps, defaultSteps)
+	thread.SetMaxExecutionSteps(steps)
+	thread.OnMaxSteps = func(thread *sl.Thread) {
+		thread.Cancel(fmt.Sprintf("stopped after %d steps: does this loop end?", steps))
+	}
+	w := &in.watchdog
+	w.setup.Do(func() { w.Limits, w.running = in.Limits, map[*sl.Thread]*stretch{} })
+	if turn != nil {
+		turns <- struct{}{}
+		*turn = Turn{w, thread}
+		defer func() {
+			*turn = Turn{}
+			<-turns
+		}()
+	}
+	w.enter(thread)
+	defer w.leave(thread)
+	err := f(thread)
+	if err != nil && w.isInterrupted() {
+		return context.Canceled
+	}
+	return err
+}
+
+// Interrupt stops all evaluation, now and later, with context.Canceled.
+func (in *Interpreter) Interrupt() {
+	in.watchdog.mu.Lock()
+	defer in.watchdog.mu.Unlock()
+	in.watchdog.interrupted = true
+}
+
+// watchdog stops what the step limit cannot: one step that is long or large.
+type watchdog struct {
+	Limits
+	setup       sync.Once
+	mu          sync.Mutex
+	running     map[*sl.Thread]*stretch
+	patrolling  bool
+	interrupted bool
+}
+
+// stretch is a thread's run since its last wait. It is nil until a patrol sees it.
+type stretch struct {
+	start   time.Time
+	heap    uint64
+	stopped time.Time
+	reason  string
+}
+
+func (w *watchdog) enter(thread *sl.Thread) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.running[thread] = nil
+	if !w.patrolling {
+		w.patrolling = true
+		go w.patrol(heapSize())
+	}
+}
+
+func (w *watchdog) leave(thread *sl.Thread) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	delete(w.running, thread)
+}
+
+func (w *watchdog) isInterrupted() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.interrupted
+}
+
+func heapSize() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+func (w *watchdog) patrol(before uint64) {
+	for busy := true; busy; {
+		time.Sleep(patrolEvery)
+		heap := heapSize()
+		w.mu.Lock()
+		for thread, s := range w.running {
+			if s == nil {
+				s = &stretch{start: time.Now(), heap: before}
+				w.running[thread] = s
+			} else {
+				w.check(thread, s, heap)
+			}
+		}
+		before, busy = heap, len(w.running) > 0
+		w.patrolling = busy
+		w.mu.Unlock()
+	}
+}
+
+func (w *watchdog) check(thread *sl.Thread, s *stretch, heap uint64) {
+	timeLimit, memoryLimit := cmp.Or(w.Time, defaultTime), cmp.Or(w.Memory, defaultMemory)
+	switch {
+	case s.reason != "":
+		if time.Since(s.stopped) > grace && w.Abort != nil {
+			w.Abort(diag.Errorf(thread.Name, "%s", s.reason).WithFix("look for a huge range, list or string in it, or in the code that it calls"))
+		}
+		return
+	case w.interrupted:
+		s.reason = "interrupted"
+	case time.Since(s.start) > timeLimit:
+		s.reason = fmt.Sprintf("stopped after running for %v", timeLimit)
+	case heap > s.heap+memoryLimit:
+		s.reason = fmt.Sprintf("stopped for taking over %d MiB of memory", memoryLimit>>20)
+	default:
+		return
+	}
+	s.stopped = time.Now()
+	thread.Cancel(s.reason)
+}

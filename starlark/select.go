@@ -1,0 +1,171 @@
+package starlark
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	sl "go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+)
+
+// selector is a sum of selects and plain values. Each part is a dict from
+// condition to value, and a plain value is one with only a default.
+type selector struct{ parts []sl.Value }
+
+const defaultCondition = sl.String("default")
+
+// Conditions is what a select chooses by.
+type Conditions struct {
+	Config string
+	// Platforms holds the platform and its bases, nearest first.
+	Platforms []Label
+	Tags      []string
+}
+
+func selectBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var choices *sl.Dict
+	if err := sl.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &choices); err != nil {
+		return nil, err
+	}
+	if choices.Len() == 0 {
+		return nil, errors.New("select: there is nothing to choose from")
+	}
+	part := sl.NewDict(choices.Len())
+	for key, value := range choices.Entries() {
+		if l, ok := key.(Label); ok {
+			key = sl.String(l.String())
+		}
+		condition, ok := key.(sl.String)
+		switch {
+		case !ok:
+			return nil, fmt.Errorf("select: a condition is a %s, want string", key.Type())
+		case value.Type() == "select":
+			return nil, errors.New("select: a choice cannot be another select")
+		case condition == "//conditions:default":
+			condition = defaultCondition
+		case isLabel(string(condition)):
+			l, err := ParseLabel(string(condition), evaluationOf(thread).folder)
+			if err != nil {
+				return nil, err
+			}
+			condition = sl.String(l.String())
+		}
+		if _, twice, _ := part.Get(condition); twice {
+			return nil, fmt.Errorf("select: %s is given twice", condition)
+		}
+		_ = part.SetKey(condition, value)
+	}
+	return &selector{[]sl.Value{part}}, nil
+}
+
+// isLabel reports whether text is written so that it can only be a label.
+func isLabel(text string) bool { return strings.HasPrefix(text, ":") || strings.HasPrefix(text, "//") }
+
+func (s *selector) String() string {
+	texts := make([]string, len(s.parts))
+	for i, part := range s.parts {
+		texts[i] = "select(" + part.String() + ")"
+	}
+	return strings.Join(texts, " + ")
+}
+func (*selector) Type() string          { return "select" }
+func (s *selector) Freeze()             { sl.Tuple(s.parts).Freeze() }
+func (*selector) Truth() sl.Bool        { return true }
+func (*selector) Hash() (uint32, error) { return 0, errors.New("unhashable type: select") }
+
+func (s *selector) Binary(op syntax.Token, other sl.Value, side sl.Side) (sl.Value, error) {
+	if op != syntax.PLUS && op != syntax.PIPE {
+		return nil, nil
+	}
+	more, ok := other.(*selector)
+	if !ok {
+		part := sl.NewDict(1)
+		_ = part.SetKey(defaultCondition, other)
+		more = &selector{[]sl.Value{part}}
+	}
+	if side == sl.Left {
+		return &selector{slices.Concat(s.parts, more.parts)}, nil
+	}
+	return &selector{slices.Concat(more.parts, s.parts)}, nil
+}
+
+// convert returns the selector with f applied to each choice.
+func (s *selector) convert(f func(sl.Value) (sl.Value, error)) (sl.Value, error) {
+	result := &selector{}
+	for _, part := range s.parts {
+		converted := sl.NewDict(1)
+		for condition, value := range part.(*sl.Dict).Entries() {
+			value, err := f(value)
+			if err != nil {
+				return nil, err
+			}
+			_ = converted.SetKey(condition, value)
+		}
+		result.parts = append(result.parts, converted)
+	}
+	return result, nil
+}
+
+// Choose returns v with any select in it decided.
+func (c *Conditions) Choose(v sl.Value) (sl.Value, error) {
+	s, ok := v.(*selector)
+	if !ok {
+		return v, nil
+	}
+	var sum sl.Value = sl.None
+	for _, part := range s.parts {
+		choice, err := c.choose(part.(*sl.Dict))
+		switch {
+		case err != nil:
+		case sum == sl.None:
+			sum = choice
+		case choice == sl.None:
+		case sum.Type() == "dict":
+			sum, err = sl.Binary(syntax.PIPE, sum, choice)
+		default:
+			sum, err = sl.Binary(syntax.PLUS, sum, choice)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return sum, nil
+}
+
+func (c *Conditions) choose(choices *sl.Dict) (sl.Value, error) {
+	var conditions []string
+	if c.Config != "" {
+		conditions = append(conditions, "config:"+c.Config)
+	}
+	for _, p := range c.Platforms {
+		conditions = append(conditions, p.String(), p.Name)
+	}
+	for _, condition := range conditions {
+		if v, ok, _ := choices.Get(sl.String(condition)); ok {
+			return v, nil
+		}
+	}
+	var tag string
+	var chosen sl.Value
+	for _, other := range c.Tags {
+		if v, ok, _ := choices.Get(sl.String(other)); ok && chosen != nil {
+			return nil, errorf("select matches both the tags %q and %q of platform %s", tag, other, c.Platforms[0].Name).
+				WithFix("add a choice for %q", c.Platforms[0].Name)
+		} else if ok {
+			tag, chosen = other, v
+		}
+	}
+	if chosen != nil {
+		return chosen, nil
+	}
+	if v, ok, _ := choices.Get(defaultCondition); ok {
+		return v, nil
+	}
+	if len(c.Platforms) == 0 {
+		return nil, errorf("a platform's own attributes cannot use select")
+	}
+	return nil, errorf("select has no choice for platform %s", c.Platforms[0].Name).
+		WithFix(`add one for %q, or a "default"`, c.Platforms[0].Name)
+}
