@@ -81,18 +81,20 @@ func (j *Job) Expect(inputs, outputs int) error {
 	return nil
 }
 
+// LFSPointer is how the file that Git LFS leaves in place of a real one starts.
+const LFSPointer = "version https://git-lfs.github.com/spec/"
+
 // CheckSource refuses an input that is no asset of any kind: an empty file, or
 // the pointer that Git LFS leaves in place of one.
 func (j *Job) CheckSource(input int) error {
-	const pointer = "version https://git-lfs.github.com/spec/"
-	head := make([]byte, len(pointer))
+	head := make([]byte, len(LFSPointer))
 	n, err := j.Inputs[input].ReadAt(head, 0)
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
 		return err
 	case n == 0:
 		return &Problem{Input: input, Text: "is empty", Fix: "save or export it again"}
-	case string(head) == pointer:
+	case string(head) == LFSPointer:
 		return &Problem{Input: input, Text: "is a Git LFS pointer", Fix: "run `git lfs pull`"}
 	}
 	return nil

@@ -38,16 +38,18 @@ func (s Stamp) youth() time.Duration {
 	return time.Until(time.Unix(0, s.Ctime).Add(step))
 }
 
+// SettlesSoon reports whether Settle would succeed.
+func (s Stamp) SettlesSoon() bool { return s.youth() <= tick }
+
 // Settle waits, for no more than a few milliseconds, until any further write
 // must move the stamp, and reports whether that is so. Take the stamp, settle
 // it, and only then read the file: if the stamp is the same later, so is what
 // was read.
 func (s Stamp) Settle() bool {
-	youth := s.youth()
-	if youth > tick {
+	if !s.SettlesSoon() {
 		return false
 	}
-	time.Sleep(youth)
+	time.Sleep(s.youth())
 	return true
 }
 

@@ -1,0 +1,125 @@
+// Package actions runs actions and keeps their results. It knows nothing of
+// Starlark or of asset types.
+//
+//   - An [Action] is inputs by content, and a [Command], a [Cook] or an [Inline]
+//     function. Its [Fingerprint] is both its key and the means to say why it ran.
+//   - A [Runner] answers from the cache, or schedules the action into a sandbox.
+//   - [ReadSource] digests a source file.
+//   - [Init] makes the program able to be its own worker.
+package actions
+
+import (
+	"time"
+
+	"github.com/abuild/abuild/actions/internal/worker"
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/wire"
+)
+
+// Blob is a file's content, by name.
+type Blob struct {
+	Digest     digest.Digest
+	Size       int64
+	Executable bool
+}
+
+// Input is a file that an action reads.
+type Input struct {
+	Path string
+	Blob
+	// EmptyDir says that it is a folder with nothing in it, and has no blob.
+	EmptyDir bool
+}
+
+// Output is a file or folder that an action makes.
+type Output struct {
+	Path string
+	Dir  bool
+}
+
+// Action is one step of a build. Exactly one of Command, Cook and Inline is set.
+type Action struct {
+	Inputs  []Input
+	Outputs []Output
+	Command *Command
+	Cook    *Cook
+	Inline  *Inline
+	// NoCache keeps the result out of the cache.
+	NoCache bool
+	// Timeout replaces the runner's, if it is not zero.
+	Timeout time.Duration
+}
+
+// Command is a process in a sandbox.
+type Command struct {
+	// Script, if not empty, is run by the shell, with Args as its arguments.
+	Script  string
+	Args    []string
+	Env     []string
+	Tools   []Tool // the shell among them, if there is a Script
+	Network bool
+}
+
+// Cook is a built-in cooker in a worker.
+type Cook struct {
+	Cooker  string
+	Options []byte // as the cooker's Prepare gave them
+}
+
+// Inline is abuild's own code, run in this process. It reads no input's bytes.
+type Inline struct {
+	// Recipe is all that the outputs depend on beside the inputs.
+	Recipe []byte
+	Make   func() ([][]byte, error)
+}
+
+// Result is what an action that succeeded left in the cache.
+type Result struct {
+	// Outputs has a blob for each output. That of a folder is read by Tree.
+	Outputs  []Blob
+	Warnings []cook.Problem
+	// Ran says that the result is not from the cache, and Printed is then what a
+	// command wrote.
+	Ran     bool
+	Printed string
+}
+
+// Put appends the blob.
+func (b *Blob) Put(w *wire.Writer) {
+	w.Digest(b.Digest)
+	w.Int64(b.Size)
+	w.Bool(b.Executable)
+}
+
+// Get reads what Put wrote.
+func (b *Blob) Get(r *wire.Reader) { *b = Blob{r.Digest(), r.Int64(), r.Bool()} }
+
+func (res *Result) encode() []byte {
+	var w wire.Writer
+	wire.Put(&w, res.Outputs, (*Blob).Put)
+	wire.Put(&w, res.Warnings, worker.PutProblem)
+	return w
+}
+
+func decodeResult(data []byte) *Result {
+	r := wire.NewReader(data)
+	return &Result{Outputs: wire.Get(r, (*Blob).Get), Warnings: wire.Get(r, worker.GetProblem)}
+}
+
+// Tree reads the blob of a folder: its files, sorted, with paths relative to it.
+func Tree(blob []byte) []Input {
+	return wire.Get(wire.NewReader(blob), func(in *Input, r *wire.Reader) {
+		in.Path = r.Text()
+		in.Get(r)
+	})
+}
+
+func encodeTree(files []Input) []byte {
+	var w wire.Writer
+	wire.Put(&w, files, func(in *Input, w *wire.Writer) {
+		w.Text(in.Path)
+		in.Put(w)
+	})
+	return w
+}

@@ -1,0 +1,176 @@
+package actions
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/sandbox"
+)
+
+const (
+	// maxInlineScript is under every system's limit on one argument.
+	maxInlineScript = 30 << 10
+	scriptPath      = ".abuild-script"
+	// maxPrinted caps what is kept of a command's output.
+	maxPrinted = 64 << 10
+)
+
+func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
+	box, err := e.sandbox()
+	if err != nil {
+		return err
+	}
+	c := &sandbox.Command{Args: e.Command.Args, Env: e.Command.Env, Network: e.Command.Network, Timeout: limit, MaxOutput: maxPrinted}
+	if err := e.stage(c); err != nil {
+		return err
+	}
+	var missing error
+	ended, err := box.Run(ctx, c, func(root string) error {
+		missing = e.collect(root)
+		return nil
+	})
+	e.result.Printed = string(ended.Output)
+	var m *diag.Message
+	switch {
+	case err != nil:
+		return err
+	case ended.TimedOut:
+		return errTimedOut
+	case ended.Signal != "":
+		m = diag.Errorf("", "the command was killed by %s", ended.Signal)
+	case ended.ExitCode != 0:
+		m = diag.Errorf("", "the command failed with exit status %d", ended.ExitCode)
+	default:
+		var ok bool
+		if m, ok = errors.AsType[*diag.Message](missing); !ok {
+			return missing
+		}
+	}
+	if len(ended.Advice) > 0 {
+		m.Fix = strings.Join(ended.Advice, "\n")
+	}
+	m.Notes = printedNotes(e.result.Printed)
+	return m
+}
+
+func printedNotes(printed string) []string {
+	if printed = strings.TrimRight(printed, "\r\n"); printed == "" {
+		return nil
+	}
+	return []string{"it printed:\n  " + strings.ReplaceAll(printed, "\n", "\n  ")}
+}
+
+// stage tells the sandbox of the command's files.
+func (e *execution) stage(c *sandbox.Command) error {
+	for i, in := range e.Inputs {
+		source := e.paths[i]
+		if in.EmptyDir {
+			scratch, err := e.cache.Scratch()
+			if source = filepath.Join(scratch, "empty"); err == nil {
+				err = os.MkdirAll(source, 0o755)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		c.Inputs = append(c.Inputs, sandbox.Input{Path: in.Path, Source: source})
+	}
+	for _, out := range e.Outputs {
+		if out.Dir {
+			c.OutputDirs = append(c.OutputDirs, out.Path)
+		} else {
+			c.Outputs = append(c.Outputs, out.Path)
+		}
+	}
+	for _, tool := range e.Command.Tools {
+		c.Tools = append(c.Tools, tool.Found)
+	}
+	switch script := e.Command.Script; {
+	case len(script) > maxInlineScript:
+		f, err := e.cache.Temp()
+		if err != nil {
+			return err
+		}
+		_, err = f.WriteString(script)
+		c.Inputs = append(c.Inputs, sandbox.Input{Path: scriptPath, Source: f.Name()})
+		c.Args = slices.Concat([]string{"sh", scriptPath}, c.Args)
+		return errors.Join(err, f.Close())
+	case script != "":
+		c.Args = slices.Concat([]string{"sh", "-c", script, "sh"}, c.Args)
+	}
+	return nil
+}
+
+// collect moves the outputs under root into the cache.
+func (e *execution) collect(root string) error {
+	for _, out := range e.Outputs {
+		path := filepath.Join(root, filepath.FromSlash(out.Path))
+		info, err := os.Lstat(path)
+		var blob Blob
+		switch {
+		case err != nil:
+			return diag.Errorf("", "the command did not make %s", out.Path).WithFix("write to that path, or take it out of the outputs")
+		case out.Dir && info.IsDir():
+			var files []Input
+			if files, err = e.collectTree(path, out.Path, ""); err == nil {
+				slices.SortFunc(files, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
+				blob, err = e.putBytes(encodeTree(files))
+			}
+		case out.Dir:
+			err = diag.Errorf("", "%s was declared as a folder, and the command put something else there", out.Path)
+		default:
+			blob, err = e.collectFile(path, out.Path, info)
+		}
+		if err != nil {
+			return err
+		}
+		e.result.Outputs = append(e.result.Outputs, blob)
+	}
+	return nil
+}
+
+func (e *execution) collectFile(path, name string, info fs.FileInfo) (Blob, error) {
+	switch {
+	case info.IsDir():
+		return Blob{}, diag.Errorf("", "the command made %s a folder", name).WithFix("write a file, or declare it with declare_directory")
+	case !info.Mode().IsRegular():
+		return Blob{}, diag.Errorf("", "the command made %s a link or a special file", name).WithFix("write the bytes themselves, as cp -L does")
+	}
+	blob, err := e.putFile(path)
+	blob.Executable = info.Mode()&0o100 != 0
+	return blob, err
+}
+
+// collectTree returns the files below dir, with prefix before their paths.
+func (e *execution) collectTree(dir, name, prefix string) (files []Input, err error) {
+	_ = os.Chmod(dir, 0o700)
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		path, in := filepath.Join(dir, entry.Name()), Input{Path: prefix + norm.NFC.String(entry.Name())}
+		info, err := entry.Info()
+		var found []Input
+		if err == nil && entry.IsDir() {
+			found, err = e.collectTree(path, name, in.Path+"/")
+		} else if err == nil {
+			in.Blob, err = e.collectFile(path, name+"/"+in.Path, info)
+			found = []Input{in}
+		}
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+	}
+	return files, nil
+}

@@ -1,0 +1,235 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/abuild/abuild/actions/internal/cache"
+	"github.com/abuild/abuild/actions/internal/slots"
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/sandbox"
+)
+
+// Options set up a Runner. A zero number means the default.
+type Options struct {
+	Workspace string
+	CacheDir  string
+	CacheSize int64
+	Jobs      int
+	Memory    int64         // for all cooks at once
+	Timeout   time.Duration // of each action
+	Sandbox   sandbox.Mode
+	Cookers   map[string]*cook.Cooker
+	// Identity gives the digest of the code of the cookers and inline actions.
+	Identity func() digest.Digest
+}
+
+const (
+	defaultCacheSize = 50 << 30
+	defaultTimeout   = time.Hour
+)
+
+// Runner runs actions. It is safe for concurrent use.
+type Runner struct {
+	Options
+	*store
+	slots   *slots.Slots
+	memory  func() *slots.Memory
+	workers []*workerProcess // by slot
+
+	mu       sync.Mutex
+	box      *sandbox.Sandbox
+	inFlight map[cache.Key]chan struct{}
+}
+
+// Hooks connect one run to its caller.
+type Hooks struct {
+	// Fetch is called if a command or cook is not in the cache. It returns where
+	// each input is on this machine.
+	Fetch func() ([]string, error)
+	// Started is called when the action has a job slot, and what it returns when
+	// the slot is given back.
+	Started func(slot int) (ended func())
+	// Confirm is called after a command or cook has run, well or not. If it fails,
+	// an input was not what the action said, and the result is void.
+	Confirm func(failed bool) error
+	// Again has the action run although the cache has its result.
+	Again bool
+}
+
+// NewRunner touches no file and starts no process until an action needs it.
+func NewRunner(o Options) *Runner {
+	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	o.CacheSize, o.Timeout = cmp.Or(o.CacheSize, defaultCacheSize), cmp.Or(o.Timeout, defaultTimeout)
+	return &Runner{
+		Options: o, store: &store{cache.Open(o.CacheDir), o.CacheSize}, slots: slots.New(o.Jobs),
+		memory:  sync.OnceValue(func() *slots.Memory { return slots.NewMemory(o.Memory) }),
+		workers: make([]*workerProcess, o.Jobs), inFlight: map[cache.Key]chan struct{}{},
+	}
+}
+
+// Close ends the runner's processes. No action may be running.
+func (r *Runner) Close() {
+	for slot := range r.workers {
+		r.retire(slot)
+	}
+	if r.box != nil {
+		_ = r.box.Close()
+	}
+	r.cache.Close()
+}
+
+// Weakness is "", or a sentence on how isolation has been weaker than asked.
+func (r *Runner) Weakness() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.box == nil {
+		return ""
+	}
+	return r.box.Weakness()
+}
+
+func (r *Runner) sandbox() (*sandbox.Sandbox, error) {
+	scratch, err := r.cache.Scratch()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.box == nil && err == nil {
+		r.box = sandbox.New(sandbox.Options{Mode: r.Sandbox, TempDir: scratch, Workspace: r.Workspace, Hide: []string{r.CacheDir}})
+	}
+	return r.box, err
+}
+
+// Run returns the result of an action that has the fingerprint f. A cooker's
+// error is a *cook.Problem, and a command's a *diag.Message with no place.
+func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*Result, error) {
+	if !a.NoCache {
+		defer r.claim(f.key())()
+		if data, ok := r.cache.Result(f.key()); ok && !h.Again {
+			return decodeResult(data), nil
+		}
+	}
+	var paths []string
+	var err error
+	if a.Inline == nil {
+		if paths, err = h.Fetch(); err != nil {
+			return nil, err
+		}
+	}
+	e := &execution{Runner: r, Action: a, paths: paths, result: Result{Ran: true}}
+	err = e.run(ctx, h.Started)
+	if a.Inline == nil {
+		err = cmp.Or(h.Confirm(err != nil), err)
+	}
+	if err == nil && !a.NoCache {
+		err = r.cache.PutResult(f.key(), e.blobs, e.result.encode())
+	}
+	if err != nil {
+		return nil, r.explain(err)
+	}
+	return &e.result, nil
+}
+
+// claim waits until no other action with this key is in flight.
+func (r *Runner) claim(key cache.Key) (release func()) {
+	r.mu.Lock()
+	for r.inFlight[key] != nil {
+		other := r.inFlight[key]
+		r.mu.Unlock()
+		<-other
+		r.mu.Lock()
+	}
+	own := make(chan struct{})
+	r.inFlight[key] = own
+	r.mu.Unlock()
+	return func() {
+		r.mu.Lock()
+		delete(r.inFlight, key)
+		r.mu.Unlock()
+		close(own)
+	}
+}
+
+// explain says what to do about a fault of the file system.
+func (r *Runner) explain(err error) error {
+	_, onPath := errors.AsType[*os.PathError](err)
+	if _, onRename := errors.AsType[*os.LinkError](err); !onPath && !onRename {
+		return err
+	}
+	return diag.Errorf("", "%v", err).
+		WithFix("if the cache in %s is full or cannot be written, run `abuild gc`, or choose another with --cache-dir", r.CacheDir)
+}
+
+// execution is one action on its way through a job slot.
+type execution struct {
+	*Runner
+	*Action
+	paths  []string
+	slot   int
+	result Result
+	blobs  []digest.Digest // all that the result holds
+}
+
+var errTimedOut = errors.New("timed out")
+
+func (e *execution) run(ctx context.Context, started func(int) func()) (err error) {
+	var cost int64
+	for _, in := range e.Inputs {
+		cost += in.Size
+	}
+	if e.slot, err = e.slots.Acquire(ctx, cost); err != nil {
+		return err
+	}
+	defer e.slots.Release(e.slot)
+	defer started(e.slot)()
+	limit := cmp.Or(e.Action.Timeout, e.Runner.Timeout)
+	switch {
+	case e.Command != nil:
+		err = e.runCommand(ctx, limit)
+	case e.Cook != nil:
+		err = e.runCook(ctx, limit)
+	default:
+		err = e.runInline()
+	}
+	if errors.Is(err, errTimedOut) {
+		m := diag.From(err)
+		m.Text = fmt.Sprintf("stopped after running for %v", limit)
+		m.Notes = printedNotes(e.result.Printed)
+		return m.WithFix(`if it needs longer, raise timeout in abuild.toml`)
+	}
+	return err
+}
+
+func (e *execution) runInline() error {
+	outputs, err := e.Inline.Make()
+	if err != nil {
+		return err
+	}
+	for _, data := range outputs {
+		blob, err := e.putBytes(data)
+		if err != nil {
+			return err
+		}
+		e.result.Outputs = append(e.result.Outputs, blob)
+	}
+	return nil
+}
+
+func (e *execution) putBytes(data []byte) (Blob, error) {
+	d, err := e.cache.PutBytes(data)
+	e.blobs = append(e.blobs, d)
+	return Blob{Digest: d, Size: int64(len(data))}, err
+}
+
+func (e *execution) putFile(path string) (Blob, error) {
+	d, size, err := e.cache.PutFile(path)
+	e.blobs = append(e.blobs, d)
+	return Blob{Digest: d, Size: size}, err
+}

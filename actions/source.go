@@ -1,0 +1,88 @@
+package actions
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/stamp"
+)
+
+// Source is what is known of a file outside the cache.
+type Source struct {
+	Blob
+	// Stamp vouches for the blob, unless it is stamp.Untrusted.
+	Stamp stamp.Stamp
+	// Pointer says that the file is what Git LFS leaves in place of the real one.
+	Pointer bool
+}
+
+// ReadSource digests a file, and copies its bytes to w.
+func ReadSource(w io.Writer, path string) (Source, error) {
+	s := Source{Stamp: stamp.Of(path)}
+	if !s.Stamp.Settle() {
+		s.Stamp = stamp.Untrusted
+	}
+	// Opening a pipe would wait for ever.
+	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return s, describeUnreadable(path, err)
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return s, err
+	}
+	if !info.Mode().IsRegular() {
+		return s, errors.New("is not a plain file")
+	}
+	s.Executable = info.Mode()&0o100 != 0
+	first := &firstBytes{Writer: w}
+	s.Digest, s.Size, err = digest.Copy(first, f)
+	s.Pointer = first.pointer && s.Size < 1024
+	if err != nil {
+		return s, describeUnreadable(path, err)
+	}
+	return s, nil
+}
+
+type firstBytes struct {
+	io.Writer
+	seen, pointer bool
+}
+
+func (f *firstBytes) Write(p []byte) (int, error) {
+	if !f.seen {
+		f.seen, f.pointer = true, bytes.HasPrefix(p, []byte(cook.LFSPointer))
+	}
+	return f.Writer.Write(p)
+}
+
+// describeUnreadable words an error to follow the file's name.
+func describeUnreadable(path string, err error) error {
+	if target, linkErr := os.Readlink(path); linkErr == nil && stamp.Of(path) == stamp.Absent {
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("is a symbolic link to %s, which does not exist", target)
+		}
+		return fmt.Errorf("is a symbolic link to %s, which leads to no file: %w", target, errors.Unwrap(err))
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return fmt.Errorf("is not readable: %w", err)
+}
+
+// Unchanged reports whether the file at path is still this source.
+func (s *Source) Unchanged(path string) bool {
+	if s.Stamp != stamp.Untrusted {
+		return stamp.Of(path) == s.Stamp
+	}
+	now, err := ReadSource(io.Discard, path)
+	return err == nil && now.Blob == s.Blob
+}
