@@ -144,6 +144,9 @@ func (n *Node) Value() []byte { return n.result.value }
 // Detail returns what Compute gave to Task.SetDetail.
 func (n *Node) Detail() []byte { return n.result.detail }
 
+// Note returns what Compute gave to Task.SetNote.
+func (n *Node) Note() []byte { return n.result.note }
+
 // Done reports whether asking for the node would take no work.
 func (n *Node) Done() bool { return n.state.Load() == done }
 

@@ -1,0 +1,225 @@
+package graph
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/wire"
+)
+
+// outcome is what an action's node holds. Its value is the outputs' blobs, and its
+// detail the fingerprint, followed for a pack by its plan.
+type outcome struct {
+	value, detail, note []byte
+}
+
+func fingerprintOf(detail []byte) actions.Fingerprint { return wire.NewReader(detail).Bytes() }
+
+// expect tells the observer of an action, once.
+func (b *builder) expect(n *memo.Node) {
+	if _, told := b.expected.LoadOrStore(n.ID(), nil); !told {
+		b.Observer.Expect()
+	}
+}
+
+func (b *builder) computeAction(t *memo.Task) ([]byte, error) {
+	b.expect(t.Node())
+	defer b.Observer.Settled()
+	o, err := b.execute(t, t.Node(), false)
+	t.SetDetail(o.detail)
+	t.SetNote(o.note)
+	return o.value, err
+}
+
+// execute brings an action's inputs up to date, and takes its result from the saved
+// graph or the cache, or else runs it. With again, it runs whatever they hold.
+func (b *builder) execute(t *memo.Task, n *memo.Node, again bool) (outcome, error) {
+	r := &run{builder: b, t: t, node: n, spec: decodeSpec(n.Key()), again: again}
+	r.action = actions.Action{Outputs: r.outputs, NoCache: r.noCache, Timeout: r.timeout}
+	var o outcome
+	var err error
+	if r.work == packWork {
+		o, err = r.pack()
+	} else if err = r.prepare(); err == nil {
+		o, err = r.plain()
+	}
+	return o, placed(err, func(m *diag.Message) {
+		b.placeAtLabel(t, m, r.label, "")
+		if r.work == commandWork && m.Line == 0 {
+			m.Text = r.kind + ": " + m.Text
+		}
+	})
+}
+
+// run is one execution of an action's node.
+type run struct {
+	*builder
+	*spec
+	t         *memo.Task
+	node      *memo.Node
+	again     bool
+	action    actions.Action
+	contents  []content
+	toolNodes []*memo.Node
+}
+
+func (r *run) prepare() (err error) {
+	if r.work == commandWork {
+		// A missing tool is best reported before the inputs are built.
+		r.action.Command = &actions.Command{Script: r.program, Args: r.args, Env: r.env, Network: r.network}
+		if r.action.Command.Tools, r.toolNodes, err = r.builder.tools(r.t, r.spec); err != nil {
+			return err
+		}
+		if _, err := r.setting(r.t, sandboxSetting); err != nil {
+			return err
+		}
+	}
+	if r.contents, err = r.builder.contents(r.t, r.inputs); err != nil {
+		return err
+	}
+	switch r.work {
+	case commandWork:
+		err = r.dropRepeats()
+	case cookWork:
+		r.contents = slices.DeleteFunc(r.contents, func(c content) bool { return c.EmptyDir })
+		r.action.Cook = &actions.Cook{Cooker: r.program, Options: r.data}
+	case writeWork:
+		r.action.Inline = &actions.Inline{Recipe: r.data, Make: func() ([][]byte, error) { return [][]byte{r.data}, nil }}
+	}
+	r.action.Inputs = make([]actions.Input, len(r.contents))
+	for i := range r.contents {
+		r.action.Inputs[i] = r.contents[i].Input
+	}
+	return err
+}
+
+// dropRepeats sorts a command's inputs, and fails if two files want one path.
+func (r *run) dropRepeats() error {
+	slices.SortStableFunc(r.contents, func(x, y content) int { return strings.Compare(x.Path, y.Path) })
+	r.contents = slices.CompactFunc(r.contents, func(x, y content) bool { return x.Input == y.Input })
+	for i := 1; i < len(r.contents); i++ {
+		if x, y := &r.contents[i-1], &r.contents[i]; x.Path == y.Path {
+			return diag.Errorf("", "the inputs from %s and %s are both at %s", x.file.owner, y.file.owner, x.Path).WithFix("rename one")
+		}
+	}
+	for _, out := range r.outputs {
+		if _, clash := slices.BinarySearchFunc(r.contents, out.Path, func(c content, name string) int { return strings.Compare(c.Path, name) }); clash {
+			return diag.Errorf("", "%s is both an input and an output", out.Path).WithFix("rename the output")
+		}
+	}
+	return nil
+}
+
+// plain runs anything but a pack.
+func (r *run) plain() (outcome, error) {
+	f := r.Runner.Fingerprint(&r.action)
+	var detail wire.Writer
+	detail.Bytes(f)
+	if r.noCache && !r.again {
+		r.t.Watch("", stamp.Untrusted)
+	} else if r.isAsSaved(f) {
+		return outcome{r.node.Value(), detail, r.node.Note()}, nil
+	}
+	result, err := r.submit(f)
+	if p, ok := errors.AsType[*cook.Problem](err); ok {
+		return outcome{}, diag.List{r.word(p)}
+	} else if err != nil {
+		return outcome{}, err
+	}
+	if r.executable {
+		result.Outputs[0].Executable = true
+	}
+	var value, note wire.Writer
+	wire.Put(&value, result.Outputs, (*actions.Blob).Put)
+	if len(result.Warnings) > 0 {
+		warnings := make(diag.List, len(result.Warnings))
+		for i := range warnings {
+			warnings[i] = r.word(&result.Warnings[i])
+		}
+		wire.Put(&note, warnings, putMessage)
+	}
+	return outcome{value, detail, note}, nil
+}
+
+// isAsSaved reports whether the node's last result is that of this fingerprint.
+func (r *run) isAsSaved(f actions.Fingerprint) bool {
+	_, distrusted := r.distrusted.Load(r.node.ID())
+	return !r.again && !distrusted && f.SameKey(fingerprintOf(r.node.Detail()))
+}
+
+// submit hands the action to the runner, and keeps the report's account.
+func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
+	var step *Step
+	result, err := r.Runner.Run(r.actionsCtx, &r.action, f, actions.Hooks{
+		Again: r.again,
+		Fetch: func() ([]string, error) { return r.fetch(r.t, r.contents) },
+		Started: func(slot int) func() {
+			step = &Step{r.label.String(), r.kind, r.reason(f), cmp.Or(r.about, strings.TrimPrefix(r.outputs[0].Path, generatedPrefix))}
+			return r.Observer.Started(*step, slot)
+		},
+		Confirm: func(failed bool) error {
+			err := r.confirm(r.contents, failed)
+			for _, n := range r.toolNodes {
+				err = cmp.Or(err, r.confirmTool(n))
+			}
+			return err
+		},
+	})
+	if step == nil || errors.Is(err, errStopped) {
+		return result, err
+	}
+	if err == nil && result.Printed != "" {
+		r.Observer.Say(fmt.Sprintf("%s printed:\n%s", step.Label, strings.TrimRight(result.Printed, "\r\n")))
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err != nil {
+		r.report.Failed++
+	} else {
+		r.report.Ran = append(r.report.Ran, *step)
+	}
+	return result, err
+}
+
+func (r *run) reason(f actions.Fingerprint) string {
+	if r.noCache {
+		return "it is marked no-cache"
+	}
+	detail := r.node.Detail()
+	if old, ok := r.previous.Load(r.node.ID()); ok {
+		detail = r.graph.SavedDetail(old.(memo.ID))
+	}
+	if r.again {
+		return "its output was missing from the cache, or damaged"
+	}
+	return f.Reason(fingerprintOf(detail))
+}
+
+// word adds names to a cooker's error or warning.
+func (r *run) word(p *cook.Problem) *diag.Message {
+	m := &diag.Message{File: r.source, Text: p.Error(), Fix: p.Fix}
+	whole := p.Where == "" && strings.HasPrefix(p.Text, "is ")
+	if p.Input >= 0 && p.Input < len(r.contents) && r.contents[p.Input].file.isSource() {
+		if m.File = r.contents[p.Input].Path; whole {
+			m.Is = p.Text
+		}
+		return m
+	}
+	if part, isPart := strings.CutPrefix(r.about, r.source+"#"); isPart && whole {
+		m.Text = part + " " + p.Text
+	} else if isPart {
+		m.Text = part + ": " + m.Text
+	}
+	if m.File == "" {
+		m.File = r.label.String()
+	}
+	return m
+}

@@ -1,0 +1,250 @@
+package graph
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/starlark"
+)
+
+// maxForwards bounds a chain of targets that each give what the next does.
+const maxForwards = 100
+
+// packed is an asset in a pak's closure.
+type packed struct {
+	*asset
+	name   string
+	owner  *analysis
+	origin subject
+	slots  []string // the name in each
+	// parent is the asset that first referred to it, at where, or nil for a root.
+	parent *packed
+	where  string
+}
+
+// wanted is a link on its way to an asset: a slot of from, or a root if that is nil.
+type wanted struct {
+	link
+	from     *packed
+	slot     int
+	forwards int
+}
+
+// closure walks references breadth first, so that each asset's parents are a shortest
+// chain. An analysis never waits for what it refers to, so cycles cannot block it.
+type closure struct {
+	*builder
+	t       *memo.Task
+	label   starlark.Label // of the pak
+	variant variant
+	bases   []Base
+
+	assets   []*packed
+	byName   map[string]*packed
+	analyses map[*memo.Node]*analysis
+	roots    map[link]bool // that a target has passed on
+	queue    []wanted
+	failed   failures
+}
+
+func (b *builder) closureOf(t *memo.Task, s *spec, bases []Base) (*closure, error) {
+	c := &closure{
+		builder: b, t: t, label: s.label, variant: s.variant, bases: bases,
+		byName: make(map[string]*packed, len(s.roots)), analyses: make(map[*memo.Node]*analysis, len(s.roots)), roots: map[link]bool{},
+	}
+	for _, root := range s.roots {
+		c.queue = append(c.queue, wanted{link: root})
+	}
+	for len(c.queue) > 0 {
+		c.step()
+	}
+	return c, c.failed.err()
+}
+
+// step analyses all that the queue names, at once, and follows it.
+func (c *closure) step() {
+	level := c.queue
+	c.queue = nil
+	nodes := make([]*memo.Node, len(level))
+	var fresh []*memo.Node
+	var askers []*wanted
+	for i := range level {
+		nodes[i] = c.analysisOf(c.variant, level[i].subject)
+		if _, seen := c.analyses[nodes[i]]; !seen {
+			c.analyses[nodes[i]] = nil
+			fresh, askers = append(fresh, nodes[i]), append(askers, &level[i])
+		}
+	}
+	errs := c.t.NeedAll(fresh)
+	for i, n := range fresh {
+		if errs != nil && errs[i] != nil {
+			c.fail(errs[i], askers[i].from, askers[i].where, "")
+		} else {
+			c.analyses[n] = decodeAnalysis(n.Value())
+		}
+	}
+	for i := range level {
+		if a := c.analyses[nodes[i]]; a != nil {
+			if err := c.follow(&level[i], a); err != nil {
+				c.fail(err, level[i].from, level[i].where, "")
+			}
+		}
+	}
+}
+
+// follow takes from an analysis what a link asks of it.
+func (c *closure) follow(w *wanted, a *analysis) error {
+	if w.part != "" && len(a.assets) > 0 {
+		var parts []string
+		for i := range a.assets {
+			if part := a.assets[i].part; part == w.part || part == w.part+"#"+w.hint {
+				return c.add(w, a, i)
+			}
+			parts = append(parts, a.assets[i].part)
+		}
+		return diag.Errorf("", "%s has no part %s", w.subject, w.part).WithFix("`abuild pak ls` lists the parts of what is packed").Suggest(w.part, parts)
+	}
+	gives := a.gives
+	if w.matched {
+		gives = slices.DeleteFunc(slices.Clone(gives), func(l link) bool { return l.asset == 0 })
+	} else if len(gives) == 0 {
+		var err error
+		if gives, err = c.filesAsLinks(a); err != nil {
+			return err
+		}
+		if len(gives) == 0 && a.kind != "filegroup" && a.kind != "raw" {
+			return fmt.Errorf("%s gives no asset", w.subject)
+		}
+	}
+	if w.from != nil && len(gives) != 1 {
+		gives = slices.DeleteFunc(slices.Clone(gives), func(l link) bool { return l.asset != 0 && a.assets[l.asset-1].isPart })
+		if len(gives) != 1 {
+			return diag.Errorf("", "%s gives %d assets, and a reference takes one", w.subject, len(gives)).WithFix("name one file, or a part")
+		}
+	}
+	for _, given := range gives {
+		if given.asset != 0 {
+			if err := c.add(w, a, given.asset-1); err != nil {
+				return err
+			}
+			continue
+		}
+		next := *w
+		next.subject, next.part, next.forwards = given.subject, cmp.Or(w.part, given.part), w.forwards+1
+		next.hint, next.matched = cmp.Or(given.hint, w.hint), given.matched
+		switch {
+		case next.forwards > maxForwards:
+			return fmt.Errorf("cycle: %s gives itself", w.subject)
+		case w.from == nil && c.roots[next.link]:
+			continue
+		case w.from == nil:
+			c.roots[next.link] = true
+		}
+		c.queue = append(c.queue, next)
+	}
+	return nil
+}
+
+// filesAsLinks is what a target with no assets gives: whatever its files do.
+func (c *closure) filesAsLinks(a *analysis) (links []link, err error) {
+	for _, f := range a.files {
+		if !f.isDir {
+			links = append(links, link{subject: subject{file: f}})
+			continue
+		}
+		contents, err := c.contents(c.t, []file{f})
+		if err != nil {
+			return nil, err
+		}
+		for _, content := range contents {
+			if !content.EmptyDir {
+				links = append(links, link{subject: subject{file: content.file}})
+			}
+		}
+	}
+	return links, nil
+}
+
+// add puts an asset in the slot that wants it, and in the closure unless it is left
+// to another pak.
+func (c *closure) add(w *wanted, a *analysis, index int) error {
+	p := &packed{asset: &a.assets[index], name: a.assets[index].name(), owner: a, origin: w.subject, parent: w.from, where: w.where}
+	if w.from != nil {
+		w.from.slots[w.slot] = p.name
+	}
+	if w.mode == external || slices.ContainsFunc(c.bases, func(base Base) bool { return base.Has(p.name) }) {
+		return nil
+	}
+	if other := c.byName[p.name]; other != nil {
+		if other.asset == p.asset || other.file == p.file && other.kind == p.kind && slices.Equal(other.references, p.references) {
+			return nil
+		}
+		return diag.Errorf("", "%s and %s give different assets that are both named %s", other.maker(), p.maker(), p.name).
+			WithFix(`give one of them an asset_name = "..."`)
+	}
+	c.byName[p.name], c.assets = p, append(c.assets, p)
+	p.slots = make([]string, len(p.references))
+	for slot, l := range p.references {
+		next := wanted{link: l, from: p, slot: slot}
+		if l.asset == 0 {
+			c.queue = append(c.queue, next)
+			continue
+		}
+		next.subject = w.subject
+		if err := c.add(&next, a, l.asset-1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maker names the target that made the asset, as well as is known.
+func (p *packed) maker() string {
+	if p.origin.isTarget() || p.file.isSource() {
+		return p.origin.String()
+	}
+	return p.file.owner.String()
+}
+
+// fail records the error of something that from needs at where, in words that say
+// how the pak came to need it. own is the source of what failed, if it is known.
+func (c *closure) fail(err error, from *packed, where, own string) {
+	if errors.Is(err, errStopped) {
+		c.failed.add(err)
+		return
+	}
+	for _, m := range messagesOf(err) {
+		m := diag.From(m)
+		referrer := ""
+		if from != nil {
+			referrer = cmp.Or(from.source, from.whole)
+		}
+		switch {
+		case m.File == "" && from == nil:
+			c.placeAtLabel(c.t, m, c.label, "assets")
+			c.failed.add(diag.List{m})
+			continue
+		case m.File == "":
+			m.File, m.Text = referrer, strings.TrimPrefix(where+": "+m.Text, ": ")
+		case m.Is != "" && from != nil && m.File != referrer && (own == "" || own == m.File):
+			m.File, m.Text, m.Is = referrer, fmt.Sprintf("%s needs %s, which %s", cmp.Or(where, "the file"), m.File, m.Is), ""
+		}
+		chain := []string{own}
+		for p := from; p != nil; p = p.parent {
+			chain = append(chain, cmp.Or(p.source, p.whole))
+		}
+		chain = slices.Compact(slices.DeleteFunc(chain, func(name string) bool { return name == m.File || name == "" }))
+		slices.Reverse(chain)
+		note := "needed by " + c.label.String()
+		if chain = slices.DeleteFunc(chain, func(name string) bool { return name == own && m.File == referrer }); len(chain) > 0 {
+			note += " through " + strings.Join(chain, ", then ")
+		}
+		m.Notes = append(m.Notes, note)
+		c.failed.add(diag.List{m})
+	}
+}

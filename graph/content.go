@@ -1,0 +1,310 @@
+package graph
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/wire"
+)
+
+// maxRead is the largest file that is taken into memory for analysis.
+const maxRead = 1 << 30
+
+// content is a file whose digest is known.
+type content struct {
+	actions.Input
+	file file
+	node *memo.Node // of the source, or of the action that makes it
+}
+
+func (c *content) isSource() bool { return c.node.Key()[0] == fileNode }
+
+// isPak tells a whole pak from its head, which is a blob like any other.
+func (c *content) isPak() bool { return c.node.Key()[0] == packNode && c.file.path != "" }
+
+// nodeOf returns the node that has a file's digest.
+func (b *builder) nodeOf(f *file) *memo.Node {
+	if f.isSource() {
+		return b.graph.Node(textKey(fileNode, cmp.Or(f.inner, f.path)))
+	}
+	return b.graph.Find(f.action)
+}
+
+// contents returns the files' contents, with those of a folder in its place.
+func (b *builder) contents(t *memo.Task, files []file) ([]content, error) {
+	nodes := make([]*memo.Node, len(files))
+	for i := range files {
+		nodes[i] = b.nodeOf(&files[i])
+	}
+	var failed failures
+	if failed.add(t.NeedAll(slices.Compact(slices.Clone(nodes)))...); failed.err() != nil {
+		return nil, failed.err()
+	}
+	all := make([]content, 0, len(files))
+	for i := range files {
+		c, err := b.contentOf(t, files[i], nodes[i])
+		if failed.add(err); err == nil && files[i].isDir {
+			all, err = b.appendFolder(t, all, c)
+			failed.add(err)
+		} else {
+			all = append(all, c)
+		}
+	}
+	return all, failed.err()
+}
+
+// contentOf reads a file's digest from its node, which has been evaluated.
+func (b *builder) contentOf(t *memo.Task, f file, n *memo.Node) (content, error) {
+	c := content{Input: actions.Input{Path: f.path}, file: f, node: n}
+	if f.isSource() {
+		s := sourceOf(n)
+		c.Blob = s.Blob
+		return c, s.check(f.path)
+	}
+	if c.Blob = outputsOf(n)[f.output]; f.inner == "" {
+		return c, nil
+	}
+	tree, err := b.tree(t, c)
+	at, found := slices.BinarySearchFunc(tree, f.inner, func(in actions.Input, name string) int { return strings.Compare(in.Path, name) })
+	if err != nil || !found {
+		return c, cmp.Or(err, fmt.Errorf("its action no longer makes %s", f.path))
+	}
+	c.Blob = tree[at].Blob
+	return c, nil
+}
+
+func outputsOf(n *memo.Node) []actions.Blob {
+	return memo.Decoded(n, func(value []byte) []actions.Blob { return wire.Get(wire.NewReader(value), (*actions.Blob).Get) })
+}
+
+// tree lists a generated folder.
+func (b *builder) tree(t *memo.Task, folder content) ([]actions.Input, error) {
+	if tree, ok := b.trees.Load(folder.Digest); ok {
+		return tree.([]actions.Input), nil
+	}
+	var data bytes.Buffer
+	if err := b.copy(t, folder, &data, data.Reset); err != nil {
+		return nil, err
+	}
+	tree := actions.Tree(data.Bytes())
+	b.trees.Store(folder.Digest, tree)
+	return tree, nil
+}
+
+func (b *builder) appendFolder(t *memo.Task, all []content, folder content) ([]content, error) {
+	tree, err := b.tree(t, folder)
+	if len(tree) == 0 {
+		folder.Input = actions.Input{Path: folder.Path, EmptyDir: true}
+		return append(all, folder), err
+	}
+	for _, in := range tree {
+		c := content{Input: actions.Input{Path: folder.Path + "/" + in.Path, Blob: in.Blob}, file: folder.file, node: folder.node}
+		c.file.path, c.file.inner, c.file.isDir = c.Path, in.Path, false
+		all = append(all, c)
+	}
+	return all, nil
+}
+
+// read returns a file's bytes, and makes them an input of t's node.
+func (b *builder) read(t *memo.Task, f file) ([]byte, error) {
+	n := b.nodeOf(&f)
+	if err := t.Need(n); err != nil {
+		return nil, worded(err)
+	}
+	c, err := b.contentOf(t, f, n)
+	if err != nil {
+		return nil, err
+	}
+	if c.Size > maxRead {
+		return nil, diag.List{about(f.path, "is over the 1 GiB that a rule can read", "have an action print what the rule needs of it")}
+	}
+	data := bytes.NewBuffer(make([]byte, 0, c.Size))
+	err = b.copy(t, c, data, data.Reset)
+	return data.Bytes(), err
+}
+
+func (b *builder) pathOf(c *content) string {
+	if c.isSource() {
+		return b.onDisk(string(c.node.Key()[1:]))
+	}
+	return b.Runner.BlobPath(c.Digest)
+}
+
+// copy writes a content to w, checking it on the way. If it was damaged and could
+// be made again, copy calls rewind and starts over.
+func (b *builder) copy(t *memo.Task, c content, w io.Writer, rewind func()) error {
+	name, want := b.pathOf(&c), &c.Digest
+	if c.isPak() {
+		var err error
+		want = nil // Its pieces are checked as it is put together.
+		if name, err = b.assemble(t, c); err != nil {
+			return err
+		}
+	}
+	for tries := 0; ; tries++ {
+		switch err := copyChecked(w, name, c.Size, want); {
+		case !errors.Is(err, errDamaged):
+			return err
+		case c.isSource():
+			return b.sourceMoved(c.node)
+		case tries > 0:
+			return b.blobLost(c.node)
+		}
+		b.Runner.DiscardBlob(c.Digest)
+		if err := b.remake(t, c.node); err != nil {
+			return err
+		}
+		rewind()
+	}
+}
+
+var errDamaged = errors.New("missing or damaged")
+
+// copyChecked copies a file that should have this size and any given digest. Its
+// error is errDamaged, or w's.
+func copyChecked(w io.Writer, name string, size int64, want *digest.Digest) error {
+	f, err := os.Open(name)
+	if err != nil {
+		return errDamaged
+	}
+	defer f.Close()
+	out := &recordingWriter{Writer: w}
+	found, copied, err := digest.Copy(out, io.LimitReader(f, size))
+	if out.err == nil && (err != nil || copied != size || want != nil && found != *want) {
+		return errDamaged
+	}
+	return out.err
+}
+
+// recordingWriter tells a fault in writing from one in reading.
+type recordingWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *recordingWriter) Write(p []byte) (n int, err error) {
+	n, w.err = w.Writer.Write(p)
+	return n, w.err
+}
+
+func (b *builder) sourceMoved(n *memo.Node) error {
+	return b.void(n, diag.Errorf(string(n.Key()[1:]), "the file keeps changing while it is built").WithFix("build again when it has been written"))
+}
+
+func (b *builder) blobLost(n *memo.Node) error {
+	b.distrusted.Store(n.ID(), nil)
+	return b.void(n, diag.Errorf("", "the results of %s keep going missing from the cache", describe(n.Key())).
+		WithFix("raise cache_size, or check the disk that holds %s", b.Runner.CacheDir))
+}
+
+// confirmSource voids the pass if a source is no longer what its node says.
+func (b *builder) confirmSource(n *memo.Node) error {
+	if s := sourceOf(n); s.problem == "" && !s.Unchanged(b.onDisk(string(n.Key()[1:]))) {
+		return b.sourceMoved(n)
+	}
+	return nil
+}
+
+// remake runs an action again, once in a pass, because an output of it was lost.
+func (b *builder) remake(t *memo.Task, n *memo.Node) error {
+	t = t.Aside()
+	once, _ := b.remade.LoadOrStore(n.ID(), sync.OnceValue(func() error {
+		outcome, err := b.execute(t, n, true)
+		if err == nil && !bytes.Equal(outcome.value, n.Value()) {
+			return b.blobLost(n) // It is not deterministic, so what used the old bytes is void.
+		}
+		return err
+	}))
+	var err error
+	offTurn(t, func() { err = once.(func() error)() })
+	return err
+}
+
+// offTurn does long work for a task from Aside, which a running rule may have made.
+func offTurn(t *memo.Task, work func()) {
+	wait := t.Wait
+	if t.Wait = nil; wait == nil {
+		work()
+	} else {
+		wait(work)
+	}
+}
+
+// fetch returns where each content is on this machine, whole.
+func (b *builder) fetch(t *memo.Task, contents []content) ([]string, error) {
+	paths := make([]string, len(contents))
+	err := inParallel(b.Runner.Jobs, len(contents), func(i int) (err error) {
+		switch c := &contents[i]; {
+		case c.EmptyDir:
+		case c.isPak():
+			paths[i], err = b.assemble(t, *c)
+		case c.isSource() || b.Runner.CheckBlob(c.Digest):
+			paths[i] = b.pathOf(c)
+		default:
+			if paths[i], err = b.pathOf(c), b.remake(t, c.node); err == nil && !b.Runner.CheckBlob(c.Digest) {
+				err = b.blobLost(c.node)
+			}
+		}
+		return err
+	})
+	return paths, err
+}
+
+// confirm voids the pass unless the contents that fetch gave are still in place.
+func (b *builder) confirm(contents []content, failed bool) (err error) {
+	for i := range contents {
+		switch c := &contents[i]; {
+		case c.isSource():
+			err = cmp.Or(b.confirmSource(c.node), err)
+		case failed && !c.EmptyDir && !c.isPak():
+			if _, statErr := os.Stat(b.pathOf(c)); errors.Is(statErr, os.ErrNotExist) { // Another build evicted it.
+				b.Runner.DiscardBlob(c.Digest)
+				err = b.blobLost(c.node)
+			}
+		}
+	}
+	return err
+}
+
+// inParallel calls do for each index below count, on up to threads goroutines.
+func inParallel(threads, count int, do func(i int) error) error {
+	if count == 1 {
+		return do(0)
+	}
+	var group errgroup.Group
+	var mu sync.Mutex
+	next := 0
+	for range min(threads, count) {
+		group.Go(func() error {
+			for {
+				mu.Lock()
+				i := next
+				next++
+				mu.Unlock()
+				if i >= count {
+					return nil
+				}
+				if err := do(i); err != nil {
+					mu.Lock()
+					next = count
+					mu.Unlock()
+					return err
+				}
+			}
+		})
+	}
+	return group.Wait()
+}

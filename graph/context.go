@@ -1,0 +1,352 @@
+package graph
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	sl "go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/starlark"
+)
+
+// ruleContext is ctx: one run of a rule's implementation.
+type ruleContext struct {
+	opaque
+	*builder
+	t        *memo.Task
+	variant  variant
+	platform *platform
+	label    starlark.Label
+	rule     *starlark.Rule
+	hint     string
+
+	// Either a target is analysed, or a file is imported.
+	target     *starlark.Target
+	assetsFile string
+	imported   *file
+
+	values     values
+	sourcePath string // that defaults are matched against
+	suffix     string // the hint, if the assets' names carry it
+	fields     sl.StringDict
+
+	declared map[string]*fileValue
+	order    []*fileValue // of declaration
+	assets   []pendingAsset
+	names    map[string]bool // of the assets
+	record   record
+	warnings diag.List
+}
+
+type method func(*ruleContext, *sl.Builtin, sl.Tuple, []sl.Tuple) (sl.Value, error)
+
+var contextMethods = map[string]method{
+	"read": (*ruleContext).readFile, "list": (*ruleContext).listFolder, "source": (*ruleContext).source,
+	"reference": (*ruleContext).reference, "asset": (*ruleContext).asset,
+	"defaults": (*ruleContext).defaults, "warn": (*ruleContext).warnMethod,
+}
+
+func (c *ruleContext) bind(name string, m method) sl.Value {
+	if m == nil {
+		return nil
+	}
+	return sl.NewBuiltin(name, func(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+		return m(c, b, args, kwargs)
+	})
+}
+
+func (*ruleContext) Type() string     { return "ctx" }
+func (c *ruleContext) String() string { return "<ctx of " + c.label.String() + ">" }
+
+func (*ruleContext) AttrNames() []string {
+	return slices.AppendSeq(strings.Fields("actions attr config executable file files label outputs platform"), maps.Keys(contextMethods))
+}
+
+func (c *ruleContext) Attr(name string) (sl.Value, error) {
+	switch name {
+	case "label":
+		return c.label, nil
+	case "platform":
+		return c.platform.value, nil
+	case "config":
+		return sl.String(c.variant.config), nil
+	case "actions":
+		return actionsValue{c: c}, nil
+	case "attr", "file", "files", "executable", "outputs":
+		if c.fields[name] == nil {
+			c.fields[name] = c.view(name)
+		}
+		return c.fields[name], nil
+	}
+	return c.bind(name, contextMethods[name]), nil
+}
+
+// view returns one of the structs through which a rule sees its attributes.
+func (c *ruleContext) view(name string) sl.Value {
+	fields := make([]sl.Tuple, 0, len(c.rule.Attrs)+1)
+	if name == "attr" {
+		fields = append(fields, sl.Tuple{sl.String("name"), sl.String(c.label.Name)})
+	}
+	for i, a := range c.rule.Attrs {
+		value := c.values.items[i]
+		var shown sl.Value
+		switch target, _ := value.(*targetValue); {
+		case name == "attr" && a.Item == starlark.Output && value != sl.None:
+			shown, _ = a.MapItems(value, func(v sl.Value) (sl.Value, error) {
+				return labelIn(c.label.Package, strings.TrimPrefix(v.(*fileValue).path, generatedPrefix)), nil
+			})
+		case name == "attr", name == "outputs" && a.Item == starlark.Output:
+			shown = value
+		case name == "files" && (a.Item == starlark.Dependency || a.Item == starlark.Tool):
+			var files []sl.Value
+			_ = eachTarget(a, value, func(t *targetValue) error {
+				files = append(files, t.files()...)
+				return nil
+			})
+			shown = sl.NewList(files)
+		case name == "file" && a.SingleFile:
+			if shown = sl.None; target != nil && len(target.files()) == 1 {
+				shown = target.files()[0]
+			}
+		case name == "executable" && a.Executable:
+			if shown = sl.None; target != nil {
+				shown = target.executable()
+			}
+		}
+		if shown != nil {
+			fields = append(fields, sl.Tuple{sl.String(a.Name), shown})
+		}
+	}
+	return starlarkstruct.FromKeywords(sl.String("ctx."+name), fields)
+}
+
+// run analyses the target or file, and returns the node's value.
+func (c *ruleContext) run() (value []byte, err error) {
+	if c.platform, err = c.builder.platform(c.t, c.variant); err != nil {
+		return nil, err
+	}
+	c.fields, c.declared = sl.StringDict{}, map[string]*fileValue{}
+	if err := c.setAttributes(); err != nil {
+		return nil, c.place(err)
+	}
+	var turn starlark.Turn
+	c.t.Wait = turn.Wait
+	returned, err := c.interpreter.Call(&turn, c.rule, c.label, c)
+	if err != nil {
+		return nil, c.blame(err)
+	}
+	a, err := c.finish(returned)
+	if err != nil {
+		return nil, c.place(err)
+	}
+	c.t.SetDetail(c.record.encode())
+	setWarnings(c.t, c.warnings...)
+	return a.encode(), nil
+}
+
+// place puts an error that has no place at the target, or at the imported file.
+func (c *ruleContext) place(err error) error {
+	return placed(err, func(m *diag.Message) {
+		if c.imported != nil {
+			m.File = c.sourcePath
+			return
+		}
+		in, _ := errors.AsType[attrError](err)
+		c.placeAtTarget(m, c.assetsFile, c.target, in.attr, in.text)
+	})
+}
+
+// blame is place for an error of the implementation. One in a studio's .star file
+// stays there, and says which target it was for.
+func (c *ruleContext) blame(err error) error {
+	list, ok := errors.AsType[diag.List](err)
+	if !ok || len(list) != 1 || !strings.HasSuffix(list[0].File, ".star") || list[0].Line == 0 ||
+		slices.ContainsFunc(list[0].Notes, func(note string) bool { return strings.HasPrefix(note, "for ") }) {
+		return c.place(err)
+	}
+	m, site := diag.From(list[0]), c.place(errors.New("")).(diag.List)[0]
+	m.Notes = append(m.Notes, strings.TrimSuffix("for "+strings.TrimSuffix(site.Text, ": ")+" in "+site.Place(), " "))
+	if c.imported != nil {
+		m.Notes[len(m.Notes)-1] = "for " + c.sourcePath
+	}
+	return diag.List{m}
+}
+
+// finish turns what the implementation declared and returned into plain data.
+func (c *ruleContext) finish(returned sl.Value) (*analysis, error) {
+	for _, f := range c.order {
+		if _, err := c.seal(f); err != nil {
+			return nil, err
+		}
+	}
+	c.linkToPrevious()
+	a := &analysis{kind: c.rule.Kind, renamed: c.assetName() != ""}
+	for _, pending := range c.assets {
+		pending.asset.file = pending.file.file
+		a.assets = append(a.assets, pending.asset)
+	}
+	items, err := starlark.Items(returned)
+	if err != nil {
+		items = []sl.Value{returned}
+	}
+	var providers sl.Tuple
+	var hasDefault bool
+	for _, item := range items {
+		l, isLink := item.(*linkValue)
+		switch p := starlark.ProviderOf(item); {
+		case isLink:
+			a.gives = append(a.gives, l.link)
+		case p == nil:
+			return nil, diag.Errorf("", "the rule returned a %s", item.Type()).WithFix("return a list of providers, assets and references")
+		case findProvider(providers, p) != nil || hasDefault && p.ID() == starlark.DefaultInfo.ID():
+			return nil, fmt.Errorf("the rule returned %s twice", p.Name())
+		case p.ID() == starlark.DefaultInfo.ID():
+			hasDefault = true
+			if err := a.setDefaultInfo(item.(*starlarkstruct.Struct)); err != nil {
+				return nil, fmt.Errorf("DefaultInfo: %w", err)
+			}
+		default:
+			providers = append(providers, item)
+		}
+	}
+	if len(providers) > 0 {
+		if err := providerCodec.Put((*wire.Writer)(&a.providers), providers); err != nil {
+			return nil, err
+		}
+	}
+	for i := 0; i < len(a.assets) && !slices.ContainsFunc(items, isLinkValue); i++ {
+		if !a.assets[i].isPart {
+			a.gives = append(a.gives, link{asset: i + 1})
+		}
+	}
+	c.addNamedOutputs(a, hasDefault)
+	return a, nil
+}
+
+func isLinkValue(v sl.Value) bool {
+	_, ok := v.(*linkValue)
+	return ok
+}
+
+// addNamedOutputs makes sure that a label can reach each output in an attribute.
+func (c *ruleContext) addNamedOutputs(a *analysis, hasDefault bool) {
+	if c.target == nil {
+		return
+	}
+	for i, name := range c.target.Outputs {
+		f := c.declared[name].file
+		if !hasDefault {
+			a.files = append(a.files, f)
+		} else if i >= len(a.files) || a.files[i] != f {
+			a.named = append(a.named, f)
+		}
+	}
+}
+
+func (a *analysis) setDefaultInfo(info *starlarkstruct.Struct) error {
+	files, _ := info.Attr("files")
+	values, err := fileList(files)
+	if err != nil {
+		return fmt.Errorf("files: %w", err)
+	}
+	for _, v := range values {
+		a.files = append(a.files, v.file)
+	}
+	switch executable, _ := info.Attr("executable"); v := executable.(type) {
+	case nil, sl.NoneType:
+	case *fileValue:
+		if a.executable = []file{v.file}; !slices.Contains(a.files, v.file) {
+			a.files = append(a.files, v.file)
+		}
+	default:
+		return fmt.Errorf("executable: got %s, want File", v.Type())
+	}
+	return nil
+}
+
+// fileList returns the Files of a list or depset, and of any depsets in it.
+func fileList(v sl.Value) (files []*fileValue, err error) {
+	items, err := starlark.Items(v)
+	for _, item := range items {
+		switch item := item.(type) {
+		case *fileValue:
+			files = append(files, item)
+		case *starlark.Depset:
+			more, err := fileList(item)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, more...)
+		default:
+			return nil, fmt.Errorf("got %s %s, want File", item.Type(), item)
+		}
+	}
+	return files, err
+}
+
+// linkToPrevious notes which action of the last analysis each new one replaces, so
+// that it can say why it runs.
+func (c *ruleContext) linkToPrevious() {
+	detail := c.t.Node().Detail()
+	if detail == nil {
+		return
+	}
+	before := map[string]memo.ID{}
+	for _, old := range decodeRecord(detail).actions {
+		before[old.output] = old.id
+	}
+	for _, a := range c.record.actions {
+		if old, ok := before[a.output]; ok && old != a.id {
+			c.previous.Store(a.id, old)
+		}
+	}
+}
+
+// warn records a warning on the source or a part of it, worded to follow its name.
+func (c *ruleContext) warn(part, is, fix string) {
+	m := &diag.Message{File: c.sourcePath, Text: "the file " + is, Fix: fix}
+	if part != "" {
+		m.Text = part + " " + is
+	}
+	c.warnings = append(c.warnings, m)
+}
+
+func (c *ruleContext) warnMethod(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	m := &diag.Message{File: c.sourcePath}
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "message", &m.Text, "fix?", &m.Fix); err != nil {
+		return nil, err
+	}
+	if m.File == "" {
+		m.File, m.Text = c.assetsFile, fmt.Sprintf("%s %q: %s", c.rule.Kind, c.label.Name, m.Text)
+	}
+	c.warnings = append(c.warnings, m)
+	return sl.None, nil
+}
+
+// defaults is ctx.defaults: the attributes that another rule would have for a part
+// of this rule's source.
+func (c *ruleContext) defaults(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var rule *starlark.Rule
+	var hint, part string
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "rule", &rule, "hint?", &hint, "part?", &part); err != nil {
+		return nil, err
+	}
+	v := newValues(rule)
+	if _, err := c.complete(v, hint, part); err != nil {
+		return nil, err
+	}
+	result := sl.NewDict(len(v.items))
+	for i, a := range rule.Attrs {
+		if a.Item < starlark.Output {
+			_ = result.SetKey(sl.String(a.Name), v.items[i])
+		}
+	}
+	return result, nil
+}

@@ -1,0 +1,268 @@
+package graph
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	sl "go.starlark.net/starlark"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/starlark"
+)
+
+// actionsValue is ctx.actions.
+type actionsValue struct {
+	opaque
+	c *ruleContext
+}
+
+var actionMethods = map[string]method{
+	"declare_file": (*ruleContext).declareFile, "declare_directory": (*ruleContext).declareFile,
+	"run": (*ruleContext).runCommand, "run_shell": (*ruleContext).runCommand,
+	"write": (*ruleContext).write, "cook": (*ruleContext).cook, "pack": (*ruleContext).pack,
+}
+
+func (actionsValue) Type() string        { return "actions" }
+func (actionsValue) String() string      { return "<ctx.actions>" }
+func (actionsValue) AttrNames() []string { return slices.Collect(maps.Keys(actionMethods)) }
+
+func (v actionsValue) Attr(name string) (sl.Value, error) {
+	return v.c.bind(name, actionMethods[name]), nil
+}
+
+// pendingAction is an action whose inputs may not have their makers yet, since a
+// rule may declare actions in any order.
+type pendingAction struct {
+	spec            spec
+	inputs, outputs []*fileValue
+	sealing, sealed bool
+}
+
+// seal returns a file as plain data, first giving the action that makes it its ID.
+func (c *ruleContext) seal(v *fileValue) (file, error) {
+	a := v.maker
+	switch {
+	case !v.declared || a != nil && a.sealed:
+		return v.file, nil
+	case a == nil:
+		return file{}, diag.Errorf("", "no action makes %s", v.path).WithFix("name it in the outputs of one, before it is read")
+	case a.sealing:
+		return file{}, fmt.Errorf("cycle: %s is made from itself", v.path)
+	}
+	a.sealing = true
+	for _, input := range a.inputs {
+		f, err := c.seal(input)
+		if err != nil {
+			return f, err
+		}
+		a.spec.inputs = append(a.spec.inputs, f)
+	}
+	n := c.t.Declare(a.spec.key())
+	for i, output := range a.outputs {
+		output.action, output.output = n.ID(), i
+	}
+	a.sealed = true
+	name := strings.TrimPrefix(a.outputs[0].path[len(generatedPrefix):], c.label.Package)
+	c.record.actions = append(c.record.actions, recordedAction{name, n.ID()})
+	if !n.Done() {
+		c.expect(n)
+	}
+	return v.file, nil
+}
+
+// declare makes a File for a name in the package.
+func (c *ruleContext) declare(name string, isDir bool) (*fileValue, error) {
+	if !starlark.IsPlainPath(name) {
+		return nil, fmt.Errorf("%q is not a plain relative path", name)
+	}
+	if c.declared[name] != nil {
+		return nil, fmt.Errorf("%s is declared twice", name)
+	}
+	v := &fileValue{file: file{path: generatedPrefix + path.Join(c.label.Package, name), owner: c.label, isDir: isDir}, declared: true}
+	c.declared[name], c.order = v, append(c.order, v)
+	return v, nil
+}
+
+func (c *ruleContext) declareFile(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var name string
+	var sibling *fileValue
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "filename", &name, "sibling??", &sibling); err != nil {
+		return nil, err
+	}
+	if name = norm.NFC.String(name); sibling != nil {
+		short, _ := sibling.Attr("short_path")
+		inside, ok := strings.CutPrefix("/"+path.Join(parentOf(string(short.(sl.String))), name), path.Join("/", c.label.Package))
+		if name = strings.TrimPrefix(inside, "/"); !ok {
+			return nil, fmt.Errorf("%s: the sibling %s is in another package", b.Name(), sibling.path)
+		}
+	}
+	v, err := c.declare(name, b.Name() == "declare_directory")
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", b.Name(), err)
+	}
+	return v, nil
+}
+
+// add declares an action.
+func (c *ruleContext) add(b *sl.Builtin, s spec, inputs []*fileValue, outputs sl.Value) (sl.Value, error) {
+	a := &pendingAction{spec: s, inputs: inputs}
+	var err error
+	if a.outputs, err = fileList(outputs); err != nil {
+		return nil, fmt.Errorf("%s: outputs: %w", b.Name(), err)
+	}
+	if len(a.outputs) == 0 {
+		return nil, fmt.Errorf("%s: an action needs an output", b.Name())
+	}
+	for _, v := range a.outputs {
+		switch {
+		case !v.declared:
+			return nil, diag.Errorf("", "%s: the output %s is not this target's", b.Name(), v.path).WithFix("make it with ctx.actions.declare_file")
+		case v.maker != nil:
+			return nil, fmt.Errorf("%s: another action makes %s", b.Name(), v.path)
+		case v.isDir && s.work != commandWork:
+			return nil, fmt.Errorf("%s: only a command can make the folder %s", b.Name(), v.path)
+		}
+		v.maker = a
+		a.spec.outputs = append(a.spec.outputs, actions.Output{Path: v.path, Dir: v.isDir})
+	}
+	if a.spec.label = c.label; c.src() != nil {
+		a.spec.source = c.src().shortPath()
+	}
+	a.spec.about = cmp.Or(a.spec.about, a.spec.source)
+	return sl.None, nil
+}
+
+func (c *ruleContext) write(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var output *fileValue
+	var content sl.Value
+	s := spec{work: writeWork, kind: "Write"}
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "output", &output, "content", &content, "is_executable?", &s.executable); err != nil {
+		return nil, err
+	}
+	switch content := content.(type) {
+	case sl.String:
+		s.data = []byte(content)
+	case sl.Bytes:
+		s.data = []byte(content)
+	default:
+		return nil, fmt.Errorf("write: content: got %s, want string or bytes", content.Type())
+	}
+	return c.add(b, s, nil, sl.Tuple{output})
+}
+
+func encodeOptions(options *sl.Dict) ([]byte, error) {
+	if options == nil {
+		return []byte("{}"), nil
+	}
+	return encodeJSON(options)
+}
+
+func (c *ruleContext) cook(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var inputs, outputs sl.Value
+	var options *sl.Dict
+	s := spec{work: cookWork}
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "cooker", &s.program, "inputs", &inputs, "outputs", &outputs, "options??", &options); err != nil {
+		return nil, err
+	}
+	cooker := c.Runner.Cookers[s.program]
+	if cooker == nil {
+		names := slices.Sorted(maps.Keys(c.Runner.Cookers))
+		return nil, diag.Errorf("", "cook: no cooker %q", s.program).WithFix("there are %s", strings.Join(names, ", ")).Suggest(s.program, names)
+	}
+	files, err := fileList(inputs)
+	if err != nil {
+		return nil, fmt.Errorf("cook: inputs: %w", err)
+	}
+	text, err := encodeOptions(options)
+	if err != nil {
+		return nil, fmt.Errorf("cook: options: %w", err)
+	}
+	if s.data, err = c.prepare(cooker, text, c.platform.cooking); err != nil {
+		return nil, err
+	}
+	s.kind = cooker.Kind
+	return c.add(b, s, files, outputs)
+}
+
+// prepare is Cooker.Prepare, remembered: most files of a project have one of a few
+// sets of options.
+func (s *session) prepare(cooker *cook.Cooker, options []byte, p cook.Platform) ([]byte, error) {
+	type key struct {
+		cooker   *cook.Cooker
+		options  string
+		platform cook.Platform
+	}
+	k := key{cooker, string(options), p}
+	if prepared, ok := s.prepared.Load(k); ok {
+		return prepared.([]byte), nil
+	}
+	prepared, err := cooker.Prepare(options, p)
+	if err == nil {
+		s.prepared.Store(k, prepared)
+	}
+	return prepared, err
+}
+
+func (c *ruleContext) pack(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var roots, base sl.Value
+	var options *sl.Dict
+	var output *fileValue
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "roots", &roots, "base??", &base, "options??", &options, "output??", &output); err != nil {
+		return nil, err
+	}
+	if output == nil {
+		return nil, errors.New("pack: missing argument for output")
+	}
+	s := spec{work: packWork, kind: "Pak", variant: c.variant, about: strings.TrimPrefix(output.path, generatedPrefix)}
+	items, err := starlark.Items(roots)
+	if err != nil {
+		return nil, fmt.Errorf("pack: roots: %w", err)
+	}
+	for _, item := range items {
+		root, ok := item.(*linkValue)
+		if !ok {
+			v, err := c.reference(b, sl.Tuple{item}, nil)
+			if err != nil {
+				return nil, err
+			}
+			root = v.(*linkValue)
+		}
+		l := root.link
+		if l.asset != 0 { // The pack runs once this analysis is over, and can ask for it.
+			l = link{subject: subject{label: c.label, hint: c.hint}, part: c.assets[l.asset-1].asset.part, matched: !c.assets[l.asset-1].asset.isPart}
+			if c.imported != nil {
+				l.subject = subject{file: *c.imported, hint: c.hint}
+			}
+		}
+		s.roots = append(s.roots, l)
+	}
+	bases, err := fileList(base)
+	if err != nil {
+		return nil, fmt.Errorf("pack: base: %w", err)
+	}
+	text, err := encodeOptions(options)
+	if err != nil {
+		return nil, fmt.Errorf("pack: options: %w", err)
+	}
+	platform, err := encodeJSON(c.platform.value)
+	if err != nil {
+		return nil, fmt.Errorf("pack: platform: %w", err)
+	}
+	if s.data, s.program, s.compress, err = c.Packer.Prepare(text, platform); err != nil {
+		return nil, err
+	}
+	if s.program != "" {
+		if s.compress, err = c.prepare(c.Runner.Cookers[s.program], s.compress, c.platform.cooking); err != nil {
+			return nil, err
+		}
+	}
+	return c.add(b, s, bases, sl.Tuple{output})
+}

@@ -1,0 +1,309 @@
+package graph
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/starlark"
+)
+
+// listing is the value of a folder node.
+type listing struct {
+	entries []starlark.Entry
+	// spellings gives the name on disk where that is not in NFC, or "" where two
+	// names on disk have the same NFC.
+	spellings map[string]string
+	problem   string // why it cannot be read
+}
+
+func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
+	host := b.onDisk(folder)
+	s := stamp.Of(host)
+	if !s.Settle() {
+		s = stamp.Untrusted
+	}
+	found, err := os.ReadDir(host)
+	var w wire.Writer
+	if err != nil && s != stamp.Absent {
+		s = stamp.Untrusted
+		w.Text(errors.Unwrap(err).Error())
+	} else {
+		w.Text("")
+	}
+	t.Watch(folder, s)
+	type item struct {
+		starlark.Entry
+		spelling string
+	}
+	items := make([]item, len(found))
+	for i, e := range found {
+		it := item{Entry: starlark.Entry{Name: norm.NFC.String(e.Name()), Kind: starlark.File}}
+		if it.Name != e.Name() {
+			it.spelling = e.Name()
+		}
+		if e.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+			// What a link leads to can change while this folder does not.
+			link := filepath.Join(host, e.Name())
+			t.Watch(path.Join(folder, e.Name()), stamp.Of(link))
+			it.Kind = linkKind(link)
+		} else if e.IsDir() {
+			it.Kind = starlark.Folder
+		}
+		items[i] = it
+	}
+	slices.SortStableFunc(items, func(x, y item) int { return strings.Compare(x.Name, y.Name) })
+	wire.Put(&w, items, func(it *item, w *wire.Writer) {
+		w.Text(it.Name)
+		w.Byte(byte(it.Kind))
+		w.Text(it.spelling)
+	})
+	return w
+}
+
+func linkKind(link string) starlark.EntryKind {
+	target, err := os.Stat(link)
+	if err != nil || !target.IsDir() {
+		return starlark.File
+	}
+	for above := link; above != filepath.Dir(above); {
+		above = filepath.Dir(above)
+		if info, err := os.Stat(above); err == nil && os.SameFile(info, target) {
+			return starlark.Loop
+		}
+	}
+	return starlark.Folder
+}
+
+func decodeListing(value []byte) *listing {
+	r := wire.NewReader(value)
+	l := &listing{problem: r.Text(), spellings: map[string]string{}}
+	count := r.Count()
+	l.entries = make([]starlark.Entry, 0, count)
+	for range count {
+		e, spelling := starlark.Entry{Name: r.Text(), Kind: starlark.EntryKind(r.Byte())}, r.Text()
+		if last := len(l.entries) - 1; last >= 0 && l.entries[last].Name == e.Name {
+			l.spellings[e.Name] = ""
+			continue
+		}
+		if l.entries = append(l.entries, e); spelling != "" {
+			l.spellings[e.Name] = spelling
+		}
+	}
+	return l
+}
+
+// listDisk lists a folder by its path on disk.
+func (b *builder) listDisk(t *memo.Task, folder string) (*listing, error) {
+	n, err := b.get(t, textKey(folderNode, folder))
+	if err != nil {
+		return nil, err
+	}
+	l := memo.Decoded(n, decodeListing)
+	if l.problem != "" {
+		return nil, diag.List{diag.Errorf(path.Join(".", folder), "cannot read this folder: %s", l.problem)}
+	}
+	return l, nil
+}
+
+// list lists a folder of the workspace. What is no folder has no entries.
+func (b *builder) list(t *memo.Task, folder string) (*listing, error) {
+	p, err := b.lookUp(t, folder)
+	if err != nil || !p.isFolder() {
+		return &listing{}, err
+	}
+	return b.listDisk(t, p.disk)
+}
+
+// place is the value of a path node. Names are matched against listings, never by
+// the system, so that letter case and Unicode forms mean the same on all of them.
+type place struct {
+	kind    starlark.EntryKind // zero if nothing is there
+	disk    string             // the path as the disk spells it
+	pkg     string             // the package that owns it; a package's folder is its own
+	hasMeta bool
+}
+
+func (p *place) isFolder() bool { return p.kind == starlark.Folder || p.kind == starlark.Loop }
+
+func parentOf(p string) string { return p[:max(0, strings.LastIndexByte(p, '/'))] }
+
+func (b *builder) computePath(t *memo.Task, name string) ([]byte, error) {
+	parent, err := b.lookUp(t, parentOf(name))
+	if err != nil {
+		return nil, err
+	}
+	p := place{pkg: parent.pkg}
+	if parent.isFolder() && name != starlark.OutputFolder {
+		l, err := b.listDisk(t, parent.disk)
+		if err != nil {
+			return nil, err
+		}
+		base := path.Base(name)
+		if i, ok := starlark.Search(l.entries, base); ok {
+			_, p.hasMeta = starlark.Search(l.entries, base+".meta")
+			p.kind = l.entries[i].Kind
+			spelling, odd := l.spellings[base]
+			if odd && spelling == "" {
+				return nil, diag.List{diag.Errorf(name, "two files have this name, in different Unicode forms").WithFix("remove or rename one")}
+			} else if odd || parent.disk != parentOf(name) {
+				p.disk = path.Join(parent.disk, l.spell(base))
+			}
+		}
+	}
+	if p.isFolder() {
+		l, err := b.listDisk(t, cmp.Or(p.disk, name))
+		if err != nil {
+			return nil, err
+		}
+		if starlark.PackageFiles(l.entries) != nil {
+			p.pkg = name
+		}
+	}
+	var w wire.Writer
+	w.Byte(byte(p.kind))
+	w.Text(p.disk)
+	w.Int(len(p.pkg))
+	w.Bool(p.hasMeta)
+	return w, nil
+}
+
+func (l *listing) spell(name string) string { return cmp.Or(l.spellings[name], name) }
+
+func (b *builder) lookUp(t *memo.Task, name string) (place, error) {
+	if name == "" {
+		return place{kind: starlark.Folder}, nil
+	}
+	n, err := b.get(t, textKey(pathNode, name))
+	if err != nil {
+		return place{}, err
+	}
+	r := wire.NewReader(n.Value())
+	return place{starlark.EntryKind(r.Byte()), cmp.Or(r.Text(), name), name[:r.Int()], r.Bool()}, nil
+}
+
+// findFile returns the source file at a path, which may be written with
+// backslashes, and whether there is one.
+func (b *builder) findFile(t *memo.Task, name string) (file, place, error) {
+	p, err := b.lookUp(t, name)
+	if slashed := strings.ReplaceAll(name, `\`, "/"); err == nil && p.kind == 0 && slashed != name && starlark.IsPlainPath(slashed) {
+		return b.findFile(t, slashed)
+	}
+	f := file{path: name, owner: labelIn(p.pkg, name)}
+	if p.disk != name {
+		f.inner = p.disk
+	}
+	return f, p, err
+}
+
+// labelIn returns the label of a path in the package that owns it.
+func labelIn(pkg, name string) starlark.Label {
+	if pkg == "" || pkg == name {
+		return starlark.Label{Name: name}
+	}
+	return starlark.Label{Package: pkg, Name: name[len(pkg)+1:]}
+}
+
+// adviseOnMissing says what to do about a path at which there is no file, given
+// other names that could have been meant for its last part.
+func (b *builder) adviseOnMissing(t *memo.Task, name string, others ...string) string {
+	t = t.Aside()
+	if p, _ := b.lookUp(t, name); p.isFolder() {
+		return "that is a folder: name its files, as with glob"
+	}
+	if strings.HasPrefix(name, starlark.OutputFolder+"/") {
+		return "files in " + starlark.OutputFolder + " are no sources: name the target that makes it"
+	}
+	folder := ""
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		l, _ := b.list(t, folder)
+		var names []string
+		if l != nil {
+			for _, e := range l.entries {
+				names = append(names, e.Name)
+			}
+		}
+		at := slices.Index(names, part)
+		if at < 0 {
+			at = slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, part) })
+		}
+		if at >= 0 {
+			folder = path.Join(folder, names[at])
+			continue
+		}
+		if near := diag.Nearest(path.Base(name), others); near != "" {
+			return "did you mean :" + near + "?"
+		}
+		if near := diag.Nearest(part, names); near != "" {
+			return "did you mean " + path.Join(folder, near, path.Join(parts[i+1:]...)) + "?"
+		}
+		return "add the file, or correct the name"
+	}
+	return folder + " differs only in case: use that spelling"
+}
+
+// source is the value of a file node.
+type source struct {
+	actions.Source
+	problem string // why it cannot be read, worded to follow its name
+}
+
+func (b *builder) computeFile(t *memo.Task, name string) []byte {
+	s, err := actions.ReadSource(io.Discard, b.onDisk(name))
+	w := make(wire.Writer, 0, 24)
+	if err != nil && s.Stamp != stamp.Absent {
+		s.Stamp = stamp.Untrusted
+	}
+	t.Watch(name, s.Stamp)
+	s.Put(&w)
+	w.Bool(s.Pointer)
+	if err != nil {
+		w.Text(err.Error())
+	}
+	detail := make(wire.Writer, 0, 32)
+	for _, n := range [...]int64{s.Stamp.Size, s.Stamp.Mtime, s.Stamp.Ctime, int64(s.Stamp.Inode)} {
+		detail.Int64(n)
+	}
+	t.SetDetail(detail)
+	return w
+}
+
+func sourceOf(n *memo.Node) (s source) {
+	r, detail := wire.NewReader(n.Value()), wire.NewReader(n.Detail())
+	s.Get(r)
+	if s.Pointer = r.Bool(); len(r.Rest()) > 0 {
+		s.problem = r.Text()
+	}
+	s.Stamp = stamp.Stamp{Size: detail.Int64(), Mtime: detail.Int64(), Ctime: detail.Int64(), Inode: uint64(detail.Int64())}
+	return s
+}
+
+// check fails unless the source is fit to be read.
+func (s *source) check(name string) error {
+	switch {
+	case s.problem != "":
+		return diag.List{about(name, s.problem, "mend it, or take it out of the build")}
+	case s.Pointer:
+		return diag.List{about(name, "is a Git LFS pointer", "run `git lfs pull`")}
+	}
+	return nil
+}
+
+// about returns a message on a whole file, given as what follows its name.
+func about(name, is, fix string) *diag.Message {
+	return &diag.Message{File: name, Text: "the file " + is, Is: is, Fix: fix}
+}

@@ -1,0 +1,177 @@
+package graph
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/atomicfile"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/starlark"
+)
+
+// unfinishedFolder holds outputs while they are written, so that a build which is
+// killed leaves nothing beside the real ones.
+const unfinishedFolder = starlark.OutputFolder + "/.unfinished"
+
+func (b *builder) outputOf(place string, f *file) *memo.Node {
+	key := newKey(outputNode, 64+2*len(place))
+	key.Text(place)
+	f.put(&key)
+	return b.graph.Node(memo.Key(key))
+}
+
+// computeOutput puts a file in the workspace. Its value is the size, and the number
+// of assets.
+func (b *builder) computeOutput(t *memo.Task, r *wire.Reader) ([]byte, error) {
+	place := r.Text()
+	var f file
+	f.get(r)
+	// A power cut can lose a file's bytes and keep its stamp. Checking the outputs
+	// once after each start of the machine costs less than flushing each one.
+	boot, err := b.setting(t, bootSetting)
+	if err != nil {
+		return nil, err
+	}
+	contents, err := b.contents(t, []file{f})
+	if err != nil {
+		return nil, err
+	}
+	defer b.Observer.Phase("write " + place)()
+	size, assets := int64(0), -1
+	keep := map[string]bool{}
+	for _, c := range contents {
+		name := place + strings.TrimPrefix(c.Path, f.path)
+		if c.EmptyDir {
+			err = b.makeFolder(name)
+		} else {
+			keep[name] = true
+			err = b.place(t, name, c, len(boot) == 0)
+		}
+		if err != nil {
+			return nil, placed(err, func(m *diag.Message) {
+				m.File, m.Text, m.Fix = name, "cannot write it: "+m.Text, "free some space, or close what holds it open; the last good one is untouched"
+			})
+		}
+		if size += c.Size; c.isPak() {
+			assets = planOf(c.node, false).assets
+		}
+	}
+	if f.isDir {
+		b.prune(t, place, keep)
+	}
+	var w wire.Writer
+	w.Int64(size)
+	w.Int(assets)
+	return w, nil
+}
+
+// place makes the file at name the content, if it is not so already.
+func (b *builder) place(t *memo.Task, name string, c content, flush bool) error {
+	host := b.onDisk(name)
+	if s := stamp.Of(host); s.Size == c.Size && s.Settle() && holds(host, c) {
+		t.Watch(name, s)
+		return nil
+	}
+	if err := errors.Join(b.makeFolder(parentOf(name)), b.makeFolder(unfinishedFolder)); err != nil {
+		return err
+	}
+	if info, err := os.Lstat(host); err == nil && info.IsDir() {
+		_ = os.RemoveAll(host)
+	}
+	mode := fs.FileMode(0o666)
+	if c.Executable {
+		mode = 0o777
+	}
+	err := atomicfile.WriteVia(b.onDisk(unfinishedFolder), host, mode, func(f *os.File) (err error) {
+		if err := atomicfile.Reserve(f, c.Size); err != nil {
+			return err
+		}
+		if c.isPak() {
+			err = b.writePak(t, c, f)
+		} else {
+			err = b.copy(t, c, f, func() { _, _ = f.Seek(0, io.SeekStart) })
+		}
+		if err == nil && flush {
+			err = f.Sync()
+		}
+		return err
+	})
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	}
+	b.watchOutput(t, name)
+	return err
+}
+
+// watchOutput takes the stamp of what has just been written. The build does not end
+// until that has settled.
+func (b *builder) watchOutput(t *memo.Task, name string) {
+	s := stamp.Of(b.onDisk(name))
+	if !s.SettlesSoon() {
+		s = stamp.Untrusted
+	}
+	t.Watch(name, s)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if s.Ctime > b.youngest.Ctime {
+		b.youngest = s
+	}
+}
+
+// holds reports whether the file at host is the content.
+func holds(host string, c content) bool {
+	info, err := os.Lstat(host)
+	if err != nil || !info.Mode().IsRegular() || runtime.GOOS != "windows" && c.Executable != (info.Mode()&0o100 != 0) {
+		return false
+	}
+	f, err := os.Open(host)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	if c.isPak() {
+		return holdsPak(f, c)
+	}
+	found, _, err := digest.Copy(io.Discard, f)
+	return err == nil && found == c.Digest
+}
+
+// makeFolder makes a folder of outputs, in place of any older output in its way.
+func (b *builder) makeFolder(name string) error {
+	if os.MkdirAll(b.onDisk(name), 0o777) == nil {
+		return nil
+	}
+	for above := name; above != starlark.OutputFolder; above = parentOf(above) {
+		if info, err := os.Lstat(b.onDisk(above)); err == nil && !info.IsDir() {
+			_ = os.Remove(b.onDisk(above))
+		}
+	}
+	return os.MkdirAll(b.onDisk(name), 0o777)
+}
+
+// prune removes from a generated folder what its action no longer makes, and
+// reports whether anything is left.
+func (b *builder) prune(t *memo.Task, folder string, keep map[string]bool) (left bool) {
+	entries, _ := os.ReadDir(b.onDisk(folder))
+	for _, e := range entries {
+		if name := path.Join(folder, e.Name()); keep[name] || e.IsDir() && b.prune(t, name, keep) {
+			left = true
+		} else {
+			_ = os.RemoveAll(filepath.Join(b.onDisk(folder), e.Name()))
+		}
+	}
+	if left || len(keep) == 0 {
+		b.watchOutput(t, folder)
+	}
+	return left
+}

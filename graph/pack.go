@@ -1,0 +1,244 @@
+package graph
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/wire"
+)
+
+// A pak is never a blob. Its action leaves a head, which is the index, and a plan of
+// where each entry goes; assemble.go streams those into a file when one is needed.
+// The head holds every entry's checksum, so its digest stands for the whole pak.
+
+// plan follows the fingerprint in a pack node's detail.
+type plan struct {
+	assets int
+	head   actions.Blob
+	pieces []piece // ascending by offset
+}
+
+type piece struct {
+	offset int64
+	blob   actions.Blob
+	node   memo.ID // of the source, or of the action that makes the blob
+}
+
+func (p *plan) put(w *wire.Writer) {
+	w.Int(p.assets)
+	p.head.Put(w)
+	wire.Put(w, p.pieces, func(p *piece, w *wire.Writer) {
+		w.Int64(p.offset)
+		p.blob.Put(w)
+		w.Digest(p.node)
+	})
+}
+
+// planOf reads a pack node's plan, with its pieces only if they are asked for.
+func planOf(n *memo.Node, withPieces bool) *plan {
+	r := wire.NewReader(n.Detail())
+	r.Bytes()
+	p := &plan{assets: r.Int()}
+	if p.head.Get(r); withPieces {
+		p.pieces = wire.Get(r, func(p *piece, r *wire.Reader) {
+			p.offset = r.Int64()
+			p.blob.Get(r)
+			p.node = r.Digest()
+		})
+	}
+	return p
+}
+
+func (r *run) pack() (outcome, error) {
+	bases, baseContents, err := r.readBases(r.t, r.inputs)
+	if err != nil {
+		return outcome{}, err
+	}
+	c, err := r.closureOf(r.t, r.spec, bases)
+	if err != nil && !r.KeepGoing {
+		return outcome{}, err
+	}
+	slices.SortFunc(c.assets, func(x, y *packed) int { return strings.Compare(x.name, y.name) })
+	entries, stored := r.cookAll(c)
+	if err := c.failed.err(); err != nil {
+		return outcome{}, err
+	}
+
+	recipe := wire.Writer(slices.Clone(r.data))
+	for i := range entries {
+		e := &entries[i]
+		r.action.Inputs = append(r.action.Inputs, actions.Input{Path: e.Name, Blob: e.Stored})
+		recipe.Texts([]string{e.Part, e.GUID, e.Type})
+		recipe.Bool(e.Compressed)
+		wire.Put(&recipe, e.References, func(ref *Reference, w *wire.Writer) {
+			w.Text(ref.Name)
+			w.Text(ref.Mode)
+		})
+	}
+	for _, base := range baseContents {
+		r.action.Inputs = append(r.action.Inputs, actions.Input{Path: "the base " + base.file.shortPath(), Blob: base.Blob})
+	}
+	var placement []byte
+	r.action.Outputs = make([]actions.Output, 2)
+	r.action.Inline = &actions.Inline{Recipe: recipe, Make: func() ([][]byte, error) {
+		layout, err := r.Packer.Lay(r.data, entries, bases)
+		if err != nil {
+			return nil, err
+		}
+		placement = encodePlacement(layout)
+		return [][]byte{layout.Head, placement}, nil
+	}}
+	f := r.Runner.Fingerprint(&r.action)
+	result, err := r.submit(f)
+	if err == nil && !result.Ran {
+		var data bytes.Buffer
+		if blob := result.Outputs[1]; copyChecked(&data, r.Runner.BlobPath(blob.Digest), blob.Size, &blob.Digest) == nil {
+			placement = data.Bytes()
+		} else {
+			r.again = true
+			result, err = r.submit(f)
+		}
+	}
+	if err != nil {
+		return outcome{}, err
+	}
+
+	p := &plan{assets: len(entries), head: result.Outputs[0]}
+	reader := wire.NewReader(placement)
+	whole := actions.Blob{Digest: p.head.Digest, Size: reader.Int64()}
+	for len(reader.Rest()) > 0 {
+		i := reader.Int()
+		p.pieces = append(p.pieces, piece{reader.Int64(), entries[i].Stored, stored[i].ID()})
+	}
+	var value, detail wire.Writer
+	wire.Put(&value, []actions.Blob{whole}, (*actions.Blob).Put)
+	detail.Bytes(f)
+	p.put(&detail)
+	return outcome{value: value, detail: detail}, nil
+}
+
+func encodePlacement(layout *Layout) []byte {
+	var w wire.Writer
+	w.Int64(layout.Size)
+	for _, i := range layout.Stored {
+		w.Int(i)
+		w.Int64(layout.Offsets[i])
+	}
+	return w
+}
+
+func (b *builder) readBases(t *memo.Task, files []file) (bases []Base, contents []content, err error) {
+	if contents, err = b.contents(t, files); err != nil {
+		return nil, nil, err
+	}
+	for _, c := range contents {
+		base, err := b.readBase(t, c)
+		if err != nil {
+			return nil, nil, placed(err, func(m *diag.Message) { m.File = c.file.shortPath() })
+		}
+		bases = append(bases, base)
+	}
+	return bases, contents, nil
+}
+
+func (b *builder) readBase(t *memo.Task, c content) (Base, error) {
+	if c.isPak() {
+		head, err := b.head(t, c.node)
+		if err != nil {
+			return nil, err
+		}
+		return b.Packer.ReadBase(c.file.shortPath(), io.NewSectionReader(bytes.NewReader(head), 0, c.Size))
+	}
+	paths, err := b.fetch(t, []content{c})
+	if err != nil {
+		return nil, err
+	}
+	f, err := os.Open(paths[0])
+	if err != nil {
+		return nil, cmp.Or(b.confirm([]content{c}, true), err)
+	}
+	defer f.Close()
+	base, err := b.Packer.ReadBase(c.file.shortPath(), io.NewSectionReader(f, 0, c.Size))
+	return base, cmp.Or(b.confirm([]content{c}, err != nil), err)
+}
+
+// cookAll makes the closure's assets, and returns them with the node that has the
+// stored bytes of each. Its errors go to the closure.
+func (r *run) cookAll(c *closure) ([]Entry, []*memo.Node) {
+	makers := make([]*memo.Node, len(c.assets))
+	wanted := makers
+	for i, p := range c.assets {
+		makers[i] = r.nodeOf(&p.file)
+	}
+	if r.program != "" {
+		wanted = make([]*memo.Node, len(c.assets))
+		for i, p := range c.assets {
+			s := spec{
+				work: cookWork, kind: r.Runner.Cookers[r.program].Kind, label: p.file.owner, source: p.source, about: p.name,
+				inputs: []file{p.file}, outputs: []actions.Output{{Path: p.file.path}}, program: r.program, data: r.compress,
+			}
+			wanted[i] = r.graph.Node(s.key())
+		}
+	}
+	order := r.longestFirst(c.assets, wanted)
+	batch := make([]*memo.Node, len(order))
+	for at, i := range order {
+		batch[at] = wanted[i]
+	}
+	errs := r.t.NeedAll(batch)
+	if r.program != "" && errs == nil {
+		r.t.NeedAll(makers)
+	}
+	entries, stored := make([]Entry, len(c.assets)), slices.Clone(makers)
+	for at, i := range order {
+		p := c.assets[i]
+		var plain content
+		var err error
+		if errs != nil && errs[at] != nil {
+			err = errs[at]
+		} else if plain, err = r.contentOf(r.t, p.file, makers[i]); err == nil && plain.isPak() {
+			err = diag.Errorf("", "a pak cannot hold the pak %s", p.file.shortPath()).WithFix("name it in base, or ship it beside this one")
+		}
+		if err != nil {
+			c.fail(err, p.parent, p.where, p.source)
+			continue
+		}
+		e := Entry{Name: p.name, Part: p.part, GUID: p.guid, Type: p.kind, Size: plain.Size, Stored: plain.Blob}
+		if wanted[i] != makers[i] && outputsOf(wanted[i])[0].Size > 0 {
+			e.Stored, e.Compressed, stored[i] = outputsOf(wanted[i])[0], true, wanted[i]
+		}
+		e.Stored.Executable = false
+		for slot, name := range p.slots {
+			e.References = append(e.References, Reference{name, modeNames[p.references[slot].mode]})
+		}
+		entries[i] = e
+	}
+	return entries, stored
+}
+
+// longestFirst orders the assets so that those with the largest sources start first,
+// since the scheduler can only choose among the few hundred that it has been shown.
+func (r *run) longestFirst(assets []*packed, nodes []*memo.Node) []int {
+	order, sizes := make([]int, len(assets)), make([]int64, len(assets))
+	var open []int
+	for i := range order {
+		if order[i] = i; !nodes[i].Done() {
+			open = append(open, i)
+		}
+	}
+	if len(open) > r.Runner.Jobs {
+		for _, i := range open {
+			sizes[i] = stamp.Of(r.onDisk(assets[i].source)).Size
+		}
+		slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(sizes[y], sizes[x]) })
+	}
+	return order
+}

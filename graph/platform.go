@@ -1,0 +1,291 @@
+package graph
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	sljson "go.starlark.net/lib/json"
+	sl "go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/starlark"
+)
+
+// variant is what a target is analysed for. The zero one is for platforms themselves.
+type variant struct {
+	platform starlark.Label
+	config   string
+}
+
+func (v variant) put(w *wire.Writer) {
+	putLabel(w, v.platform)
+	w.Text(v.config)
+}
+
+func getVariant(r *wire.Reader) variant { return variant{getLabel(r), r.Text()} }
+
+func putLabel(w *wire.Writer, l starlark.Label) {
+	w.Text(l.Package)
+	w.Text(l.Name)
+}
+
+func getLabel(r *wire.Reader) starlark.Label {
+	return starlark.Label{Package: r.Text(), Name: r.Text()}
+}
+
+// folder is the name of the variant's folder of outputs.
+func (v variant) folder() string {
+	if v.config == "" {
+		return v.platform.Name
+	}
+	return v.platform.Name + "-" + v.config
+}
+
+// platformLabel reads a stock name or a label.
+func platformLabel(text, pkg string) (starlark.Label, error) {
+	if strings.HasPrefix(text, ":") || strings.HasPrefix(text, "//") {
+		return starlark.ParseLabel(text, pkg)
+	}
+	return starlark.Label{Package: starlark.BuiltinPackage, Name: text}, nil
+}
+
+// platform is the value of a platform node: a platform with its bases and its
+// config folded in. It is frozen.
+type platform struct {
+	starlark.Conditions
+	value sl.Value // ctx.platform
+	// layers give values to attributes by name: the config, the settings, the fields.
+	layers  [3]*sl.Dict
+	cooking cook.Platform
+}
+
+var layerNames = [...]string{"the config", "the platform's settings", "the platform"}
+
+func (b *builder) computePlatform(t *memo.Task, r *wire.Reader) ([]byte, error) {
+	v := getVariant(r)
+	fields := sl.NewDict(16)
+	var chain []sl.Value
+	for next := v.platform; next != (starlark.Label{}); {
+		if slices.Contains(chain, sl.Value(next)) {
+			return nil, diag.Errorf("", "platform %s is its own base", next)
+		}
+		chain = append(chain, next)
+		info, err := b.platformInfo(t, next)
+		if err != nil {
+			return nil, err
+		}
+		own := next
+		next = starlark.Label{}
+		for _, name := range info.AttrNames() {
+			value, _ := info.Attr(name)
+			if base, _ := value.(sl.String); name != "base" {
+				inherit(fields, sl.String(name), value)
+			} else if base != "" {
+				if next, err = platformLabel(string(base), own.Package); err != nil {
+					return nil, err
+				}
+			}
+		}
+	}
+	config, err := b.config(t, v.config)
+	if err != nil {
+		return nil, err
+	}
+	if fields, err = b.overlay(t, v.config, config, fields); err != nil {
+		return nil, err
+	}
+	_ = fields.SetKey(sl.String("name"), sl.String(v.platform.Name))
+	var w wire.Writer
+	return w, starlark.Codec{}.Put(&w, sl.Tuple{sl.String(v.config), sl.Tuple(chain), config, fields})
+}
+
+// inherit gives fields a base's value, below any that it has.
+func inherit(fields *sl.Dict, name, value sl.Value) {
+	own, _, _ := fields.Get(name)
+	switch own := own.(type) {
+	case nil, sl.NoneType:
+		_ = fields.SetKey(name, value)
+	case *sl.Dict:
+		if more, ok := value.(*sl.Dict); ok {
+			for key, item := range more.Entries() {
+				inherit(own, key, item)
+			}
+		}
+	case *sl.List:
+		items, _ := starlark.Items(own)
+		more, _ := starlark.Items(value)
+		if union, err := starlark.NewDepset(append(items, more...)); err == nil && name == sl.String("tags") {
+			items, _ = starlark.Items(union)
+			_ = fields.SetKey(name, sl.NewList(items))
+		}
+	}
+}
+
+func (b *builder) platformInfo(t *memo.Task, l starlark.Label) (*starlarkstruct.Struct, error) {
+	if stock := b.interpreter.Stock(); l.Package == starlark.BuiltinPackage && stock.Find(l.Name) == nil {
+		var names []string
+		for _, target := range stock.Targets {
+			if !target.Manual {
+				names = append(names, target.Name)
+			}
+		}
+		m := diag.Errorf("", "no stock platform %q", l.Name).Suggest(l.Name, names)
+		m.Notes = []string{"there are " + strings.Join(names, ", ") + "; name one of your own by its label, as in //platforms:" + l.Name}
+		return nil, m
+	}
+	s, err := b.resolve(t, l, anyPackage, starlark.Label{})
+	if err != nil {
+		return nil, err
+	}
+	if s.isTarget() {
+		a, err := b.analyse(t, variant{}, s)
+		if err != nil {
+			return nil, err
+		}
+		if info := findProvider(a.decodeProviders(), starlark.PlatformInfo); info != nil {
+			return info, nil
+		}
+	}
+	return nil, diag.Errorf("", "%s is not a platform", l).WithFix("declare one with platform(name = ..., base = ...)")
+}
+
+func (b *builder) config(t *memo.Task, name string) (*sl.Dict, error) {
+	if name == "" {
+		return sl.NewDict(0), nil
+	}
+	text, err := b.setting(t, configSetting+name)
+	if err != nil {
+		return nil, err
+	}
+	if len(text) == 0 {
+		names, _ := b.setting(t.Aside(), configsSetting)
+		return nil, diag.Errorf(starlark.SettingsFile, "no config %q", name).
+			WithFix("add a [config.%s] table", name).Suggest(name, wire.NewReader(names).Texts())
+	}
+	v, err := sl.Call(&sl.Thread{}, sljson.Module.Members["decode"], sl.Tuple{sl.String(text)}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return v.(*sl.Dict), nil
+}
+
+// overlay returns the fields with a config laid over them. What is not a field
+// goes to the settings.
+func (b *builder) overlay(t *memo.Task, name string, config, fields *sl.Dict) (*sl.Dict, error) {
+	rules := b.interpreter.BuiltinRules()
+	known := slices.Collect(maps.Keys(rules))
+	for _, r := range rules {
+		for _, a := range r.Attrs {
+			known = append(known, a.Name)
+		}
+	}
+	result, settings := sl.NewDict(fields.Len()), sl.NewDict(0)
+	var warnings diag.List
+	for key, value := range config.Entries() {
+		word := string(key.(sl.String))
+		if a := rules["platform"].Attr(word); a != nil && word != "base" {
+			value, err := a.Convert(value, "")
+			if err != nil {
+				return nil, diag.Errorf(starlark.SettingsFile, "config %q: %s: %v", name, word, err)
+			}
+			_ = result.SetKey(key, value)
+			continue
+		}
+		if near := diag.Nearest(word, known); near != "" && !slices.Contains(known, word) {
+			warnings = append(warnings, diag.Errorf(starlark.SettingsFile, "config %q sets %s, which no built-in rule reads", name, word).
+				WithFix("did you mean %s? A setting of your own can go under [config.%s.settings]", near, name))
+		}
+		_ = settings.SetKey(key, value)
+	}
+	setWarnings(t, warnings...)
+	inherit(result, sl.String("settings"), settings)
+	for key, value := range fields.Entries() {
+		inherit(result, key, value)
+	}
+	return result, nil
+}
+
+func decodePlatform(value []byte) *platform {
+	all := starlark.Codec{}.Get(wire.NewReader(value)).(sl.Tuple)
+	all.Freeze()
+	fields := sl.StringDict{}
+	for key, value := range all[3].(*sl.Dict).Entries() {
+		fields[string(key.(sl.String))] = value
+	}
+	p := &platform{value: starlarkstruct.FromStringDict(sl.String("platform"), fields)}
+	settings, _ := fields["settings"].(*sl.Dict)
+	p.layers = [...]*sl.Dict{all[2].(*sl.Dict), settings, all[3].(*sl.Dict)}
+	p.Config = string(all[0].(sl.String))
+	for _, l := range all[1].(sl.Tuple) {
+		p.Platforms = append(p.Platforms, l.(starlark.Label))
+	}
+	p.Tags, _ = starlark.Strings(fields["tags"])
+	if text, err := encodeJSON(p.value); err == nil {
+		_ = json.Unmarshal(text, &p.cooking) // A field that is wrong stays zero, which the cooker refuses.
+	}
+	return p
+}
+
+func encodeJSON(v sl.Value) ([]byte, error) {
+	text, err := sl.Call(&sl.Thread{}, sljson.Module.Members["encode"], sl.Tuple{v}, nil)
+	if err != nil {
+		return nil, fmt.Errorf("%s", err.Error())
+	}
+	return []byte(text.(sl.String)), nil
+}
+
+func (b *builder) platform(t *memo.Task, v variant) (*platform, error) {
+	if v == (variant{}) {
+		return &platform{value: sl.None}, nil
+	}
+	key := newKey(platformNode, 32)
+	v.put(&key)
+	n, err := b.get(t, memo.Key(key))
+	if err != nil {
+		return nil, err
+	}
+	return memo.Decoded(n, decodePlatform), nil
+}
+
+// attribute returns what the config or the platform gives to an attribute of a kind
+// of rule, and which of them does. A table named after the rule comes first.
+func (p *platform) attribute(kind, name string) (sl.Value, string) {
+	if name == "tags" || name == "asset_name" || name == "base" || name == "settings" || name[0] == '_' {
+		return nil, ""
+	}
+	for i, layer := range p.layers {
+		if layer == nil || layer.Len() == 0 {
+			continue
+		}
+		table, _, _ := layer.Get(sl.String(kind))
+		for _, from := range []sl.Value{table, layer} {
+			if d, ok := from.(*sl.Dict); ok {
+				if v, found, _ := d.Get(sl.String(name)); found && v != sl.None {
+					return v, layerNames[i]
+				}
+			}
+		}
+	}
+	return nil, ""
+}
+
+// StockPlatform returns what a cooker knows of a stock platform, with no workspace.
+func StockPlatform(builtins fs.FS, name string) (cook.Platform, error) {
+	s := &session{ctx: context.Background(), interpreter: &starlark.Interpreter{Builtins: builtins}}
+	b := s.openGraph("")
+	defer b.close()
+	p, err := b.platform(b.graph.Begin(), variant{platform: starlark.Label{Package: starlark.BuiltinPackage, Name: name}})
+	if err != nil {
+		return cook.Platform{}, err
+	}
+	return p.cooking, nil
+}

@@ -1,0 +1,162 @@
+package graph
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/starlark"
+)
+
+// Check fails if the request is wrong whatever the workspace holds.
+func (r Request) Check() error {
+	_, err := r.key()
+	return err
+}
+
+func (r Request) variants() ([]variant, error) {
+	var variants []variant
+	for _, text := range r.Platforms {
+		l, err := platformLabel(text, r.Package)
+		if err != nil {
+			return nil, err
+		}
+		v := variant{l, r.Config}
+		if i := slices.IndexFunc(variants, func(other variant) bool { return other.folder() == v.folder() }); i < 0 {
+			variants = append(variants, v)
+		} else if variants[i] != v {
+			return nil, diag.Errorf("", "the platforms %s and %s would share the folder %s", variants[i].platform, l, v.folder()).WithFix("rename one")
+		}
+	}
+	return variants, nil
+}
+
+func (r Request) key() (memo.Key, error) {
+	variants, err := r.variants()
+	if err != nil {
+		return nil, err
+	}
+	key := newKey(requestNode, 64)
+	wire.Put(&key, variants, func(v *variant, w *wire.Writer) { v.put(w) })
+	key.Text(r.Package)
+	key.Texts(r.Labels)
+	for _, text := range r.Labels {
+		if _, isPattern := starlark.ParsePattern(text, r.Package); !isPattern {
+			_, labelErr := starlark.ParseLabel(text, r.Package)
+			err = errors.Join(err, labelErr)
+		}
+	}
+	return memo.Key(key), err
+}
+
+// subjects returns what labels and patterns name for a user in a folder, each once,
+// and the errors of those that name nothing.
+func (b *builder) subjects(t *memo.Task, folder string, texts []string) ([]subject, error) {
+	var all []subject
+	var failed failures
+	seen := map[subject]bool{}
+	add := func(s subject) {
+		if !seen[s] {
+			seen[s], all = true, append(all, s)
+		}
+	}
+	for _, text := range texts {
+		// ":name" means the package that the user is in, wherever in it that is.
+		from := folder
+		if strings.HasPrefix(text, ":") {
+			p, err := b.lookUp(t, folder)
+			failed.add(err)
+			from = p.pkg
+		}
+		if pattern, ok := starlark.ParsePattern(text, from); ok {
+			labels, err := b.expand(t, pattern, func(*starlark.Target) bool { return true })
+			failed.add(err)
+			for _, l := range labels {
+				add(subject{label: l})
+			}
+			continue
+		}
+		l, err := starlark.ParseLabel(text, from)
+		var s subject
+		if err == nil {
+			s, err = b.resolve(t, l, anyPackage, starlark.Label{})
+		}
+		if failed.add(err); err == nil {
+			add(s)
+		}
+	}
+	return all, failed.err()
+}
+
+func (b *builder) computeRequest(t *memo.Task, r *wire.Reader) ([]byte, error) {
+	variants := wire.Get(r, func(v *variant, r *wire.Reader) { *v = getVariant(r) })
+	for _, v := range variants {
+		if _, err := b.platform(t, v); err != nil {
+			return nil, err
+		}
+	}
+	var failed failures
+	subjects, err := b.subjects(t, r.Text(), r.Texts())
+	failed.add(err)
+	var analyses []*memo.Node
+	for _, v := range variants {
+		for _, s := range subjects {
+			analyses = append(analyses, b.analysisOf(v, s))
+		}
+	}
+	errs := t.NeedAll(analyses)
+	if failed.add(errs...); failed.err() != nil && !b.KeepGoing {
+		return nil, failed.err()
+	}
+
+	var outputs []Output
+	var nodes []*memo.Node
+	taken := map[string]*file{}
+	for i, n := range analyses {
+		if errs != nil && errs[i] != nil {
+			continue
+		}
+		v, s := variants[i/len(subjects)], subjects[i%len(subjects)]
+		label := (&targetValue{subject: s}).label()
+		files := decodeAnalysis(n.Value()).defaultFiles()
+		for k := range files {
+			f := &files[k]
+			place := path.Join(starlark.OutputFolder, v.folder(), f.shortPath())
+			if other := taken[place]; other != nil && *other != *f {
+				failed.add(diag.Errorf(place, "both %s and %s would write this file", other.owner, f.owner).WithFix("rename one"))
+				continue
+			}
+			taken[place] = f
+			outputs = append(outputs, Output{Label: label.String(), Platform: v.platform.Name, Path: place})
+			nodes = append(nodes, b.outputOf(place, f))
+		}
+	}
+	errs = t.NeedAll(nodes)
+	failed.add(errs...)
+	for i, n := range nodes {
+		if errs == nil || errs[i] == nil {
+			value := wire.NewReader(n.Value())
+			outputs[i].Size, outputs[i].Assets = value.Int64(), value.Int()
+			b.report.Outputs = append(b.report.Outputs, outputs[i])
+		}
+	}
+	var w wire.Writer
+	wire.Put(&w, outputs, (*Output).put)
+	return w, failed.err()
+}
+
+func (o *Output) put(w *wire.Writer) {
+	w.Text(o.Label)
+	w.Text(o.Platform)
+	w.Text(o.Path)
+	w.Int64(o.Size)
+	w.Int(o.Assets)
+}
+
+func decodeOutputs(r *wire.Reader) []Output {
+	return wire.Get(r, func(o *Output, r *wire.Reader) { *o = Output{r.Text(), r.Text(), r.Text(), r.Int64(), r.Int()} })
+}

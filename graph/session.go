@@ -1,0 +1,255 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/starlark"
+)
+
+// maxPasses bounds how often a build starts again because the world moved under it.
+const maxPasses = 8
+
+// session is one call of the package. It makes one pass over the graph, or more if
+// a file changes or a blob is lost on the way.
+type session struct {
+	Options
+	ctx         context.Context
+	interpreter *starlark.Interpreter
+	cleanups    []func()
+
+	distrusted sync.Map // IDs of actions whose saved result could not be made again
+	previous   sync.Map // an action's ID to that of the one it took the place of
+	prepared   sync.Map // a cooker's options and platform to what Prepare gave
+
+	mu       sync.Mutex
+	report   Report
+	youngest stamp.Stamp // of the outputs written
+}
+
+// builder is one pass.
+type builder struct {
+	*session
+	graph       *memo.Graph
+	actionsCtx  context.Context
+	stopActions func()
+	restart     atomic.Pointer[diag.Message] // why another pass is needed
+	expected    sync.Map                     // IDs of the actions that the observer was told of
+	remade      sync.Map                     // an action's ID to the func that makes it again, once
+	assembled   sync.Map                     // a pak's ID to the func that writes it to a file, once
+	trees       sync.Map                     // a generated folder's digest to its files
+}
+
+func newSession(ctx context.Context, o Options) *session {
+	s := &session{Options: o, ctx: ctx}
+	s.interpreter = &starlark.Interpreter{Limits: o.Limits, Builtins: o.Builtins, Print: o.Observer.Say}
+	stop := context.AfterFunc(ctx, s.interpreter.Interrupt)
+	s.cleanups = append(s.cleanups, func() { stop() })
+	return s
+}
+
+func (s *session) close() {
+	for _, cleanup := range slices.Backward(s.cleanups) {
+		cleanup()
+	}
+}
+
+func (s *session) onDisk(path string) string { return stamp.Resolve(s.Root, path) }
+
+// statePath is where the cache keeps a file for this workspace. Lying in the cache,
+// the saved graph goes when the blobs that it speaks of do.
+func (s *session) statePath(extension string) string {
+	return s.Runner.StatePath(digest.Of([]byte(s.Root)).String() + extension)
+}
+
+// open starts a pass.
+func (s *session) open() *builder {
+	defer s.Observer.Phase("check files")()
+	return s.openGraph(s.statePath(".graph"))
+}
+
+func (s *session) openGraph(saved string) *builder {
+	b := &builder{session: s}
+	b.actionsCtx, b.stopActions = context.WithCancel(s.ctx)
+	b.graph = memo.Open(s.ctx, memo.Options{
+		File: saved, Salt: s.Program, Root: s.Root,
+		Compute: b.compute, Ambient: isAmbient, Cheap: isCheap,
+	})
+	return b
+}
+
+func (b *builder) close() {
+	b.stopActions()
+	b.graph.Close()
+}
+
+// void asks for another pass, since a node's value has turned out not to hold.
+func (b *builder) void(n *memo.Node, why *diag.Message) error {
+	b.graph.Invalidate(n)
+	b.restart.Store(why)
+	return errStopped
+}
+
+// lock keeps other builds out of the workspace. The system drops the lock with the
+// process, however that ends.
+func (s *session) lock() error {
+	folder := s.onDisk(starlark.OutputFolder)
+	lock := flock.New(filepath.Join(folder, ".lock"))
+	var held bool
+	err := os.MkdirAll(folder, 0o777)
+	if err == nil {
+		held, err = lock.TryLock()
+	}
+	if err == nil && !held {
+		s.Observer.Say("Waiting for another abuild that is building in " + s.Root)
+		_, err = lock.TryLockContext(s.ctx, 20*time.Millisecond)
+	}
+	if err != nil && s.ctx.Err() == nil {
+		return diag.Errorf(starlark.OutputFolder, "%v", err).WithFix("a build must be able to write to this folder")
+	}
+	s.cleanups = append(s.cleanups, func() {
+		_ = os.RemoveAll(s.onDisk(unfinishedFolder))
+		_ = lock.Close()
+	})
+	return s.ctx.Err()
+}
+
+func (s *session) build(r Request) error {
+	key, err := r.key()
+	if err != nil {
+		return err
+	}
+	if err := s.lock(); err != nil {
+		return err
+	}
+	defer func() { s.youngest.Settle() }()
+	for pass := 1; ; pass++ {
+		b := s.open()
+		err := b.build(key)
+		b.close()
+		switch why := b.restart.Load(); {
+		case s.ctx.Err() != nil:
+			return s.ctx.Err()
+		case why == nil:
+			return err
+		case pass == maxPasses:
+			return why
+		}
+	}
+}
+
+func (b *builder) build(key memo.Key) error {
+	if summary := b.graph.Summary(key); summary != nil && !b.usesAreOld() {
+		b.report.setSummary(summary)
+		return nil
+	}
+	b.report.Outputs, b.report.Failed = nil, 0
+	ended := b.Observer.Phase("build")
+	root, err := b.get(b.graph.Begin(), key)
+	ended()
+
+	defer b.Observer.Phase("save graph")()
+	snapshot := b.graph.End()
+	b.summarise(snapshot, root)
+	var summary []byte
+	if err == nil {
+		b.report.Outputs = decodeOutputs(wire.NewReader(root.Value()))
+		summary = b.report.summary()
+	}
+	// The outputs are right whether or not the next build is quick.
+	if err := errors.Join(b.save(snapshot, root, summary), b.tendCache(snapshot, root)); err != nil {
+		b.report.Warnings = append(b.report.Warnings, diag.Errorf("", "cannot update the cache: %v", err))
+	}
+	return err
+}
+
+// summarise counts the actions that the root rests on, and gathers their warnings.
+func (b *builder) summarise(snapshot *memo.Snapshot, root *memo.Node) {
+	var warnings failures
+	b.report.Total = b.report.Failed
+	hasNotes := func(kind byte) bool { return kind >= packageNode }
+	snapshot.Visit(root, hasNotes, func(v memo.Visited) {
+		if isAction(v.Kind) {
+			b.report.Total++
+		}
+		if len(v.Note) > 0 {
+			warnings.add(diag.List(wire.Get(wire.NewReader(v.Note), getMessage)))
+		}
+	})
+	b.report.Warnings = warnings.list
+	slices.SortFunc(b.report.Warnings, func(x, y *diag.Message) int {
+		return cmp.Or(strings.Compare(x.File, y.File), x.Line-y.Line, strings.Compare(x.Text, y.Text))
+	})
+}
+
+func (r *Report) summary() []byte {
+	var w wire.Writer
+	wire.Put(&w, r.Outputs, (*Output).put)
+	w.Int(r.Total)
+	wire.Put(&w, r.Warnings, putMessage)
+	return w
+}
+
+func (r *Report) setSummary(summary []byte) {
+	reader := wire.NewReader(summary)
+	r.Outputs, r.Total, r.Warnings = decodeOutputs(reader), reader.Int(), wire.Get(reader, getMessage)
+}
+
+func (b *builder) save(snapshot *memo.Snapshot, root *memo.Node, summary []byte) error {
+	if !snapshot.Changed() && b.graph.Summary(root.Key()) != nil {
+		return nil
+	}
+	f, err := b.Runner.Temp()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(snapshot.Save(f, root, summary), f.Close()); err != nil {
+		return err
+	}
+	// Renaming over a file makes ext4 write the new one out at once, to be safe from
+	// a power cut. The checksums see to that.
+	_ = os.Remove(b.graph.File)
+	return os.Rename(f.Name(), b.graph.File)
+}
+
+// A build that takes a result from the saved graph does not tell the cache. So that
+// other workspaces do not evict it as unused, all are counted once in this time.
+const useInterval = 24 * time.Hour
+
+func (s *session) usesAreOld() bool {
+	info, err := os.Stat(s.statePath(".used"))
+	return err == nil && time.Since(info.ModTime()) > useInterval
+}
+
+func (b *builder) tendCache(snapshot *memo.Snapshot, root *memo.Node) error {
+	used := func() (all []actions.Fingerprint) {
+		snapshot.Visit(root, isAction, func(v memo.Visited) { all = append(all, fingerprintOf(v.Detail)) })
+		return all
+	}
+	marker, now := b.statePath(".used"), time.Now()
+	if b.usesAreOld() {
+		for _, f := range used() {
+			b.Runner.Touch(f)
+		}
+		_, _ = os.Chtimes(marker, now, now), os.Chtimes(b.graph.File, now, now)
+	} else if f, err := os.OpenFile(marker, os.O_CREATE|os.O_RDONLY, 0o666); err == nil {
+		f.Close()
+	}
+	return b.Runner.Account(used)
+}

@@ -1,0 +1,110 @@
+package graph
+
+import (
+	"time"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/starlark"
+)
+
+// The kinds of work.
+const (
+	commandWork byte = iota
+	cookWork
+	writeWork
+	packWork
+)
+
+// spec is an action as a rule declares it, and the key of its node. An input names
+// its maker by the ID of that key, so an action depends on no analysis: it can run
+// while its own rule waits for it, and platforms that declare the same one share it.
+type spec struct {
+	work    byte
+	kind    string
+	label   starlark.Label
+	source  string // the file that its rule cooks, if there is one
+	about   string // the asset that it makes, if it makes one
+	inputs  []file // of a pack, its bases
+	outputs []actions.Output
+
+	// program is a cook's cooker, or a command's script.
+	program string
+	// data is the options of a cook or pack, or the content to write.
+	data []byte
+
+	args, env                    []string
+	tools                        []toolSpec
+	network, noCache, executable bool
+	timeout                      time.Duration
+
+	variant variant
+	roots   []link
+	// compress is the options of the cooker, named by program, for a pack's entries.
+	compress []byte
+}
+
+func (s *spec) key() memo.Key {
+	w := newKey(actionNode, 160+len(s.program)+len(s.data)+80*len(s.inputs))
+	if s.work == packWork {
+		w[0] = packNode
+	}
+	w.Byte(s.work)
+	w.Text(s.kind)
+	putLabel(&w, s.label)
+	w.Text(s.source)
+	if w.Bool(s.about == s.source); s.about != s.source {
+		w.Text(s.about)
+	}
+	wire.Put(&w, s.inputs, (*file).put)
+	wire.Put(&w, s.outputs, func(o *actions.Output, w *wire.Writer) {
+		w.Text(o.Path)
+		w.Bool(o.Dir)
+	})
+	w.Text(s.program)
+	w.Bytes(s.data)
+	switch s.work {
+	case commandWork:
+		w.Texts(s.args)
+		w.Texts(s.env)
+		wire.Put(&w, s.tools, (*toolSpec).put)
+		w.Bool(s.network)
+		w.Bool(s.noCache)
+		w.Int64(int64(s.timeout))
+	case writeWork:
+		w.Bool(s.executable)
+	case packWork:
+		s.variant.put(&w)
+		wire.Put(&w, s.roots, (*link).put)
+		w.Bytes(s.compress)
+	}
+	return memo.Key(w)
+}
+
+// decodeSpecHead reads what an action is called, and no more.
+func decodeSpecHead(r *wire.Reader) *spec {
+	s := &spec{work: r.Byte(), kind: r.Text(), label: getLabel(r), source: r.Text()}
+	if s.about = s.source; !r.Bool() {
+		s.about = r.Text()
+	}
+	return s
+}
+
+func decodeSpec(key memo.Key) *spec {
+	r := wire.NewReader(key[1:])
+	s := decodeSpecHead(r)
+	s.inputs = wire.Get(r, (*file).get)
+	s.outputs = wire.Get(r, func(o *actions.Output, r *wire.Reader) { *o = actions.Output{Path: r.Text(), Dir: r.Bool()} })
+	s.program, s.data = r.Text(), r.Bytes()
+	switch s.work {
+	case commandWork:
+		s.args, s.env, s.tools = r.Texts(), r.Texts(), wire.Get(r, (*toolSpec).get)
+		s.network, s.noCache, s.timeout = r.Bool(), r.Bool(), time.Duration(r.Int64())
+	case writeWork:
+		s.executable = r.Bool()
+	case packWork:
+		s.variant, s.roots, s.compress = getVariant(r), wire.Get(r, (*link).get), r.Bytes()
+	}
+	return s
+}

@@ -1,0 +1,231 @@
+package graph
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	sl "go.starlark.net/starlark"
+	"go.starlark.net/starlarkstruct"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/starlark"
+)
+
+// toolSpec is a program outside the workspace, as a rule names it. The zero one is
+// the shell.
+type toolSpec struct {
+	program string // a name on the PATH, or a path
+	target  string // the name of the tool target that describes it, if one does
+	dirs    []string
+	sha256  string
+}
+
+func toolSpecOf(target string, info *starlarkstruct.Struct) toolSpec {
+	field := func(name string) sl.Value {
+		v, _ := info.Attr(name)
+		return cmp.Or[sl.Value](v, sl.None)
+	}
+	s := toolSpec{target: path.Base(target)}
+	s.program, _ = sl.AsString(field("program"))
+	s.program = cmp.Or(s.program, s.target)
+	s.sha256, _ = sl.AsString(field("sha256"))
+	s.dirs, _ = starlark.Strings(field("dirs"))
+	return s
+}
+
+// name is what a command calls the program.
+func (s *toolSpec) name() string { return s.program[strings.LastIndexAny(s.program, `/\`)+1:] }
+
+// names are all that it has on a command's PATH.
+func (s *toolSpec) names() []string {
+	return slices.Compact([]string{s.name(), cmp.Or(s.target, s.name())})
+}
+
+func (s *toolSpec) put(w *wire.Writer) {
+	w.Text(s.program)
+	w.Text(s.target)
+	w.Texts(s.dirs)
+	w.Text(s.sha256)
+}
+
+func (s *toolSpec) get(r *wire.Reader) { *s = toolSpec{r.Text(), r.Text(), r.Texts(), r.Text()} }
+
+func (s *toolSpec) key(kind byte) memo.Key {
+	key := newKey(kind, 8+len(s.program))
+	s.put(&key)
+	return memo.Key(key)
+}
+
+func expandHome(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return name
+}
+
+// computeLocation gives an error's text and fix, or else the tool.
+func (b *builder) computeLocation(r *wire.Reader) []byte {
+	var s toolSpec
+	s.get(r)
+	tool, err := b.locate(&s)
+	var w wire.Writer
+	if w.Bool(err == nil); err != nil {
+		m := diag.From(err)
+		putMessage(&m, &w)
+	} else {
+		tool.Put(&w)
+	}
+	return w
+}
+
+func (b *builder) locate(s *toolSpec) (actions.Tool, error) {
+	if s.program == "" {
+		return actions.FindShell()
+	}
+	program := expandHome(cmp.Or(b.Tools[s.target], b.Tools[s.program], s.program))
+	if strings.ContainsAny(program, `/\`) && !filepath.IsAbs(program) {
+		return actions.Tool{}, diag.Errorf("", "the tool %q is neither a program's name nor an absolute path", program).
+			WithFix("for a file of the workspace, write %q", ":"+program)
+	}
+	dirs := slices.Clone(s.dirs)
+	for i, dir := range dirs {
+		if dirs[i] = expandHome(dir); !filepath.IsAbs(dirs[i]) {
+			return actions.Tool{}, diag.Errorf("", "tool %q: %q in dirs is not an absolute path", s.target, dir).
+				WithFix("files of the workspace go in a command's inputs")
+		}
+	}
+	tool, err := actions.FindTool(s.name(), program, dirs)
+	if err != nil {
+		m := diag.From(err)
+		m.Fix = cmp.Or(m.Fix, "install it, or say where it is under [tools] in "+starlark.LocalSettings)
+		return tool, m
+	}
+	return tool, nil
+}
+
+// computeTool gives the tool with its digest. Its detail lists its files.
+func (b *builder) computeTool(t *memo.Task, r *wire.Reader) ([]byte, error) {
+	var s toolSpec
+	s.get(r)
+	location, err := b.get(t, s.key(locationNode))
+	if err != nil {
+		return nil, err
+	}
+	var tool actions.Tool
+	if r = wire.NewReader(location.Value()); !r.Bool() {
+		var m *diag.Message
+		getMessage(&m, r)
+		return nil, m
+	}
+	tool.Get(r)
+	var all, detail wire.Writer
+	files := slices.Clone(tool.Found.Files)
+	for _, dir := range tool.Found.Dirs {
+		if files, err = b.addToolFolder(t, &all, files, filepath.ToSlash(dir)); err != nil {
+			return nil, err
+		}
+	}
+	nodes := make([]*memo.Node, len(files))
+	for i, name := range files {
+		nodes[i] = b.graph.Node(textKey(fileNode, filepath.ToSlash(name)))
+	}
+	if err := joined(t.NeedAll(nodes)); err != nil {
+		return nil, err
+	}
+	for _, n := range nodes {
+		all.Digest(sourceOf(n).Digest)
+		detail.Digest(n.ID())
+	}
+	if err := checkPin(&s, tool.Found.Program); err != nil {
+		return nil, err
+	}
+	tool.Digest = digest.Of(all)
+	var w wire.Writer
+	tool.Put(&w)
+	t.SetDetail(detail)
+	return w, nil
+}
+
+// addToolFolder adds the names below a folder to all, and its files to files.
+func (b *builder) addToolFolder(t *memo.Task, all *wire.Writer, files []string, folder string) ([]string, error) {
+	l, err := b.listDisk(t, folder)
+	if err != nil {
+		return nil, err
+	}
+	all.Int(len(l.entries))
+	for _, e := range l.entries {
+		all.Text(e.Name)
+		all.Byte(byte(e.Kind))
+		if name := path.Join(folder, l.spell(e.Name)); e.Kind == starlark.File {
+			files = append(files, name)
+		} else if e.Kind == starlark.Folder {
+			if files, err = b.addToolFolder(t, all, files, name); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return files, nil
+}
+
+func checkPin(s *toolSpec, program string) error {
+	if s.sha256 == "" {
+		return nil
+	}
+	hash := sha256.New()
+	if _, err := actions.ReadSource(hash, program); err != nil {
+		return errors.New(program + " " + err.Error())
+	}
+	if found := hex.EncodeToString(hash.Sum(nil)); !strings.EqualFold(found, s.sha256) {
+		return diag.Errorf("", "tool %q: %s has the sha256 %s, and the pin is %s", s.target, program, found, s.sha256).
+			WithFix("install the pinned version, or change the pin")
+	}
+	return nil
+}
+
+// tools returns a command's tools and their nodes. Any command can start the shell.
+func (b *builder) tools(t *memo.Task, s *spec) (tools []actions.Tool, nodes []*memo.Node, err error) {
+	specs := s.tools
+	if s.program != "" || actions.ShellIsAlwaysThere {
+		specs = append(slices.Clip(specs), toolSpec{})
+	}
+	for i := range specs {
+		n, err := b.get(t, specs[i].key(toolNode))
+		if err != nil {
+			return nil, nil, err
+		}
+		tool := memo.Decoded(n, func(value []byte) (tool actions.Tool) {
+			tool.Get(wire.NewReader(value))
+			return tool
+		})
+		for _, name := range specs[i].names() {
+			if name = cmp.Or(name, tool.Found.Name); !slices.ContainsFunc(tools, func(t actions.Tool) bool { return t.Found.Name == name }) {
+				tools = append(tools, tool.Named(name))
+			}
+		}
+		nodes = append(nodes, n)
+	}
+	return tools, nodes, nil
+}
+
+// confirmTool voids the pass if one of a tool's files has changed in it.
+func (b *builder) confirmTool(n *memo.Node) error {
+	for r := wire.NewReader(n.Detail()); len(r.Rest()) > 0; {
+		if err := b.confirmSource(b.graph.Find(r.Digest())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
