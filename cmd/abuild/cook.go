@@ -15,11 +15,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/atomicfile"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/texture"
 	"github.com/abuild/abuild/internal/diag"
 	textureexport "github.com/abuild/abuild/internal/export/texture"
+	"github.com/abuild/abuild/rules"
 )
 
 func (a *app) cookVerb() *cobra.Command {
@@ -66,6 +68,12 @@ func (a *app) cookTextureVerb() *cobra.Command {
 			return wrongCall{diag.Errorf("", "cook texture needs an output that ends in .ktx2 or .png").WithFix("give it as -o OUT.ktx2")}
 		}
 		platform := cook.Platform{TextureFamily: "bc", Endian: "little"}
+		if len(a.platforms) > 0 {
+			var err error
+			if platform, err = graph.StockPlatform(rules.Files, strings.Join(a.platforms, ",")); err != nil {
+				return wrongCall{err}
+			}
+		}
 		for name := range attributes {
 			if !flags.Changed(strings.ReplaceAll(name, "_", "-")) {
 				delete(attributes, name)

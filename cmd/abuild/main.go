@@ -6,13 +6,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/internal/diag"
 )
 
@@ -31,14 +31,11 @@ func (w wrongCall) Unwrap() error { return w.error }
 // errReported ends a verb that has printed its own errors.
 var errReported = errors.New("failed")
 
-// app holds the flags that every verb has.
-type app struct {
-	dir  string
-	json bool
-	jobs int
-}
+// app is one run of the command.
+type app struct{ flags }
 
 func main() {
+	actions.Init(cookers())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	status := run(ctx, os.Args[1:])
 	stop()
@@ -49,9 +46,15 @@ func run(ctx context.Context, args []string) int {
 	a := &app{}
 	started := false
 	root := &cobra.Command{
-		Use:           "abuild",
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:                        "abuild LABEL...",
+		Short:                      "abuild cooks a game's assets into paks",
+		Example:                    "  abuild //levels:forest --platform=android",
+		Args:                       cobra.ArbitraryArgs,
+		RunE:                       a.runBuild,
+		Version:                    version,
+		SuggestionsMinimumDistance: 2,
+		SilenceErrors:              true,
+		SilenceUsage:               true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
 			if a.dir != "" {
 				if err := os.Chdir(a.dir); err != nil {
@@ -62,17 +65,15 @@ func run(ctx context.Context, args []string) int {
 			return nil
 		},
 	}
-	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", "", "run in this folder")
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
-	root.PersistentFlags().IntVarP(&a.jobs, "jobs", "j", 0, "parallel jobs (default: one to a core)")
-	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb())
+	a.define(root.PersistentFlags())
+	root.AddCommand(a.buildVerb(), a.pakVerb(), a.exportVerb(), a.cookVerb(), a.fmtVerb(), a.versionVerb())
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, diag.From(err))
+		printMessages("", diag.List{diag.From(err)})
 	}
 	if _, wrong := errors.AsType[wrongCall](err); wrong || !started {
 		return exitWrongCall

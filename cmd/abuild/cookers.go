@@ -1,0 +1,20 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/audio"
+	"github.com/abuild/abuild/internal/cook/compress"
+	"github.com/abuild/abuild/internal/cook/model"
+	"github.com/abuild/abuild/internal/cook/texture"
+)
+
+// cookers returns the built-in cookers by name.
+func cookers() map[string]*cook.Cooker {
+	byName := map[string]*cook.Cooker{}
+	for _, c := range slices.Concat([]*cook.Cooker{texture.Cooker, audio.Cooker, compress.Cooker}, model.Cookers) {
+		byName[c.Name] = c
+	}
+	return byName
+}

@@ -1,0 +1,220 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/abuild/abuild"
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/settings"
+	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/units"
+	"github.com/abuild/abuild/rules"
+	"github.com/abuild/abuild/sandbox"
+)
+
+// flags are those that every verb takes. The settings files can set all but dir.
+type flags struct {
+	dir       string
+	json      bool
+	jobs      int
+	keepGoing bool
+	platforms []string
+	config    string
+	cacheDir  string
+	cacheSize sizeFlag
+	memory    sizeFlag
+	timeout   timeFlag
+	sandbox   sandboxFlag
+}
+
+func (f *flags) define(set *pflag.FlagSet) {
+	set.StringVarP(&f.dir, "directory", "C", "", "run in `DIR`")
+	set.BoolVar(&f.json, "json", false, "print the result as JSON")
+	set.IntVarP(&f.jobs, "jobs", "j", 0, "run `N` jobs at once (default: one to a core)")
+	set.BoolVarP(&f.keepGoing, "keep-going", "k", false, "after an error, build all that still can be")
+	set.StringSliceVar(&f.platforms, "platform", nil, "build for `P[,P...]`: stock names or labels (default: this machine's)")
+	set.StringVar(&f.config, "config", "", "use the config `NAME` of abuild.toml")
+	set.StringVar(&f.cacheDir, "cache-dir", "", "keep the cache in `DIR` (default: $ABUILD_CACHE_DIR, or the user's cache folder)")
+	set.Var(&f.cacheSize, "cache-size", "evict what was used least recently past this (default 50 GiB)")
+	set.Var(&f.memory, "memory", "hold the cooks that run at once to this (default: half of the machine's)")
+	set.Var(&f.timeout, "timeout", "stop an action that runs for longer (default 1h)")
+	set.Var(&f.sandbox, "sandbox", "what commands can see")
+}
+
+type sizeFlag int64
+
+func (*sizeFlag) Type() string     { return "SIZE" }
+func (s *sizeFlag) String() string { return fmt.Sprint(int64(*s)) }
+
+func (s *sizeFlag) Set(text string) error {
+	size, err := units.ParseSize(text)
+	*s = sizeFlag(max(size, 1))
+	return err
+}
+
+type timeFlag time.Duration
+
+func (*timeFlag) Type() string     { return "TIME" }
+func (t *timeFlag) String() string { return fmt.Sprint(int64(*t)) }
+
+func (t *timeFlag) Set(text string) error {
+	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	if err != nil {
+		d, err = time.ParseDuration(text + "s")
+	}
+	if *t = timeFlag(d); err != nil || d <= 0 {
+		return fmt.Errorf(`%q is not a time such as "90s" or "2h"`, text)
+	}
+	return nil
+}
+
+type sandboxFlag sandbox.Mode
+
+var sandboxModes = map[string]sandbox.Mode{"default": sandbox.Default, "strict": sandbox.Strict, "off": sandbox.Off}
+
+func (*sandboxFlag) Type() string   { return "default|strict|off" }
+func (*sandboxFlag) String() string { return "" }
+
+func (s *sandboxFlag) Set(text string) error {
+	mode, ok := sandboxModes[text]
+	if *s = sandboxFlag(mode); !ok {
+		return errors.New("want default, strict or off")
+	}
+	return nil
+}
+
+// workspace is the one that abuild was started in.
+type workspace struct {
+	root     string
+	folder   string // where in it the user is, with slashes
+	settings *settings.Settings
+}
+
+// openWorkspace finds the workspace, and gives its settings to the flags that the
+// command line left unset.
+func (a *app) openWorkspace(verb *cobra.Command) (*workspace, error) {
+	dir, err := os.Getwd()
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	w := &workspace{}
+	if w.root, err = settings.FindRoot(dir); err != nil {
+		return nil, err
+	}
+	if relative, _ := filepath.Rel(w.root, dir); relative != "." {
+		w.folder = filepath.ToSlash(relative)
+	}
+	set := verb.Root().PersistentFlags()
+	var names []string
+	set.VisitAll(func(f *pflag.Flag) {
+		if f.Name != "directory" {
+			names = append(names, f.Name)
+		}
+	})
+	if w.settings, err = settings.Read(w.root, names); err != nil {
+		return nil, err
+	}
+	if wanted := w.settings.Version; wanted.Text != "" && strings.TrimPrefix(wanted.Text, "v") != version {
+		return nil, wanted.Errorf("this workspace is built with abuild %s, and this is %s", wanted.Text, version).
+			WithFix("install that version, or change this line for the whole team")
+	}
+	return w, w.apply(set, names)
+}
+
+func (w *workspace) apply(set *pflag.FlagSet, names []string) error {
+	for _, name := range names {
+		value, ok := w.settings.Flags[name]
+		if !ok || set.Changed(name) || name == "cache-dir" && os.Getenv(cacheVariable) != "" {
+			continue
+		}
+		text := value.Text
+		if name == "cache-dir" || name == "trace" {
+			text = w.hostPath(text)
+		}
+		if err := set.Lookup(name).Value.Set(text); err != nil {
+			return value.Errorf("%s: %v", strings.ReplaceAll(name, "-", "_"), err)
+		}
+	}
+	return nil
+}
+
+// hostPath reads a path of a settings file.
+func (w *workspace) hostPath(text string) string {
+	if rest, ok := strings.CutPrefix(text, "~/"); ok {
+		home, _ := os.UserHomeDir()
+		return filepath.Join(home, rest)
+	}
+	return stamp.Resolve(w.root, text)
+}
+
+// shown returns how the user would name a path of the workspace from where they are.
+func (w *workspace) shown(name string) string {
+	if w.folder == "" {
+		return name
+	}
+	relative, _ := filepath.Rel(filepath.FromSlash(w.folder), filepath.FromSlash(name))
+	return filepath.ToSlash(relative)
+}
+
+const cacheVariable = "ABUILD_CACHE_DIR"
+
+// newRunner returns a runner for a workspace, or for the cache alone if root is "".
+func (a *app) newRunner(root string) (*actions.Runner, error) {
+	if a.jobs < 0 {
+		return nil, wrongCall{errors.New("-j needs a number above zero")}
+	}
+	dir := cmp.Or(a.cacheDir, os.Getenv(cacheVariable))
+	if dir == "" {
+		user, err := os.UserCacheDir()
+		if err != nil {
+			return nil, diag.Errorf("", "there is no folder for the cache: %v", err).WithFix("set %s, or give --cache-dir", cacheVariable)
+		}
+		dir = filepath.Join(user, "abuild")
+	}
+	dir, err := filepath.Abs(dir)
+	return actions.NewRunner(actions.Options{
+		Workspace: root, CacheDir: dir, CacheSize: int64(a.cacheSize), Jobs: a.jobs, Memory: int64(a.memory),
+		Timeout: time.Duration(a.timeout), Sandbox: sandbox.Mode(a.sandbox), Cookers: cookers(),
+		Identity: sync.OnceValue(func() digest.Digest { return abuild.CookerIdentity() }),
+	}), err
+}
+
+// engine returns the options for one call of the engine. The caller closes the runner.
+func (a *app) engine(w *workspace, observer graph.Observer) (graph.Options, error) {
+	runner, err := a.newRunner(w.root)
+	o := graph.Options{
+		Root: w.root, Runner: runner, Packer: packer{}, Builtins: rules.Files, Program: programDigest(),
+		Configs: w.settings.Configs(), Importers: w.settings.Importers, Tools: w.settings.Tools,
+		KeepGoing: a.keepGoing, Observer: observer,
+	}
+	o.Limits.Abort = a.abort
+	return o, err
+}
+
+func (a *app) request(w *workspace, labels []string) (graph.Request, error) {
+	r := graph.Request{Package: w.folder, Labels: labels, Platforms: a.platforms, Config: a.config}
+	if len(r.Platforms) == 0 {
+		r.Platforms = []string{cmp.Or(map[string]string{"darwin": "macos", "windows": "windows"}[runtime.GOOS], "linux")}
+	}
+	if err := r.Check(); err != nil {
+		return r, wrongCall{err}
+	}
+	return r, nil
+}
