@@ -103,10 +103,11 @@ func becomeWorker(confined bool) error {
 	return nil
 }
 
-// ownEnvironment passes on only what tunes or observes the Go runtime.
+// ownEnvironment passes on only what changes no result: the choice of vector
+// kernels, and what tunes or observes the Go runtime.
 func ownEnvironment(role string) []string {
 	env := []string{roleVariable + "=" + role}
-	for _, name := range []string{"GODEBUG", "GOGC", "GOMAXPROCS", "GOMEMLIMIT", "GOTRACEBACK", "GORACE"} {
+	for _, name := range []string{"ABUILD_SIMD", "GODEBUG", "GOGC", "GOMAXPROCS", "GOMEMLIMIT", "GOTRACEBACK", "GORACE"} {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}

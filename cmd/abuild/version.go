@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/digest"
 )
 
@@ -23,7 +24,7 @@ func (a *app) versionVerb() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if a.json {
-				return printJSON(map[string]string{"version": version, "go": runtime.Version()})
+				return printJSON(map[string]any{"version": version, "go": runtime.Version(), "vector": codec.Vector})
 			}
 			_, err := fmt.Println("abuild", version)
 			return err
