@@ -122,7 +122,7 @@ func (w *saver) writeRoots(out io.Writer) {
 	}
 	for i := range w.roots {
 		r := &w.roots[i]
-		if w.statusOf(r.index) != current {
+		if w.statusOf(r.index) != current || i > 0 && w.status[r.index] != current {
 			r.summary = nil
 		}
 		r.index = w.renamed[r.index]
