@@ -85,19 +85,29 @@ func (e *execution) runCook(ctx context.Context, limit time.Duration) error {
 	return err
 }
 
-func (e *execution) cookHere(_ context.Context, _ time.Duration, job *cook.Job, grant func(int64) (int, error)) error {
+// cookHere cannot stop a cook, so it leaves behind one that is no longer wanted.
+func (e *execution) cookHere(ctx context.Context, limit time.Duration, job *cook.Job, grant func(int64) (int, error)) (err error) {
 	cooker := e.Cookers[e.Cook.Cooker]
-	var refused error
-	err := worker.Guard(func() error {
-		if job.Threads, refused = grant(cooker.Estimate(job)); refused != nil {
-			return nil
-		}
-		return cooker.Cook(job)
-	})
-	if err != nil {
-		return worker.AsProblem(err)
+	var estimate int64
+	if err := worker.Guard(func() error { estimate = cooker.Estimate(job); return nil }); err != nil {
+		return err
 	}
-	return refused
+	if job.Threads, err = grant(estimate); err != nil {
+		return err
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- worker.Guard(func() error { return cooker.Cook(job) }) }()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(limit):
+		return errTimedOut
+	case err = <-ended:
+	}
+	if _, onDisk := errors.AsType[*os.PathError](err); err == nil || onDisk {
+		return err
+	}
+	return worker.AsProblem(err)
 }
 
 func (e *execution) cookInWorker(ctx context.Context, limit time.Duration, job *cook.Job, grant func(int64) (int, error)) error {

@@ -58,6 +58,9 @@ type Hooks struct {
 	// Started is called when the action has a job slot, and what it returns when
 	// the slot is given back.
 	Started func(slot int) (ended func())
+	// Ready is called when a command or cook is about to open its inputs, which may
+	// be long after they were digested. If it fails, nothing runs.
+	Ready func() error
 	// Confirm is called after a command or cook has run, well or not. If it fails,
 	// an input was not what the action said, and the result is void.
 	Confirm func(failed bool) error
@@ -124,7 +127,7 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 		}
 	}
 	e := &execution{Runner: r, Action: a, paths: paths, result: Result{Ran: true}}
-	err = e.run(ctx, h.Started)
+	err = e.run(ctx, h)
 	if a.Inline == nil {
 		err = cmp.Or(h.Confirm(err != nil), err)
 	}
@@ -179,7 +182,7 @@ type execution struct {
 
 var errTimedOut = errors.New("timed out")
 
-func (e *execution) run(ctx context.Context, started func(int) func()) (err error) {
+func (e *execution) run(ctx context.Context, h Hooks) (err error) {
 	var cost int64
 	for _, in := range e.Inputs {
 		cost += in.Size
@@ -188,7 +191,12 @@ func (e *execution) run(ctx context.Context, started func(int) func()) (err erro
 		return err
 	}
 	defer e.slots.Release(e.slot)
-	defer started(e.slot)()
+	if e.Inline == nil {
+		if err := h.Ready(); err != nil {
+			return err
+		}
+	}
+	defer h.Started(e.slot)()
 	limit := cmp.Or(e.Action.Timeout, e.Runner.Timeout)
 	switch {
 	case e.Command != nil:

@@ -17,8 +17,10 @@ import (
 // Source is what is known of a file outside the cache.
 type Source struct {
 	Blob
-	// Stamp vouches for the blob, unless it is stamp.Untrusted.
+	// Stamp is from before the file was read. It vouches for the blob unless Young.
 	Stamp stamp.Stamp
+	// Young says that the file could still be written without its stamp moving.
+	Young bool
 	// Pointer says that the file is what Git LFS leaves in place of the real one.
 	Pointer bool
 }
@@ -26,9 +28,7 @@ type Source struct {
 // ReadSource digests a file, and copies its bytes to w.
 func ReadSource(w io.Writer, path string) (Source, error) {
 	s := Source{Stamp: stamp.Of(path)}
-	if !s.Stamp.Settle() {
-		s.Stamp = stamp.Untrusted
-	}
+	s.Young = !s.Stamp.Settle()
 	// Opening a pipe would wait for ever.
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -80,8 +80,9 @@ func describeUnreadable(path string, err error) error {
 
 // Unchanged reports whether the file at path is still this source.
 func (s *Source) Unchanged(path string) bool {
-	if s.Stamp != stamp.Untrusted {
-		return stamp.Of(path) == s.Stamp
+	// Equal bytes are not enough: they may have been others in between.
+	if same := stamp.Of(path) == s.Stamp; !same || !s.Young {
+		return same
 	}
 	now, err := ReadSource(io.Discard, path)
 	return err == nil && now.Blob == s.Blob

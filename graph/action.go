@@ -161,6 +161,8 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	result, err := r.Runner.Run(r.actionsCtx, &r.action, f, actions.Hooks{
 		Again: r.again,
 		Fetch: func() ([]string, error) { return r.fetch(r.t, r.contents) },
+		// A link or a folder can be swapped and swapped back with no trace in a stamp.
+		Ready: func() error { return r.confirm(r.contents, false) },
 		Started: func(slot int) func() {
 			step = &Step{r.label.String(), r.kind, r.reason(f), cmp.Or(r.about, strings.TrimPrefix(r.outputs[0].Path, generatedPrefix))}
 			return r.Observer.Started(*step, slot)

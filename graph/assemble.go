@@ -63,6 +63,7 @@ func (b *builder) writePak(t *memo.Task, pak content, f *os.File) error {
 		return err
 	}
 	all := stretches(planOf(pak.node, true).pieces)
+	var void voided
 	err = inParallel(b.Runner.Jobs, len(all), func(i int) error {
 		if err := b.ctx.Err(); err != nil {
 			return err
@@ -71,7 +72,7 @@ func (b *builder) writePak(t *memo.Task, pak content, f *os.File) error {
 		start := pieces[0].offset
 		if len(pieces) == 1 {
 			w := io.NewOffsetWriter(f, start)
-			return b.copy(t, b.contentAt(&pieces[0]), w, func() { _, _ = w.Seek(0, io.SeekStart) })
+			return void.note(b.copy(t, b.contentAt(&pieces[0]), w, func() { _, _ = w.Seek(0, io.SeekStart) }))
 		}
 		storage := stretchBuffers.Get().(*[stretchSize]byte)
 		defer stretchBuffers.Put(storage)
@@ -79,14 +80,14 @@ func (b *builder) writePak(t *memo.Task, pak content, f *os.File) error {
 		for k := range pieces {
 			at := int(pieces[k].offset - start)
 			buffer.Write(make([]byte, at-buffer.Len()))
-			if err := b.copy(t, b.contentAt(&pieces[k]), buffer, func() { buffer.Truncate(at) }); err != nil {
+			if err := b.copy(t, b.contentAt(&pieces[k]), buffer, func() { buffer.Truncate(at) }); void.note(err) != nil {
 				return err
 			}
 		}
 		_, err := f.WriteAt(buffer.Bytes(), start)
 		return err
 	})
-	if err != nil {
+	if err := void.or(err); err != nil {
 		return err
 	}
 	return f.Truncate(pak.Size)

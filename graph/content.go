@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -205,7 +206,9 @@ func (b *builder) sourceMoved(n *memo.Node) error {
 }
 
 func (b *builder) blobLost(n *memo.Node) error {
-	b.distrusted.Store(n.ID(), nil)
+	if _, before := b.distrusted.LoadOrStore(n.ID(), nil); !before {
+		b.advanced.Store(true)
+	}
 	return b.void(n, diag.Errorf("", "the results of %s keep going missing from the cache", describe(n.Key())).
 		WithFix("raise cache_size, or check the disk that holds %s", b.Runner.CacheDir))
 }
@@ -243,9 +246,29 @@ func offTurn(t *memo.Task, work func()) {
 	}
 }
 
+// voided lets a loop over contents go on in a pass that is void, so that this pass
+// finds all that is lost and only one more is needed.
+type voided struct{ atomic.Bool }
+
+func (v *voided) note(err error) error {
+	if errors.Is(err, errStopped) {
+		v.Store(true)
+		return nil
+	}
+	return err
+}
+
+func (v *voided) or(err error) error {
+	if err == nil && v.Load() {
+		return errStopped
+	}
+	return err
+}
+
 // fetch returns where each content is on this machine, whole.
 func (b *builder) fetch(t *memo.Task, contents []content) ([]string, error) {
 	paths := make([]string, len(contents))
+	var void voided
 	err := inParallel(b.Runner.Jobs, len(contents), func(i int) (err error) {
 		switch c := &contents[i]; {
 		case c.EmptyDir:
@@ -258,9 +281,9 @@ func (b *builder) fetch(t *memo.Task, contents []content) ([]string, error) {
 				err = b.blobLost(c.node)
 			}
 		}
-		return err
+		return void.note(err)
 	})
-	return paths, err
+	return paths, void.or(err)
 }
 
 // confirm voids the pass unless the contents that fetch gave are still in place.

@@ -38,7 +38,7 @@ func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
 	}
 	found, err := os.ReadDir(host)
 	var w wire.Writer
-	if err != nil && s != stamp.Absent {
+	if err != nil && (s != stamp.Absent || errors.Is(err, fs.ErrPermission)) {
 		s = stamp.Untrusted
 		w.Text(errors.Unwrap(err).Error())
 	} else {
@@ -265,10 +265,11 @@ type source struct {
 func (b *builder) computeFile(t *memo.Task, name string) []byte {
 	s, err := actions.ReadSource(io.Discard, b.onDisk(name))
 	w := make(wire.Writer, 0, 24)
-	if err != nil && s.Stamp != stamp.Absent {
-		s.Stamp = stamp.Untrusted
+	if s.Young || err != nil && s.Stamp != stamp.Absent {
+		t.Watch(name, stamp.Untrusted)
+	} else {
+		t.Watch(name, s.Stamp)
 	}
-	t.Watch(name, s.Stamp)
 	s.Put(&w)
 	w.Bool(s.Pointer)
 	if err != nil {
@@ -278,6 +279,7 @@ func (b *builder) computeFile(t *memo.Task, name string) []byte {
 	for _, n := range [...]int64{s.Stamp.Size, s.Stamp.Mtime, s.Stamp.Ctime, int64(s.Stamp.Inode)} {
 		detail.Int64(n)
 	}
+	detail.Bool(s.Young)
 	t.SetDetail(detail)
 	return w
 }
@@ -289,6 +291,7 @@ func sourceOf(n *memo.Node) (s source) {
 		s.problem = r.Text()
 	}
 	s.Stamp = stamp.Stamp{Size: detail.Int64(), Mtime: detail.Int64(), Ctime: detail.Int64(), Inode: uint64(detail.Int64())}
+	s.Young = detail.Bool()
 	return s
 }
 

@@ -50,6 +50,7 @@ type builder struct {
 	actionsCtx  context.Context
 	stopActions func()
 	restart     atomic.Pointer[diag.Message] // why another pass is needed
+	advanced    atomic.Bool                  // that pass will not meet the same trouble
 	expected    sync.Map                     // IDs of the actions that the observer was told of
 	remade      sync.Map                     // an action's ID to the func that makes it again, once
 	assembled   sync.Map                     // a pak's ID to the func that writes it to a file, once
@@ -124,7 +125,9 @@ func (s *session) lock() error {
 		return diag.Errorf(starlark.OutputFolder, "%v", err).WithFix("a build must be able to write to this folder")
 	}
 	s.cleanups = append(s.cleanups, func() {
-		_ = os.RemoveAll(s.onDisk(unfinishedFolder))
+		if lock.Locked() { // What is unfinished is otherwise another build's.
+			_ = os.RemoveAll(s.onDisk(unfinishedFolder))
+		}
 		_ = lock.Close()
 	})
 	return s.ctx.Err()
@@ -148,6 +151,8 @@ func (s *session) build(r Request) error {
 			return s.ctx.Err()
 		case why == nil:
 			return err
+		case b.advanced.Load():
+			pass--
 		case pass == maxPasses:
 			return why
 		}

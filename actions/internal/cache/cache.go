@@ -152,7 +152,13 @@ func (c *Cache) write(path string, data []byte) error {
 
 func (c *Cache) install(temp, path string, size int64) error {
 	err := rename(temp, path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
+		// Whatever lies in the way is damage: a folder for an entry, or the reverse.
+		if info, err := os.Lstat(filepath.Dir(path)); err == nil && info.Mode().IsRegular() {
+			_ = os.Remove(filepath.Dir(path))
+		} else if info, err := os.Lstat(path); err == nil && info.IsDir() {
+			_ = os.RemoveAll(path)
+		}
 		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
 			err = rename(temp, path)
 		}

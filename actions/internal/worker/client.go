@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,8 +31,18 @@ func Crash(exit error) *cook.Problem {
 	if exit == nil {
 		return crashed("it stopped answering")
 	}
-	cause, _, _ := strings.Cut(exit.Error(), "\n\n")
-	return crashed(strings.Join(strings.Fields(cause), " "))
+	for line := range strings.Lines(exit.Error()) {
+		if kind, cause, _ := strings.Cut(line, ": "); kind == "panic" || kind == "fatal error" {
+			return crashed(strings.TrimSpace(cause))
+		}
+	}
+	how, printed, _ := strings.Cut(exit.Error(), "\n")
+	cause, _, _ := strings.Cut(printed, "\n")
+	p := crashed(cmp.Or(cause, how))
+	if how == "signal: killed" {
+		p.Fix = "if the machine ran out of memory, build again with a lower --memory"
+	}
+	return p
 }
 
 // Cook has the worker run a job. Before a cook that needs much memory it calls

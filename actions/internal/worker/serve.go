@@ -56,24 +56,24 @@ func (s *server) cook(cookers map[string]*cook.Cooker, threads int, r *wire.Read
 	for i := range r.Int() {
 		job.Outputs = append(job.Outputs, remoteFile{s, int64(i)})
 	}
-	var estimate int64
-	err := Guard(func() error {
-		if estimate = cooker.Estimate(job); estimate > smallEstimate {
-			if err := s.send(head{kind: estimateMessage, amount: estimate}, nil); err != nil {
-				return err
-			}
-			h, _, err := s.receive(nil)
-			if err != nil {
-				return err
-			}
-			job.Threads = int(h.amount)
+	// A panic is left to end the process: the cooker's other goroutines could
+	// otherwise go on to write into the next job's outputs.
+	estimate := cooker.Estimate(job)
+	if estimate > smallEstimate {
+		if err := s.send(head{kind: estimateMessage, amount: estimate}, nil); err != nil {
+			return err
 		}
-		defer holdTo(estimate)()
-		return cooker.Cook(job)
-	})
-	if err != nil {
+		h, _, err := s.receive(nil)
+		if err != nil {
+			return err
+		}
+		job.Threads = int(h.amount)
+	}
+	stop := holdTo(estimate)
+	if err := cooker.Cook(job); err != nil {
 		failure = []cook.Problem{*AsProblem(err)}
 	}
+	stop()
 	// The parent grants this memory to another cook once it hears the end.
 	if estimate > 8*smallEstimate {
 		debug.FreeOSMemory()
