@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -112,12 +111,8 @@ func TestGamesBuildFromAGlob(t *testing.T) {
 				return
 			}
 			d.run("abuild", "export", modelPak, sample, "-o", "exported.glb")
-			faces := func(path string) string {
-				info, _ := d.run(testenv.Program(t, "assimp"), "info", path, "--raw")
-				return string(regexp.MustCompile(`Faces: +\d+`).Find(info))
-			}
-			if got, want := faces("exported.glb"), faces(sample); got != want || want == "" {
-				t.Errorf("assimp finds %q, and in the source %q", got, want)
+			if got, want := assimpFaces(t, filepath.Join(d.dir, "exported.glb")), assimpFaces(t, filepath.Join(d.dir, sample)); got != want {
+				t.Errorf("assimp finds %s triangles, and in the source %s", got, want)
 			}
 		})
 	}
