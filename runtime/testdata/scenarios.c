@@ -65,7 +65,7 @@ static void check_mesh(const ab_mesh *mesh) {
     EXPECT(submesh->index_format == AB_INDEX_FORMAT_UINT16 && ab_submesh_lods(submesh)->index_count == 6);
     const uint16_t *indices = (const uint16_t *)(ab_mesh_indices(mesh, temporary) + submesh->index_offset);
     for (int i = 0; i < 6; i++) {
-        const float *p = (const float *)(ab_mesh_vertices(mesh, temporary) + position->offset + indices[i] * position->stride);
+        const float *p = (const float *)(ab_mesh_vertices(mesh, temporary) + position->offset + (size_t)indices[i] * position->stride);
         EXPECT(indices[i] < submesh->vertex_count);
         EXPECT(p[0] == corners[i][0] && p[1] == corners[i][1] && p[2] == corners[i][2]);
     }
