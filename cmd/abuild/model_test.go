@@ -193,3 +193,22 @@ func TestAModelTakesARotatedJPEGAsStored(t *testing.T) {
 		}
 	}
 }
+
+func TestDefaultsGiveAnEmbeddedImageItsCutoff(t *testing.T) {
+	d := newModelDir(t)
+	leaves := modeltest.File(t, testenv.Repo("testdata", "images", "leaves.png")).Data
+	for _, name := range []string{"whole.glb", "part.glb", "plain.glb"} {
+		d.write(name, d.glb(leaves, 1))
+	}
+	d.write("loose.png", leaves)
+	d.write("ASSETS", []byte(`
+defaults(texture, match = ["loose.png", "whole.glb", "part.glb#image/Skin", "plain.glb#image/Other"], alpha_cutoff = 0.5)
+pak(name = "all", assets = glob(["*.glb", "*.png"]))`))
+	d.build("windows")
+	at := d.offsets()
+	for model, cutOut := range map[string]bool{"whole.glb": true, "part.glb": true, "plain.glb": false} {
+		if offset := at[model+"#image/Skin"]; offset == 0 || (offset == at["loose.png"]) != cutOut {
+			t.Errorf("%s: want cut out to be %v; the entries lie at %v", model, cutOut, at)
+		}
+	}
+}
