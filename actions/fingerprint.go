@@ -25,8 +25,8 @@ const (
 )
 
 var partChanges = [...]string{
-	commandPart: "the command changed", optionsPart: "its attributes changed", codePart: "abuild changed",
-	sandboxPart: "the sandbox setting changed", outputsPart: "its outputs changed",
+	commandPart: "the command changed", optionsPart: "the attributes changed", codePart: "abuild changed",
+	sandboxPart: "the sandbox setting changed", outputsPart: "the outputs changed",
 }
 
 const shortHash = 6
@@ -127,32 +127,45 @@ func (f Fingerprint) parts(yield func(part, []byte) bool) {
 	}
 }
 
-func (p part) describe(how string) string {
+func (p part) describe(how string) Change {
 	switch {
 	case p.kind == inputPart:
-		return p.name + " " + how
+		return Change{Text: p.name + " " + how, Input: p.name}
 	case p.kind == toolPart:
-		return "tool " + p.name + " " + how
-	case p.name == "inline":
-		return partChanges[optionsPart]
+		return Change{Text: "tool " + p.name + " " + how}
+	case p.kind == optionsPart || p.name == "inline":
+		return Change{Text: partChanges[optionsPart], Options: true}
 	}
-	return partChanges[p.kind]
+	return Change{Text: partChanges[p.kind]}
 }
 
-// Reason says why an action with this fingerprint had to run, given the one that
-// it had in the last build that needed it, if any.
-func (f Fingerprint) Reason(old Fingerprint) string {
-	if len(old) == 0 {
-		return "it was not built before"
+// Change is one difference between two fingerprints.
+type Change struct {
+	Text    string
+	Input   string // the path, if it is about an input
+	Options bool   // it is about the options, which the caller can tell more of
+}
+
+// Changes are why an action had to run.
+type Changes []Change
+
+func (c Changes) String() string {
+	switch len(c) {
+	case 1:
+		return c[0].Text
+	case 2:
+		return c[0].Text + ", and " + c[1].Text
 	}
-	if f.SameKey(old) {
-		return "its result was not in the cache"
-	}
+	return fmt.Sprintf("%s, and %d more changes", c[0].Text, len(c)-1)
+}
+
+// Changes returns at least one thing that differs from a fingerprint with another key.
+func (f Fingerprint) Changes(old Fingerprint) Changes {
 	before := map[part][]byte{}
 	for p, sum := range old.parts {
 		before[p] = sum
 	}
-	var changes, later []string
+	var changes, later Changes
 	seen := map[part]bool{}
 	for p, sum := range f.parts {
 		was, existed := before[p]
@@ -177,13 +190,8 @@ func (f Fingerprint) Reason(old Fingerprint) string {
 	if len(changes) == 0 {
 		changes = later
 	}
-	switch len(changes) {
-	case 0:
-		return "the order of its inputs changed"
-	case 1:
-		return changes[0]
-	case 2:
-		return changes[0] + ", and " + changes[1]
+	if len(changes) == 0 {
+		return Changes{{Text: "the order of the inputs changed"}}
 	}
-	return fmt.Sprintf("%s, and %d more changes", changes[0], len(changes)-1)
+	return changes
 }

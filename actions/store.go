@@ -49,3 +49,6 @@ func (s *store) Trim(limit int64) (before, after int64, err error) {
 	u, err := s.cache.Trim(limit)
 	return u.Before, u.After, err
 }
+
+// Empty removes all that the cache holds, and returns the bytes that frees.
+func (s *store) Empty() (freed int64, err error) { return s.cache.Empty() }

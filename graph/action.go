@@ -69,6 +69,7 @@ type run struct {
 	action    actions.Action
 	contents  []content
 	toolNodes []*memo.Node
+	makers    []*memo.Node // of a pack's inputs
 }
 
 func (r *run) prepare() (err error) {
@@ -175,6 +176,9 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 			return err
 		},
 	})
+	if step == nil && err == nil {
+		r.noteOrigin(f)
+	}
 	if step == nil || errors.Is(err, errStopped) {
 		return result, err
 	}
@@ -183,26 +187,13 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.attempts = append(r.attempts, Attempt{*step, err != nil, r.node.ID()})
 	if err != nil {
 		r.report.Failed++
 	} else {
 		r.report.Ran = append(r.report.Ran, *step)
 	}
 	return result, err
-}
-
-func (r *run) reason(f actions.Fingerprint) string {
-	if r.noCache {
-		return "it is marked no-cache"
-	}
-	detail := r.node.Detail()
-	if old, ok := r.previous.Load(r.node.ID()); ok {
-		detail = r.graph.SavedDetail(old.(memo.ID))
-	}
-	if r.again {
-		return "its output was missing from the cache, or damaged"
-	}
-	return f.Reason(fingerprintOf(detail))
 }
 
 // word adds names to a cooker's error or warning.

@@ -36,10 +36,12 @@ type session struct {
 
 	distrusted sync.Map // IDs of actions whose saved result could not be made again
 	previous   sync.Map // an action's ID to that of the one it took the place of
+	origins    sync.Map // an action's ID to the edit that gave it a new result
 	prepared   sync.Map // a cooker's options and platform to what Prepare gave
 
 	mu       sync.Mutex
 	report   Report
+	attempts []Attempt
 	youngest stamp.Stamp // of the outputs written
 }
 
@@ -107,11 +109,13 @@ func (b *builder) void(n *memo.Node, why *diag.Message) error {
 	return errStopped
 }
 
+const lockFile = ".lock"
+
 // lock keeps other builds out of the workspace. The system drops the lock with the
 // process, however that ends.
 func (s *session) lock() error {
 	folder := s.onDisk(starlark.OutputFolder)
-	lock := flock.New(filepath.Join(folder, ".lock"))
+	lock := flock.New(filepath.Join(folder, lockFile))
 	var held bool
 	err := os.MkdirAll(folder, 0o777)
 	if err == nil {
@@ -119,7 +123,10 @@ func (s *session) lock() error {
 	}
 	if err == nil && !held {
 		s.Observer.Say("Waiting for another abuild that is building in " + s.Root)
-		_, err = lock.TryLockContext(s.ctx, 20*time.Millisecond)
+		// Clean takes the folder away as it ends.
+		for err = os.ErrNotExist; errors.Is(err, os.ErrNotExist) && os.MkdirAll(folder, 0o777) == nil; {
+			_, err = lock.TryLockContext(s.ctx, 20*time.Millisecond)
+		}
 	}
 	if err != nil && s.ctx.Err() == nil {
 		return diag.Errorf(starlark.OutputFolder, "%v", err).WithFix("a build must be able to write to this folder")
@@ -142,9 +149,11 @@ func (s *session) build(r Request) error {
 		return err
 	}
 	defer func() { s.youngest.Settle() }()
+	defer s.saveHistory(r)
 	for pass := 1; ; pass++ {
 		b := s.open()
 		err := b.build(key)
+		b.listSources(key)
 		b.close()
 		switch why := b.restart.Load(); {
 		case s.ctx.Err() != nil:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/progress"
+	"github.com/abuild/abuild/internal/settings"
 	"github.com/abuild/abuild/internal/units"
 )
 
@@ -23,65 +25,97 @@ func (a *app) buildVerb() *cobra.Command {
 		Short:   "Build labels and patterns (the default verb)",
 		Example: "  abuild //levels:forest --platform=android\n  abuild //... --platform=android,windows --config=release",
 		RunE:    a.runBuild,
+
+		Annotations: failsInJSON,
 	}
 }
+
+var errNoLabel = wrongCall{diag.Errorf("", "there is no label to build").WithFix("name one, or //... for all; `abuild help` lists the other verbs")}
 
 func (a *app) runBuild(verb *cobra.Command, labels []string) error {
+	start := time.Now()
 	w, err := a.openWorkspace(verb)
 	if len(labels) == 0 {
-		err = wrongCall{diag.Errorf("", "there is no label to build").WithFix("name one, or //... for all; `abuild help` lists the other verbs")}
-	} else if near := verb.SuggestionsFor(labels[0]); verb.HasSubCommands() && !strings.ContainsAny(labels[0], "/:.") && (err != nil || len(near) > 0) {
-		m := diag.Errorf("", "no verb %q", labels[0]).WithFix("`abuild help` lists them; for a target of that name, write :%s", labels[0])
-		err = wrongCall{m.Suggest(labels[0], near)}
+		return errNoLabel
 	}
+	// A bare word is a target if there is one of that name.
+	mayBeVerb := verb.HasSubCommands() && !strings.ContainsAny(labels[0], "/:.")
+	if mayBeVerb && err != nil && !inWorkspace() {
+		return noVerb(verb, labels[0], "")
+	} else if err != nil {
+		return err
+	}
+	report, err := a.build(verb.Context(), w, labels, false)
 	if err != nil {
-		return a.refuseBuild(err)
+		return err
 	}
-	_, err = a.build(verb.Context(), w, labels)
-	return err
+	for _, m := range report.Errors {
+		if mayBeVerb && m.File == "" && m.Text == "no target //"+w.folder+":"+labels[0] {
+			return noVerb(verb, labels[0], m.Fix)
+		}
+	}
+	return a.printReport(w, report, time.Since(start))
 }
 
-// build builds once, and tells the user how it went.
-func (a *app) build(ctx context.Context, w *workspace, labels []string) (*graph.Report, error) {
-	start := time.Now()
+func inWorkspace() bool {
+	_, err := workspaceRoot()
+	return err == nil
+}
+
+func workspaceRoot() (string, error) {
+	dir, err := os.Getwd()
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", err
+	}
+	return settings.FindRoot(dir)
+}
+
+// noVerb is the error for a first word that is neither a verb nor a target. advice is
+// that for the target.
+func noVerb(root *cobra.Command, word, advice string) error {
+	m := diag.Errorf("", "no verb or target %q", word).WithFix("`abuild help` lists the verbs")
+	if strings.HasPrefix(advice, "did you mean") {
+		m.Fix = advice
+	}
+	var verbs []string
+	for _, verb := range root.Commands() {
+		verbs = append(verbs, verb.Name())
+	}
+	return wrongCall{m.Suggest(word, verbs)}
+}
+
+// build builds once. Its error is one that kept the build from starting.
+func (a *app) build(ctx context.Context, w *workspace, labels []string, listSources bool) (*graph.Report, error) {
 	request, err := a.request(w, labels)
 	if err != nil {
-		return nil, a.refuseBuild(err)
+		return nil, err
 	}
-	watcher := a.newObserver()
-	options, err := a.engine(w, watcher)
-	if err != nil {
-		watcher.Close()
-		return nil, a.refuseBuild(err)
+	var report *graph.Report
+	err = a.withEngine(w, a.trace, func(o graph.Options) error {
+		o.ListSources = listSources
+		report = graph.Build(ctx, o, request)
+		if weakness := o.Runner.Weakness(); weakness != "" {
+			report.Warnings = append(report.Warnings, &diag.Message{Text: weakness})
+		}
+		return nil
+	})
+	if report == nil {
+		return nil, err
 	}
-	report := graph.Build(ctx, options, request)
-	if weakness := options.Runner.Weakness(); weakness != "" {
-		report.Warnings = append(report.Warnings, &diag.Message{Text: weakness})
-	}
-	options.Runner.Close()
-	watcher.Close()
-	if ctx.Err() != nil {
+	if report.Errors = append(report.Errors, messagesOf(err)...); ctx.Err() != nil {
 		report.Errors = diag.List{{Text: "interrupted"}}
 	}
-	return report, a.printReport(w, report, time.Since(start))
-}
-
-// refuseBuild returns an error that stopped a build from starting. With --json, it is
-// printed as any failed build is.
-func (a *app) refuseBuild(err error) error {
-	if a.json {
-		_ = printJSON(resultOf(&graph.Report{Errors: diag.List{diag.From(err)}}))
-	}
-	return err
+	return report, nil
 }
 
 // abort ends the process over Starlark code that cannot be stopped.
 func (a *app) abort(m *diag.Message) {
-	if m.Text == "interrupted" {
+	if a.printFailure(m); m.Text == "interrupted" {
 		os.Exit(exitInterrupted)
 	}
-	printMessages("", diag.List{m})
-	_ = a.refuseBuild(m)
 	os.Exit(exitFailed)
 }
 

@@ -8,11 +8,14 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
 )
 
@@ -37,6 +40,7 @@ type app struct{ flags }
 func main() {
 	actions.Init(cookers())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 	status := run(ctx, os.Args[1:])
 	stop()
 	os.Exit(status)
@@ -46,19 +50,19 @@ func run(ctx context.Context, args []string) int {
 	a := &app{}
 	started := false
 	root := &cobra.Command{
-		Use:                        "abuild LABEL...",
-		Short:                      "abuild cooks a game's assets into paks",
-		Example:                    "  abuild //levels:forest --platform=android",
-		Args:                       cobra.ArbitraryArgs,
-		RunE:                       a.runBuild,
-		Version:                    version,
-		SuggestionsMinimumDistance: 2,
-		SilenceErrors:              true,
-		SilenceUsage:               true,
+		Use:           "abuild LABEL...",
+		Short:         "abuild cooks a game's assets into paks",
+		Example:       "  abuild //levels:forest --platform=android",
+		Args:          cobra.ArbitraryArgs,
+		RunE:          a.runBuild,
+		Version:       version,
+		Annotations:   failsInJSON,
+		SilenceErrors: true,
+		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
 			if a.dir != "" {
 				if err := os.Chdir(a.dir); err != nil {
-					return err
+					return diag.Errorf("", "-C %s: %v", a.dir, errors.Unwrap(err))
 				}
 			}
 			started = true
@@ -66,14 +70,21 @@ func run(ctx context.Context, args []string) int {
 		},
 	}
 	a.define(root.PersistentFlags())
-	root.AddCommand(a.buildVerb(), a.pakVerb(), a.exportVerb(), a.cookVerb(), a.fmtVerb(), a.versionVerb())
+	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.gcVerb(), a.cleanVerb())
+	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.fmtVerb(), a.versionVerb())
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	root.SetFlagErrorFunc(flagError)
+	verb, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
 	if !errors.Is(err, errReported) {
-		printMessages("", diag.List{diag.From(err)})
+		// A wrong flag stops the parsing before any --json that follows it.
+		a.json = verb.Annotations[jsonAnnotation] != "" && (a.json || slices.Contains(args, "--json"))
+		a.printFailure(err)
 	}
 	if _, wrong := errors.AsType[wrongCall](err); wrong || !started {
 		return exitWrongCall
@@ -82,6 +93,37 @@ func run(ctx context.Context, args []string) int {
 		return exitInterrupted
 	}
 	return exitFailed
+}
+
+// flagError adds advice to an error in a flag.
+func flagError(verb *cobra.Command, err error) error {
+	m := diag.From(err).WithFix("`%s --help` lists the flags", verb.CommandPath())
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		verb.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
+		return m.Suggest("--"+unknown.GetSpecifiedName(), names)
+	}
+	return m
+}
+
+const jsonAnnotation = "fails in JSON"
+
+// failsInJSON marks the verbs that, with --json, print any error as a failed build's result.
+var failsInJSON = map[string]string{jsonAnnotation: "yes"}
+
+// printFailure reports an error that left a verb with no result of its own.
+func (a *app) printFailure(err error) {
+	messages := messagesOf(err)
+	if printMessages("", messages); a.json {
+		_ = printJSON(resultOf(&graph.Report{Errors: messages}))
+	}
+}
+
+func messagesOf(err error) diag.List {
+	if list, ok := errors.AsType[diag.List](err); ok || err == nil {
+		return list
+	}
+	return diag.List{diag.From(err)}
 }
 
 // printJSON writes a verb's result to standard output.

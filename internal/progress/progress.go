@@ -35,6 +35,7 @@ type Display struct {
 	mu          sync.Mutex
 	out         *bufio.Writer
 	total, done int
+	started     int
 	running     map[int]task // by slot
 	rows        int          // that the last drawing took
 }
@@ -98,9 +99,11 @@ func (d *Display) Started(text string, slot int) (ended func()) {
 	text = Printable(text)
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	d.started++
 	d.running[slot] = task{text, time.Now()}
 	if !d.live && !d.quiet {
-		fmt.Fprintf(d.out, "[%d/%d] %s\n", min(d.done+len(d.running), d.total), d.total, text)
+		// These lines give no total: it grows as analysis goes, and counts cache hits.
+		fmt.Fprintf(d.out, "[%d] %s\n", d.started, text)
 	}
 	return func() {
 		d.mu.Lock()
@@ -145,7 +148,7 @@ func (d *Display) draw() {
 		width, height = 80, 24
 	}
 	d.erase()
-	count := fmt.Sprintf(" %d/%d", d.done, d.total)
+	count := fit(fmt.Sprintf(" %d/%d", d.done, d.total), width-1)
 	size := max(0, min(barWidth, width-len(count)-1))
 	filled := size * min(d.done, d.total) / d.total
 	on, off := "", ""

@@ -38,8 +38,8 @@ type options struct {
 	Quality      string `json:"quality,omitempty"`
 	Mips         bool   `json:"mips"`
 	MaxSize      int    `json:"max_size"`
-	Cutoff       int    `json:"cutoff,omitempty"` // the least alpha that passes, or 0
-	Opacity      bool   `json:"opacity"`
+	Cutoff       int    `json:"alpha_cutoff,omitempty"` // the least alpha that passes, or 0
+	Opacity      bool   `json:"alpha_is_opacity"`
 	Premultiply  bool   `json:"premultiply,omitempty"`
 	FlipGreen    bool   `json:"flip_green,omitempty"`
 	Wrap         string `json:"wrap"`

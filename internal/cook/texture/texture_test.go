@@ -226,7 +226,7 @@ func TestPrepare(t *testing.T) {
 		{`{"usage": "normal"}`, "astc", `"format":"astc4x4"`},
 		{`{"usage": "ui"}`, "etc2", `"format":"rgba8","mips":false`},
 		{`{"max_size": 9000}`, "bc", `"max_size":4096`},
-		{`{"alpha_cutoff": 0.2}`, "bc", `"cutoff":51`},
+		{`{"alpha_cutoff": 0.2}`, "bc", `"alpha_cutoff":51`},
 		{`{}`, "etc2", "the formats are astc4x4, astc6x6, bc7, rgba8"},
 		{`{"format": "bc1"}`, "bc", "format \"bc1\" is not supported\n  use one of auto, astc4x4, astc6x6, bc7, rgba8"},
 		{`{"usage": "hdr"}`, "bc", `usage "hdr" is not supported`},

@@ -1,0 +1,54 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/abuild/abuild/starlark"
+)
+
+// Clean removes the workspace's outputs, and what the cache remembers of its builds.
+// It waits for any build to end. An output folder that is a link loses the link alone.
+func Clean(ctx context.Context, o Options) error {
+	s := newSession(ctx, o)
+	folder := s.onDisk(starlark.OutputFolder)
+	err := s.lock()
+	if err == nil {
+		err = errors.Join(s.removeState(), removeOutputs(folder))
+	}
+	s.close()
+	if err == nil && runtime.GOOS == "windows" { // There, a lock that is held cannot be removed.
+		_, _ = os.Remove(filepath.Join(folder, lockFile)), os.Remove(folder)
+	}
+	return err
+}
+
+func (s *session) removeState() (err error) {
+	folder, prefix := filepath.Split(s.statePath("."))
+	entries, _ := os.ReadDir(folder)
+	for _, e := range entries {
+		if strings.HasPrefix(e.Name(), prefix) {
+			err = errors.Join(err, os.Remove(filepath.Join(folder, e.Name())))
+		}
+	}
+	return err
+}
+
+func removeOutputs(folder string) error {
+	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
+		return os.Remove(folder)
+	}
+	entries, err := os.ReadDir(folder)
+	for _, e := range entries {
+		if e.Name() != lockFile {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, e.Name())))
+		}
+	}
+	// The lock goes last, since a waiting build starts as soon as it has.
+	_, _ = os.Remove(filepath.Join(folder, lockFile)), os.Remove(folder)
+	return err
+}

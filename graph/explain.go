@@ -1,0 +1,112 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/wire"
+)
+
+// historyFile lies beside the saved graph, and lists the actions that the last build
+// ran. A build that runs none only has to remove it.
+const historyFile = ".ran"
+
+// Attempt is an action that ran, well or not.
+type Attempt struct {
+	Step
+	Failed bool `json:"failed"`
+	id     memo.ID
+}
+
+func (a *Attempt) put(w *wire.Writer) {
+	w.Texts([]string{a.Label, a.Kind, a.Reason, a.Subject})
+	w.Bool(a.Failed)
+	w.Digest(a.id)
+}
+
+func (a *Attempt) get(r *wire.Reader) {
+	r.Count()
+	*a = Attempt{Step{r.Text(), r.Text(), r.Text(), r.Text()}, r.Bool(), r.Digest()}
+}
+
+// saveHistory does its best: no build is worth failing for it.
+func (s *session) saveHistory(r Request) {
+	name := s.statePath(historyFile)
+	if _ = os.Remove(name); len(s.attempts) == 0 {
+		return
+	}
+	variants, _ := r.variants()
+	var w wire.Writer
+	w.Digest(s.Program)
+	wire.Put(&w, variants, func(v *variant, w *wire.Writer) { v.put(w) })
+	wire.Put(&w, s.attempts, (*Attempt).put)
+	w.Digest(digest.Of(w))
+	_ = os.WriteFile(name, w, 0o666)
+}
+
+func (s *session) loadHistory() ([]variant, []Attempt, error) {
+	data, err := os.ReadFile(s.statePath(historyFile))
+	if errors.Is(err, os.ErrNotExist) {
+		if _, err = os.Stat(s.statePath(".graph")); err == nil {
+			return nil, nil, nil
+		}
+	}
+	end := len(data) - len(digest.Digest{})
+	r := wire.NewReader(data)
+	if err != nil || end <= 0 || digest.Of(data[:end]) != digest.Digest(data[end:]) || r.Digest() != s.Program {
+		return nil, nil, diag.Errorf("", "the cache has no record of a build of this workspace").WithFix("build it, and then ask again")
+	}
+	return wire.Get(r, func(v *variant, r *wire.Reader) { *v = getVariant(r) }), wire.Get(r, (*Attempt).get), nil
+}
+
+// Explain returns the actions that ran in the last build, on any of its platforms, and
+// that the request's labels rest on: all of them if it has none. Each comes after those
+// that it needed.
+func Explain(ctx context.Context, o Options, r Request) (attempts []Attempt, err error) {
+	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, _ variant) (err error) {
+		subjects, err := b.subjects(t, r.Package, r.Labels)
+		if err != nil {
+			return err
+		}
+		var variants []variant
+		if variants, attempts, err = b.loadHistory(); err != nil || len(r.Labels) == 0 {
+			return err
+		}
+		named := map[string]bool{}
+		var tops []memo.ID
+		for _, s := range subjects {
+			named[s.ownLabel().String()] = true
+			for _, v := range variants {
+				tops = append(tops, b.savedWork(v, s)...)
+			}
+		}
+		// A hint makes another analysis of the same label.
+		for _, a := range attempts {
+			if named[a.Label] {
+				tops = append(tops, a.id)
+			}
+		}
+		below := b.graph.SavedBelow(tops)
+		attempts = slices.DeleteFunc(attempts, func(a Attempt) bool { return !named[a.Label] && !below(a.id) })
+		return nil
+	})
+	return attempts, err
+}
+
+// savedWork returns a subject's analysis, and the actions that made its files when it
+// was last analysed.
+func (b *builder) savedWork(v variant, s subject) []memo.ID {
+	n := b.analysisOf(v, s)
+	ids := []memo.ID{n.ID()}
+	if len(n.Value()) > 0 {
+		for _, f := range decodeAnalysis(n.Value()).defaultFiles() {
+			ids = append(ids, f.action)
+		}
+	}
+	return ids
+}

@@ -1,0 +1,227 @@
+package graph
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/starlark"
+)
+
+// What a label depends on turns on how it is used: a command that reads a model's file
+// needs none of its textures, and a pak that refers to the file does. So one label may
+// be several vertices, which differ in their role.
+type role byte
+
+const (
+	asBytes  role = iota // a file that is read
+	asInputs             // the whole that a part is cut from: its build inputs alone
+	asBuilt              // a target or an imported file: its inputs and references
+	asPacked             // the same when referred to, so that plain files are imported
+)
+
+type vertexKey struct {
+	subject
+	role role
+	part string
+}
+
+type vertex struct {
+	vertexKey
+	label    string
+	expanded bool
+	kind     string // of the rule, or a part's type
+	edges    []arrow
+}
+
+type arrow struct {
+	to   *vertex
+	mode string // "input", or a reference's
+}
+
+const inputMode = "input"
+
+// dependencies is the graph that a query walks. It grows as it is asked.
+type dependencies struct {
+	*builder
+	t        *memo.Task
+	variant  variant
+	vertices map[vertexKey]*vertex
+	analyses map[*memo.Node]*analysis
+	failed   failures
+}
+
+// ownLabel is the label of the target or file itself.
+func (s *subject) ownLabel() starlark.Label {
+	if s.isTarget() {
+		return s.label
+	}
+	return labelIn(s.file.owner.Package, s.file.shortPath())
+}
+
+func (d *dependencies) vertex(s subject, r role, part string) *vertex {
+	key := vertexKey{s, r, part}
+	v := d.vertices[key]
+	if v == nil {
+		v = &vertex{vertexKey: key, label: s.ownLabel().String()}
+		if part != "" {
+			v.label += "#" + part
+		}
+		d.vertices[key] = v
+	}
+	return v
+}
+
+// load analyses subjects in parallel.
+func (d *dependencies) load(subjects []subject) {
+	var fresh []*memo.Node
+	for _, s := range subjects {
+		n := d.analysisOf(d.variant, s)
+		if _, seen := d.analyses[n]; !seen {
+			d.analyses[n], fresh = nil, append(fresh, n)
+		}
+	}
+	errs := d.t.NeedAll(fresh)
+	for i, n := range fresh {
+		if errs == nil || errs[i] == nil {
+			d.analyses[n] = decodeAnalysis(n.Value())
+		} else {
+			d.failed.add(placed(errs[i], func(m *diag.Message) { m.File = describe(n.Key()) }))
+		}
+	}
+}
+
+// loaded returns a subject's analysis, or nil if that failed.
+func (d *dependencies) loaded(s subject) (*analysis, record) {
+	n := d.analysisOf(d.variant, s)
+	if d.analyses[n] == nil {
+		return nil, record{}
+	}
+	return d.analyses[n], decodeRecord(n.Detail())
+}
+
+// claimant returns the target that cooks a file in place of its importer, if one does.
+func (s *subject) claimant(rec record) (subject, bool) {
+	if !s.isTarget() && len(rec.inputs) == 1 && rec.inputs[0].isTarget() {
+		return rec.inputs[0], true
+	}
+	return *s, false
+}
+
+// expand gives vertices their kinds and edges.
+func (d *dependencies) expand(level []*vertex) {
+	var open []*vertex
+	var subjects []subject
+	for _, v := range level {
+		if v.expanded {
+			continue
+		}
+		if v.expanded = true; v.role != asBytes {
+			open, subjects = append(open, v), append(subjects, v.subject)
+		} else if !v.file.isSource() {
+			owner, err := d.resolve(d.t, v.file.owner, anyPackage, starlark.Label{})
+			if d.failed.add(err); err == nil {
+				v.edges = []arrow{{d.vertex(owner, asInputs, ""), inputMode}}
+			}
+		}
+	}
+	d.load(subjects)
+	links := make([][]link, len(open))
+	subjects = nil
+	for i, v := range open {
+		links[i] = d.describe(v)
+		for _, l := range links[i] {
+			subjects = append(subjects, l.subject)
+		}
+	}
+	d.load(subjects)
+	for i, v := range open {
+		for _, l := range links[i] {
+			d.refer(v, l)
+		}
+	}
+}
+
+// describe gives a vertex its kind and inputs, and returns its references.
+func (d *dependencies) describe(v *vertex) (links []link) {
+	a, rec := d.loaded(v.subject)
+	if _, claimed := v.claimant(rec); a == nil || claimed {
+		return nil
+	}
+	v.kind = a.kind
+	if v.part != "" {
+		v.edges = []arrow{{d.vertex(v.subject, asInputs, ""), inputMode}}
+	} else {
+		d.addInputs(v, a, rec)
+	}
+	if v.role == asInputs {
+		return nil
+	}
+	for i := range a.assets {
+		if own := &a.assets[i]; v.part == "" && !own.isPart || v.part != "" && (own.part == v.part || own.part == v.part+"#"+v.hint) {
+			if links = append(links, own.references...); v.part != "" {
+				v.kind = own.kind
+			}
+		}
+	}
+	if v.part == "" || len(a.assets) == 0 {
+		links = append(links, d.passedOn(v, a, rec)...)
+	}
+	for i, l := range links {
+		if l.asset != 0 {
+			links[i] = link{subject: v.subject, mode: l.mode}
+			if own := &a.assets[l.asset-1]; own.isPart {
+				links[i].part = own.part
+			}
+		}
+	}
+	return links
+}
+
+func (d *dependencies) addInputs(v *vertex, a *analysis, rec record) {
+	// A rule may look into a file that one part refers to. The other parts do not need it.
+	referred := map[file]bool{}
+	for i := 0; i < len(a.assets) && v.role == asInputs; i++ {
+		for _, l := range a.assets[i].references {
+			referred[l.file] = l.file.path != a.assets[i].source
+		}
+	}
+	for _, s := range rec.inputs {
+		if s.isTarget() {
+			v.edges = append(v.edges, arrow{d.vertex(s, asBuilt, ""), inputMode})
+		} else if !referred[s.file] {
+			v.edges = append(v.edges, arrow{d.vertex(s, asBytes, ""), inputMode})
+		}
+	}
+}
+
+// passedOn returns what a whole gives to a pak, and the roots of any that it makes.
+func (d *dependencies) passedOn(v *vertex, a *analysis, rec record) []link {
+	links := slices.Clone(a.gives)
+	if len(links) == 0 && v.role == asPacked {
+		for _, f := range a.files {
+			if !f.isDir { // Only a build can tell what a folder holds.
+				links = append(links, link{subject: subject{file: f}})
+			}
+		}
+	}
+	for i := range links {
+		links[i].hint, links[i].part = cmp.Or(links[i].hint, v.hint), cmp.Or(v.part, links[i].part)
+	}
+	for _, action := range rec.actions {
+		if key := d.graph.Find(action.id).Key(); key[0] == packNode {
+			links = append(links, decodeSpec(key).roots...)
+		}
+	}
+	return links
+}
+
+func (d *dependencies) refer(from *vertex, l link) {
+	a, rec := d.loaded(l.subject)
+	if l.matched && a != nil && !slices.ContainsFunc(a.gives, func(l link) bool { return l.asset != 0 }) {
+		return
+	}
+	s, _ := l.claimant(rec)
+	from.edges = append(from.edges, arrow{d.vertex(s, asPacked, l.part), modeNames[l.mode]})
+}

@@ -1,0 +1,119 @@
+package graph
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+)
+
+// reason says why the action needs a new result. It also notes the edit at the bottom
+// of that, for the actions that use the result to name in their turn.
+func (r *run) reason(f actions.Fingerprint) string {
+	switch {
+	case r.again:
+		return "its output was missing from the cache, or damaged"
+	case r.noCache:
+		r.origins.Store(r.node.ID(), r.label.String()+" is marked no-cache")
+		return "it is marked no-cache"
+	}
+	before := r.node
+	if id, ok := r.previous.Load(r.node.ID()); ok {
+		before = r.graph.Find(id.(memo.ID))
+	}
+	var old actions.Fingerprint
+	if before != nil {
+		old = fingerprintOf(r.graph.SavedDetail(before.ID()))
+	}
+	if f.SameKey(old) {
+		return "its result was not in the cache"
+	}
+	changes := r.changes(f, old, before)
+	if len(changes) == 0 {
+		return "it was not built before"
+	}
+	first := &changes[0]
+	origin := first.Text
+	if made := r.originOf(first.Input); made != "" && made != origin {
+		origin, first.Text = made, first.Text+" because "+made
+	} else if first.Input == "" {
+		origin += " for " + r.label.String()
+	}
+	r.origins.Store(r.node.ID(), origin)
+	return changes.String()
+}
+
+// noteOrigin is reason for a result that the cache had, which can still make others run.
+func (r *run) noteOrigin(f actions.Fingerprint) {
+	if _, replaces := r.previous.Load(r.node.ID()); replaces || len(r.node.Detail()) > 0 {
+		r.reason(f)
+	}
+}
+
+func (r *run) changes(f, old actions.Fingerprint, before *memo.Node) actions.Changes {
+	if len(old) == 0 {
+		// An action that no rule declares, such as a compression, has no predecessor.
+		if in := r.action.Inputs; len(in) == 1 && r.originOf(in[0].Path) != "" {
+			return actions.Changes{{Input: in[0].Path, Text: in[0].Path + " changed"}}
+		}
+		return nil
+	}
+	changes := f.Changes(old)
+	if before == r.node || r.work != cookWork && r.work != packWork {
+		return changes
+	}
+	was := decodeSpec(before.Key())
+	names := changedFields(was.data, r.data)
+	if r.work == packWork && (was.program != r.program || !bytes.Equal(was.compress, r.compress)) && !slices.Contains(names, "compression") {
+		names = append(names, "compression")
+	}
+	if len(names) == 0 {
+		return changes
+	}
+	text := "attribute " + names[0]
+	if last := len(names) - 1; last > 0 {
+		text = "attributes " + strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	changes = slices.DeleteFunc(changes, func(c actions.Change) bool { return c.Options })
+	return slices.Insert(changes, 0, actions.Change{Text: text + " changed"})
+}
+
+// originOf returns the edit that changed a generated input in this build, or "".
+func (r *run) originOf(input string) string {
+	i := slices.IndexFunc(r.action.Inputs, func(in actions.Input) bool { return in.Path == input })
+	var maker *memo.Node
+	switch {
+	case i < 0:
+		return ""
+	case i < len(r.makers):
+		maker = r.makers[i]
+	default:
+		maker = r.contents[i].node
+	}
+	origin, _ := r.origins.Load(maker.ID())
+	text, _ := origin.(string)
+	return text
+}
+
+// changedFields names what differs between two JSON objects, if both are that.
+func changedFields(before, after []byte) (names []string) {
+	var old, all map[string]json.RawMessage
+	if json.Unmarshal(before, &old) != nil || json.Unmarshal(after, &all) != nil || all == nil {
+		return nil
+	}
+	for name := range old {
+		if all[name] == nil {
+			all[name] = nil
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		if !bytes.Equal(old[name], all[name]) {
+			names = append(names, strings.ToLower(name))
+		}
+	}
+	return names
+}

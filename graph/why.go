@@ -1,0 +1,198 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/starlark"
+)
+
+// Provenance is how a pak comes to need an asset.
+type Provenance struct {
+	Pak  string `json:"pak"`
+	Name string `json:"name"`
+	// Packed is false for an asset that is left to Base or, if that is empty, to
+	// whichever pak the game loads for an external reference.
+	Packed bool   `json:"packed"`
+	Base   string `json:"base,omitempty"`
+	// Chain leads from a root of the pak to the asset. It is empty for an asset of a
+	// base that the pak does not need.
+	Chain []Hop `json:"chain"`
+}
+
+// Hop is an asset, and the reference to it from the one before.
+type Hop struct {
+	Name  string `json:"name"`
+	Mode  string `json:"mode"`            // root, eager, lazy or external
+	Where string `json:"where,omitempty"` // the place in the referring file
+}
+
+// Why finds the references that bring an asset into the pak that is the request's one
+// label. The asset is given by its name, its path or its label. Why cooks only what
+// analysis reads.
+func Why(ctx context.Context, o Options, r Request, name string) (p *Provenance, err error) {
+	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v variant) error {
+		s, err := b.packOf(t, v, r)
+		if err != nil {
+			return err
+		}
+		contents := pakContents{b, t, map[memo.ID]*closure{}}
+		c, err := contents.closure(s)
+		if err != nil {
+			return err
+		}
+		spellings := []string{norm.NFC.String(name), norm.NFC.String(path.Join(r.Package, strings.ReplaceAll(name, `\`, "/")))}
+		if l, err := starlark.ParseLabel(name, r.Package); err == nil {
+			spellings = append(spellings, l.String(), l.Path())
+		}
+		p, err = c.provenance(s, spellings)
+		return err
+	})
+	return p, err
+}
+
+// packOf returns the action that makes a request's pak.
+func (b *builder) packOf(t *memo.Task, v variant, r Request) (*spec, error) {
+	subjects, err := b.subjects(t, r.Package, r.Labels)
+	if err != nil {
+		return nil, err
+	}
+	if len(subjects) == 1 && subjects[0].isTarget() {
+		a, err := b.analyse(t, v, subjects[0])
+		if err != nil {
+			return nil, err
+		}
+		if len(a.files) == 1 && b.nodeOf(&a.files[0]).Key()[0] == packNode {
+			return decodeSpec(b.nodeOf(&a.files[0]).Key()), nil
+		}
+	}
+	return nil, diag.Errorf("", "%s is not a target that makes one pak", strings.Join(r.Labels, " ")).WithFix("`abuild query 'kind(pak, //...)'` lists them")
+}
+
+// pakContents works out what paks would hold, without making them.
+type pakContents struct {
+	*builder
+	t     *memo.Task
+	known map[memo.ID]*closure
+}
+
+// knownBase is a base, built or not, with its label.
+type knownBase struct {
+	label string
+	has   func(name string) bool
+}
+
+func (b knownBase) Has(name string) bool { return b.has(name) }
+func (knownBase) Bases() []string        { return nil }
+
+func (p pakContents) closure(s *spec) (*closure, error) {
+	var shipped []file
+	var bases []Base
+	for _, f := range s.inputs {
+		n := p.nodeOf(&f)
+		if n.Key()[0] != packNode {
+			shipped = append(shipped, f)
+			continue
+		}
+		c := p.known[n.ID()]
+		if c == nil {
+			var err error
+			if c, err = p.closure(decodeSpec(n.Key())); err != nil {
+				return nil, err
+			}
+			p.known[n.ID()] = c
+		}
+		bases = append(bases, knownBase{f.owner.String(), func(name string) bool { return c.byName[name] != nil }})
+	}
+	read, contents, err := p.readBases(p.t, shipped)
+	if err != nil {
+		return nil, err
+	}
+	for i, base := range read {
+		bases = append(bases, knownBase{contents[i].file.owner.String(), base.Has})
+	}
+	return p.closureOf(p.t, s, bases)
+}
+
+func (c *closure) provenance(s *spec, spellings []string) (*Provenance, error) {
+	p := &Provenance{Pak: c.label.String(), Chain: []Hop{}}
+	if found := c.find(spellings); found != nil {
+		p.Name, p.Packed, p.Chain = found.name, true, found.chain()
+		return p, nil
+	}
+	// The same walk with no bases shows what the pak leaves to them.
+	whole := c
+	if len(c.bases) > 0 {
+		whole, _ = c.closureOf(c.t, s, nil)
+	}
+	if found := whole.find(spellings); found != nil {
+		p.Name, p.Chain = found.name, found.chain()
+	}
+	names := slices.Sorted(maps.Keys(whole.byName))
+	for _, from := range whole.assets {
+		names = append(names, from.slots...)
+		for _, name := range from.slots {
+			if before, _, _ := strings.Cut(name, "#"); p.Name == "" && (slices.Contains(spellings, name) || slices.Contains(spellings, before)) {
+				p.Name, p.Chain = name, append(from.chain(), from.hopTo(name))
+			}
+		}
+	}
+	for _, base := range c.bases {
+		if name := cmp.Or(p.Name, spellings[0]); p.Base == "" && base.Has(name) {
+			p.Name, p.Base = name, base.(knownBase).label
+		}
+	}
+	if p.Name != "" {
+		return p, nil
+	}
+	m := diag.Errorf("", "%s holds no asset %s, and refers to none", p.Pak, spellings[0]).WithFix("`abuild pak ls` lists what a pak holds")
+	if i := slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, spellings[0]) }); i >= 0 {
+		return nil, m.WithFix("did you mean %s?", names[i])
+	}
+	return nil, m.Suggest(spellings[0], names)
+}
+
+// find returns the asset that has one of the names, or else the nearest to a root of
+// those that come from such a file or target.
+func (c *closure) find(spellings []string) *packed {
+	for _, text := range spellings {
+		if p := c.byName[text]; p != nil {
+			return p
+		}
+		for _, p := range c.assets {
+			if p.whole == text || p.source == text || p.maker() == text {
+				return p
+			}
+		}
+	}
+	return nil
+}
+
+func (p *packed) chain() []Hop {
+	var hops []Hop
+	for ; p.parent != nil; p = p.parent {
+		hops = append(hops, p.parent.hopTo(p.name))
+	}
+	hops = append(hops, Hop{Name: p.name, Mode: "root"})
+	slices.Reverse(hops)
+	return hops
+}
+
+// hopTo returns the strongest of the asset's references to another.
+func (p *packed) hopTo(name string) Hop {
+	best := link{mode: external}
+	for slot, l := range slices.Backward(p.references) {
+		if p.slots[slot] == name && l.mode <= best.mode {
+			best = l
+		}
+	}
+	return Hop{name, modeNames[best.mode], best.where}
+}

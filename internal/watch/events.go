@@ -1,0 +1,163 @@
+package watch
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/abuild/abuild/internal/stamp"
+)
+
+// maxNames bounds the names that are kept between two looks. They are only hints.
+const maxNames = 4096
+
+// events gathers the system's events. It watches folders and never files, because a
+// save by rename puts another file in the watched one's place.
+type events struct {
+	system  *fsnotify.Watcher
+	arrived chan struct{}
+	places  map[string]place // from the last call of follow
+
+	mu    sync.Mutex
+	known map[string]bool // the files, as events name them
+	names map[string]bool
+}
+
+// place is what had to be asked of the disk to watch a path.
+type place struct {
+	stamp    stamp.Stamp
+	isFolder bool
+	target   string // where it leads, if it is a link
+}
+
+func placeOf(path string, s stamp.Stamp) place {
+	p := place{stamp: s}
+	info, err := os.Lstat(path)
+	if p.isFolder = err == nil && info.IsDir(); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		p.target, _ = filepath.EvalSymlinks(path)
+		info, err = os.Stat(path)
+		p.isFolder = err == nil && info.IsDir()
+	}
+	return p
+}
+
+// realFolder returns a folder's path without links, or that of the nearest one above
+// that exists. The system has one watch for a folder, however many paths lead to it.
+func realFolder(folder string) string {
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+			return resolved
+		}
+	}
+	return folder
+}
+
+func newEvents() (*events, error) {
+	system, err := fsnotify.NewWatcher()
+	if err != nil {
+		return nil, err
+	}
+	e := &events{system: system, arrived: make(chan struct{}, 1), names: map[string]bool{}}
+	go e.gather()
+	return e, nil
+}
+
+func (e *events) close() { _ = e.system.Close() }
+
+func (e *events) gather() {
+	for {
+		select {
+		case event, open := <-e.system.Events:
+			if !open {
+				return
+			}
+			if !e.note(event) {
+				continue
+			}
+		case _, open := <-e.system.Errors: // Events overflowed, and a look at every file makes up for them.
+			if !open {
+				return
+			}
+		}
+		select {
+		case e.arrived <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// note keeps an event's name, and reports whether it is worth a look. A write to a
+// file that no build uses, such as a log, is not.
+func (e *events) note(event fsnotify.Event) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	name := filepath.Clean(event.Name)
+	if !e.known[name] && event.Op == fsnotify.Write && !e.names[name] {
+		return false
+	}
+	if len(e.names) < maxNames {
+		e.names[name], e.names[filepath.Dir(name)] = true, true
+	}
+	return true
+}
+
+func (e *events) take() []string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	defer clear(e.names)
+	return slices.Collect(maps.Keys(e.names))
+}
+
+// follow watches the folders in which the files can change, and no others.
+func (e *events) follow(files Files) error {
+	places, known := make(map[string]place, len(files)), make(map[string]bool, len(files))
+	resolved, wanted := map[string]string{}, map[string]bool{}
+	want := func(folder string) string {
+		if resolved[folder] == "" {
+			resolved[folder] = realFolder(folder)
+			wanted[resolved[folder]] = true
+		}
+		return resolved[folder]
+	}
+	for path, s := range files {
+		p, ok := e.places[path]
+		if !ok || p.stamp != s {
+			p = placeOf(path, s)
+		}
+		switch places[path] = p; {
+		case p.isFolder:
+			want(path)
+		case p.target != "":
+			want(filepath.Dir(p.target))
+			known[p.target] = true
+			fallthrough
+		default:
+			known[filepath.Join(want(filepath.Dir(path)), filepath.Base(path))] = true
+		}
+	}
+	e.mu.Lock()
+	e.places, e.known = places, known
+	e.mu.Unlock()
+	for _, folder := range e.system.WatchList() {
+		if !wanted[folder] {
+			_ = e.system.Remove(folder)
+		}
+	}
+	for folder := range wanted {
+		// One that is watched already is added too, as it may be a new folder of that name.
+		switch err := e.system.Add(folder); {
+		case errors.Is(err, syscall.ENOSPC):
+			return errors.New("there are more folders than fs.inotify.max_user_watches allows")
+		case err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission):
+			return err
+		}
+	}
+	return nil
+}
