@@ -28,7 +28,8 @@ const maxUnlinks = 200
 
 // A workFolder is a command's working folder in namespaces: a read-only view of
 // a tmpfs, with the top folders of the outputs mounted on it from disk. An input
-// inside one of those is a read-only mount, which cannot be removed or renamed.
+// inside one of those is a read-only mount, which cannot be removed or renamed:
+// of the highest folder above it that holds no output, or else of itself.
 type workFolder struct {
 	disk, memory string
 
@@ -56,6 +57,12 @@ func (w *workFolder) fill(at string, job *stage.Job) (stage.Copies, error) {
 	p := placement{workFolder: w, onDisk: stage.NewTree(w.disk), inMemory: map[string]bool{".": true}, budget: maxCopies}
 	for _, root := range roots {
 		p.inMemory[root] = true
+	}
+	p.open, p.branches = map[string]bool{}, map[string]bool{}
+	for _, folder := range job.Folders {
+		for ; folder != "."; folder = path.Dir(folder) {
+			p.open[folder] = true
+		}
 	}
 	err := job.Walk(p.place)
 	return p.copies, err
@@ -112,19 +119,26 @@ type placement struct {
 	*workFolder
 	onDisk   stage.Tree
 	inMemory map[string]bool
-	budget   int64
-	copies   stage.Copies
+	// open are the folders that lead to outputs. branches are the others directly in
+	// them, and say whether each could be mounted whole.
+	open, branches map[string]bool
+	budget         int64
+	copies         stage.Copies
 }
 
 func (p *placement) place(f stage.File) error {
 	top, _, _ := strings.Cut(f.Path, "/")
 	amongOutputs := slices.Contains(p.roots, top) || slices.Contains(p.roots, ".")
-	if amongOutputs {
-		if err := p.onDisk.Mkdir(f.Folder()); err != nil {
-			return err
+	err := p.mkdir(f.Folder())
+	if amongOutputs && err == nil {
+		var whole bool
+		if whole, err = p.mountBranch(f.Folder()); whole {
+			amongOutputs = false
+		} else if err == nil {
+			err = p.onDisk.Mkdir(f.Folder())
 		}
 	}
-	if err := p.mkdir(f.Folder()); err != nil || f.Info.IsDir() {
+	if err != nil || f.Info.IsDir() {
 		return err
 	}
 	p.made = append(p.made, f.Path)
@@ -143,7 +157,7 @@ func (p *placement) place(f stage.File) error {
 	if err := emptyFile(staged); err != nil {
 		return err
 	}
-	err := bind(source, p.at+"/"+f.Path, readOnly)
+	err = bind(source, p.at+"/"+f.Path, readOnly)
 	if errors.Is(err, unix.ENOSPC) {
 		// The kernel's limit on mounts.
 		if err = os.Remove(staged); err == nil {
@@ -151,6 +165,29 @@ func (p *placement) place(f stage.File) error {
 		}
 	}
 	return err
+}
+
+// mountBranch shows from memory the highest part of a folder that holds no output,
+// and reports whether there is one. Folders on disk cost ten times as much.
+func (p *placement) mountBranch(folder string) (bool, error) {
+	if folder == "." || p.open[folder] {
+		return false, nil
+	}
+	if parent := path.Dir(folder); parent != "." && !p.open[parent] {
+		return p.mountBranch(parent)
+	}
+	if whole, tried := p.branches[folder]; tried {
+		return whole, nil
+	}
+	err := p.onDisk.Mkdir(folder)
+	if err == nil {
+		p.mounted = true
+		err = bind(p.memory+"/"+folder, p.at+"/"+folder, readOnly)
+	}
+	if p.branches[folder] = err == nil; errors.Is(err, unix.ENOSPC) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func (p *placement) mkdir(folder string) error {
