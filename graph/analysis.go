@@ -74,49 +74,26 @@ func (b *builder) analyseOutput(t *memo.Task, v variant, s subject, owner starla
 // importer for its extension.
 func (b *builder) analyseFile(t *memo.Task, v variant, s subject) ([]byte, error) {
 	name, pkg := s.file.shortPath(), s.file.owner.Package
-	claimants, err := b.claimants(t, pkg, name)
-	if err != nil {
-		return nil, err
+	if c, err := b.claimOn(t, v, s); err != nil {
+		return nil, placed(err, func(m *diag.Message) { m.File = name })
+	} else if c != nil {
+		t.SetDetail((&record{inputs: []subject{c.target}}).encode())
+		return c.share.encode(), nil
 	}
-	var own, renamed []*analysis
-	var rec record
-	for _, claimant := range claimants {
-		target := subject{label: starlark.Label{Package: pkg, Name: claimant}, hint: s.hint}
-		a, err := b.analyse(t, v, target)
-		if err != nil {
-			return nil, placed(err, func(m *diag.Message) { m.File = name })
-		}
-		if a.gives = slices.DeleteFunc(a.gives, func(l link) bool { return l.asset == 0 || a.assets[l.asset-1].source != name }); len(a.gives) == 0 {
-			continue
-		}
-		if a.renamed {
-			renamed = append(renamed, a)
-		} else {
-			own, rec.inputs = append(own, a), append(rec.inputs, target)
-		}
-		if len(renamed) == 1 && len(own) == 0 {
-			rec.inputs = append(rec.inputs, target)
-		}
-	}
-	if len(own) > 1 && own[0].assets[own[0].gives[0].asset-1].file != own[1].assets[own[1].gives[0].asset-1].file {
-		last := len(rec.inputs) - 1
-		return nil, diag.List{diag.Errorf(name, "both %s and %s have this file as src, and would give assets its name", rec.inputs[last-1], rec.inputs[last]).
-			WithFix(`give all but one an asset_name = "..."`)}
-	}
-	if len(own) > 0 || len(renamed) == 1 {
-		rec.inputs = rec.inputs[len(rec.inputs)-1:]
-		t.SetDetail(rec.encode())
-		return slices.Concat(own, renamed)[0].encode(), nil
-	}
-
 	rule, err := b.importer(t, name)
 	if err != nil {
 		return nil, err
 	}
 	if rule == nil || s.file.isDir {
-		m := about(name, "has no importer", fmt.Sprintf(`to pack it as it is, name it in raw(name = "...", srcs = [%q]); or add an importer for %q`,
-			labelIn(pkg, name).Name, path.Ext(name)))
-		return nil, diag.List{m}
+		fix := fmt.Sprintf(`to pack it as it is, name it in raw(name = "...", srcs = [%q])`, labelIn(pkg, name).Name)
+		switch extension := path.Ext(name); extension {
+		case "":
+		case ".pak":
+			fix = "to leave a pak's assets out of another, name it in base"
+		default:
+			fix += fmt.Sprintf("\nto cook it, call importer([%q], RULE) in a .star file, and list that under importers in %s", extension, starlark.SettingsFile)
+		}
+		return nil, diag.List{about(name, "has no importer", fix)}
 	}
 	c := &ruleContext{builder: b, t: t, variant: v, label: labelIn(pkg, name), hint: s.hint, rule: rule, imported: &s.file}
 	return c.run()

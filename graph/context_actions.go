@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -28,6 +29,7 @@ var actionMethods = map[string]method{
 	"declare_file": (*ruleContext).declareFile, "declare_directory": (*ruleContext).declareFile,
 	"run": (*ruleContext).runCommand, "run_shell": (*ruleContext).runCommand,
 	"write": (*ruleContext).write, "cook": (*ruleContext).cook, "pack": (*ruleContext).pack,
+	"args": (*ruleContext).newArgs, "expand_template": (*ruleContext).expandTemplate,
 }
 
 func (actionsValue) Type() string        { return "actions" }
@@ -98,9 +100,9 @@ func (c *ruleContext) declareFile(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tupl
 		return nil, err
 	}
 	if name = norm.NFC.String(name); sibling != nil {
-		short, _ := sibling.Attr("short_path")
-		inside, ok := strings.CutPrefix("/"+path.Join(parentOf(string(short.(sl.String))), name), path.Join("/", c.label.Package))
-		if name = strings.TrimPrefix(inside, "/"); !ok {
+		var inside bool
+		name, inside = inPackage(path.Join(parentOf(sibling.short()), name), c.label.Package)
+		if !inside {
 			return nil, fmt.Errorf("%s: the sibling %s is in another package", b.Name(), sibling.path)
 		}
 	}
@@ -154,6 +156,28 @@ func (c *ruleContext) write(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl
 		s.data = []byte(content)
 	default:
 		return nil, fmt.Errorf("write: content: got %s, want string or bytes", content.Type())
+	}
+	return c.add(b, s, nil, sl.Tuple{output})
+}
+
+func (c *ruleContext) expandTemplate(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var template, output *fileValue
+	var substitutions *sl.Dict
+	s := spec{work: writeWork, kind: "Write"}
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "template", &template, "output", &output,
+		"substitutions?", &substitutions, "is_executable?", &s.executable); err != nil {
+		return nil, err
+	}
+	content, err := c.readFile(b, sl.Tuple{template}, nil)
+	if err != nil {
+		return nil, err
+	}
+	s.data = []byte(content.(sl.String))
+	if err := stringPairs(substitutions, func(from, to string) error {
+		s.data = bytes.ReplaceAll(s.data, []byte(from), []byte(to))
+		return nil
+	}); err != nil {
+		return nil, fmt.Errorf("expand_template: substitutions: %w", err)
 	}
 	return c.add(b, s, nil, sl.Tuple{output})
 }

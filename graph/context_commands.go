@@ -23,6 +23,7 @@ type command struct {
 func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var program, outputs, inputs, tools, arguments sl.Value
 	var env, requirements *sl.Dict
+	var shellEnv bool // Bazel's way to ask for a PATH. A command always has one, of its tools.
 	cmd := &command{ruleContext: c, spec: spec{work: commandWork, kind: "Run"}}
 	programParam := "executable"
 	if b.Name() == "run_shell" {
@@ -30,7 +31,7 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	}
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, "outputs", &outputs, programParam, &program, "inputs?", &inputs,
 		"tools?", &tools, "arguments?", &arguments, "mnemonic??", &cmd.spec.kind, "progress_message??", &cmd.spec.about,
-		"env??", &env, "execution_requirements??", &requirements); err != nil {
+		"env??", &env, "execution_requirements??", &requirements, "use_default_shell_env?", &shellEnv); err != nil {
 		return nil, err
 	}
 	for _, step := range []struct {
@@ -152,8 +153,12 @@ func (cmd *command) addArguments(arguments sl.Value) error {
 			cmd.spec.args = append(cmd.spec.args, string(v))
 		case *fileValue:
 			cmd.spec.args = append(cmd.spec.args, v.path)
+		case *programValue:
+			cmd.spec.args = append(cmd.spec.args, v.name())
+		case *argsValue:
+			cmd.spec.args = append(cmd.spec.args, v.words...)
 		default:
-			return diag.Errorf("", "item %d: got %s, want string or File", i, item.Type()).WithFix("use str()")
+			return diag.Errorf("", "item %d: got %s, want string, File or Args", i, item.Type()).WithFix("use str()")
 		}
 	}
 	return err
@@ -195,7 +200,10 @@ func (cmd *command) require(requirements *sl.Dict) error {
 			cmd.spec.network = true
 		case "no-cache":
 			cmd.spec.noCache = true
-		case "no-remote": // Every action runs on this machine.
+		case "no-remote", "no-remote-exec", "no-remote-cache": // Every action runs on this machine.
+		case "block-network": // It is blocked unless it is required.
+		case "local", "no-sandbox":
+			return diag.Errorf("", "no command can leave the sandbox with %q", name).WithFix("declare what it reads, in inputs or a tool's dirs")
 		case "timeout":
 			seconds, err := strconv.ParseUint(value, 10, 31)
 			if cmd.spec.timeout = time.Duration(seconds) * time.Second; err != nil {

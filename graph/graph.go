@@ -8,7 +8,8 @@
 //	   └──────────────────┴────▶ analysis ─▶ package, module, platform ─▶ path ─▶ folder
 //
 // An analysis also waits for the actions whose outputs its rule reads. nodes.go
-// lists the kinds, and each has a file of its own. [Build] is the way in.
+// lists the kinds, and each has a file of its own. [Build] is the way in, and
+// [Explain], [Query] and [Why] answer questions.
 package graph
 
 import (
@@ -38,6 +39,8 @@ type Options struct {
 
 	KeepGoing bool
 	Observer  Observer
+	// ListSources asks for a report's Sources and Wrote.
+	ListSources bool
 }
 
 // Request is what to build.
@@ -89,6 +92,9 @@ type Report struct {
 	Ran      []Step
 	Warnings diag.List
 	Errors   diag.List
+
+	Sources []Source // which include the outputs
+	Wrote   bool     // an output was replaced
 }
 
 // Packer is the format of paks. Its errors have no place.
@@ -105,7 +111,11 @@ type Packer interface {
 }
 
 // Base is a pak whose assets another leaves out.
-type Base interface{ Has(name string) bool }
+type Base interface {
+	Has(name string) bool
+	// Bases returns the names that its own bases had when it was built.
+	Bases() []string
+}
 
 // Entry is one asset of a pak.
 type Entry struct {

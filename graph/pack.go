@@ -3,8 +3,6 @@ package graph
 import (
 	"bytes"
 	"cmp"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -83,7 +81,9 @@ func (r *run) pack() (outcome, error) {
 			w.Text(ref.Mode)
 		})
 	}
+	r.makers = stored
 	for _, base := range baseContents {
+		r.makers = append(r.makers, base.node)
 		r.action.Inputs = append(r.action.Inputs, actions.Input{Path: "the base " + base.file.shortPath(), Blob: base.Blob})
 	}
 	var placement []byte
@@ -133,41 +133,6 @@ func encodePlacement(layout *Layout) []byte {
 		w.Int64(layout.Offsets[i])
 	}
 	return w
-}
-
-func (b *builder) readBases(t *memo.Task, files []file) (bases []Base, contents []content, err error) {
-	if contents, err = b.contents(t, files); err != nil {
-		return nil, nil, err
-	}
-	for _, c := range contents {
-		base, err := b.readBase(t, c)
-		if err != nil {
-			return nil, nil, placed(err, func(m *diag.Message) { m.File = c.file.shortPath() })
-		}
-		bases = append(bases, base)
-	}
-	return bases, contents, nil
-}
-
-func (b *builder) readBase(t *memo.Task, c content) (Base, error) {
-	if c.isPak() {
-		head, err := b.head(t, c.node)
-		if err != nil {
-			return nil, err
-		}
-		return b.Packer.ReadBase(c.file.shortPath(), io.NewSectionReader(bytes.NewReader(head), 0, c.Size))
-	}
-	paths, err := b.fetch(t, []content{c})
-	if err != nil {
-		return nil, err
-	}
-	f, err := os.Open(paths[0])
-	if err != nil {
-		return nil, cmp.Or(b.confirm([]content{c}, true), err)
-	}
-	defer f.Close()
-	base, err := b.Packer.ReadBase(c.file.shortPath(), io.NewSectionReader(f, 0, c.Size))
-	return base, cmp.Or(b.confirm([]content{c}, err != nil), err)
 }
 
 // cookAll makes the closure's assets, and returns them with the node that has the

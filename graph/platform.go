@@ -74,27 +74,17 @@ func (b *builder) computePlatform(t *memo.Task, r *wire.Reader) ([]byte, error) 
 	v := getVariant(r)
 	fields := sl.NewDict(16)
 	var chain []sl.Value
-	for next := v.platform; next != (starlark.Label{}); {
-		if slices.Contains(chain, sl.Value(next)) {
-			return nil, diag.Errorf("", "platform %s is its own base", next)
+	for l := v.platform; l != (starlark.Label{}); {
+		base, err := b.inheritFrom(t, l, fields)
+		if err == nil && slices.Contains(chain, sl.Value(l)) {
+			err = diag.Errorf("", "cycle: %s is its own base", l)
 		}
-		chain = append(chain, next)
-		info, err := b.platformInfo(t, next)
-		if err != nil {
+		if err != nil && len(chain) > 0 {
+			return nil, placed(err, func(m *diag.Message) { b.placeAtLabel(t, m, chain[len(chain)-1].(starlark.Label), "base") })
+		} else if err != nil {
 			return nil, err
 		}
-		own := next
-		next = starlark.Label{}
-		for _, name := range info.AttrNames() {
-			value, _ := info.Attr(name)
-			if base, _ := value.(sl.String); name != "base" {
-				inherit(fields, sl.String(name), value)
-			} else if base != "" {
-				if next, err = platformLabel(string(base), own.Package); err != nil {
-					return nil, err
-				}
-			}
-		}
+		chain, l = append(chain, l), base
 	}
 	config, err := b.config(t, v.config)
 	if err != nil {
@@ -106,6 +96,29 @@ func (b *builder) computePlatform(t *memo.Task, r *wire.Reader) ([]byte, error) 
 	_ = fields.SetKey(sl.String("name"), sl.String(v.platform.Name))
 	var w wire.Writer
 	return w, starlark.Codec{}.Put(&w, sl.Tuple{sl.String(v.config), sl.Tuple(chain), config, fields})
+}
+
+// inheritFrom gives fields those of a platform, and returns its base, or the zero label.
+func (b *builder) inheritFrom(t *memo.Task, l starlark.Label, fields *sl.Dict) (starlark.Label, error) {
+	info, err := b.platformInfo(t, l)
+	if err != nil {
+		return starlark.Label{}, err
+	}
+	var base string
+	for _, name := range info.AttrNames() {
+		if value, _ := info.Attr(name); name == "base" {
+			base, _ = sl.AsString(value)
+		} else {
+			inherit(fields, sl.String(name), value)
+		}
+	}
+	if base == "" {
+		return starlark.Label{}, nil
+	}
+	if pkg, err := b.pkg(t, l.Package); err == nil && b.interpreter.Stock().Find(base) == nil && pkg.Find(base) != nil {
+		return starlark.Label{Package: l.Package, Name: base}, nil
+	}
+	return platformLabel(base, l.Package)
 }
 
 // inherit gives fields a base's value, below any that it has.
@@ -134,9 +147,7 @@ func (b *builder) platformInfo(t *memo.Task, l starlark.Label) (*starlarkstruct.
 	if stock := b.interpreter.Stock(); l.Package == starlark.BuiltinPackage && stock.Find(l.Name) == nil {
 		var names []string
 		for _, target := range stock.Targets {
-			if !target.Manual {
-				names = append(names, target.Name)
-			}
+			names = append(names, target.Name)
 		}
 		m := diag.Errorf("", "no stock platform %q", l.Name).Suggest(l.Name, names)
 		m.Notes = []string{"there are " + strings.Join(names, ", ") + "; name one of your own by its label, as in //platforms:" + l.Name}
@@ -259,7 +270,7 @@ func (b *builder) platform(t *memo.Task, v variant) (*platform, error) {
 // attribute returns what the config or the platform gives to an attribute of a kind
 // of rule, and which of them does. A table named after the rule comes first.
 func (p *platform) attribute(kind, name string) (sl.Value, string) {
-	if name == "tags" || name == "asset_name" || name == "base" || name == "settings" || name[0] == '_' {
+	if name == "tags" || name == "asset_name" || name == "base" || name == "audio" || name == "settings" || name[0] == '_' {
 		return nil, ""
 	}
 	for i, layer := range p.layers {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/wire"
@@ -65,14 +67,11 @@ func (b *builder) subjects(t *memo.Task, folder string, texts []string) ([]subje
 		}
 	}
 	for _, text := range texts {
-		// ":name" means the package that the user is in, wherever in it that is.
-		from := folder
-		if strings.HasPrefix(text, ":") {
-			p, err := b.lookUp(t, folder)
-			failed.add(err)
-			from = p.pkg
+		text, err := b.absolute(t, folder, text)
+		if failed.add(err); err != nil {
+			continue
 		}
-		if pattern, ok := starlark.ParsePattern(text, from); ok {
+		if pattern, ok := starlark.ParsePattern(text, folder); ok {
 			labels, err := b.expand(t, pattern, func(*starlark.Target) bool { return true })
 			failed.add(err)
 			for _, l := range labels {
@@ -80,7 +79,7 @@ func (b *builder) subjects(t *memo.Task, folder string, texts []string) ([]subje
 			}
 			continue
 		}
-		l, err := starlark.ParseLabel(text, from)
+		l, err := starlark.ParseLabel(text, folder)
 		var s subject
 		if err == nil {
 			s, err = b.resolve(t, l, anyPackage, starlark.Label{})
@@ -90,6 +89,47 @@ func (b *builder) subjects(t *memo.Task, folder string, texts []string) ([]subje
 		}
 	}
 	return all, failed.err()
+}
+
+// absolute rewrites what a user typed in a folder so that it means the same in any.
+// As in Bazel, "sub:name" is in the package below, and ":all" is ":*" unless a
+// target has that name.
+func (b *builder) absolute(t *memo.Task, folder, text string) (string, error) {
+	text = norm.NFC.String(text)
+	if !strings.HasPrefix(text, "//") {
+		var err error
+		if text, err = b.fromFolder(t, folder, text); err != nil {
+			return "", err
+		}
+	}
+	if pkg, ok := strings.CutSuffix(text, ":all"); ok && strings.HasPrefix(pkg, "//") {
+		if p, err := b.pkg(t, pkg[2:]); err != nil || p.Find("all") == nil {
+			return pkg + ":*", nil
+		}
+	}
+	return text, nil
+}
+
+// fromFolder reads a relative label. A target's name belongs to the package that the
+// user is in, wherever in it that is, and a path starts from the folder.
+func (b *builder) fromFolder(t *memo.Task, folder, text string) (string, error) {
+	here, err := b.lookUp(t, folder)
+	if err != nil || strings.HasPrefix(text, ":") {
+		return "//" + here.pkg + text, err
+	}
+	whole := path.Join(folder, text)
+	if _, isPattern := starlark.ParsePattern(text, folder); isPattern || !starlark.IsPlainPath(whole) {
+		return text, nil
+	}
+	pkg, err := b.pkg(t, here.pkg)
+	if err != nil || pkg.Find(text) != nil {
+		return "//" + here.pkg + ":" + text, err
+	}
+	p, err := b.lookUp(t, whole)
+	if p.pkg == whole || p.kind == 0 && strings.Contains(text, ":") {
+		return "//" + whole, err
+	}
+	return labelIn(p.pkg, whole).String(), err
 }
 
 func (b *builder) computeRequest(t *memo.Task, r *wire.Reader) ([]byte, error) {

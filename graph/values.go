@@ -30,6 +30,14 @@ type fileValue struct {
 
 func (v *fileValue) generated() bool { return v.declared || !v.isSource() }
 
+// short is shortPath, which cannot tell a declared file from a source before it is sealed.
+func (v *fileValue) short() string {
+	if v.generated() {
+		return strings.TrimPrefix(v.path, generatedPrefix)
+	}
+	return v.path
+}
+
 func (*fileValue) Type() string            { return "File" }
 func (v *fileValue) String() string        { return "<file " + v.path + ">" }
 func (v *fileValue) Hash() (uint32, error) { return sl.String(v.path).Hash() }
@@ -47,10 +55,7 @@ func (v *fileValue) Attr(name string) (sl.Value, error) {
 	case "path":
 		return sl.String(v.path), nil
 	case "short_path":
-		if v.generated() {
-			return sl.String(strings.TrimPrefix(v.path, generatedPrefix)), nil
-		}
-		return sl.String(v.path), nil
+		return sl.String(v.short()), nil
 	case "basename":
 		return sl.String(path.Base(v.path)), nil
 	case "dirname":

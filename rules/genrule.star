@@ -10,7 +10,7 @@ def _one(files, variable, attribute):
     return _words(files)
 
 def _location(ctx, text, many):
-    label = Label(text)
+    label = ctx.label.relative(text)
     for out, file in zip(ctx.attr.outs, ctx.outputs.outs):
         if out == label:
             return _words([file])
@@ -86,8 +86,11 @@ def _genrule(ctx):
         outputs = ctx.outputs.outs,
         tools = ctx.attr.tools,
         mnemonic = "Genrule",
+        progress_message = ctx.attr.message or None,
         execution_requirements = requirements | ctx.attr.execution_requirements,
     )
+    if ctx.attr.executable and len(ctx.outputs.outs) != 1:
+        fail("executable = True needs exactly one file in outs")
 
 genrule = rule(
     implementation = _genrule,
@@ -103,6 +106,8 @@ genrule = rule(
 folder of outputs; and `$(@D)`, that of the one output. `$$` is a dollar sign.""",
         ),
         "tools": attr.tool_list(doc = "The programs that it runs: labels, or names on the user's PATH."),
+        "executable": attr.bool(doc = "Says that the one output is a program. Any one file can be a tool without it."),
+        "message": attr.string(doc = "What the progress bar shows while it runs."),
         "execution_requirements": attr.string_dict(doc = "As for `ctx.actions.run`. Their names may also be `tags`."),
     },
 )

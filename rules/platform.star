@@ -34,6 +34,8 @@ def _platform(ctx):
     fields = {name: getattr(ctx.attr, name) for name in _FIELDS}
     if not ctx.attr.base:
         fields.update({name: value for name, value in _ROOT.items() if fields[name] == None})
+    elif ctx.attr.base.startswith(":"):  # which an alias in another package would misread
+        fields["base"] = str(ctx.label.relative(ctx.attr.base))
     if fields["max_texture_size"] != None and fields["max_texture_size"] < 1:
         fail("max_texture_size must be at least 1")
     return [PlatformInfo(**fields)]

@@ -8,3 +8,8 @@ import "embed"
 //
 //go:embed *.star ASSETS
 var Files embed.FS
+
+// Platforms names the stock platforms, for those who have not evaluated Files.
+func Platforms() []string {
+	return []string{"android", "android-etc2", "ios", "linux", "macos", "web", "web-mobile", "windows"}
+}

@@ -4,7 +4,7 @@ def _tool(ctx):
     pin = ctx.attr.sha256
     if pin and (len(pin) != 64 or pin.lower().strip("0123456789abcdef")):
         fail("sha256 must be 64 hex digits")
-    return [ToolInfo(program = ctx.attr.program, dirs = ctx.attr.dirs, sha256 = pin)]
+    return [ToolInfo(program = ctx.attr.program or ctx.label.name.rpartition("/")[2], dirs = ctx.attr.dirs, sha256 = pin)]
 
 tool = rule(
     implementation = _tool,

@@ -50,7 +50,11 @@ func (d *declarations) target(thread *sl.Thread, r *Rule, kwargs []sl.Tuple) err
 		t.Name = norm.NFC.String(name)
 	}
 	if !IsPlainPath(t.Name) || t.Name == "*" || t.Name == "..." || isLabel(t.Name) || strings.Contains(t.Name, `\`) {
-		return d.errorAt(thread, r.Kind, "name", errorf("needs a name").WithFix(`write name = "...", with a word or a relative path`))
+		m := errorf("needs a name")
+		if t.Name != "" {
+			m = errorf("%q cannot be a target's name", t.Name)
+		}
+		return d.errorAt(thread, r.Kind, "name", m.WithFix(`write name = "...", with a word or a relative path`))
 	}
 	fail := func(attr string, err error) error {
 		return d.errorAt(thread, fmt.Sprintf("%s %q", r.Kind, t.Name), attr, err)
@@ -74,7 +78,7 @@ func (d *declarations) target(thread *sl.Thread, r *Rule, kwargs []sl.Tuple) err
 }
 
 func (d *declarations) setAttr(t *Target, r *Rule, name string, value sl.Value) (err error) {
-	if name == "name" || name == "visibility" && value == sl.None {
+	if name == "name" || name == "visibility" && value == sl.None || slices.Contains(bazelAttrs, name) && r.Attr(name) == nil {
 		return nil
 	}
 	if name == "visibility" {
@@ -104,6 +108,9 @@ func (d *declarations) addAttr(attrs *Attrs, r *Rule, name string, value sl.Valu
 	a, err := r.settable(name)
 	if err != nil {
 		return nil, nil, err
+	}
+	if _, chosen := value.(*selector); chosen && name == tagsAttr.Name {
+		return nil, nil, errorf("tags cannot use select")
 	}
 	if value, err = a.Convert(value, d.folder); err == nil {
 		err = attrs.Add(name, value)
@@ -135,16 +142,17 @@ func eachLabel(v sl.Value, visit func(Label)) {
 // add adds a target whose names are free, or says which attribute is at fault.
 func (d *declarations) add(t *Target, r *Rule) (attr string, err error) {
 	index := len(d.Targets)
-	for i, name := range slices.Concat([]string{t.Name}, t.Outputs) {
-		other, taken := d.byName[name]
-		switch {
-		case !taken || other == index && name == t.Name && !slices.Contains(t.Outputs[:i-1], name):
-			d.byName[name] = index
-		case other == index:
+	names := t.Outputs
+	if !slices.Contains(names, t.Name) { // A target may share its name with one of its outputs.
+		names = slices.Concat([]string{t.Name}, names)
+	}
+	for _, name := range names {
+		if other, taken := d.byName[name]; taken && other == index {
 			return "", fmt.Errorf("names the output %s twice", name)
-		default:
+		} else if taken {
 			return "name", errorf("the name %q is taken by %s", name, d.describe(other)).WithFix("rename one of them")
 		}
+		d.byName[name] = index
 	}
 	if !t.Renamed && len(t.Sources) == 1 && !r.Source.IsList() && d.Find(strings.TrimPrefix(t.Sources[0], d.folder+"/")) == nil {
 		key := cooked{r.ID, t.Sources[0]}
@@ -202,14 +210,16 @@ func packageBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl
 	if err != nil {
 		return nil, err
 	}
-	var value sl.Value
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "default_visibility", &value); err != nil {
+	var value, unused sl.Value
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "default_visibility??", &value, "default_testonly?", &unused, "default_deprecation?", &unused, "features?", &unused); err != nil {
 		return nil, err
 	}
 	if len(d.Targets) > 0 {
 		return nil, errorf("package must come before the targets")
 	}
-	d.visibility, err = parseVisibility(value, d.folder)
+	if value != nil {
+		d.visibility, err = parseVisibility(value, d.folder)
+	}
 	return sl.None, err
 }
 

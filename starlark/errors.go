@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"go.starlark.net/resolve"
@@ -54,13 +55,14 @@ func explain(err error, file string, names sl.StringDict) error {
 		if name, ok := strings.CutPrefix(m.Text, "undefined: "); ok && !strings.Contains(name, " ") {
 			m.WithFix("load it from a .star file, or define it above").Suggest(name, append(names.Keys(), sl.Universe.Keys()...))
 		}
+		advise(m)
 		return diag.List{m}
 	}
 	m := diag.From(err)
 	if e, ok := errors.AsType[*sl.EvalError](err); ok {
-		m.Text = strings.TrimPrefix(m.Text, "fail: ")
 		m.Text = strings.TrimPrefix(m.Text, "Starlark computation cancelled: ")
 		addStack(m, e.CallStack)
+		advise(m)
 	}
 	if m.File == "" {
 		m.File = file
@@ -71,22 +73,25 @@ func explain(err error, file string, names sl.StringDict) error {
 	return diag.List{m}
 }
 
-// addStack places a message in the innermost of the user's own frames, unless it
-// has a place, and lists the others.
+// addStack places a message in the innermost of the user's own frames, and lists
+// the others. One that has a place is at the outermost frame already, or at a file
+// that is no code.
 func addStack(m *diag.Message, stack sl.CallStack) {
-	for i := range stack {
-		frame := stack.At(i)
+	if m.File != "" {
+		if m.Line == 0 || len(stack) == 0 {
+			return
+		}
+		stack = stack[1:]
+	}
+	for _, frame := range slices.Backward(stack) {
 		switch file := frame.Pos.Filename(); {
 		case file == "<builtin>" || strings.HasPrefix(file, BuiltinPackage+"/"):
 		case m.File == "":
 			m.File, m.Line, m.Column = file, int(frame.Pos.Line), int(frame.Pos.Col)
-		case m.Line == 0 || m.File == file && i == len(stack)-1 && len(m.Notes) == 0 && frame.Name == "<toplevel>" && m.Line >= int(frame.Pos.Line):
+		case frame.Name == "<toplevel>":
+			m.Notes = append(m.Notes, fmt.Sprintf("by way of %s", frame.Pos))
 		default:
-			where := ", in " + frame.Name
-			if frame.Name == "<toplevel>" {
-				where = ""
-			}
-			m.Notes = append(m.Notes, fmt.Sprintf("by way of %s%s", frame.Pos, where))
+			m.Notes = append(m.Notes, fmt.Sprintf("by way of %s, in %s", frame.Pos, frame.Name))
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package starlark
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -168,6 +167,8 @@ func (in *Interpreter) readModule(file string, source []byte, host Host, names s
 		return nil, err
 	}
 	m := &Module{path: file, Importers: map[string]RuleID{}}
+	names = maps.Clone(names)
+	names["Label"] = sl.NewBuiltin("Label", labelBuiltin).BindReceiver(Label{Package: folder})
 	// A module takes no turn: those that load it wait while holding theirs.
 	m.globals, err = in.exec(nil, file, textfile.Decode(source), &evaluation{host: host, folder: folder, module: m}, names)
 	if err != nil {
@@ -240,10 +241,17 @@ func load(thread *sl.Thread, text string) (sl.StringDict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if path.Ext(l.Name) != ".star" || path.Base(l.Name) == "ASSETS.star" {
-		return nil, errors.New("only .star files other than ASSETS.star can be loaded")
+	switch {
+	case strings.HasPrefix(text, "@"):
+		return nil, errorf("cannot load %s: there are no other repositories", text).WithFix("the built-in rules need no load; copy any other file into the workspace")
+	case path.Ext(l.Name) != ".star" || path.Base(l.Name) == "ASSETS.star":
+		return nil, errorf("cannot load %s", text).WithFix("only .star files other than ASSETS.star can be loaded")
 	}
-	m, err := e.host.Load(l.Path())
+	name := l.Path()
+	if !strings.Contains(text, ":") && isLabel(text) {
+		name = l.Package // "//tools/rules.star" can only be a path.
+	}
+	m, err := e.host.Load(name)
 	if err != nil {
 		return nil, err
 	}

@@ -1,9 +1,11 @@
 package starlark
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"go.starlark.net/lib/json"
@@ -19,6 +21,9 @@ var packageFunctions = sl.StringDict{
 	"defaults":     sl.NewBuiltin("defaults", defaults),
 	"package":      sl.NewBuiltin("package", packageBuiltin),
 	"package_name": sl.NewBuiltin("package_name", packageName),
+	// Every file is public already, and a pak records no licences.
+	"exports_files": sl.NewBuiltin("exports_files", ignore),
+	"licenses":      sl.NewBuiltin("licenses", ignore),
 }
 
 // library is what every file has beside the language's own names.
@@ -31,6 +36,7 @@ var library = func() sl.StringDict {
 		"select":       sl.NewBuiltin("select", selectBuiltin),
 		"struct":       sl.NewBuiltin("struct", starlarkstruct.Make),
 		"Label":        sl.NewBuiltin("Label", labelBuiltin),
+		"fail":         sl.NewBuiltin("fail", fail),
 		"attr":         attrModule,
 		"json":         json.Module,
 		"math":         exactMath(),
@@ -40,7 +46,7 @@ var library = func() sl.StringDict {
 		"ToolInfo":     ToolInfo,
 		"PlatformInfo": PlatformInfo,
 	}
-	for _, name := range []string{"list", "tuple", "set", "bytes", "sorted", "reversed", "enumerate", "zip"} {
+	for _, name := range []string{"list", "tuple", "set", "bytes", "sorted", "reversed", "enumerate", "zip", "max", "min"} {
 		names[name] = bounded(sl.Universe[name].(*sl.Builtin))
 	}
 	maps.Copy(names, packageFunctions)
@@ -62,32 +68,73 @@ func exactMath() sl.Value {
 	return m
 }
 
-// maxItems is the longest sequence that can be copied at once. A range costs
-// nothing until it is, and an allocation that the system refuses ends the process
-// before any watchdog could speak.
+// maxItems is the longest range that can be copied or searched at once. A range
+// costs nothing until it is, and an allocation that the system refuses ends the
+// process before any watchdog could speak.
 const maxItems = 1 << 25
 
 func bounded(b *sl.Builtin) sl.Value {
 	return sl.NewBuiltin(b.Name(), func(thread *sl.Thread, _ *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
-		shortest := -1
-		for _, arg := range args {
-			if n := sl.Len(arg); n >= 0 && (shortest < 0 || n < shortest) {
-				shortest = n
-			}
+		given := args
+		if len(args) == 0 && len(kwargs) > 0 { // sorted takes its list by name too.
+			given = kwargs[0][1:]
 		}
-		if shortest > maxItems && args[0].Type() == "range" {
-			return nil, fmt.Errorf("%s: %d items are over the limit of %d", b.Name(), shortest, maxItems)
+		if len(given) > 0 && given[0].Type() == "range" && sl.Len(given[0]) > maxItems &&
+			!slices.ContainsFunc(given, func(v sl.Value) bool { return sl.Len(v) >= 0 && sl.Len(v) <= maxItems }) { // zip ends with the shortest.
+			return nil, fmt.Errorf("%s: %d items are over the limit of %d", b.Name(), sl.Len(given[0]), maxItems)
 		}
 		return b.CallInternal(thread, args, kwargs)
 	})
 }
 
-func labelBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
-	var text string
-	if err := sl.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &text); err != nil {
+func ignore(*sl.Thread, *sl.Builtin, sl.Tuple, []sl.Tuple) (sl.Value, error) { return sl.None, nil }
+
+// fail is Bazel's, which also takes msg, and attr for the attribute at fault.
+func fail(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var msg sl.Value
+	attr, sep := "", " "
+	if err := sl.UnpackArgs(b.Name(), nil, kwargs, "msg??", &msg, "attr??", &attr, "sep?", &sep); err != nil {
 		return nil, err
 	}
-	return ParseLabel(text, evaluationOf(thread).folder)
+	if msg != nil {
+		args = slices.Concat(sl.Tuple{msg}, args)
+	}
+	words := make([]string, len(args))
+	for i, arg := range args {
+		words[i] = str(arg)
+	}
+	message := cmp.Or(strings.Join(words, sep), "fail was called")
+	if attr != "" {
+		message = attr + ": " + message
+	}
+	return nil, errors.New(message)
+}
+
+// str is the language's function of that name.
+func str(v sl.Value) string {
+	if s, ok := v.(sl.String); ok {
+		return string(s)
+	}
+	return v.String()
+}
+
+// labelBuiltin is Label. Each .star file has it bound to its own package, so that a
+// label means the same whichever package calls the function that makes it.
+func labelBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var v sl.Value
+	if err := sl.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &v); err != nil {
+		return nil, err
+	}
+	if l, ok := v.(Label); ok {
+		return l, nil
+	} else if v.Type() != "string" {
+		return nil, fmt.Errorf("%s: got %s, want string", b.Name(), v.Type())
+	}
+	pkg := evaluationOf(thread).folder
+	if own, ok := b.Receiver().(Label); ok {
+		pkg = own.Package
+	}
+	return ParseLabel(str(v), pkg)
 }
 
 func toDict(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {

@@ -26,9 +26,12 @@ type Limits struct {
 }
 
 const (
-	defaultSteps  = 500_000_000
+	defaultSteps  = 100_000_000
 	defaultTime   = 30 * time.Second
-	defaultMemory = 2 << 30
+	defaultMemory = 1 << 30
+	// maxStack is far enough below Go's own limit, which ends the process with a
+	// trace, for a patrol to come first.
+	maxStack = 100 << 20
 
 	patrolEvery = 50 * time.Millisecond
 	// grace is how long stopped code has to notice.
@@ -68,7 +71,10 @@ func (in *Interpreter) run(turn *Turn, name string, e *evaluation, f func(*sl.Th
 		thread.Cancel(fmt.Sprintf("stopped after %d steps: does this loop end?", steps))
 	}
 	w := &in.watchdog
-	w.setup.Do(func() { w.Limits, w.running = in.Limits, map[*sl.Thread]*stretch{} })
+	w.setup.Do(func() {
+		w.Limits = Limits{Time: cmp.Or(in.Time, defaultTime), Memory: cmp.Or(in.Memory, defaultMemory), Abort: in.Abort}
+		w.running = map[*sl.Thread]*stretch{}
+	})
 	if turn != nil {
 		turns <- struct{}{}
 		*turn = Turn{w, thread}
@@ -106,7 +112,7 @@ type watchdog struct {
 // stretch is a thread's run since its last wait. It is nil until a patrol sees it.
 type stretch struct {
 	start   time.Time
-	heap    uint64
+	before  usage
 	stopped time.Time
 	reason  string
 }
@@ -117,7 +123,7 @@ func (w *watchdog) enter(thread *sl.Thread) {
 	w.running[thread] = nil
 	if !w.patrolling {
 		w.patrolling = true
-		go w.patrol(heapSize())
+		go w.patrol(measure())
 	}
 }
 
@@ -133,34 +139,54 @@ func (w *watchdog) isInterrupted() bool {
 	return w.interrupted
 }
 
-func heapSize() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+// usage is the whole process's memory, in bytes.
+type usage struct{ heap, stacks uint64 }
+
+func measure() usage {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	return usage{samples[0].Value.Uint64(), samples[1].Value.Uint64()}
 }
 
-func (w *watchdog) patrol(before uint64) {
+func (w *watchdog) patrol(before usage) {
 	for busy := true; busy; {
 		time.Sleep(patrolEvery)
-		heap := heapSize()
+		now := measure()
+		if w.suspects(now) {
+			runtime.GC() // Garbage is nobody's fault.
+			now = measure()
+		}
 		w.mu.Lock()
 		for thread, s := range w.running {
 			if s == nil {
-				s = &stretch{start: time.Now(), heap: before}
-				w.running[thread] = s
+				w.running[thread] = &stretch{start: time.Now(), before: before}
 			} else {
-				w.check(thread, s, heap)
+				w.check(thread, s, now)
 			}
 		}
-		before, busy = heap, len(w.running) > 0
+		before, busy = now, len(w.running) > 0
 		w.patrolling = busy
 		w.mu.Unlock()
 	}
 }
 
-func (w *watchdog) check(thread *sl.Thread, s *stretch, heap uint64) {
-	timeLimit, memoryLimit := cmp.Or(w.Time, defaultTime), cmp.Or(w.Memory, defaultMemory)
+// suspects reports whether any thread that still runs seems past the limit of memory.
+func (w *watchdog) suspects(now usage) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, s := range w.running {
+		if s != nil && s.reason == "" && now.heap > s.before.heap+w.Memory {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *watchdog) check(thread *sl.Thread, s *stretch, now usage) {
 	switch {
+	case now.stacks > s.before.stacks+maxStack && w.Abort != nil:
+		w.Abort(diag.Errorf(thread.Name, "a value holds itself, or is nested too deeply").WithFix("look for a list that is added to a struct or list inside it"))
+		return
 	case s.reason != "":
 		if time.Since(s.stopped) > grace && w.Abort != nil {
 			w.Abort(diag.Errorf(thread.Name, "%s", s.reason).WithFix("look for a huge range, list or string in it, or in the code that it calls"))
@@ -168,10 +194,10 @@ func (w *watchdog) check(thread *sl.Thread, s *stretch, heap uint64) {
 		return
 	case w.interrupted:
 		s.reason = "interrupted"
-	case time.Since(s.start) > timeLimit:
-		s.reason = fmt.Sprintf("stopped after running for %v", timeLimit)
-	case heap > s.heap+memoryLimit:
-		s.reason = fmt.Sprintf("stopped for taking over %d MiB of memory", memoryLimit>>20)
+	case time.Since(s.start) > w.Time:
+		s.reason = fmt.Sprintf("stopped after running for %v", w.Time)
+	case now.heap > s.before.heap+w.Memory:
+		s.reason = fmt.Sprintf("stopped for taking over %d MiB of memory", w.Memory>>20)
 	default:
 		return
 	}

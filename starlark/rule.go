@@ -43,9 +43,13 @@ func rule(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (s
 	r := &Rule{Kind: "rule", Attrs: []*Attr{tagsAttr, assetNameAttr}}
 	attrs := sl.NewDict(0)
 	var source, hint string
+	var unused sl.Value // Bazel needs to be told these, and abuild sees them in what is returned.
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, "implementation", &r.Implementation,
-		"attrs?", &attrs, "doc?", &r.Doc, "source?", &source, "hint?", &hint); err != nil {
+		"attrs?", &attrs, "doc?", &r.Doc, "source?", &source, "hint?", &hint, "executable?", &unused, "provides?", &unused); err != nil {
 		return nil, err
+	}
+	if f, ok := r.Implementation.(*sl.Function); ok && f.NumParams() == 0 {
+		return nil, errorf("rule: the implementation takes no parameter").WithFix("write def %s(ctx):", f.Name())
 	}
 	m, err := moduleOf(thread, b)
 	if err != nil {
@@ -57,6 +61,8 @@ func rule(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (s
 		switch {
 		case !isText || !isAttr:
 			return nil, errorf("rule: attrs has %s: %s", key, value).WithFix(`write a name and a type, as in "src": attr.label()`)
+		case name == "":
+			return nil, errorf("rule: an attribute's name is empty")
 		case name == "name" || name == "visibility" || name == "asset_name":
 			return nil, fmt.Errorf("rule: every rule has the attribute %q already", name)
 		}
@@ -92,6 +98,9 @@ func importer(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	if err != nil {
 		return nil, err
 	}
+	if one, ok := list.(sl.String); ok {
+		list = sl.Tuple{one}
+	}
 	extensions, err := Strings(list)
 	if err != nil {
 		return nil, fmt.Errorf("importer: extensions: %w", err)
@@ -100,7 +109,7 @@ func importer(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		return nil, errorf("importer: the rule has no attribute to take the file").WithFix(`give it "src": attr.label(allow_single_file = True)`)
 	}
 	for _, extension := range extensions {
-		m.Importers["."+strings.TrimPrefix(strings.ToLower(extension), ".")] = r.ID
+		m.Importers["."+strings.TrimLeft(strings.ToLower(extension), "*.")] = r.ID
 	}
 	return sl.None, nil
 }

@@ -26,7 +26,8 @@ type Conditions struct {
 
 func selectBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var choices *sl.Dict
-	if err := sl.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &choices); err != nil {
+	var noMatch string // Bazel's own words for an error, where ours say more
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "x", &choices, "no_match_error?", &noMatch); err != nil {
 		return nil, err
 	}
 	if choices.Len() == 0 {
@@ -43,6 +44,8 @@ func selectBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.
 			return nil, fmt.Errorf("select: a condition is a %s, want string", key.Type())
 		case value.Type() == "select":
 			return nil, errors.New("select: a choice cannot be another select")
+		case strings.HasPrefix(string(condition), "@"):
+			return nil, errorf("select: %s can never match", condition).WithFix(`write a platform such as "android", a tag such as "mobile", or "config:NAME"`)
 		case condition == "//conditions:default":
 			condition = defaultCondition
 		case isLabel(string(condition)):

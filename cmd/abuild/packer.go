@@ -7,6 +7,7 @@ import (
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/compress"
+	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -52,6 +53,7 @@ func (packer) Prepare(options, platform []byte) (prepared []byte, cooker string,
 
 type basePak struct {
 	name    string
+	options pak.Options
 	entries []pak.Entry
 	names   map[pak.ID]string
 }
@@ -62,12 +64,17 @@ func (packer) ReadBase(name string, file *io.SectionReader) (graph.Base, error) 
 		return nil, err
 	}
 	base := &basePak{name: name, names: map[pak.ID]string{}}
+	if base.options, err = r.Options(); err != nil {
+		return nil, err
+	}
 	base.entries, err = r.Entries()
 	for _, e := range base.entries {
 		base.names[e.ID] = e.Name
 	}
 	return base, err
 }
+
+func (b *basePak) Bases() []string { return b.options.Bases }
 
 // Has leaves another name with the same ID for Lay to refuse.
 func (b *basePak) Has(name string) bool {
@@ -82,7 +89,12 @@ func (packer) Lay(prepared []byte, assets []graph.Entry, bases []graph.Base) (*g
 	}
 	var inBases []pak.Entry
 	for _, base := range bases {
-		o.Bases, inBases = append(o.Bases, base.(*basePak).name), append(inBases, base.(*basePak).entries...)
+		base := base.(*basePak)
+		if base.options.BigEndian != o.BigEndian {
+			return nil, diag.Errorf("", "the base %s was built for %s, whose byte order is not that of %s", base.name, base.options.Platform, o.Platform).
+				WithFix("choose each platform's own base with select")
+		}
+		o.Bases, inBases = append(o.Bases, base.name), append(inBases, base.entries...)
 	}
 	entries := make([]pak.Entry, len(assets))
 	for i := range assets {

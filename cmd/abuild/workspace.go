@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -39,6 +41,7 @@ type flags struct {
 	memory    sizeFlag
 	timeout   timeFlag
 	sandbox   sandboxFlag
+	trace     string
 }
 
 func (f *flags) define(set *pflag.FlagSet) {
@@ -52,6 +55,7 @@ func (f *flags) define(set *pflag.FlagSet) {
 	set.Var(&f.cacheSize, "cache-size", "evict what was used least recently past this (default 50 GiB)")
 	set.Var(&f.memory, "memory", "hold the cooks that run at once to this (default: half of the machine's)")
 	set.Var(&f.timeout, "timeout", "stop an action that runs for longer (default 1h)")
+	set.StringVar(&f.trace, "trace", "", "write a timeline of the build to `FILE`, for Perfetto")
 	set.Var(&f.sandbox, "sandbox", "what commands can see")
 }
 
@@ -102,6 +106,7 @@ type workspace struct {
 	root     string
 	folder   string // where in it the user is, with slashes
 	settings *settings.Settings
+	applied  map[string]settings.Value // the flags whose values came from there
 }
 
 // openWorkspace finds the workspace, and gives its settings to the flags that the
@@ -114,7 +119,7 @@ func (a *app) openWorkspace(verb *cobra.Command) (*workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &workspace{}
+	w := &workspace{applied: map[string]settings.Value{}}
 	if w.root, err = settings.FindRoot(dir); err != nil {
 		return nil, err
 	}
@@ -145,14 +150,35 @@ func (w *workspace) apply(set *pflag.FlagSet, names []string) error {
 			continue
 		}
 		text := value.Text
-		if name == "cache-dir" || name == "trace" {
+		switch name {
+		case "cache-dir", "trace":
 			text = w.hostPath(text)
+		case "platform": // A label there starts from the root, wherever the user is.
+			text = strings.ReplaceAll(","+text, ",:", ",//:")[1:]
 		}
-		if err := set.Lookup(name).Value.Set(text); err != nil {
+		flag := set.Lookup(name).Value
+		err := flag.Set(text)
+		if n, notNumber := strconv.Atoi(text); flag.Type() == "int" && (notNumber != nil || n < 0) {
+			err = fmt.Errorf("%q is not a count", text)
+		} else if flag.Type() == "bool" && err != nil {
+			err = fmt.Errorf("%q is neither true nor false", text)
+		}
+		if err != nil {
 			return value.Errorf("%s: %v", strings.ReplaceAll(name, "-", "_"), err)
 		}
+		w.applied[name] = value
 	}
 	return nil
+}
+
+// blame puts an error in a flag's value at the setting that gave it, or else at the call.
+func (w *workspace) blame(flag string, m *diag.Message) error {
+	value, ok := w.applied[flag]
+	if !ok {
+		return wrongCall{m}
+	}
+	m.File, m.Line = value.File, value.Line
+	return m
 }
 
 // hostPath reads a path of a settings file.
@@ -209,7 +235,19 @@ func (a *app) engine(w *workspace, observer graph.Observer) (graph.Options, erro
 }
 
 func (a *app) request(w *workspace, labels []string) (graph.Request, error) {
-	r := graph.Request{Package: w.folder, Labels: labels, Platforms: a.platforms, Config: a.config}
+	r := graph.Request{Package: w.folder, Labels: labels, Config: a.config}
+	for _, name := range a.platforms {
+		name = strings.TrimSpace(name)
+		if stock := rules.Platforms(); !strings.HasPrefix(name, ":") && !strings.HasPrefix(name, "//") && !slices.Contains(stock, name) {
+			m := diag.Errorf("", "no stock platform %q", name).Suggest(name, stock)
+			m.Notes = []string{"there are " + strings.Join(stock, ", "), "name one of your own by its label, as in //platforms:" + cmp.Or(name, "NAME")}
+			return r, w.blame("platform", m)
+		}
+		r.Platforms = append(r.Platforms, name)
+	}
+	if names := w.settings.ConfigNames(); a.config != "" && !slices.Contains(names, a.config) {
+		return r, w.blame("config", diag.Errorf("", "no config %q", a.config).WithFix("add a [config.%s] table to abuild.toml", a.config).Suggest(a.config, names))
+	}
 	if len(r.Platforms) == 0 {
 		r.Platforms = []string{cmp.Or(map[string]string{"darwin": "macos", "windows": "windows"}[runtime.GOOS], "linux")}
 	}

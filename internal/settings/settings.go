@@ -85,7 +85,8 @@ func (s *Settings) add(file, text string, flags []string) error {
 		if e, ok := errors.AsType[toml.ParseError](err); ok {
 			m.Line, m.Column, m.Text = e.Position.Line, e.Position.Col, e.Message
 		}
-		if line := strings.Split(text+"\n", "\n")[min(max(m.Line-1, 0), strings.Count(text, "\n"))]; strings.ContainsAny(line, "“”‘’") {
+		lines := strings.Split(text, "\n")
+		if line := lines[min(max(m.Line, 1), len(lines))-1]; strings.ContainsAny(line, "“”‘’") {
 			m.Fix = `type a straight " in place of each curly quote`
 		} else if strings.Contains(line, `\`) {
 			m.Fix = `write a path with / or in single quotes: 'C:\tools'`
@@ -121,17 +122,15 @@ func (s *Settings) set(at Value, key string, value any, flags []string) (err err
 		if !isTable {
 			return errors.New("want a table: [tools], and then lines such as blender = \"/opt/blender/blender\"")
 		}
-		for name, program := range table {
-			path, ok := program.(string)
-			if s.Tools[name] = path; !ok {
-				return fmt.Errorf("%s must be a path in quotes", name)
-			}
-		}
+		return s.addTools("", table)
 	case key == "importers":
 		var more []string
 		more, err = texts(value)
 		s.Importers = append(s.Importers, more...)
 	case key == "version":
+		if _, isText := value.(string); !isText {
+			return errors.New(`want a version in quotes, such as "1.10.0"`)
+		}
 		at.Text, err = flagText(value)
 		s.Version = at
 	case key == "default-config": // TOML cannot have both a config and a table of them.
@@ -148,6 +147,23 @@ func (s *Settings) set(at Value, key string, value any, flags []string) (err err
 		return diag.Errorf("", "no such setting").WithFix("there are %s", strings.Join(known, ", ")).Suggest(key, known)
 	}
 	return err
+}
+
+// addTools takes TOML's reading of python3.11 = "...", a table, as the name it is.
+func (s *Settings) addTools(prefix string, table map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		switch program := table[name].(type) {
+		case string:
+			s.Tools[prefix+name] = program
+		case map[string]any:
+			if err := s.addTools(prefix+name+".", program); err != nil {
+				return err
+			}
+		default:
+			return diag.Errorf("", "%s%s must be a path in quotes", prefix, name).WithFix("any other setting goes above the first [table]")
+		}
+	}
+	return nil
 }
 
 var configName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
@@ -182,6 +198,9 @@ func merge(into, from map[string]any) {
 		}
 	}
 }
+
+// ConfigNames returns the names of the configs, sorted.
+func (s *Settings) ConfigNames() []string { return slices.Sorted(maps.Keys(s.configs)) }
 
 // Configs returns each config as a JSON object.
 func (s *Settings) Configs() map[string][]byte {

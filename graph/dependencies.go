@@ -1,0 +1,141 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	sl "go.starlark.net/starlark"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/starlark"
+)
+
+// resolveLabels turns each label into the Target, Reference or File that a rule sees.
+func (c *ruleContext) resolveLabels() error {
+	var targets []*targetValue
+	var attrs []string
+	var nodes []*memo.Node
+	for i, a := range c.rule.Attrs {
+		value := c.values.items[i]
+		if a.Item < starlark.Output || value == sl.None {
+			continue
+		}
+		var matched []sl.Value
+		value, err := a.MapItems(value, func(item sl.Value) (sl.Value, error) {
+			l, isLabel := item.(starlark.Label)
+			switch {
+			case a.Item == starlark.Output:
+				return c.declare(l.Name, false)
+			case !isLabel && a.Item == starlark.Reference:
+				links, err := c.expandLinks(string(item.(sl.String)))
+				matched = append(matched, links...)
+				return sl.None, placeLater(err, a.Name, "")
+			case !isLabel:
+				return item, nil
+			}
+			from := c.label.Package
+			if strings.HasPrefix(a.Name, "_") {
+				from = anyPackage // The rule's author chose it.
+			}
+			s, err := c.resolve(c.t, l, from, c.label)
+			switch {
+			case err != nil:
+				return nil, placeLater(err, a.Name, l.Name)
+			case a.Item == starlark.Reference:
+				return &linkValue{link: link{subject: s}}, nil
+			}
+			c.record.inputs = append(c.record.inputs, s)
+			if !s.isTarget() {
+				return sourceTarget(s.file), nil
+			}
+			targets, attrs = append(targets, &targetValue{subject: s}), append(attrs, a.Name)
+			nodes = append(nodes, c.analysisOf(c.variant, s))
+			return targets[len(targets)-1], nil
+		})
+		if err != nil {
+			return err
+		}
+		if a.Item == starlark.Reference {
+			items, _ := starlark.Items(value)
+			value = sl.NewList(append(slices.DeleteFunc(items, func(v sl.Value) bool { return v == sl.None }), matched...))
+		}
+		c.values.items[i] = value
+	}
+	errs := c.t.NeedAll(nodes)
+	for i, err := range errs {
+		errs[i] = c.place(placeLater(worded(err), attrs[i], targets[i].subject.label.Name))
+	}
+	if errs != nil {
+		return joined(errs)
+	}
+	for i, target := range targets {
+		target.analysis = decodeAnalysis(nodes[i].Value())
+	}
+	return nil
+}
+
+func placeLater(err error, attr, text string) error {
+	if err == nil {
+		return nil
+	}
+	return attrError{err, attr, text}
+}
+
+func (c *ruleContext) expandLinks(text string) ([]sl.Value, error) {
+	pattern, _ := starlark.ParsePattern(text, "")
+	labels, err := c.expand(c.t, pattern, func(t *starlark.Target) bool { return t.VisibleTo(c.label.Package) })
+	var links []sl.Value
+	for _, l := range labels {
+		if l != c.label {
+			links = append(links, &linkValue{link: link{subject: subject{label: l}, matched: true}})
+		}
+	}
+	return links, err
+}
+
+// eachTarget visits the dependencies in an attribute's value.
+func eachTarget(a *starlark.Attr, value sl.Value, visit func(*targetValue) error) error {
+	if a.Item != starlark.Dependency && a.Item != starlark.Tool || value == sl.None {
+		return nil
+	}
+	_, err := a.MapItems(value, func(item sl.Value) (sl.Value, error) {
+		if target, ok := item.(*targetValue); ok {
+			return item, visit(target)
+		}
+		return item, nil
+	})
+	return err
+}
+
+func (c *ruleContext) checkDependencies(a *starlark.Attr, value sl.Value) error {
+	if !a.SingleFile && !a.Executable && a.Extensions == nil && a.Providers == nil {
+		return nil
+	}
+	return eachTarget(a, value, func(target *targetValue) error {
+		fail := func(format string, args ...any) error {
+			return attrError{fmt.Errorf(a.Name+": "+format, args...), a.Name, target.label().Name}
+		}
+		for _, p := range a.Providers {
+			if _, found, _ := target.Get(p); !found {
+				return fail("%s has no provider %s", target.subject, p.Name())
+			}
+		}
+		if a.Executable && target.executable() == nil {
+			return fail("%s is not a tool, and gives no one file to run", target.subject)
+		}
+		files := target.analysis.defaultFiles()
+		if a.SingleFile && len(files) != 1 && findProvider(target.all(), starlark.ToolInfo) == nil {
+			return fail("%s gives %d files, want one", target.subject, len(files))
+		}
+		for _, f := range files {
+			ends := func(extension string) bool {
+				return strings.HasSuffix(strings.ToLower(f.path), strings.ToLower(extension))
+			}
+			if a.Extensions != nil && c.imported == nil && !f.isDir && !slices.ContainsFunc(a.Extensions, ends) {
+				return fail("%s does not end in %s", f.shortPath(), strings.Join(a.Extensions, " or "))
+			}
+		}
+		return nil
+	})
+}
