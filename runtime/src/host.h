@@ -8,7 +8,7 @@
 #include "abuild.h"
 
 #if defined(__GNUC__) && !defined(_WIN32)
-#define ABI_PRINTF(at) __attribute__((format(printf, at, at + 1)))
+#define ABI_PRINTF(at) __attribute__((format(printf, (at), (at) + 1)))
 #else
 #define ABI_PRINTF(at)
 #endif
