@@ -187,7 +187,7 @@ func (b *builder) build(key memo.Key) error {
 		summary = b.report.summary()
 	}
 	// The outputs are right whether or not the next build is quick.
-	if err := errors.Join(b.save(snapshot, root, summary), b.tendCache(snapshot, root)); err != nil {
+	if err := errors.Join(snapshot.Save(b.Runner.Temp, root, summary), b.tendCache(snapshot, root)); err != nil {
 		b.report.Warnings = append(b.report.Warnings, diag.Errorf("", "cannot update the cache: %v", err))
 	}
 	return err
@@ -223,23 +223,6 @@ func (r *Report) summary() []byte {
 func (r *Report) setSummary(summary []byte) {
 	reader := wire.NewReader(summary)
 	r.Outputs, r.Total, r.Warnings = decodeOutputs(reader), reader.Int(), wire.Get(reader, getMessage)
-}
-
-func (b *builder) save(snapshot *memo.Snapshot, root *memo.Node, summary []byte) error {
-	if !snapshot.Changed() && b.graph.Summary(root.Key()) != nil {
-		return nil
-	}
-	f, err := b.Runner.Temp()
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(snapshot.Save(f, root, summary), f.Close()); err != nil {
-		return err
-	}
-	// Renaming over a file makes ext4 write the new one out at once, to be safe from
-	// a power cut. The checksums see to that.
-	_ = os.Remove(b.graph.File)
-	return os.Rename(f.Name(), b.graph.File)
 }
 
 // A build that takes a result from the saved graph does not tell the cache. So that

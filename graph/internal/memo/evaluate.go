@@ -118,7 +118,7 @@ func (g *Graph) refresh(n *Node) {
 
 // confirm reports whether all of a suspect node's inputs are as it saw them.
 func (g *Graph) confirm(n *Node) bool {
-	since := g.saved.records[n.index].confirmedAt
+	since := g.saved.record(n.index).confirmedAt
 	var pending []*Node
 	edges := g.saved.edgesOf(n.index)
 	for i, e := range edges {
@@ -126,7 +126,7 @@ func (g *Graph) confirm(n *Node) bool {
 		case e&weak != 0:
 		case g.status[index] != current:
 			pending = append(pending, g.load(index))
-		case g.saved.records[index].changedAt > since:
+		case g.saved.record(index).changedAt > since:
 			return false
 		}
 		if len(pending) == 0 || i+1 < len(edges) && edges[i+1]&together != 0 {

@@ -8,7 +8,7 @@
 // in the order in which it first asked for them, so it never evaluates what it
 // would no longer ask for. It computes again only if one has a new value.
 //
-// Open and Evaluate are the life of a build; Task is what Compute sees; file.go
+// Open and Evaluate are the life of a build; Task is what Compute sees; saved.go
 // has the saved form.
 package memo
 
@@ -203,13 +203,13 @@ func (g *Graph) SavedDetail(id ID) []byte {
 	return r.detail
 }
 
-func (g *Graph) isSaved(index uint32) bool { return int(index) < len(g.saved.records) }
+func (g *Graph) isSaved(index uint32) bool { return int(index) < len(g.saved.flags) }
 
 func (g *Graph) load(index uint32) *Node {
 	if n := g.loaded[index].Load(); n != nil {
 		return n
 	}
-	record := &g.saved.records[index]
+	record := g.saved.record(index)
 	n := &Node{id: record.id, index: index, changedAt: record.changedAt}
 	n.key, n.result = g.saved.contents(index)
 	if g.status[index] == current {

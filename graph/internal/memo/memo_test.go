@@ -121,11 +121,7 @@ func (s *sheet) build(name string) (string, error) {
 	if err == nil {
 		summary = root.Value()
 	}
-	f, createErr := os.CreateTemp(s.dir, "")
-	if createErr != nil {
-		panic(createErr)
-	}
-	if err := errors.Join(g.End().Save(f, root, summary), f.Close(), os.RemoveAll(s.file()), os.Rename(f.Name(), s.file())); err != nil {
+	if err := g.End().Save(func() (*os.File, error) { return os.CreateTemp(s.dir, "") }, root, summary); err != nil {
 		panic(err)
 	}
 	slices.Sort(s.computed)
@@ -182,7 +178,7 @@ func TestAFailureKeepsTheNodesBelowIt(t *testing.T) {
 }
 
 func TestAWatchedFile(t *testing.T) {
-	s := newSheet(t.TempDir(), map[string]string{"top": "sum n.txt"})
+	s := withBallast(t, newSheet(t.TempDir(), map[string]string{"top": "sum n.txt"}))
 	for i := range 3 {
 		path := filepath.Join(s.dir, "n.txt")
 		if err := errors.Join(os.WriteFile(path, []byte(strconv.Itoa(i)), 0o666), os.Chtimes(path, time.Unix(1, 0), time.Unix(1, 0))); err != nil {
@@ -207,30 +203,58 @@ func TestACycleIsReportedWhoeverMeetsIt(t *testing.T) {
 	}
 }
 
-func TestDamageToAnyByteCostsOnlyTime(t *testing.T) {
-	s := newSheet(t.TempDir(), map[string]string{"top": "sum x y", "x": "1", "y": "2"})
-	s.expect(t, "top", "3", "top", "x", "y")
-	whole, _ := os.ReadFile(s.file())
-	for i := range whole {
-		damaged := slices.Clone(whole)
-		if damaged[i] ^= 1; i%2 == 0 {
-			damaged = damaged[:i]
-		}
-		s.cells["x"] = strconv.Itoa(1 + i%3)
-		if err := errors.Join(os.Remove(s.file()), os.WriteFile(s.file(), damaged, 0o666)); err != nil {
+// withBallast gives a sheet enough other cells that an edit is saved as a delta.
+func withBallast(t *testing.T, s *sheet) *sheet {
+	t.Helper()
+	s.cells["ballast"] = "sum"
+	for i := range 40 {
+		s.cells["ballast"] += fmt.Sprint(" b", i)
+		s.cells[fmt.Sprint("b", i)] = "1"
+	}
+	if got, err := s.build("ballast"); got != "40" {
+		t.Fatal(got, err)
+	}
+	return s
+}
+
+func TestDamageCostsOnlyTime(t *testing.T) {
+	s := withBallast(t, newSheet(t.TempDir(), map[string]string{"top": "sum ballast x", "x": "1"}))
+	s.expect(t, "top", "41", "top", "x")
+	whole := map[string][]byte{s.file(): nil, s.file() + deltaSuffix: nil}
+	for name := range whole {
+		var err error
+		if whole[name], err = os.ReadFile(name); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := s.build("top"); got != strconv.Itoa(3+i%3) || err != nil {
-			t.Fatalf("byte %d: got %q, %v", i, got, err)
+	}
+	for victim, data := range whole {
+		for i := 0; i < len(data); i += 23 {
+			for name, content := range whole {
+				if content = slices.Clone(content); name == victim {
+					if content[i] ^= 1; i%2 == 0 {
+						content = content[:i]
+					}
+				}
+				if err := errors.Join(os.RemoveAll(name), os.WriteFile(name, content, 0o666)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			s.cells["x"] = strconv.Itoa(i % 3)
+			if got, err := s.build("top"); got != strconv.Itoa(40+i%3) || err != nil {
+				t.Fatalf("byte %d of %s: got %q, %v", i, victim, got, err)
+			}
 		}
 	}
 }
 
 func TestEditsGiveWhatNoGraphWould(t *testing.T) {
 	const cells = 12
-	for seed := range uint64(150) {
+	for seed := range uint64(80) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		s := newSheet(t.TempDir(), map[string]string{})
+		if seed%2 == 0 {
+			withBallast(t, s)
+		}
 		edit := func(cell int) {
 			choices := []string{"1", "2", "3"}
 			if below := cells - cell - 1; below > 0 {

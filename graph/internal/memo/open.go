@@ -23,7 +23,9 @@ func Open(ctx context.Context, o Options) *Graph {
 			}
 		}
 	})
-	g.moved = g.probe()
+	for _, l := range g.saved.layers() {
+		g.moved = append(g.moved, g.probe(l)...)
+	}
 	wg.Wait()
 	g.moved = append(g.moved, ambient...)
 	return g
@@ -48,9 +50,9 @@ func (g *Graph) Summary(root Key) []byte {
 }
 
 // probe returns the nodes that watch a file whose stamp has moved.
-func (g *Graph) probe() (moved []uint32) {
+func (g *Graph) probe(l *layer) (moved []uint32) {
 	const piece = 512
-	watches := g.saved.watches
+	watches := l.watches
 	var next atomic.Int64
 	var mu sync.Mutex
 	var wg sync.WaitGroup
@@ -60,7 +62,7 @@ func (g *Graph) probe() (moved []uint32) {
 			defer prober.Close()
 			for start := int(next.Add(piece)) - piece; start < len(watches); start = int(next.Add(piece)) - piece {
 				for i := start; i < min(start+piece, len(watches)); i++ {
-					if w := &watches[i]; prober.Of(g.saved.path(w)) != w.stamp {
+					if w := &watches[i]; g.saved.holds(l, w) && prober.Of(l.path(w)) != w.stamp {
 						mu.Lock()
 						moved = append(moved, w.node)
 						mu.Unlock()
@@ -78,15 +80,15 @@ func (g *Graph) probe() (moved []uint32) {
 func (g *Graph) Begin() *Task {
 	if !g.saved.openBody() {
 		g.saved.close()
-		g.saved, g.moved = &savedGraph{}, nil
+		g.moved = nil
 	}
-	n := len(g.saved.records)
+	n := len(g.saved.flags)
 	g.revision = g.saved.revision + 1
 	g.count.Store(uint32(n))
 	g.loaded = make([]atomic.Pointer[Node], n)
 	g.status = make([]status, n)
 	for i := range g.status {
-		g.status[i] = g.saved.records[i].status
+		g.status[i] = g.saved.flags[i] &^ replaced
 	}
 	if len(g.moved) > 0 {
 		g.touched.Store(true)
@@ -104,7 +106,7 @@ func (g *Graph) changed() (changed []uint32) {
 			continue
 		}
 		g.status[index] = stale
-		if kind := g.saved.records[index].kind; g.Cheap(kind) || g.Ambient(kind) {
+		if kind := g.saved.record(index).kind; g.Cheap(kind) || g.Ambient(kind) {
 			cheap = append(cheap, g.load(index))
 		} else {
 			changed = append(changed, index)
@@ -126,17 +128,19 @@ func (g *Graph) spread(queue []uint32) {
 		return
 	}
 	s := g.saved
-	starts := make([]uint32, len(s.records)+1)
-	for _, e := range s.edges {
-		if e&weak == 0 {
-			starts[e.index()]++
+	starts := make([]uint32, len(s.flags)+1)
+	for i := range s.flags {
+		for _, e := range s.edgesOf(uint32(i)) {
+			if e&weak == 0 {
+				starts[e.index()]++
+			}
 		}
 	}
-	for i := range s.records {
+	for i := range s.flags {
 		starts[i+1] += starts[i]
 	}
-	users := make([]uint32, starts[len(s.records)])
-	for i := range s.records {
+	users := make([]uint32, starts[len(s.flags)])
+	for i := range s.flags {
 		for _, e := range s.edgesOf(uint32(i)) {
 			if e&weak == 0 {
 				starts[e.index()]--

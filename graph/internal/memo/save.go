@@ -3,47 +3,125 @@ package memo
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"math/bits"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
 )
 
-// maxRoots is how many different requests keep their nodes.
-const maxRoots = 32
+const (
+	// maxRoots is how many different requests keep their nodes.
+	maxRoots = 32
+	// A delta may grow to one part in maxDelta of its base.
+	maxDelta = 4
+)
 
-// Changed reports whether there is anything new to save.
-func (s *Snapshot) Changed() bool { return s.touched.Load() }
-
-// Save writes the nodes that root and other recent roots rest on, to be renamed
-// over the graph's file. Summary gives summary back for as long as nothing moves.
-func (s *Snapshot) Save(f *os.File, root *Node, summary []byte) error {
-	w := &saver{Snapshot: s}
-	w.roots = []savedRoot{{root.id, root.index, summary}}
+// Save keeps the nodes that root and other recent roots rest on. Summary gives summary
+// back for as long as nothing moves. temp makes a file on the graph's file system.
+func (s *Snapshot) Save(temp func() (*os.File, error), root *Node, summary []byte) error {
+	if !s.touched.Load() && s.Summary(root.key) != nil {
+		return nil
+	}
+	w := &saver{Snapshot: s, roots: []savedRoot{{root.id, root.index, summary}}}
 	for _, r := range s.saved.roots {
+		if s.status[r.index] != current {
+			r.summary = nil
+		}
 		if r.id != root.id && len(w.roots) < maxRoots {
 			w.roots = append(w.roots, r)
 		}
 	}
-	w.number()
-	return w.write(f)
+	name, salt := s.File+deltaSuffix, s.saved.base.header.sum
+	if w.isDelta = w.planDelta(); !w.isDelta {
+		name, salt = s.File, s.Salt
+		w.planBase()
+	}
+	f, err := temp()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(w.write(f, salt), f.Close()); err != nil {
+		return err
+	}
+	// Renaming over a file makes ext4 write the new one out at once, to be safe from a
+	// power cut. The checksums see to that.
+	_, _ = os.Remove(s.File+deltaSuffix), os.Remove(name)
+	_ = os.Chtimes(s.File, time.Now(), time.Now()) // The base is in use for as long as a delta is.
+	return os.Rename(f.Name(), name)
 }
 
+// saver writes one layer.
 type saver struct {
 	*Snapshot
 	roots   []savedRoot
+	isDelta bool
+	order   []uint32 // the indexes of the nodes whose records it holds
+	// A base drops the nodes that no root leads to, and numbers the rest again.
 	kept    []bool
-	order   []uint32 // the kept nodes' indexes
-	renamed []uint32 // by index: the index in the new file
-	ambient []savedAmbient
+	renamed []uint32
 }
 
-// number keeps the nodes' order, so that most data is copied in long runs.
-func (w *saver) number() {
+func (w *saver) keeps(index uint32) bool { return w.isDelta || w.kept[index] }
+
+func (w *saver) newIndex(index uint32) uint32 {
+	if w.isDelta {
+		return index
+	}
+	return w.renamed[index]
+}
+
+// rewritten returns the node if its data is not what was saved.
+func (w *saver) rewritten(index uint32) *Node {
+	if n := w.nodes[index]; n != nil && (n.fresh != nil || !w.isSaved(index)) {
+		return n
+	}
+	return nil
+}
+
+// recordOf returns a node's record, but for where its data and edges go.
+func (w *saver) recordOf(index uint32) (r record) {
+	if n := w.rewritten(index); n != nil {
+		r = record{id: n.id, kind: n.key[0], changedAt: n.changedAt}
+		for i, part := range n.parts() {
+			r.sizes[i] = uint32(len(part))
+		}
+	} else {
+		r = *w.saved.record(index)
+	}
+	if r.edgeCount = uint32(len(w.edgesOf(index))); w.statusOf(index) == current {
+		r.confirmedAt = w.revision
+	}
+	return r
+}
+
+func (n *Node) parts() [4][]byte {
+	return [4][]byte{n.key, n.result.value, n.result.detail, n.result.note}
+}
+
+// planDelta reports whether a delta will do. It need not hold a node that was only
+// confirmed: none of that node's inputs has changed since its record's revision.
+func (w *saver) planDelta() bool {
+	const recordCost, edgeCost = 72, 4
+	room := int64(len(w.saved.base.mapping)) / maxDelta
+	for i := range w.nodes {
+		if index := uint32(i); w.rewritten(index) != nil || w.saved.flags[index]&replaced != 0 {
+			r := w.recordOf(index)
+			if room -= recordCost + int64(r.dataSize()) + edgeCost*int64(r.edgeCount); room < 0 {
+				return false
+			}
+			w.order = append(w.order, index)
+		}
+	}
+	return room > 0
+}
+
+func (w *saver) planBase() {
 	var tops []uint32
 	for _, r := range w.roots {
 		tops = append(tops, r.index)
@@ -59,10 +137,11 @@ func (w *saver) number() {
 	}
 }
 
-func (w *saver) write(f *os.File) error {
+func (w *saver) write(f *os.File, salt digest.Digest) error {
 	watches, paths := w.collectWatches()
 	sections := [sectionCount]func(io.Writer){
 		rootsSection:   w.writeRoots,
+		flagsSection:   w.writeFlags,
 		watchesSection: func(out io.Writer) { _, _ = out.Write(bytesOf(watches)) },
 		pathsSection:   func(out io.Writer) { _, _ = out.Write(paths) },
 		recordsSection: w.writeRecords,
@@ -70,9 +149,9 @@ func (w *saver) write(f *os.File) error {
 		tableSection:   w.writeTable,
 		dataSection:    w.writeData,
 	}
-	h := header{salt: w.Salt, revision: uint64(w.revision)}
+	h := header{salt: salt, revision: uint64(w.revision)}
 	offset := int64(headerSize)
-	buffer := bufio.NewWriterSize(nil, 256<<10)
+	buffer := bufio.NewWriterSize(nil, min(1<<20, 512*len(w.order)))
 	for i, write := range sections {
 		var hasher digest.Hasher
 		at := io.NewOffsetWriter(f, offset)
@@ -92,57 +171,57 @@ func (w *saver) write(f *os.File) error {
 	return f.Truncate(offset)
 }
 
-// collectWatches puts the files of one folder together, which a Prober is
-// quickest at.
+// collectWatches puts the files of one folder together, which a Prober is quickest at.
 func (w *saver) collectWatches() (watches []savedWatch, paths []byte) {
-	watches = make([]savedWatch, 0, len(w.saved.watches)+64)
-	paths = make([]byte, 0, len(w.saved.sections[pathsSection])+4096)
-	w.watches(func(index uint32) bool { return w.kept[index] }, func(index uint32, path []byte, st stamp.Stamp) {
-		watches = append(watches, savedWatch{st, uint64(len(paths)), w.renamed[index], uint32(len(path) + 1)})
+	layers := w.saved.layers()
+	from := layers[:]
+	if w.isDelta {
+		from = layers[1:]
+	}
+	w.watches(from, w.keeps, func(index uint32, path []byte, st stamp.Stamp) {
+		watches = append(watches, savedWatch{st, uint64(len(paths)), w.newIndex(index), uint32(len(path) + 1)})
 		paths = append(append(paths, path...), 0)
 	})
-	if len(watches) > len(w.saved.watches)+len(w.saved.watches)/64 {
-		slices.SortFunc(watches, func(a, b savedWatch) int {
-			return bytes.Compare(paths[a.path:][:a.pathSize], paths[b.path:][:b.pathSize])
-		})
-	}
+	slices.SortFunc(watches, func(a, b savedWatch) int {
+		return bytes.Compare(paths[a.path:][:a.pathSize], paths[b.path:][:b.pathSize])
+	})
 	return watches, paths
 }
 
 func (w *saver) writeRoots(out io.Writer) {
+	var ambient []savedAmbient
 	for _, a := range w.saved.ambient {
-		if n := w.nodes[a.index]; w.kept[a.index] && (n == nil || n.fresh == nil) && w.statusOf(a.index) == current {
-			w.ambient = append(w.ambient, savedAmbient{w.renamed[a.index], a.key, a.value})
+		if w.keeps(a.index) && w.rewritten(a.index) == nil && w.statusOf(a.index) == current {
+			ambient = append(ambient, savedAmbient{w.newIndex(a.index), a.key, a.value})
 		}
 	}
 	for _, n := range w.nodes {
-		if n != nil && n.fresh != nil && w.kept[n.index] && w.Ambient(n.key[0]) {
-			w.ambient = append(w.ambient, savedAmbient{w.renamed[n.index], n.key, n.result.value})
+		if n != nil && n.fresh != nil && w.keeps(n.index) && w.Ambient(n.key[0]) {
+			ambient = append(ambient, savedAmbient{w.newIndex(n.index), n.key, n.result.value})
 		}
 	}
 	for i := range w.roots {
-		r := &w.roots[i]
-		if w.statusOf(r.index) != current || i > 0 && w.status[r.index] != current {
-			r.summary = nil
-		}
-		r.index = w.renamed[r.index]
+		w.roots[i].index = w.newIndex(w.roots[i].index)
 	}
 	var section wire.Writer
-	wire.Put(&section, w.ambient, (*savedAmbient).put)
+	wire.Put(&section, ambient, (*savedAmbient).put)
 	wire.Put(&section, w.roots, (*savedRoot).put)
 	_, _ = out.Write(section)
 }
 
-// rewritten returns the node if its data is not that of the saved file.
-func (w *saver) rewritten(index uint32) *Node {
-	if n := w.nodes[index]; n != nil && (n.fresh != nil || !w.isSaved(index)) {
-		return n
+func (w *saver) writeFlags(out io.Writer) {
+	flags := make([]status, 0, len(w.nodes))
+	for i := range w.nodes {
+		if w.keeps(uint32(i)) {
+			flags = append(flags, w.statusOf(uint32(i)))
+		}
 	}
-	return nil
-}
-
-func (n *Node) parts() [4][]byte {
-	return [4][]byte{n.key, n.result.value, n.result.detail, n.result.note}
+	if w.isDelta {
+		for _, index := range w.order {
+			flags[index] |= replaced
+		}
+	}
+	_, _ = out.Write(bytesOf(flags))
 }
 
 func (w *saver) writeRecords(out io.Writer) {
@@ -151,35 +230,22 @@ func (w *saver) writeRecords(out io.Writer) {
 	one := make([]record, 1)
 	for _, index := range w.order {
 		r := &one[0]
-		if n := w.rewritten(index); n != nil {
-			*r = record{id: n.id, kind: n.key[0], changedAt: n.changedAt}
-			for i, part := range n.parts() {
-				r.sizes[i] = uint32(len(part))
-			}
-		} else {
-			*r = w.saved.records[index]
-		}
-		if r.status = w.statusOf(index); r.status == current {
-			r.confirmedAt = w.revision
-		}
-		r.data, r.firstEdge, r.edgeCount = data, edges, uint32(len(w.edgesOf(index)))
+		*r = w.recordOf(index)
+		r.index, r.data, r.firstEdge = w.newIndex(index), data, edges
 		data, edges = data+r.dataSize(), edges+r.edgeCount
 		_, _ = out.Write(bytesOf(one))
 	}
 }
 
 func (w *saver) writeEdges(out io.Writer) {
-	run := make([]edge, 0, 16<<10)
+	var run []edge
 	for _, index := range w.order {
+		run = run[:0]
 		for _, e := range w.edgesOf(index) {
-			run = append(run, edge(w.renamed[e.index()]<<edgeShift)|e&(weak|together))
+			run = append(run, edge(w.newIndex(e.index())<<edgeShift)|e&(weak|together))
 		}
-		if len(run) >= 8<<10 {
-			_, _ = out.Write(bytesOf(run))
-			run = run[:0]
-		}
+		_, _ = out.Write(bytesOf(run))
 	}
-	_, _ = out.Write(bytesOf(run))
 }
 
 func (w *saver) writeTable(out io.Writer) {
@@ -187,7 +253,7 @@ func (w *saver) writeTable(out io.Writer) {
 	for i, index := range w.order {
 		var id ID
 		if w.isSaved(index) {
-			id = w.saved.records[index].id
+			id = w.saved.record(index).id
 		} else {
 			id = w.nodes[index].id
 		}
@@ -201,25 +267,14 @@ func (w *saver) writeTable(out io.Writer) {
 }
 
 func (w *saver) writeData(out io.Writer) {
-	var start, end uint64
-	flush := func() {
-		_, _ = out.Write(w.saved.sections[dataSection][start:end])
-		start = end
-	}
 	for _, index := range w.order {
 		if n := w.rewritten(index); n != nil {
-			flush()
 			for _, part := range n.parts() {
 				_, _ = out.Write(part)
 			}
-			continue
+		} else {
+			l, r := w.saved.locate(index)
+			_, _ = out.Write(l.sections[dataSection][r.data:][:r.dataSize()])
 		}
-		r := &w.saved.records[index]
-		if r.data != end {
-			flush()
-			start = r.data
-		}
-		end = r.data + r.dataSize()
 	}
-	flush()
 }

@@ -87,20 +87,22 @@ func (s *Snapshot) Visit(root *Node, wanted func(kind byte) bool, visit func(Vis
 			if wanted(n.key[0]) {
 				visit(Visited{n.key[0], n.result.detail, n.result.note})
 			}
-		} else if kind := s.saved.records[i].kind; wanted(kind) {
+		} else if kind := s.saved.record(uint32(i)).kind; wanted(kind) {
 			_, r := s.saved.contents(uint32(i))
 			visit(Visited{kind, r.detail, r.note})
 		}
 	}
 }
 
-// watches calls each for all that the nodes for which keep holds are watching.
-// The path is valid during the call only.
-func (s *Snapshot) watches(keep func(index uint32) bool, each func(index uint32, path []byte, st stamp.Stamp)) {
-	for i := range s.saved.watches {
-		w := &s.saved.watches[i]
-		if n := s.nodes[w.node]; keep(w.node) && (n == nil || n.fresh == nil) && s.statusOf(w.node) != stale {
-			each(w.node, s.saved.path(w)[:w.pathSize-1], w.stamp)
+// watches calls each for what the nodes for which keep holds are watching, as of this
+// build or of these layers. The path is valid during the call only.
+func (s *Snapshot) watches(layers []*layer, keep func(index uint32) bool, each func(index uint32, path []byte, st stamp.Stamp)) {
+	for _, l := range layers {
+		for i := range l.watches {
+			w := &l.watches[i]
+			if n := s.nodes[w.node]; s.saved.holds(l, w) && keep(w.node) && (n == nil || n.fresh == nil) && s.statusOf(w.node) != stale {
+				each(w.node, l.path(w)[:w.pathSize-1], w.stamp)
+			}
 		}
 	}
 	var path []byte

@@ -11,20 +11,20 @@ import (
 	"github.com/abuild/abuild/internal/wire"
 )
 
-// The saved graph is used in place, because a build with nothing to do must not
-// pay for each node. It is in the host's byte order and has no versions: the salt
-// ties it to the binary that wrote it. A log of changes would be cheaper to write
-// than a whole new file, but would have to be replayed by every build.
+// A layer is one file of the saved graph. It is used in place, because a build with
+// nothing to do must not pay for each node. It is in the host's byte order and has no
+// versions: the salt ties it to the binary that wrote it.
 //
-// A header is followed by sections, each padded to 8 bytes and with a checksum of
-// its own. The first three are all that a build with nothing to do reads.
+// A header is followed by sections, each padded to 8 bytes and with a checksum of its
+// own. Those before the records are all that a build with nothing to do reads.
 const (
 	rootsSection   = iota // ambient values and roots, in wire's encoding
+	flagsSection          // by node index, for the whole graph: its status and inDelta
 	watchesSection        // savedWatch
 	pathsSection          // the watches' paths, each ending with a zero
-	recordsSection        // record, by node index
+	recordsSection        // record
 	edgesSection          // edge
-	tableSection          // an open-addressed hash table: ID to index plus one
+	tableSection          // an open-addressed hash table: ID to record number plus one
 	dataSection           // each node's key, value, detail and note
 	sectionCount
 )
@@ -50,10 +50,10 @@ type record struct {
 	data                   uint64
 	sizes                  [4]uint32 // of the key, value, detail and note
 	firstEdge, edgeCount   uint32
-	changedAt, confirmedAt uint32 // revisions; both zero if it never had a value
+	changedAt, confirmedAt uint32 // revisions
+	index                  uint32
 	kind                   byte
-	status                 status
-	_                      [6]byte
+	_                      [3]byte
 }
 
 func (r *record) dataSize() uint64 {
@@ -93,15 +93,11 @@ func (s *savedRoot) put(w *wire.Writer) {
 
 func (s *savedRoot) get(r *wire.Reader) { *s = savedRoot{r.Digest(), uint32(r.Int()), r.Bytes()} }
 
-type savedGraph struct {
+type layer struct {
 	mapping  []byte
 	header   header
 	sections [sectionCount][]byte
-	revision uint32
-
-	ambient []savedAmbient
-	roots   []savedRoot // the latest first
-	watches []savedWatch
+	watches  []savedWatch
 
 	records []record
 	edges   []edge
@@ -120,100 +116,69 @@ func bytesOf[T any](items []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), len(items)*int(unsafe.Sizeof(item)))
 }
 
-func openSaved(path string, salt digest.Digest) *savedGraph {
+// openLayer checks the first sections of a file. It returns an empty layer if they
+// are not whole.
+func openLayer(path string, salt digest.Digest) layer {
 	f, err := os.Open(path)
 	if err != nil {
-		return &savedGraph{}
+		return layer{}
 	}
 	defer f.Close()
-	s := &savedGraph{mapping: mapFile(f)}
-	if !s.openHead(salt) {
-		s.close()
-		return &savedGraph{}
+	l := layer{mapping: mapFile(f)}
+	if !l.openHead(salt) {
+		unmapFile(l.mapping)
+		return layer{}
 	}
-	return s
+	return l
 }
 
-func (s *savedGraph) openHead(salt digest.Digest) bool {
-	if copy(s.header.bytes(), s.mapping) < headerSize || s.header.salt != salt || s.header.sum != s.header.checksum() {
+func (l *layer) openHead(salt digest.Digest) bool {
+	if copy(l.header.bytes(), l.mapping) < headerSize || l.header.salt != salt || l.header.sum != l.header.checksum() {
 		return false
 	}
-	rest := s.mapping[headerSize:]
-	for i, section := range s.header.sections {
+	rest := l.mapping[headerSize:]
+	for i, section := range l.header.sections {
 		if padded(section.size) > uint64(len(rest)) {
 			return false
 		}
-		s.sections[i], rest = rest[:section.size], rest[padded(section.size):]
+		l.sections[i], rest = rest[:section.size], rest[padded(section.size):]
 	}
-	if !s.check(rootsSection, recordsSection) {
-		return false
-	}
-	r := wire.NewReader(s.sections[rootsSection])
-	s.revision = uint32(s.header.revision)
-	s.ambient, s.roots = wire.Get(r, (*savedAmbient).get), wire.Get(r, (*savedRoot).get)
-	s.watches = view[savedWatch](s.sections[watchesSection])
-	return true
+	l.watches = view[savedWatch](l.sections[watchesSection])
+	return l.check(rootsSection, recordsSection)
 }
 
-func (s *savedGraph) openBody() bool {
-	if s.mapping == nil || !s.check(recordsSection, sectionCount) {
-		return false
-	}
-	s.records = view[record](s.sections[recordsSection])
-	s.edges = view[edge](s.sections[edgesSection])
-	s.table = view[uint32](s.sections[tableSection])
-	return true
+func (l *layer) openBody() bool {
+	l.records = view[record](l.sections[recordsSection])
+	l.edges = view[edge](l.sections[edgesSection])
+	l.table = view[uint32](l.sections[tableSection])
+	return l.mapping == nil || l.check(recordsSection, sectionCount)
 }
 
 // check reports whether the sections from first up to end are whole.
-func (s *savedGraph) check(first, end int) bool {
+func (l *layer) check(first, end int) bool {
 	var damaged [sectionCount]bool
 	var wg sync.WaitGroup
 	for i := first; i < end; i++ {
-		wg.Go(func() { damaged[i] = digest.Of(s.sections[i]) != s.header.sections[i].sum })
+		wg.Go(func() { damaged[i] = digest.Of(l.sections[i]) != l.header.sections[i].sum })
 	}
 	wg.Wait()
 	return damaged == [sectionCount]bool{}
 }
 
-func (s *savedGraph) close() {
-	unmapFile(s.mapping)
-	s.mapping = nil
-}
-
-func (s *savedGraph) path(w *savedWatch) []byte {
-	return s.sections[pathsSection][w.path:][:w.pathSize]
-}
-
-func (s *savedGraph) edgesOf(index uint32) []edge {
-	r := &s.records[index]
-	return s.edges[r.firstEdge:][:r.edgeCount:r.edgeCount]
-}
-
-func (s *savedGraph) contents(index uint32) (Key, result) {
-	r := &s.records[index]
-	data := s.sections[dataSection][r.data:]
-	var parts [4][]byte
-	for i, size := range r.sizes {
-		if size > 0 {
-			parts[i], data = data[:size:size], data[size:]
-		}
-	}
-	return parts[0], result{parts[1], parts[2], parts[3]}
-}
+func (l *layer) path(w *savedWatch) []byte { return l.sections[pathsSection][w.path:][:w.pathSize] }
 
 // firstSlot is where a search of a table starts. Its size is a power of two.
 func firstSlot(id ID, table []uint32) int {
 	return int(binary.LittleEndian.Uint32(id[4:])) & (len(table) - 1)
 }
 
-func (s *savedGraph) find(id ID) (uint32, bool) {
-	if len(s.table) == 0 {
+func (l *layer) find(id ID) (index uint32, ok bool) {
+	if len(l.table) == 0 {
 		return 0, false
 	}
-	for slot := firstSlot(id, s.table); s.table[slot] != 0; slot = (slot + 1) & (len(s.table) - 1) {
-		if index := s.table[slot] - 1; s.records[index].id == id {
-			return index, true
+	for slot := firstSlot(id, l.table); l.table[slot] != 0; slot = (slot + 1) & (len(l.table) - 1) {
+		if r := &l.records[l.table[slot]-1]; r.id == id {
+			return r.index, true
 		}
 	}
 	return 0, false
