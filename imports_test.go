@@ -90,7 +90,7 @@ const helpers = "internal/atomicfile internal/diag internal/digest internal/para
 // of a cooker.
 var layers = []struct{ packages, mayImport string }{
 	{helpers, ""},
-	{"internal/progress internal/testenv", ""},
+	{"internal/progress internal/testenv internal/trace internal/watch", ""},
 	{".", ""},
 	{"rules", ""},
 	{"starlark/...", ""},
