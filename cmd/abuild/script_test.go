@@ -10,7 +10,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"abuild": main})
+	// The sandbox starts this program again under the second name.
+	testscript.Main(m, map[string]func(){"abuild": main, "abuild-sandbox": main})
 }
 
 // TestScripts runs testdata/*.txtar. In a script, $CASES is the repository's
