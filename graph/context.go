@@ -169,9 +169,12 @@ func (c *ruleContext) place(err error) error {
 // stays there, and says which target it was for.
 func (c *ruleContext) blame(err error) error {
 	list, ok := errors.AsType[diag.List](err)
-	if !ok || len(list) != 1 || !strings.HasSuffix(list[0].File, ".star") || list[0].Line == 0 ||
+	if !ok {
+		return c.place(attrError{error: err, attr: c.attrNamedIn(diag.From(err).Text)})
+	}
+	if len(list) != 1 || !strings.HasSuffix(list[0].File, ".star") || list[0].Line == 0 ||
 		slices.ContainsFunc(list[0].Notes, func(note string) bool { return strings.HasPrefix(note, "for ") }) {
-		return c.place(err)
+		return err
 	}
 	m, site := diag.From(list[0]), &diag.Message{}
 	if c.imported != nil {
@@ -181,6 +184,17 @@ func (c *ruleContext) blame(err error) error {
 		m.Notes = append(m.Notes, fmt.Sprintf("for %s %q in %s", c.target.Kind, c.target.Name, site.Place()))
 	}
 	return diag.List{m}
+}
+
+// attrNamedIn returns the first word of a message that is an attribute of the rule.
+// Cookers know no places, but name the option that they refuse.
+func (c *ruleContext) attrNamedIn(text string) string {
+	for word := range strings.FieldsSeq(text) {
+		if word = strings.Trim(word, ":,"); c.rule.Attr(word) != nil {
+			return word
+		}
+	}
+	return ""
 }
 
 // linkToPrevious notes which action of the last analysis each new one replaces, so

@@ -157,7 +157,8 @@ func (b *builder) platformInfo(t *memo.Task, l starlark.Label) (*starlarkstruct.
 	if err != nil {
 		return nil, err
 	}
-	if s.isTarget() {
+	// Other rules cannot run without a platform.
+	if pkg, _ := b.pkg(t, l.Package); s.isTarget() && slices.Contains([]string{"platform", "alias"}, pkg.Find(l.Name).Kind) {
 		a, err := b.analyse(t, variant{}, s)
 		if err != nil {
 			return nil, err

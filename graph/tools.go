@@ -110,6 +110,7 @@ func (b *builder) locate(s *toolSpec) (actions.Tool, error) {
 	tool, err := actions.FindTool(s.name(), program, dirs)
 	if err != nil {
 		m := diag.From(err)
+		m.Text, _, _ = strings.Cut(m.Text, ": install it") // The fix says it, with the file's name.
 		m.Fix = cmp.Or(m.Fix, "install it, or say where it is under [tools] in "+starlark.LocalSettings)
 		return tool, m
 	}

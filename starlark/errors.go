@@ -45,6 +45,8 @@ func explain(err error, file string, names sl.StringDict) error {
 		m := at(e.Pos, e.Msg)
 		if strings.ContainsAny(e.Msg, "“”‘’„") {
 			m.Text, m.Fix = "a word processor's curly quote cannot start a string", `type a straight " in its place`
+		} else if strings.Contains(e.Msg, `'\u00a0'`) {
+			m.Text, m.Fix = "this is a no-break space, as copied from a web page", "type a plain space in its place"
 		} else if strings.Contains(e.Msg, "invalid escape sequence") {
 			m.Fix = `write paths with /, or double each \`
 		}

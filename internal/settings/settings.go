@@ -88,6 +88,8 @@ func (s *Settings) add(file, text string, flags []string) error {
 		lines := strings.Split(text, "\n")
 		if line := lines[min(max(m.Line, 1), len(lines))-1]; strings.ContainsAny(line, "“”‘’") {
 			m.Fix = `type a straight " in place of each curly quote`
+		} else if strings.ContainsRune(line, '\u00a0') {
+			m.Fix = "type a plain space in place of each no-break space"
 		} else if strings.Contains(line, `\`) {
 			m.Fix = `write a path with / or in single quotes: 'C:\tools'`
 		}

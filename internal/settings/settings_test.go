@@ -1,0 +1,72 @@
+package settings
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var someFlags = []string{"cache-dir", "config", "platform"}
+
+func empty() *Settings {
+	return &Settings{Flags: map[string]Value{}, Tools: map[string]string{}, configs: map[string]map[string]any{}}
+}
+
+func TestOnePersonsSettingsLieOverTheTeams(t *testing.T) {
+	root := t.TempDir()
+	for name, text := range map[string]string{
+		"abuild.toml":       "platform = 'ios'\ncache_dir = 'c'\nimporters = ['a.star']\n[config.release]\nquality = 'best'\nmips = true\n",
+		"abuild.local.toml": "\ufeff# Mine.\r\nplatform = ['web', 'linux']\r\nimporters = 'b.star'\r\nconfig.release.mips = false\r\n[tools]\r\npython3.11 = 'bin/python'\r\n",
+	} {
+		if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s, err := Read(root, someFlags)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := fmt.Sprint(s.Flags, s.Importers, string(s.Configs()["release"]))
+	want := `map[cache-dir:{c abuild.toml 2} platform:{web,linux abuild.local.toml 2}] [a.star b.star]{"mips":false,"quality":"best"}`
+	if got != want || s.Tools["python3.11"] != filepath.Join(root, "bin", "python") {
+		t.Errorf("got %s and %v\nwant %s", got, s.Tools, want)
+	}
+}
+
+func TestErrors(t *testing.T) {
+	for text, want := range map[string]string{
+		"\nplatfrom = 'ios'":             `:2: platfrom: no such setting\n  did you mean platform`,
+		"platform = ios":                 `:1:12: `,
+		"platform = “ios”":               `curly quote`,
+		`cache_dir = "C:\Users\me"`:      `single quotes`,
+		"platform =\u00a0'ios'":          `no-break space`,
+		"version = 1.10":                 `:1: version: want a version in quotes`,
+		"[config]\nquality = 'best'":     `:1: config: quality is not a config`,
+		"[config.'a/b']":                 `cannot be part of a folder's name`,
+		"[tools]\njobs = 4":              `above the first \[table\]`,
+		"[config.release]\nscale = +inf": `not finite`,
+	} {
+		if err := empty().add("abuild.toml", text, someFlags); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func FuzzSettings(f *testing.F) {
+	f.Add("platform = ['a']\n[config.release]\nx = 1\n[tools]\na.b = 'c'")
+	f.Fuzz(func(t *testing.T, text string) {
+		s := empty()
+		if err := s.add("abuild.toml", text, someFlags); err != nil && !strings.HasPrefix(err.Error(), "abuild.toml") {
+			t.Errorf("%q: the error has no place: %v", text, err)
+		}
+		for name, config := range s.Configs() {
+			if !bytes.HasPrefix(config, []byte("{")) {
+				t.Errorf("%q: config %s is %q", text, name, config)
+			}
+		}
+	})
+}
