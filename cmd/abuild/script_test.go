@@ -6,14 +6,11 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
 	// The sandbox starts this program again under the second name.
-	// A sandbox's helper has a name that testscript does not know, and would run the tests.
-	actions.Init(cookers())
 	testscript.Main(m, map[string]func(){"abuild": main, "abuild-sandbox": main})
 }
 
