@@ -35,7 +35,9 @@ func (b *builder) computeAction(t *memo.Task) ([]byte, error) {
 	defer b.Observer.Settled()
 	o, err := b.execute(t, t.Node(), false)
 	t.SetDetail(o.detail)
-	t.SetNote(o.note)
+	if o.note != nil { // A pak sets its own.
+		t.SetNote(o.note)
+	}
 	return o.value, err
 }
 
@@ -187,7 +189,7 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.attempts = append(r.attempts, Attempt{*step, err != nil, r.node.ID()})
+	r.attempts = append(r.attempts, Attempt{*step, err != nil, r.node.ID(), r.source})
 	if err != nil {
 		r.report.Failed++
 	} else {

@@ -21,17 +21,19 @@ type Attempt struct {
 	Step
 	Failed bool `json:"failed"`
 	id     memo.ID
+	source string
 }
 
 func (a *Attempt) put(w *wire.Writer) {
 	w.Texts([]string{a.Label, a.Kind, a.Reason, a.Subject})
 	w.Bool(a.Failed)
 	w.Digest(a.id)
+	w.Text(a.source)
 }
 
 func (a *Attempt) get(r *wire.Reader) {
 	r.Count()
-	*a = Attempt{Step{r.Text(), r.Text(), r.Text(), r.Text()}, r.Bool(), r.Digest()}
+	*a = Attempt{Step{r.Text(), r.Text(), r.Text(), r.Text()}, r.Bool(), r.Digest(), r.Text()}
 }
 
 // saveHistory does its best: no build is worth failing for it.
@@ -80,19 +82,22 @@ func Explain(ctx context.Context, o Options, r Request) (attempts []Attempt, err
 		named := map[string]bool{}
 		var tops []memo.ID
 		for _, s := range subjects {
-			named[s.ownLabel().String()] = true
+			if named[s.ownLabel().String()] = true; !s.isTarget() {
+				named[s.file.path] = true
+			}
 			for _, v := range variants {
 				tops = append(tops, b.savedWork(v, s)...)
 			}
 		}
-		// A hint makes another analysis of the same label.
+		// A file may have been cooked with a hint, or by a target, under another analysis.
+		isNamed := func(a Attempt) bool { return named[a.Label] || named[a.source] }
 		for _, a := range attempts {
-			if named[a.Label] {
+			if isNamed(a) {
 				tops = append(tops, a.id)
 			}
 		}
 		below := b.graph.SavedBelow(tops)
-		attempts = slices.DeleteFunc(attempts, func(a Attempt) bool { return !named[a.Label] && !below(a.id) })
+		attempts = slices.DeleteFunc(attempts, func(a Attempt) bool { return !isNamed(a) && !below(a.id) })
 		return nil
 	})
 	return attempts, err

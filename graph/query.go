@@ -134,14 +134,7 @@ func (q *querier) word(text string) (found set) {
 	}
 	q.failed.add(err)
 	for _, s := range subjects {
-		r := asBuilt
-		if !s.isTarget() {
-			rule, err := q.importer(q.t, s.file.path)
-			if q.failed.add(err); rule == nil {
-				r = asBytes
-			}
-		}
-		found = append(found, q.vertex(s, r, ""))
+		found = append(found, q.named(s))
 	}
 	return found
 }

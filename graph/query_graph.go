@@ -17,8 +17,9 @@ type role byte
 const (
 	asBytes  role = iota // a file that is read
 	asInputs             // the whole that a part is cut from: its build inputs alone
-	asBuilt              // a target or an imported file: its inputs and references
-	asPacked             // the same when referred to, so that plain files are imported
+	asBuilt              // a target that is an input: its own inputs and references
+	asNamed              // what a query names: also what it would give to a pak, where it could
+	asPacked             // what is referred to: also what it gives, with plain files imported
 )
 
 type vertexKey struct {
@@ -71,6 +72,16 @@ func (d *dependencies) vertex(s subject, r role, part string) *vertex {
 		d.vertices[key] = v
 	}
 	return v
+}
+
+func (d *dependencies) named(s subject) *vertex {
+	if !s.isTarget() {
+		rule, err := d.importer(d.t, s.file.path)
+		if d.failed.add(err); rule == nil || s.file.isDir {
+			return d.vertex(s, asBytes, "")
+		}
+	}
+	return d.vertex(s, asNamed, "")
 }
 
 // load analyses subjects in parallel.
@@ -198,7 +209,9 @@ func (d *dependencies) addInputs(v *vertex, a *analysis, rec record) {
 
 // passedOn returns what a whole gives to a pak, and the roots of any that it makes.
 func (d *dependencies) passedOn(v *vertex, a *analysis, rec record) []link {
-	links := slices.Clone(a.gives)
+	links := slices.DeleteFunc(slices.Clone(a.gives), func(l link) bool {
+		return l.asset == 0 && v.role == asBuilt
+	})
 	if len(links) == 0 && v.role == asPacked {
 		for _, f := range a.files {
 			if !f.isDir { // Only a build can tell what a folder holds.
@@ -209,6 +222,14 @@ func (d *dependencies) passedOn(v *vertex, a *analysis, rec record) []link {
 	for i := range links {
 		links[i].hint, links[i].part = cmp.Or(links[i].hint, v.hint), cmp.Or(v.part, links[i].part)
 	}
+	// A group may hold files that no pak could, so what it passes on is named in its turn.
+	links = slices.DeleteFunc(links, func(l link) bool {
+		named := l.asset == 0 && v.role == asNamed && l.part == "" && !l.matched
+		if named {
+			v.edges = append(v.edges, arrow{d.named(l.subject), inputMode})
+		}
+		return named
+	})
 	for _, action := range rec.actions {
 		if key := d.graph.Find(action.id).Key(); key[0] == packNode {
 			links = append(links, decodeSpec(key).roots...)

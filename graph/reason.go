@@ -36,14 +36,18 @@ func (r *run) reason(f actions.Fingerprint) string {
 	if len(changes) == 0 {
 		return "it was not built before"
 	}
-	first := &changes[0]
-	origin := first.Text
-	if made := r.originOf(first.Input); made != "" && made != origin {
-		origin, first.Text = made, first.Text+" because "+made
-	} else if first.Input == "" {
-		origin += " for " + r.label.String()
+	for i := range changes[:min(len(changes), 2)] { // No more are shown.
+		c := &changes[i]
+		origin := c.Text
+		if made := r.originOf(c.Input); made != "" && made != origin {
+			origin, c.Text = made, c.Text+" because "+made
+		} else if c.Input == "" {
+			origin += " for " + r.label.String()
+		}
+		if i == 0 {
+			r.origins.Store(r.node.ID(), origin)
+		}
 	}
-	r.origins.Store(r.node.ID(), origin)
 	return changes.String()
 }
 

@@ -133,7 +133,7 @@ func Printable(text string) string {
 
 func (d *Display) erase() {
 	if d.rows > 0 {
-		fmt.Fprintf(d.out, "\x1b[%dA\x1b[J", d.rows)
+		fmt.Fprintf(d.out, "\r\x1b[%dA\x1b[J", d.rows) // An echoed ^C moves the cursor along.
 		d.rows = 0
 	}
 }
