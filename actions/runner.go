@@ -64,6 +64,9 @@ type Hooks struct {
 	// Confirm is called after a command or cook has run, well or not. If it fails,
 	// an input was not what the action said, and the result is void.
 	Confirm func(failed bool) error
+	// Idle, if set, is given all that may take long to run: waiting for an equal
+	// action or a job slot, and the action itself.
+	Idle func(wait func())
 	// Again has the action run although the cache has its result.
 	Again bool
 }
@@ -113,8 +116,11 @@ func (r *Runner) sandbox() (*sandbox.Sandbox, error) {
 // Run returns the result of an action that has the fingerprint f. A cooker's
 // error is a *cook.Problem, and a command's a *diag.Message with no place.
 func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*Result, error) {
+	if h.Idle == nil {
+		h.Idle = func(wait func()) { wait() }
+	}
 	if !a.NoCache {
-		defer r.claim(f.key())()
+		defer r.claim(f.key(), h.Idle)()
 		if data, ok := r.cache.Result(f.key()); ok && !h.Again {
 			return decodeResult(data), nil
 		}
@@ -127,7 +133,7 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 		}
 	}
 	e := &execution{Runner: r, Action: a, paths: paths, result: Result{Ran: true}}
-	err = e.run(ctx, h)
+	h.Idle(func() { err = e.run(ctx, h) })
 	if a.Inline == nil {
 		err = cmp.Or(h.Confirm(err != nil), err)
 	}
@@ -141,12 +147,12 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 }
 
 // claim waits until no other action with this key is in flight.
-func (r *Runner) claim(key cache.Key) (release func()) {
+func (r *Runner) claim(key cache.Key, idle func(func())) (release func()) {
 	r.mu.Lock()
 	for r.inFlight[key] != nil {
 		other := r.inFlight[key]
 		r.mu.Unlock()
-		<-other
+		idle(func() { <-other })
 		r.mu.Lock()
 	}
 	own := make(chan struct{})

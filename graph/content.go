@@ -75,7 +75,7 @@ func (b *builder) contentOf(t *memo.Task, f file, n *memo.Node) (content, error)
 		c.Blob = s.Blob
 		return c, s.check(f.path)
 	}
-	if c.Blob = outputsOf(n)[f.output]; f.inner == "" {
+	if c.Blob = blobOf(n, f.output); f.inner == "" {
 		return c, nil
 	}
 	tree, err := b.tree(t, c)
@@ -87,8 +87,16 @@ func (b *builder) contentOf(t *memo.Task, f file, n *memo.Node) (content, error)
 	return c, nil
 }
 
-func outputsOf(n *memo.Node) []actions.Blob {
-	return memo.Decoded(n, func(value []byte) []actions.Blob { return wire.Get(wire.NewReader(value), (*actions.Blob).Get) })
+// blobOf returns one output of an action. Only a long list is worth keeping decoded.
+func blobOf(n *memo.Node, output int) (blob actions.Blob) {
+	if r := wire.NewReader(n.Value()); output < 8 {
+		r.Count()
+		for range output + 1 {
+			blob.Get(r)
+		}
+		return blob
+	}
+	return memo.Decoded(n, func(value []byte) []actions.Blob { return wire.Get(wire.NewReader(value), (*actions.Blob).Get) })[output]
 }
 
 // tree lists a generated folder.

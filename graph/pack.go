@@ -177,8 +177,8 @@ func (r *run) cookAll(c *closure) ([]Entry, []*memo.Node) {
 			continue
 		}
 		e := Entry{Name: p.name, Part: p.part, GUID: p.guid, Type: p.kind, Size: plain.Size, Stored: plain.Blob}
-		if wanted[i] != makers[i] && outputsOf(wanted[i])[0].Size > 0 {
-			e.Stored, e.Compressed, stored[i] = outputsOf(wanted[i])[0], true, wanted[i]
+		if wanted[i] != makers[i] && blobOf(wanted[i], 0).Size > 0 {
+			e.Stored, e.Compressed, stored[i] = blobOf(wanted[i], 0), true, wanted[i]
 		}
 		e.Stored.Executable = false
 		for slot, name := range p.slots {

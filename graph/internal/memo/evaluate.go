@@ -24,10 +24,10 @@ func (g *Graph) evaluate(from, n *Node) error {
 		n.state.Store(done)
 		if n.contended.Load() {
 			g.waits.Lock()
-			if n.wake != nil {
-				close(n.wake)
+			if n.queue != nil {
+				close(n.queue.wake)
 			}
-			n.waiters = nil
+			n.queue = nil
 			g.waits.Unlock()
 		}
 	default:
@@ -50,13 +50,13 @@ func (g *Graph) await(from, n *Node) error {
 		g.waits.Unlock()
 		return &CycleError{loop}
 	}
-	if n.wake == nil {
-		n.wake = make(chan struct{})
+	if n.queue == nil {
+		n.queue = &queue{wake: make(chan struct{})}
 	}
-	n.waiters = append(n.waiters, from)
-	wake := n.wake
+	n.queue.waiters = append(n.queue.waiters, from)
+	wake := n.queue.wake
 	g.waits.Unlock()
-	<-wake
+	g.Idle(func() { <-wake })
 	return nil
 }
 
@@ -69,7 +69,11 @@ func waitingFor(n, top *Node, seen map[*Node]bool) []Key {
 		return []Key{n.key}
 	}
 	seen[n] = true
-	for _, above := range slices.Concat([]*Node{n.parent}, n.waiters) {
+	waiters := []*Node{n.parent}
+	if n.queue != nil {
+		waiters = append(waiters, n.queue.waiters...)
+	}
+	for _, above := range waiters {
 		if chain := waitingFor(above, top, seen); chain != nil {
 			return append(chain, n.key)
 		}
@@ -110,7 +114,7 @@ func (g *Graph) refresh(n *Node) {
 	if !saved || n.changedAt == 0 || !bytes.Equal(n.result.value, t.result.value) {
 		n.changedAt = g.revision
 	}
-	n.result = t.result
+	n.result = t.result.compact()
 	if t.decoded != nil {
 		n.decode.Do(func() { n.decoded = t.decoded })
 	}

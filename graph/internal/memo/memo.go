@@ -14,6 +14,7 @@ package memo
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -64,7 +65,7 @@ type Graph struct {
 	count   atomic.Uint32 // of saved and added nodes
 	touched atomic.Bool   // there is something new to save
 
-	waits sync.Mutex // guards Node.waiters and Node.wake
+	waits sync.Mutex // guards Node.queue
 	pool  pool
 }
 
@@ -98,9 +99,8 @@ type Node struct {
 	fresh     *trace // set if the node was computed in this build
 	err       error
 
-	parent  *Node // the node that set this one running
-	waiters []*Node
-	wake    chan struct{}
+	parent *Node // the node that set this one running
+	queue  *queue
 
 	decode  sync.Once
 	decoded any
@@ -108,6 +108,25 @@ type Node struct {
 
 // result is what a computation leaves. Only a new value counts as a change.
 type result struct{ value, detail, note []byte }
+
+// compact returns a copy with no room to spare, since a build may keep a million.
+func (r result) compact() result {
+	all := slices.Concat(r.value, r.detail, r.note)
+	cut := func(part []byte) []byte {
+		if len(part) == 0 {
+			return nil
+		}
+		part, all = all[:len(part):len(part)], all[len(part):]
+		return part
+	}
+	return result{cut(r.value), cut(r.detail), cut(r.note)}
+}
+
+// queue is those that wait for a node which another is evaluating.
+type queue struct {
+	waiters []*Node
+	wake    chan struct{}
+}
 
 // trace is what a computation rested on.
 type trace struct {
@@ -162,7 +181,7 @@ func (g *Graph) Invalidate(n *Node) {
 	g.touched.Store(true)
 }
 
-// Node returns the key's node, which it adds if it is new. It keeps key.
+// Node returns the key's node, which it adds if it is new.
 func (g *Graph) Node(key Key) *Node {
 	id := key.ID()
 	if index, ok := g.saved.find(id); ok {
@@ -176,7 +195,7 @@ func (g *Graph) Node(key Key) *Node {
 		if shard.nodes == nil {
 			shard.nodes = map[ID]*Node{}
 		}
-		n = &Node{key: key, id: id, index: g.count.Add(1) - 1}
+		n = &Node{key: slices.Clone(key), id: id, index: g.count.Add(1) - 1}
 		shard.nodes[id] = n
 	}
 	return n

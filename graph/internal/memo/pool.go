@@ -1,6 +1,7 @@
 package memo
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -10,12 +11,29 @@ import (
 // and the scheduler can only put long work first among what it has been shown.
 const maxHelpers = 512
 
+// maxBusy bounds the helpers that are not waiting. A few to a core keep a cold disk
+// busy; more would only take turns, and crowd one another out of the CPU's caches.
+var maxBusy = 3 * runtime.GOMAXPROCS(0)
+
 // pool lends goroutines to nodes that ask for many others at once.
 type pool struct {
-	mu       sync.Mutex
-	open     []*batch
-	helpers  int
-	starting bool // a helper has been made and has not run yet
+	mu               sync.Mutex
+	open             []*batch
+	helpers, waiting int
+}
+
+// Idle runs wait, which may take long and uses no core, and lets other nodes start
+// in the meantime.
+func (g *Graph) Idle(wait func()) {
+	p := &g.pool
+	p.mu.Lock()
+	p.waiting++
+	g.recruit()
+	p.mu.Unlock()
+	wait()
+	p.mu.Lock()
+	p.waiting--
+	p.mu.Unlock()
 }
 
 type batch struct {
@@ -58,7 +76,7 @@ func (g *Graph) share(from *Node, nodes []*Node) {
 	g.recruit()
 	g.pool.mu.Unlock()
 	g.drain(b)
-	b.pending.Wait()
+	g.Idle(b.pending.Wait)
 }
 
 func (g *Graph) drain(b *batch) {
@@ -70,11 +88,22 @@ func (g *Graph) drain(b *batch) {
 	}
 }
 
-// recruit adds one helper, which adds the next once it runs: so helpers grow in
-// number only while a core is free to start them. The caller holds the lock.
+// unclaimed returns the newest batch that has a node left, or nil. That is the deepest
+// one, and finishing it frees those above. The caller holds the lock.
+func (p *pool) unclaimed() *batch {
+	for len(p.open) > 0 {
+		b := p.open[len(p.open)-1]
+		if b.next.Load() < int64(len(b.nodes)) {
+			return b
+		}
+		p.open[len(p.open)-1], p.open = nil, p.open[:len(p.open)-1]
+	}
+	return nil
+}
+
+// recruit adds a helper if there is work and room for one. The caller holds the lock.
 func (g *Graph) recruit() {
-	if p := &g.pool; !p.starting && p.helpers < maxHelpers {
-		p.starting = true
+	if p := &g.pool; p.helpers < maxHelpers && p.helpers-p.waiting < maxBusy && p.unclaimed() != nil {
 		p.helpers++
 		go g.help()
 	}
@@ -83,14 +112,7 @@ func (g *Graph) recruit() {
 func (g *Graph) help() {
 	p := &g.pool
 	p.mu.Lock()
-	p.starting = false
-	for len(p.open) > 0 {
-		// The newest batch is the deepest, and finishing it frees those above.
-		b := p.open[len(p.open)-1]
-		if b.next.Load() >= int64(len(b.nodes)) {
-			p.open = p.open[:len(p.open)-1]
-			continue
-		}
+	for b := p.unclaimed(); b != nil; b = p.unclaimed() {
 		g.recruit()
 		p.mu.Unlock()
 		g.drain(b)
