@@ -163,6 +163,7 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	var step *Step
 	result, err := r.Runner.Run(r.actionsCtx, &r.action, f, actions.Hooks{
 		Again: r.again,
+		Idle:  r.graph.Idle,
 		Fetch: func() ([]string, error) { return r.fetch(r.t, r.contents) },
 		// A link or a folder can be swapped and swapped back with no trace in a stamp.
 		Ready: func() error { return r.confirm(r.contents, false) },
