@@ -216,7 +216,10 @@ func (e *execution) run(ctx context.Context, h Hooks) (err error) {
 		m := diag.From(err)
 		m.Text = fmt.Sprintf("stopped after running for %v", limit)
 		m.Notes = printedNotes(e.result.Printed)
-		return m.WithFix(`if it needs longer, raise timeout in abuild.toml`)
+		if e.Action.Timeout != 0 {
+			return m.WithFix("if it needs longer, raise timeout in its execution_requirements")
+		}
+		return m.WithFix("if it needs longer, raise timeout in abuild.toml")
 	}
 	return err
 }
