@@ -111,7 +111,7 @@ func (c *closure) follow(w *wanted, a *analysis) error {
 	}
 	gives := a.gives
 	if w.matched {
-		gives = slices.DeleteFunc(slices.Clone(gives), func(l link) bool { return l.asset == 0 })
+		gives = c.matchedBy(a)
 	} else if len(gives) == 0 {
 		var err error
 		if gives, err = c.filesAsLinks(a); err != nil {
@@ -148,6 +148,24 @@ func (c *closure) follow(w *wanted, a *analysis) error {
 		c.queue = append(c.queue, next)
 	}
 	return nil
+}
+
+// matchedBy returns what a pattern takes from a target: its own assets, or a
+// filegroup's members that can be assets. What a command makes is seldom meant to
+// be packed as it is.
+func (c *closure) matchedBy(a *analysis) (links []link) {
+	for _, l := range a.gives {
+		if l.asset == 0 {
+			if l.matched = l.isTarget(); a.kind != "filegroup" {
+				continue
+			}
+			if rule, err := c.importer(c.t, l.file.path); !l.matched && rule == nil && err == nil {
+				continue
+			}
+		}
+		links = append(links, l)
+	}
+	return links
 }
 
 // filesAsLinks is what a target with no assets gives: whatever its files do.

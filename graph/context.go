@@ -190,7 +190,7 @@ func (c *ruleContext) blame(err error) error {
 // Cookers know no places, but name the option that they refuse.
 func (c *ruleContext) attrNamedIn(text string) string {
 	for word := range strings.FieldsSeq(text) {
-		if word = strings.Trim(word, ":,"); c.rule.Attr(word) != nil {
+		if word = strings.Trim(word, `:,"`); c.rule.Attr(word) != nil {
 			return word
 		}
 	}

@@ -20,7 +20,7 @@ pak = rule(
     implementation = _pak,
     doc = "Packs assets, and all that they refer to eagerly or lazily, into NAME.pak.",
     attrs = {
-        "assets": attr.reference_list(doc = "Files, labels and patterns. A pattern takes the targets that declare assets."),
+        "assets": attr.reference_list(doc = "Files, labels and patterns. A pattern takes the targets that declare assets, and filegroups."),
         "base": attr.label_list(
             allow_files = [".pak"],
             doc = "Paks that the game has mounted already, as targets or shipped files. Their assets are left out.",

@@ -154,7 +154,7 @@ func (d *declarations) add(t *Target, r *Rule) (attr string, err error) {
 		}
 		d.byName[name] = index
 	}
-	if !t.Renamed && len(t.Sources) == 1 && !r.Source.IsList() && d.Find(strings.TrimPrefix(t.Sources[0], d.folder+"/")) == nil {
+	if !t.Renamed && len(t.Sources) == 1 && !r.Source.IsList() && !d.isEarlierTarget(t.Sources[0]) {
 		key := cooked{r.ID, t.Sources[0]}
 		if other, taken := d.cookers[key]; taken {
 			return r.Source.Name, errorf("%s is also the src of %s, so both assets would have its name", key.path, d.describe(other)).
@@ -164,6 +164,13 @@ func (d *declarations) add(t *Target, r *Rule) (attr string, err error) {
 	}
 	d.Targets = append(d.Targets, *t)
 	return "", nil
+}
+
+// isEarlierTarget reports whether a path is no file's, but names a target that has
+// been added, or an output of one.
+func (d *declarations) isEarlierTarget(path string) bool {
+	index, ok := d.byName[strings.TrimPrefix(path, d.folder+"/")]
+	return ok && index < len(d.Targets)
 }
 
 func (d *declarations) describe(index int) string {

@@ -55,7 +55,7 @@ func explain(err error, file string, names sl.StringDict) error {
 	if unresolved, ok := errors.AsType[resolve.ErrorList](err); ok {
 		m := at(unresolved[0].Pos, unresolved[0].Msg)
 		if name, ok := strings.CutPrefix(m.Text, "undefined: "); ok && !strings.Contains(name, " ") {
-			m.WithFix("load it from a .star file, or define it above").Suggest(name, append(names.Keys(), sl.Universe.Keys()...))
+			m = m.WithFix("load it from a .star file, or define it above").Suggest(name, append(names.Keys(), sl.Universe.Keys()...))
 		}
 		advise(m)
 		return diag.List{m}

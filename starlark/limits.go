@@ -85,6 +85,14 @@ func (in *Interpreter) run(turn *Turn, name string, e *evaluation, f func(*sl.Th
 	}
 	w.enter(thread)
 	defer w.leave(thread)
+	if w.Abort != nil {
+		// The host may be halfway through anything, so the build cannot go on.
+		defer func() {
+			if fault := recover(); fault != nil {
+				w.Abort(diag.Errorf(name, "abuild has a fault: %v", fault).WithFix("please report it, with this file or target"))
+			}
+		}()
+	}
 	err := f(thread)
 	if err != nil && w.isInterrupted() {
 		return context.Canceled
@@ -189,7 +197,11 @@ func (w *watchdog) check(thread *sl.Thread, s *stretch, now usage) {
 		return
 	case s.reason != "":
 		if time.Since(s.stopped) > grace && w.Abort != nil {
-			w.Abort(diag.Errorf(thread.Name, "%s", s.reason).WithFix("look for a huge range, list or string in it, or in the code that it calls"))
+			m := errorf("%s", s.reason)
+			if !w.interrupted {
+				m.File, m.Fix = thread.Name, "look for a huge range, list or string in it, or in the code that it calls"
+			}
+			w.Abort(m)
 		}
 		return
 	case w.interrupted:

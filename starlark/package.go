@@ -45,7 +45,10 @@ type Attrs []byte
 
 // All yields the attributes, each with its select still open.
 func (a Attrs) All(yield func(string, sl.Value) bool) {
-	for r := wire.NewReader(a); len(r.Rest()) > 0 && yield(r.Text(), Codec{}.Get(r)); {
+	for r := wire.NewReader(a); len(r.Rest()) > 0; {
+		if !yield(r.Text(), Codec{}.Get(r)) {
+			return
+		}
 	}
 }
 

@@ -39,7 +39,7 @@ func TestOnePersonsSettingsLieOverTheTeams(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nplatfrom = 'ios'":             `:2: platfrom: no such setting\n  did you mean platform`,
+		"\nplatforms = 'ios'":            `:2: platforms: no such setting\n  did you mean platform`,
 		"platform = ios":                 `:1:12: `,
 		"platform = “ios”":               `curly quote`,
 		`cache_dir = "C:\Users\me"`:      `single quotes`,
