@@ -122,7 +122,10 @@ func (p *parser) scan() error {
 				return p.errorAt(t.at, "this quote is never closed")
 			}
 		default:
-			end := strings.IndexFunc(rest+" ", endsWord)
+			end := strings.IndexFunc(rest, endsWord)
+			if end < 0 {
+				end = len(rest)
+			}
 			t.text, rest = rest[:max(end, 1)], rest[max(end, 1):]
 		}
 		p.tokens = append(p.tokens, t)
