@@ -203,7 +203,7 @@ func (e *execution) run(ctx context.Context, h Hooks) (err error) {
 		}
 	}
 	defer h.Started(e.slot)()
-	limit := cmp.Or(e.Action.Timeout, e.Runner.Timeout)
+	limit := cmp.Or(e.Timeout, e.Runner.Timeout)
 	switch {
 	case e.Command != nil:
 		err = e.runCommand(ctx, limit)
@@ -216,7 +216,7 @@ func (e *execution) run(ctx context.Context, h Hooks) (err error) {
 		m := diag.From(err)
 		m.Text = fmt.Sprintf("stopped after running for %v", limit)
 		m.Notes = printedNotes(e.result.Printed)
-		if e.Action.Timeout != 0 {
+		if e.Timeout != 0 {
 			return m.WithFix("if it needs longer, raise timeout in its execution_requirements")
 		}
 		return m.WithFix("if it needs longer, raise timeout in abuild.toml")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,7 +13,7 @@ import (
 
 // stuckWriting returns a build that has cooked b.png and is halfway through writing
 // its pak, where it waits at the gate for an entry that the cache has lost.
-func stuckWriting(t *testing.T) (w *trial, b *trialBuild, g gate, release func() error) {
+func stuckWriting(t *testing.T) (w *trial, b *trialBuild, g gate, command net.Conn) {
 	w = newTrial(t, `
 -- ASSETS --
 genrule(name = "slow", outs = ["slow.txt"], cmd = "CONNECT; echo slow > $@", GATED)
@@ -30,11 +31,11 @@ pak(name = "all", assets = ["slow.txt"] + glob(["*.png"]))
 	}
 	w.picture("b.png", "leaves")
 	b = w.start(":all")
-	release = g.arrival().Close
+	command = g.arrival()
 	if len(w.unfinished()) != 1 {
 		t.Fatalf("unfinished outputs: %q", w.unfinished())
 	}
-	return w, b, g, release
+	return w, b, g, command
 }
 
 func (w *trial) unfinished() []string {
@@ -62,8 +63,8 @@ func TestAnEndInMidWrite(t *testing.T) {
 	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: exitInterrupted, syscall.SIGKILL: -1} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()
-			w, b, gate, release := stuckWriting(t)
-			defer release()
+			w, b, gate, command := stuckWriting(t)
+			defer command.Close()
 			old := w.read(trialOut + "all.pak")
 			pid := b.cmd.Process.Pid
 			children := descendants(fmt.Sprint(pid))
@@ -99,7 +100,7 @@ func TestAnEndInMidWrite(t *testing.T) {
 
 func TestTwoBuildsInOneWorkspace(t *testing.T) {
 	t.Parallel()
-	w, first, _, release := stuckWriting(t)
+	w, first, _, command := stuckWriting(t)
 	second, impatient := w.start(":all"), w.start(":all")
 	for _, b := range []*trialBuild{second, impatient} {
 		w.eventually("a build said what it waits for", func() bool { return strings.Contains(b.stderr.String(), "Waiting for another abuild") })
@@ -108,7 +109,7 @@ func TestTwoBuildsInOneWorkspace(t *testing.T) {
 	if impatient.wait().status != exitInterrupted {
 		t.Errorf("status %d\n%s", impatient.status, &impatient.stderr)
 	}
-	w.must(release())
+	w.must(command.Close())
 	first.succeeds()
 	second.succeeds().ran().packs("a.png", "b.png")
 }
