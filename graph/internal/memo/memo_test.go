@@ -189,6 +189,26 @@ func TestAWatchedFile(t *testing.T) {
 	}
 }
 
+func TestAFileThatIsNoLongerNeededIsNotChecked(t *testing.T) {
+	s := withBallast(t, newSheet(t.TempDir(), map[string]string{"top": "try n.txt"}))
+	write := func(text string) {
+		if err := os.WriteFile(filepath.Join(s.dir, "n.txt"), []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("1")
+	s.expect(t, "top", "1", "n.txt", "top")
+	s.cells["top"] = "5"
+	s.expect(t, "top", "5", "top")
+	write("2")
+	before := stamp.Of(s.file() + deltaSuffix)
+	if s.expect(t, "top", "5"); before == stamp.Absent || stamp.Of(s.file()+deltaSuffix) != before {
+		t.Error("the graph was saved again")
+	}
+	s.cells["top"] = "try n.txt"
+	s.expect(t, "top", "2", "n.txt", "top")
+}
+
 func TestACycleIsReportedWhoeverMeetsIt(t *testing.T) {
 	for range 50 {
 		s := newSheet(t.TempDir(), map[string]string{"top": "sum x y z", "x": "sum y", "y": "sum z", "z": "sum x"})

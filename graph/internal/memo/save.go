@@ -37,6 +37,11 @@ func (s *Snapshot) Save(temp func() (*os.File, error), root *Node, summary []byt
 			w.roots = append(w.roots, r)
 		}
 	}
+	var tops []uint32
+	for _, r := range w.roots {
+		tops = append(tops, r.index)
+	}
+	w.kept = w.reach(tops, 0)
 	name, salt := s.File+deltaSuffix, s.saved.base.header.sum
 	if w.isDelta = w.planDelta(); !w.isDelta {
 		name, salt = s.File, s.Salt
@@ -62,12 +67,13 @@ type saver struct {
 	roots   []savedRoot
 	isDelta bool
 	order   []uint32 // the indexes of the nodes whose records it holds
-	// A base drops the nodes that no root leads to, and numbers the rest again.
+	// kept are the nodes that a root leads to. A delta marks the others stale, so that
+	// nothing is checked for them. A base drops them, and numbers the rest again.
 	kept    []bool
 	renamed []uint32
 }
 
-func (w *saver) keeps(index uint32) bool { return w.isDelta || w.kept[index] }
+func (w *saver) keeps(index uint32) bool { return w.kept[index] }
 
 func (w *saver) newIndex(index uint32) uint32 {
 	if w.isDelta {
@@ -122,11 +128,6 @@ func (w *saver) planDelta() bool {
 }
 
 func (w *saver) planBase() {
-	var tops []uint32
-	for _, r := range w.roots {
-		tops = append(tops, r.index)
-	}
-	w.kept = w.reach(tops, 0)
 	w.renamed = make([]uint32, len(w.kept))
 	w.order = make([]uint32, 0, len(w.kept))
 	for index, kept := range w.kept {
@@ -214,6 +215,8 @@ func (w *saver) writeFlags(out io.Writer) {
 	for i := range w.nodes {
 		if w.keeps(uint32(i)) {
 			flags = append(flags, w.statusOf(uint32(i)))
+		} else if w.isDelta {
+			flags = append(flags, stale)
 		}
 	}
 	if w.isDelta {
