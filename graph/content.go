@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -185,7 +186,7 @@ var errDamaged = errors.New("missing or damaged")
 // copyChecked copies a file that should have this size and any given digest. Its
 // error is errDamaged, or w's.
 func copyChecked(w io.Writer, name string, size int64, want *digest.Digest) error {
-	f, err := os.Open(name)
+	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A source may have become a pipe.
 	if err != nil {
 		return errDamaged
 	}

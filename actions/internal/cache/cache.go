@@ -20,6 +20,7 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -58,6 +59,12 @@ func (c *Cache) entry(kind string, d digest.Digest) string {
 	return c.dir + slash + kind + slash + name[:2] + slash + name
 }
 
+// openFile opens a file for reading. O_NONBLOCK means nothing to a regular file, and spares
+// package os four system calls.
+func openFile(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
 // BlobPath is where a blob is, if the cache has it.
 func (c *Cache) BlobPath(d digest.Digest) string { return c.entry("blobs", d) }
 
@@ -69,7 +76,7 @@ func (c *Cache) Check(d digest.Digest) bool {
 	if _, ok := c.checked.Load(d); ok {
 		return true
 	}
-	f, err := os.Open(c.BlobPath(d))
+	f, err := openFile(c.BlobPath(d))
 	if err != nil {
 		return false
 	}
@@ -96,7 +103,7 @@ func (c *Cache) Temp() (*os.File, error) {
 		return nil, err
 	}
 	name := scratch + string(filepath.Separator) + strconv.FormatUint(c.temps.Add(1), 10)
-	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o777)
+	return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, 0o777)
 }
 
 // PutBytes stores a blob.
@@ -119,7 +126,7 @@ func (c *Cache) PutFile(path string) (digest.Digest, int64, error) {
 	if err := os.Chmod(path, 0o755); err != nil {
 		return digest.Digest{}, 0, err
 	}
-	f, err := os.Open(path)
+	f, err := openFile(path)
 	if err != nil {
 		return digest.Digest{}, 0, err
 	}
@@ -198,10 +205,12 @@ func (c *Cache) Touch(key Key) {
 }
 
 func (c *Cache) readResult(key Key) (blobs []digest.Digest, data []byte, ok bool) {
-	file, err := os.ReadFile(c.entry("results", digest.Digest(key)))
+	f, err := openFile(c.entry("results", digest.Digest(key)))
 	if err != nil {
 		return nil, nil, false
 	}
+	defer f.Close()
+	file, _ := io.ReadAll(f) // What is cut short fails its checksum.
 	return parseResult(key, file)
 }
 

@@ -93,7 +93,6 @@ func (g *Graph) refresh(n *Node) {
 	}
 	t := &Task{graph: g, node: n}
 	t.result.value, n.err = g.Compute(t, n.key)
-	n.fresh = &trace{t.edges, t.watches}
 	if n.err != nil {
 		// Keep what the node has ever used, or one typing mistake would cost the
 		// whole graph below it.
@@ -109,12 +108,12 @@ func (g *Graph) refresh(n *Node) {
 		return
 	}
 	if t.sawFailure {
-		n.fresh.watches = append(n.fresh.watches, watch{stamp: stamp.Untrusted})
+		t.Watch("", stamp.Untrusted)
 	}
 	if !saved || n.changedAt == 0 || !bytes.Equal(n.result.value, t.result.value) {
 		n.changedAt = g.revision
 	}
-	n.result = t.result.compact()
+	g.shardOf(n.id).keep(n, t)
 	if t.decoded != nil {
 		n.decode.Do(func() { n.decoded = t.decoded })
 	}

@@ -14,7 +14,6 @@ package memo
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -56,12 +55,9 @@ type Graph struct {
 	saved    *savedGraph
 	moved    []uint32 // saved nodes whose files or ambient values differ
 
-	status []status               // by saved index
-	loaded []atomic.Pointer[Node] // by saved index
-	added  [64]struct {
-		sync.Mutex
-		nodes map[ID]*Node
-	}
+	status  []status               // by saved index
+	loaded  []atomic.Pointer[Node] // by saved index
+	added   [16]shard
 	count   atomic.Uint32 // of saved and added nodes
 	touched atomic.Bool   // there is something new to save
 
@@ -108,19 +104,6 @@ type Node struct {
 
 // result is what a computation leaves. Only a new value counts as a change.
 type result struct{ value, detail, note []byte }
-
-// compact returns a copy with no room to spare, since a build may keep a million.
-func (r result) compact() result {
-	all := slices.Concat(r.value, r.detail, r.note)
-	cut := func(part []byte) []byte {
-		if len(part) == 0 {
-			return nil
-		}
-		part, all = all[:len(part):len(part)], all[len(part):]
-		return part
-	}
-	return result{cut(r.value), cut(r.detail), cut(r.note)}
-}
 
 // queue is those that wait for a node which another is evaluating.
 type queue struct {
@@ -187,16 +170,17 @@ func (g *Graph) Node(key Key) *Node {
 	if index, ok := g.saved.find(id); ok {
 		return g.load(index)
 	}
-	shard := &g.added[id[0]%byte(len(g.added))]
-	shard.Lock()
-	defer shard.Unlock()
-	n := shard.nodes[id]
+	s := g.shardOf(id)
+	s.Lock()
+	defer s.Unlock()
+	n := s.byID[id]
 	if n == nil {
-		if shard.nodes == nil {
-			shard.nodes = map[ID]*Node{}
+		if s.byID == nil {
+			s.byID = map[ID]*Node{}
 		}
-		n = &Node{key: slices.Clone(key), id: id, index: g.count.Add(1) - 1}
-		shard.nodes[id] = n
+		n = &s.nodes.take(1)[0]
+		n.key, n.id, n.index = s.bytes.clone(key), id, g.count.Add(1)-1
+		s.byID[id] = n
 	}
 	return n
 }
@@ -206,10 +190,10 @@ func (g *Graph) Find(id ID) *Node {
 	if index, ok := g.saved.find(id); ok {
 		return g.load(index)
 	}
-	shard := &g.added[id[0]%byte(len(g.added))]
-	shard.Lock()
-	defer shard.Unlock()
-	return shard.nodes[id]
+	s := g.shardOf(id)
+	s.Lock()
+	defer s.Unlock()
+	return s.byID[id]
 }
 
 // SavedDetail returns the detail that an earlier build left for a node.

@@ -16,7 +16,7 @@ func (g *Graph) End() *Snapshot {
 		s.nodes[i] = g.loaded[i].Load()
 	}
 	for i := range g.added {
-		for _, n := range g.added[i].nodes {
+		for _, n := range g.added[i].byID {
 			s.nodes[n.index] = n
 		}
 	}
