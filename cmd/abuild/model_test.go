@@ -45,15 +45,15 @@ func (d modelDir) write(name string, data []byte) {
 	d.must(os.WriteFile(filepath.Join(d.dir, name), data, 0o666))
 }
 
-// run runs a program in the workspace, and returns what it printed on each stream.
-func (d modelDir) run(program string, args ...string) ([]byte, string) {
+// run runs abuild in the workspace, and returns what it printed on each stream.
+func (d modelDir) run(args ...string) ([]byte, string) {
 	d.Helper()
-	cmd := exec.Command(program, args...)
+	cmd := exec.Command("abuild", args...)
 	var stderr strings.Builder
 	cmd.Dir, cmd.Stderr, cmd.Env = d.dir, &stderr, append(os.Environ(), "ABUILD_CACHE_DIR="+d.cache)
 	stdout, err := cmd.Output()
 	if err != nil {
-		d.Fatalf("%s %q: %v\n%s%s", program, args, err, stdout, &stderr)
+		d.Fatalf("abuild %q: %v\n%s%s", args, err, stdout, &stderr)
 	}
 	return stdout, stderr.String()
 }
@@ -61,7 +61,7 @@ func (d modelDir) run(program string, args ...string) ([]byte, string) {
 // build returns how many actions of each kind ran, and the messages.
 func (d modelDir) build(platforms string) (map[string]int, string) {
 	d.Helper()
-	stdout, stderr := d.run("abuild", "//:all", "--json", "--platform="+platforms)
+	stdout, stderr := d.run("//:all", "--json", "--platform="+platforms)
 	var result struct{ Ran []struct{ Kind string } }
 	d.must(json.Unmarshal(stdout, &result))
 	kinds := map[string]int{}
@@ -74,7 +74,7 @@ func (d modelDir) build(platforms string) (map[string]int, string) {
 // offsets returns where each entry lies in the pak, by name.
 func (d modelDir) offsets() map[string]int64 {
 	d.Helper()
-	stdout, _ := d.run("abuild", "pak", "ls", "--json", modelPak)
+	stdout, _ := d.run("pak", "ls", "--json", modelPak)
 	var list struct {
 		Entries []struct {
 			Name   string
@@ -102,15 +102,15 @@ func TestGamesBuildFromAGlob(t *testing.T) {
 			if ran, _ := d.build("android,windows"); ran["Texture"] == 0 || (ran["Mesh"] == 0) != (sample == "") {
 				t.Errorf("the first build ran %v", ran)
 			}
-			d.run("abuild", "pak", "verify", "abuild-out/android/all.pak")
-			d.run("abuild", "pak", "verify", modelPak)
+			d.run("pak", "verify", "abuild-out/android/all.pak")
+			d.run("pak", "verify", modelPak)
 			if ran, _ := d.build("android,windows"); len(ran) > 0 {
 				t.Errorf("the second build ran %v", ran)
 			}
 			if sample == "" {
 				return
 			}
-			d.run("abuild", "export", modelPak, sample, "-o", "exported.glb")
+			d.run("export", modelPak, sample, "-o", "exported.glb")
 			if got, want := assimpFaces(t, filepath.Join(d.dir, "exported.glb")), assimpFaces(t, filepath.Join(d.dir, sample)); got != want {
 				t.Errorf("assimp finds %s triangles, and in the source %s", got, want)
 			}
@@ -186,7 +186,7 @@ func TestAModelTakesARotatedJPEGAsStored(t *testing.T) {
 	}
 	for _, model := range []string{"inside.glb", "beside.gltf"} {
 		out := filepath.Join(t.TempDir(), "skin.png")
-		d.run("abuild", "export", modelPak, fmt.Sprint(model, "#image/Skin"), "-o", out)
+		d.run("export", modelPak, fmt.Sprint(model, "#image/Skin"), "-o", out)
 		config, err := png.DecodeConfig(bytes.NewReader(modeltest.File(t, out).Data))
 		if d.must(err); config.Width != 8 || config.Height != 4 {
 			t.Errorf("%s has it at %d×%d", model, config.Width, config.Height)
