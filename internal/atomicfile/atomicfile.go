@@ -28,7 +28,7 @@ func WriteVia(tempDir, path string, mode os.FileMode, fill func(*os.File) error)
 		err = closeErr
 	}
 	if err == nil {
-		err = os.Rename(temp, path)
+		err = replace(temp, path)
 	}
 	if err != nil {
 		_ = os.Remove(temp)
