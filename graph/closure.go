@@ -22,7 +22,7 @@ type packed struct {
 	owner  *analysis
 	origin subject
 	slots  []string // the name in each
-	// parent is the asset that first referred to it, at where, or nil for a root.
+	// parent is an asset that refers to it, at where, or nil for a root.
 	parent *packed
 	where  string
 }
@@ -35,8 +35,8 @@ type wanted struct {
 	forwards int
 }
 
-// closure walks references breadth first, so that each asset's parents are a shortest
-// chain. An analysis never waits for what it refers to, so cycles cannot block it.
+// closure walks references a level at a time, so that each level is analysed in
+// parallel. An analysis never waits for what it refers to, so cycles cannot block it.
 type closure struct {
 	*builder
 	t       *memo.Task
@@ -200,6 +200,9 @@ func (c *closure) add(w *wanted, a *analysis, index int) error {
 	}
 	if other := c.byName[p.name]; other != nil {
 		if other.asset == p.asset || other.file == p.file && other.kind == p.kind && slices.Equal(other.references, p.references) {
+			if w.from == nil {
+				other.parent, other.where = nil, w.where
+			}
 			return nil
 		}
 		return diag.Errorf("", "%s and %s give different assets that are both named %s", other.maker(), p.maker(), p.name).

@@ -124,6 +124,7 @@ func (p pakContents) closure(s *spec) (*closure, error) {
 
 func (c *closure) provenance(s *spec, spellings []string) (*Provenance, error) {
 	p := &Provenance{Pak: c.label.String(), Chain: []Hop{}}
+	c.shortenChains()
 	if found := c.find(spellings); found != nil {
 		p.Name, p.Packed, p.Chain = found.name, true, found.chain()
 		return p, nil
@@ -132,6 +133,7 @@ func (c *closure) provenance(s *spec, spellings []string) (*Provenance, error) {
 	whole := c
 	if len(c.bases) > 0 {
 		whole, _ = c.closureOf(c.t, s, nil)
+		whole.shortenChains()
 	}
 	if found := whole.find(spellings); found != nil {
 		p.Name, p.Chain = found.name, found.chain()
@@ -158,6 +160,24 @@ func (c *closure) provenance(s *spec, spellings []string) (*Provenance, error) {
 		return nil, m.WithFix("did you mean %s?", names[i])
 	}
 	return nil, m.Suggest(spellings[0], names)
+}
+
+// shortenChains puts the assets in order of their distance from a root, and gives each
+// a parent on a shortest chain. The walk's own need not be one: it takes a file's parts
+// at once, and spends a level on each target that only passes a link on.
+func (c *closure) shortenChains() {
+	order := slices.DeleteFunc(slices.Clone(c.assets), func(p *packed) bool { return p.parent != nil })
+	reached := map[*packed]bool{}
+	for i := 0; i < len(order); i++ {
+		from := order[i]
+		for slot, l := range from.references {
+			if p := c.byName[from.slots[slot]]; p != nil && p.parent != nil && l.mode != external && !reached[p] {
+				p.parent, p.where, reached[p] = from, l.where, true
+				order = append(order, p)
+			}
+		}
+	}
+	c.assets = order
 }
 
 // find returns the asset that has one of the names, or else the nearest to a root of
