@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
@@ -60,14 +61,36 @@ func (b *builder) computeAnalysis(t *memo.Task, r *wire.Reader) ([]byte, error) 
 
 // analyseOutput makes one output of a target a subject of its own.
 func (b *builder) analyseOutput(t *memo.Task, v variant, s subject, owner starlark.Label) ([]byte, error) {
-	a, err := b.analyse(t, v, subject{label: owner})
-	if err != nil {
-		return nil, err
+	n := b.analysisOf(v, subject{label: owner})
+	if err := t.Need(n); err != nil {
+		return nil, worded(err)
 	}
-	all := slices.Concat(a.files, a.named)
-	at := slices.IndexFunc(all, func(f file) bool { return f.path == generatedPrefix+s.label.Path() })
+	output := indexOf(n).files()[generatedPrefix+s.label.Path()]
 	t.SetDetail((&record{inputs: []subject{{label: owner}}}).encode())
-	return (&analysis{kind: "generated file", files: all[at : at+1]}).encode(), nil
+	return (&analysis{kind: "generated file", files: []file{output}}).encode(), nil
+}
+
+// analysisIndex is for the many nodes that each take one piece of a target's analysis.
+type analysisIndex struct {
+	files  func() map[string]file      // by path
+	shares func() map[string]*analysis // by source
+}
+
+func indexOf(n *memo.Node) analysisIndex {
+	return memo.Decoded(n, func(value []byte) analysisIndex {
+		return analysisIndex{
+			files:  sync.OnceValue(func() map[string]file { return filesOf(value) }),
+			shares: sync.OnceValue(func() map[string]*analysis { return sharesOf(value) }),
+		}
+	})
+}
+
+func filesOf(value []byte) map[string]file {
+	a, files := decodeAnalysis(value), map[string]file{}
+	for _, f := range slices.Backward(slices.Concat(a.files, a.named)) {
+		files[f.path] = f
+	}
+	return files
 }
 
 // analyseFile finds what cooks a file: the target that has it as src, or else the

@@ -63,7 +63,7 @@ func (b *builder) claimOn(t *memo.Task, v variant, s subject) (*claim, error) {
 		if err := t.Need(n); err != nil {
 			return nil, err
 		}
-		switch c.share = memo.Decoded(n, sharesOf)[name]; {
+		switch c.share = indexOf(n).shares()[name]; {
 		case c.share == nil: // A select chose another file.
 		case c.share.renamed:
 			renamed = append(renamed, c)

@@ -47,6 +47,9 @@ func word(v sl.Value, format string) string {
 	case *programValue:
 		text = v.name()
 	}
+	if format == "%s" {
+		return text
+	}
 	return strings.NewReplacer("%%", "%", "%s", text).Replace(format)
 }
 

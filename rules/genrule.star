@@ -9,28 +9,32 @@ def _one(files, variable, attribute):
         fail("cmd has %s, which needs exactly one file in %s, and there are %d" % (variable, attribute, len(files)))
     return _words(files)
 
-def _location(ctx, text, many):
-    label = ctx.label.relative(text)
-    for out, file in zip(ctx.attr.outs, ctx.outputs.outs):
-        if out == label:
-            return _words([file])
-    path = label.package + "/" + label.name
-    for target in ctx.attr.tools + ctx.attr.srcs:
-        if type(target) == "string":
-            if target == text:
-                return shell.quote(target)
-        elif target.label == label or target.label.package + "/" + target.label.name == path:
-            files = [target.executable] if target.executable and not many else target.files.to_list()
-            if len(files) != 1 and not many:
-                fail("cmd has $(location %s), which gives %d files: use $(locations %s)" % (text, len(files), text))
+def _path(label):
+    return (label.package + "/" + label.name).lstrip("/")
 
-            # The shell looks on the PATH for a command with no slash in it.
-            if target in ctx.attr.tools and len(files) == 1 and type(files[0]) == "File" and "/" not in files[0].path:
-                return shell.quote("./" + files[0].path)
-            return _words(files)
-    fail("cmd has $(location %s), which is not in srcs, outs or tools" % text)
+def _location(ctx, known, text, many):
+    if not known:
+        for target in reversed(ctx.attr.tools + ctx.attr.srcs):
+            if type(target) != "string":
+                known[_path(target.label)] = target
+        known.update(zip([_path(out) for out in ctx.attr.outs], ctx.outputs.outs))
+    target = known.get(_path(ctx.label.relative(text)))
+    if type(target) == "File":
+        return _words([target])
+    if text in ctx.attr.tools:
+        return shell.quote(text)
+    if target == None:
+        fail("cmd has $(location %s), which is not in srcs, outs or tools" % text)
+    files = [target.executable] if target.executable and not many else target.files.to_list()
+    if len(files) != 1 and not many:
+        fail("cmd has $(location %s), which gives %d files: use $(locations %s)" % (text, len(files), text))
 
-def _variable(ctx, name):
+    # The shell looks on the PATH for a command with no slash in it.
+    if target in ctx.attr.tools and len(files) == 1 and type(files[0]) == "File" and "/" not in files[0].path:
+        return shell.quote("./" + files[0].path)
+    return _words(files)
+
+def _variable(ctx, name, known):
     if name == "<":
         return _one(ctx.files.srcs, "$<", "srcs")
     if name == "@":
@@ -45,7 +49,7 @@ def _variable(ctx, name):
         return shell.quote(("out/" + ctx.label.package).rstrip("/"))
     function, _, argument = name.partition(" ")
     if function in ("location", "locations", "execpath", "execpaths") and argument.strip():
-        return _location(ctx, argument.strip(), many = function.endswith("s"))
+        return _location(ctx, known, argument.strip(), many = function.endswith("s"))
     fail("cmd has $(%s), which abuild does not know: write $$ for a dollar sign that the shell is to see" % name)
 
 def _closing_bracket(cmd, start):
@@ -59,6 +63,7 @@ def _closing_bracket(cmd, start):
 def _expand(ctx):
     cmd = ctx.attr.cmd
     pieces = []
+    known = {}  # What $(location) can name, by path. The first one fills it.
     at = 0
     for _ in range(len(cmd)):
         dollar = cmd.find("$", at)
@@ -70,10 +75,10 @@ def _expand(ctx):
         if first == "$":
             pieces.append("$")
         elif first == "<" or first == "@":
-            pieces.append(_variable(ctx, first))
+            pieces.append(_variable(ctx, first, known))
         elif first == "(":
             at = _closing_bracket(cmd, dollar + 1) + 1
-            pieces.append(_variable(ctx, cmd[dollar + 2:at - 1]))
+            pieces.append(_variable(ctx, cmd[dollar + 2:at - 1], known))
         else:
             fail("cmd has $%s, which abuild does not know: write $$ for a dollar sign that the shell is to see" % first)
     return "".join(pieces) + cmd[at:]

@@ -29,6 +29,18 @@ genrule(name = "count", srcs = glob(["in/**"]), outs = ["count.txt"], cmd = "set
 	w.build(":count").ran()
 }
 
+// Work that grew with the square of their number would pass the limit on steps.
+func TestTenThousandOutputsEachNamedByLabel(t *testing.T) {
+	t.Parallel()
+	w := newTrial(t, `
+-- ASSETS --
+NAMES = ["part%d" % i for i in range(10000)]
+genrule(name = "split", outs = NAMES, cmd = "for f in $(OUTS); do echo x > $$f; done")
+genrule(name = "count", srcs = NAMES, outs = ["count.txt"], cmd = "set -- %s; echo $$# $${10000} > $@" % " ".join(["$(location %s)" % n for n in NAMES]))
+`)
+	w.build(":count").gives("count.txt", "10000 out/part9999\n")
+}
+
 // Alignment spreads a few bytes over 4 GiB, little of which is ever written.
 func TestEntriesPastFourGiB(t *testing.T) {
 	if testing.Short() {
