@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -28,6 +29,9 @@ type listing struct {
 	// names on disk have the same NFC.
 	spellings map[string]string
 	problem   string // why it cannot be read
+
+	fold   sync.Once
+	folded map[string]string // the names, by their lower case
 }
 
 func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
@@ -230,30 +234,49 @@ func (b *builder) adviseOnMissing(t *memo.Task, name string, others ...string) s
 	folder := ""
 	parts := strings.Split(name, "/")
 	for i, part := range parts {
-		l, _ := b.list(t, folder)
-		var names []string
-		if l != nil {
-			for _, e := range l.entries {
-				names = append(names, e.Name)
-			}
+		l, err := b.list(t, folder)
+		if err != nil {
+			l = &listing{}
 		}
-		at := slices.Index(names, part)
-		if at < 0 {
-			at = slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, part) })
-		}
-		if at >= 0 {
-			folder = path.Join(folder, names[at])
+		if found, ok := l.inAnyCase(part); ok {
+			folder = path.Join(folder, found)
 			continue
 		}
 		if near := diag.Nearest(path.Base(name), others); near != "" {
 			return "did you mean :" + near + "?"
 		}
-		if near := diag.Nearest(part, names); near != "" {
+		if near := diag.Nearest(part, l.namesAround(part)); near != "" {
 			return "did you mean " + path.Join(folder, near, path.Join(parts[i+1:]...)) + "?"
 		}
 		return "add the file, or correct the name"
 	}
 	return folder + " differs only in case: use that spelling"
+}
+
+// inAnyCase returns the name, or else the first that differs from it only in case.
+func (l *listing) inAnyCase(name string) (string, bool) {
+	if _, ok := starlark.Search(l.entries, name); ok {
+		return name, true
+	}
+	l.fold.Do(func() {
+		l.folded = make(map[string]string, len(l.entries))
+		for _, e := range slices.Backward(l.entries) {
+			l.folded[strings.ToLower(e.Name)] = e.Name
+		}
+	})
+	found, ok := l.folded[strings.ToLower(name)]
+	return found, ok
+}
+
+// namesAround returns the names that sort nearest to one. Thousands of files can go
+// missing from a folder at once, and each must not be compared with all that are left.
+func (l *listing) namesAround(name string) (names []string) {
+	const reach = 200
+	at, _ := starlark.Search(l.entries, name)
+	for _, e := range l.entries[max(0, at-reach):min(at+reach, len(l.entries))] {
+		names = append(names, e.Name)
+	}
+	return names
 }
 
 // source is the value of a file node.

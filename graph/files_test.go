@@ -1,0 +1,25 @@
+package graph
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/starlark"
+)
+
+func TestAdviceInALargeFolderLooksAtFewNames(t *testing.T) {
+	l := &listing{}
+	for i := range 100_000 {
+		l.entries = append(l.entries, starlark.Entry{Name: fmt.Sprintf("Rock%06d.tga", i), Kind: starlark.File})
+	}
+	for _, stem := range []string{"Rock000000", "Rock054321", "Rock099999"} {
+		names := l.namesAround(stem + ".png")
+		if near := diag.Nearest(stem+".png", names); near != stem+".tga" || len(names) > 1000 {
+			t.Errorf("%s.png is nearest to %q of %d names", stem, near, len(names))
+		}
+	}
+	if found, _ := l.inAnyCase("rock054321.TGA"); found != "Rock054321.tga" {
+		t.Errorf("found %q", found)
+	}
+}
