@@ -119,9 +119,10 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 	if h.Idle == nil {
 		h.Idle = func(wait func()) { wait() }
 	}
-	if !a.NoCache {
+	// What runs again takes no claim: the action that waits for it may hold the same key.
+	if !a.NoCache && !h.Again {
 		defer r.claim(f.key(), h.Idle)()
-		if data, ok := r.cache.Result(f.key()); ok && !h.Again {
+		if data, ok := r.cache.Result(f.key()); ok {
 			return decodeResult(data), nil
 		}
 	}

@@ -115,6 +115,23 @@ func TestEqualKeysInFlightRunOnce(t *testing.T) {
 	}
 }
 
+// A cook that leaves its input as it is has the key of the cook that made that input.
+func TestALostInputIsRemadeByAnActionWithTheSameKey(t *testing.T) {
+	f := newFixture(t, Options{Jobs: 1})
+	maker, user := f.job("", "x"), f.job("", "x")
+	maker.Again = true
+	user.Fetch = func() ([]string, error) {
+		result, err := f.try(t.Context(), maker)
+		if err != nil {
+			return nil, err
+		}
+		return []string{f.BlobPath(result.Outputs[0].Digest)}, nil
+	}
+	if _, got := f.cook(user); got != "x" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTheMemoryBudgetHoldsParallelCooks(t *testing.T) {
 	for budget, most := range map[int64]int{2*largeEstimate + 1: 2, largeEstimate / 2: 1} {
 		f := newFixture(t, Options{Jobs: 6, Memory: budget})
