@@ -44,7 +44,7 @@ func Query(ctx context.Context, o Options, r Request, expression string) (matche
 	}
 	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v variant) error {
 		q := &querier{folder: r.Package, dependencies: dependencies{
-			builder: b, t: t, variant: v, vertices: map[vertexKey]*vertex{}, analyses: map[*memo.Node]*analysis{},
+			builder: b, t: t, variant: v, vertices: map[vertexKey]*vertex{}, analyses: map[*memo.Node]analysed{},
 		}}
 		matches = q.matches(q.evaluate(e), e.Op == query.Somepath)
 		return q.failed.err()

@@ -49,8 +49,14 @@ type dependencies struct {
 	t        *memo.Task
 	variant  variant
 	vertices map[vertexKey]*vertex
-	analyses map[*memo.Node]*analysis
+	analyses map[*memo.Node]analysed
 	failed   failures
+}
+
+// analysed is what a query has read of an analysis node. It is zero if that failed.
+type analysed struct {
+	analysis *analysis
+	record   record
 }
 
 // ownLabel is the label of the target or file itself.
@@ -90,13 +96,13 @@ func (d *dependencies) load(subjects []subject) {
 	for _, s := range subjects {
 		n := d.analysisOf(d.variant, s)
 		if _, seen := d.analyses[n]; !seen {
-			d.analyses[n], fresh = nil, append(fresh, n)
+			d.analyses[n], fresh = analysed{}, append(fresh, n)
 		}
 	}
 	errs := d.t.NeedAll(fresh)
 	for i, n := range fresh {
 		if errs == nil || errs[i] == nil {
-			d.analyses[n] = decodeAnalysis(n.Value())
+			d.analyses[n] = analysed{decodeAnalysis(n.Value()), decodeRecord(n.Detail())}
 		} else {
 			d.failed.add(placed(errs[i], func(m *diag.Message) { m.File = describe(n.Key()) }))
 		}
@@ -105,11 +111,8 @@ func (d *dependencies) load(subjects []subject) {
 
 // loaded returns a subject's analysis, or nil if that failed.
 func (d *dependencies) loaded(s subject) (*analysis, record) {
-	n := d.analysisOf(d.variant, s)
-	if d.analyses[n] == nil {
-		return nil, record{}
-	}
-	return d.analyses[n], decodeRecord(n.Detail())
+	a := d.analyses[d.analysisOf(d.variant, s)]
+	return a.analysis, a.record
 }
 
 // claimant returns the target that cooks a file in place of its importer, if one does.
