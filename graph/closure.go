@@ -100,14 +100,10 @@ func (c *closure) step() {
 // follow takes from an analysis what a link asks of it.
 func (c *closure) follow(w *wanted, a *analysis) error {
 	if w.part != "" && len(a.assets) > 0 {
-		var parts []string
-		for i := range a.assets {
-			if part := a.assets[i].part; part == w.part || part == w.part+"#"+w.hint {
-				return c.add(w, a, i)
-			}
-			parts = append(parts, a.assets[i].part)
+		if found := a.withPart(w.part, w.hint); len(found) > 0 {
+			return c.add(w, a, found[0])
 		}
-		return diag.Errorf("", "%s has no part %s", w.subject, w.part).WithFix("`abuild pak ls` lists the parts of what is packed").Suggest(w.part, parts)
+		return a.noPart(w.subject, w.part)
 	}
 	gives := a.gives
 	if w.matched {

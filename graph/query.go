@@ -9,7 +9,6 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/graph/internal/query"
-	"github.com/abuild/abuild/internal/diag"
 )
 
 // Match is a target, a file, or a part of an asset that a query found.
@@ -145,12 +144,8 @@ func (q *querier) partOf(whole subject, part string) set {
 	if a == nil {
 		return nil
 	}
-	var parts []string
-	for i := range a.assets {
-		parts = append(parts, a.assets[i].part)
-	}
-	if !slices.Contains(parts, part) {
-		q.failed.add(diag.Errorf("", "%s has no part %s", whole, part).Suggest(part, parts))
+	if len(a.withPart(part, "")) == 0 {
+		q.failed.add(a.noPart(whole, part))
 		return nil
 	}
 	whole, _ = whole.claimant(rec)

@@ -172,10 +172,14 @@ func (d *dependencies) describe(v *vertex) (links []link) {
 	if v.role == asInputs {
 		return nil
 	}
-	for i := range a.assets {
-		if own := &a.assets[i]; v.part == "" && !own.isPart || v.part != "" && (own.part == v.part || own.part == v.part+"#"+v.hint) {
-			if links = append(links, own.references...); v.part != "" {
-				v.kind = own.kind
+	if v.part != "" {
+		for _, i := range a.withPart(v.part, v.hint) {
+			v.kind, links = a.assets[i].kind, append(links, a.assets[i].references...)
+		}
+	} else {
+		for i := range a.assets {
+			if !a.assets[i].isPart {
+				links = append(links, a.assets[i].references...)
 			}
 		}
 	}

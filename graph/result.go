@@ -2,12 +2,14 @@ package graph
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/starlark"
 )
@@ -190,6 +192,31 @@ type analysis struct {
 	named     []file // the outputs in its attributes that are not among the files
 	providers []byte
 	renamed   bool // it sets asset_name
+
+	byPart map[string][]int // made by withPart, so only one goroutine may call that
+}
+
+// withPart returns the indexes of the assets that a part's name can mean under a hint,
+// in order.
+func (a *analysis) withPart(part, hint string) []int {
+	if a.byPart == nil {
+		a.byPart = make(map[string][]int, len(a.assets))
+		for i := range a.assets {
+			a.byPart[a.assets[i].part] = append(a.byPart[a.assets[i].part], i)
+		}
+	}
+	found := slices.Concat(a.byPart[part], a.byPart[part+"#"+hint])
+	slices.Sort(found)
+	return found
+}
+
+// noPart is the error for a part that an analysis of whole lacks.
+func (a *analysis) noPart(whole subject, part string) error {
+	parts := make([]string, len(a.assets))
+	for i := range a.assets {
+		parts[i] = a.assets[i].part
+	}
+	return diag.Errorf("", "%s has no part %s", whole, part).WithFix("`abuild pak ls` lists the parts of what is packed").Suggest(part, parts)
 }
 
 func (a *analysis) encode() []byte {
