@@ -49,6 +49,8 @@ func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
 		m = diag.Errorf("", "the command was killed by %s", ended.Signal)
 	case ended.ExitCode != 0:
 		m = diag.Errorf("", "the command failed with exit status %d", ended.ExitCode)
+	case len(ended.Advice) > 0:
+		m = diag.Errorf("", "the command went on without something that it did not declare")
 	default:
 		var ok bool
 		if m, ok = errors.AsType[*diag.Message](missing); !ok {

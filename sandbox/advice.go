@@ -34,13 +34,47 @@ type adviser struct {
 	advice  []string
 }
 
-func (s *Sandbox) advise(c *Command, job *stage.Job, exit stage.Exit, root string) []string {
+func (s *Sandbox) newAdviser(c *Command, job *stage.Job, exit stage.Exit, root string) *adviser {
 	a := &adviser{Command: c, opts: s.opts, job: job, exit: exit, root: root, folders: []string{"."}}
 	for _, in := range job.Inputs {
 		if folder := path.Dir(in.Path); len(a.folders) < maxInputFolders && !slices.Contains(a.folders, folder) {
 			a.folders = append(a.folders, folder)
 		}
 	}
+	return a
+}
+
+// overlooked finds what a command that succeeded was refused on the way: a shell
+// drops the status of all but the last command of a pipeline. Tools probe for much
+// that they can do without, so this takes only the workspace's files, and programs
+// that the command itself names.
+func (s *Sandbox) overlooked(c *Command, job *stage.Job, exit stage.Exit, root string) []string {
+	complaints := complaint.Parse(string(exit.Output))
+	if len(complaints) == 0 {
+		return nil
+	}
+	a := s.newAdviser(c, job, exit, root)
+	named := complaint.Words(strings.Join(c.Args[1:], " "))
+	for _, said := range complaints {
+		first(said.Names, func(name string) bool {
+			switch {
+			case said.Kind == complaint.Unwritable:
+				rel, _ := a.relative(name)
+				_, isInput := a.input(rel)
+				return isInput && a.inputWritten(rel)
+			case said.Kind != complaint.Missing && said.Kind != complaint.Denied:
+				return false
+			case said.Speaker != "sh":
+				return strings.ContainsAny(name, "./") && a.source(name)
+			}
+			return slices.Contains(named, name) && a.unreachable(name, said.Kind)
+		})
+	}
+	return a.advice
+}
+
+func (s *Sandbox) advise(c *Command, job *stage.Job, exit stage.Exit, root string) []string {
+	a := s.newAdviser(c, job, exit, root)
 	for _, input := range exit.Changed {
 		a.inputWritten(input)
 	}

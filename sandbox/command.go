@@ -48,7 +48,9 @@ type Result struct {
 	TimedOut bool
 	// Output is stdout and stderr together; past the cap, their start and end.
 	Output []byte
-	// Advice says, after a failure, what the command seems to need declared.
+	// Advice says what the command seems to need declared. With exit status 0, it
+	// means that the command was refused that and went on, as a pipeline does, so
+	// that its outputs are not to be trusted.
 	Advice []string
 }
 

@@ -109,6 +109,7 @@ func (s *Sandbox) Run(ctx context.Context, c *Command, collect func(root string)
 			result.Advice = s.advise(c, job, exit, root)
 			return nil
 		}
+		result.Advice = s.overlooked(c, job, exit, root)
 		if err := stage.CheckFolders(root, job.Folders); err != nil || collect == nil {
 			return err
 		}

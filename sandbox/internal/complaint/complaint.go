@@ -33,6 +33,8 @@ const (
 // A Complaint is one line of output.
 type Complaint struct {
 	Kind Kind
+	// Speaker is what precedes the first colon, which is most often a program's name.
+	Speaker string
 	// Names are what the line quotes or sets apart, less the speaker's name.
 	Names []string
 	// Words are its other words, any of which might be a path.
@@ -85,7 +87,8 @@ func Parse(output string) []Complaint {
 		lower := strings.ToLower(line)
 		for _, p := range phrases {
 			if slices.ContainsFunc(p.any, func(phrase string) bool { return strings.Contains(lower, phrase) }) {
-				found = append(found, Complaint{p.kind, names(line), Words(line)})
+				speaker, _, _ := strings.Cut(line, ": ")
+				found = append(found, Complaint{p.kind, speaker, names(line), Words(line)})
 				break
 			}
 		}
