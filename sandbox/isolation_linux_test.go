@@ -107,9 +107,14 @@ var isolation = []struct {
 	{"what a wrapper runs must be declared", func(f *fixture) {
 		cat := testenv.Program(f, "cat")
 		c := f.shell("cat pkg/a.txt")
-		c.Tools = append(c.Tools, f.tool("cat", f.write("loose/cat", "#!/bin/sh\nexec "+cat+" $1")))
+		c.Tools = append(c.Tools, f.tool("cat", f.write("loose/cat", "#!/bin/sh\ndir="+filepath.Dir(cat)+"\nexec $dir/cat $1")))
 		f.fails(c, fmt.Sprintf(`tool(name = "other_cat", program = %q)`, cat))
 		c.Tools = append(c.Tools, f.tool("other_cat", cat))
+		f.prints(c, "source\n")
+	}},
+	{"a wrapper runs the namesake that it names in full", func(f *fixture) {
+		c := f.shell("cat pkg/a.txt")
+		c.Tools = append(c.Tools, f.tool("cat", f.write("loose/cat", "#!/bin/sh\nexec "+testenv.Program(f, "cat")+" $1")))
 		f.prints(c, "source\n")
 	}},
 	{"a loose tool must declare its files", func(f *fixture) {

@@ -33,6 +33,16 @@ func TestFindToolErrors(t *testing.T) {
 	}
 }
 
+func TestAWrapperBringsTheProgramOfItsName(t *testing.T) {
+	f := newFixture(t, sandbox.Default)
+	unixOnly(f)
+	inner, other := f.write("real/paint", "#!/bin/sh\n"), f.write("real/other", "#!/bin/sh\n")
+	wrapper := f.write("local/paint", fmt.Sprintf("#!/bin/sh\n%s\nreal=%q\nexec $real\n", other, inner))
+	if files := f.tool("paint", wrapper).Files; !slices.Contains(files, inner) || slices.Contains(files, other) {
+		t.Errorf("got %q, want %s and not %s", files, inner, other)
+	}
+}
+
 func TestShims(t *testing.T) {
 	f := newFixture(t, sandbox.Default)
 	unixOnly(f)

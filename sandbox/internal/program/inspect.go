@@ -11,20 +11,23 @@ type Needs struct {
 	// Files are the program, its interpreters, and their shared libraries, each
 	// by the path that the system opens.
 	Files []string
-	// Programs are the program and its interpreters.
+	// Programs are the program, any that it wraps, and their interpreters.
 	Programs []string
 }
 
 // Inspect reads a program's #! line and headers. A library that cannot be found
 // is left out, for the system's loader to report.
 func Inspect(path string) (Needs, error) {
-	interpreters, err := Interpreters(path)
-	if err != nil {
-		return Needs{}, err
-	}
-	n := Needs{Programs: []string{path}}
-	for _, in := range interpreters {
-		n.Programs = append(n.Programs, in.Path)
+	var n Needs
+	for _, p := range append([]string{path}, wrapped(path)...) {
+		interpreters, err := Interpreters(p)
+		if err != nil {
+			return Needs{}, err
+		}
+		n.Programs = append(n.Programs, p)
+		for _, in := range interpreters {
+			n.Programs = append(n.Programs, in.Path)
+		}
 	}
 	files := slices.Clone(n.Programs)
 	for _, p := range n.Programs {

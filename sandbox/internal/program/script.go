@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -47,6 +48,21 @@ func Interpreters(path string) ([]Interpreter, error) {
 		}
 	}
 	return nil, fmt.Errorf("the #! line of %s leads to a loop of scripts", path)
+}
+
+// wrapped lists the programs of a script's own name that it names by their paths, as
+// /usr/local/bin/x may /usr/bin/x. Whoever declares x means those too.
+func wrapped(script string) (programs []string) {
+	if !IsScript(script) {
+		return nil
+	}
+	words := strings.FieldsFunc(string(readHead(script, 4096)), func(r rune) bool { return strings.ContainsRune(" \t\r\n'\"`;=()", r) })
+	for _, word := range words {
+		if filepath.IsAbs(word) && word != script && filepath.Base(word) == filepath.Base(script) && isFile(word) && !slices.Contains(programs, word) {
+			programs = append(programs, word)
+		}
+	}
+	return programs
 }
 
 // IsScript says whether a file starts with #!.
