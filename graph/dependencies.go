@@ -40,6 +40,9 @@ func (c *ruleContext) resolveLabels() error {
 			}
 			s, err := c.resolve(c.t, l, from, c.label)
 			switch {
+			case err != nil && a.Item == starlark.Reference && (strings.HasPrefix(l.Name, "guid:") || strings.Contains(l.Name, "#")):
+				v, err := c.guidOrPart(l)
+				return v, placeLater(err, a.Name, l.Name)
 			case err != nil:
 				return nil, placeLater(err, a.Name, l.Name)
 			case a.Item == starlark.Reference:
@@ -73,6 +76,16 @@ func (c *ruleContext) resolveLabels() error {
 		target.analysis = decodeAnalysis(nodes[i].Value())
 	}
 	return nil
+}
+
+// guidOrPart reads a label that names no file or target as ctx.reference would.
+func (c *ruleContext) guidOrPart(l starlark.Label) (*linkValue, error) {
+	text := l.String()
+	if strings.HasPrefix(l.Name, "guid:") {
+		text = l.Name
+	}
+	v := &linkValue{}
+	return v, c.findLink(&v.link, sl.String(text))
 }
 
 func placeLater(err error, attr, text string) error {
