@@ -15,7 +15,7 @@ import (
 
 // readBases reads the indexes of a pak's bases. A target's own bases are among the
 // files already. Those of a shipped pak are looked for beside it.
-func (b *builder) readBases(t *memo.Task, files []file) (bases []Base, contents []content, err error) {
+func (b *builder) readBases(t *memo.Task, v variant, files []file) (bases []Base, contents []content, err error) {
 	if contents, err = b.contents(t, files); err != nil {
 		return nil, nil, err
 	}
@@ -28,6 +28,10 @@ func (b *builder) readBases(t *memo.Task, files []file) (bases []Base, contents 
 		}
 		if bases = append(bases, base); !c.file.isSource() {
 			continue
+		}
+		if base.Platform() != v.platform.Name {
+			warnings = append(warnings, diag.Errorf(c.file.path, "this base was built for %s, and the pak is for %s", base.Platform(), v.platform.Name).
+				WithFix("choose each platform's own base with select"))
 		}
 		for _, name := range base.Bases() {
 			f, found, err := b.shippedBase(t, c.file, name, contents)

@@ -115,6 +115,8 @@ type Base interface {
 	Has(name string) bool
 	// Bases returns the names that its own bases had when it was built.
 	Bases() []string
+	// Platform returns the name of the platform that it was built for.
+	Platform() string
 }
 
 // Entry is one asset of a pak.

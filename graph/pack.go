@@ -56,7 +56,7 @@ func planOf(n *memo.Node, withPieces bool) *plan {
 }
 
 func (r *run) pack() (outcome, error) {
-	bases, baseContents, err := r.readBases(r.t, r.inputs)
+	bases, baseContents, err := r.readBases(r.t, r.variant, r.inputs)
 	if err != nil {
 		return outcome{}, err
 	}

@@ -92,6 +92,7 @@ type knownBase struct {
 
 func (b knownBase) Has(name string) bool { return b.has(name) }
 func (knownBase) Bases() []string        { return nil }
+func (knownBase) Platform() string       { return "" }
 
 func (p pakContents) closure(s *spec) (*closure, error) {
 	var shipped []file
@@ -112,7 +113,7 @@ func (p pakContents) closure(s *spec) (*closure, error) {
 		}
 		bases = append(bases, knownBase{f.owner.String(), func(name string) bool { return c.byName[name] != nil }})
 	}
-	read, contents, err := p.readBases(p.t, shipped)
+	read, contents, err := p.readBases(p.t, s.variant, shipped)
 	if err != nil {
 		return nil, err
 	}

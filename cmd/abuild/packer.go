@@ -76,6 +76,8 @@ func (packer) ReadBase(name string, file *io.SectionReader) (graph.Base, error) 
 
 func (b *basePak) Bases() []string { return b.options.Bases }
 
+func (b *basePak) Platform() string { return b.options.Platform }
+
 // Has leaves another name with the same ID for Lay to refuse.
 func (b *basePak) Has(name string) bool {
 	found, ok := b.names[pak.IDOf(name)]
