@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fsnotify/fsnotify"
+
 	"github.com/abuild/abuild/internal/stamp"
 )
 
@@ -44,6 +46,22 @@ func TestEventsArriveForAFileInANewFolder(t *testing.T) {
 	}
 	if got := e.system.WatchList(); !slices.Equal(got, []string{filepath.Dir(path)}) {
 		t.Errorf("still watching %q", got)
+	}
+}
+
+func TestAnOverflowAsksForALookAtEveryFile(t *testing.T) {
+	w := New(false, func(text string) { t.Error(text) })
+	defer w.Close()
+	path := filepath.Join(t.TempDir(), "file")
+	write(t, path, "text") // No event names it, since its folder is not watched yet.
+	w.events.system.Errors <- fsnotify.ErrEventOverflow
+	select {
+	case <-w.events.arrived:
+	case <-time.After(time.Minute):
+		t.Fatal("the overflow woke nobody")
+	}
+	if moved, err := w.Wait(t.Context(), Files{path: stamp.Absent}); err != nil || !slices.Equal(moved, []string{path}) {
+		t.Errorf("got %q and %v", moved, err)
 	}
 }
 
