@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"sync/atomic"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
