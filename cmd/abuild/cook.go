@@ -115,6 +115,9 @@ func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform 
 		fmt.Fprintln(os.Stderr, "warning:", warnings[len(warnings)-1])
 	}
 
+	if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
+		return err
+	}
 	// A cook's heap is a few large buffers with no pointers in them, so
 	// collecting early costs little and saves much.
 	debug.SetGCPercent(25)
