@@ -175,3 +175,16 @@ func FuzzParseResult(f *testing.F) {
 		}
 	})
 }
+
+func TestABlobThatAResultHoldsManyTimesCountsOnce(t *testing.T) {
+	c := open(t, t.TempDir())
+	put(t, c, 'b', 'b', 2)
+	d, err := c.PutBytes(blobOf('a'))
+	must(t, err)
+	must(t, c.PutResult(Key{'a'}, []digest.Digest{d, d, d}, []byte{'a'}))
+	u, err := c.Trim(entrySize)
+	if must(t, err); u.After != entrySize {
+		t.Errorf("%d bytes are left, want %d", u.After, entrySize)
+	}
+	holds(t, c, "a", "a")
+}

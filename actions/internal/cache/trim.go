@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"bytes"
 	"cmp"
 	"os"
 	"path/filepath"
@@ -118,7 +119,10 @@ func (c *Cache) trim(limit, target int64, keep func() []Key) (u Usage) {
 	for _, f := range ranked {
 		isState := filepath.Dir(f.path) == c.StatePath("")
 		held, _, whole := c.readResult(Key(f.digest))
+		// A folder of equal files holds one blob many times.
+		slices.SortFunc(held, func(a, b digest.Digest) int { return bytes.Compare(a[:], b[:]) })
 		size := f.size
+		held = slices.Compact(held)
 		for _, d := range held {
 			size += unclaimed[d].size
 		}
