@@ -134,8 +134,11 @@ func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Packa
 	if pkg.File == "" && l.Package != "" {
 		return b.noPackage(t, l.Package)
 	}
+	// A renamed folder fails every target of a package, and each must not be compared
+	// with all the others.
+	const manyTargets = 1000
 	var names []string
-	for i := range pkg.Targets {
+	for i := 0; i < len(pkg.Targets) && (len(pkg.Targets) < manyTargets || path.Ext(l.Name) == ""); i++ {
 		names = append(append(names, pkg.Targets[i].Name), pkg.Targets[i].Outputs...)
 	}
 	m := diag.Errorf("", "no file %s", l.Path())
