@@ -47,14 +47,18 @@ func (s *Sandbox) newAdviser(c *Command, job *stage.Job, exit stage.Exit, root s
 // overlooked finds what a command that succeeded was refused on the way: a shell
 // drops the status of all but the last command of a pipeline. Tools probe for much
 // that they can do without, so this takes only the workspace's files, and programs
-// that the command itself names.
+// that the command itself names. A script that tests for failure is left to do so.
 func (s *Sandbox) overlooked(c *Command, job *stage.Job, exit stage.Exit, root string) []string {
 	complaints := complaint.Parse(string(exit.Output))
 	if len(complaints) == 0 {
 		return nil
 	}
+	script := strings.Join(c.Args[1:], " ")
+	named := complaint.Words(script)
+	if strings.Contains(script, "||") || slices.Contains(named, "if") {
+		return nil
+	}
 	a := s.newAdviser(c, job, exit, root)
-	named := complaint.Words(strings.Join(c.Args[1:], " "))
 	for _, said := range complaints {
 		first(said.Names, func(name string) bool {
 			switch {
