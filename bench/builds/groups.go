@@ -139,21 +139,26 @@ func (b *bench) largePak() {
 	const texture, textureSize = "texture100.png", largeSide * largeSide * 4 * 4 / 3
 	p := b.project("pak", largeTextures, writeLargePak).warm()
 	pak, scratch := filepath.Join(p.root, "abuild-out/linux/all.pak"), filepath.Join(b.dir, "copy")
+	copyPak := func() cost {
+		defer remove(scratch)
+		return run(p.command("cp", pak, scratch))
+	}
+	// In a virtual machine, memory that has just been freed is twice as quick to fill as
+	// any other. An untimed copy before each trial gives both sides the same.
 	var growth []float64
 	c := medians(b.runs, func() cost {
 		before := folderSize(p.cache())
 		write(p.root, texture, randomPNG(novel, largeSide, 4))
-		settleDisk()
+		copyPak()
 		c := p.build(2)
 		growth = append(growth, folderSize(p.cache())-before)
 		return c
 	}, func() cost {
 		return run(p.command(p.abuild, "cook", "texture", texture, "--format=rgba8", "-o", scratch+".ktx2"))
 	}, func() cost {
-		remove(scratch)
-		return run(p.command("cp", pak, scratch))
+		copyPak()
+		return copyPak()
 	})
-	remove(scratch)
 	run(p.command(p.abuild, "pak", "verify", pak))
 	row("one texture edited in a 2 GiB pak, less its cook", seconds, c[0].seconds-c[1].seconds, "`cp`", c[2].seconds, 1.5)
 	row("the same, memory", size, c[0].memory, "a limit of", 200<<20, 1)

@@ -19,9 +19,7 @@ import (
 
 // Serve is a worker's life: it cooks jobs until its input ends.
 func Serve(in io.Reader, out io.Writer, cookers map[string]*cook.Cooker) error {
-	// A cook's heap is a few large buffers with no pointers in them, so collecting
-	// early costs little and saves much.
-	debug.SetGCPercent(25)
+	debug.SetGCPercent(relaxedGC)
 	s := &server{pipes: newPipes(in, out)}
 	for {
 		h, body, err := s.receive(nil)
@@ -107,11 +105,19 @@ func AsProblem(err error) *cook.Problem {
 	return &cook.Problem{Text: m.Text, Fix: m.Fix}
 }
 
-// holdTo has the collector keep the heap near a cook's estimate, and ends the
+// A large cook's heap is a few buffers with no pointers in them, so collecting early
+// costs little and saves much. For a small one it would cost more than the cook.
+const eagerGC, relaxedGC = 25, 300
+
+// holdTo has the collector keep the heap near a large cook's estimate, and ends the
 // process if it runs far past that.
 func holdTo(estimate int64) (stop func()) {
 	const slack, runaway = 64 << 20, 1 << 30
-	debug.SetMemoryLimit(estimate + estimate/8 + slack)
+	large := estimate > 4*smallEstimate
+	if large {
+		debug.SetGCPercent(eagerGC)
+		debug.SetMemoryLimit(estimate + estimate/8 + slack)
+	}
 	done := make(chan struct{})
 	go func() {
 		sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
@@ -129,7 +135,10 @@ func holdTo(estimate int64) (stop func()) {
 	}()
 	return func() {
 		close(done)
-		debug.SetMemoryLimit(math.MaxInt64)
+		if large {
+			debug.SetGCPercent(relaxedGC)
+			debug.SetMemoryLimit(math.MaxInt64)
+		}
 	}
 }
 
