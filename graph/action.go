@@ -25,7 +25,7 @@ func fingerprintOf(detail []byte) actions.Fingerprint { return wire.NewReader(de
 
 // expect tells the observer of an action, once.
 func (b *builder) expect(n *memo.Node) {
-	if _, told := b.expected.LoadOrStore(n.ID(), nil); !told {
+	if n.Mark() {
 		b.Observer.Expect()
 	}
 }

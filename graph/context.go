@@ -92,9 +92,9 @@ func (c *ruleContext) Attr(name string) (sl.Value, error) {
 
 // view returns one of the structs through which a rule sees its attributes.
 func (c *ruleContext) view(name string) sl.Value {
-	fields := make([]sl.Tuple, 0, len(c.rule.Attrs)+1)
+	var fields []sl.Tuple
 	if name == "attr" {
-		fields = append(fields, sl.Tuple{sl.String("name"), sl.String(c.label.Name)})
+		fields = append(make([]sl.Tuple, 0, len(c.rule.Attrs)+1), sl.Tuple{sl.String("name"), sl.String(c.label.Name)})
 	}
 	for i, a := range c.rule.Attrs {
 		value := c.values.items[i]

@@ -53,7 +53,6 @@ type builder struct {
 	stopActions func()
 	restart     atomic.Pointer[diag.Message] // why another pass is needed
 	advanced    atomic.Bool                  // that pass will not meet the same trouble
-	expected    sync.Map                     // IDs of the actions that the observer was told of
 	remade      sync.Map                     // an action's ID to the func that makes it again, once
 	assembled   sync.Map                     // a pak's ID to the func that writes it to a file, once
 	trees       sync.Map                     // a generated folder's digest to its files

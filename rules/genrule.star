@@ -84,7 +84,9 @@ def _expand(ctx):
     return "".join(pieces) + cmd[at:]
 
 def _genrule(ctx):
-    requirements = {tag: "1" for tag in ctx.attr.tags if tag in ("requires-network", "no-cache", "no-remote")}
+    requirements = ctx.attr.execution_requirements
+    if ctx.attr.tags:
+        requirements = {tag: "1" for tag in ctx.attr.tags if tag in ("requires-network", "no-cache", "no-remote")} | requirements
     ctx.actions.run_shell(
         command = "set -e; " + _expand(ctx),
         inputs = ctx.files.srcs,
@@ -92,7 +94,7 @@ def _genrule(ctx):
         tools = ctx.attr.tools,
         mnemonic = "Genrule",
         progress_message = ctx.attr.message or None,
-        execution_requirements = requirements | ctx.attr.execution_requirements,
+        execution_requirements = requirements,
     )
     if ctx.attr.executable and len(ctx.outputs.outs) != 1:
         fail("executable = True needs exactly one file in outs")

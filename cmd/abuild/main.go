@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -39,6 +40,10 @@ type app struct{ flags }
 
 func main() {
 	actions.Init(cookers())
+	// Most of a large build's heap lasts to its end, and each collection marks it again.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(160)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
 	status := run(ctx, os.Args[1:])

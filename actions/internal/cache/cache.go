@@ -200,8 +200,9 @@ func (c *Cache) Result(key Key) ([]byte, bool) {
 
 // Touch counts a use of a result.
 func (c *Cache) Touch(key Key) {
+	// An access time that is not the latest of the three has Linux write it at the next read.
 	now := time.Now()
-	_ = os.Chtimes(c.entry("results", digest.Digest(key)), now, now)
+	_ = os.Chtimes(c.entry("results", digest.Digest(key)), now.Add(time.Second), now)
 }
 
 func (c *Cache) readResult(key Key) (blobs []digest.Digest, data []byte, ok bool) {
@@ -210,7 +211,14 @@ func (c *Cache) readResult(key Key) (blobs []digest.Digest, data []byte, ok bool
 		return nil, nil, false
 	}
 	defer f.Close()
-	file, _ := io.ReadAll(f) // What is cut short fails its checksum.
+	// Most results fit one read. What is cut short fails its checksum.
+	file := make([]byte, 256)
+	n, _ := f.Read(file)
+	if blobs, data, ok = parseResult(key, file[:n]); ok {
+		return blobs, data, true
+	}
+	rest, _ := io.ReadAll(f)
+	file = append(file[:n], rest...)
 	return parseResult(key, file)
 }
 

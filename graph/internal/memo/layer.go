@@ -16,16 +16,16 @@ import (
 // versions: the salt ties it to the binary that wrote it.
 //
 // A header is followed by sections, each padded to 8 bytes and with a checksum of its
-// own. Those before the records are all that a build with nothing to do reads.
+// own. A build with nothing to do reads only those from the roots to the paths.
 const (
-	rootsSection   = iota // ambient values and roots, in wire's encoding
+	dataSection    = iota // each node's key, value, detail and note
+	rootsSection          // ambient values and roots, in wire's encoding
 	flagsSection          // by node index, for the whole graph: its status and inDelta
 	watchesSection        // savedWatch
 	pathsSection          // the watches' paths, each ending with a zero
 	recordsSection        // record
 	edgesSection          // edge
 	tableSection          // an open-addressed hash table: ID to record number plus one
-	dataSection           // each node's key, value, detail and note
 	sectionCount
 )
 
@@ -144,21 +144,21 @@ func (l *layer) openHead(salt digest.Digest) bool {
 		l.sections[i], rest = rest[:section.size], rest[padded(section.size):]
 	}
 	l.watches = view[savedWatch](l.sections[watchesSection])
-	return l.check(rootsSection, recordsSection)
+	return l.check(rootsSection, flagsSection, watchesSection, pathsSection)
 }
 
 func (l *layer) openBody() bool {
 	l.records = view[record](l.sections[recordsSection])
 	l.edges = view[edge](l.sections[edgesSection])
 	l.table = view[uint32](l.sections[tableSection])
-	return l.mapping == nil || l.check(recordsSection, sectionCount)
+	return l.mapping == nil || l.check(dataSection, recordsSection, edgesSection, tableSection)
 }
 
-// check reports whether the sections from first up to end are whole.
-func (l *layer) check(first, end int) bool {
+// check reports whether the sections are whole.
+func (l *layer) check(sections ...int) bool {
 	var damaged [sectionCount]bool
 	var wg sync.WaitGroup
-	for i := first; i < end; i++ {
+	for _, i := range sections {
 		wg.Go(func() { damaged[i] = digest.Of(l.sections[i]) != l.header.sections[i].sum })
 	}
 	wg.Wait()

@@ -91,6 +91,7 @@ type Node struct {
 	confirmed bool   // the saved value was found to hold
 	invalid   atomic.Bool
 	contended atomic.Bool
+	marked    atomic.Bool
 	result    result
 	fresh     *trace // set if the node was computed in this build
 	err       error
@@ -148,6 +149,9 @@ func (n *Node) Detail() []byte { return n.result.detail }
 
 // Note returns what Compute gave to Task.SetNote.
 func (n *Node) Note() []byte { return n.result.note }
+
+// Mark reports whether this is the first call for the node in this build.
+func (n *Node) Mark() bool { return !n.marked.Swap(true) }
 
 // Done reports whether asking for the node would take no work.
 func (n *Node) Done() bool { return n.state.Load() == done }

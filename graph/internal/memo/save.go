@@ -3,11 +3,13 @@ package memo
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"math/bits"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/abuild/abuild/internal/digest"
@@ -139,8 +141,29 @@ func (w *saver) planBase() {
 }
 
 func (w *saver) write(f *os.File, salt digest.Digest) error {
+	h := header{salt: salt, revision: uint64(w.revision)}
+	section := func(i int, offset int64, write func(io.Writer)) (end int64, err error) {
+		var hasher digest.Hasher
+		at := io.NewOffsetWriter(f, offset)
+		buffer := bufio.NewWriterSize(io.MultiWriter(&hasher, at), min(1<<20, 512*len(w.order)))
+		write(buffer) // The buffer keeps the first error.
+		err = buffer.Flush()
+		size, _ := at.Seek(0, io.SeekCurrent)
+		h.sections[i].size, h.sections[i].sum = uint64(size), hasher.Digest()
+		return offset + int64(padded(uint64(size))), err
+	}
+	// The data takes as long as all the rest, and is written beside it.
+	var wg sync.WaitGroup
+	var errs [sectionCount]error
+	wg.Go(func() { _, errs[dataSection] = section(dataSection, int64(headerSize), w.writeData) })
+	var dataSize uint64
+	for _, index := range w.order {
+		r := w.recordOf(index)
+		dataSize += r.dataSize()
+	}
 	watches, paths := w.collectWatches()
-	sections := [sectionCount]func(io.Writer){
+	offset := int64(headerSize) + int64(padded(dataSize))
+	for i, write := range [sectionCount]func(io.Writer){
 		rootsSection:   w.writeRoots,
 		flagsSection:   w.writeFlags,
 		watchesSection: func(out io.Writer) { _, _ = out.Write(bytesOf(watches)) },
@@ -148,22 +171,14 @@ func (w *saver) write(f *os.File, salt digest.Digest) error {
 		recordsSection: w.writeRecords,
 		edgesSection:   w.writeEdges,
 		tableSection:   w.writeTable,
-		dataSection:    w.writeData,
-	}
-	h := header{salt: salt, revision: uint64(w.revision)}
-	offset := int64(headerSize)
-	buffer := bufio.NewWriterSize(nil, min(1<<20, 512*len(w.order)))
-	for i, write := range sections {
-		var hasher digest.Hasher
-		at := io.NewOffsetWriter(f, offset)
-		buffer.Reset(io.MultiWriter(&hasher, at))
-		write(buffer) // The buffer keeps the first error.
-		if err := buffer.Flush(); err != nil {
-			return err
+	} {
+		if i != dataSection {
+			offset, errs[i] = section(i, offset, write)
 		}
-		size, _ := at.Seek(0, io.SeekCurrent)
-		h.sections[i].size, h.sections[i].sum = uint64(size), hasher.Digest()
-		offset += int64(padded(uint64(size)))
+	}
+	wg.Wait()
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
 	}
 	h.sum = h.checksum()
 	if _, err := f.WriteAt(h.bytes(), 0); err != nil {
