@@ -21,6 +21,10 @@ const MaxSide = 32768
 type Header struct {
 	Width, Height int // as stored
 	Orientation   Orientation
+	// HDR says that the texels are linear floats, to be read with DecodeHalf.
+	HDR bool
+	// Opaque says that no texel can have an alpha below one.
+	Opaque bool
 	// Memory is the most bytes that Decode holds, its result included.
 	Memory int64
 
@@ -37,24 +41,19 @@ type format struct {
 	// compiled when needed, so that it costs nothing when abuild starts.
 	magic  string
 	header func(file *io.SectionReader) (Header, error)
-	decode func(file *bufio.Reader, threads int) (codec.Image, error)
+	// A format has decode for images of ordinary range, and decodeHalf for those
+	// whose header says HDR.
+	decode     func(file *io.SectionReader, threads int) (codec.Image, error)
+	decodeHalf func(file *io.SectionReader, threads int) (codec.HalfImage, error)
 }
 
-var formats = []format{
-	{"PNG", `\x89PNG\r\n\x1a\n`, pngHeader, decodePNG},
-	{"JPEG", `\xff\xd8\xff`, jpegHeader, decodeJPEG},
-	{name: "Photoshop", magic: `8BPS`},
-	{name: "BMP", magic: `BM.{12}.\x00\x00\x00`},
+var formats = []*format{
+	&pngFormat, &jpegFormat, &psdFormat, &bmpFormat, &webpFormat, &tiffFormat, &radianceFormat, &ddsFormat, &ktx2Format,
 	{name: "GIF", magic: `GIF8[79]a`},
-	{name: "WebP", magic: `RIFF....WEBP`},
-	{name: "TIFF", magic: `II[*+]\x00|MM\x00[*+]`},
-	{name: "Radiance HDR", magic: `#\?(RADIANCE|RGBE)`},
 	{name: "OpenEXR", magic: `v/1\x01`},
-	{name: "DDS", magic: `DDS `},
-	{name: "KTX", magic: `\xabKTX `},
+	{name: "KTX 1", magic: `\xabKTX 11`},
 	{name: "AVIF or HEIF", magic: `....ftyp(avi[fs]|hei[cx]|mif1)`},
-	// TGA has no magic number, so it comes last.
-	{name: "TGA", magic: `.[\x00\x01][\x01-\x03\x09-\x0b].{13}[\x08\x0f\x10\x18\x20]`},
+	&tgaFormat, // has no magic number, so it comes last
 }
 
 const saveAgain = "save it again as an ordinary PNG or JPEG"
@@ -87,12 +86,21 @@ func ReadHeader(file *io.SectionReader) (Header, error) {
 // Decode returns the texels of the file that h came from, as stored, with tightly
 // packed rows.
 func (h Header) Decode(file *io.SectionReader, threads int) (codec.Image, error) {
-	img, err := h.format.decode(stream(file, 1<<20), threads)
+	img, err := h.format.decode(file, threads)
 	if err == nil && (img.Width != h.Width || img.Height != h.Height) {
 		err = errors.New("it gives two different sizes")
 	}
 	if err != nil {
 		return codec.Image{}, h.format.explain(err)
+	}
+	return img, nil
+}
+
+// DecodeHalf is Decode for an HDR image.
+func (h Header) DecodeHalf(file *io.SectionReader, threads int) (codec.HalfImage, error) {
+	img, err := h.format.decodeHalf(file, threads)
+	if err != nil {
+		return codec.HalfImage{}, h.format.explain(err)
 	}
 	return img, nil
 }
@@ -107,12 +115,11 @@ func identify(file *io.SectionReader) (*format, error) {
 	for _, b := range head[:n] {
 		text.WriteRune(rune(b))
 	}
-	for i := range formats {
-		f := &formats[i]
+	for _, f := range formats {
 		if !regexp.MustCompile(`(?s)^(?:` + f.magic + `)`).MatchString(text.String()) {
 			continue
 		}
-		if f.decode == nil {
+		if f.header == nil {
 			return nil, &cook.Problem{Text: "is an image in " + f.name + " format, which abuild does not read", Fix: saveAgain}
 		}
 		return f, nil

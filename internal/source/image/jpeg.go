@@ -11,6 +11,8 @@ import (
 	"github.com/abuild/abuild/internal/codec"
 )
 
+var jpegFormat = format{name: "JPEG", magic: `\xff\xd8\xff`, header: jpegHeader, decode: decodeJPEG}
+
 // JPEG's markers.
 const (
 	baselineFrame    = 0xc0
@@ -109,7 +111,8 @@ func (h *Header) readFrame(marker byte, body []byte) error {
 	return nil
 }
 
-func decodeJPEG(file *bufio.Reader, threads int) (codec.Image, error) {
+func decodeJPEG(whole *io.SectionReader, threads int) (codec.Image, error) {
+	file := stream(whole, 1<<20)
 	img, err := jpeg.Decode(file)
 	if feature, ok := errors.AsType[jpeg.UnsupportedError](err); ok {
 		err = unsupported(feature)

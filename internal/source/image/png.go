@@ -11,6 +11,8 @@ import (
 	"github.com/abuild/abuild/internal/codec"
 )
 
+var pngFormat = format{name: "PNG", magic: `\x89PNG\r\n\x1a\n`, header: pngHeader, decode: decodePNG}
+
 func pngHeader(file *io.SectionReader) (Header, error) {
 	var ihdr struct {
 		_                  [12]byte
@@ -82,7 +84,8 @@ func (r *texelChunks) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func decodePNG(file *bufio.Reader, threads int) (codec.Image, error) {
+func decodePNG(whole *io.SectionReader, threads int) (codec.Image, error) {
+	file := stream(whole, 1<<20)
 	const signature = 8
 	img, err := png.Decode(&texelChunks{file: file, left: signature})
 	if feature, ok := errors.AsType[png.UnsupportedError](err); ok {

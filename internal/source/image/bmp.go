@@ -1,0 +1,3 @@
+package image
+
+var bmpFormat = format{name: "BMP", magic: `BM.{12}.\x00\x00\x00`}

@@ -1,0 +1,3 @@
+package image
+
+var ddsFormat = format{name: "DDS", magic: `DDS `}

@@ -1,0 +1,3 @@
+package image
+
+var ktx2Format = format{name: "KTX2", magic: `\xabKTX 20`}

@@ -1,0 +1,3 @@
+package image
+
+var psdFormat = format{name: "Photoshop", magic: `8BPS`}

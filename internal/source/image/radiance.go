@@ -1,0 +1,3 @@
+package image
+
+var radianceFormat = format{name: "Radiance HDR", magic: `#\?(RADIANCE|RGBE)`}

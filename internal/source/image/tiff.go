@@ -1,0 +1,3 @@
+package image
+
+var tiffFormat = format{name: "TIFF", magic: `II[*+]\x00|MM\x00[*+]`}

@@ -1,0 +1,3 @@
+package image
+
+var webpFormat = format{name: "WebP", magic: `RIFF....WEBP`}
