@@ -118,6 +118,11 @@ const ab_entry *ab_entry_of(const ab_store *store, ab_handle handle);
 AB_BUILTIN_TYPES(AB_DECLARE_GETTER)
 #undef AB_DECLARE_GETTER
 
+/* The sprite with a name such as "icons/axe.png", or NULL. "icons/axe", "axe.png"
+ * and "axe" find it too, where they fit no other sprite. Its page is one that the
+ * atlas has. This allocates nothing, and atlas may be NULL. */
+const ab_atlas_sprite *ab_atlas_find(const ab_atlas *atlas, const char *name);
+
 typedef enum ab_reference_mode {
     AB_REFERENCE_EAGER,   /* loaded with its owner */
     AB_REFERENCE_LAZY,    /* packed, and loaded on demand */

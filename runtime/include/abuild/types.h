@@ -3,6 +3,7 @@
 #define ABUILD_TYPES_H
 
 #include "layout.h"
+#include "atlas.h"
 #include "audio.h"
 #include "material.h"
 #include "mesh.h"
@@ -11,6 +12,7 @@
 
 /* Expands X(name, NAME) for each built-in type of asset. */
 #define AB_BUILTIN_TYPES(X) \
+    X(atlas, ATLAS) \
     X(audio, AUDIO) \
     X(material, MATERIAL) \
     X(mesh, MESH) \
