@@ -3,6 +3,7 @@ package testenv
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"image"
 	"os"
@@ -34,6 +35,39 @@ func GPUDecodeKTX2(t testing.TB, ktx2 []byte, level int) *image.NRGBA {
 		t.Fatal(err)
 	}
 	return img
+}
+
+// GPUDecodeFloats is GPUDecodeBlocks for BC6H. It returns RGB, top row first.
+func GPUDecodeFloats(t testing.TB, vkFormat, width, height int, blocks []byte) []float32 {
+	t.Helper()
+	needMesa(t)
+	pfm, err := gpuDecodeFile(blocks, "--raw", strconv.Itoa(vkFormat), strconv.Itoa(width), strconv.Itoa(height), "in", "out")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return ParsePFM(t, pfm, width, height)
+}
+
+// ParsePFM returns the RGB of a PFM file that must be of this size, top row first.
+func ParsePFM(t testing.TB, pfm []byte, width, height int) []float32 {
+	t.Helper()
+	var w, h int
+	var scale float32
+	file := bytes.NewReader(pfm)
+	if _, err := fmt.Fscanf(file, "PF\n%d %d\n%f\n", &w, &h, &scale); err != nil || w != width || h != height {
+		t.Fatalf("a file that starts with %.20q is not an RGB PFM of %d×%d", pfm, width, height)
+	}
+	var order binary.ByteOrder = binary.BigEndian
+	if scale < 0 {
+		order = binary.LittleEndian
+	}
+	rgb := make([]float32, 3*w*h)
+	for y := h - 1; y >= 0; y-- {
+		if err := binary.Read(file, order, rgb[3*w*y:][:3*w]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return rgb
 }
 
 // MesaBlocks is GPUDecodeBlocks for benchmarks that are commands.
@@ -70,8 +104,9 @@ var gpuDecoder = sync.OnceValues(func() (string, error) {
 	return program, os.Rename(built, program)
 })
 
-// runGPUDecode runs the decoder in a folder where input is the file "in".
-func runGPUDecode(input []byte, args ...string) (*image.NRGBA, error) {
+// gpuDecodeFile runs the decoder in a folder where input is the file "in", and
+// returns the file "out".
+func gpuDecodeFile(input []byte, args ...string) ([]byte, error) {
 	program, err := gpuDecoder()
 	if err != nil {
 		return nil, err
@@ -89,7 +124,11 @@ func runGPUDecode(input []byte, args ...string) (*image.NRGBA, error) {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("gpudecode: %w: %s", err, out)
 	}
-	pam, err := os.ReadFile(filepath.Join(dir, "out"))
+	return os.ReadFile(filepath.Join(dir, "out"))
+}
+
+func runGPUDecode(input []byte, args ...string) (*image.NRGBA, error) {
+	pam, err := gpuDecodeFile(input, args...)
 	if err != nil {
 		return nil, err
 	}

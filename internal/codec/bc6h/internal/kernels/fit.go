@@ -1,0 +1,139 @@
+package main
+
+import "github.com/abuild/abuild/internal/codec/lanes/gen"
+
+// member is 1 for a texel in the region, and 0 for one outside it.
+func member(k *gen.Kernel, region int, t gen.S) gen.F {
+	return k.I("t.mask").Shr(t.Spread()).And(1).Xor(1 - region).Float()
+}
+
+// start puts each region's ideal endpoints at the extremes of its principal axis.
+func (f family) start(k *gen.Kernel) {
+	for region := range f.regions {
+		var sums moments
+		for i := range sums {
+			sums[i] = k.VarF(0)
+		}
+		count := k.ConstF(texels)
+		if f.regions == 2 {
+			count = k.VarF(0)
+		}
+		k.For(texels, func(t gen.S) {
+			v := load(k, "px.value", t)
+			if f.regions == 2 {
+				in := member(k, region, t)
+				v = v.scale(in)
+				count.Set(count.Add(in))
+			}
+			for i, m := range momentsOf(v) {
+				sums[i].Set(sums[i].Add(m))
+			}
+		})
+		mean, rows := sums.scatter(k.ConstF(1).Div(count))
+		axis := principal(k, rows)
+		low, high := k.VarF(0), k.VarF(0)
+		k.For(texels, func(t gen.S) {
+			at := load(k, "px.value", t).sub(mean).dot(axis)
+			if f.regions == 2 {
+				at = at.Mul(member(k, region, t))
+			}
+			low.Set(low.Min(at))
+			high.Set(high.Max(at))
+		})
+		mean.add(axis.scale(low)).store(k, "t.ideal", 2*region)
+		mean.add(axis.scale(high)).store(k, "t.ideal", 2*region+1)
+	}
+}
+
+// principal returns the unit axis of greatest spread, or zero where there is none.
+func principal(k *gen.Kernel, rows [3]colour) colour {
+	normal := func(v colour) colour { return v.scale(k.ConstF(1).Div(v.dot(v).Max(1e-6).Sqrt())) }
+	axis := choose(rows[0][0].Gt(rows[1][1]), rows[0], rows[1])
+	axis = normal(choose(rows[2][2].Gt(rows[0][0].Max(rows[1][1])), rows[2], axis))
+	for range 2 {
+		axis = normal(each(func(c int) gen.F { return rows[c].dot(axis) }))
+	}
+	return axis
+}
+
+// assign gives each texel the index nearest to it, and keeps the trial where it is
+// the best so far.
+func (f family) assign(k *gen.Kernel) {
+	var from, span [2]colour
+	for region := range f.regions {
+		from[region] = load(k, "t.rounded", 2*region)
+		span[region] = load(k, "t.rounded", 2*region+1).sub(from[region])
+	}
+	err := k.VarF(0)
+	k.For(2, func(half gen.S) {
+		indices := k.VarI(0)
+		k.For(texels/2, func(i gen.S) {
+			t := half.Mul(texels / 2).Add(i)
+			a, d, anchor := from[0], span[0], t.Spread().Eq(0)
+			if f.regions == 2 {
+				second := inSecond(k, t)
+				a, d, anchor = choose(second, from[1], a), choose(second, span[1], d), anchor.Or(t.Spread().Eq(k.I("t.anchor")))
+			}
+			v, weight := load(k, "px.value", t).sub(a), load(k, "px.weight", t)
+			pull := d.mul(weight)
+			at := pull.dot(v).Mul(f.lastIndex()).Div(pull.dot(d).Max(1e-6))
+			index := at.Clamp(0, anchor.F(f.lastIndex()/2, f.lastIndex())).Round()
+			share := index.Mul(64 / float64(f.lastIndex())).Round().Mul(1.0 / 64)
+			k.Store(share, "t.shares[?]", t)
+			indices.Set(indices.Shr(f.indexBits).Or(index.Int().Shl(7 * f.indexBits)))
+			miss := v.sub(d.scale(share))
+			err.Set(err.Add(miss.mul(weight).dot(miss)))
+		})
+		k.Store(indices, "t.now.indices[?]", half)
+	})
+	k.If(err.Lt(k.F("best.err")).AndNot(k.I("t.wanted").Eq(0)), func() {
+		k.Store(err, "best.err")
+		for _, field := range []string{"mode", "partition", "indices[0]", "indices[1]"} {
+			k.Store(k.I("t.now."+field), "best."+field)
+		}
+		for e := range 2 * f.regions {
+			for c := range 3 {
+				k.Store(k.I("t.now.ends[?][?]", e, c), "best.ends[?][?]", e, c)
+			}
+		}
+	})
+}
+
+// refit solves for the ideal endpoints, given the indices, by weighted least
+// squares. Where the indices are all alike, a line keeps its slope.
+func (f family) refit(k *gen.Kernel) {
+	k.For(3, func(c gen.S) {
+		var sums [2][5]gen.F
+		for region := range f.regions {
+			for i := range sums[region] {
+				sums[region][i] = k.VarF(0)
+			}
+		}
+		k.For(texels, func(t gen.S) {
+			weights := []gen.F{k.F("px.weight[?][?]", t, c)}
+			if f.regions == 2 {
+				second := weights[0].Mul(member(k, 1, t))
+				weights = []gen.F{weights[0].Sub(second), second}
+			}
+			s, v := k.F("t.shares[?]", t), k.F("px.value[?][?]", t, c)
+			for region, w := range weights {
+				add := func(i int, x gen.F) { sums[region][i].Set(sums[region][i].Add(x)) }
+				add(0, w)
+				add(1, w.Mul(v))
+				ws := w.Mul(s)
+				add(2, ws)
+				add(3, ws.Mul(s))
+				add(4, ws.Mul(v))
+			}
+		})
+		for region, sum := range sums[:f.regions] {
+			w, wv, ws, wss, wsv := sum[0], sum[1], sum[2], sum[3], sum[4]
+			meanShare, inertia := ws.Div(w), w.Mul(0x1p-13)
+			before := k.F("t.ideal[?][?]", 2*region+1, c).Sub(k.F("t.ideal[?][?]", 2*region, c))
+			slope := wsv.Sub(wv.Mul(meanShare)).Add(before.Mul(inertia)).Div(wss.Sub(ws.Mul(meanShare)).Add(inertia))
+			from := wv.Div(w).Sub(slope.Mul(meanShare))
+			k.Store(from, "t.ideal[?][?]", 2*region, c)
+			k.Store(from.Add(slope), "t.ideal[?][?]", 2*region+1, c)
+		}
+	})
+}
