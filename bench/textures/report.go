@@ -2,13 +2,16 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
+	"strings"
 	"text/tabwriter"
 )
 
-// A goal is a least ratio of speed to a peer's, and a greatest loss in dB.
+// A goal is a least ratio of speed to a peer's, and a greatest loss in dB. With no
+// ratio it is only a comparison.
 type goal struct {
-	format      format
+	format      *format
 	ours, peer  string
 	ratio, loss float64
 }
@@ -21,6 +24,19 @@ var goals = []goal{
 	{formatASTC4, "best", "astcenc -medium", 1, 0.2},
 	{formatASTC6, "default", "astcenc -fast", 3, 0.3},
 	{formatASTC6, "best", "astcenc -medium", 1, 0.2},
+	{formatBC1, "default", "rgbcx level 0", 2, 0},
+	{formatETC2, "default", "EtcTool effort 0", 50, 0.3},
+
+	{formatBC1, "best", "rgbcx level 10", 0, 0},
+	{formatBC4, "default", "rgbcx plain", 0, 0},
+	{formatBC4, "best", "rgbcx radius 3", 0, 0},
+	{formatBC5, "default", "rgbcx plain", 0, 0},
+	{formatBC5, "best", "rgbcx radius 3", 0, 0},
+	{formatEACRG, "default", "EtcTool effort 0", 0, 0},
+}
+
+func (g goal) titles() (ours, peer string) {
+	return g.format.name + " " + g.ours, g.format.name + " " + g.peer
 }
 
 // classLoss is the goal for images with alpha and for normal maps, which have none for speed.
@@ -37,11 +53,11 @@ func summarise(results []result, title string, c class) (speed, psnr float64, ok
 	return pixels / 1e6 / seconds, psnr / n, n > 0
 }
 
-func newTable() *tabwriter.Writer { return tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0) }
+func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
 func printImage(s *sample, results []result) {
 	fmt.Printf("%s, %d×%d, %s\n", s.name, s.Width, s.Height, s.class)
-	w := newTable()
+	w := newTable(os.Stdout)
 	for _, r := range results {
 		speed, psnr, _ := summarise(results, r.encoder, all)
 		fmt.Fprintf(w, "\t%s\t%6.1f Mpx/s\t%.2f dB\n", r.encoder, speed, psnr)
@@ -50,7 +66,7 @@ func printImage(s *sample, results []result) {
 }
 
 func printSpeeds(chosen []encoder, results []result) {
-	w := newTable()
+	w := newTable(os.Stdout)
 	fmt.Fprint(w, "Mpx/s and dB")
 	for _, c := range classes {
 		fmt.Fprintf(w, "\t%13s", c)
@@ -68,26 +84,58 @@ func printSpeeds(chosen []encoder, results []result) {
 	w.Flush()
 }
 
-func printGoals(results []result) {
-	w := newTable()
+// printGoals prints a Markdown table with a row for each goal and a column for each class.
+func printGoals(out io.Writer, results []result) {
+	w := newTable(out)
+	fmt.Fprint(w, "| ours\t| peer\t| goal")
+	for _, c := range classes {
+		fmt.Fprint(w, "\t| ", c)
+	}
+	fmt.Fprint(w, "\t|\n", strings.Repeat("| ---\t", 3+len(classes)), "|\n")
 	for _, g := range goals {
-		for _, c := range classes {
-			speed, psnr, haveOurs := summarise(results, g.format.name+" "+g.ours, c)
-			peerSpeed, peerPSNR, havePeer := summarise(results, g.format.name+" "+g.peer, c)
-			if !haveOurs || !havePeer {
-				continue
-			}
-			ratio, gain := speed/peerSpeed, psnr-peerPSNR
-			want, met := fmt.Sprintf("%g× within %g dB", g.ratio, g.loss), ratio >= g.ratio && gain >= -g.loss
-			if c == alpha || c == normals {
-				want, met = fmt.Sprintf("within %g dB", classLoss), gain >= -classLoss
-			}
-			verdict := "MISSED"
-			if met {
-				verdict = "met"
-			}
-			fmt.Fprintf(w, "%s %s\t%s\t%s\t%5.2f×\t%+.2f dB\t%s\t%s\n", g.format.name, g.ours, g.peer, c, ratio, gain, want, verdict)
+		if g.cell(results, all) == "" {
+			continue
 		}
+		ours, _ := g.titles()
+		fmt.Fprintf(w, "| %s\t| %s\t| %s", ours, g.peer, g)
+		for _, c := range classes {
+			fmt.Fprint(w, "\t| ", g.cell(results, c))
+		}
+		fmt.Fprint(w, "\t|\n")
 	}
 	w.Flush()
+	fmt.Fprintf(out, "\nFor alpha and normal maps the goal is within %g dB, at any speed. With alpha, BC1 is BC3 and ETC2 is RGBA.\n", classLoss)
+}
+
+func (g goal) String() string {
+	switch {
+	case g.ratio == 0:
+		return "none"
+	case g.loss == 0:
+		return fmt.Sprintf("%g×, no lower", g.ratio)
+	}
+	return fmt.Sprintf("%g×, within %g dB", g.ratio, g.loss)
+}
+
+// cell gives the ratio of speeds, the gain in PSNR and the verdict, if both sides ran.
+func (g goal) cell(results []result, c class) string {
+	ours, peer := g.titles()
+	speed, psnr, haveOurs := summarise(results, ours, c)
+	peerSpeed, peerPSNR, havePeer := summarise(results, peer, c)
+	if !haveOurs || !havePeer {
+		return ""
+	}
+	ratio, gain := speed/peerSpeed, psnr-peerPSNR
+	met := ratio >= g.ratio && gain >= -g.loss
+	if c == alpha || c == normals {
+		met = gain >= -classLoss
+	}
+	figures := fmt.Sprintf("%.2f×, %+.2f dB", ratio, gain)
+	switch {
+	case g.ratio == 0:
+		return figures
+	case met:
+		return figures + ", met"
+	}
+	return figures + ", MISSED"
 }

@@ -11,8 +11,8 @@ import (
 func TestPSNRCountsAlphaOnlyWhereTheImageHasIt(t *testing.T) {
 	decoded := []byte{11, 21, 31, 250}
 	for c, want := range map[class]float64{colour: 48.13, alpha: 39.68} {
-		s := sample{Image: codec.Image{Pix: []byte{10, 20, 30, 255}}, class: c}
-		if got := s.psnr(decoded); math.Abs(got-want) > 0.01 {
+		s := sample{Image: codec.Image{Pix: []byte{10, 20, 30, 255}, Width: 1, Height: 1}, class: c}
+		if got := s.psnr(decoded, formatBC7); math.Abs(got-want) > 0.01 {
 			t.Errorf("%s: %.2f dB, want %.2f", c, got, want)
 		}
 	}

@@ -97,15 +97,29 @@ func writePNG(path string, img image.Image) error {
 	return os.WriteFile(path, b.Bytes(), 0o666)
 }
 
-// psnr is over RGB, and over alpha too if the sample has any. An exact image counts as
-// off by one in one value, which keeps means finite.
-func (s *sample) psnr(decoded []byte) float64 {
-	var sum, count int
-	for i, v := range s.Pix {
-		if i%4 < 3 || s.class == alpha {
-			d := int(v) - int(decoded[i])
-			sum, count = sum+d*d, count+1
+// channels returns how many count, from red on: those that the format holds, less the
+// alpha of an opaque sample.
+func (s *sample) channels(f *format) int {
+	if s.class == alpha {
+		return f.channels
+	}
+	return min(f.channels, 3)
+}
+
+// psnr counts an exact image as off by one in one value, which keeps means finite.
+func (s *sample) psnr(decoded []byte, f *format) float64 {
+	sum := s.squaredError(decoded, image.Rect(0, 0, s.Width, s.Height), s.channels(f))
+	return 10 * math.Log10(255*255*float64(s.Width*s.Height*s.channels(f))/float64(max(sum, 1)))
+}
+
+func (s *sample) squaredError(decoded []byte, r image.Rectangle, channels int) (sum int) {
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		for at := y*s.Stride + 4*r.Min.X; at < y*s.Stride+4*r.Max.X; at += 4 {
+			for c := range channels {
+				d := int(s.Pix[at+c]) - int(decoded[at+c])
+				sum += d * d
+			}
 		}
 	}
-	return 10 * math.Log10(255*255*float64(count)/float64(max(sum, 1)))
+	return sum
 }
