@@ -18,6 +18,9 @@ type picture struct {
 	maxLevels     int  // 0 means no cap
 	hdr           bool // the images come from half, and not from image
 	opaque        bool // it is known beforehand that alpha is not used
+	// boxMips keeps each texel of a mip to the area that it covers, for a picture
+	// whose parts must not mix.
+	boxMips bool
 	// memory is the most bytes that getting one image holds, the result included.
 	memory int64
 
