@@ -17,6 +17,7 @@ type picture struct {
 	layers, faces int  // 0 means 1
 	maxLevels     int  // 0 means no cap
 	hdr           bool // the images come from half, and not from image
+	deep          bool // half also works, and gives more bits of the same values
 	opaque        bool // it is known beforehand that alpha is not used
 	// boxMips keeps each texel of a mip to the area that it covers, for a picture
 	// whose parts must not mix.
@@ -53,10 +54,13 @@ func openPicture(job *cook.Job, input int, o options) (*picture, error) {
 	if o.ExifRotation == "apply" {
 		turn = header.Orientation
 	}
-	pic := &picture{hdr: header.HDR, opaque: header.Opaque, memory: header.Memory}
+	pic := &picture{hdr: header.HDR, deep: header.Deep, opaque: header.Opaque, memory: header.Memory}
 	pic.width, pic.height = turn.Size(header.Width, header.Height)
 	if turn != image.Upright {
 		pic.memory += 4 * int64(pic.width) * int64(pic.height)
+		if header.HDR {
+			pic.memory += 4 * int64(pic.width) * int64(pic.height)
+		}
 	}
 	pic.image = func(int) (codec.Image, error) {
 		img, err := header.Decode(file, job.Threads)
@@ -74,7 +78,10 @@ func openPicture(job *cook.Job, input int, o options) (*picture, error) {
 	}
 	pic.half = func(int) (codec.HalfImage, error) {
 		img, err := header.DecodeHalf(file, job.Threads)
-		return img, about(input, err)
+		if err != nil {
+			return img, about(input, err)
+		}
+		return turn.ApplyHalf(img, job.Threads), nil
 	}
 	return pic, about(input, pic.offerBlocks(file, header))
 }

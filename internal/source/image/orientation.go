@@ -57,25 +57,40 @@ func (o Orientation) Apply(src codec.Image, threads int) codec.Image {
 	if o == Upright {
 		return src
 	}
+	dst := New(o.Size(src.Width, src.Height))
+	turn(o, dst.Pix, src.Pix, src.Width, src.Height, src.Stride, threads)
+	return dst
+}
+
+// ApplyHalf is Apply for half floats.
+func (o Orientation) ApplyHalf(src codec.HalfImage, threads int) codec.HalfImage {
+	if o == Upright {
+		return src
+	}
+	dst := codec.NewHalf(o.Size(src.Width, src.Height))
+	turn(o, dst.Pix, src.Pix, src.Width, src.Height, src.Stride, threads)
+	return dst
+}
+
+func turn[T byte | uint16](o Orientation, dst, src []T, width, height, stride, threads int) {
 	// The steps through src for one texel right and one down in the result.
-	right, down, origin := 4, src.Stride, 0
+	right, down, origin := 4, stride, 0
 	if o == 2 || o == 3 || o == 7 || o == 8 {
-		right, origin = -right, (src.Width-1)*4
+		right, origin = -right, (width-1)*4
 	}
 	if o == 3 || o == 4 || o == 6 || o == 7 {
-		down, origin = -down, origin+(src.Height-1)*src.Stride
+		down, origin = -down, origin+(height-1)*stride
 	}
 	if o >= 5 {
 		right, down = down, right
 	}
-	dst := New(o.Size(src.Width, src.Height))
-	parallel.Rows(threads, dst.Height, dst.Width, func(from, to int) {
+	width, height = o.Size(width, height)
+	parallel.Rows(threads, height, width, func(from, to int) {
 		for y := from; y < to; y++ {
-			row := dst.Pix[y*dst.Stride:]
-			for x := range dst.Width {
-				*(*[4]byte)(row[4*x:]) = [4]byte(src.Pix[origin+y*down+x*right:])
+			row := dst[4*y*width:]
+			for x := range width {
+				*(*[4]T)(row[4*x:]) = [4]T(src[origin+y*down+x*right:])
 			}
 		}
 	})
-	return dst
 }
