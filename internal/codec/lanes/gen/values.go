@@ -189,16 +189,6 @@ func (a I) Shr(count any) I { return a.shift(count, asm.VPSRLD, asm.VPSRLVD, "in
 // Sar shifts right, keeping the sign.
 func (a I) Sar(count any) I { return a.shift(count, asm.VPSRAD, asm.VPSRAVD, "($a >> ") }
 
-// Sub16 subtracts each 16-bit half apart.
-func (a I) Sub16(b any) I {
-	return I{a.n.ordered(b, asm.VPSUBW, "$r := ($a-$b)&0xffff | ($a>>16-$b>>16)<<16")}
-}
-
-// Dot16 multiplies the signed 16-bit halves and adds the two products.
-func (a I) Dot16(b any) I {
-	return I{a.n.commuting(b, asm.VPMADDWD, "$r := int32(int16($a))*int32(int16($b)) + ($a>>16)*($b>>16)")}
-}
-
 // Float converts to the nearest float.
 func (a I) Float() F { return F{a.n.unary(kindF, asm.VCVTDQ2PS, "$r := float32($a)")} }
 

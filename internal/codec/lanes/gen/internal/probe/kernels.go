@@ -206,6 +206,16 @@ func operationsGo(in *inputs, text []byte, out *outputs) {
 		if math.Abs(float64(v118)) < 1<<31 {
 			v119 = int32(v118)
 		}
+		v120 := (v2+v3)&0xffff | (v2>>16+v3>>16)<<16
+		v121 := int32(uint16(min(int16(v2), int16(v3)))) | min(v2>>16, v3>>16)<<16
+		v122 := int32(uint16(max(int16(v2), int16(v3)))) | max(v2>>16, v3>>16)<<16
+		v123 := int32(uint16(max(int16(v2), -int16(v2)))) | max(v2>>16, -(v2>>16))<<16
+		v124 := int32(uint16(int16(v2)*min(max(int16(v3), -1), 1))) | (v2>>16)*min(max(v3>>16, -1), 1)<<16
+		v125 := int32(uint16(int16(v2)>>2)) | v2>>16>>2<<16
+		v126b := int32(-2147450879)
+		v126 := int32(uint16(min(int16(v2), int16(v126b)))) | min(v2>>16, v126b>>16)<<16
+		v127b := int32(-2147450879)
+		v127 := (v2+v127b)&0xffff | (v2>>16+v127b>>16)<<16
 		out.i[0][lane] = v57
 		out.i[1][lane] = v58
 		out.i[2][lane] = v59
@@ -252,6 +262,14 @@ func operationsGo(in *inputs, text []byte, out *outputs) {
 		out.i[43][lane] = v116
 		out.i[44][lane] = v117
 		out.i[45][lane] = v119
+		out.i[46][lane] = v120
+		out.i[47][lane] = v121
+		out.i[48][lane] = v122
+		out.i[49][lane] = v123
+		out.i[50][lane] = v124
+		out.i[51][lane] = v125
+		out.i[52][lane] = v126
+		out.i[53][lane] = v127
 	}
 }
 

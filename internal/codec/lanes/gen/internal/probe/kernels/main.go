@@ -27,6 +27,7 @@ func operations(k *gen.Kernel) {
 		m.And(n).Int(), m.Or(n).Int(), m.AndNot(n).Int(), m.Not().Int(), m.I(a, b), a.LookupI(1, 2, 3, 4, 5, 6, 7, -8),
 		k.I("squares[?]", small), k.Word("text[?]", small), k.Word("text[1]"), k.I("in.order[2]"), k.Len("text").Spread(),
 		a.Dot16(-0x7fff7fff), a.Sub16(-0x7fff7fff), k.ConstI(-1).Shr(b), k.ConstI(1 << 30).Add(1 << 30), x.Div(0).Int(),
+		a.Add16(b), a.Min16(b), a.Max16(b), a.Abs16(), a.Sign16(b), a.Sar16(2), a.Min16(-0x7fff7fff), a.Add16(-0x7fff7fff),
 	} {
 		k.Store(v, "out.i[?]", i)
 	}
