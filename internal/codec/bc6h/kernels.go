@@ -591,7 +591,7 @@ func rankGo(px *texels, r *ranking) {
 	}
 }
 
-func pickGo(r *ranking, g *gate, best *candidate, t *trial) {
+func pickGo(r *ranking, when *gate, best *candidate, t *trial) {
 	for lane := range lanes.N {
 		v0 := r.picked[lane]
 		v1 := v0 + int32(1)
@@ -616,10 +616,10 @@ func pickGo(r *ranking, g *gate, best *candidate, t *trial) {
 		_ = v18
 		v19 := int32(shapes[v11].anchor)
 		t.anchor[lane] = v19
-		v21 := float32(g.enough)
+		v21 := float32(when.enough)
 		v22 := v12 > v21
 		v23 := math.Float32frombits(uint32(v10))
-		v24 := float32(g.hope)
+		v24 := float32(when.hope)
 		v25 := float32(v12 * v24)
 		v26 := v23 < v25
 		v27 := v22 && v26

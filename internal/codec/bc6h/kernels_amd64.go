@@ -27,13 +27,13 @@ func rank(px *texels, r *ranking) {
 }
 
 //go:noescape
-func pickAVX2(r *ranking, g *gate, best *candidate, t *trial)
+func pickAVX2(r *ranking, when *gate, best *candidate, t *trial)
 
-func pick(r *ranking, g *gate, best *candidate, t *trial) {
+func pick(r *ranking, when *gate, best *candidate, t *trial) {
 	if codec.Vector {
-		pickAVX2(r, g, best, t)
+		pickAVX2(r, when, best, t)
 	} else {
-		pickGo(r, g, best, t)
+		pickGo(r, when, best, t)
 	}
 }
 

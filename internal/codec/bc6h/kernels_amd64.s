@@ -849,7 +849,7 @@ end343:
 	VZEROUPPER
 	RET
 
-// func pickAVX2(r *ranking, g *gate, best *candidate, t *trial)
+// func pickAVX2(r *ranking, when *gate, best *candidate, t *trial)
 // Requires: AVX, AVX2
 TEXT ·pickAVX2(SB), $0-32
 	MOVQ    r+0(FP), AX
@@ -894,7 +894,7 @@ end3:
 	VPGATHERDD   Y14, 4(CX)(Y0*1), Y15
 	VMOVUPS      Y15, Y0
 	VMOVUPS      Y0, 608(AX)
-	MOVQ         g+8(FP), CX
+	MOVQ         when+8(FP), CX
 	VPBROADCASTD (CX), Y0
 	VCMPPS       $0x1e, Y0, Y4, Y2
 	VMOVUPS      Y3, Y1

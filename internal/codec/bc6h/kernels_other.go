@@ -8,7 +8,7 @@ func unpack(w *words, px *texels, t *trial, best *candidate) { unpackGo(w, px, t
 
 func rank(px *texels, r *ranking) { rankGo(px, r) }
 
-func pick(r *ranking, g *gate, best *candidate, t *trial) { pickGo(r, g, best, t) }
+func pick(r *ranking, when *gate, best *candidate, t *trial) { pickGo(r, when, best, t) }
 
 func startOne(px *texels, t *trial) { startOneGo(px, t) }
 

@@ -27,7 +27,7 @@ func main() {
 	p := gen.Load()
 	p.Kernel("unpack", "w *words, px *texels, t *trial, best *candidate", unpack)
 	p.Kernel("rank", "px *texels, r *ranking", rank)
-	p.Kernel("pick", "r *ranking, g *gate, best *candidate, t *trial", pick)
+	p.Kernel("pick", "r *ranking, when *gate, best *candidate, t *trial", pick)
 	for _, f := range []family{{"One", 1, 4, 10, 4}, {"Two", 2, 3, 0, 10}} {
 		p.Kernel("start"+f.name, "px *texels, t *trial", f.start)
 		p.Kernel("round"+f.name, "px *texels, s *step, t *trial", f.round)

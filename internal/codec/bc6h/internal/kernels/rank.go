@@ -97,5 +97,5 @@ func pick(k *gen.Kernel) {
 	k.Store(partition, "t.now.partition")
 	k.Store(k.I("shapes[?].mask", partition), "t.mask")
 	k.Store(k.I("shapes[?].anchor", partition), "t.anchor")
-	k.Store(err.Gt(k.F("g.enough")).And(key.AsFloat().Lt(err.Mul(k.F("g.hope")))).Int(), "t.wanted")
+	k.Store(err.Gt(k.F("when.enough")).And(key.AsFloat().Lt(err.Mul(k.F("when.hope")))).Int(), "t.wanted")
 }
