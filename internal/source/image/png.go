@@ -4,103 +4,229 @@ import (
 	"bufio"
 	"encoding/binary"
 	"errors"
-	"image"
-	"image/png"
+	"fmt"
+	"hash/crc32"
 	"io"
-
-	"github.com/abuild/abuild/internal/codec"
+	"slices"
 )
 
-var pngFormat = format{name: "PNG", magic: `\x89PNG\r\n\x1a\n`, header: pngHeader, decode: decodePNG}
+var pngFormat = format{
+	name: "PNG", magic: `\x89PNG\r\n\x1a\n`,
+	header: pngHeader, rows: pngRows, decode: decodeRows(pngRows), decodeHalf: decodeDeepPNG,
+}
+
+// The color types.
+const (
+	pngGrey      = 0
+	pngRGB       = 2
+	pngIndexed   = 3
+	pngGreyAlpha = 4
+	pngRGBA      = 6
+)
+
+var errPNGChecksum = errors.New("invalid checksum")
+
+// pngFile is what the chunks before a PNG's texels say.
+type pngFile struct {
+	width, height          int
+	color, depth, channels int
+	interlaced             bool
+	palette                []byte // PLTE's content
+	transparency           []byte // tRNS's, if it applies
+
+	chunks pngChunks
+}
 
 func pngHeader(file *io.SectionReader) (Header, error) {
-	var ihdr struct {
-		_                  [12]byte
-		Type               [4]byte
-		Width, Height      uint32
-		Depth, Color, _, _ uint8
-		Interlaced         bool
-	}
-	if err := binary.Read(stream(file, 64), binary.BigEndian, &ihdr); err != nil {
+	var p pngFile
+	err := p.open(file, 4<<10)
+	// Other faults can wait, so that a size past the limit is named first.
+	if p.channels == 0 {
 		return Header{}, err
 	}
-	switch string(ihdr.Type[:]) {
-	case "IHDR":
-	case "CgBI":
-		return Header{}, unsupported("Xcode's optimized form")
-	default:
-		return Header{}, errors.New("it does not start with an IHDR chunk")
-	}
-	texels := int64(ihdr.Width) * int64(ihdr.Height)
-	h := Header{Width: int(ihdr.Width), Height: int(ihdr.Height), Orientation: Upright}
-
-	// Deflate packs at most 1,032 bytes into one.
-	channels := map[uint8]int64{0: 1, 2: 3, 3: 1, 4: 2, 6: 4}[ihdr.Color]
-	h.leastSize = texels * channels * int64(min(ihdr.Depth, 16)) / 8 / 1032
-
-	decoded, converted := 4*texels, int64(0)
-	switch {
-	case ihdr.Depth == 16:
-		decoded, converted = 8*texels, 4*texels
-	case channels == 1:
-		decoded, converted = texels, 4*texels
-	}
-	if ihdr.Interlaced {
-		decoded *= 2
-	}
-	h.Memory = decoded + converted
-	return h, nil
+	texels := int64(p.width) * int64(p.height)
+	return Header{
+		Width: p.width, Height: p.height, Deep: p.depth == 16,
+		Opaque: err == nil && p.color < pngGreyAlpha && p.transparency == nil,
+		Memory: 4*texels + p.workingMemory(),
+		// Deflate packs at most 1,032 bytes into one.
+		leastSize: texels * int64(p.channels*p.depth) / 8 / 1032,
+	}, nil
 }
 
-// texelChunks passes on a PNG without the chunks that cannot change its texels.
-// Tools that edit metadata leave wrong checksums and needless transparency
-// chunks, which viewers forgive and the standard decoder does not.
-type texelChunks struct {
-	file     *bufio.Reader
-	left     int64 // bytes to pass on before the next chunk
-	hasAlpha bool
-}
-
-func (r *texelChunks) Read(p []byte) (int, error) {
-	const framing, colorAt, alphaBit, ancillaryBit = 12, 17, 4, 0x20
-	for r.left == 0 {
-		head, err := r.file.Peek(8)
+// open reads up to the start of the texels.
+func (p *pngFile) open(file *io.SectionReader, piece int64) error {
+	c := &p.chunks
+	c.file = stream(file, piece)
+	const signature = 8
+	if _, err := c.file.Discard(signature); err != nil {
+		return err
+	}
+	if err := p.readIHDR(); err != nil {
+		return err
+	}
+	for {
+		err := c.next()
+		switch {
+		case err != nil:
+		case c.name == "IDAT" && p.color == pngIndexed && len(p.palette) == 0:
+			err = errors.New("it has no palette")
+		case c.name == "IDAT":
+			return nil
+		case c.name == "IEND":
+			err = errors.New("it has no texels")
+		case c.name == "PLTE":
+			p.palette, err = c.content(3 * 256)
+		case c.name == "tRNS" && p.color < pngGreyAlpha:
+			p.transparency, err = c.content(256)
+			if p.color != pngIndexed && len(p.transparency) != 2*p.channels {
+				p.transparency = nil
+			}
+		default:
+			err = c.skip()
+		}
 		if err != nil {
-			return 0, err
-		}
-		size, name := int64(binary.BigEndian.Uint32(head))+framing, string(head[4:])
-		if name == "IHDR" {
-			ihdr, _ := r.file.Peek(colorAt + 1)
-			r.hasAlpha = len(ihdr) > colorAt && ihdr[colorAt]&alphaBit != 0
-		}
-		if name[0]&ancillaryBit == 0 || name == "tRNS" && !r.hasAlpha {
-			r.left = size
-		} else if _, err := io.CopyN(io.Discard, r.file, size); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	n, err := r.file.Read(p[:min(int64(len(p)), r.left)])
-	r.left -= int64(n)
+}
+
+func (p *pngFile) readIHDR() error {
+	var ihdr [13]byte
+	switch err := p.chunks.next(); {
+	case err != nil:
+		return err
+	case p.chunks.name == "CgBI":
+		return unsupported("Xcode's optimized form")
+	case p.chunks.name != "IHDR" || p.chunks.left != len(ihdr):
+		return errors.New("it does not start with an IHDR chunk")
+	}
+	if _, err := io.ReadFull(&p.chunks, ihdr[:]); err != nil {
+		return err
+	}
+	p.width, p.height = int(binary.BigEndian.Uint32(ihdr[:])), int(binary.BigEndian.Uint32(ihdr[4:]))
+	p.depth, p.color, p.interlaced = int(ihdr[8]), int(ihdr[9]), ihdr[12] == 1
+	kind := map[int]struct {
+		channels int
+		depths   []int
+	}{
+		pngGrey: {1, []int{1, 2, 4, 8, 16}}, pngIndexed: {1, []int{1, 2, 4, 8}},
+		pngRGB: {3, []int{8, 16}}, pngGreyAlpha: {2, []int{8, 16}}, pngRGBA: {4, []int{8, 16}},
+	}[p.color]
+	if !slices.Contains(kind.depths, p.depth) {
+		return fmt.Errorf("there is no color type %d of %d bits", p.color, p.depth)
+	}
+	if ihdr[10] != 0 || ihdr[11] != 0 || ihdr[12] > 1 {
+		return errors.New("its method of compression, filtering or interlacing is unknown")
+	}
+	p.channels = kind.channels
+	return p.chunks.end()
+}
+
+// pngChunks reads a PNG one chunk at a time.
+type pngChunks struct {
+	file *bufio.Reader
+	name string
+	left int // bytes of content
+	crc  uint32
+}
+
+func (c *pngChunks) next() error {
+	var head [8]byte
+	if _, err := io.ReadFull(c.file, head[:]); err != nil {
+		return cutShortIfEOF(err)
+	}
+	c.left, c.name, c.crc = int(binary.BigEndian.Uint32(head[:])), string(head[4:]), crc32.ChecksumIEEE(head[4:])
+	return nil
+}
+
+// Read reads the chunk's content.
+func (c *pngChunks) Read(p []byte) (int, error) {
+	if c.left == 0 {
+		return 0, io.EOF
+	}
+	n, err := c.file.Read(p[:min(len(p), c.left)])
+	c.left, c.crc = c.left-n, crc32.Update(c.crc, crc32.IEEETable, p[:n])
+	return n, cutShortIfEOF(err)
+}
+
+// end reads the rest of the chunk, and checks all of it.
+func (c *pngChunks) end() error {
+	var crc [4]byte
+	if c.left > 0 {
+		if _, err := io.Copy(io.Discard, c); err != nil {
+			return err
+		}
+	}
+	if _, err := io.ReadFull(c.file, crc[:]); err != nil {
+		return cutShortIfEOF(err)
+	}
+	if binary.BigEndian.Uint32(crc[:]) != c.crc {
+		return errPNGChecksum
+	}
+	return nil
+}
+
+// content returns no more than limit bytes of a chunk, and ends it.
+func (c *pngChunks) content(limit int) ([]byte, error) {
+	data := make([]byte, min(c.left, limit))
+	if _, err := io.ReadFull(c, data); err != nil {
+		return nil, err
+	}
+	return data, c.end()
+}
+
+// skip passes a chunk that cannot change the texels. Tools that edit metadata leave
+// wrong checksums, which viewers forgive.
+func (c *pngChunks) skip() error {
+	const ancillary = 0x20
+	if err := c.end(); c.name[0]&ancillary == 0 || !errors.Is(err, errPNGChecksum) {
+		return err
+	}
+	return nil
+}
+
+// finish checks the rest of the file, up to whatever follows its last chunk.
+func (c *pngChunks) finish() error {
+	for {
+		if err := c.skip(); err != nil || c.name == "IEND" {
+			return err
+		}
+		if err := c.next(); err != nil {
+			return err
+		}
+	}
+}
+
+// pngData reads the IDAT chunks as one stream.
+type pngData struct{ *pngChunks }
+
+func (d pngData) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		switch {
+		case d.name == "IEND":
+			err = io.EOF
+		case d.name == "IDAT" && d.left > 0:
+			var more int
+			more, err = d.pngChunks.Read(p[n:])
+			n += more
+		default:
+			if err = d.skip(); err == nil {
+				err = d.next()
+			}
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		// What was read is dropped, so that a wrong checksum is named before the
+		// nonsense that it would decode to.
+		return 0, err
+	}
 	return n, err
 }
 
-func decodePNG(whole *io.SectionReader, threads int) (codec.Image, error) {
-	file := stream(whole, 1<<20)
-	const signature = 8
-	img, err := png.Decode(&texelChunks{file: file, left: signature})
-	if feature, ok := errors.AsType[png.UnsupportedError](err); ok {
-		err = unsupported(feature)
-	} else if fault, ok := errors.AsType[png.FormatError](err); ok {
-		err = errors.New(string(fault))
-		if fault == "not enough pixel data" || fault == "unexpected EOF" {
-			err = io.ErrUnexpectedEOF
-		}
+func cutShortIfEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return io.ErrUnexpectedEOF
 	}
-	if err != nil {
-		return codec.Image{}, err
-	}
-	if opaque, ok := img.(*image.RGBA); ok {
-		img = (*image.NRGBA)(opaque)
-	}
-	return toRGBA(img, threads)
+	return err
 }

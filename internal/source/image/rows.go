@@ -30,7 +30,7 @@ func (h Header) Streams() bool { return h.format.rows != nil && !h.HDR }
 // Stream is Decode for an image that Streams: it adds the work to g, where a fault
 // in the file is a task's error.
 func (h Header) Stream(file *io.SectionReader, g *parallel.Graph) (Rows, error) {
-	rows, err := h.format.rows(file, func(rank int, do func() error, after ...*parallel.Task) *parallel.Task {
+	rows, err := h.format.rows(marked(file), func(rank int, do func() error, after ...*parallel.Task) *parallel.Task {
 		return g.Add(rank, func() error {
 			if err := do(); err != nil {
 				return h.format.explain(err)
