@@ -1,13 +1,19 @@
 """Textures."""
 
-_OPTIONS = {
+load(":channels.star", "CHANNELS", "cook_channels")
+
+TEXTURE# The attributes that texture shares with cubemap and atlas.
+TEXTURE_OPTIONS = {
     "usage": attr.string(
-        default = "color",
-        doc = "What the texels mean: color, normal, data or ui. It decides the color space, the filtering and the format.",
+        default = None,
+        values = ["color", "normal", "data", "ui", "hdr"],
+        doc = """What the texels mean. It decides the color space, the filtering and the format.
+Unset means color, or hdr for floats, or data for a source or a format that is only linear.""",
     ),
     "format": attr.string(
         default = "auto",
-        doc = "auto, rgba8, bc7, astc4x4 or astc6x6. auto chooses from the usage and the platform.",
+        doc = """auto, rgba8, r8, rg8, rgba16f, bc1, bc3, bc4, bc5, bc6h, bc7, etc2, etc2a, eac_r, eac_rg, astc4x4,
+astc6x6 or astc8x8. auto chooses from the usage, the platform and whether alpha is used.""",
     ),
     "quality": attr.string(
         default = "default",
@@ -25,7 +31,7 @@ _OPTIONS = {
     ),
     "alpha_is_opacity": attr.bool(
         default = None,
-        doc = "False keeps the color under transparent texels, for an alpha that holds other data. Unset means True for color and ui.",
+        doc = "False keeps the color under transparent texels, for an alpha that holds other data. Unset means True for color, ui and hdr.",
     ),
     "premultiply": attr.bool(default = False, doc = "Multiplies color by alpha, in linear light."),
     "flip_green": attr.bool(default = False, doc = "Inverts green, which turns a DirectX normal map into an OpenGL one and back."),
@@ -36,7 +42,7 @@ _OPTIONS = {
     "exif_rotation": attr.string(
         default = "apply",
         values = ["apply", "ignore", "warn"],
-        doc = "Whether a JPEG is turned upright as its EXIF tag says, left as stored, or left as stored with a warning.",
+        doc = "Whether a photograph is turned upright as its EXIF tag says, left as stored, or left as stored with a warning.",
     ),
 }
 
@@ -53,7 +59,7 @@ def cook_texture(ctx, src, name, attrs):
       The cooked file.
     """
     out = ctx.actions.declare_file(name + ".tex")
-    options = {key: attrs[key] for key in _OPTIONS if key in attrs}
+    options = {key: attrs[key] for key in TEXTURE_OPTIONS if key in attrs}
     ctx.actions.cook("texture", inputs = [src], outputs = [out], options = options)
     return out
 
@@ -115,14 +121,16 @@ def _number(data, at, size, little = False):
     return number
 
 def _texture(ctx):
+    if ctx.attr.channels != None or not ctx.file.src:
+        return [ctx.asset(file = cook_channels(ctx, {key: getattr(ctx.attr, key) for key in TEXTURE_OPTIONS}), type = "texture")]
     out = cook_texture(ctx, ctx.file.src, ctx.label.name, structs.to_dict(ctx.attr))
     return [ctx.asset(file = out, type = "texture")]
 
 texture = rule(
     implementation = _texture,
-    doc = "Cooks a PNG or JPEG image into a texture with mips, in the platform's format.",
+    doc = "Cooks an image into a texture with mips, in the platform's format.",
     hint = "usage",
-    attrs = {"src": attr.label(allow_single_file = True, mandatory = True, doc = "The image.")} | _OPTIONS,
+    attrs = {"src": attr.label(allow_single_file = True, doc = "The image."), "channels": CHANNELS} | TEXTURE_OPTIONS,
 )
 
-importer([".png", ".jpg", ".jpeg"], texture)
+importer([".png", ".jpg", ".jpeg", ".tga", ".psd", ".psb", ".bmp", ".webp", ".tif", ".tiff", ".hdr", ".dds", ".ktx2"], texture)

@@ -37,6 +37,7 @@ const (
 	dict            // from string to item
 	listDict        // from string to a list of items
 	keyedDict       // from item to string
+	table           // a list, or a dict from strings, of what mapEntry takes
 )
 
 // Attr is one attribute of a rule.
@@ -56,6 +57,12 @@ type Attr struct {
 	shape    shape
 	values   []sl.Value
 	nonEmpty bool
+}
+
+// IsOrdinary reports whether a value is the default, or the first of the allowed
+// values where the default is None.
+func (a *Attr) IsOrdinary(value sl.String) bool {
+	return a.Default == value || a.Default == sl.None && len(a.values) > 0 && a.values[0] == value
 }
 
 var attrModule = func() *starlarkstruct.Module {
@@ -80,6 +87,7 @@ var attrModule = func() *starlarkstruct.Module {
 		"string_keyed_label_dict": {Item: Dependency, shape: dict},
 		"string_list_dict":        {Item: String, shape: listDict},
 		"label_keyed_string_dict": {Item: Dependency, shape: keyedDict},
+		"label_table":             {Item: Dependency, shape: table},
 	} {
 		m.Members[name] = sl.NewBuiltin("attr."+name, a.declare)
 	}
@@ -190,6 +198,9 @@ func (a *Attr) MapItems(v sl.Value, f func(sl.Value) (sl.Value, error)) (sl.Valu
 		return mapList(v, f)
 	}
 	d, ok := v.(*sl.Dict)
+	if a.shape == table && !ok {
+		return mapList(v, func(entry sl.Value) (sl.Value, error) { return mapEntry(entry, f) })
+	}
 	if !ok {
 		return nil, fmt.Errorf("got %s, want dict", v.Type())
 	}
@@ -203,6 +214,8 @@ func (a *Attr) MapItems(v sl.Value, f func(sl.Value) (sl.Value, error)) (sl.Valu
 			key, err = f(key)
 		case listDict:
 			value, err = mapList(value, f)
+		case table:
+			value, err = mapEntry(value, f)
 		default:
 			value, err = f(value)
 		}
@@ -217,6 +230,25 @@ func (a *Attr) MapItems(v sl.Value, f func(sl.Value) (sl.Value, error)) (sl.Valu
 		}
 	}
 	return result, nil
+}
+
+// mapEntry applies f to the item in an entry of a table, which is None, a number,
+// an item, or a list of an item and then words about it.
+func mapEntry(v sl.Value, f func(sl.Value) (sl.Value, error)) (sl.Value, error) {
+	switch v.(type) {
+	case sl.NoneType, sl.Int, sl.Float:
+		return v, nil
+	case *sl.Dict:
+		return nil, errorf("got dict, want a label, a number or a tuple").WithFix(`write a label and then words, as in ("file", "word")`)
+	case sl.Tuple, *sl.List:
+		parts, err := Items(v)
+		if err != nil || len(parts) == 0 {
+			return nil, errors.New("got an empty entry, want one that starts with a label")
+		}
+		first, err := f(parts[0])
+		return sl.NewList(append([]sl.Value{first}, parts[1:]...)), err
+	}
+	return f(v)
 }
 
 func mapList(v sl.Value, f func(sl.Value) (sl.Value, error)) (sl.Value, error) {

@@ -13,7 +13,7 @@ import (
 // cookers returns the built-in cookers by name.
 func cookers() map[string]*cook.Cooker {
 	byName := map[string]*cook.Cooker{}
-	for _, c := range slices.Concat([]*cook.Cooker{texture.Cooker, audio.Cooker, compress.Cooker}, model.Cookers) {
+	for _, c := range slices.Concat([]*cook.Cooker{audio.Cooker, compress.Cooker}, texture.Cookers, model.Cookers) {
 		byName[c.Name] = c
 	}
 	return byName

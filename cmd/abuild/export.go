@@ -14,6 +14,7 @@ import (
 
 	"github.com/abuild/abuild/asset"
 	"github.com/abuild/abuild/internal/atomicfile"
+	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/export/audio"
 	"github.com/abuild/abuild/internal/export/model"
@@ -29,8 +30,9 @@ type exportFormat struct {
 }
 
 var exportFormats = []exportFormat{
-	{".png", []string{"texture"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.PNG(a.Data, mip) }},
-	{".ktx2", []string{"texture"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.KTX2(a.Data, mip) }},
+	{".png", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.PNG(a.Data, mip) }},
+	{".ktx2", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.KTX2(a.Data, mip) }},
+	{".hdr", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.Radiance(a.Data, mip) }},
 	{".glb", []string{"prefab", "mesh", "material"}, false, func(a *model.Asset, _ int) ([]byte, error) { return model.GLB(a) }},
 	{".wav", []string{"audio"}, false, func(a *model.Asset, _ int) ([]byte, error) { return audio.WAV(a.Data) }},
 	{".json", nil, false, func(a *model.Asset, _ int) ([]byte, error) {
@@ -44,6 +46,7 @@ func (a *app) exportVerb() *cobra.Command {
 	var (
 		output string
 		mip    int
+		page   int
 		bases  []string
 	)
 	verb := &cobra.Command{
@@ -59,7 +62,11 @@ func (a *app) exportVerb() *cobra.Command {
 			}
 			paks := &pakFamily{paths: append([]string{args[0]}, bases...)}
 			defer paks.close()
-			file, err := exportEntry(cmd.Context(), paks, args[1], format, mip)
+			var chosenPage *int
+			if cmd.Flags().Changed("page") {
+				chosenPage = &page
+			}
+			file, err := exportEntry(cmd.Context(), paks, args[1], format, mip, chosenPage)
 			if err != nil {
 				return aboutPak(args[0], err)
 			}
@@ -82,7 +89,8 @@ func (a *app) exportVerb() *cobra.Command {
 		},
 	}
 	verb.Flags().StringVarP(&output, "output", "o", "", "the file to write, whose extension chooses the format")
-	verb.Flags().IntVar(&mip, "mip", 0, "the texture's mip: that one for .png, and the first for .ktx2")
+	verb.Flags().IntVar(&mip, "mip", 0, "the texture's mip: that one for .png and .hdr, and the first for .ktx2")
+	verb.Flags().IntVar(&page, "page", 0, "the atlas's page, for an image")
 	verb.Flags().StringArrayVar(&bases, "base", nil, "another pak in which to look for what a model refers to")
 	return verb
 }
@@ -97,8 +105,11 @@ func chooseExportFormat(cmd *cobra.Command, output string, mip int) (exportForma
 			WithFix("end its name with %s", exportExtensions(func(exportFormat) bool { return true }))}
 	case mip < 0:
 		return exportFormat{}, wrongCall{diag.Errorf("", "there is no mip %d", mip).WithFix("the largest is 0, and each next is half the size")}
-	case cmd.Flags().Changed("mip") && !exportFormats[i].hasMips:
-		return exportFormat{}, wrongCall{diag.Errorf("", "--mip goes only with %s", exportExtensions(func(f exportFormat) bool { return f.hasMips }))}
+	}
+	for _, flag := range []string{"mip", "page"} {
+		if cmd.Flags().Changed(flag) && !exportFormats[i].hasMips {
+			return exportFormat{}, wrongCall{diag.Errorf("", "--%s goes only with %s", flag, exportExtensions(func(f exportFormat) bool { return f.hasMips }))}
+		}
 	}
 	return exportFormats[i], nil
 }
@@ -117,7 +128,7 @@ func exportExtensions(wanted func(exportFormat) bool) string {
 	return strings.Join(list, "")
 }
 
-func exportEntry(ctx context.Context, paks *pakFamily, name string, format exportFormat, mip int) ([]byte, error) {
+func exportEntry(ctx context.Context, paks *pakFamily, name string, format exportFormat, mip int, page *int) ([]byte, error) {
 	r, err := paks.reader(0)
 	if err != nil {
 		return nil, err
@@ -143,6 +154,13 @@ func exportEntry(ctx context.Context, paks *pakFamily, name string, format expor
 		return nil, diag.Errorf("", "%s is of type %s, which cannot be exported as %s", printable(e.String()), printable(e.Type), format.extension).
 			WithFix("export it as %s", exportExtensions(fits))
 	}
+	if e.Type == "atlas" && format.hasMips {
+		if a, err = atlasPage(paks, a, page); err != nil {
+			return nil, err
+		}
+	} else if page != nil {
+		return nil, diag.Errorf("", "%s is of type %s, and only an atlas has pages", printable(e.String()), printable(e.Type))
+	}
 	file, err := format.encode(a, mip)
 	if err != nil {
 		m := diag.From(err)
@@ -152,4 +170,26 @@ func exportEntry(ctx context.Context, paks *pakFamily, name string, format expor
 		return nil, m
 	}
 	return file, nil
+}
+
+// atlasPage returns the chosen page's texture, or else the first's.
+func atlasPage(paks *pakFamily, a *model.Asset, chosen *int) (*model.Asset, error) {
+	atlas, err := cooked.ReadAtlas(a.Data)
+	if err != nil {
+		return nil, err
+	}
+	page, name, count := 0, printable(a.Name), len(atlas.Pages)
+	if chosen != nil {
+		page = *chosen
+	} else if count > 1 {
+		paks.warnings = append(paks.warnings, diag.Errorf("", "%s has %d pages, and this is page 0", name, count).WithFix("choose one with --page"))
+	}
+	if page < 0 || page >= count {
+		return nil, diag.Errorf("", "%s has no page %d", name, page).WithFix("its pages are 0 to %d", count-1)
+	}
+	texture, err := a.Reference(int(atlas.Pages[page].Texture))
+	if texture == nil && err == nil {
+		err = diag.Errorf("", "page %d of %s is in another pak", page, name).WithFix("name that pak with --base")
+	}
+	return texture, err
 }

@@ -131,16 +131,16 @@ func TestExportFindsBases(t *testing.T) {
 
 func TestExportErrors(t *testing.T) {
 	d := newExportDir(t)
-	d.export("common/art.pak wall.png -o x.wav", 1, "wall.png is of type texture, which cannot be exported as .wav\n  export it as .png, .ktx2 or .json")
+	d.export("common/art.pak wall.png -o x.wav", 1, "wall.png is of type texture, which cannot be exported as .wav\n  export it as .png, .ktx2, .hdr or .json")
 	d.export("common/art.pak wall.png -o x.png --mip 8", 1, "common/art.pak: wall.png: the texture has no mip 8")
 	d.export("common/art.pak wal.png -o x.png", 1, "did you mean wall.png?")
 	d.export("levels/level.pak notes.txt -o x.json", 1, "`abuild pak cat` prints its bytes")
 	d.export("levels/level.pak ranger.txt -o x.json", 1, "ranger.txt is of type dialogue, whose contents abuild does not know")
 	d.export("levels/level.pak a.gltf -o x.glb --base absent.pak", 1, "absent.pak: ")
-	d.export("common/art.pak wall.png -o x.jpg", 2, "end its name with .png, .ktx2, .glb, .wav or .json")
+	d.export("common/art.pak wall.png -o x.jpg", 2, "end its name with .png, .ktx2, .hdr, .glb, .wav or .json")
 	d.export("common/art.pak wall.png", 2, "usage: abuild export PAK NAME -o FILE")
 	d.export("common/art.pak wall.png -o x.png --mip=-1", 2, "no mip -1")
-	d.export("levels/level.pak step.wav -o x.wav --mip 1", 2, "--mip goes only with .png or .ktx2")
+	d.export("levels/level.pak step.wav -o x.wav --mip 1", 2, "--mip goes only with .png, .ktx2 or .hdr")
 	if left, _ := filepath.Glob(filepath.Join(d.dir, "*.*")); left != nil {
 		t.Errorf("failed exports left %v", left)
 	}
