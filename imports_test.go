@@ -105,7 +105,7 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/cooked", "internal/schema/... internal/cook"},
 	{"asset/...", "internal/cooked internal/schema/... internal/cook"},
 	{"pak/...", "internal/cook/compress/chunked"},
-	{"internal/source/...", "internal/cook internal/codec"},
+	{"internal/source/...", "internal/cook internal/codec/..."},
 	{"internal/modelterms", "internal/cook internal/cooked internal/schema/... internal/source/gltf"},
 	{"internal/cook/...", "internal/codec/... internal/cooked internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/export/...", "internal/codec/... internal/cook internal/cooked internal/modelterms internal/schema/... internal/source/..."},

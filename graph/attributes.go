@@ -75,7 +75,9 @@ func (c *ruleContext) complete(v values, hint, part string) (suffix string, err 
 			if *slot, err = a.Convert(sl.String(hint), ""); err != nil {
 				return "", inAttr(a.Name, err)
 			}
-			if *slot != a.Default {
+			if a.IsOrdinary(sl.String(hint)) {
+				*slot = a.Default // one name must mean one cook, with the hint or without
+			} else {
 				suffix = hint
 			}
 		} else if *slot != sl.String(hint) {

@@ -45,15 +45,15 @@ func (a *app) cookTextureVerb() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	flags := verb.Flags()
-	output := flags.StringP("output", "o", "", "the file to write: .ktx2 or .png")
+	output := flags.StringP("output", "o", "", "the file to write: .ktx2, .png or .hdr")
 	attributes := map[string]any{
-		"usage":            flags.String("usage", "color", "color, normal, data or ui"),
-		"format":           flags.String("format", "auto", "auto, rgba8, bc7, astc4x4 or astc6x6"),
+		"usage":            flags.String("usage", "", "color, normal, data, ui or hdr (default color, or as the source and the format suggest)"),
+		"format":           flags.String("format", "auto", "auto, rgba8, r8, rg8, rgba16f, bc1, bc3, bc4, bc5, bc6h, bc7, etc2, etc2a, eac_r, eac_rg, astc4x4, astc6x6 or astc8x8"),
 		"quality":          flags.String("quality", "default", "fast, default or best"),
 		"mips":             flags.Bool("mips", false, "make mips (default true, except for ui)"),
 		"max_size":         flags.Int("max-size", 0, "the most texels on a side"),
 		"alpha_cutoff":     flags.Float64("alpha-cutoff", 0, "keep the share of texels that pass this alpha test in every mip"),
-		"alpha_is_opacity": flags.Bool("alpha-is-opacity", false, "weight color by alpha, and bleed it (default true for color and ui)"),
+		"alpha_is_opacity": flags.Bool("alpha-is-opacity", false, "weight color by alpha, and bleed it (default true for color, ui and hdr)"),
 		"premultiply":      flags.Bool("premultiply", false, "multiply color by alpha"),
 		"flip_green":       flags.Bool("flip-green", false, "invert green"),
 		"wrap":             flags.String("wrap", "", "repeat, clamp or mirror (default repeat, or clamp for ui)"),
@@ -63,9 +63,10 @@ func (a *app) cookTextureVerb() *cobra.Command {
 		export := map[string]func([]byte, int) ([]byte, error){
 			".ktx2": textureexport.KTX2,
 			".png":  textureexport.PNG,
+			".hdr":  textureexport.Radiance,
 		}[strings.ToLower(filepath.Ext(*output))]
 		if export == nil {
-			return wrongCall{diag.Errorf("", "cook texture needs an output that ends in .ktx2 or .png").WithFix("give it as -o OUT.ktx2")}
+			return wrongCall{diag.Errorf("", "cook texture needs an output that ends in .ktx2, .png or .hdr").WithFix("give it as -o OUT.ktx2")}
 		}
 		platform := cook.Platform{TextureFamily: "bc", Endian: "little"}
 		if len(a.platforms) > 0 {

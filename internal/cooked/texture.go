@@ -10,11 +10,11 @@ func (b TextureBlock) Size(width, height int) int64 {
 
 var textureFormats = map[TextureFormat]struct {
 	block        TextureBlock
-	linear, srgb uint32 // VkFormat numbers; srgb is 0 where there is none
+	linear, srgb uint32 // VkFormat numbers; srgb is 0 where not every GPU has one
 }{
 	TextureFormatRgba8:   {TextureBlock{1, 1, 4}, 37, 43},
-	TextureFormatR8:      {TextureBlock{1, 1, 1}, 9, 15},
-	TextureFormatRg8:     {TextureBlock{1, 1, 2}, 16, 22},
+	TextureFormatR8:      {TextureBlock{1, 1, 1}, 9, 0},
+	TextureFormatRg8:     {TextureBlock{1, 1, 2}, 16, 0},
 	TextureFormatRgba16f: {TextureBlock{1, 1, 8}, 97, 0},
 	TextureFormatBc1:     {TextureBlock{4, 4, 8}, 133, 134},
 	TextureFormatBc3:     {TextureBlock{4, 4, 16}, 137, 138},
@@ -42,3 +42,6 @@ func (f TextureFormat) VkFormat(srgb bool) uint32 {
 	}
 	return textureFormats[f].linear
 }
+
+// IsColor reports whether texels of this usage are light, and not other data.
+func (u TextureUsage) IsColor() bool { return u != TextureUsageNormal && u != TextureUsageData }

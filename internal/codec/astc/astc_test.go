@@ -18,6 +18,9 @@ var linearFormats = map[size]int{
 	{4, 4}: 157, {5, 4}: 159, {5, 5}: 161, {6, 5}: 163, {6, 6}: 165, {8, 5}: 167, {8, 6}: 169, {8, 8}: 171,
 }
 
+// largeFormats are those that are only decoded.
+var largeFormats = map[size]int{{10, 5}: 173, {10, 6}: 175, {10, 8}: 177, {10, 10}: 179, {12, 10}: 181, {12, 12}: 183}
+
 func paint(width, height int, colour func(x, y int) [4]int) codec.Image {
 	stride := 4*width + 12
 	img := codec.Image{Pix: make([]byte, stride*(height-1)+4*width), Width: width, Height: height, Stride: stride}
@@ -89,7 +92,8 @@ var mainFootprints = []size{{4, 4}, {6, 6}, {8, 5}, {8, 8}}
 
 func checkWithMesa(t *testing.T, blocks []byte, width, height int, o Options) {
 	t.Helper()
-	format := linearFormats[o.footprint()]
+	f := size{o.BlockWidth, o.BlockHeight}
+	format := linearFormats[f] + largeFormats[f]
 	if o.SRGB {
 		format++
 	}

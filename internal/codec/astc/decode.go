@@ -7,9 +7,9 @@ var errorColour = [4]byte{255, 0, 255, 255}
 
 // Decode expands blocks as a GPU does in the decode_unorm8 mode, and leaves sRGB
 // values in sRGB. A block that is illegal, HDR or past the end of blocks comes
-// out magenta.
+// out magenta. It reads every footprint, up to 12×12.
 func Decode(blocks []byte, width, height int, opts Options) codec.Image {
-	footprint := opts.footprint()
+	footprint := size{opts.BlockWidth, opts.BlockHeight}
 	img := codec.Image{Pix: make([]byte, 4*width*height), Width: width, Height: height, Stride: 4 * width}
 	texels := make([]byte, 4*footprint.area())
 	for y := 0; y < height; y += footprint.h {

@@ -2,6 +2,7 @@ package astc
 
 import (
 	"bytes"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -9,7 +10,7 @@ import (
 
 func TestMesaDecodesAnyLegalBlockAsWeDo(t *testing.T) {
 	const side = 64
-	for f := range linearFormats {
+	for _, f := range slices.AppendSeq(slices.Collect(maps.Keys(linearFormats)), maps.Keys(largeFormats)) {
 		random, texels := rand.New(rand.NewPCG(1, uint64(f.area()))), make([]byte, 4*f.area())
 		blocks := make([]byte, blockBytes*side*side)
 		for i := 0; i < len(blocks); {

@@ -7,10 +7,10 @@ import (
 
 // describe returns the texture, with room reserved for its texels.
 func (p *plan) describe() *cooked.Texture {
-	block := p.format.cooked.Block()
+	block, srgb := p.format.cooked.Block(), p.usage.color && p.format.hasSRGB()
 	t := &cooked.Texture{
 		Format:        p.format.cooked,
-		VkFormat:      p.format.cooked.VkFormat(p.usage.color),
+		VkFormat:      p.format.cooked.VkFormat(srgb),
 		Width:         uint32(p.width),
 		Height:        uint32(p.height),
 		ContentWidth:  uint32(p.contentWidth),
@@ -25,13 +25,13 @@ func (p *plan) describe() *cooked.Texture {
 		BlockHeight:   uint8(block.Height),
 		BlockBytes:    uint8(block.Bytes),
 	}
-	if p.usage.color {
+	if srgb {
 		t.Flags |= cooked.TextureFlagsSrgb
 	}
-	if p.alpha {
+	if p.alpha && p.format.hasAlpha() {
 		t.Flags |= cooked.TextureFlagsAlpha
 	}
-	if p.Premultiply {
+	if p.Premultiply || p.premultiplied {
 		t.Flags |= cooked.TextureFlagsPremultiplied
 	}
 	for level := range p.levels {

@@ -1,6 +1,7 @@
 package texture
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -31,34 +32,39 @@ type attributes struct {
 	ExifRotation   string   `json:"exif_rotation"`
 }
 
-// options are the attributes with the defaults and the platform worked in.
+// options are the attributes with the defaults and the platform worked in. They
+// are the cook's key, so what cannot change the output is left out.
 type options struct {
-	Usage        string `json:"usage"`
+	Usage        string `json:"usage,omitempty"` // unset where it is left to the source
 	Format       string `json:"format"`
+	Family       string `json:"family,omitempty"` // the platform's, while Format is "auto"
 	Quality      string `json:"quality,omitempty"`
 	Mips         bool   `json:"mips"`
 	MaxSize      int    `json:"max_size"`
 	Cutoff       int    `json:"alpha_cutoff,omitempty"` // the least alpha that passes, or 0
 	Opacity      bool   `json:"alpha_is_opacity"`
+	OpacityIsSet bool   `json:"alpha_is_opacity_for_any_usage,omitempty"`
 	Premultiply  bool   `json:"premultiply,omitempty"`
 	FlipGreen    bool   `json:"flip_green,omitempty"`
 	Wrap         string `json:"wrap"`
 	ExifRotation string `json:"exif_rotation"`
 	Endian       string `json:"endian"`
+
+	premultiplied bool // the source already is
 }
 
 // usage holds what follows from a texture's meaning.
 type usage struct {
 	cooked cooked.TextureUsage
-	color  bool              // sRGB, with alpha as opacity unless told otherwise
-	auto   map[string]string // the format for each family of platforms
+	color  bool // sRGB where it has 8 bits, with alpha as opacity unless told otherwise
 }
 
 var usages = map[string]usage{
-	"color":  {cooked.TextureUsageColor, true, map[string]string{"bc": "bc7", "astc": "astc6x6"}},
-	"normal": {cooked.TextureUsageNormal, false, map[string]string{"bc": "bc7", "astc": "astc4x4"}},
-	"data":   {cooked.TextureUsageData, false, map[string]string{"bc": "bc7", "astc": "astc4x4"}},
-	"ui":     {cooked.TextureUsageUi, true, map[string]string{"bc": "rgba8", "astc": "rgba8", "etc2": "rgba8"}},
+	"color":  {cooked.TextureUsageColor, true},
+	"normal": {cooked.TextureUsageNormal, false},
+	"data":   {cooked.TextureUsageData, false},
+	"ui":     {cooked.TextureUsageUi, true},
+	"hdr":    {cooked.TextureUsageHdr, true},
 }
 
 var qualities = map[string]codec.Quality{"fast": codec.Fast, "default": codec.Default, "best": codec.Best}
@@ -73,7 +79,7 @@ var wraps = map[string]struct {
 }
 
 func prepare(raw []byte, platform cook.Platform) ([]byte, error) {
-	a := attributes{Usage: "color", Format: "auto", Quality: "default", ExifRotation: "apply"}
+	a := attributes{Format: "auto", Quality: "default", ExifRotation: "apply"}
 	if err := cook.DecodeOptions(raw, &a); err != nil {
 		return nil, err
 	}
@@ -83,7 +89,14 @@ func prepare(raw []byte, platform cook.Platform) ([]byte, error) {
 	if _, err := cooked.ParseOrder(platform.Endian); err != nil {
 		return nil, err
 	}
-	use := usages[a.Usage]
+	switch f := formats[a.Format]; {
+	case a.Usage != "":
+	case f.isNarrow():
+		a.Usage = "data"
+	case f.isFloat():
+		a.Usage = "hdr"
+	}
+	use := usages[cmp.Or(a.Usage, "color")]
 	o := options{
 		Usage:        a.Usage,
 		Format:       a.Format,
@@ -91,6 +104,7 @@ func prepare(raw []byte, platform cook.Platform) ([]byte, error) {
 		Mips:         valueOr(a.Mips, a.Usage != "ui"),
 		MaxSize:      min(valueOr(a.MaxSize, image.MaxSide), image.MaxSide),
 		Opacity:      valueOr(a.AlphaIsOpacity, use.color),
+		OpacityIsSet: a.Usage == "" && valueOr(a.AlphaIsOpacity, false),
 		Premultiply:  a.Premultiply,
 		FlipGreen:    a.FlipGreen,
 		Wrap:         valueOr(a.Wrap, "repeat"),
@@ -108,37 +122,46 @@ func prepare(raw []byte, platform cook.Platform) ([]byte, error) {
 		o.Cutoff = int(math.Ceil(float64(*a.AlphaCutoff*255) - 1e-4))
 	}
 	if o.Format == "auto" {
-		if o.Format = use.auto[platform.TextureFamily]; o.Format == "" {
-			return nil, diag.Errorf("", `format "auto" has no choice for a platform with %q textures: abuild cannot encode those`, platform.TextureFamily).
+		auto, ok := autoFormats[cmp.Or(o.Usage, "color")][platform.TextureFamily]
+		switch {
+		case !ok:
+			return nil, diag.Errorf("", `format "auto" has no choice for a platform with %q textures`, platform.TextureFamily).
 				WithFix(`set format = "rgba8", which every GPU reads; the formats are %s`, strings.Join(names(formats), ", "))
+		case formats[auto.opaque].family == "": // no source changes this choice
+			o.Format = auto.opaque
+		default:
+			o.Family = platform.TextureFamily
 		}
 	}
-	if formats[o.Format].encode == nil {
-		o.Quality = ""
+	if f, ok := formats[o.Format]; ok {
+		if f.family == "" {
+			o.Quality = ""
+		}
+		if !f.hasAlpha() {
+			o.Cutoff = 0
+		}
+		if f.channels == 1 {
+			o.FlipGreen = false
+		}
 	}
 	return json.Marshal(o)
 }
 
 func (a *attributes) check() error {
-	_, knownFormat := cooked.ParseTextureFormat(a.Format)
 	for _, choice := range []struct {
 		name, value string
 		values      []string
-		known       bool // the value is spelt right, even if it is not among values
 	}{
-		{"usage", a.Usage, names(usages), a.Usage == "hdr"},
-		{"format", a.Format, append([]string{"auto"}, names(formats)...), knownFormat},
-		{"quality", a.Quality, names(qualities), false},
-		{"wrap", valueOr(a.Wrap, "repeat"), names(wraps), false},
-		{"exif_rotation", a.ExifRotation, []string{"apply", "ignore", "warn"}, false},
+		{"usage", cmp.Or(a.Usage, "color"), names(usages)},
+		{"format", a.Format, append([]string{"auto"}, names(formats)...)},
+		{"quality", a.Quality, names(qualities)},
+		{"wrap", valueOr(a.Wrap, "repeat"), names(wraps)},
+		{"exif_rotation", a.ExifRotation, []string{"apply", "ignore", "warn"}},
 	} {
 		if slices.Contains(choice.values, choice.value) {
 			continue
 		}
 		fix := "use one of " + strings.Join(choice.values, ", ")
-		if choice.known {
-			return diag.Errorf("", "%s %q is not supported", choice.name, choice.value).WithFix("%s", fix)
-		}
 		if near := diag.Nearest(choice.value, choice.values); near != "" {
 			fix = fmt.Sprintf("did you mean %s? Otherwise %s", near, fix)
 		}

@@ -35,6 +35,7 @@ type picture struct {
 	// as the plan wants them. Those come from blocks, and the rest are made.
 	passes func(p *plan) int
 	blocks func(i, level int) ([]byte, error)
+	stored *image.Stored // the source, if it is one DDS or KTX2
 }
 
 func (pic *picture) count() int { return max(pic.layers, 1) * max(pic.faces, 1) }
@@ -83,7 +84,7 @@ func openPicture(job *cook.Job, input int, o options) (*picture, error) {
 		}
 		return turn.ApplyHalf(img, job.Threads), nil
 	}
-	return pic, about(input, pic.offerBlocks(file, header))
+	return pic, about(input, pic.offerBlocks(job, input, header, o))
 }
 
 // about says which input a reader's problem concerns.

@@ -23,12 +23,12 @@ type plan struct {
 }
 
 func newPlan(o options, pic *picture, alpha bool) (*plan, error) {
-	o, err := o.settle(pic.hdr, alpha)
+	o, err := o.settle(pic, alpha)
 	if err != nil {
 		return nil, err
 	}
 	p := &plan{
-		options: o, usage: usages[o.Usage], format: formats[o.Format], alpha: alpha,
+		options: o, usage: o.meaning(), format: formats[o.Format], alpha: alpha,
 		sourceWidth: pic.width, sourceHeight: pic.height, layers: max(pic.layers, 1), faces: max(pic.faces, 1),
 	}
 	multiple := p.format.multiple

@@ -21,11 +21,15 @@ var le = binary.LittleEndian
 // Encode returns a file of the texture's levels from first on. Their sizes must
 // have been checked against one another.
 func Encode(t *cooked.Texture, first int) ([]byte, error) {
-	descriptor, err := describe(t)
-	if err != nil {
-		return nil, err
+	l, ok := layouts[t.Format]
+	if !ok {
+		return nil, fmt.Errorf("abuild cannot write a texture of format %s as KTX2", t.Format)
 	}
-	levels := t.Mips[first:]
+	descriptor, levels := describe(t, l), t.Mips[first:]
+	typeSize := 1 // of the type whose byte order matters
+	if l.model == modelRGBA {
+		typeSize = t.Format.Block().Bytes / len(l.channels)
+	}
 	metadata := pad(append(le.AppendUint32(nil, uint32(len(writerEntry))), writerEntry...), 4)
 	descriptorAt := uint32(headerSize + levelEntrySize*len(levels))
 	layers := t.Layers
@@ -40,7 +44,7 @@ func Encode(t *cooked.Texture, first int) ([]byte, error) {
 	file := append(make([]byte, 0, size), identifier...)
 	for _, field := range []uint32{
 		t.VkFormat,
-		1, // the size of the type whose byte order matters
+		uint32(typeSize),
 		levels[0].Width, levels[0].Height,
 		0, // depth
 		layers, uint32(t.Faces), uint32(len(levels)),
@@ -66,68 +70,4 @@ func Encode(t *cooked.Texture, first int) ([]byte, error) {
 
 func pad(b []byte, multiple int) []byte {
 	return append(b, make([]byte, (multiple-len(b)%multiple)%multiple)...)
-}
-
-// Numbers from the Khronos Data Format Specification.
-const (
-	descriptorVersion = 2
-
-	modelRGBA = 1
-	modelBC7  = 134
-	modelASTC = 162
-
-	primariesBT709    = 1
-	transferLinear    = 1
-	transferSRGB      = 2
-	flagPremultiplied = 1
-
-	channelAlpha    = 15
-	qualifierLinear = 0x10
-)
-
-// layout is a color model and the channels that share a block's bits equally.
-type layout struct {
-	model    byte
-	channels []byte
-	upper    uint32 // the value that stands for one
-}
-
-var layouts = map[cooked.TextureFormat]layout{
-	cooked.TextureFormatRgba8:   {modelRGBA, []byte{0, 1, 2, channelAlpha}, 255},
-	cooked.TextureFormatBc7:     {modelBC7, []byte{0}, 0xffffffff},
-	cooked.TextureFormatAstc4x4: {modelASTC, []byte{0}, 0xffffffff},
-	cooked.TextureFormatAstc6x6: {modelASTC, []byte{0}, 0xffffffff},
-}
-
-// describe returns the data format descriptor: its length, and one basic block.
-func describe(t *cooked.Texture) ([]byte, error) {
-	l, ok := layouts[t.Format]
-	if !ok {
-		return nil, fmt.Errorf("abuild cannot write a texture of format %s as KTX2", t.Format)
-	}
-	// Values that are not color have no primaries.
-	primaries, transfer, flags := byte(0), byte(transferLinear), byte(0)
-	if t.Flags&cooked.TextureFlagsSrgb != 0 {
-		primaries, transfer = primariesBT709, transferSRGB
-	}
-	if t.Flags&cooked.TextureFlagsPremultiplied != 0 {
-		flags = flagPremultiplied
-	}
-	block, blockSize := t.Format.Block(), 24+16*len(l.channels)
-	d := le.AppendUint32(nil, uint32(4+blockSize))
-	d = le.AppendUint32(d, 0) // Khronos's basic block
-	d = le.AppendUint16(le.AppendUint16(d, descriptorVersion), uint16(blockSize))
-	d = append(d, l.model, primaries, transfer, flags)
-	d = append(d, byte(block.Width-1), byte(block.Height-1), 0, 0)
-	d = le.AppendUint64(d, uint64(block.Bytes)) // one plane of eight
-	bits := 8 * block.Bytes / len(l.channels)
-	for i, channel := range l.channels {
-		if channel == channelAlpha && transfer == transferSRGB {
-			channel |= qualifierLinear
-		}
-		d = append(le.AppendUint16(d, uint16(i*bits)), byte(bits-1), channel)
-		d = le.AppendUint64(d, 0) // the sample's position, and the value for zero
-		d = le.AppendUint32(d, l.upper)
-	}
-	return d, nil
 }

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"iter"
 	"slices"
 
 	"github.com/abuild/abuild/internal/codec"
-	"github.com/abuild/abuild/internal/codec/astc"
-	"github.com/abuild/abuild/internal/codec/bc7"
+	"github.com/abuild/abuild/internal/codec/vkformat"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/export/ktx2"
@@ -23,7 +23,7 @@ func KTX2(asset []byte, mip int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ktx2.Encode(t, mip)
+	return ktx2.Encode(t.Texture, mip)
 }
 
 // PNG returns one mip as a GPU would decode it.
@@ -39,47 +39,68 @@ func PNG(asset []byte, mip int) ([]byte, error) {
 }
 
 // Decode returns one mip's texels, with the faces and layers below one another.
+// Floats are clamped, and sRGB-encoded if they are color. A normal map of two
+// channels gets its z back.
 func Decode(asset []byte, mip int) (codec.Image, error) {
 	t, err := read(asset, mip)
 	if err != nil {
 		return codec.Image{}, err
 	}
-	level, block := t.Mips[mip], t.Format.Block()
-	width, height := int(level.Width), int(level.Height)
+	width, height := int(t.Mips[mip].Width), int(t.Mips[mip].Height)
 	all := codec.Image{Width: width, Stride: 4 * width}
-	for src := range slices.Chunk(level.Texels.Items, int(block.Size(width, height))) {
-		switch t.Format {
-		case cooked.TextureFormatRgba8:
-		case cooked.TextureFormatBc7:
-			src = bc7.Decode(src, width, height).Pix
-		case cooked.TextureFormatAstc4x4, cooked.TextureFormatAstc6x6:
-			srgb := t.Flags&cooked.TextureFlagsSrgb != 0
-			src = astc.Decode(src, width, height, astc.Options{BlockWidth: block.Width, BlockHeight: block.Height, SRGB: srgb}).Pix
-		default:
-			return codec.Image{}, fmt.Errorf("abuild cannot decode a texture of format %s", t.Format)
+	for blocks := range t.images(mip) {
+		if pix := t.decode(blocks, width, height); all.Pix == nil {
+			all.Pix = pix
+		} else {
+			all.Pix = append(all.Pix, pix...)
 		}
-		all.Pix, all.Height = append(all.Pix, src...), all.Height+height
+		all.Height += height
 	}
 	return all, nil
 }
 
-// read checks what the schema cannot: that the texture's fields agree.
-func read(asset []byte, mip int) (*cooked.Texture, error) {
-	t, err := cooked.ReadTexture(asset)
-	if err != nil {
-		return nil, err
+// texture is one whose fields agree.
+type texture struct {
+	*cooked.Texture
+	format vkformat.Format
+}
+
+func (t texture) images(mip int) iter.Seq[[]byte] {
+	level := t.Mips[mip]
+	return slices.Chunk(level.Texels.Items, int(t.format.Size(int(level.Width), int(level.Height))))
+}
+
+func (t texture) decode(blocks []byte, width, height int) []byte {
+	if t.format.DecodeHalf != nil {
+		pix := make([]byte, 4*width*height)
+		codec.ToBytes(pix, t.format.DecodeHalf(blocks, width, height).Pix, t.Usage.IsColor())
+		return pix
 	}
-	if len(t.Mips) == 0 || t.VkFormat != t.Format.VkFormat(t.Flags&cooked.TextureFlagsSrgb != 0) {
-		return nil, errors.New("the texture is damaged: it has no mips, or names two formats")
+	img := t.format.Decode(blocks, width, height)
+	if t.Usage == cooked.TextureUsageNormal && t.format.Channels == 2 {
+		img.RebuildZ()
+	}
+	return img.Pix
+}
+
+// read checks what the schema cannot: that the texture's fields agree.
+func read(asset []byte, mip int) (t texture, err error) {
+	if t.Texture, err = cooked.ReadTexture(asset); err != nil {
+		return t, err
+	}
+	var known bool
+	t.format, known = vkformat.Lookup(t.VkFormat)
+	if len(t.Mips) == 0 || !known || t.VkFormat != t.Format.VkFormat(t.Flags&cooked.TextureFlagsSrgb != 0) {
+		return t, errors.New("the texture is damaged: it has no mips, or names two formats")
 	}
 	for i, level := range t.Mips {
 		size := t.Format.Block().Size(int(level.Width), int(level.Height)) * int64(t.Layers) * int64(t.Faces)
 		if level.Width != max(t.Width>>i, 1) || level.Height != max(t.Height>>i, 1) || level.Texels.Len() != size {
-			return nil, fmt.Errorf("the texture is damaged: mip %d has the wrong size", i)
+			return t, fmt.Errorf("the texture is damaged: mip %d has the wrong size", i)
 		}
 	}
 	if mip < 0 || mip >= len(t.Mips) {
-		return nil, diag.Errorf("", "the texture has no mip %d", mip).WithFix("its mips are 0 to %d", len(t.Mips)-1)
+		return t, diag.Errorf("", "the texture has no mip %d", mip).WithFix("its mips are 0 to %d", len(t.Mips)-1)
 	}
 	return t, nil
 }
