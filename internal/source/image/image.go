@@ -1,5 +1,6 @@
-// Package image reads source images as 8-bit RGBA. A file's content picks its
-// reader, and bad input is reported as a *cook.Problem about input 0.
+// Package image reads source images as RGBA of 8 bits or of half floats. A file's
+// content picks its reader, and bad input is reported as a *cook.Problem about
+// input 0.
 package image
 
 import (
@@ -23,6 +24,9 @@ type Header struct {
 	Orientation   Orientation
 	// HDR says that the texels are linear floats, to be read with DecodeHalf.
 	HDR bool
+	// Deep says that the samples are whole numbers of more than 8 bits. DecodeHalf
+	// then gives them as stored, scaled from 0 to 1, and Decode works too.
+	Deep bool
 	// Opaque says that no texel can have an alpha below one.
 	Opaque bool
 	// Memory is the most bytes that Decode holds, its result included.
@@ -45,18 +49,32 @@ type format struct {
 	// whose header says HDR.
 	decode     func(file *io.SectionReader, threads int) (codec.Image, error)
 	decodeHalf func(file *io.SectionReader, threads int) (codec.HalfImage, error)
+	// rows, if set, is decode as tasks, so that rows can be used as they come.
+	rows func(file *io.SectionReader, add addTask) (Rows, error)
 }
 
 var formats = []*format{
-	&pngFormat, &jpegFormat, &psdFormat, &bmpFormat, &webpFormat, &tiffFormat, &radianceFormat, &ddsFormat, &ktx2Format,
-	{name: "GIF", magic: `GIF8[79]a`},
+	&pngFormat, &jpegFormat, &psdFormat, &bmpFormat, &webpFormat, &tiffFormat, &gifFormat, &radianceFormat, &ddsFormat, &ktx2Format,
 	{name: "OpenEXR", magic: `v/1\x01`},
 	{name: "KTX 1", magic: `\xabKTX 11`},
 	{name: "AVIF or HEIF", magic: `....ftyp(avi[fs]|hei[cx]|mif1)`},
+	{name: "JPEG XL", magic: `\xff\x0a|\x00\x00\x00\x0cJXL `},
+	{name: "JPEG 2000", magic: `\xff\x4f\xff\x51|\x00\x00\x00\x0cjP  `},
+	{name: "GIMP's XCF", magic: `gimp xcf`},
 	&tgaFormat, // has no magic number, so it comes last
 }
 
-const saveAgain = "save it again as an ordinary PNG or JPEG"
+// saveAsRead is the fix for a file of no format that has a reader.
+func saveAsRead() string {
+	var names []string
+	for _, f := range formats {
+		if f.header != nil {
+			names = append(names, f.name)
+		}
+	}
+	last := len(names) - 1
+	return "save it as " + strings.Join(names[:last], ", ") + " or " + names[last]
+}
 
 // ReadHeader identifies a file, and refuses one that is past the limit or too
 // short for the size that it claims.
@@ -65,7 +83,7 @@ func ReadHeader(file *io.SectionReader) (Header, error) {
 	if err != nil {
 		return Header{}, err
 	}
-	h, err := f.header(file)
+	h, err := f.header(marked(file))
 	switch {
 	case err != nil:
 		return Header{}, f.explain(err)
@@ -74,19 +92,19 @@ func ReadHeader(file *io.SectionReader) (Header, error) {
 			Text: fmt.Sprintf("is %d×%d, past the limit of %d texels a side", h.Width, h.Height, MaxSide),
 			Fix:  "scale it down, or cut it into tiles",
 		}
-	case h.Width == 0 || h.Height == 0:
+	case h.Width <= 0 || h.Height <= 0:
 		return Header{}, f.explain(fmt.Errorf("its size is %d×%d", h.Width, h.Height))
 	case file.Size() < h.leastSize:
 		return Header{}, f.explain(io.ErrUnexpectedEOF)
 	}
-	h.format = f
+	h.format, h.Orientation = f, max(h.Orientation, Upright)
 	return h, nil
 }
 
 // Decode returns the texels of the file that h came from, as stored, with tightly
 // packed rows.
 func (h Header) Decode(file *io.SectionReader, threads int) (codec.Image, error) {
-	img, err := h.format.decode(file, threads)
+	img, err := h.format.decode(marked(file), threads)
 	if err == nil && (img.Width != h.Width || img.Height != h.Height) {
 		err = errors.New("it gives two different sizes")
 	}
@@ -98,7 +116,7 @@ func (h Header) Decode(file *io.SectionReader, threads int) (codec.Image, error)
 
 // DecodeHalf is Decode for an HDR image.
 func (h Header) DecodeHalf(file *io.SectionReader, threads int) (codec.HalfImage, error) {
-	img, err := h.format.decodeHalf(file, threads)
+	img, err := h.format.decodeHalf(marked(file), threads)
 	if err != nil {
 		return codec.HalfImage{}, h.format.explain(err)
 	}
@@ -120,37 +138,44 @@ func identify(file *io.SectionReader) (*format, error) {
 			continue
 		}
 		if f.header == nil {
-			return nil, &cook.Problem{Text: "is an image in " + f.name + " format, which abuild does not read", Fix: saveAgain}
+			return nil, &cook.Problem{Text: "is an image in " + f.name + " format, which abuild does not read", Fix: saveAsRead()}
 		}
 		return f, nil
 	}
-	if strings.HasPrefix(text.String(), "\u0089PNG") {
+	if regexp.MustCompile(`(?s)^(?:.PNG|\x89...\r?\n)`).MatchString(text.String()) {
 		return nil, &cook.Problem{
 			Text: "is a PNG whose signature is damaged or cut short",
 			Fix:  "restore it; if Git changed its line endings, add `*.png binary` to .gitattributes",
 		}
 	}
 	return nil, &cook.Problem{
-		Text: fmt.Sprintf("is not a PNG or JPEG image: it starts with %+q", head[:min(n, 12)]),
-		Fix:  saveAgain,
+		Text: fmt.Sprintf("is not an image that abuild reads: it starts with %+q", head[:min(n, 12)]),
+		Fix:  saveAsRead(),
 	}
 }
 
 // unsupported names a valid feature that a reader lacks.
 type unsupported string
 
-func (u unsupported) Error() string { return string(u) }
+func (u unsupported) Error() string        { return string(u) }
+func (u unsupported) Is(target error) bool { return target == errors.ErrUnsupported }
 
 // explain turns a reader's error into words for the artist.
 func (f *format) explain(err error) error {
 	if failure, ok := errors.AsType[readFailure](err); ok {
 		return failure.error
 	}
+	if problem, ok := errors.AsType[*cook.Problem](err); ok {
+		return problem
+	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return &cook.Problem{Text: "is cut short: the " + f.name + " ends before its image does", Fix: "copy or export it again"}
 	}
-	if feature, ok := errors.AsType[unsupported](err); ok {
-		return &cook.Problem{Text: fmt.Sprintf("is a kind of %s that abuild does not read (%s)", f.name, feature), Fix: saveAgain}
+	if errors.Is(err, errors.ErrUnsupported) {
+		return &cook.Problem{
+			Text: fmt.Sprintf("is a kind of %s that abuild does not read (%v)", f.name, err),
+			Fix:  "save it again with ordinary settings, or as a PNG",
+		}
 	}
 	return &cook.Problem{Text: fmt.Sprintf("is a damaged %s (%v)", f.name, err), Fix: "restore it, or export it again"}
 }
@@ -162,14 +187,30 @@ type markingReader struct{ io.Reader }
 
 func (r markingReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = readFailure{err}
+	return n, mark(err)
+}
+
+type markingFile struct{ io.ReaderAt }
+
+func (f markingFile) ReadAt(p []byte, at int64) (int, error) {
+	n, err := f.ReaderAt.ReadAt(p, at)
+	return n, mark(err)
+}
+
+// marked returns a view of a file whose errors, but for its end, are readFailures.
+func marked(file *io.SectionReader) *io.SectionReader {
+	return io.NewSectionReader(markingFile{file}, 0, file.Size())
+}
+
+func mark(err error) error {
+	if _, already := errors.AsType[readFailure](err); already || err == nil || errors.Is(err, io.EOF) {
+		return err
 	}
-	return n, err
+	return readFailure{err}
 }
 
 // stream reads a file from its start in pieces of this size, and leaves the
 // file's own position alone.
 func stream(file *io.SectionReader, piece int64) *bufio.Reader {
-	return bufio.NewReaderSize(markingReader{io.NewSectionReader(file, 0, file.Size())}, int(min(piece, file.Size())))
+	return bufio.NewReaderSize(marked(file), int(min(piece, file.Size())))
 }

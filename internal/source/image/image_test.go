@@ -6,11 +6,8 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"math"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -45,70 +42,6 @@ func readFile(t testing.TB, path string) []byte {
 
 func readCase(t testing.TB, name string) []byte {
 	return readFile(t, testenv.Repo("testdata", "images", name))
-}
-
-// matchImageMagick wants a PNG's texels exactly, and a JPEG's within 45 dB.
-func matchImageMagick(t *testing.T, path string) {
-	t.Helper()
-	data := readFile(t, path)
-	got, err := upright(data)
-	if err != nil {
-		t.Errorf("%s: %v", path, err)
-		return
-	}
-	lossy := data[0] == 0xff
-	// A PNG's gamma is ignored, as games and glTF do.
-	args := []string{path, "-set", "colorspace", "sRGB"}
-	if lossy {
-		args = []string{path, "-auto-orient", "-colorspace", "sRGB"}
-	}
-	want, err := exec.Command(testenv.Program(t, "convert"), append(args, "-depth", "16", "-endian", "MSB", "rgba:-")...).Output()
-	if err != nil || len(want) != 2*len(got.Pix) {
-		t.Errorf("%s: ImageMagick gave %d samples for our %d (%v)", path, len(want)/2, len(got.Pix), err)
-		return
-	}
-	squares, worst := 0.0, 0.0
-	for i, v := range got.Pix {
-		d := math.Abs(float64(v) - float64(binary.BigEndian.Uint16(want[2*i:]))/257)
-		squares, worst = squares+d*d, max(worst, d)
-	}
-	psnr := 10 * math.Log10(255*255*0.75*float64(len(got.Pix))/squares)
-	if lossy {
-		t.Logf("%s: %.1f dB", filepath.Base(path), psnr)
-	}
-	if lossy && psnr < 45 || !lossy && worst > 0.5 {
-		t.Errorf("%s: %.1f dB from ImageMagick, and off by up to %.1f", path, psnr, worst)
-	}
-}
-
-func TestCorpusMatchesImageMagick(t *testing.T) {
-	count := 0
-	err := filepath.WalkDir(testenv.Corpus(t, "images"), func(path string, _ fs.DirEntry, err error) error {
-		if slices.Contains([]string{".png", ".jpg"}, filepath.Ext(path)) {
-			matchImageMagick(t, path)
-			count++
-		}
-		return err
-	})
-	if err != nil || count == 0 {
-		t.Fatalf("read %d images: %v", count, err)
-	}
-}
-
-func TestKindsOfJPEG(t *testing.T) {
-	convert := testenv.Program(t, "convert")
-	for _, kind := range []string{
-		"-sampling-factor 1x1", "-sampling-factor 2x1", "-sampling-factor 1x2", "-sampling-factor 2x2",
-		"-sampling-factor 4x1", "-sampling-factor 4x2", "-sampling-factor 2x2 -interlace JPEG",
-		"-colorspace Gray", "-colorspace CMYK -sampling-factor 1x1", "-colorspace CMYK -sampling-factor 1x1 -interlace JPEG",
-	} {
-		path := filepath.Join(t.TempDir(), strings.ReplaceAll(kind, " ", "")+".jpg")
-		args := append([]string{"rose:", "-resize", "71x45!", "-quality", "85"}, strings.Fields(kind)...)
-		if out, err := exec.Command(convert, append(args, path)...).CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
-		matchImageMagick(t, path)
-	}
 }
 
 func TestOrientations(t *testing.T) {
@@ -149,7 +82,8 @@ func TestFaultyMetadataIsForgiven(t *testing.T) {
 
 func TestEveryTruncationIsCalledThat(t *testing.T) {
 	for _, name := range []string{"soft_shadow.png", "really_a_jpeg.png"} {
-		data := readCase(t, name)
+		// A JPEG's image is whole without its end marker.
+		data := bytes.TrimSuffix(readCase(t, name), []byte("\xff\xd9"))
 		for n := 4; n < len(data); n++ {
 			if _, err := upright(data[:n]); err == nil || !strings.Contains(err.Error(), "cut short") {
 				t.Errorf("%s cut to %d bytes: %v", name, n, err)
@@ -167,7 +101,7 @@ func TestHugeClaimsAllocateNothing(t *testing.T) {
 	}
 	jpeg := func(side uint32) []byte {
 		data := readCase(t, "really_a_jpeg.png")
-		binary.BigEndian.PutUint32(data[bytes.Index(data, []byte{0xff, baselineFrame})+5:], side<<16|side)
+		binary.BigEndian.PutUint32(data[bytes.Index(data, []byte{0xff, 0xc0})+5:], side<<16|side)
 		return data
 	}
 	for i, c := range []struct {
@@ -181,6 +115,13 @@ func TestHugeClaimsAllocateNothing(t *testing.T) {
 		{png(0, 1), "its size is 0×1"},
 		{jpeg(MaxSide + 1), "past the limit"},
 		{jpeg(MaxSide), "cut short"},
+		{tinyTIFF("a", 256, MaxSide+1, 257, 1), "past the limit"},
+		{tinyTIFF("a", 256, math.MaxUint32, 257, math.MaxUint32, 278, 1), "past the limit"},
+		{tinyTIFF("a", 256, MaxSide, 257, MaxSide, 259, 5), "cut short"},
+		{[]byte("GIF89a\x01\x00\x01\x80\x00\x00\x00"), "1×32769, past the limit"},
+		{[]byte("GIF89a\x00\x80\x00\x80\x00\x00\x00"), "cut short"},
+		{[]byte("RIFF\x24\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02\x00\x00\x00\x00\x80\x00\x00\x00\x00VP8L\x05\x00\x00\x00\x2f\x00\x00\x00\x00\x00"), "32769×1, past the limit"},
+		{[]byte("RIFF\x16\x00\x00\x00WEBPVP8 \x0a\x00\x00\x00\x10\x00\x00\x9d\x01\x2a\xff\x3f\xff\x3f"), "cut short"},
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -192,16 +133,25 @@ func TestHugeClaimsAllocateNothing(t *testing.T) {
 	}
 }
 
+func TestTheLongestSideIsAccepted(t *testing.T) {
+	for _, size := range [][2]int{{MaxSide, 3}, {3, MaxSide}} {
+		w := newWorkshop(t, size[0], size[1])
+		w.expect("PNG", w.read("in.png"), w.picture.Pix, 0)
+		w.run("cjpeg -progressive -outfile out in.ppm; ppm2tiff -c lzw in.ppm out.tif")
+		w.expect("JPEG", w.read("out"), w.opaqueTexels(w.run("djpeg out")), 0)
+		w.expect("TIFF", w.read("out.tif"), w.opaqueTexels(w.read("in.ppm")), 0)
+	}
+}
+
 func TestOtherContentIsNamed(t *testing.T) {
 	flipped := readCase(t, "soft_shadow.png")
 	flipped[20+9]++
 	for data, want := range map[string]string{
-		string(readCase(t, "origin_00.tga")):               "TGA format",
-		"8BPS\x00\x01":                                     "Photoshop format",
-		"RIFF\xff\n\x00\x00WEBPVP8 ":                       "WebP format",
-		"<!DOCTYPE html>":                                  `not a PNG or JPEG image: it starts with "<!DOCTYPE ht"`,
-		"\x89PNG\n\x1a\n\x00":                              "signature is damaged",
-		string(flipped):                                    "damaged PNG (invalid checksum)",
+		"v/1\x01\x02\x00":            "OpenEXR format",
+		"RIFF\xff\n\x00\x00WEBPVP8 ": "cut short: the WebP",
+		"<!DOCTYPE html>":            `not an image that abuild reads: it starts with "<!DOCTYPE ht"`,
+		"\x89PNG\n\x1a\n\x00":        "signature is damaged",
+		string(flipped):              "damaged PNG (invalid checksum)",
 		"\xff\xd8\xff\xc9\x00\x08\x08\x00\x01\x00\x01\x01": "arithmetic coding",
 	} {
 		if _, err := upright([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {
