@@ -33,7 +33,12 @@ func EncodeBC1(dst []byte, src codec.Image, q codec.Quality) {
 // EncodeBC3 writes the blocks of src to dst, at 16 bytes to a block. An alpha of 0 or
 // 255 is kept exactly.
 func EncodeBC3(dst []byte, src codec.Image, q codec.Quality) {
-	encodePair(dst, &src, channelPart(3, q), colourPart(plans[q].bc3))
+	// Beside the colour's error, a search for alpha gains too little to be the default.
+	alpha := q
+	if q == codec.Default {
+		alpha = codec.Fast
+	}
+	encodePair(dst, &src, channelPart(3, alpha), colourPart(plans[q].bc3))
 }
 
 // EncodeBC4 writes the red of src to dst, at 8 bytes to a block. A value of 0 or 255

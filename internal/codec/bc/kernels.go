@@ -7,1783 +7,1996 @@ import "github.com/abuild/abuild/internal/codec/lanes"
 
 func fitColourGo(b *batch, starts []colourStart) {
 	for lane := range lanes.N {
-		v0 := float32(0)
-		v1 := float32(0)
-		v2 := float32(0)
-		for v3 := range int(16) {
-			v4 := b.words[v3][lane]
-			v5 := int32(uint32(v4) >> 0)
-			v6 := v5 & int32(255)
-			v7 := float32(v6)
-			v8 := int32(uint32(v4) >> 8)
-			v9 := v8 & int32(255)
-			v10 := float32(v9)
-			v11 := int32(uint32(v4) >> 16)
-			v12 := v11 & int32(255)
-			v13 := float32(v12)
-			b.values[v3][0][lane] = v7
-			v15 := v0 + v7
-			v0 = v15
-			b.values[v3][1][lane] = v10
-			v18 := v1 + v10
-			v1 = v18
-			b.values[v3][2][lane] = v13
-			v21 := v2 + v13
-			v2 = v21
+		v0 := int32(0)
+		v1 := int32(0)
+		v2 := int32(0)
+		v3 := int32(0)
+		v4 := int32(0)
+		v5 := int32(0)
+		v6 := int32(0)
+		v7 := int32(0)
+		for v8 := range int(8) {
+			v9 := v8 + int(8)
+			v10 := b.words[v8][lane]
+			v11 := v10 & int32(16711935)
+			v12 := int32(uint32(v10) >> 8)
+			v13 := v12 & int32(255)
+			v14 := v13 | int32(65536)
+			b.redBlue[v8][lane] = v11
+			b.green[v8][lane] = v14
+			v17 := v0 + v11
+			v0 = v17
+			v19 := v1 + v14
+			v1 = v19
+			v21 := b.words[v9][lane]
+			v22 := v21 & int32(16711935)
+			v23 := int32(uint32(v21) >> 8)
+			v24 := v23 & int32(255)
+			v25 := v24 | int32(65536)
+			b.redBlue[v9][lane] = v22
+			b.green[v9][lane] = v25
+			v28 := v0 + v22
+			v0 = v28
+			v30 := v1 + v25
+			v1 = v30
+			v32 := v11 & int32(255)
+			v33 := int32(uint32(v22) << 16)
+			v34 := v32 | v33
+			v35 := v14 & int32(255)
+			v36 := int32(uint32(v25) << 16)
+			v37 := v35 | v36
+			v38 := int32(uint32(v11) >> 16)
+			v39 := v22 & int32(16711680)
+			v40 := v38 | v39
+			v41 := int32(int16(v34))*int32(int16(v34)) + (v34>>16)*(v34>>16)
+			v42 := v2 + v41
+			v2 = v42
+			v44 := int32(int16(v34))*int32(int16(v37)) + (v34>>16)*(v37>>16)
+			v45 := v3 + v44
+			v3 = v45
+			v47 := int32(int16(v34))*int32(int16(v40)) + (v34>>16)*(v40>>16)
+			v48 := v4 + v47
+			v4 = v48
+			v50 := int32(int16(v37))*int32(int16(v37)) + (v37>>16)*(v37>>16)
+			v51 := v5 + v50
+			v5 = v51
+			v53 := int32(int16(v37))*int32(int16(v40)) + (v37>>16)*(v40>>16)
+			v54 := v6 + v53
+			v6 = v54
+			v56 := int32(int16(v40))*int32(int16(v40)) + (v40>>16)*(v40>>16)
+			v57 := v7 + v56
+			v7 = v57
 		}
-		v24b := float32(16)
-		v24a := float32(1)
-		v24 := float32(v24a / v24b)
-		v25 := float32(v0 * v24)
-		v26 := float32(v1 * v24)
-		v27 := float32(v2 * v24)
-		v28 := float32(0)
-		v29 := float32(0)
-		v30 := float32(0)
-		v31 := float32(0)
-		v32 := float32(0)
-		v33 := float32(0)
-		for v34 := range int(16) {
-			v35 := b.values[v34][0][lane]
-			v36 := v35 - v25
-			v37 := b.values[v34][1][lane]
-			v38 := v37 - v26
-			v39 := b.values[v34][2][lane]
-			v40 := v39 - v27
-			b.values[v34][0][lane] = v36
-			v42 := float32(v36 * v36)
-			v43 := v28 + v42
-			v28 = v43
-			v45 := float32(v36 * v38)
-			v46 := v29 + v45
-			v29 = v46
-			v48 := float32(v36 * v40)
-			v49 := v30 + v48
-			v30 = v49
-			b.values[v34][1][lane] = v38
-			v52 := float32(v38 * v38)
-			v53 := v31 + v52
-			v31 = v53
-			v55 := float32(v38 * v40)
-			v56 := v32 + v55
-			v32 = v56
-			b.values[v34][2][lane] = v40
-			v59 := float32(v40 * v40)
-			v60 := v33 + v59
-			v33 = v60
+		v60 := v0 & int32(65535)
+		v61 := float32(v60)
+		v62 := int32(uint32(v0) >> 16)
+		v63 := float32(v62)
+		v64 := v1 & int32(65535)
+		v65 := float32(v64)
+		v66 := float32(v61 * float32(0.0625))
+		v67 := float32(v65 * float32(0.0625))
+		v68 := float32(v63 * float32(0.0625))
+		v69 := float32(v2)
+		v70 := float32(v69 * float32(16))
+		v71 := float32(v61 * v61)
+		v72 := v70 - v71
+		v73 := float32(v3)
+		v74 := float32(v73 * float32(16))
+		v75 := float32(v61 * v65)
+		v76 := v74 - v75
+		v77 := float32(v4)
+		v78 := float32(v77 * float32(16))
+		v79 := float32(v61 * v63)
+		v80 := v78 - v79
+		v81 := float32(v5)
+		v82 := float32(v81 * float32(16))
+		v83 := float32(v65 * v65)
+		v84 := v82 - v83
+		v85 := float32(v6)
+		v86 := float32(v85 * float32(16))
+		v87 := float32(v65 * v63)
+		v88 := v86 - v87
+		v89 := float32(v7)
+		v90 := float32(v89 * float32(16))
+		v91 := float32(v63 * v63)
+		v92 := v90 - v91
+		v93 := v92
+		if v84 > v92 {
+			v93 = v84
 		}
-		v63 := v33
-		if v31 > v33 {
-			v63 = v31
+		v94 := v72 >= v93
+		v95 := v84 >= v92
+		v96 := v80
+		if v95 {
+			v96 = v76
 		}
-		v64 := v28 >= v63
-		v65 := v31 >= v33
-		v66 := v30
-		if v65 {
-			v66 = v29
+		v97 := v96
+		if v94 {
+			v97 = v72
 		}
-		v67 := v66
-		if v64 {
-			v67 = v28
+		v98 := v88
+		if v95 {
+			v98 = v84
 		}
-		v68 := v32
-		if v65 {
-			v68 = v31
+		v99 := v98
+		if v94 {
+			v99 = v76
 		}
-		v69 := v68
-		if v64 {
-			v69 = v29
+		v100 := v92
+		if v95 {
+			v100 = v88
 		}
-		v70 := v33
-		if v65 {
-			v70 = v32
+		v101 := v100
+		if v94 {
+			v101 = v80
 		}
-		v71 := v70
-		if v64 {
-			v71 = v30
+		v102 := float32(v97 * float32(1.4551915e-11))
+		v103 := float32(v99 * float32(1.4551915e-11))
+		v104 := float32(v101 * float32(1.4551915e-11))
+		v105 := float32(v72 * v102)
+		v106 := float32(v76 * v102)
+		v107 := float32(v80 * v102)
+		v108 := float32(v76 * v103)
+		v109 := float32(v84 * v103)
+		v110 := float32(v88 * v103)
+		v111 := v105 + v108
+		v112 := v106 + v109
+		v113 := v107 + v110
+		v114 := float32(v80 * v104)
+		v115 := float32(v88 * v104)
+		v116 := float32(v92 * v104)
+		v117 := v111 + v114
+		v118 := v112 + v115
+		v119 := v113 + v116
+		v120 := float32(v72 * v117)
+		v121 := float32(v76 * v117)
+		v122 := float32(v80 * v117)
+		v123 := float32(v76 * v118)
+		v124 := float32(v84 * v118)
+		v125 := float32(v88 * v118)
+		v126 := v120 + v123
+		v127 := v121 + v124
+		v128 := v122 + v125
+		v129 := float32(v80 * v119)
+		v130 := float32(v88 * v119)
+		v131 := float32(v92 * v119)
+		v132 := v126 + v129
+		v133 := v127 + v130
+		v134 := v128 + v131
+		v135 := float32(v72 * v132)
+		v136 := float32(v76 * v132)
+		v137 := float32(v80 * v132)
+		v138 := float32(v76 * v133)
+		v139 := float32(v84 * v133)
+		v140 := float32(v88 * v133)
+		v141 := v135 + v138
+		v142 := v136 + v139
+		v143 := v137 + v140
+		v144 := float32(v80 * v134)
+		v145 := float32(v88 * v134)
+		v146 := float32(v92 * v134)
+		v147 := v141 + v144
+		v148 := v142 + v145
+		v149 := v143 + v146
+		v150 := float32(v147 * v147)
+		v151 := float32(v148 * v148)
+		v152 := float32(v149 * v149)
+		v153 := v150 + v151
+		v154 := v153 + v152
+		v155 := float32(1e-30)
+		if v154 > float32(1e-30) {
+			v155 = v154
 		}
-		v72 := float32(v67 * float32(9.536743e-07))
-		v73 := float32(v69 * float32(9.536743e-07))
-		v74 := float32(v71 * float32(9.536743e-07))
-		v75 := float32(v28 * v72)
-		v76 := float32(v29 * v73)
-		v77 := v75 + v76
-		v78 := float32(v30 * v74)
-		v79 := v77 + v78
-		v80 := float32(v29 * v72)
-		v81 := float32(v31 * v73)
-		v82 := v80 + v81
-		v83 := float32(v32 * v74)
-		v84 := v82 + v83
-		v85 := float32(v30 * v72)
-		v86 := float32(v32 * v73)
-		v87 := v85 + v86
-		v88 := float32(v33 * v74)
-		v89 := v87 + v88
-		v90 := float32(v28 * v79)
-		v91 := float32(v29 * v84)
-		v92 := v90 + v91
-		v93 := float32(v30 * v89)
-		v94 := v92 + v93
-		v95 := float32(v29 * v79)
-		v96 := float32(v31 * v84)
-		v97 := v95 + v96
-		v98 := float32(v32 * v89)
-		v99 := v97 + v98
-		v100 := float32(v30 * v79)
-		v101 := float32(v32 * v84)
-		v102 := v100 + v101
-		v103 := float32(v33 * v89)
-		v104 := v102 + v103
-		v105 := float32(v28 * v94)
-		v106 := float32(v29 * v99)
-		v107 := v105 + v106
-		v108 := float32(v30 * v104)
-		v109 := v107 + v108
-		v110 := float32(v29 * v94)
-		v111 := float32(v31 * v99)
-		v112 := v110 + v111
-		v113 := float32(v32 * v104)
-		v114 := v112 + v113
-		v115 := float32(v30 * v94)
-		v116 := float32(v32 * v99)
-		v117 := v115 + v116
-		v118 := float32(v33 * v104)
-		v119 := v117 + v118
-		v120 := float32(v109 * v109)
-		v121 := float32(v114 * v114)
-		v122 := v120 + v121
-		v123 := float32(v119 * v119)
-		v124 := v122 + v123
-		v125 := float32(1e-30)
-		if v124 > float32(1e-30) {
-			v125 = v124
+		v156 := float32(math.Sqrt(float64(v155)))
+		v157 := float32(float32(1) / v156)
+		v158 := float32(v147 * v157)
+		v159 := float32(v148 * v157)
+		v160 := float32(v149 * v157)
+		v161 := float32(v158 * float32(16384))
+		v162 := float32(v159 * float32(16384))
+		v163 := float32(v160 * float32(16384))
+		v164 := float32(math.RoundToEven(float64(v161)))
+		v165 := float32(math.RoundToEven(float64(v162)))
+		v166 := float32(math.RoundToEven(float64(v163)))
+		v167 := int32(math.MinInt32)
+		if math.Abs(float64(v164)) < 1<<31 {
+			v167 = int32(v164)
 		}
-		v126 := float32(math.Sqrt(float64(v125)))
-		v127 := float32(float32(1) / v126)
-		v128 := float32(v109 * v127)
-		v129 := float32(v114 * v127)
-		v130 := float32(v119 * v127)
-		v131 := float32(0)
-		v132 := float32(0)
-		for v133 := range int(16) {
-			v134 := b.values[v133][0][lane]
-			v135 := b.values[v133][1][lane]
-			v136 := b.values[v133][2][lane]
-			v137 := float32(v134 * v128)
-			v138 := float32(v135 * v129)
-			v139 := v137 + v138
-			v140 := float32(v136 * v130)
-			v141 := v139 + v140
-			v142 := v141
-			if v131 < v141 {
-				v142 = v131
+		v168 := v167 & int32(65535)
+		v169 := int32(math.MinInt32)
+		if math.Abs(float64(v166)) < 1<<31 {
+			v169 = int32(v166)
+		}
+		v170 := int32(uint32(v169) << 16)
+		v171 := v168 | v170
+		v172 := int32(math.MinInt32)
+		if math.Abs(float64(v165)) < 1<<31 {
+			v172 = int32(v165)
+		}
+		v173 := v172 & int32(65535)
+		v174b := float32(16384)
+		v174a := float32(0)
+		v174 := float32(v174a * v174b)
+		v175 := float32(v164 * v66)
+		v176 := float32(v165 * v67)
+		v177 := float32(v166 * v68)
+		v178 := v175 + v176
+		v179 := v178 + v177
+		v180 := v174 - v179
+		v181 := int32(math.MinInt32)
+		if math.Abs(float64(v180)) < 1<<31 {
+			v181 = int32(math.RoundToEven(float64(v180)))
+		}
+		v182 := int32(0)
+		v183 := int32(0)
+		for v184 := range int(16) {
+			v185 := b.redBlue[v184][lane]
+			v186 := b.green[v184][lane]
+			v187 := int32(int16(v185))*int32(int16(v171)) + (v185>>16)*(v171>>16)
+			v188 := int32(int16(v186))*int32(int16(v173)) + (v186>>16)*(v173>>16)
+			v189 := v187 + v188
+			v190 := v189 + v181
+			v191 := min(v182, v190)
+			v182 = v191
+			v193 := max(v183, v190)
+			v183 = v193
+		}
+		v196 := v182 + v183
+		v197 := float32(v196)
+		v198 := float32(v197 * float32(3.0517578e-05))
+		v199 := v183 - v182
+		v200 := max(v199, int32(1))
+		v201 := float32(v200)
+		v202 := float32(v201 * float32(6.1035156e-05))
+		v203 := float32(1e+30)
+		v204 := float32(3)
+		v205 := int32(0)
+		v206 := v202 < float32(12)
+		if v206 {
+			v208 := int32(math.MinInt32)
+			if math.Abs(float64(v66)) < 1<<31 {
+				v208 = int32(math.RoundToEven(float64(v66)))
 			}
-			v131 = v142
-			v144 := v141
-			if v132 > v141 {
-				v144 = v132
+			v209 := int32(uint32(v208) << 2)
+			_ = v209
+			v210 := int32(flatEnds[0][v208])
+			v211 := int32(0) | v210
+			v212 := int32(math.MinInt32)
+			if math.Abs(float64(v67)) < 1<<31 {
+				v212 = int32(math.RoundToEven(float64(v67)))
 			}
-			v132 = v144
+			v213 := int32(uint32(v212) << 2)
+			_ = v213
+			v214 := int32(flatEnds[1][v212])
+			v215 := v211 | v214
+			v216 := int32(math.MinInt32)
+			if math.Abs(float64(v68)) < 1<<31 {
+				v216 = int32(math.RoundToEven(float64(v68)))
+			}
+			v217 := int32(uint32(v216) << 2)
+			_ = v217
+			v218 := int32(flatEnds[2][v216])
+			v219 := v215 | v218
+			v220 := int32(uint32(v219) >> 11)
+			v221 := v220 & int32(31)
+			v222 := float32(v221)
+			v223 := int32(uint32(v219) >> 5)
+			v224 := v223 & int32(63)
+			v225 := float32(v224)
+			v226 := int32(uint32(v219) >> 0)
+			v227 := v226 & int32(31)
+			v228 := float32(v227)
+			v229 := float32(v222 * float32(8.25))
+			v230 := float32(v225 * float32(4.0625))
+			v231 := float32(v228 * float32(8.25))
+			v232 := float32(math.Floor(float64(v229)))
+			v233 := float32(math.Floor(float64(v230)))
+			v234 := float32(math.Floor(float64(v231)))
+			v235 := float32(v232 * float32(2))
+			v236 := float32(v233 * float32(2))
+			v237 := float32(v234 * float32(2))
+			v238 := int32(uint32(v219) >> 16)
+			v239 := int32(uint32(v238) >> 11)
+			v240 := v239 & int32(31)
+			v241 := float32(v240)
+			v242 := int32(uint32(v238) >> 5)
+			v243 := v242 & int32(63)
+			v244 := float32(v243)
+			v245 := int32(uint32(v238) >> 0)
+			v246 := v245 & int32(31)
+			v247 := float32(v246)
+			v248 := float32(v241 * float32(8.25))
+			v249 := float32(v244 * float32(4.0625))
+			v250 := float32(v247 * float32(8.25))
+			v251 := float32(math.Floor(float64(v248)))
+			v252 := float32(math.Floor(float64(v249)))
+			v253 := float32(math.Floor(float64(v250)))
+			v254 := v235 + v251
+			v255 := v236 + v252
+			v256 := v237 + v253
+			v257 := float32(v254 * float32(0.33333334))
+			v258 := float32(v255 * float32(0.33333334))
+			v259 := float32(v256 * float32(0.33333334))
+			v260 := v257 - v66
+			v261 := v258 - v67
+			v262 := v259 - v68
+			v263 := float32(v260 * v260)
+			v264 := float32(v261 * v261)
+			v265 := float32(v262 * v262)
+			v266 := v263 + v264
+			v267 := v266 + v265
+			v268 := float32(v267 * float32(16))
+			v269 := v268 < v203
+			v270 := v203
+			if v269 {
+				v270 = v268
+			}
+			v203 = v270
+			v272 := v204
+			if v269 {
+				v272 = float32(3)
+			}
+			v204 = v272
+			v274 := v205
+			if v269 {
+				v274 = v219
+			}
+			v205 = v274
 		}
-		v147 := v132 - v131
-		v148 := float32(0.0001)
-		if v147 > float32(0.0001) {
-			v148 = v147
-		}
-		v149 := float32(1e+30)
-		v150 := float32(3)
-		v151 := int32(0)
-		v152 := v148 < float32(24)
-		if v152 {
-			v154 := v25 + float32(0.5)
-			v155 := int32(math.MinInt32)
-			if math.Abs(float64(v154)) < 1<<31 {
-				v155 = int32(v154)
-			}
-			v156 := int32(uint32(v155) << 2)
-			_ = v156
-			v157 := int32(flatEnds[0][v155])
-			v158 := int32(0) | v157
-			v159 := v26 + float32(0.5)
-			v160 := int32(math.MinInt32)
-			if math.Abs(float64(v159)) < 1<<31 {
-				v160 = int32(v159)
-			}
-			v161 := int32(uint32(v160) << 2)
-			_ = v161
-			v162 := int32(flatEnds[1][v160])
-			v163 := v158 | v162
-			v164 := v27 + float32(0.5)
-			v165 := int32(math.MinInt32)
-			if math.Abs(float64(v164)) < 1<<31 {
-				v165 = int32(v164)
-			}
-			v166 := int32(uint32(v165) << 2)
-			_ = v166
-			v167 := int32(flatEnds[2][v165])
-			v168 := v163 | v167
-			v169 := int32(uint32(v168) >> 11)
-			v170 := v169 & int32(31)
-			v171 := float32(v170)
-			v172 := float32(v171 * float32(8.25))
-			v173 := v172 - float32(0.49)
-			v174 := v173 + float32(1.2582912e+07)
-			v175 := v174 - float32(1.2582912e+07)
-			v176 := float32(v175 * float32(2))
-			v177 := int32(uint32(v168) >> 16)
-			v178 := int32(uint32(v177) >> 11)
-			v179 := v178 & int32(31)
-			v180 := float32(v179)
-			v181 := float32(v180 * float32(8.25))
-			v182 := v181 - float32(0.49)
-			v183 := v182 + float32(1.2582912e+07)
-			v184 := v183 - float32(1.2582912e+07)
-			v185 := v176 + v184
-			v186 := float32(v185 * float32(0.33333334))
-			v187 := v186 - v25
-			v188 := int32(uint32(v168) >> 5)
-			v189 := v188 & int32(63)
-			v190 := float32(v189)
-			v191 := float32(v190 * float32(4.0625))
-			v192 := v191 - float32(0.49)
-			v193 := v192 + float32(1.2582912e+07)
-			v194 := v193 - float32(1.2582912e+07)
-			v195 := float32(v194 * float32(2))
-			v196 := int32(uint32(v168) >> 16)
-			v197 := int32(uint32(v196) >> 5)
-			v198 := v197 & int32(63)
-			v199 := float32(v198)
-			v200 := float32(v199 * float32(4.0625))
-			v201 := v200 - float32(0.49)
-			v202 := v201 + float32(1.2582912e+07)
-			v203 := v202 - float32(1.2582912e+07)
-			v204 := v195 + v203
-			v205 := float32(v204 * float32(0.33333334))
-			v206 := v205 - v26
-			v207 := int32(uint32(v168) >> 0)
-			v208 := v207 & int32(31)
-			v209 := float32(v208)
-			v210 := float32(v209 * float32(8.25))
-			v211 := v210 - float32(0.49)
-			v212 := v211 + float32(1.2582912e+07)
-			v213 := v212 - float32(1.2582912e+07)
-			v214 := float32(v213 * float32(2))
-			v215 := int32(uint32(v168) >> 16)
-			v216 := int32(uint32(v215) >> 0)
-			v217 := v216 & int32(31)
-			v218 := float32(v217)
-			v219 := float32(v218 * float32(8.25))
-			v220 := v219 - float32(0.49)
-			v221 := v220 + float32(1.2582912e+07)
-			v222 := v221 - float32(1.2582912e+07)
-			v223 := v214 + v222
-			v224 := float32(v223 * float32(0.33333334))
-			v225 := v224 - v27
-			v226 := float32(v187 * v187)
-			v227 := float32(v206 * v206)
-			v228 := v226 + v227
-			v229 := float32(v225 * v225)
-			v230 := v228 + v229
-			v231 := float32(v230 * float32(16))
-			v232 := v231 < v149
-			v233 := v149
-			if v232 {
-				v233 = v231
-			}
-			v149 = v233
-			v235 := v150
-			if v232 {
-				v235 = float32(3)
-			}
-			v150 = v235
-			v237 := v151
-			if v232 {
-				v237 = v168
-			}
-			v151 = v237
-		}
-		v240 := len(starts)
-		for v241 := range v240 {
-			v242 := float32(starts[v241].shorter)
-			v243 := v148 < v242
-			if v243 {
-				v245 := float32(starts[v241].steps)
-				v246 := float32(starts[v241].low)
-				v247 := float32(starts[v241].high)
-				v248 := v246 + v247
-				v249 := v248 + float32(1)
-				v250 := float32(v249 * v148)
-				v251 := float32(v245 / v250)
-				v252 := float32(v128 * v251)
-				v253 := v252
-				v254 := float32(v129 * v251)
-				v255 := v254
-				v256 := float32(v130 * v251)
-				v257 := v256
-				v258 := float32(v246 * v148)
-				v259 := v258 - v131
-				v260 := float32(v259 * v251)
-				v261 := v260
-				v262 := int(starts[v241].rounds)
-				for range v262 {
-					v264 := float32(0)
-					v265 := float32(0)
-					v266 := float32(0)
-					v267 := float32(0)
-					v268 := float32(0)
-					for v269 := range int(16) {
-						v270 := b.values[v269][0][lane]
-						v271 := b.values[v269][1][lane]
-						v272 := b.values[v269][2][lane]
-						v273 := float32(v270 * v253)
-						v274 := float32(v271 * v255)
-						v275 := v273 + v274
-						v276 := float32(v272 * v257)
-						v277 := v275 + v276
-						v278 := v277 + v261
-						v279 := float32(0)
-						if v278 > float32(0) {
-							v279 = v278
-						}
-						v280 := v245
-						if v279 < v245 {
-							v280 = v279
-						}
-						v281 := v280 + float32(1.2582912e+07)
-						v282 := v281 - float32(1.2582912e+07)
-						v283 := v267 + v282
-						v267 = v283
-						v285 := float32(v282 * v282)
-						v286 := v268 + v285
-						v268 = v286
-						v288 := float32(v270 * v282)
-						v289 := v264 + v288
-						v264 = v289
-						v291 := float32(v271 * v282)
-						v292 := v265 + v291
-						v265 = v292
-						v294 := float32(v272 * v282)
-						v295 := v266 + v294
-						v266 = v295
+		v277 := len(starts)
+		for v278 := range v277 {
+			v279 := float32(starts[v278].shorter)
+			v280 := v202 < v279
+			if v280 {
+				v282 := float32(starts[v278].steps)
+				v283 := float32(starts[v278].low)
+				v284 := float32(starts[v278].high)
+				v285 := v283 + v284
+				v286 := v285 + float32(1)
+				v287 := float32(v282 / v286)
+				v288 := float32(v287 / v202)
+				v289 := float32(1.9)
+				if v288 < float32(1.9) {
+					v289 = v288
+				}
+				v290 := float32(v158 * v289)
+				v291 := float32(v159 * v289)
+				v292 := float32(v160 * v289)
+				v293 := v283 + float32(0.5)
+				v294 := float32(v293 * v287)
+				v295 := v294 + float32(0.5)
+				v296 := float32(v198 * v289)
+				v297 := v295 - v296
+				v298 := float32(v290 * float32(16384))
+				v299 := float32(v291 * float32(16384))
+				v300 := float32(v292 * float32(16384))
+				v301 := float32(math.RoundToEven(float64(v298)))
+				v302 := float32(math.RoundToEven(float64(v299)))
+				v303 := float32(math.RoundToEven(float64(v300)))
+				v304 := int32(math.MinInt32)
+				if math.Abs(float64(v301)) < 1<<31 {
+					v304 = int32(v301)
+				}
+				v305 := v304 & int32(65535)
+				v306 := int32(math.MinInt32)
+				if math.Abs(float64(v303)) < 1<<31 {
+					v306 = int32(v303)
+				}
+				v307 := int32(uint32(v306) << 16)
+				v308 := v305 | v307
+				v309 := int32(math.MinInt32)
+				if math.Abs(float64(v302)) < 1<<31 {
+					v309 = int32(v302)
+				}
+				v310 := v309 & int32(65535)
+				v311 := float32(v297 * float32(16384))
+				v312 := float32(v301 * v66)
+				v313 := float32(v302 * v67)
+				v314 := float32(v303 * v68)
+				v315 := v312 + v313
+				v316 := v315 + v314
+				v317 := v311 - v316
+				v318 := int32(math.MinInt32)
+				if math.Abs(float64(v317)) < 1<<31 {
+					v318 = int32(math.RoundToEven(float64(v317)))
+				}
+				v319 := v308
+				v320 := v310
+				v321 := v318
+				v322 := int(starts[v278].rounds)
+				for v323 := range v322 {
+					v324 := int32(math.MinInt32)
+					if math.Abs(float64(v282)) < 1<<31 {
+						v324 = int32(v282)
 					}
-					v298 := float32(float32(1) / v245)
-					v299 := float32(v267 * v298)
-					v300 := float32(v298 * v298)
-					v301 := float32(v268 * v300)
-					v302 := float32(v299 / float32(16))
-					v303 := float32(v299 * v302)
-					v304 := v301 - v303
-					v305 := float32(0.01)
-					if v304 > float32(0.01) {
-						v305 = v304
+					v325 := int32(0)
+					v326 := int32(0)
+					v327 := int32(0)
+					for v328 := range int(16) {
+						v329 := b.redBlue[v328][lane]
+						v330 := b.green[v328][lane]
+						v331 := int32(int16(v329))*int32(int16(v319)) + (v329>>16)*(v319>>16)
+						v332 := int32(int16(v330))*int32(int16(v320)) + (v330>>16)*(v320>>16)
+						v333 := v331 + v332
+						v334 := v333 + v321
+						v335 := (v334 >> 14)
+						v336 := max(v335, int32(0))
+						v337 := min(v336, v324)
+						v338 := v329 * v337
+						v339 := v325 + v338
+						v325 = v339
+						v341 := v330 * v337
+						v342 := v326 + v341
+						v326 = v342
+						v344 := int32(int16(v337))*int32(int16(v337)) + (v337>>16)*(v337>>16)
+						v345 := v327 + v344
+						v327 = v345
 					}
-					v306 := float32(float32(1) / v305)
-					v307 := v299 + v299
-					v308 := float32(16) - v307
-					v309 := v308 + v301
-					v310 := float32(0.01)
-					if v309 > float32(0.01) {
-						v310 = v309
+					v348 := v325 & int32(65535)
+					v349 := float32(v348)
+					v350 := int32(uint32(v325) >> 16)
+					v351 := float32(v350)
+					v352 := v326 & int32(65535)
+					v353 := float32(v352)
+					v354 := int32(uint32(v326) >> 16)
+					v355 := float32(v354)
+					v356 := float32(float32(1) / v282)
+					v357 := float32(v355 * v356)
+					v358 := float32(v327)
+					v359 := float32(v356 * v356)
+					v360 := float32(v358 * v359)
+					v361 := float32(v66 * v355)
+					v362 := float32(v67 * v355)
+					v363 := float32(v68 * v355)
+					v364 := v349 - v361
+					v365 := v353 - v362
+					v366 := v351 - v363
+					v367 := float32(v364 * v356)
+					v368 := float32(v365 * v356)
+					v369 := float32(v366 * v356)
+					v370 := float32(0.01)
+					if v360 > float32(0.01) {
+						v370 = v360
 					}
-					v311 := float32(float32(1) / v310)
-					v312 := float32(0.01)
-					if v301 > float32(0.01) {
-						v312 = v301
+					v371 := float32(float32(1) / v370)
+					v372 := float32(v360 * float32(16))
+					v373 := float32(v357 * v357)
+					v374 := v372 - v373
+					v375 := float32(0.01)
+					if v374 > float32(0.01) {
+						v375 = v374
 					}
-					v313 := float32(float32(1) / v312)
-					v314 := float32(v264 * v298)
-					v315 := float32(v314 * v306)
-					v316 := float32(v315 * v302)
-					v317 := v315 - v316
-					v318 := v317 + v25
-					v319 := float32(0)
-					if v318 > float32(0) {
-						v319 = v318
+					v376 := float32(float32(1) / v375)
+					v377 := v357 - v360
+					v378 := v357 + v357
+					v379 := float32(16) - v378
+					v380 := v379 + v360
+					v381 := float32(0.01)
+					if v380 > float32(0.01) {
+						v381 = v380
 					}
-					v320 := float32(255)
-					if v319 < float32(255) {
-						v320 = v319
+					v382 := float32(v377 / v381)
+					v383 := float32(16) - v357
+					v384 := float32(v383 * v376)
+					v385 := float32(v367 * v384)
+					v386 := float32(v368 * v384)
+					v387 := float32(v369 * v384)
+					v388 := v385 + v66
+					v389 := v386 + v67
+					v390 := v387 + v68
+					v391 := float32(v357 * v376)
+					v392 := float32(v367 * v391)
+					v393 := float32(v368 * v391)
+					v394 := float32(v369 * v391)
+					v395 := v66 - v392
+					v396 := v67 - v393
+					v397 := v68 - v394
+					v398 := float32(0)
+					if v388 > float32(0) {
+						v398 = v388
 					}
-					v321 := v318 - v320
-					v322 := float32(v315 * v302)
-					v323 := v25 - v322
-					v324 := v299 - v301
-					v325 := float32(v324 * v311)
-					v326 := float32(v321 * v325)
-					v327 := v323 + v326
-					v328 := float32(v327 * float32(0.12156863))
-					v329 := v328 - float32(0.5)
-					v330 := float32(0)
-					if v329 > float32(0) {
-						v330 = v329
+					v399 := float32(0)
+					if v389 > float32(0) {
+						v399 = v389
 					}
-					v331 := float32(30)
-					if v330 < float32(30) {
-						v331 = v330
+					v400 := float32(0)
+					if v390 > float32(0) {
+						v400 = v390
 					}
-					v332 := v331 + float32(1.2582912e+07)
-					v333 := v332 - float32(1.2582912e+07)
-					v334 := v333 + float32(1)
-					v335 := float32(v333 * float32(8.25))
-					v336 := v335 - float32(0.49)
-					v337 := v336 + float32(1.2582912e+07)
-					v338 := v337 - float32(1.2582912e+07)
-					v339 := v338 - v25
-					v340 := float32(v339 * v299)
-					v341 := v314 - v340
-					v342 := float32(v341 * v313)
-					v343 := v342 + v338
-					v344 := float32(v343 * float32(0.12156863))
-					v345 := float32(0)
-					if v344 > float32(0) {
-						v345 = v344
+					v401 := float32(255)
+					if v398 < float32(255) {
+						v401 = v398
 					}
-					v346 := float32(31)
-					if v345 < float32(31) {
-						v346 = v345
+					v402 := float32(255)
+					if v399 < float32(255) {
+						v402 = v399
 					}
-					v347 := v346 + float32(1.2582912e+07)
-					v348 := v347 - float32(1.2582912e+07)
-					v349 := float32(v348 * float32(8.25))
-					v350 := v349 - float32(0.49)
-					v351 := v350 + float32(1.2582912e+07)
-					v352 := v351 - float32(1.2582912e+07)
-					v353 := v352 - v338
-					v354 := float32(v339 * v339)
-					v355 := float32(v354 * float32(16))
-					v356 := float32(v353 * v301)
-					v357 := v341 + v341
-					v358 := v356 - v357
-					v359 := float32(v353 * v358)
-					v360 := v355 + v359
-					v361 := float32(v348 * float32(65536))
-					v362 := v361 + v333
-					v363 := float32(v334 * float32(8.25))
-					v364 := v363 - float32(0.49)
-					v365 := v364 + float32(1.2582912e+07)
-					v366 := v365 - float32(1.2582912e+07)
-					v367 := v366 - v25
-					v368 := float32(v367 * v299)
-					v369 := v314 - v368
-					v370 := float32(v369 * v313)
-					v371 := v370 + v366
-					v372 := float32(v371 * float32(0.12156863))
-					v373 := float32(0)
-					if v372 > float32(0) {
-						v373 = v372
+					v403 := float32(255)
+					if v400 < float32(255) {
+						v403 = v400
 					}
-					v374 := float32(31)
-					if v373 < float32(31) {
-						v374 = v373
-					}
-					v375 := v374 + float32(1.2582912e+07)
-					v376 := v375 - float32(1.2582912e+07)
-					v377 := float32(v376 * float32(8.25))
-					v378 := v377 - float32(0.49)
-					v379 := v378 + float32(1.2582912e+07)
-					v380 := v379 - float32(1.2582912e+07)
-					v381 := v380 - v366
-					v382 := float32(v367 * v367)
-					v383 := float32(v382 * float32(16))
-					v384 := float32(v381 * v301)
-					v385 := v369 + v369
-					v386 := v384 - v385
-					v387 := float32(v381 * v386)
-					v388 := v383 + v387
-					v389 := float32(v376 * float32(65536))
-					v390 := v389 + v334
-					v391 := v388 < v360
-					v392 := v339
-					if v391 {
-						v392 = v367
-					}
-					v393 := v353
-					if v391 {
-						v393 = v381
-					}
-					v394 := v388
-					if v360 < v388 {
-						v394 = v360
-					}
-					v395 := float32(0) + v394
-					v396 := v362
-					if v391 {
-						v396 = v390
-					}
-					v397 := int32(math.MinInt32)
-					if math.Abs(float64(v396)) < 1<<31 {
-						v397 = int32(v396)
-					}
-					v398 := int32(uint32(v397) << 11)
-					v399 := int32(0) | v398
-					v400 := float32(v265 * v298)
-					v401 := float32(v400 * v306)
-					v402 := float32(v401 * v302)
-					v403 := v401 - v402
-					v404 := v403 + v26
-					v405 := float32(0)
-					if v404 > float32(0) {
-						v405 = v404
-					}
-					v406 := float32(255)
-					if v405 < float32(255) {
-						v406 = v405
-					}
-					v407 := v404 - v406
-					v408 := float32(v401 * v302)
-					v409 := v26 - v408
-					v410 := v299 - v301
-					v411 := float32(v410 * v311)
-					v412 := float32(v407 * v411)
-					v413 := v409 + v412
-					v414 := float32(v413 * float32(0.24705882))
-					v415 := v414 - float32(0.5)
+					v404 := v388 - v401
+					v405 := v389 - v402
+					v406 := v390 - v403
+					v407 := float32(v404 * v382)
+					v408 := float32(v405 * v382)
+					v409 := float32(v406 * v382)
+					v410 := v395 + v407
+					v411 := v396 + v408
+					v412 := v397 + v409
+					v413 := float32(v410 * float32(0.12156863))
+					v414 := float32(v411 * float32(0.24705882))
+					v415 := float32(v412 * float32(0.12156863))
 					v416 := float32(0)
+					if v413 > float32(0) {
+						v416 = v413
+					}
+					v417 := float32(0)
+					if v414 > float32(0) {
+						v417 = v414
+					}
+					v418 := float32(0)
 					if v415 > float32(0) {
-						v416 = v415
+						v418 = v415
 					}
-					v417 := float32(62)
-					if v416 < float32(62) {
-						v417 = v416
+					v419 := float32(30)
+					if v416 < float32(30) {
+						v419 = v416
 					}
-					v418 := v417 + float32(1.2582912e+07)
-					v419 := v418 - float32(1.2582912e+07)
-					v420 := v419 + float32(1)
-					v421 := float32(v419 * float32(4.0625))
-					v422 := v421 - float32(0.49)
-					v423 := v422 + float32(1.2582912e+07)
-					v424 := v423 - float32(1.2582912e+07)
-					v425 := v424 - v26
-					v426 := float32(v425 * v299)
-					v427 := v400 - v426
-					v428 := float32(v427 * v313)
-					v429 := v428 + v424
-					v430 := float32(v429 * float32(0.24705882))
-					v431 := float32(0)
-					if v430 > float32(0) {
-						v431 = v430
+					v420 := float32(62)
+					if v417 < float32(62) {
+						v420 = v417
 					}
-					v432 := float32(63)
-					if v431 < float32(63) {
-						v432 = v431
+					v421 := float32(30)
+					if v418 < float32(30) {
+						v421 = v418
 					}
-					v433 := v432 + float32(1.2582912e+07)
-					v434 := v433 - float32(1.2582912e+07)
-					v435 := float32(v434 * float32(4.0625))
-					v436 := v435 - float32(0.49)
-					v437 := v436 + float32(1.2582912e+07)
-					v438 := v437 - float32(1.2582912e+07)
-					v439 := v438 - v424
-					v440 := float32(v425 * v425)
-					v441 := float32(v440 * float32(16))
-					v442 := float32(v439 * v301)
-					v443 := v427 + v427
-					v444 := v442 - v443
-					v445 := float32(v439 * v444)
-					v446 := v441 + v445
-					v447 := float32(v434 * float32(65536))
-					v448 := v447 + v419
-					v449 := float32(v420 * float32(4.0625))
-					v450 := v449 - float32(0.49)
-					v451 := v450 + float32(1.2582912e+07)
-					v452 := v451 - float32(1.2582912e+07)
-					v453 := v452 - v26
-					v454 := float32(v453 * v299)
-					v455 := v400 - v454
-					v456 := float32(v455 * v313)
-					v457 := v456 + v452
-					v458 := float32(v457 * float32(0.24705882))
-					v459 := float32(0)
-					if v458 > float32(0) {
-						v459 = v458
+					v422 := float32(math.Floor(float64(v419)))
+					v423 := float32(math.Floor(float64(v420)))
+					v424 := float32(math.Floor(float64(v421)))
+					v425 := float32(v422 * float32(8.25))
+					v426 := float32(v423 * float32(4.0625))
+					v427 := float32(v424 * float32(8.25))
+					v428 := float32(math.Floor(float64(v425)))
+					v429 := float32(math.Floor(float64(v426)))
+					v430 := float32(math.Floor(float64(v427)))
+					v431 := v428 - v66
+					v432 := v429 - v67
+					v433 := v430 - v68
+					v434 := float32(v431 * v357)
+					v435 := float32(v432 * v357)
+					v436 := float32(v433 * v357)
+					v437 := v367 - v434
+					v438 := v368 - v435
+					v439 := v369 - v436
+					v440 := float32(v437 * v371)
+					v441 := float32(v438 * v371)
+					v442 := float32(v439 * v371)
+					v443 := v440 + v428
+					v444 := v441 + v429
+					v445 := v442 + v430
+					v446 := float32(v443 * float32(0.12156863))
+					v447 := float32(v444 * float32(0.24705882))
+					v448 := float32(v445 * float32(0.12156863))
+					v449 := float32(0)
+					if v446 > float32(0) {
+						v449 = v446
 					}
-					v460 := float32(63)
-					if v459 < float32(63) {
-						v460 = v459
+					v450 := float32(0)
+					if v447 > float32(0) {
+						v450 = v447
 					}
-					v461 := v460 + float32(1.2582912e+07)
-					v462 := v461 - float32(1.2582912e+07)
-					v463 := float32(v462 * float32(4.0625))
-					v464 := v463 - float32(0.49)
-					v465 := v464 + float32(1.2582912e+07)
-					v466 := v465 - float32(1.2582912e+07)
-					v467 := v466 - v452
-					v468 := float32(v453 * v453)
-					v469 := float32(v468 * float32(16))
-					v470 := float32(v467 * v301)
-					v471 := v455 + v455
-					v472 := v470 - v471
-					v473 := float32(v467 * v472)
-					v474 := v469 + v473
-					v475 := float32(v462 * float32(65536))
-					v476 := v475 + v420
-					v477 := v474 < v446
-					v478 := v425
-					if v477 {
-						v478 = v453
+					v451 := float32(0)
+					if v448 > float32(0) {
+						v451 = v448
 					}
-					v479 := v439
-					if v477 {
-						v479 = v467
+					v452 := float32(31)
+					if v449 < float32(31) {
+						v452 = v449
 					}
-					v480 := v474
-					if v446 < v474 {
-						v480 = v446
+					v453 := float32(63)
+					if v450 < float32(63) {
+						v453 = v450
 					}
-					v481 := v395 + v480
-					v482 := v448
-					if v477 {
-						v482 = v476
+					v454 := float32(31)
+					if v451 < float32(31) {
+						v454 = v451
 					}
-					v483 := int32(math.MinInt32)
-					if math.Abs(float64(v482)) < 1<<31 {
-						v483 = int32(v482)
+					v455 := float32(math.RoundToEven(float64(v452)))
+					v456 := float32(math.RoundToEven(float64(v453)))
+					v457 := float32(math.RoundToEven(float64(v454)))
+					v458 := float32(v455 * float32(65536))
+					v459 := float32(v456 * float32(65536))
+					v460 := float32(v457 * float32(65536))
+					v461 := v458 + v422
+					v462 := v459 + v423
+					v463 := v460 + v424
+					v464 := float32(v455 * float32(8.25))
+					v465 := float32(v456 * float32(4.0625))
+					v466 := float32(v457 * float32(8.25))
+					v467 := float32(math.Floor(float64(v464)))
+					v468 := float32(math.Floor(float64(v465)))
+					v469 := float32(math.Floor(float64(v466)))
+					v470 := v467 - v428
+					v471 := v468 - v429
+					v472 := v469 - v430
+					v473 := float32(v470 * v360)
+					v474 := float32(v471 * v360)
+					v475 := float32(v472 * v360)
+					v476 := v473 - v437
+					v477 := v474 - v438
+					v478 := v475 - v439
+					v479 := v476 - v437
+					v480 := v477 - v438
+					v481 := v478 - v439
+					v482 := float32(v479 * v470)
+					v483 := float32(v480 * v471)
+					v484 := float32(v481 * v472)
+					v485 := float32(v431 * v431)
+					v486 := float32(v432 * v432)
+					v487 := float32(v433 * v433)
+					v488 := float32(v485 * float32(16))
+					v489 := float32(v486 * float32(16))
+					v490 := float32(v487 * float32(16))
+					v491 := v482 + v488
+					v492 := v483 + v489
+					v493 := v484 + v490
+					v494 := v422 + float32(1)
+					v495 := v423 + float32(1)
+					v496 := v424 + float32(1)
+					v497 := float32(v494 * float32(8.25))
+					v498 := float32(v495 * float32(4.0625))
+					v499 := float32(v496 * float32(8.25))
+					v500 := float32(math.Floor(float64(v497)))
+					v501 := float32(math.Floor(float64(v498)))
+					v502 := float32(math.Floor(float64(v499)))
+					v503 := v500 - v66
+					v504 := v501 - v67
+					v505 := v502 - v68
+					v506 := float32(v503 * v357)
+					v507 := float32(v504 * v357)
+					v508 := float32(v505 * v357)
+					v509 := v367 - v506
+					v510 := v368 - v507
+					v511 := v369 - v508
+					v512 := float32(v509 * v371)
+					v513 := float32(v510 * v371)
+					v514 := float32(v511 * v371)
+					v515 := v512 + v500
+					v516 := v513 + v501
+					v517 := v514 + v502
+					v518 := float32(v515 * float32(0.12156863))
+					v519 := float32(v516 * float32(0.24705882))
+					v520 := float32(v517 * float32(0.12156863))
+					v521 := float32(0)
+					if v518 > float32(0) {
+						v521 = v518
 					}
-					v484 := int32(uint32(v483) << 5)
-					v485 := v399 | v484
-					v486 := float32(v266 * v298)
-					v487 := float32(v486 * v306)
-					v488 := float32(v487 * v302)
-					v489 := v487 - v488
-					v490 := v489 + v27
-					v491 := float32(0)
-					if v490 > float32(0) {
-						v491 = v490
+					v522 := float32(0)
+					if v519 > float32(0) {
+						v522 = v519
 					}
-					v492 := float32(255)
-					if v491 < float32(255) {
-						v492 = v491
+					v523 := float32(0)
+					if v520 > float32(0) {
+						v523 = v520
 					}
-					v493 := v490 - v492
-					v494 := float32(v487 * v302)
-					v495 := v27 - v494
-					v496 := v299 - v301
-					v497 := float32(v496 * v311)
-					v498 := float32(v493 * v497)
-					v499 := v495 + v498
-					v500 := float32(v499 * float32(0.12156863))
-					v501 := v500 - float32(0.5)
-					v502 := float32(0)
-					if v501 > float32(0) {
-						v502 = v501
+					v524 := float32(31)
+					if v521 < float32(31) {
+						v524 = v521
 					}
-					v503 := float32(30)
-					if v502 < float32(30) {
-						v503 = v502
+					v525 := float32(63)
+					if v522 < float32(63) {
+						v525 = v522
 					}
-					v504 := v503 + float32(1.2582912e+07)
-					v505 := v504 - float32(1.2582912e+07)
-					v506 := v505 + float32(1)
-					v507 := float32(v505 * float32(8.25))
-					v508 := v507 - float32(0.49)
-					v509 := v508 + float32(1.2582912e+07)
-					v510 := v509 - float32(1.2582912e+07)
-					v511 := v510 - v27
-					v512 := float32(v511 * v299)
-					v513 := v486 - v512
-					v514 := float32(v513 * v313)
-					v515 := v514 + v510
-					v516 := float32(v515 * float32(0.12156863))
-					v517 := float32(0)
-					if v516 > float32(0) {
-						v517 = v516
+					v526 := float32(31)
+					if v523 < float32(31) {
+						v526 = v523
 					}
-					v518 := float32(31)
-					if v517 < float32(31) {
-						v518 = v517
+					v527 := float32(math.RoundToEven(float64(v524)))
+					v528 := float32(math.RoundToEven(float64(v525)))
+					v529 := float32(math.RoundToEven(float64(v526)))
+					v530 := float32(v527 * float32(65536))
+					v531 := float32(v528 * float32(65536))
+					v532 := float32(v529 * float32(65536))
+					v533 := v530 + v494
+					v534 := v531 + v495
+					v535 := v532 + v496
+					v536 := float32(v527 * float32(8.25))
+					v537 := float32(v528 * float32(4.0625))
+					v538 := float32(v529 * float32(8.25))
+					v539 := float32(math.Floor(float64(v536)))
+					v540 := float32(math.Floor(float64(v537)))
+					v541 := float32(math.Floor(float64(v538)))
+					v542 := v539 - v500
+					v543 := v540 - v501
+					v544 := v541 - v502
+					v545 := float32(v542 * v360)
+					v546 := float32(v543 * v360)
+					v547 := float32(v544 * v360)
+					v548 := v545 - v509
+					v549 := v546 - v510
+					v550 := v547 - v511
+					v551 := v548 - v509
+					v552 := v549 - v510
+					v553 := v550 - v511
+					v554 := float32(v551 * v542)
+					v555 := float32(v552 * v543)
+					v556 := float32(v553 * v544)
+					v557 := float32(v503 * v503)
+					v558 := float32(v504 * v504)
+					v559 := float32(v505 * v505)
+					v560 := float32(v557 * float32(16))
+					v561 := float32(v558 * float32(16))
+					v562 := float32(v559 * float32(16))
+					v563 := v554 + v560
+					v564 := v555 + v561
+					v565 := v556 + v562
+					v566 := v563 < v491
+					v567 := v461
+					if v566 {
+						v567 = v533
 					}
-					v519 := v518 + float32(1.2582912e+07)
-					v520 := v519 - float32(1.2582912e+07)
-					v521 := float32(v520 * float32(8.25))
-					v522 := v521 - float32(0.49)
-					v523 := v522 + float32(1.2582912e+07)
-					v524 := v523 - float32(1.2582912e+07)
-					v525 := v524 - v510
-					v526 := float32(v511 * v511)
-					v527 := float32(v526 * float32(16))
-					v528 := float32(v525 * v301)
-					v529 := v513 + v513
-					v530 := v528 - v529
-					v531 := float32(v525 * v530)
-					v532 := v527 + v531
-					v533 := float32(v520 * float32(65536))
-					v534 := v533 + v505
-					v535 := float32(v506 * float32(8.25))
-					v536 := v535 - float32(0.49)
-					v537 := v536 + float32(1.2582912e+07)
-					v538 := v537 - float32(1.2582912e+07)
-					v539 := v538 - v27
-					v540 := float32(v539 * v299)
-					v541 := v486 - v540
-					v542 := float32(v541 * v313)
-					v543 := v542 + v538
-					v544 := float32(v543 * float32(0.12156863))
-					v545 := float32(0)
-					if v544 > float32(0) {
-						v545 = v544
+					v568 := int32(math.MinInt32)
+					if math.Abs(float64(v567)) < 1<<31 {
+						v568 = int32(v567)
 					}
-					v546 := float32(31)
-					if v545 < float32(31) {
-						v546 = v545
+					v569 := int32(uint32(v568) << 11)
+					v570 := v564 < v492
+					v571 := v462
+					if v570 {
+						v571 = v534
 					}
-					v547 := v546 + float32(1.2582912e+07)
-					v548 := v547 - float32(1.2582912e+07)
-					v549 := float32(v548 * float32(8.25))
-					v550 := v549 - float32(0.49)
-					v551 := v550 + float32(1.2582912e+07)
-					v552 := v551 - float32(1.2582912e+07)
-					v553 := v552 - v538
-					v554 := float32(v539 * v539)
-					v555 := float32(v554 * float32(16))
-					v556 := float32(v553 * v301)
-					v557 := v541 + v541
-					v558 := v556 - v557
-					v559 := float32(v553 * v558)
-					v560 := v555 + v559
-					v561 := float32(v548 * float32(65536))
-					v562 := v561 + v506
-					v563 := v560 < v532
-					v564 := v511
-					if v563 {
-						v564 = v539
+					v572 := int32(math.MinInt32)
+					if math.Abs(float64(v571)) < 1<<31 {
+						v572 = int32(v571)
 					}
-					v565 := v525
-					if v563 {
-						v565 = v553
+					v573 := int32(uint32(v572) << 5)
+					v574 := v565 < v493
+					v575 := v463
+					if v574 {
+						v575 = v535
 					}
-					v566 := v560
-					if v532 < v560 {
-						v566 = v532
+					v576 := int32(math.MinInt32)
+					if math.Abs(float64(v575)) < 1<<31 {
+						v576 = int32(v575)
 					}
-					v567 := v481 + v566
-					v568 := v534
-					if v563 {
-						v568 = v562
+					v577 := int32(uint32(v576) << 0)
+					v578 := v569 | v573
+					v579 := v578 | v577
+					v580 := v563
+					if v491 < v563 {
+						v580 = v491
 					}
-					v569 := int32(math.MinInt32)
-					if math.Abs(float64(v568)) < 1<<31 {
-						v569 = int32(v568)
+					v581 := v564
+					if v492 < v564 {
+						v581 = v492
 					}
-					v570 := int32(uint32(v569) << 0)
-					v571 := v485 | v570
-					v572 := v567 < v149
-					v573 := v149
-					if v572 {
-						v573 = v567
+					v582 := v565
+					if v493 < v565 {
+						v582 = v493
 					}
-					v149 = v573
-					v575 := v150
-					if v572 {
-						v575 = v245
+					v583 := v580 + v581
+					v584 := v583 + v582
+					v585 := v584 < v203
+					v586 := v203
+					if v585 {
+						v586 = v584
 					}
-					v150 = v575
-					v577 := v151
-					if v572 {
-						v577 = v571
+					v203 = v586
+					v588 := v204
+					if v585 {
+						v588 = v282
 					}
-					v151 = v577
-					v579 := float32(v393 * v393)
-					v580 := float32(v479 * v479)
-					v581 := v579 + v580
-					v582 := float32(v565 * v565)
-					v583 := v581 + v582
-					v584 := float32(1)
-					if v583 > float32(1) {
-						v584 = v583
+					v204 = v588
+					v590 := v205
+					if v585 {
+						v590 = v579
 					}
-					v585 := float32(v245 / v584)
-					v586 := float32(v393 * v585)
-					v587 := float32(v479 * v585)
-					v588 := float32(v565 * v585)
-					v589 := float32(v392 * v586)
-					v590 := float32(v478 * v587)
-					v591 := v589 + v590
-					v592 := float32(v564 * v588)
-					v593 := v591 + v592
-					v594 := int32(math.Float32bits(v593))
-					v595 := v594 ^ int32(-2147483648)
-					v596 := math.Float32frombits(uint32(v595))
-					v253 = v586
-					v255 = v587
-					v257 = v588
-					v261 = v596
+					v205 = v590
+					v592 := int32(starts[v278].rounds)
+					v593 := v323 + int(1)
+					v594 := int32(v593)
+					v595 := v592 > v594
+					v596 := v595 && v280
+					if v596 {
+						v598 := int32(uint32(v579) >> 11)
+						v599 := v598 & int32(31)
+						v600 := float32(v599)
+						v601 := int32(uint32(v579) >> 5)
+						v602 := v601 & int32(63)
+						v603 := float32(v602)
+						v604 := int32(uint32(v579) >> 0)
+						v605 := v604 & int32(31)
+						v606 := float32(v605)
+						v607 := float32(v600 * float32(8.25))
+						v608 := float32(v603 * float32(4.0625))
+						v609 := float32(v606 * float32(8.25))
+						v610 := float32(math.Floor(float64(v607)))
+						v611 := float32(math.Floor(float64(v608)))
+						v612 := float32(math.Floor(float64(v609)))
+						v613 := int32(uint32(v579) >> 16)
+						v614 := int32(uint32(v613) >> 11)
+						v615 := v614 & int32(31)
+						v616 := float32(v615)
+						v617 := int32(uint32(v613) >> 5)
+						v618 := v617 & int32(63)
+						v619 := float32(v618)
+						v620 := int32(uint32(v613) >> 0)
+						v621 := v620 & int32(31)
+						v622 := float32(v621)
+						v623 := float32(v616 * float32(8.25))
+						v624 := float32(v619 * float32(4.0625))
+						v625 := float32(v622 * float32(8.25))
+						v626 := float32(math.Floor(float64(v623)))
+						v627 := float32(math.Floor(float64(v624)))
+						v628 := float32(math.Floor(float64(v625)))
+						v629 := v626 - v610
+						v630 := v627 - v611
+						v631 := v628 - v612
+						v632 := float32(v629 * v629)
+						v633 := float32(v630 * v630)
+						v634 := float32(v631 * v631)
+						v635 := v632 + v633
+						v636 := v635 + v634
+						v637 := float32(1)
+						if v636 > float32(1) {
+							v637 = v636
+						}
+						v638 := float32(v282 / v637)
+						v639 := float32(v629 * v638)
+						v640 := float32(v630 * v638)
+						v641 := float32(v631 * v638)
+						v642 := float32(v629 * float32(0.5))
+						v643 := float32(v630 * float32(0.5))
+						v644 := float32(v631 * float32(0.5))
+						v645 := v610 + v642
+						v646 := v611 + v643
+						v647 := v612 + v644
+						v648 := float32(v282 * float32(0.5))
+						v649 := v648 + float32(0.5)
+						v650 := float32(v639 * float32(16384))
+						v651 := float32(v640 * float32(16384))
+						v652 := float32(v641 * float32(16384))
+						v653 := float32(math.RoundToEven(float64(v650)))
+						v654 := float32(math.RoundToEven(float64(v651)))
+						v655 := float32(math.RoundToEven(float64(v652)))
+						v656 := int32(math.MinInt32)
+						if math.Abs(float64(v653)) < 1<<31 {
+							v656 = int32(v653)
+						}
+						v657 := v656 & int32(65535)
+						v658 := int32(math.MinInt32)
+						if math.Abs(float64(v655)) < 1<<31 {
+							v658 = int32(v655)
+						}
+						v659 := int32(uint32(v658) << 16)
+						v660 := v657 | v659
+						v661 := int32(math.MinInt32)
+						if math.Abs(float64(v654)) < 1<<31 {
+							v661 = int32(v654)
+						}
+						v662 := v661 & int32(65535)
+						v663 := float32(v649 * float32(16384))
+						v664 := float32(v653 * v645)
+						v665 := float32(v654 * v646)
+						v666 := float32(v655 * v647)
+						v667 := v664 + v665
+						v668 := v667 + v666
+						v669 := v663 - v668
+						v670 := int32(math.MinInt32)
+						if math.Abs(float64(v669)) < 1<<31 {
+							v670 = int32(math.RoundToEven(float64(v669)))
+						}
+						v319 = v660
+						v320 = v662
+						v321 = v670
+					}
 				}
 			}
 		}
-		v604 := v151 & int32(65535)
-		v605 := int32(uint32(v151) >> 16)
-		v606 := v150 == float32(2)
-		v607 := min(v604, v605)
-		v608 := max(v604, v605)
-		v609 := v608
-		if v606 {
-			v609 = v607
+		v678 := v205 & int32(65535)
+		v679 := int32(uint32(v205) >> 16)
+		v680 := v204 == float32(2)
+		v681 := v678 == v679
+		v682 := v680 || v681
+		v683 := min(v678, v679)
+		v684 := max(v678, v679)
+		v685 := v684
+		if v682 {
+			v685 = v683
 		}
-		v610 := max(v604, v605)
-		v611 := min(v604, v605)
-		v612 := v611
-		if v606 {
-			v612 = v610
+		v686 := max(v678, v679)
+		v687 := min(v678, v679)
+		v688 := v687
+		if v682 {
+			v688 = v686
 		}
-		v613 := int32(uint32(v612) << 16)
-		v614 := v613 | v609
-		b.out[0][lane] = v614
-		v616 := int32(uint32(v609) >> 11)
-		v617 := v616 & int32(31)
-		v618 := float32(v617)
-		v619 := float32(v618 * float32(8.25))
-		v620 := v619 - float32(0.49)
-		v621 := v620 + float32(1.2582912e+07)
-		v622 := v621 - float32(1.2582912e+07)
-		v623 := int32(uint32(v609) >> 5)
-		v624 := v623 & int32(63)
-		v625 := float32(v624)
-		v626 := float32(v625 * float32(4.0625))
-		v627 := v626 - float32(0.49)
-		v628 := v627 + float32(1.2582912e+07)
-		v629 := v628 - float32(1.2582912e+07)
-		v630 := int32(uint32(v609) >> 0)
-		v631 := v630 & int32(31)
-		v632 := float32(v631)
-		v633 := float32(v632 * float32(8.25))
-		v634 := v633 - float32(0.49)
-		v635 := v634 + float32(1.2582912e+07)
-		v636 := v635 - float32(1.2582912e+07)
-		v637 := int32(uint32(v612) >> 11)
-		v638 := v637 & int32(31)
-		v639 := float32(v638)
-		v640 := float32(v639 * float32(8.25))
-		v641 := v640 - float32(0.49)
-		v642 := v641 + float32(1.2582912e+07)
-		v643 := v642 - float32(1.2582912e+07)
-		v644 := v643 - v622
-		v645 := int32(uint32(v612) >> 5)
-		v646 := v645 & int32(63)
-		v647 := float32(v646)
-		v648 := float32(v647 * float32(4.0625))
-		v649 := v648 - float32(0.49)
-		v650 := v649 + float32(1.2582912e+07)
-		v651 := v650 - float32(1.2582912e+07)
-		v652 := v651 - v629
-		v653 := int32(uint32(v612) >> 0)
-		v654 := v653 & int32(31)
-		v655 := float32(v654)
-		v656 := float32(v655 * float32(8.25))
-		v657 := v656 - float32(0.49)
-		v658 := v657 + float32(1.2582912e+07)
-		v659 := v658 - float32(1.2582912e+07)
-		v660 := v659 - v636
-		v661 := v622 - v25
-		v662 := v629 - v26
-		v663 := v636 - v27
-		v664 := float32(v644 * v644)
-		v665 := float32(v652 * v652)
-		v666 := v664 + v665
-		v667 := float32(v660 * v660)
-		v668 := v666 + v667
-		v669 := float32(1)
-		if v668 > float32(1) {
-			v669 = v668
+		v689 := int32(uint32(v688) << 16)
+		v690 := v689 | v685
+		v691 := int32(3)
+		if v682 {
+			v691 = int32(2)
 		}
-		v670 := float32(v150 / v669)
-		v671 := float32(v644 * v670)
-		v672 := float32(v652 * v670)
-		v673 := float32(v660 * v670)
-		v674 := float32(v661 * v671)
-		v675 := float32(v662 * v672)
-		v676 := v674 + v675
-		v677 := float32(v663 * v673)
-		v678 := v676 + v677
-		v679 := int32(math.Float32bits(v678))
-		v680 := v679 ^ int32(-2147483648)
-		v681 := math.Float32frombits(uint32(v680))
-		v682 := int32(120)
-		if v606 {
-			v682 = int32(24)
+		b.out[0][lane] = v690
+		v693 := float32(v691)
+		v694 := int32(uint32(v690) >> 11)
+		v695 := v694 & int32(31)
+		v696 := float32(v695)
+		v697 := int32(uint32(v690) >> 5)
+		v698 := v697 & int32(63)
+		v699 := float32(v698)
+		v700 := int32(uint32(v690) >> 0)
+		v701 := v700 & int32(31)
+		v702 := float32(v701)
+		v703 := float32(v696 * float32(8.25))
+		v704 := float32(v699 * float32(4.0625))
+		v705 := float32(v702 * float32(8.25))
+		v706 := float32(math.Floor(float64(v703)))
+		v707 := float32(math.Floor(float64(v704)))
+		v708 := float32(math.Floor(float64(v705)))
+		v709 := int32(uint32(v690) >> 16)
+		v710 := int32(uint32(v709) >> 11)
+		v711 := v710 & int32(31)
+		v712 := float32(v711)
+		v713 := int32(uint32(v709) >> 5)
+		v714 := v713 & int32(63)
+		v715 := float32(v714)
+		v716 := int32(uint32(v709) >> 0)
+		v717 := v716 & int32(31)
+		v718 := float32(v717)
+		v719 := float32(v712 * float32(8.25))
+		v720 := float32(v715 * float32(4.0625))
+		v721 := float32(v718 * float32(8.25))
+		v722 := float32(math.Floor(float64(v719)))
+		v723 := float32(math.Floor(float64(v720)))
+		v724 := float32(math.Floor(float64(v721)))
+		v725 := v722 - v706
+		v726 := v723 - v707
+		v727 := v724 - v708
+		v728 := float32(v725 * v725)
+		v729 := float32(v726 * v726)
+		v730 := float32(v727 * v727)
+		v731 := v728 + v729
+		v732 := v731 + v730
+		v733 := float32(1)
+		if v732 > float32(1) {
+			v733 = v732
 		}
-		v683 := int32(0)
-		for v684 := range int(16) {
-			v685 := b.values[v684][0][lane]
-			v686 := b.values[v684][1][lane]
-			v687 := b.values[v684][2][lane]
-			v688 := float32(v685 * v671)
-			v689 := float32(v686 * v672)
-			v690 := v688 + v689
-			v691 := float32(v687 * v673)
-			v692 := v690 + v691
-			v693 := v692 + v681
-			v694 := float32(0)
-			if v693 > float32(0) {
-				v694 = v693
-			}
-			v695 := v150
-			if v694 < v150 {
-				v695 = v694
-			}
-			v696 := v695 + float32(0.5)
-			v697 := int32(math.MinInt32)
-			if math.Abs(float64(v696)) < 1<<31 {
-				v697 = int32(v696)
-			}
-			v698 := v697 + v697
-			v699 := int32(uint32(v682) >> uint32(v698))
-			v700 := int32(uint32(v683) >> 2)
-			v701 := int32(uint32(v699) << 30)
-			v702 := v700 | v701
-			v683 = v702
+		v734 := float32(v693 / v733)
+		v735 := float32(v725 * v734)
+		v736 := float32(v726 * v734)
+		v737 := float32(v727 * v734)
+		v738 := float32(v725 * float32(0.5))
+		v739 := float32(v726 * float32(0.5))
+		v740 := float32(v727 * float32(0.5))
+		v741 := v706 + v738
+		v742 := v707 + v739
+		v743 := v708 + v740
+		v744 := float32(v693 * float32(0.5))
+		v745 := v744 + float32(0.5)
+		v746 := float32(v735 * float32(16384))
+		v747 := float32(v736 * float32(16384))
+		v748 := float32(v737 * float32(16384))
+		v749 := float32(math.RoundToEven(float64(v746)))
+		v750 := float32(math.RoundToEven(float64(v747)))
+		v751 := float32(math.RoundToEven(float64(v748)))
+		v752 := int32(math.MinInt32)
+		if math.Abs(float64(v749)) < 1<<31 {
+			v752 = int32(v749)
 		}
-		b.out[1][lane] = v683
+		v753 := v752 & int32(65535)
+		v754 := int32(math.MinInt32)
+		if math.Abs(float64(v751)) < 1<<31 {
+			v754 = int32(v751)
+		}
+		v755 := int32(uint32(v754) << 16)
+		v756 := v753 | v755
+		v757 := int32(math.MinInt32)
+		if math.Abs(float64(v750)) < 1<<31 {
+			v757 = int32(v750)
+		}
+		v758 := v757 & int32(65535)
+		v759 := float32(v745 * float32(16384))
+		v760 := float32(v749 * v741)
+		v761 := float32(v750 * v742)
+		v762 := float32(v751 * v743)
+		v763 := v760 + v761
+		v764 := v763 + v762
+		v765 := v759 - v764
+		v766 := int32(math.MinInt32)
+		if math.Abs(float64(v765)) < 1<<31 {
+			v766 = int32(math.RoundToEven(float64(v765)))
+		}
+		v767 := int32(120)
+		if v682 {
+			v767 = int32(24)
+		}
+		v768 := int32(0)
+		for v769 := range int(16) {
+			v770 := b.redBlue[v769][lane]
+			v771 := b.green[v769][lane]
+			v772 := int32(int16(v770))*int32(int16(v756)) + (v770>>16)*(v756>>16)
+			v773 := int32(int16(v771))*int32(int16(v758)) + (v771>>16)*(v758>>16)
+			v774 := v772 + v773
+			v775 := v774 + v766
+			v776 := (v775 >> 14)
+			v777 := max(v776, int32(0))
+			v778 := min(v777, v691)
+			v779 := v778 + v778
+			v780 := int32(uint32(v767) >> uint32(v779))
+			v781 := int32(uint32(v768) >> 2)
+			v782 := int32(uint32(v780) << 30)
+			v783 := v781 | v782
+			v768 = v783
+		}
+		b.out[1][lane] = v768
 	}
 }
 
 func fitCutOutGo(b *batch, starts []colourStart) {
 	for lane := range lanes.N {
-		v0 := float32(0)
-		v1 := float32(0)
-		v2 := float32(0)
-		v3 := float32(0)
-		for v4 := range int(16) {
-			v5 := b.words[v4][lane]
-			v6 := int32(uint32(v5) >> 0)
-			v7 := v6 & int32(255)
-			v8 := float32(v7)
-			v9 := int32(uint32(v5) >> 8)
-			v10 := v9 & int32(255)
-			v11 := float32(v10)
-			v12 := int32(uint32(v5) >> 16)
-			v13 := v12 & int32(255)
-			v14 := float32(v13)
-			v15 := b.words[v4][lane]
-			v16 := int32(uint32(v15) >> 31)
-			v17 := float32(v16)
-			b.member[v4][lane] = v17
-			v19 := v3 + v17
-			v3 = v19
-			v21 := float32(v8 * v17)
-			v22 := float32(v11 * v17)
-			v23 := float32(v14 * v17)
-			b.values[v4][0][lane] = v21
-			v25 := v0 + v21
-			v0 = v25
-			b.values[v4][1][lane] = v22
-			v28 := v1 + v22
-			v1 = v28
-			b.values[v4][2][lane] = v23
-			v31 := v2 + v23
-			v2 = v31
+		v0 := int32(0)
+		v1 := int32(0)
+		v2 := int32(0)
+		v3 := int32(0)
+		v4 := int32(0)
+		v5 := int32(0)
+		v6 := int32(0)
+		v7 := int32(0)
+		for v8 := range int(8) {
+			v9 := v8 + int(8)
+			v10 := b.words[v8][lane]
+			v11 := v10 & int32(16711935)
+			v12 := b.words[v8][lane]
+			v13 := (v12 >> 31)
+			v14 := v11 & v13
+			v15 := int32(uint32(v10) >> 8)
+			v16 := v15 & int32(255)
+			v17 := v16 | int32(65536)
+			v18 := b.words[v8][lane]
+			v19 := (v18 >> 31)
+			v20 := v17 & v19
+			b.redBlue[v8][lane] = v14
+			b.green[v8][lane] = v20
+			v23 := v0 + v14
+			v0 = v23
+			v25 := v1 + v20
+			v1 = v25
+			v27 := b.words[v9][lane]
+			v28 := v27 & int32(16711935)
+			v29 := b.words[v9][lane]
+			v30 := (v29 >> 31)
+			v31 := v28 & v30
+			v32 := int32(uint32(v27) >> 8)
+			v33 := v32 & int32(255)
+			v34 := v33 | int32(65536)
+			v35 := b.words[v9][lane]
+			v36 := (v35 >> 31)
+			v37 := v34 & v36
+			b.redBlue[v9][lane] = v31
+			b.green[v9][lane] = v37
+			v40 := v0 + v31
+			v0 = v40
+			v42 := v1 + v37
+			v1 = v42
+			v44 := v14 & int32(255)
+			v45 := int32(uint32(v31) << 16)
+			v46 := v44 | v45
+			v47 := v20 & int32(255)
+			v48 := int32(uint32(v37) << 16)
+			v49 := v47 | v48
+			v50 := int32(uint32(v14) >> 16)
+			v51 := v31 & int32(16711680)
+			v52 := v50 | v51
+			v53 := int32(int16(v46))*int32(int16(v46)) + (v46>>16)*(v46>>16)
+			v54 := v2 + v53
+			v2 = v54
+			v56 := int32(int16(v46))*int32(int16(v49)) + (v46>>16)*(v49>>16)
+			v57 := v3 + v56
+			v3 = v57
+			v59 := int32(int16(v46))*int32(int16(v52)) + (v46>>16)*(v52>>16)
+			v60 := v4 + v59
+			v4 = v60
+			v62 := int32(int16(v49))*int32(int16(v49)) + (v49>>16)*(v49>>16)
+			v63 := v5 + v62
+			v5 = v63
+			v65 := int32(int16(v49))*int32(int16(v52)) + (v49>>16)*(v52>>16)
+			v66 := v6 + v65
+			v6 = v66
+			v68 := int32(int16(v52))*int32(int16(v52)) + (v52>>16)*(v52>>16)
+			v69 := v7 + v68
+			v7 = v69
 		}
-		v34 := float32(1)
-		if v3 > float32(1) {
-			v34 = v3
+		v72 := v0 & int32(65535)
+		v73 := float32(v72)
+		v74 := int32(uint32(v0) >> 16)
+		v75 := float32(v74)
+		v76 := v1 & int32(65535)
+		v77 := float32(v76)
+		v78 := int32(uint32(v1) >> 16)
+		v79 := float32(v78)
+		v80 := float32(1)
+		if v79 > float32(1) {
+			v80 = v79
 		}
-		v35 := float32(float32(1) / v34)
-		v36 := float32(v0 * v35)
-		v37 := float32(v1 * v35)
-		v38 := float32(v2 * v35)
-		v39 := float32(0)
-		v40 := float32(0)
-		v41 := float32(0)
-		v42 := float32(0)
-		v43 := float32(0)
-		v44 := float32(0)
-		for v45 := range int(16) {
-			v46 := b.values[v45][0][lane]
-			v47 := v46 - v36
-			v48 := b.member[v45][lane]
-			v49 := float32(v47 * v48)
-			v50 := b.values[v45][1][lane]
-			v51 := v50 - v37
-			v52 := b.member[v45][lane]
-			v53 := float32(v51 * v52)
-			v54 := b.values[v45][2][lane]
-			v55 := v54 - v38
-			v56 := b.member[v45][lane]
-			v57 := float32(v55 * v56)
-			b.values[v45][0][lane] = v49
-			v59 := float32(v49 * v49)
-			v60 := v39 + v59
-			v39 = v60
-			v62 := float32(v49 * v53)
-			v63 := v40 + v62
-			v40 = v63
-			v65 := float32(v49 * v57)
-			v66 := v41 + v65
-			v41 = v66
-			b.values[v45][1][lane] = v53
-			v69 := float32(v53 * v53)
-			v70 := v42 + v69
-			v42 = v70
-			v72 := float32(v53 * v57)
-			v73 := v43 + v72
-			v43 = v73
-			b.values[v45][2][lane] = v57
-			v76 := float32(v57 * v57)
-			v77 := v44 + v76
-			v44 = v77
+		v81 := float32(v73 / v80)
+		v82 := float32(v77 / v80)
+		v83 := float32(v75 / v80)
+		v84 := float32(v2)
+		v85 := float32(v84 * v80)
+		v86 := float32(v73 * v73)
+		v87 := v85 - v86
+		v88 := float32(v3)
+		v89 := float32(v88 * v80)
+		v90 := float32(v73 * v77)
+		v91 := v89 - v90
+		v92 := float32(v4)
+		v93 := float32(v92 * v80)
+		v94 := float32(v73 * v75)
+		v95 := v93 - v94
+		v96 := float32(v5)
+		v97 := float32(v96 * v80)
+		v98 := float32(v77 * v77)
+		v99 := v97 - v98
+		v100 := float32(v6)
+		v101 := float32(v100 * v80)
+		v102 := float32(v77 * v75)
+		v103 := v101 - v102
+		v104 := float32(v7)
+		v105 := float32(v104 * v80)
+		v106 := float32(v75 * v75)
+		v107 := v105 - v106
+		v108 := v107
+		if v99 > v107 {
+			v108 = v99
 		}
-		v80 := v44
-		if v42 > v44 {
-			v80 = v42
+		v109 := v87 >= v108
+		v110 := v99 >= v107
+		v111 := v95
+		if v110 {
+			v111 = v91
 		}
-		v81 := v39 >= v80
-		v82 := v42 >= v44
-		v83 := v41
-		if v82 {
-			v83 = v40
+		v112 := v111
+		if v109 {
+			v112 = v87
 		}
-		v84 := v83
-		if v81 {
-			v84 = v39
+		v113 := v103
+		if v110 {
+			v113 = v99
 		}
-		v85 := v43
-		if v82 {
-			v85 = v42
+		v114 := v113
+		if v109 {
+			v114 = v91
 		}
-		v86 := v85
-		if v81 {
-			v86 = v40
+		v115 := v107
+		if v110 {
+			v115 = v103
 		}
-		v87 := v44
-		if v82 {
-			v87 = v43
+		v116 := v115
+		if v109 {
+			v116 = v95
 		}
-		v88 := v87
-		if v81 {
-			v88 = v41
+		v117 := float32(v112 * float32(1.4551915e-11))
+		v118 := float32(v114 * float32(1.4551915e-11))
+		v119 := float32(v116 * float32(1.4551915e-11))
+		v120 := float32(v87 * v117)
+		v121 := float32(v91 * v117)
+		v122 := float32(v95 * v117)
+		v123 := float32(v91 * v118)
+		v124 := float32(v99 * v118)
+		v125 := float32(v103 * v118)
+		v126 := v120 + v123
+		v127 := v121 + v124
+		v128 := v122 + v125
+		v129 := float32(v95 * v119)
+		v130 := float32(v103 * v119)
+		v131 := float32(v107 * v119)
+		v132 := v126 + v129
+		v133 := v127 + v130
+		v134 := v128 + v131
+		v135 := float32(v87 * v132)
+		v136 := float32(v91 * v132)
+		v137 := float32(v95 * v132)
+		v138 := float32(v91 * v133)
+		v139 := float32(v99 * v133)
+		v140 := float32(v103 * v133)
+		v141 := v135 + v138
+		v142 := v136 + v139
+		v143 := v137 + v140
+		v144 := float32(v95 * v134)
+		v145 := float32(v103 * v134)
+		v146 := float32(v107 * v134)
+		v147 := v141 + v144
+		v148 := v142 + v145
+		v149 := v143 + v146
+		v150 := float32(v87 * v147)
+		v151 := float32(v91 * v147)
+		v152 := float32(v95 * v147)
+		v153 := float32(v91 * v148)
+		v154 := float32(v99 * v148)
+		v155 := float32(v103 * v148)
+		v156 := v150 + v153
+		v157 := v151 + v154
+		v158 := v152 + v155
+		v159 := float32(v95 * v149)
+		v160 := float32(v103 * v149)
+		v161 := float32(v107 * v149)
+		v162 := v156 + v159
+		v163 := v157 + v160
+		v164 := v158 + v161
+		v165 := float32(v162 * v162)
+		v166 := float32(v163 * v163)
+		v167 := float32(v164 * v164)
+		v168 := v165 + v166
+		v169 := v168 + v167
+		v170 := float32(1e-30)
+		if v169 > float32(1e-30) {
+			v170 = v169
 		}
-		v89 := float32(v84 * float32(9.536743e-07))
-		v90 := float32(v86 * float32(9.536743e-07))
-		v91 := float32(v88 * float32(9.536743e-07))
-		v92 := float32(v39 * v89)
-		v93 := float32(v40 * v90)
-		v94 := v92 + v93
-		v95 := float32(v41 * v91)
-		v96 := v94 + v95
-		v97 := float32(v40 * v89)
-		v98 := float32(v42 * v90)
-		v99 := v97 + v98
-		v100 := float32(v43 * v91)
-		v101 := v99 + v100
-		v102 := float32(v41 * v89)
-		v103 := float32(v43 * v90)
-		v104 := v102 + v103
-		v105 := float32(v44 * v91)
-		v106 := v104 + v105
-		v107 := float32(v39 * v96)
-		v108 := float32(v40 * v101)
-		v109 := v107 + v108
-		v110 := float32(v41 * v106)
-		v111 := v109 + v110
-		v112 := float32(v40 * v96)
-		v113 := float32(v42 * v101)
-		v114 := v112 + v113
-		v115 := float32(v43 * v106)
-		v116 := v114 + v115
-		v117 := float32(v41 * v96)
-		v118 := float32(v43 * v101)
-		v119 := v117 + v118
-		v120 := float32(v44 * v106)
-		v121 := v119 + v120
-		v122 := float32(v39 * v111)
-		v123 := float32(v40 * v116)
-		v124 := v122 + v123
-		v125 := float32(v41 * v121)
-		v126 := v124 + v125
-		v127 := float32(v40 * v111)
-		v128 := float32(v42 * v116)
-		v129 := v127 + v128
-		v130 := float32(v43 * v121)
-		v131 := v129 + v130
-		v132 := float32(v41 * v111)
-		v133 := float32(v43 * v116)
-		v134 := v132 + v133
-		v135 := float32(v44 * v121)
-		v136 := v134 + v135
-		v137 := float32(v126 * v126)
-		v138 := float32(v131 * v131)
-		v139 := v137 + v138
-		v140 := float32(v136 * v136)
-		v141 := v139 + v140
-		v142 := float32(1e-30)
-		if v141 > float32(1e-30) {
-			v142 = v141
+		v171 := float32(math.Sqrt(float64(v170)))
+		v172 := float32(float32(1) / v171)
+		v173 := float32(v162 * v172)
+		v174 := float32(v163 * v172)
+		v175 := float32(v164 * v172)
+		v176 := float32(v173 * float32(16384))
+		v177 := float32(v174 * float32(16384))
+		v178 := float32(v175 * float32(16384))
+		v179 := float32(math.RoundToEven(float64(v176)))
+		v180 := float32(math.RoundToEven(float64(v177)))
+		v181 := float32(math.RoundToEven(float64(v178)))
+		v182 := int32(math.MinInt32)
+		if math.Abs(float64(v179)) < 1<<31 {
+			v182 = int32(v179)
 		}
-		v143 := float32(math.Sqrt(float64(v142)))
-		v144 := float32(float32(1) / v143)
-		v145 := float32(v126 * v144)
-		v146 := float32(v131 * v144)
-		v147 := float32(v136 * v144)
-		v148 := float32(0)
-		v149 := float32(0)
-		for v150 := range int(16) {
-			v151 := b.values[v150][0][lane]
-			v152 := b.values[v150][1][lane]
-			v153 := b.values[v150][2][lane]
-			v154 := float32(v151 * v145)
-			v155 := float32(v152 * v146)
-			v156 := v154 + v155
-			v157 := float32(v153 * v147)
-			v158 := v156 + v157
-			v159 := v158
-			if v148 < v158 {
-				v159 = v148
-			}
-			v148 = v159
-			v161 := v158
-			if v149 > v158 {
-				v161 = v149
-			}
-			v149 = v161
+		v183 := v182 & int32(65535)
+		v184 := int32(math.MinInt32)
+		if math.Abs(float64(v181)) < 1<<31 {
+			v184 = int32(v181)
 		}
-		v164 := v149 - v148
-		v165 := float32(0.0001)
-		if v164 > float32(0.0001) {
-			v165 = v164
+		v185 := int32(uint32(v184) << 16)
+		v186 := v183 | v185
+		v187 := int32(math.MinInt32)
+		if math.Abs(float64(v180)) < 1<<31 {
+			v187 = int32(v180)
 		}
-		v166 := float32(1e+30)
-		v167 := float32(3)
-		v168 := int32(0)
-		v169 := len(starts)
-		for v170 := range v169 {
-			v171 := float32(starts[v170].shorter)
-			v172 := v165 < v171
-			if v172 {
-				v174 := float32(starts[v170].steps)
-				v175 := float32(starts[v170].low)
-				v176 := float32(starts[v170].high)
-				v177 := v175 + v176
-				v178 := v177 + float32(1)
-				v179 := float32(v178 * v165)
-				v180 := float32(v174 / v179)
-				v181 := float32(v145 * v180)
-				v182 := v181
-				v183 := float32(v146 * v180)
-				v184 := v183
-				v185 := float32(v147 * v180)
-				v186 := v185
-				v187 := float32(v175 * v165)
-				v188 := v187 - v148
-				v189 := float32(v188 * v180)
-				v190 := v189
-				v191 := int(starts[v170].rounds)
-				for range v191 {
-					v193 := float32(0)
-					v194 := float32(0)
-					v195 := float32(0)
-					v196 := float32(0)
-					v197 := float32(0)
-					for v198 := range int(16) {
-						v199 := b.values[v198][0][lane]
-						v200 := b.values[v198][1][lane]
-						v201 := b.values[v198][2][lane]
-						v202 := float32(v199 * v182)
-						v203 := float32(v200 * v184)
-						v204 := v202 + v203
-						v205 := float32(v201 * v186)
-						v206 := v204 + v205
-						v207 := v206 + v190
-						v208 := float32(0)
-						if v207 > float32(0) {
-							v208 = v207
+		v188 := v187 & int32(65535)
+		v189b := float32(16384)
+		v189a := float32(0)
+		v189 := float32(v189a * v189b)
+		v190 := float32(v179 * v81)
+		v191 := float32(v180 * v82)
+		v192 := float32(v181 * v83)
+		v193 := v190 + v191
+		v194 := v193 + v192
+		v195 := v189 - v194
+		v196 := int32(math.MinInt32)
+		if math.Abs(float64(v195)) < 1<<31 {
+			v196 = int32(math.RoundToEven(float64(v195)))
+		}
+		v197 := int32(0)
+		v198 := int32(0)
+		for v199 := range int(16) {
+			v200 := b.redBlue[v199][lane]
+			v201 := b.green[v199][lane]
+			v202 := int32(int16(v200))*int32(int16(v186)) + (v200>>16)*(v186>>16)
+			v203 := int32(int16(v201))*int32(int16(v188)) + (v201>>16)*(v188>>16)
+			v204 := v202 + v203
+			v205 := v204 + v196
+			v206 := b.words[v199][lane]
+			v207 := (v206 >> 31)
+			v208 := v205 & v207
+			v209 := min(v197, v208)
+			v197 = v209
+			v211 := max(v198, v208)
+			v198 = v211
+		}
+		v214 := v197 + v198
+		v215 := float32(v214)
+		v216 := float32(v215 * float32(3.0517578e-05))
+		v217 := v198 - v197
+		v218 := max(v217, int32(1))
+		v219 := float32(v218)
+		v220 := float32(v219 * float32(6.1035156e-05))
+		v221 := float32(1e+30)
+		v222 := float32(3)
+		v223 := int32(0)
+		v224 := len(starts)
+		for v225 := range v224 {
+			v226 := float32(starts[v225].shorter)
+			v227 := v220 < v226
+			if v227 {
+				v229 := float32(starts[v225].steps)
+				v230 := float32(starts[v225].low)
+				v231 := float32(starts[v225].high)
+				v232 := v230 + v231
+				v233 := v232 + float32(1)
+				v234 := float32(v229 / v233)
+				v235 := float32(v234 / v220)
+				v236 := float32(1.9)
+				if v235 < float32(1.9) {
+					v236 = v235
+				}
+				v237 := float32(v173 * v236)
+				v238 := float32(v174 * v236)
+				v239 := float32(v175 * v236)
+				v240 := v230 + float32(0.5)
+				v241 := float32(v240 * v234)
+				v242 := v241 + float32(0.5)
+				v243 := float32(v216 * v236)
+				v244 := v242 - v243
+				v245 := float32(v237 * float32(16384))
+				v246 := float32(v238 * float32(16384))
+				v247 := float32(v239 * float32(16384))
+				v248 := float32(math.RoundToEven(float64(v245)))
+				v249 := float32(math.RoundToEven(float64(v246)))
+				v250 := float32(math.RoundToEven(float64(v247)))
+				v251 := int32(math.MinInt32)
+				if math.Abs(float64(v248)) < 1<<31 {
+					v251 = int32(v248)
+				}
+				v252 := v251 & int32(65535)
+				v253 := int32(math.MinInt32)
+				if math.Abs(float64(v250)) < 1<<31 {
+					v253 = int32(v250)
+				}
+				v254 := int32(uint32(v253) << 16)
+				v255 := v252 | v254
+				v256 := int32(math.MinInt32)
+				if math.Abs(float64(v249)) < 1<<31 {
+					v256 = int32(v249)
+				}
+				v257 := v256 & int32(65535)
+				v258 := float32(v244 * float32(16384))
+				v259 := float32(v248 * v81)
+				v260 := float32(v249 * v82)
+				v261 := float32(v250 * v83)
+				v262 := v259 + v260
+				v263 := v262 + v261
+				v264 := v258 - v263
+				v265 := int32(math.MinInt32)
+				if math.Abs(float64(v264)) < 1<<31 {
+					v265 = int32(math.RoundToEven(float64(v264)))
+				}
+				v266 := v255
+				v267 := v257
+				v268 := v265
+				v269 := int(starts[v225].rounds)
+				for v270 := range v269 {
+					v271 := int32(math.MinInt32)
+					if math.Abs(float64(v229)) < 1<<31 {
+						v271 = int32(v229)
+					}
+					v272 := int32(0)
+					v273 := int32(0)
+					v274 := int32(0)
+					for v275 := range int(16) {
+						v276 := b.redBlue[v275][lane]
+						v277 := b.green[v275][lane]
+						v278 := int32(int16(v276))*int32(int16(v266)) + (v276>>16)*(v266>>16)
+						v279 := int32(int16(v277))*int32(int16(v267)) + (v277>>16)*(v267>>16)
+						v280 := v278 + v279
+						v281 := v280 + v268
+						v282 := (v281 >> 14)
+						v283 := max(v282, int32(0))
+						v284 := min(v283, v271)
+						v285 := b.words[v275][lane]
+						v286 := (v285 >> 31)
+						v287 := v284 & v286
+						v288 := v276 * v287
+						v289 := v272 + v288
+						v272 = v289
+						v291 := v277 * v287
+						v292 := v273 + v291
+						v273 = v292
+						v294 := int32(int16(v287))*int32(int16(v287)) + (v287>>16)*(v287>>16)
+						v295 := v274 + v294
+						v274 = v295
+					}
+					v298 := v272 & int32(65535)
+					v299 := float32(v298)
+					v300 := int32(uint32(v272) >> 16)
+					v301 := float32(v300)
+					v302 := v273 & int32(65535)
+					v303 := float32(v302)
+					v304 := int32(uint32(v273) >> 16)
+					v305 := float32(v304)
+					v306 := float32(float32(1) / v229)
+					v307 := float32(v305 * v306)
+					v308 := float32(v274)
+					v309 := float32(v306 * v306)
+					v310 := float32(v308 * v309)
+					v311 := float32(v81 * v305)
+					v312 := float32(v82 * v305)
+					v313 := float32(v83 * v305)
+					v314 := v299 - v311
+					v315 := v303 - v312
+					v316 := v301 - v313
+					v317 := float32(v314 * v306)
+					v318 := float32(v315 * v306)
+					v319 := float32(v316 * v306)
+					v320 := float32(0.01)
+					if v310 > float32(0.01) {
+						v320 = v310
+					}
+					v321 := float32(float32(1) / v320)
+					v322 := float32(v310 * v80)
+					v323 := float32(v307 * v307)
+					v324 := v322 - v323
+					v325 := float32(0.01)
+					if v324 > float32(0.01) {
+						v325 = v324
+					}
+					v326 := float32(float32(1) / v325)
+					v327 := v307 - v310
+					v328 := v307 + v307
+					v329 := v80 - v328
+					v330 := v329 + v310
+					v331 := float32(0.01)
+					if v330 > float32(0.01) {
+						v331 = v330
+					}
+					v332 := float32(v327 / v331)
+					v333 := v80 - v307
+					v334 := float32(v333 * v326)
+					v335 := float32(v317 * v334)
+					v336 := float32(v318 * v334)
+					v337 := float32(v319 * v334)
+					v338 := v335 + v81
+					v339 := v336 + v82
+					v340 := v337 + v83
+					v341 := float32(v307 * v326)
+					v342 := float32(v317 * v341)
+					v343 := float32(v318 * v341)
+					v344 := float32(v319 * v341)
+					v345 := v81 - v342
+					v346 := v82 - v343
+					v347 := v83 - v344
+					v348 := float32(0)
+					if v338 > float32(0) {
+						v348 = v338
+					}
+					v349 := float32(0)
+					if v339 > float32(0) {
+						v349 = v339
+					}
+					v350 := float32(0)
+					if v340 > float32(0) {
+						v350 = v340
+					}
+					v351 := float32(255)
+					if v348 < float32(255) {
+						v351 = v348
+					}
+					v352 := float32(255)
+					if v349 < float32(255) {
+						v352 = v349
+					}
+					v353 := float32(255)
+					if v350 < float32(255) {
+						v353 = v350
+					}
+					v354 := v338 - v351
+					v355 := v339 - v352
+					v356 := v340 - v353
+					v357 := float32(v354 * v332)
+					v358 := float32(v355 * v332)
+					v359 := float32(v356 * v332)
+					v360 := v345 + v357
+					v361 := v346 + v358
+					v362 := v347 + v359
+					v363 := float32(v360 * float32(0.12156863))
+					v364 := float32(v361 * float32(0.24705882))
+					v365 := float32(v362 * float32(0.12156863))
+					v366 := float32(0)
+					if v363 > float32(0) {
+						v366 = v363
+					}
+					v367 := float32(0)
+					if v364 > float32(0) {
+						v367 = v364
+					}
+					v368 := float32(0)
+					if v365 > float32(0) {
+						v368 = v365
+					}
+					v369 := float32(30)
+					if v366 < float32(30) {
+						v369 = v366
+					}
+					v370 := float32(62)
+					if v367 < float32(62) {
+						v370 = v367
+					}
+					v371 := float32(30)
+					if v368 < float32(30) {
+						v371 = v368
+					}
+					v372 := float32(math.Floor(float64(v369)))
+					v373 := float32(math.Floor(float64(v370)))
+					v374 := float32(math.Floor(float64(v371)))
+					v375 := float32(v372 * float32(8.25))
+					v376 := float32(v373 * float32(4.0625))
+					v377 := float32(v374 * float32(8.25))
+					v378 := float32(math.Floor(float64(v375)))
+					v379 := float32(math.Floor(float64(v376)))
+					v380 := float32(math.Floor(float64(v377)))
+					v381 := v378 - v81
+					v382 := v379 - v82
+					v383 := v380 - v83
+					v384 := float32(v381 * v307)
+					v385 := float32(v382 * v307)
+					v386 := float32(v383 * v307)
+					v387 := v317 - v384
+					v388 := v318 - v385
+					v389 := v319 - v386
+					v390 := float32(v387 * v321)
+					v391 := float32(v388 * v321)
+					v392 := float32(v389 * v321)
+					v393 := v390 + v378
+					v394 := v391 + v379
+					v395 := v392 + v380
+					v396 := float32(v393 * float32(0.12156863))
+					v397 := float32(v394 * float32(0.24705882))
+					v398 := float32(v395 * float32(0.12156863))
+					v399 := float32(0)
+					if v396 > float32(0) {
+						v399 = v396
+					}
+					v400 := float32(0)
+					if v397 > float32(0) {
+						v400 = v397
+					}
+					v401 := float32(0)
+					if v398 > float32(0) {
+						v401 = v398
+					}
+					v402 := float32(31)
+					if v399 < float32(31) {
+						v402 = v399
+					}
+					v403 := float32(63)
+					if v400 < float32(63) {
+						v403 = v400
+					}
+					v404 := float32(31)
+					if v401 < float32(31) {
+						v404 = v401
+					}
+					v405 := float32(math.RoundToEven(float64(v402)))
+					v406 := float32(math.RoundToEven(float64(v403)))
+					v407 := float32(math.RoundToEven(float64(v404)))
+					v408 := float32(v405 * float32(65536))
+					v409 := float32(v406 * float32(65536))
+					v410 := float32(v407 * float32(65536))
+					v411 := v408 + v372
+					v412 := v409 + v373
+					v413 := v410 + v374
+					v414 := float32(v405 * float32(8.25))
+					v415 := float32(v406 * float32(4.0625))
+					v416 := float32(v407 * float32(8.25))
+					v417 := float32(math.Floor(float64(v414)))
+					v418 := float32(math.Floor(float64(v415)))
+					v419 := float32(math.Floor(float64(v416)))
+					v420 := v417 - v378
+					v421 := v418 - v379
+					v422 := v419 - v380
+					v423 := float32(v420 * v310)
+					v424 := float32(v421 * v310)
+					v425 := float32(v422 * v310)
+					v426 := v423 - v387
+					v427 := v424 - v388
+					v428 := v425 - v389
+					v429 := v426 - v387
+					v430 := v427 - v388
+					v431 := v428 - v389
+					v432 := float32(v429 * v420)
+					v433 := float32(v430 * v421)
+					v434 := float32(v431 * v422)
+					v435 := float32(v381 * v381)
+					v436 := float32(v382 * v382)
+					v437 := float32(v383 * v383)
+					v438 := float32(v435 * v80)
+					v439 := float32(v436 * v80)
+					v440 := float32(v437 * v80)
+					v441 := v432 + v438
+					v442 := v433 + v439
+					v443 := v434 + v440
+					v444 := v372 + float32(1)
+					v445 := v373 + float32(1)
+					v446 := v374 + float32(1)
+					v447 := float32(v444 * float32(8.25))
+					v448 := float32(v445 * float32(4.0625))
+					v449 := float32(v446 * float32(8.25))
+					v450 := float32(math.Floor(float64(v447)))
+					v451 := float32(math.Floor(float64(v448)))
+					v452 := float32(math.Floor(float64(v449)))
+					v453 := v450 - v81
+					v454 := v451 - v82
+					v455 := v452 - v83
+					v456 := float32(v453 * v307)
+					v457 := float32(v454 * v307)
+					v458 := float32(v455 * v307)
+					v459 := v317 - v456
+					v460 := v318 - v457
+					v461 := v319 - v458
+					v462 := float32(v459 * v321)
+					v463 := float32(v460 * v321)
+					v464 := float32(v461 * v321)
+					v465 := v462 + v450
+					v466 := v463 + v451
+					v467 := v464 + v452
+					v468 := float32(v465 * float32(0.12156863))
+					v469 := float32(v466 * float32(0.24705882))
+					v470 := float32(v467 * float32(0.12156863))
+					v471 := float32(0)
+					if v468 > float32(0) {
+						v471 = v468
+					}
+					v472 := float32(0)
+					if v469 > float32(0) {
+						v472 = v469
+					}
+					v473 := float32(0)
+					if v470 > float32(0) {
+						v473 = v470
+					}
+					v474 := float32(31)
+					if v471 < float32(31) {
+						v474 = v471
+					}
+					v475 := float32(63)
+					if v472 < float32(63) {
+						v475 = v472
+					}
+					v476 := float32(31)
+					if v473 < float32(31) {
+						v476 = v473
+					}
+					v477 := float32(math.RoundToEven(float64(v474)))
+					v478 := float32(math.RoundToEven(float64(v475)))
+					v479 := float32(math.RoundToEven(float64(v476)))
+					v480 := float32(v477 * float32(65536))
+					v481 := float32(v478 * float32(65536))
+					v482 := float32(v479 * float32(65536))
+					v483 := v480 + v444
+					v484 := v481 + v445
+					v485 := v482 + v446
+					v486 := float32(v477 * float32(8.25))
+					v487 := float32(v478 * float32(4.0625))
+					v488 := float32(v479 * float32(8.25))
+					v489 := float32(math.Floor(float64(v486)))
+					v490 := float32(math.Floor(float64(v487)))
+					v491 := float32(math.Floor(float64(v488)))
+					v492 := v489 - v450
+					v493 := v490 - v451
+					v494 := v491 - v452
+					v495 := float32(v492 * v310)
+					v496 := float32(v493 * v310)
+					v497 := float32(v494 * v310)
+					v498 := v495 - v459
+					v499 := v496 - v460
+					v500 := v497 - v461
+					v501 := v498 - v459
+					v502 := v499 - v460
+					v503 := v500 - v461
+					v504 := float32(v501 * v492)
+					v505 := float32(v502 * v493)
+					v506 := float32(v503 * v494)
+					v507 := float32(v453 * v453)
+					v508 := float32(v454 * v454)
+					v509 := float32(v455 * v455)
+					v510 := float32(v507 * v80)
+					v511 := float32(v508 * v80)
+					v512 := float32(v509 * v80)
+					v513 := v504 + v510
+					v514 := v505 + v511
+					v515 := v506 + v512
+					v516 := v513 < v441
+					v517 := v411
+					if v516 {
+						v517 = v483
+					}
+					v518 := int32(math.MinInt32)
+					if math.Abs(float64(v517)) < 1<<31 {
+						v518 = int32(v517)
+					}
+					v519 := int32(uint32(v518) << 11)
+					v520 := v514 < v442
+					v521 := v412
+					if v520 {
+						v521 = v484
+					}
+					v522 := int32(math.MinInt32)
+					if math.Abs(float64(v521)) < 1<<31 {
+						v522 = int32(v521)
+					}
+					v523 := int32(uint32(v522) << 5)
+					v524 := v515 < v443
+					v525 := v413
+					if v524 {
+						v525 = v485
+					}
+					v526 := int32(math.MinInt32)
+					if math.Abs(float64(v525)) < 1<<31 {
+						v526 = int32(v525)
+					}
+					v527 := int32(uint32(v526) << 0)
+					v528 := v519 | v523
+					v529 := v528 | v527
+					v530 := v513
+					if v441 < v513 {
+						v530 = v441
+					}
+					v531 := v514
+					if v442 < v514 {
+						v531 = v442
+					}
+					v532 := v515
+					if v443 < v515 {
+						v532 = v443
+					}
+					v533 := v530 + v531
+					v534 := v533 + v532
+					v535 := v534 < v221
+					v536 := v221
+					if v535 {
+						v536 = v534
+					}
+					v221 = v536
+					v538 := v222
+					if v535 {
+						v538 = v229
+					}
+					v222 = v538
+					v540 := v223
+					if v535 {
+						v540 = v529
+					}
+					v223 = v540
+					v542 := int32(starts[v225].rounds)
+					v543 := v270 + int(1)
+					v544 := int32(v543)
+					v545 := v542 > v544
+					v546 := v545 && v227
+					if v546 {
+						v548 := int32(uint32(v529) >> 11)
+						v549 := v548 & int32(31)
+						v550 := float32(v549)
+						v551 := int32(uint32(v529) >> 5)
+						v552 := v551 & int32(63)
+						v553 := float32(v552)
+						v554 := int32(uint32(v529) >> 0)
+						v555 := v554 & int32(31)
+						v556 := float32(v555)
+						v557 := float32(v550 * float32(8.25))
+						v558 := float32(v553 * float32(4.0625))
+						v559 := float32(v556 * float32(8.25))
+						v560 := float32(math.Floor(float64(v557)))
+						v561 := float32(math.Floor(float64(v558)))
+						v562 := float32(math.Floor(float64(v559)))
+						v563 := int32(uint32(v529) >> 16)
+						v564 := int32(uint32(v563) >> 11)
+						v565 := v564 & int32(31)
+						v566 := float32(v565)
+						v567 := int32(uint32(v563) >> 5)
+						v568 := v567 & int32(63)
+						v569 := float32(v568)
+						v570 := int32(uint32(v563) >> 0)
+						v571 := v570 & int32(31)
+						v572 := float32(v571)
+						v573 := float32(v566 * float32(8.25))
+						v574 := float32(v569 * float32(4.0625))
+						v575 := float32(v572 * float32(8.25))
+						v576 := float32(math.Floor(float64(v573)))
+						v577 := float32(math.Floor(float64(v574)))
+						v578 := float32(math.Floor(float64(v575)))
+						v579 := v576 - v560
+						v580 := v577 - v561
+						v581 := v578 - v562
+						v582 := float32(v579 * v579)
+						v583 := float32(v580 * v580)
+						v584 := float32(v581 * v581)
+						v585 := v582 + v583
+						v586 := v585 + v584
+						v587 := float32(1)
+						if v586 > float32(1) {
+							v587 = v586
 						}
-						v209 := v174
-						if v208 < v174 {
-							v209 = v208
+						v588 := float32(v229 / v587)
+						v589 := float32(v579 * v588)
+						v590 := float32(v580 * v588)
+						v591 := float32(v581 * v588)
+						v592 := float32(v579 * float32(0.5))
+						v593 := float32(v580 * float32(0.5))
+						v594 := float32(v581 * float32(0.5))
+						v595 := v560 + v592
+						v596 := v561 + v593
+						v597 := v562 + v594
+						v598 := float32(v229 * float32(0.5))
+						v599 := v598 + float32(0.5)
+						v600 := float32(v589 * float32(16384))
+						v601 := float32(v590 * float32(16384))
+						v602 := float32(v591 * float32(16384))
+						v603 := float32(math.RoundToEven(float64(v600)))
+						v604 := float32(math.RoundToEven(float64(v601)))
+						v605 := float32(math.RoundToEven(float64(v602)))
+						v606 := int32(math.MinInt32)
+						if math.Abs(float64(v603)) < 1<<31 {
+							v606 = int32(v603)
 						}
-						v210 := v209 + float32(1.2582912e+07)
-						v211 := v210 - float32(1.2582912e+07)
-						v212 := b.member[v198][lane]
-						v213 := float32(v211 * v212)
-						v214 := v196 + v213
-						v196 = v214
-						v216 := float32(v213 * v213)
-						v217 := v197 + v216
-						v197 = v217
-						v219 := float32(v199 * v213)
-						v220 := v193 + v219
-						v193 = v220
-						v222 := float32(v200 * v213)
-						v223 := v194 + v222
-						v194 = v223
-						v225 := float32(v201 * v213)
-						v226 := v195 + v225
-						v195 = v226
+						v607 := v606 & int32(65535)
+						v608 := int32(math.MinInt32)
+						if math.Abs(float64(v605)) < 1<<31 {
+							v608 = int32(v605)
+						}
+						v609 := int32(uint32(v608) << 16)
+						v610 := v607 | v609
+						v611 := int32(math.MinInt32)
+						if math.Abs(float64(v604)) < 1<<31 {
+							v611 = int32(v604)
+						}
+						v612 := v611 & int32(65535)
+						v613 := float32(v599 * float32(16384))
+						v614 := float32(v603 * v595)
+						v615 := float32(v604 * v596)
+						v616 := float32(v605 * v597)
+						v617 := v614 + v615
+						v618 := v617 + v616
+						v619 := v613 - v618
+						v620 := int32(math.MinInt32)
+						if math.Abs(float64(v619)) < 1<<31 {
+							v620 = int32(math.RoundToEven(float64(v619)))
+						}
+						v266 = v610
+						v267 = v612
+						v268 = v620
 					}
-					v229 := float32(float32(1) / v174)
-					v230 := float32(v196 * v229)
-					v231 := float32(v229 * v229)
-					v232 := float32(v197 * v231)
-					v233 := float32(v230 / v34)
-					v234 := float32(v230 * v233)
-					v235 := v232 - v234
-					v236 := float32(0.01)
-					if v235 > float32(0.01) {
-						v236 = v235
-					}
-					v237 := float32(float32(1) / v236)
-					v238 := v230 + v230
-					v239 := v34 - v238
-					v240 := v239 + v232
-					v241 := float32(0.01)
-					if v240 > float32(0.01) {
-						v241 = v240
-					}
-					v242 := float32(float32(1) / v241)
-					v243 := float32(0.01)
-					if v232 > float32(0.01) {
-						v243 = v232
-					}
-					v244 := float32(float32(1) / v243)
-					v245 := float32(v193 * v229)
-					v246 := float32(v245 * v237)
-					v247 := float32(v246 * v233)
-					v248 := v246 - v247
-					v249 := v248 + v36
-					v250 := float32(0)
-					if v249 > float32(0) {
-						v250 = v249
-					}
-					v251 := float32(255)
-					if v250 < float32(255) {
-						v251 = v250
-					}
-					v252 := v249 - v251
-					v253 := float32(v246 * v233)
-					v254 := v36 - v253
-					v255 := v230 - v232
-					v256 := float32(v255 * v242)
-					v257 := float32(v252 * v256)
-					v258 := v254 + v257
-					v259 := float32(v258 * float32(0.12156863))
-					v260 := v259 - float32(0.5)
-					v261 := float32(0)
-					if v260 > float32(0) {
-						v261 = v260
-					}
-					v262 := float32(30)
-					if v261 < float32(30) {
-						v262 = v261
-					}
-					v263 := v262 + float32(1.2582912e+07)
-					v264 := v263 - float32(1.2582912e+07)
-					v265 := v264 + float32(1)
-					v266 := float32(v264 * float32(8.25))
-					v267 := v266 - float32(0.49)
-					v268 := v267 + float32(1.2582912e+07)
-					v269 := v268 - float32(1.2582912e+07)
-					v270 := v269 - v36
-					v271 := float32(v270 * v230)
-					v272 := v245 - v271
-					v273 := float32(v272 * v244)
-					v274 := v273 + v269
-					v275 := float32(v274 * float32(0.12156863))
-					v276 := float32(0)
-					if v275 > float32(0) {
-						v276 = v275
-					}
-					v277 := float32(31)
-					if v276 < float32(31) {
-						v277 = v276
-					}
-					v278 := v277 + float32(1.2582912e+07)
-					v279 := v278 - float32(1.2582912e+07)
-					v280 := float32(v279 * float32(8.25))
-					v281 := v280 - float32(0.49)
-					v282 := v281 + float32(1.2582912e+07)
-					v283 := v282 - float32(1.2582912e+07)
-					v284 := v283 - v269
-					v285 := float32(v270 * v270)
-					v286 := float32(v285 * v34)
-					v287 := float32(v284 * v232)
-					v288 := v272 + v272
-					v289 := v287 - v288
-					v290 := float32(v284 * v289)
-					v291 := v286 + v290
-					v292 := float32(v279 * float32(65536))
-					v293 := v292 + v264
-					v294 := float32(v265 * float32(8.25))
-					v295 := v294 - float32(0.49)
-					v296 := v295 + float32(1.2582912e+07)
-					v297 := v296 - float32(1.2582912e+07)
-					v298 := v297 - v36
-					v299 := float32(v298 * v230)
-					v300 := v245 - v299
-					v301 := float32(v300 * v244)
-					v302 := v301 + v297
-					v303 := float32(v302 * float32(0.12156863))
-					v304 := float32(0)
-					if v303 > float32(0) {
-						v304 = v303
-					}
-					v305 := float32(31)
-					if v304 < float32(31) {
-						v305 = v304
-					}
-					v306 := v305 + float32(1.2582912e+07)
-					v307 := v306 - float32(1.2582912e+07)
-					v308 := float32(v307 * float32(8.25))
-					v309 := v308 - float32(0.49)
-					v310 := v309 + float32(1.2582912e+07)
-					v311 := v310 - float32(1.2582912e+07)
-					v312 := v311 - v297
-					v313 := float32(v298 * v298)
-					v314 := float32(v313 * v34)
-					v315 := float32(v312 * v232)
-					v316 := v300 + v300
-					v317 := v315 - v316
-					v318 := float32(v312 * v317)
-					v319 := v314 + v318
-					v320 := float32(v307 * float32(65536))
-					v321 := v320 + v265
-					v322 := v319 < v291
-					v323 := v270
-					if v322 {
-						v323 = v298
-					}
-					v324 := v284
-					if v322 {
-						v324 = v312
-					}
-					v325 := v319
-					if v291 < v319 {
-						v325 = v291
-					}
-					v326 := float32(0) + v325
-					v327 := v293
-					if v322 {
-						v327 = v321
-					}
-					v328 := int32(math.MinInt32)
-					if math.Abs(float64(v327)) < 1<<31 {
-						v328 = int32(v327)
-					}
-					v329 := int32(uint32(v328) << 11)
-					v330 := int32(0) | v329
-					v331 := float32(v194 * v229)
-					v332 := float32(v331 * v237)
-					v333 := float32(v332 * v233)
-					v334 := v332 - v333
-					v335 := v334 + v37
-					v336 := float32(0)
-					if v335 > float32(0) {
-						v336 = v335
-					}
-					v337 := float32(255)
-					if v336 < float32(255) {
-						v337 = v336
-					}
-					v338 := v335 - v337
-					v339 := float32(v332 * v233)
-					v340 := v37 - v339
-					v341 := v230 - v232
-					v342 := float32(v341 * v242)
-					v343 := float32(v338 * v342)
-					v344 := v340 + v343
-					v345 := float32(v344 * float32(0.24705882))
-					v346 := v345 - float32(0.5)
-					v347 := float32(0)
-					if v346 > float32(0) {
-						v347 = v346
-					}
-					v348 := float32(62)
-					if v347 < float32(62) {
-						v348 = v347
-					}
-					v349 := v348 + float32(1.2582912e+07)
-					v350 := v349 - float32(1.2582912e+07)
-					v351 := v350 + float32(1)
-					v352 := float32(v350 * float32(4.0625))
-					v353 := v352 - float32(0.49)
-					v354 := v353 + float32(1.2582912e+07)
-					v355 := v354 - float32(1.2582912e+07)
-					v356 := v355 - v37
-					v357 := float32(v356 * v230)
-					v358 := v331 - v357
-					v359 := float32(v358 * v244)
-					v360 := v359 + v355
-					v361 := float32(v360 * float32(0.24705882))
-					v362 := float32(0)
-					if v361 > float32(0) {
-						v362 = v361
-					}
-					v363 := float32(63)
-					if v362 < float32(63) {
-						v363 = v362
-					}
-					v364 := v363 + float32(1.2582912e+07)
-					v365 := v364 - float32(1.2582912e+07)
-					v366 := float32(v365 * float32(4.0625))
-					v367 := v366 - float32(0.49)
-					v368 := v367 + float32(1.2582912e+07)
-					v369 := v368 - float32(1.2582912e+07)
-					v370 := v369 - v355
-					v371 := float32(v356 * v356)
-					v372 := float32(v371 * v34)
-					v373 := float32(v370 * v232)
-					v374 := v358 + v358
-					v375 := v373 - v374
-					v376 := float32(v370 * v375)
-					v377 := v372 + v376
-					v378 := float32(v365 * float32(65536))
-					v379 := v378 + v350
-					v380 := float32(v351 * float32(4.0625))
-					v381 := v380 - float32(0.49)
-					v382 := v381 + float32(1.2582912e+07)
-					v383 := v382 - float32(1.2582912e+07)
-					v384 := v383 - v37
-					v385 := float32(v384 * v230)
-					v386 := v331 - v385
-					v387 := float32(v386 * v244)
-					v388 := v387 + v383
-					v389 := float32(v388 * float32(0.24705882))
-					v390 := float32(0)
-					if v389 > float32(0) {
-						v390 = v389
-					}
-					v391 := float32(63)
-					if v390 < float32(63) {
-						v391 = v390
-					}
-					v392 := v391 + float32(1.2582912e+07)
-					v393 := v392 - float32(1.2582912e+07)
-					v394 := float32(v393 * float32(4.0625))
-					v395 := v394 - float32(0.49)
-					v396 := v395 + float32(1.2582912e+07)
-					v397 := v396 - float32(1.2582912e+07)
-					v398 := v397 - v383
-					v399 := float32(v384 * v384)
-					v400 := float32(v399 * v34)
-					v401 := float32(v398 * v232)
-					v402 := v386 + v386
-					v403 := v401 - v402
-					v404 := float32(v398 * v403)
-					v405 := v400 + v404
-					v406 := float32(v393 * float32(65536))
-					v407 := v406 + v351
-					v408 := v405 < v377
-					v409 := v356
-					if v408 {
-						v409 = v384
-					}
-					v410 := v370
-					if v408 {
-						v410 = v398
-					}
-					v411 := v405
-					if v377 < v405 {
-						v411 = v377
-					}
-					v412 := v326 + v411
-					v413 := v379
-					if v408 {
-						v413 = v407
-					}
-					v414 := int32(math.MinInt32)
-					if math.Abs(float64(v413)) < 1<<31 {
-						v414 = int32(v413)
-					}
-					v415 := int32(uint32(v414) << 5)
-					v416 := v330 | v415
-					v417 := float32(v195 * v229)
-					v418 := float32(v417 * v237)
-					v419 := float32(v418 * v233)
-					v420 := v418 - v419
-					v421 := v420 + v38
-					v422 := float32(0)
-					if v421 > float32(0) {
-						v422 = v421
-					}
-					v423 := float32(255)
-					if v422 < float32(255) {
-						v423 = v422
-					}
-					v424 := v421 - v423
-					v425 := float32(v418 * v233)
-					v426 := v38 - v425
-					v427 := v230 - v232
-					v428 := float32(v427 * v242)
-					v429 := float32(v424 * v428)
-					v430 := v426 + v429
-					v431 := float32(v430 * float32(0.12156863))
-					v432 := v431 - float32(0.5)
-					v433 := float32(0)
-					if v432 > float32(0) {
-						v433 = v432
-					}
-					v434 := float32(30)
-					if v433 < float32(30) {
-						v434 = v433
-					}
-					v435 := v434 + float32(1.2582912e+07)
-					v436 := v435 - float32(1.2582912e+07)
-					v437 := v436 + float32(1)
-					v438 := float32(v436 * float32(8.25))
-					v439 := v438 - float32(0.49)
-					v440 := v439 + float32(1.2582912e+07)
-					v441 := v440 - float32(1.2582912e+07)
-					v442 := v441 - v38
-					v443 := float32(v442 * v230)
-					v444 := v417 - v443
-					v445 := float32(v444 * v244)
-					v446 := v445 + v441
-					v447 := float32(v446 * float32(0.12156863))
-					v448 := float32(0)
-					if v447 > float32(0) {
-						v448 = v447
-					}
-					v449 := float32(31)
-					if v448 < float32(31) {
-						v449 = v448
-					}
-					v450 := v449 + float32(1.2582912e+07)
-					v451 := v450 - float32(1.2582912e+07)
-					v452 := float32(v451 * float32(8.25))
-					v453 := v452 - float32(0.49)
-					v454 := v453 + float32(1.2582912e+07)
-					v455 := v454 - float32(1.2582912e+07)
-					v456 := v455 - v441
-					v457 := float32(v442 * v442)
-					v458 := float32(v457 * v34)
-					v459 := float32(v456 * v232)
-					v460 := v444 + v444
-					v461 := v459 - v460
-					v462 := float32(v456 * v461)
-					v463 := v458 + v462
-					v464 := float32(v451 * float32(65536))
-					v465 := v464 + v436
-					v466 := float32(v437 * float32(8.25))
-					v467 := v466 - float32(0.49)
-					v468 := v467 + float32(1.2582912e+07)
-					v469 := v468 - float32(1.2582912e+07)
-					v470 := v469 - v38
-					v471 := float32(v470 * v230)
-					v472 := v417 - v471
-					v473 := float32(v472 * v244)
-					v474 := v473 + v469
-					v475 := float32(v474 * float32(0.12156863))
-					v476 := float32(0)
-					if v475 > float32(0) {
-						v476 = v475
-					}
-					v477 := float32(31)
-					if v476 < float32(31) {
-						v477 = v476
-					}
-					v478 := v477 + float32(1.2582912e+07)
-					v479 := v478 - float32(1.2582912e+07)
-					v480 := float32(v479 * float32(8.25))
-					v481 := v480 - float32(0.49)
-					v482 := v481 + float32(1.2582912e+07)
-					v483 := v482 - float32(1.2582912e+07)
-					v484 := v483 - v469
-					v485 := float32(v470 * v470)
-					v486 := float32(v485 * v34)
-					v487 := float32(v484 * v232)
-					v488 := v472 + v472
-					v489 := v487 - v488
-					v490 := float32(v484 * v489)
-					v491 := v486 + v490
-					v492 := float32(v479 * float32(65536))
-					v493 := v492 + v437
-					v494 := v491 < v463
-					v495 := v442
-					if v494 {
-						v495 = v470
-					}
-					v496 := v456
-					if v494 {
-						v496 = v484
-					}
-					v497 := v491
-					if v463 < v491 {
-						v497 = v463
-					}
-					v498 := v412 + v497
-					v499 := v465
-					if v494 {
-						v499 = v493
-					}
-					v500 := int32(math.MinInt32)
-					if math.Abs(float64(v499)) < 1<<31 {
-						v500 = int32(v499)
-					}
-					v501 := int32(uint32(v500) << 0)
-					v502 := v416 | v501
-					v503 := v498 < v166
-					v504 := v166
-					if v503 {
-						v504 = v498
-					}
-					v166 = v504
-					v506 := v167
-					if v503 {
-						v506 = v174
-					}
-					v167 = v506
-					v508 := v168
-					if v503 {
-						v508 = v502
-					}
-					v168 = v508
-					v510 := float32(v324 * v324)
-					v511 := float32(v410 * v410)
-					v512 := v510 + v511
-					v513 := float32(v496 * v496)
-					v514 := v512 + v513
-					v515 := float32(1)
-					if v514 > float32(1) {
-						v515 = v514
-					}
-					v516 := float32(v174 / v515)
-					v517 := float32(v324 * v516)
-					v518 := float32(v410 * v516)
-					v519 := float32(v496 * v516)
-					v520 := float32(v323 * v517)
-					v521 := float32(v409 * v518)
-					v522 := v520 + v521
-					v523 := float32(v495 * v519)
-					v524 := v522 + v523
-					v525 := int32(math.Float32bits(v524))
-					v526 := v525 ^ int32(-2147483648)
-					v527 := math.Float32frombits(uint32(v526))
-					v182 = v517
-					v184 = v518
-					v186 = v519
-					v190 = v527
 				}
 			}
 		}
-		v535 := v168 & int32(65535)
-		v536 := int32(uint32(v168) >> 16)
-		v537 := v167 == float32(2)
-		v538 := min(v535, v536)
-		v539 := max(v535, v536)
-		v540 := v539
-		if v537 {
-			v540 = v538
+		v628 := v223 & int32(65535)
+		v629 := int32(uint32(v223) >> 16)
+		v630 := v222 == float32(2)
+		v631 := v628 == v629
+		v632 := v630 || v631
+		v633 := min(v628, v629)
+		v634 := max(v628, v629)
+		v635 := v634
+		if v632 {
+			v635 = v633
 		}
-		v541 := max(v535, v536)
-		v542 := min(v535, v536)
-		v543 := v542
-		if v537 {
-			v543 = v541
+		v636 := max(v628, v629)
+		v637 := min(v628, v629)
+		v638 := v637
+		if v632 {
+			v638 = v636
 		}
-		v544 := int32(uint32(v543) << 16)
-		v545 := v544 | v540
-		b.out[0][lane] = v545
-		v547 := int32(uint32(v540) >> 11)
-		v548 := v547 & int32(31)
-		v549 := float32(v548)
-		v550 := float32(v549 * float32(8.25))
-		v551 := v550 - float32(0.49)
-		v552 := v551 + float32(1.2582912e+07)
-		v553 := v552 - float32(1.2582912e+07)
-		v554 := int32(uint32(v540) >> 5)
-		v555 := v554 & int32(63)
-		v556 := float32(v555)
-		v557 := float32(v556 * float32(4.0625))
-		v558 := v557 - float32(0.49)
-		v559 := v558 + float32(1.2582912e+07)
-		v560 := v559 - float32(1.2582912e+07)
-		v561 := int32(uint32(v540) >> 0)
-		v562 := v561 & int32(31)
-		v563 := float32(v562)
-		v564 := float32(v563 * float32(8.25))
-		v565 := v564 - float32(0.49)
-		v566 := v565 + float32(1.2582912e+07)
-		v567 := v566 - float32(1.2582912e+07)
-		v568 := int32(uint32(v543) >> 11)
-		v569 := v568 & int32(31)
-		v570 := float32(v569)
-		v571 := float32(v570 * float32(8.25))
-		v572 := v571 - float32(0.49)
-		v573 := v572 + float32(1.2582912e+07)
-		v574 := v573 - float32(1.2582912e+07)
-		v575 := v574 - v553
-		v576 := int32(uint32(v543) >> 5)
-		v577 := v576 & int32(63)
-		v578 := float32(v577)
-		v579 := float32(v578 * float32(4.0625))
-		v580 := v579 - float32(0.49)
-		v581 := v580 + float32(1.2582912e+07)
-		v582 := v581 - float32(1.2582912e+07)
-		v583 := v582 - v560
-		v584 := int32(uint32(v543) >> 0)
-		v585 := v584 & int32(31)
-		v586 := float32(v585)
-		v587 := float32(v586 * float32(8.25))
-		v588 := v587 - float32(0.49)
-		v589 := v588 + float32(1.2582912e+07)
-		v590 := v589 - float32(1.2582912e+07)
-		v591 := v590 - v567
-		v592 := v553 - v36
-		v593 := v560 - v37
-		v594 := v567 - v38
-		v595 := float32(v575 * v575)
-		v596 := float32(v583 * v583)
-		v597 := v595 + v596
-		v598 := float32(v591 * v591)
-		v599 := v597 + v598
-		v600 := float32(1)
-		if v599 > float32(1) {
-			v600 = v599
+		v639 := int32(uint32(v638) << 16)
+		v640 := v639 | v635
+		v641 := int32(3)
+		if v632 {
+			v641 = int32(2)
 		}
-		v601 := float32(v167 / v600)
-		v602 := float32(v575 * v601)
-		v603 := float32(v583 * v601)
-		v604 := float32(v591 * v601)
-		v605 := float32(v592 * v602)
-		v606 := float32(v593 * v603)
-		v607 := v605 + v606
-		v608 := float32(v594 * v604)
-		v609 := v607 + v608
-		v610 := int32(math.Float32bits(v609))
-		v611 := v610 ^ int32(-2147483648)
-		v612 := math.Float32frombits(uint32(v611))
-		v613 := int32(120)
-		if v537 {
-			v613 = int32(24)
+		b.out[0][lane] = v640
+		v643 := float32(v641)
+		v644 := int32(uint32(v640) >> 11)
+		v645 := v644 & int32(31)
+		v646 := float32(v645)
+		v647 := int32(uint32(v640) >> 5)
+		v648 := v647 & int32(63)
+		v649 := float32(v648)
+		v650 := int32(uint32(v640) >> 0)
+		v651 := v650 & int32(31)
+		v652 := float32(v651)
+		v653 := float32(v646 * float32(8.25))
+		v654 := float32(v649 * float32(4.0625))
+		v655 := float32(v652 * float32(8.25))
+		v656 := float32(math.Floor(float64(v653)))
+		v657 := float32(math.Floor(float64(v654)))
+		v658 := float32(math.Floor(float64(v655)))
+		v659 := int32(uint32(v640) >> 16)
+		v660 := int32(uint32(v659) >> 11)
+		v661 := v660 & int32(31)
+		v662 := float32(v661)
+		v663 := int32(uint32(v659) >> 5)
+		v664 := v663 & int32(63)
+		v665 := float32(v664)
+		v666 := int32(uint32(v659) >> 0)
+		v667 := v666 & int32(31)
+		v668 := float32(v667)
+		v669 := float32(v662 * float32(8.25))
+		v670 := float32(v665 * float32(4.0625))
+		v671 := float32(v668 * float32(8.25))
+		v672 := float32(math.Floor(float64(v669)))
+		v673 := float32(math.Floor(float64(v670)))
+		v674 := float32(math.Floor(float64(v671)))
+		v675 := v672 - v656
+		v676 := v673 - v657
+		v677 := v674 - v658
+		v678 := float32(v675 * v675)
+		v679 := float32(v676 * v676)
+		v680 := float32(v677 * v677)
+		v681 := v678 + v679
+		v682 := v681 + v680
+		v683 := float32(1)
+		if v682 > float32(1) {
+			v683 = v682
 		}
-		v614 := int32(0)
-		for v615 := range int(16) {
-			v616 := b.values[v615][0][lane]
-			v617 := b.values[v615][1][lane]
-			v618 := b.values[v615][2][lane]
-			v619 := float32(v616 * v602)
-			v620 := float32(v617 * v603)
-			v621 := v619 + v620
-			v622 := float32(v618 * v604)
-			v623 := v621 + v622
-			v624 := v623 + v612
-			v625 := float32(0)
-			if v624 > float32(0) {
-				v625 = v624
+		v684 := float32(v643 / v683)
+		v685 := float32(v675 * v684)
+		v686 := float32(v676 * v684)
+		v687 := float32(v677 * v684)
+		v688 := float32(v675 * float32(0.5))
+		v689 := float32(v676 * float32(0.5))
+		v690 := float32(v677 * float32(0.5))
+		v691 := v656 + v688
+		v692 := v657 + v689
+		v693 := v658 + v690
+		v694 := float32(v643 * float32(0.5))
+		v695 := v694 + float32(0.5)
+		v696 := float32(v685 * float32(16384))
+		v697 := float32(v686 * float32(16384))
+		v698 := float32(v687 * float32(16384))
+		v699 := float32(math.RoundToEven(float64(v696)))
+		v700 := float32(math.RoundToEven(float64(v697)))
+		v701 := float32(math.RoundToEven(float64(v698)))
+		v702 := int32(math.MinInt32)
+		if math.Abs(float64(v699)) < 1<<31 {
+			v702 = int32(v699)
+		}
+		v703 := v702 & int32(65535)
+		v704 := int32(math.MinInt32)
+		if math.Abs(float64(v701)) < 1<<31 {
+			v704 = int32(v701)
+		}
+		v705 := int32(uint32(v704) << 16)
+		v706 := v703 | v705
+		v707 := int32(math.MinInt32)
+		if math.Abs(float64(v700)) < 1<<31 {
+			v707 = int32(v700)
+		}
+		v708 := v707 & int32(65535)
+		v709 := float32(v695 * float32(16384))
+		v710 := float32(v699 * v691)
+		v711 := float32(v700 * v692)
+		v712 := float32(v701 * v693)
+		v713 := v710 + v711
+		v714 := v713 + v712
+		v715 := v709 - v714
+		v716 := int32(math.MinInt32)
+		if math.Abs(float64(v715)) < 1<<31 {
+			v716 = int32(math.RoundToEven(float64(v715)))
+		}
+		v717 := int32(120)
+		if v632 {
+			v717 = int32(24)
+		}
+		v718 := int32(0)
+		for v719 := range int(16) {
+			v720 := b.redBlue[v719][lane]
+			v721 := b.green[v719][lane]
+			v722 := int32(int16(v720))*int32(int16(v706)) + (v720>>16)*(v706>>16)
+			v723 := int32(int16(v721))*int32(int16(v708)) + (v721>>16)*(v708>>16)
+			v724 := v722 + v723
+			v725 := v724 + v716
+			v726 := (v725 >> 14)
+			v727 := max(v726, int32(0))
+			v728 := min(v727, v641)
+			v729 := v728 + v728
+			v730 := int32(uint32(v717) >> uint32(v729))
+			v731 := b.words[v719][lane]
+			v732 := v731 > int32(-1)
+			v733 := int32(0)
+			if v732 {
+				v733 = -1
 			}
-			v626 := v167
-			if v625 < v167 {
-				v626 = v625
-			}
-			v627 := v626 + float32(0.5)
-			v628 := int32(math.MinInt32)
-			if math.Abs(float64(v627)) < 1<<31 {
-				v628 = int32(v627)
-			}
-			v629 := v628 + v628
-			v630 := int32(uint32(v613) >> uint32(v629))
-			v631 := b.words[v615][lane]
-			v632 := v631 > int32(-1)
-			v633 := int32(0)
-			if v632 {
-				v633 = -1
-			}
-			v634 := v630 | v633
-			v635 := int32(uint32(v614) >> 2)
-			v636 := int32(uint32(v634) << 30)
-			v637 := v635 | v636
-			v614 = v637
+			v734 := v730 | v733
+			v735 := int32(uint32(v718) >> 2)
+			v736 := int32(uint32(v734) << 30)
+			v737 := v735 | v736
+			v718 = v737
 		}
-		b.out[1][lane] = v614
+		b.out[1][lane] = v718
 	}
 }
 
@@ -1798,7 +2011,7 @@ func fitChannelGo(b *batch, shift int, eight, six []channelStart) {
 			v6 := int32(uint32(v5) >> uint32(v3))
 			v7 := v6 & int32(255)
 			v8 := float32(v7)
-			b.values[v4][0][lane] = v8
+			b.values[v4][lane] = v8
 			v10 := v8
 			if v0 < v8 {
 				v10 = v0
@@ -1828,488 +2041,474 @@ func fitChannelGo(b *batch, shift int, eight, six []channelStart) {
 		if v19 < float32(248) {
 			v20 = v19
 		}
-		v21 := v20 + float32(1.2582912e+07)
-		v22 := v21 - float32(1.2582912e+07)
-		v23 := v22 + float32(7)
-		v24 := v23
-		if v18 > v23 {
-			v24 = v18
+		v21 := float32(math.RoundToEven(float64(v20)))
+		v22 := v21 + float32(7)
+		v23 := v22
+		if v18 > v22 {
+			v23 = v18
 		}
-		v25 := float32(255)
-		if v24 < float32(255) {
-			v25 = v24
+		v24 := float32(255)
+		if v23 < float32(255) {
+			v24 = v23
 		}
-		v26 := v25 + float32(1.2582912e+07)
-		v27 := v26 - float32(1.2582912e+07)
-		v28 := v22
-		v29 := v27
-		v30 := float32(7)
-		v31 := v1 - v0
-		v32 := v31 > float32(7)
-		var v33 float32
-		if v32 {
-			v33 = float32(1e+30)
+		v25 := float32(math.RoundToEven(float64(v24)))
+		v26 := v21
+		v27 := v25
+		v28 := float32(7)
+		v29 := v1 - v0
+		v30 := v29 > float32(7)
+		var v31 float32
+		if v30 {
+			v31 = float32(1e+30)
 		}
+		v32 := v31
+		v33 := float32(255) - v1
 		v34 := v33
-		v35 := float32(255) - v1
-		v36 := v35
-		if v0 < v35 {
-			v36 = v0
+		if v0 < v33 {
+			v34 = v0
 		}
-		v37 := len(eight)
-		for v38 := range v37 {
-			v39 := v34 > float32(0)
-			v40 := float32(eight[v38].within)
-			v41 := v36 <= v40
-			v42 := v39 && v41
-			if v42 {
-				v44 := v1 - v0
-				v45 := float32(v44 * float32(0.14285715))
-				v46 := float32(eight[v38].low)
-				v47 := float32(v46 * v45)
-				v48 := v0 - v47
-				v49 := v48
-				v50 := float32(eight[v38].high)
-				v51 := float32(v50 * v45)
-				v52 := v1 + v51
-				v53 := v52
-				v54 := int(eight[v38].rounds)
-				for range v54 {
-					v56 := v0 == float32(0)
-					v57 := v49
+		v35 := len(eight)
+		for v36 := range v35 {
+			v37 := v32 > float32(0)
+			v38 := float32(eight[v36].within)
+			v39 := v34 <= v38
+			v40 := v37 && v39
+			if v40 {
+				v42 := v1 - v0
+				v43 := float32(v42 * float32(0.14285715))
+				v44 := float32(eight[v36].low)
+				v45 := float32(v44 * v43)
+				v46 := v0 - v45
+				v47 := v46
+				v48 := float32(eight[v36].high)
+				v49 := float32(v48 * v43)
+				v50 := v1 + v49
+				v51 := v50
+				v52 := int(eight[v36].rounds)
+				for range v52 {
+					v54 := v0 == float32(0)
+					v55 := v47
+					if v54 {
+						v55 = float32(0)
+					}
+					v56 := v1 == float32(255)
+					v57 := v51
 					if v56 {
-						v57 = float32(0)
+						v57 = float32(255)
 					}
-					v58 := v1 == float32(255)
-					v59 := v53
-					if v58 {
-						v59 = float32(255)
+					v58 := float32(0)
+					if v55 > float32(0) {
+						v58 = v55
 					}
-					v60 := float32(0)
-					if v57 > float32(0) {
-						v60 = v57
+					v59 := float32(248)
+					if v58 < float32(248) {
+						v59 = v58
 					}
-					v61 := float32(248)
-					if v60 < float32(248) {
-						v61 = v60
+					v60 := float32(math.RoundToEven(float64(v59)))
+					v61 := v60 + float32(7)
+					v62 := v61
+					if v57 > v61 {
+						v62 = v57
 					}
-					v62 := v61 + float32(1.2582912e+07)
-					v63 := v62 - float32(1.2582912e+07)
-					v64 := v63 + float32(7)
-					v65 := v64
-					if v59 > v64 {
-						v65 = v59
+					v63 := float32(255)
+					if v62 < float32(255) {
+						v63 = v62
 					}
-					v66 := float32(255)
-					if v65 < float32(255) {
-						v66 = v65
-					}
-					v67 := v66 + float32(1.2582912e+07)
-					v68 := v67 - float32(1.2582912e+07)
-					v69 := v68 - v63
-					v70 := v63 - float32(0.45)
-					v71 := v63 - float32(0.4)
-					v72 := float32(v69 / float32(7))
-					v73 := float32(float32(7) / v69)
+					v64 := float32(math.RoundToEven(float64(v63)))
+					v65 := v64 - v60
+					v66 := v60 - float32(0.45)
+					v67 := v60 - float32(0.4)
+					v68 := float32(v65 / float32(7))
+					v69 := float32(float32(7) / v65)
+					v70 := float32(0)
+					v71 := float32(0)
+					v72 := float32(0)
+					v73 := float32(0)
 					v74 := float32(0)
-					v75 := float32(0)
-					v76 := float32(0)
-					v77 := float32(0)
-					v78 := float32(0)
-					for v79 := range int(16) {
-						v80 := b.values[v79][0][lane]
-						v81 := v80 - v71
-						v82 := float32(v81 * v73)
-						v83 := float32(0)
-						if v82 > float32(0) {
-							v83 = v82
+					for v75 := range int(16) {
+						v76 := b.values[v75][lane]
+						v77 := v76 - v67
+						v78 := float32(v77 * v69)
+						v79 := float32(0)
+						if v78 > float32(0) {
+							v79 = v78
 						}
-						v84 := float32(7)
-						if v83 < float32(7) {
-							v84 = v83
+						v80 := float32(7)
+						if v79 < float32(7) {
+							v80 = v79
 						}
-						v85 := v84 + float32(1.2582912e+07)
-						v86 := v85 - float32(1.2582912e+07)
-						v87 := float32(v86 * v72)
-						v88 := v87 + v70
-						v89 := v88 + float32(1.2582912e+07)
-						v90 := v89 - float32(1.2582912e+07)
-						v91 := v90 - v80
-						v92 := float32(v91 * v91)
-						v93 := v74 + v92
-						v74 = v93
-						v95 := v75 + v86
-						v75 = v95
-						v97 := float32(v86 * v86)
-						v98 := v76 + v97
-						v76 = v98
-						v100 := v77 + v80
-						v77 = v100
-						v102 := float32(v86 * v80)
-						v103 := v78 + v102
-						v78 = v103
+						v81 := float32(math.RoundToEven(float64(v80)))
+						v82 := float32(v81 * v68)
+						v83 := v82 + v66
+						v84 := float32(math.RoundToEven(float64(v83)))
+						v85 := v84 - v76
+						v86 := float32(v85 * v85)
+						v87 := v70 + v86
+						v70 = v87
+						v89 := v71 + v81
+						v71 = v89
+						v91 := float32(v81 * v81)
+						v92 := v72 + v91
+						v72 = v92
+						v94 := v73 + v76
+						v73 = v94
+						v96 := float32(v81 * v76)
+						v97 := v74 + v96
+						v74 = v97
 					}
-					v106 := v74 < v34
-					v107 := v34
-					if v106 {
-						v107 = v74
+					v100 := v70 < v32
+					v101 := v32
+					if v100 {
+						v101 = v70
 					}
-					v34 = v107
-					v109 := v28
-					if v106 {
-						v109 = v63
+					v32 = v101
+					v103 := v26
+					if v100 {
+						v103 = v60
 					}
-					v28 = v109
-					v111 := v29
-					if v106 {
-						v111 = v68
+					v26 = v103
+					v105 := v27
+					if v100 {
+						v105 = v64
 					}
-					v29 = v111
-					v113 := v30
-					if v106 {
-						v113 = float32(7)
+					v27 = v105
+					v107 := v28
+					if v100 {
+						v107 = float32(7)
 					}
-					v30 = v113
-					v115 := float32(float32(16) * v78)
-					v116 := float32(v75 * v77)
-					v117 := v115 - v116
-					v118 := float32(float32(16) * v76)
-					v119 := float32(v75 * v75)
-					v120 := v118 - v119
-					v121 := float32(1)
-					if v120 > float32(1) {
-						v121 = v120
+					v28 = v107
+					v109 := float32(float32(16) * v74)
+					v110 := float32(v71 * v73)
+					v111 := v109 - v110
+					v112 := float32(float32(16) * v72)
+					v113 := float32(v71 * v71)
+					v114 := v112 - v113
+					v115 := float32(1)
+					if v114 > float32(1) {
+						v115 = v114
 					}
-					v122 := float32(v117 / v121)
-					v123 := float32(v122 * v75)
-					v124 := v77 - v123
-					v125b := float32(1)
-					v125a := float32(16)
-					v125 := v125b
-					if v125a > v125b {
-						v125 = v125a
+					v116 := float32(v111 / v115)
+					v117 := float32(v116 * v71)
+					v118 := v73 - v117
+					v119b := float32(1)
+					v119a := float32(16)
+					v119 := v119b
+					if v119a > v119b {
+						v119 = v119a
 					}
-					v126 := float32(v124 / v125)
-					v127 := v126 + float32(0.2)
-					v49 = v127
-					v129 := float32(v122 * float32(7))
-					v130 := v129 + v127
-					v53 = v130
+					v120 := float32(v118 / v119)
+					v121 := v120 + float32(0.2)
+					v47 = v121
+					v123 := float32(v116 * float32(7))
+					v124 := v123 + v121
+					v51 = v124
 				}
 			}
 		}
-		v135 := len(six)
-		for v136 := range v135 {
-			v137 := v34 > float32(0)
-			v138 := float32(six[v136].within)
-			v139 := v36 <= v138
-			v140 := v137 && v139
-			if v140 {
-				v142 := float32(255)
-				v143 := float32(0)
-				v144 := v1 - v0
-				v145 := float32(v144 * float32(0.03125))
-				v146 := float32(255) - v145
-				for v147 := range int(16) {
-					v148 := b.values[v147][0][lane]
-					v149 := v148 > v145
-					v150 := v148 < v146
-					v151 := v149 && v150
-					v152 := float32(255)
-					if v151 {
-						v152 = v148
+		v129 := len(six)
+		for v130 := range v129 {
+			v131 := v32 > float32(0)
+			v132 := float32(six[v130].within)
+			v133 := v34 <= v132
+			v134 := v131 && v133
+			if v134 {
+				v136 := float32(255)
+				v137 := float32(0)
+				v138 := v1 - v0
+				v139 := float32(v138 * float32(0.03125))
+				v140 := float32(255) - v139
+				for v141 := range int(16) {
+					v142 := b.values[v141][lane]
+					v143 := v142 > v139
+					v144 := v142 < v140
+					v145 := v143 && v144
+					v146 := float32(255)
+					if v145 {
+						v146 = v142
 					}
-					v153 := v152
-					if v142 < v152 {
-						v153 = v142
+					v147 := v146
+					if v136 < v146 {
+						v147 = v136
 					}
-					v142 = v153
-					var v155 float32
-					if v151 {
-						v155 = v148
+					v136 = v147
+					var v149 float32
+					if v145 {
+						v149 = v142
 					}
-					v156 := v155
-					if v143 > v155 {
-						v156 = v143
+					v150 := v149
+					if v137 > v149 {
+						v150 = v137
 					}
-					v143 = v156
+					v137 = v150
 				}
-				v159 := v143 - v142
-				v160 := float32(v159 * float32(0.2))
-				v161 := float32(six[v136].low)
-				v162 := float32(v161 * v160)
-				v163 := v142 - v162
-				v164 := v163
-				v165 := float32(six[v136].high)
-				v166 := float32(v165 * v160)
-				v167 := v143 + v166
-				v168 := v167
-				v169 := int(six[v136].rounds)
-				for range v169 {
-					v171 := float32(0)
-					if v164 > float32(0) {
-						v171 = v164
+				v153 := v137 - v136
+				v154 := float32(v153 * float32(0.2))
+				v155 := float32(six[v130].low)
+				v156 := float32(v155 * v154)
+				v157 := v136 - v156
+				v158 := v157
+				v159 := float32(six[v130].high)
+				v160 := float32(v159 * v154)
+				v161 := v137 + v160
+				v162 := v161
+				v163 := int(six[v130].rounds)
+				for range v163 {
+					v165 := float32(0)
+					if v158 > float32(0) {
+						v165 = v158
 					}
-					v172 := float32(250)
-					if v171 < float32(250) {
-						v172 = v171
+					v166 := float32(250)
+					if v165 < float32(250) {
+						v166 = v165
 					}
-					v173 := v172 + float32(1.2582912e+07)
-					v174 := v173 - float32(1.2582912e+07)
-					v175 := v174 + float32(5)
-					v176 := v175
-					if v168 > v175 {
-						v176 = v168
+					v167 := float32(math.RoundToEven(float64(v166)))
+					v168 := v167 + float32(5)
+					v169 := v168
+					if v162 > v168 {
+						v169 = v162
 					}
-					v177 := float32(255)
-					if v176 < float32(255) {
-						v177 = v176
+					v170 := float32(255)
+					if v169 < float32(255) {
+						v170 = v169
 					}
-					v178 := v177 + float32(1.2582912e+07)
-					v179 := v178 - float32(1.2582912e+07)
-					v180 := v179 - v174
-					v181 := v174 - float32(0.45)
-					v182 := v174 - float32(0.4)
-					v183 := float32(v180 / float32(5))
-					v184 := float32(float32(5) / v180)
-					v185 := float32(0)
-					v186 := float32(0)
-					v187 := float32(0)
-					v188 := float32(0)
-					v189 := float32(0)
-					v190 := float32(0)
-					for v191 := range int(16) {
-						v192 := b.values[v191][0][lane]
-						v193 := v192 - v182
-						v194 := float32(v193 * v184)
-						v195 := float32(0)
-						if v194 > float32(0) {
-							v195 = v194
+					v171 := float32(math.RoundToEven(float64(v170)))
+					v172 := v171 - v167
+					v173 := v167 - float32(0.45)
+					v174 := v167 - float32(0.4)
+					v175 := float32(v172 / float32(5))
+					v176 := float32(float32(5) / v172)
+					v177 := float32(0)
+					v178 := float32(0)
+					v179 := float32(0)
+					v180 := float32(0)
+					v181 := float32(0)
+					v182 := float32(0)
+					for v183 := range int(16) {
+						v184 := b.values[v183][lane]
+						v185 := v184 - v174
+						v186 := float32(v185 * v176)
+						v187 := float32(0)
+						if v186 > float32(0) {
+							v187 = v186
 						}
-						v196 := float32(5)
-						if v195 < float32(5) {
-							v196 = v195
+						v188 := float32(5)
+						if v187 < float32(5) {
+							v188 = v187
 						}
-						v197 := v196 + float32(1.2582912e+07)
-						v198 := v197 - float32(1.2582912e+07)
-						v199 := float32(v198 * v183)
-						v200 := v199 + v181
-						v201 := v200 + float32(1.2582912e+07)
-						v202 := v201 - float32(1.2582912e+07)
-						v203 := v202 - v192
-						v204 := float32(v203 * v203)
-						v205 := float32(255) - v192
-						v206 := v205
-						if v192 < v205 {
-							v206 = v192
+						v189 := float32(math.RoundToEven(float64(v188)))
+						v190 := float32(v189 * v175)
+						v191 := v190 + v173
+						v192 := float32(math.RoundToEven(float64(v191)))
+						v193 := v192 - v184
+						v194 := float32(v193 * v193)
+						v195 := float32(255) - v184
+						v196 := v195
+						if v184 < v195 {
+							v196 = v184
 						}
-						v207 := float32(v206 * v206)
-						v208 := v204 < v207
-						var v209 float32
-						if v208 {
-							v209 = v198
+						v197 := float32(v196 * v196)
+						v198 := v194 < v197
+						var v199 float32
+						if v198 {
+							v199 = v189
 						}
-						var v210 float32
-						if v208 {
-							v210 = v192
+						var v200 float32
+						if v198 {
+							v200 = v184
 						}
-						v211 := v207
-						if v204 < v207 {
-							v211 = v204
+						v201 := v197
+						if v194 < v197 {
+							v201 = v194
 						}
-						var v212 float32
-						if v208 {
-							v212 = float32(1)
+						var v202 float32
+						if v198 {
+							v202 = float32(1)
 						}
-						v213 := v186 + v212
-						v186 = v213
-						v215 := v185 + v211
-						v185 = v215
-						v217 := v187 + v209
-						v187 = v217
-						v219 := float32(v209 * v209)
-						v220 := v188 + v219
-						v188 = v220
-						v222 := v189 + v210
-						v189 = v222
-						v224 := float32(v209 * v210)
-						v225 := v190 + v224
-						v190 = v225
+						v203 := v178 + v202
+						v178 = v203
+						v205 := v177 + v201
+						v177 = v205
+						v207 := v179 + v199
+						v179 = v207
+						v209 := float32(v199 * v199)
+						v210 := v180 + v209
+						v180 = v210
+						v212 := v181 + v200
+						v181 = v212
+						v214 := float32(v199 * v200)
+						v215 := v182 + v214
+						v182 = v215
 					}
-					v228 := v185 < v34
-					v229 := v34
-					if v228 {
-						v229 = v185
+					v218 := v177 < v32
+					v219 := v32
+					if v218 {
+						v219 = v177
 					}
-					v34 = v229
-					v231 := v28
-					if v228 {
-						v231 = v174
+					v32 = v219
+					v221 := v26
+					if v218 {
+						v221 = v167
 					}
-					v28 = v231
-					v233 := v29
-					if v228 {
-						v233 = v179
+					v26 = v221
+					v223 := v27
+					if v218 {
+						v223 = v171
 					}
-					v29 = v233
-					v235 := v30
-					if v228 {
-						v235 = float32(5)
+					v27 = v223
+					v225 := v28
+					if v218 {
+						v225 = float32(5)
 					}
-					v30 = v235
-					v237 := float32(v186 * v190)
-					v238 := float32(v187 * v189)
-					v239 := v237 - v238
-					v240 := float32(v186 * v188)
-					v241 := float32(v187 * v187)
-					v242 := v240 - v241
-					v243 := float32(1)
-					if v242 > float32(1) {
-						v243 = v242
+					v28 = v225
+					v227 := float32(v178 * v182)
+					v228 := float32(v179 * v181)
+					v229 := v227 - v228
+					v230 := float32(v178 * v180)
+					v231 := float32(v179 * v179)
+					v232 := v230 - v231
+					v233 := float32(1)
+					if v232 > float32(1) {
+						v233 = v232
 					}
-					v244 := float32(v239 / v243)
-					v245 := float32(v244 * v187)
-					v246 := v189 - v245
-					v247 := float32(1)
-					if v186 > float32(1) {
-						v247 = v186
+					v234 := float32(v229 / v233)
+					v235 := float32(v234 * v179)
+					v236 := v181 - v235
+					v237 := float32(1)
+					if v178 > float32(1) {
+						v237 = v178
 					}
-					v248 := float32(v246 / v247)
-					v249 := v248 + float32(0.2)
-					v164 = v249
-					v251 := float32(v244 * float32(5))
-					v252 := v251 + v249
-					v168 = v252
+					v238 := float32(v236 / v237)
+					v239 := v238 + float32(0.2)
+					v158 = v239
+					v241 := float32(v234 * float32(5))
+					v242 := v241 + v239
+					v162 = v242
 				}
 			}
 		}
-		v257 := v29 - v28
-		v258 := v28 - float32(0.45)
-		v259 := v28 - float32(0.4)
-		v260 := float32(v257 / v30)
-		v261 := float32(v30 / v257)
-		v262 := v30 == float32(5)
-		v263 := int32(36984433)
-		if v262 {
-			v263 = int32(1393440)
+		v247 := v27 - v26
+		v248 := v26 - float32(0.45)
+		v249 := v26 - float32(0.4)
+		v250 := float32(v247 / v28)
+		v251 := float32(v28 / v247)
+		v252 := v28 == float32(5)
+		v253 := int32(36984433)
+		if v252 {
+			v253 = int32(1393440)
 		}
-		v264 := int32(0)
-		for v265 := range int(8) {
-			v266 := v265 + int(0)
-			v267 := b.values[v266][0][lane]
-			v268 := v267 - v259
-			v269 := float32(v268 * v261)
-			v270 := float32(0)
-			if v269 > float32(0) {
-				v270 = v269
+		v254 := int32(0)
+		for v255 := range int(8) {
+			v256 := v255 + int(0)
+			v257 := b.values[v256][lane]
+			v258 := v257 - v249
+			v259 := float32(v258 * v251)
+			v260 := float32(0)
+			if v259 > float32(0) {
+				v260 = v259
 			}
-			v271 := v30
-			if v270 < v30 {
-				v271 = v270
+			v261 := v28
+			if v260 < v28 {
+				v261 = v260
 			}
-			v272 := v271 + float32(1.2582912e+07)
-			v273 := v272 - float32(1.2582912e+07)
-			v274 := float32(v273 * v260)
-			v275 := v274 + v258
-			v276 := v275 + float32(1.2582912e+07)
-			v277 := v276 - float32(1.2582912e+07)
-			v278 := v277 - v267
-			v279 := float32(v278 * v278)
-			v280 := int32(math.MinInt32)
-			if math.Abs(float64(v273)) < 1<<31 {
-				v280 = int32(v273)
+			v262 := float32(math.RoundToEven(float64(v261)))
+			v263 := float32(v262 * v250)
+			v264 := v263 + v248
+			v265 := float32(math.RoundToEven(float64(v264)))
+			v266 := v265 - v257
+			v267 := float32(v266 * v266)
+			v268 := int32(math.MinInt32)
+			if math.Abs(float64(v262)) < 1<<31 {
+				v268 = int32(v262)
 			}
-			v281 := int32(uint32(v280) << 2)
-			v282 := int32(uint32(v263) >> uint32(v281))
-			v283 := float32(255) - v267
-			v284 := v283
-			if v267 < v283 {
-				v284 = v267
+			v269 := int32(uint32(v268) << 2)
+			v270 := int32(uint32(v253) >> uint32(v269))
+			v271 := float32(255) - v257
+			v272 := v271
+			if v257 < v271 {
+				v272 = v257
 			}
-			v285 := float32(v284 * v284)
-			v286 := v285 <= v279
-			v287 := v262 && v286
-			v288 := v267 < float32(128)
-			v289 := int32(7)
-			if v288 {
-				v289 = int32(6)
+			v273 := float32(v272 * v272)
+			v274 := v273 <= v267
+			v275 := v252 && v274
+			v276 := v257 < float32(128)
+			v277 := int32(7)
+			if v276 {
+				v277 = int32(6)
 			}
-			v290 := v282
-			if v287 {
+			v278 := v270
+			if v275 {
+				v278 = v277
+			}
+			v279 := int32(uint32(v254) >> 3)
+			v280 := int32(uint32(v278) << 29)
+			v281 := v279 | v280
+			v254 = v281
+		}
+		v284 := int32(0)
+		for v285 := range int(8) {
+			v286 := v285 + int(8)
+			v287 := b.values[v286][lane]
+			v288 := v287 - v249
+			v289 := float32(v288 * v251)
+			v290 := float32(0)
+			if v289 > float32(0) {
 				v290 = v289
 			}
-			v291 := int32(uint32(v264) >> 3)
-			v292 := int32(uint32(v290) << 29)
-			v293 := v291 | v292
-			v264 = v293
+			v291 := v28
+			if v290 < v28 {
+				v291 = v290
+			}
+			v292 := float32(math.RoundToEven(float64(v291)))
+			v293 := float32(v292 * v250)
+			v294 := v293 + v248
+			v295 := float32(math.RoundToEven(float64(v294)))
+			v296 := v295 - v287
+			v297 := float32(v296 * v296)
+			v298 := int32(math.MinInt32)
+			if math.Abs(float64(v292)) < 1<<31 {
+				v298 = int32(v292)
+			}
+			v299 := int32(uint32(v298) << 2)
+			v300 := int32(uint32(v253) >> uint32(v299))
+			v301 := float32(255) - v287
+			v302 := v301
+			if v287 < v301 {
+				v302 = v287
+			}
+			v303 := float32(v302 * v302)
+			v304 := v303 <= v297
+			v305 := v252 && v304
+			v306 := v287 < float32(128)
+			v307 := int32(7)
+			if v306 {
+				v307 = int32(6)
+			}
+			v308 := v300
+			if v305 {
+				v308 = v307
+			}
+			v309 := int32(uint32(v284) >> 3)
+			v310 := int32(uint32(v308) << 29)
+			v311 := v309 | v310
+			v284 = v311
 		}
-		v296 := int32(0)
-		for v297 := range int(8) {
-			v298 := v297 + int(8)
-			v299 := b.values[v298][0][lane]
-			v300 := v299 - v259
-			v301 := float32(v300 * v261)
-			v302 := float32(0)
-			if v301 > float32(0) {
-				v302 = v301
-			}
-			v303 := v30
-			if v302 < v30 {
-				v303 = v302
-			}
-			v304 := v303 + float32(1.2582912e+07)
-			v305 := v304 - float32(1.2582912e+07)
-			v306 := float32(v305 * v260)
-			v307 := v306 + v258
-			v308 := v307 + float32(1.2582912e+07)
-			v309 := v308 - float32(1.2582912e+07)
-			v310 := v309 - v299
-			v311 := float32(v310 * v310)
-			v312 := int32(math.MinInt32)
-			if math.Abs(float64(v305)) < 1<<31 {
-				v312 = int32(v305)
-			}
-			v313 := int32(uint32(v312) << 2)
-			v314 := int32(uint32(v263) >> uint32(v313))
-			v315 := float32(255) - v299
-			v316 := v315
-			if v299 < v315 {
-				v316 = v299
-			}
-			v317 := float32(v316 * v316)
-			v318 := v317 <= v311
-			v319 := v262 && v318
-			v320 := v299 < float32(128)
-			v321 := int32(7)
-			if v320 {
-				v321 = int32(6)
-			}
-			v322 := v314
-			if v319 {
-				v322 = v321
-			}
-			v323 := int32(uint32(v296) >> 3)
-			v324 := int32(uint32(v322) << 29)
-			v325 := v323 | v324
-			v296 = v325
+		v314 := float32(v27 * float32(256))
+		v315 := v314 + v26
+		v316 := float32(v26 * float32(256))
+		v317 := v316 + v27
+		v318 := v317
+		if v252 {
+			v318 = v315
 		}
-		v328 := float32(v29 * float32(256))
-		v329 := v328 + v28
-		v330 := float32(v28 * float32(256))
-		v331 := v330 + v29
-		v332 := v331
-		if v262 {
-			v332 = v329
+		v319 := int32(math.MinInt32)
+		if math.Abs(float64(v318)) < 1<<31 {
+			v319 = int32(v318)
 		}
-		v333 := int32(math.MinInt32)
-		if math.Abs(float64(v332)) < 1<<31 {
-			v333 = int32(v332)
-		}
-		v334 := int32(uint32(v264) << 8)
-		v335 := v334 | v333
-		b.out[0][lane] = v335
-		v337 := int32(uint32(v264) >> 24)
-		v338 := v337 | v296
-		b.out[1][lane] = v338
+		v320 := int32(uint32(v254) << 8)
+		v321 := v320 | v319
+		b.out[0][lane] = v321
+		v323 := int32(uint32(v254) >> 24)
+		v324 := v323 | v284
+		b.out[1][lane] = v324
 	}
 }

@@ -6,401 +6,479 @@ DATA kernelsConstants<>+0(SB)/8, $0x0000000000000000
 DATA kernelsConstants<>+8(SB)/8, $0x0000000000000000
 DATA kernelsConstants<>+16(SB)/8, $0x0000000000000000
 DATA kernelsConstants<>+24(SB)/8, $0x0000000000000000
-DATA kernelsConstants<>+32(SB)/8, $0x000000ff000000ff
-DATA kernelsConstants<>+40(SB)/8, $0x000000ff000000ff
-DATA kernelsConstants<>+48(SB)/8, $0x000000ff000000ff
-DATA kernelsConstants<>+56(SB)/8, $0x000000ff000000ff
-DATA kernelsConstants<>+64(SB)/8, $0x4180000041800000
-DATA kernelsConstants<>+72(SB)/8, $0x4180000041800000
-DATA kernelsConstants<>+80(SB)/8, $0x4180000041800000
-DATA kernelsConstants<>+88(SB)/8, $0x4180000041800000
-DATA kernelsConstants<>+96(SB)/8, $0x3f8000003f800000
-DATA kernelsConstants<>+104(SB)/8, $0x3f8000003f800000
-DATA kernelsConstants<>+112(SB)/8, $0x3f8000003f800000
-DATA kernelsConstants<>+120(SB)/8, $0x3f8000003f800000
-DATA kernelsConstants<>+128(SB)/8, $0x3580000035800000
-DATA kernelsConstants<>+136(SB)/8, $0x3580000035800000
-DATA kernelsConstants<>+144(SB)/8, $0x3580000035800000
-DATA kernelsConstants<>+152(SB)/8, $0x3580000035800000
-DATA kernelsConstants<>+160(SB)/8, $0x0da242600da24260
-DATA kernelsConstants<>+168(SB)/8, $0x0da242600da24260
-DATA kernelsConstants<>+176(SB)/8, $0x0da242600da24260
-DATA kernelsConstants<>+184(SB)/8, $0x0da242600da24260
-DATA kernelsConstants<>+192(SB)/8, $0x38d1b71738d1b717
-DATA kernelsConstants<>+200(SB)/8, $0x38d1b71738d1b717
-DATA kernelsConstants<>+208(SB)/8, $0x38d1b71738d1b717
-DATA kernelsConstants<>+216(SB)/8, $0x38d1b71738d1b717
-DATA kernelsConstants<>+224(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+232(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+240(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+248(SB)/8, $0x7149f2ca7149f2ca
-DATA kernelsConstants<>+256(SB)/8, $0x4040000040400000
-DATA kernelsConstants<>+264(SB)/8, $0x4040000040400000
-DATA kernelsConstants<>+272(SB)/8, $0x4040000040400000
-DATA kernelsConstants<>+280(SB)/8, $0x4040000040400000
-DATA kernelsConstants<>+288(SB)/8, $0x41c0000041c00000
-DATA kernelsConstants<>+296(SB)/8, $0x41c0000041c00000
-DATA kernelsConstants<>+304(SB)/8, $0x41c0000041c00000
-DATA kernelsConstants<>+312(SB)/8, $0x41c0000041c00000
-DATA kernelsConstants<>+320(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+328(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+336(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+344(SB)/8, $0x3f0000003f000000
-DATA kernelsConstants<>+352(SB)/8, $0x0000001f0000001f
-DATA kernelsConstants<>+360(SB)/8, $0x0000001f0000001f
-DATA kernelsConstants<>+368(SB)/8, $0x0000001f0000001f
-DATA kernelsConstants<>+376(SB)/8, $0x0000001f0000001f
-DATA kernelsConstants<>+384(SB)/8, $0x4104000041040000
-DATA kernelsConstants<>+392(SB)/8, $0x4104000041040000
-DATA kernelsConstants<>+400(SB)/8, $0x4104000041040000
-DATA kernelsConstants<>+408(SB)/8, $0x4104000041040000
-DATA kernelsConstants<>+416(SB)/8, $0x3efae1483efae148
-DATA kernelsConstants<>+424(SB)/8, $0x3efae1483efae148
-DATA kernelsConstants<>+432(SB)/8, $0x3efae1483efae148
-DATA kernelsConstants<>+440(SB)/8, $0x3efae1483efae148
-DATA kernelsConstants<>+448(SB)/8, $0x4b4000004b400000
-DATA kernelsConstants<>+456(SB)/8, $0x4b4000004b400000
-DATA kernelsConstants<>+464(SB)/8, $0x4b4000004b400000
-DATA kernelsConstants<>+472(SB)/8, $0x4b4000004b400000
-DATA kernelsConstants<>+480(SB)/8, $0x4000000040000000
-DATA kernelsConstants<>+488(SB)/8, $0x4000000040000000
-DATA kernelsConstants<>+496(SB)/8, $0x4000000040000000
-DATA kernelsConstants<>+504(SB)/8, $0x4000000040000000
-DATA kernelsConstants<>+512(SB)/8, $0x3eaaaaab3eaaaaab
-DATA kernelsConstants<>+520(SB)/8, $0x3eaaaaab3eaaaaab
-DATA kernelsConstants<>+528(SB)/8, $0x3eaaaaab3eaaaaab
-DATA kernelsConstants<>+536(SB)/8, $0x3eaaaaab3eaaaaab
-DATA kernelsConstants<>+544(SB)/8, $0x0000003f0000003f
-DATA kernelsConstants<>+552(SB)/8, $0x0000003f0000003f
-DATA kernelsConstants<>+560(SB)/8, $0x0000003f0000003f
-DATA kernelsConstants<>+568(SB)/8, $0x0000003f0000003f
-DATA kernelsConstants<>+576(SB)/8, $0x4082000040820000
-DATA kernelsConstants<>+584(SB)/8, $0x4082000040820000
-DATA kernelsConstants<>+592(SB)/8, $0x4082000040820000
-DATA kernelsConstants<>+600(SB)/8, $0x4082000040820000
-DATA kernelsConstants<>+608(SB)/8, $0x3c23d70a3c23d70a
-DATA kernelsConstants<>+616(SB)/8, $0x3c23d70a3c23d70a
-DATA kernelsConstants<>+624(SB)/8, $0x3c23d70a3c23d70a
-DATA kernelsConstants<>+632(SB)/8, $0x3c23d70a3c23d70a
-DATA kernelsConstants<>+640(SB)/8, $0x437f0000437f0000
-DATA kernelsConstants<>+648(SB)/8, $0x437f0000437f0000
-DATA kernelsConstants<>+656(SB)/8, $0x437f0000437f0000
-DATA kernelsConstants<>+664(SB)/8, $0x437f0000437f0000
-DATA kernelsConstants<>+672(SB)/8, $0x3df8f8f93df8f8f9
-DATA kernelsConstants<>+680(SB)/8, $0x3df8f8f93df8f8f9
-DATA kernelsConstants<>+688(SB)/8, $0x3df8f8f93df8f8f9
-DATA kernelsConstants<>+696(SB)/8, $0x3df8f8f93df8f8f9
-DATA kernelsConstants<>+704(SB)/8, $0x41f0000041f00000
-DATA kernelsConstants<>+712(SB)/8, $0x41f0000041f00000
-DATA kernelsConstants<>+720(SB)/8, $0x41f0000041f00000
-DATA kernelsConstants<>+728(SB)/8, $0x41f0000041f00000
-DATA kernelsConstants<>+736(SB)/8, $0x41f8000041f80000
-DATA kernelsConstants<>+744(SB)/8, $0x41f8000041f80000
-DATA kernelsConstants<>+752(SB)/8, $0x41f8000041f80000
-DATA kernelsConstants<>+760(SB)/8, $0x41f8000041f80000
-DATA kernelsConstants<>+768(SB)/8, $0x4780000047800000
-DATA kernelsConstants<>+776(SB)/8, $0x4780000047800000
-DATA kernelsConstants<>+784(SB)/8, $0x4780000047800000
-DATA kernelsConstants<>+792(SB)/8, $0x4780000047800000
-DATA kernelsConstants<>+800(SB)/8, $0x3e7cfcfd3e7cfcfd
-DATA kernelsConstants<>+808(SB)/8, $0x3e7cfcfd3e7cfcfd
-DATA kernelsConstants<>+816(SB)/8, $0x3e7cfcfd3e7cfcfd
-DATA kernelsConstants<>+824(SB)/8, $0x3e7cfcfd3e7cfcfd
-DATA kernelsConstants<>+832(SB)/8, $0x4278000042780000
-DATA kernelsConstants<>+840(SB)/8, $0x4278000042780000
-DATA kernelsConstants<>+848(SB)/8, $0x4278000042780000
-DATA kernelsConstants<>+856(SB)/8, $0x4278000042780000
-DATA kernelsConstants<>+864(SB)/8, $0x427c0000427c0000
-DATA kernelsConstants<>+872(SB)/8, $0x427c0000427c0000
-DATA kernelsConstants<>+880(SB)/8, $0x427c0000427c0000
-DATA kernelsConstants<>+888(SB)/8, $0x427c0000427c0000
-DATA kernelsConstants<>+896(SB)/8, $0x8000000080000000
-DATA kernelsConstants<>+904(SB)/8, $0x8000000080000000
-DATA kernelsConstants<>+912(SB)/8, $0x8000000080000000
-DATA kernelsConstants<>+920(SB)/8, $0x8000000080000000
-DATA kernelsConstants<>+928(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+936(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+944(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+952(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+960(SB)/8, $0x0000001800000018
-DATA kernelsConstants<>+968(SB)/8, $0x0000001800000018
-DATA kernelsConstants<>+976(SB)/8, $0x0000001800000018
-DATA kernelsConstants<>+984(SB)/8, $0x0000001800000018
-DATA kernelsConstants<>+992(SB)/8, $0x0000007800000078
-DATA kernelsConstants<>+1000(SB)/8, $0x0000007800000078
-DATA kernelsConstants<>+1008(SB)/8, $0x0000007800000078
-DATA kernelsConstants<>+1016(SB)/8, $0x0000007800000078
-DATA kernelsConstants<>+1024(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+1032(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+1040(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+1048(SB)/8, $0xffffffffffffffff
-DATA kernelsConstants<>+1056(SB)/8, $0x4378000043780000
-DATA kernelsConstants<>+1064(SB)/8, $0x4378000043780000
-DATA kernelsConstants<>+1072(SB)/8, $0x4378000043780000
-DATA kernelsConstants<>+1080(SB)/8, $0x4378000043780000
-DATA kernelsConstants<>+1088(SB)/8, $0x40e0000040e00000
-DATA kernelsConstants<>+1096(SB)/8, $0x40e0000040e00000
-DATA kernelsConstants<>+1104(SB)/8, $0x40e0000040e00000
-DATA kernelsConstants<>+1112(SB)/8, $0x40e0000040e00000
-DATA kernelsConstants<>+1120(SB)/8, $0x3e1249253e124925
-DATA kernelsConstants<>+1128(SB)/8, $0x3e1249253e124925
-DATA kernelsConstants<>+1136(SB)/8, $0x3e1249253e124925
-DATA kernelsConstants<>+1144(SB)/8, $0x3e1249253e124925
-DATA kernelsConstants<>+1152(SB)/8, $0x3ee666663ee66666
-DATA kernelsConstants<>+1160(SB)/8, $0x3ee666663ee66666
-DATA kernelsConstants<>+1168(SB)/8, $0x3ee666663ee66666
-DATA kernelsConstants<>+1176(SB)/8, $0x3ee666663ee66666
-DATA kernelsConstants<>+1184(SB)/8, $0x3ecccccd3ecccccd
-DATA kernelsConstants<>+1192(SB)/8, $0x3ecccccd3ecccccd
-DATA kernelsConstants<>+1200(SB)/8, $0x3ecccccd3ecccccd
-DATA kernelsConstants<>+1208(SB)/8, $0x3ecccccd3ecccccd
-DATA kernelsConstants<>+1216(SB)/8, $0x3e4ccccd3e4ccccd
-DATA kernelsConstants<>+1224(SB)/8, $0x3e4ccccd3e4ccccd
-DATA kernelsConstants<>+1232(SB)/8, $0x3e4ccccd3e4ccccd
-DATA kernelsConstants<>+1240(SB)/8, $0x3e4ccccd3e4ccccd
-DATA kernelsConstants<>+1248(SB)/8, $0x3d0000003d000000
-DATA kernelsConstants<>+1256(SB)/8, $0x3d0000003d000000
-DATA kernelsConstants<>+1264(SB)/8, $0x3d0000003d000000
-DATA kernelsConstants<>+1272(SB)/8, $0x3d0000003d000000
-DATA kernelsConstants<>+1280(SB)/8, $0x437a0000437a0000
-DATA kernelsConstants<>+1288(SB)/8, $0x437a0000437a0000
-DATA kernelsConstants<>+1296(SB)/8, $0x437a0000437a0000
-DATA kernelsConstants<>+1304(SB)/8, $0x437a0000437a0000
-DATA kernelsConstants<>+1312(SB)/8, $0x40a0000040a00000
-DATA kernelsConstants<>+1320(SB)/8, $0x40a0000040a00000
-DATA kernelsConstants<>+1328(SB)/8, $0x40a0000040a00000
-DATA kernelsConstants<>+1336(SB)/8, $0x40a0000040a00000
-DATA kernelsConstants<>+1344(SB)/8, $0x0015432000154320
-DATA kernelsConstants<>+1352(SB)/8, $0x0015432000154320
-DATA kernelsConstants<>+1360(SB)/8, $0x0015432000154320
-DATA kernelsConstants<>+1368(SB)/8, $0x0015432000154320
-DATA kernelsConstants<>+1376(SB)/8, $0x0234567102345671
-DATA kernelsConstants<>+1384(SB)/8, $0x0234567102345671
-DATA kernelsConstants<>+1392(SB)/8, $0x0234567102345671
-DATA kernelsConstants<>+1400(SB)/8, $0x0234567102345671
-DATA kernelsConstants<>+1408(SB)/8, $0x4300000043000000
-DATA kernelsConstants<>+1416(SB)/8, $0x4300000043000000
-DATA kernelsConstants<>+1424(SB)/8, $0x4300000043000000
-DATA kernelsConstants<>+1432(SB)/8, $0x4300000043000000
-DATA kernelsConstants<>+1440(SB)/8, $0x0000000600000006
-DATA kernelsConstants<>+1448(SB)/8, $0x0000000600000006
-DATA kernelsConstants<>+1456(SB)/8, $0x0000000600000006
-DATA kernelsConstants<>+1464(SB)/8, $0x0000000600000006
-DATA kernelsConstants<>+1472(SB)/8, $0x0000000700000007
-DATA kernelsConstants<>+1480(SB)/8, $0x0000000700000007
-DATA kernelsConstants<>+1488(SB)/8, $0x0000000700000007
-DATA kernelsConstants<>+1496(SB)/8, $0x0000000700000007
-DATA kernelsConstants<>+1504(SB)/8, $0x4380000043800000
-DATA kernelsConstants<>+1512(SB)/8, $0x4380000043800000
-DATA kernelsConstants<>+1520(SB)/8, $0x4380000043800000
-DATA kernelsConstants<>+1528(SB)/8, $0x4380000043800000
-GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $1536
+DATA kernelsConstants<>+32(SB)/8, $0x00ff00ff00ff00ff
+DATA kernelsConstants<>+40(SB)/8, $0x00ff00ff00ff00ff
+DATA kernelsConstants<>+48(SB)/8, $0x00ff00ff00ff00ff
+DATA kernelsConstants<>+56(SB)/8, $0x00ff00ff00ff00ff
+DATA kernelsConstants<>+64(SB)/8, $0x000000ff000000ff
+DATA kernelsConstants<>+72(SB)/8, $0x000000ff000000ff
+DATA kernelsConstants<>+80(SB)/8, $0x000000ff000000ff
+DATA kernelsConstants<>+88(SB)/8, $0x000000ff000000ff
+DATA kernelsConstants<>+96(SB)/8, $0x0001000000010000
+DATA kernelsConstants<>+104(SB)/8, $0x0001000000010000
+DATA kernelsConstants<>+112(SB)/8, $0x0001000000010000
+DATA kernelsConstants<>+120(SB)/8, $0x0001000000010000
+DATA kernelsConstants<>+128(SB)/8, $0x00ff000000ff0000
+DATA kernelsConstants<>+136(SB)/8, $0x00ff000000ff0000
+DATA kernelsConstants<>+144(SB)/8, $0x00ff000000ff0000
+DATA kernelsConstants<>+152(SB)/8, $0x00ff000000ff0000
+DATA kernelsConstants<>+160(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+168(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+176(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+184(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+192(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+200(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+208(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+216(SB)/8, $0x3d8000003d800000
+DATA kernelsConstants<>+224(SB)/8, $0x4180000041800000
+DATA kernelsConstants<>+232(SB)/8, $0x4180000041800000
+DATA kernelsConstants<>+240(SB)/8, $0x4180000041800000
+DATA kernelsConstants<>+248(SB)/8, $0x4180000041800000
+DATA kernelsConstants<>+256(SB)/8, $0x2d8000002d800000
+DATA kernelsConstants<>+264(SB)/8, $0x2d8000002d800000
+DATA kernelsConstants<>+272(SB)/8, $0x2d8000002d800000
+DATA kernelsConstants<>+280(SB)/8, $0x2d8000002d800000
+DATA kernelsConstants<>+288(SB)/8, $0x0da242600da24260
+DATA kernelsConstants<>+296(SB)/8, $0x0da242600da24260
+DATA kernelsConstants<>+304(SB)/8, $0x0da242600da24260
+DATA kernelsConstants<>+312(SB)/8, $0x0da242600da24260
+DATA kernelsConstants<>+320(SB)/8, $0x3f8000003f800000
+DATA kernelsConstants<>+328(SB)/8, $0x3f8000003f800000
+DATA kernelsConstants<>+336(SB)/8, $0x3f8000003f800000
+DATA kernelsConstants<>+344(SB)/8, $0x3f8000003f800000
+DATA kernelsConstants<>+352(SB)/8, $0x4680000046800000
+DATA kernelsConstants<>+360(SB)/8, $0x4680000046800000
+DATA kernelsConstants<>+368(SB)/8, $0x4680000046800000
+DATA kernelsConstants<>+376(SB)/8, $0x4680000046800000
+DATA kernelsConstants<>+384(SB)/8, $0x3800000038000000
+DATA kernelsConstants<>+392(SB)/8, $0x3800000038000000
+DATA kernelsConstants<>+400(SB)/8, $0x3800000038000000
+DATA kernelsConstants<>+408(SB)/8, $0x3800000038000000
+DATA kernelsConstants<>+416(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+424(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+432(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+440(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+448(SB)/8, $0x3880000038800000
+DATA kernelsConstants<>+456(SB)/8, $0x3880000038800000
+DATA kernelsConstants<>+464(SB)/8, $0x3880000038800000
+DATA kernelsConstants<>+472(SB)/8, $0x3880000038800000
+DATA kernelsConstants<>+480(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+488(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+496(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+504(SB)/8, $0x7149f2ca7149f2ca
+DATA kernelsConstants<>+512(SB)/8, $0x4040000040400000
+DATA kernelsConstants<>+520(SB)/8, $0x4040000040400000
+DATA kernelsConstants<>+528(SB)/8, $0x4040000040400000
+DATA kernelsConstants<>+536(SB)/8, $0x4040000040400000
+DATA kernelsConstants<>+544(SB)/8, $0x4140000041400000
+DATA kernelsConstants<>+552(SB)/8, $0x4140000041400000
+DATA kernelsConstants<>+560(SB)/8, $0x4140000041400000
+DATA kernelsConstants<>+568(SB)/8, $0x4140000041400000
+DATA kernelsConstants<>+576(SB)/8, $0x0000001f0000001f
+DATA kernelsConstants<>+584(SB)/8, $0x0000001f0000001f
+DATA kernelsConstants<>+592(SB)/8, $0x0000001f0000001f
+DATA kernelsConstants<>+600(SB)/8, $0x0000001f0000001f
+DATA kernelsConstants<>+608(SB)/8, $0x0000003f0000003f
+DATA kernelsConstants<>+616(SB)/8, $0x0000003f0000003f
+DATA kernelsConstants<>+624(SB)/8, $0x0000003f0000003f
+DATA kernelsConstants<>+632(SB)/8, $0x0000003f0000003f
+DATA kernelsConstants<>+640(SB)/8, $0x4104000041040000
+DATA kernelsConstants<>+648(SB)/8, $0x4104000041040000
+DATA kernelsConstants<>+656(SB)/8, $0x4104000041040000
+DATA kernelsConstants<>+664(SB)/8, $0x4104000041040000
+DATA kernelsConstants<>+672(SB)/8, $0x4082000040820000
+DATA kernelsConstants<>+680(SB)/8, $0x4082000040820000
+DATA kernelsConstants<>+688(SB)/8, $0x4082000040820000
+DATA kernelsConstants<>+696(SB)/8, $0x4082000040820000
+DATA kernelsConstants<>+704(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+712(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+720(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+728(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+736(SB)/8, $0x3eaaaaab3eaaaaab
+DATA kernelsConstants<>+744(SB)/8, $0x3eaaaaab3eaaaaab
+DATA kernelsConstants<>+752(SB)/8, $0x3eaaaaab3eaaaaab
+DATA kernelsConstants<>+760(SB)/8, $0x3eaaaaab3eaaaaab
+DATA kernelsConstants<>+768(SB)/8, $0x3ff333333ff33333
+DATA kernelsConstants<>+776(SB)/8, $0x3ff333333ff33333
+DATA kernelsConstants<>+784(SB)/8, $0x3ff333333ff33333
+DATA kernelsConstants<>+792(SB)/8, $0x3ff333333ff33333
+DATA kernelsConstants<>+800(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+808(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+816(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+824(SB)/8, $0x3f0000003f000000
+DATA kernelsConstants<>+832(SB)/8, $0x3c23d70a3c23d70a
+DATA kernelsConstants<>+840(SB)/8, $0x3c23d70a3c23d70a
+DATA kernelsConstants<>+848(SB)/8, $0x3c23d70a3c23d70a
+DATA kernelsConstants<>+856(SB)/8, $0x3c23d70a3c23d70a
+DATA kernelsConstants<>+864(SB)/8, $0x437f0000437f0000
+DATA kernelsConstants<>+872(SB)/8, $0x437f0000437f0000
+DATA kernelsConstants<>+880(SB)/8, $0x437f0000437f0000
+DATA kernelsConstants<>+888(SB)/8, $0x437f0000437f0000
+DATA kernelsConstants<>+896(SB)/8, $0x3df8f8f93df8f8f9
+DATA kernelsConstants<>+904(SB)/8, $0x3df8f8f93df8f8f9
+DATA kernelsConstants<>+912(SB)/8, $0x3df8f8f93df8f8f9
+DATA kernelsConstants<>+920(SB)/8, $0x3df8f8f93df8f8f9
+DATA kernelsConstants<>+928(SB)/8, $0x3e7cfcfd3e7cfcfd
+DATA kernelsConstants<>+936(SB)/8, $0x3e7cfcfd3e7cfcfd
+DATA kernelsConstants<>+944(SB)/8, $0x3e7cfcfd3e7cfcfd
+DATA kernelsConstants<>+952(SB)/8, $0x3e7cfcfd3e7cfcfd
+DATA kernelsConstants<>+960(SB)/8, $0x41f0000041f00000
+DATA kernelsConstants<>+968(SB)/8, $0x41f0000041f00000
+DATA kernelsConstants<>+976(SB)/8, $0x41f0000041f00000
+DATA kernelsConstants<>+984(SB)/8, $0x41f0000041f00000
+DATA kernelsConstants<>+992(SB)/8, $0x4278000042780000
+DATA kernelsConstants<>+1000(SB)/8, $0x4278000042780000
+DATA kernelsConstants<>+1008(SB)/8, $0x4278000042780000
+DATA kernelsConstants<>+1016(SB)/8, $0x4278000042780000
+DATA kernelsConstants<>+1024(SB)/8, $0x41f8000041f80000
+DATA kernelsConstants<>+1032(SB)/8, $0x41f8000041f80000
+DATA kernelsConstants<>+1040(SB)/8, $0x41f8000041f80000
+DATA kernelsConstants<>+1048(SB)/8, $0x41f8000041f80000
+DATA kernelsConstants<>+1056(SB)/8, $0x427c0000427c0000
+DATA kernelsConstants<>+1064(SB)/8, $0x427c0000427c0000
+DATA kernelsConstants<>+1072(SB)/8, $0x427c0000427c0000
+DATA kernelsConstants<>+1080(SB)/8, $0x427c0000427c0000
+DATA kernelsConstants<>+1088(SB)/8, $0x4780000047800000
+DATA kernelsConstants<>+1096(SB)/8, $0x4780000047800000
+DATA kernelsConstants<>+1104(SB)/8, $0x4780000047800000
+DATA kernelsConstants<>+1112(SB)/8, $0x4780000047800000
+DATA kernelsConstants<>+1120(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+1128(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+1136(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+1144(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+1152(SB)/8, $0x0000000300000003
+DATA kernelsConstants<>+1160(SB)/8, $0x0000000300000003
+DATA kernelsConstants<>+1168(SB)/8, $0x0000000300000003
+DATA kernelsConstants<>+1176(SB)/8, $0x0000000300000003
+DATA kernelsConstants<>+1184(SB)/8, $0x0000001800000018
+DATA kernelsConstants<>+1192(SB)/8, $0x0000001800000018
+DATA kernelsConstants<>+1200(SB)/8, $0x0000001800000018
+DATA kernelsConstants<>+1208(SB)/8, $0x0000001800000018
+DATA kernelsConstants<>+1216(SB)/8, $0x0000007800000078
+DATA kernelsConstants<>+1224(SB)/8, $0x0000007800000078
+DATA kernelsConstants<>+1232(SB)/8, $0x0000007800000078
+DATA kernelsConstants<>+1240(SB)/8, $0x0000007800000078
+DATA kernelsConstants<>+1248(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+1256(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+1264(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+1272(SB)/8, $0xffffffffffffffff
+DATA kernelsConstants<>+1280(SB)/8, $0x4378000043780000
+DATA kernelsConstants<>+1288(SB)/8, $0x4378000043780000
+DATA kernelsConstants<>+1296(SB)/8, $0x4378000043780000
+DATA kernelsConstants<>+1304(SB)/8, $0x4378000043780000
+DATA kernelsConstants<>+1312(SB)/8, $0x40e0000040e00000
+DATA kernelsConstants<>+1320(SB)/8, $0x40e0000040e00000
+DATA kernelsConstants<>+1328(SB)/8, $0x40e0000040e00000
+DATA kernelsConstants<>+1336(SB)/8, $0x40e0000040e00000
+DATA kernelsConstants<>+1344(SB)/8, $0x3e1249253e124925
+DATA kernelsConstants<>+1352(SB)/8, $0x3e1249253e124925
+DATA kernelsConstants<>+1360(SB)/8, $0x3e1249253e124925
+DATA kernelsConstants<>+1368(SB)/8, $0x3e1249253e124925
+DATA kernelsConstants<>+1376(SB)/8, $0x3ee666663ee66666
+DATA kernelsConstants<>+1384(SB)/8, $0x3ee666663ee66666
+DATA kernelsConstants<>+1392(SB)/8, $0x3ee666663ee66666
+DATA kernelsConstants<>+1400(SB)/8, $0x3ee666663ee66666
+DATA kernelsConstants<>+1408(SB)/8, $0x3ecccccd3ecccccd
+DATA kernelsConstants<>+1416(SB)/8, $0x3ecccccd3ecccccd
+DATA kernelsConstants<>+1424(SB)/8, $0x3ecccccd3ecccccd
+DATA kernelsConstants<>+1432(SB)/8, $0x3ecccccd3ecccccd
+DATA kernelsConstants<>+1440(SB)/8, $0x3e4ccccd3e4ccccd
+DATA kernelsConstants<>+1448(SB)/8, $0x3e4ccccd3e4ccccd
+DATA kernelsConstants<>+1456(SB)/8, $0x3e4ccccd3e4ccccd
+DATA kernelsConstants<>+1464(SB)/8, $0x3e4ccccd3e4ccccd
+DATA kernelsConstants<>+1472(SB)/8, $0x3d0000003d000000
+DATA kernelsConstants<>+1480(SB)/8, $0x3d0000003d000000
+DATA kernelsConstants<>+1488(SB)/8, $0x3d0000003d000000
+DATA kernelsConstants<>+1496(SB)/8, $0x3d0000003d000000
+DATA kernelsConstants<>+1504(SB)/8, $0x437a0000437a0000
+DATA kernelsConstants<>+1512(SB)/8, $0x437a0000437a0000
+DATA kernelsConstants<>+1520(SB)/8, $0x437a0000437a0000
+DATA kernelsConstants<>+1528(SB)/8, $0x437a0000437a0000
+DATA kernelsConstants<>+1536(SB)/8, $0x40a0000040a00000
+DATA kernelsConstants<>+1544(SB)/8, $0x40a0000040a00000
+DATA kernelsConstants<>+1552(SB)/8, $0x40a0000040a00000
+DATA kernelsConstants<>+1560(SB)/8, $0x40a0000040a00000
+DATA kernelsConstants<>+1568(SB)/8, $0x0015432000154320
+DATA kernelsConstants<>+1576(SB)/8, $0x0015432000154320
+DATA kernelsConstants<>+1584(SB)/8, $0x0015432000154320
+DATA kernelsConstants<>+1592(SB)/8, $0x0015432000154320
+DATA kernelsConstants<>+1600(SB)/8, $0x0234567102345671
+DATA kernelsConstants<>+1608(SB)/8, $0x0234567102345671
+DATA kernelsConstants<>+1616(SB)/8, $0x0234567102345671
+DATA kernelsConstants<>+1624(SB)/8, $0x0234567102345671
+DATA kernelsConstants<>+1632(SB)/8, $0x4300000043000000
+DATA kernelsConstants<>+1640(SB)/8, $0x4300000043000000
+DATA kernelsConstants<>+1648(SB)/8, $0x4300000043000000
+DATA kernelsConstants<>+1656(SB)/8, $0x4300000043000000
+DATA kernelsConstants<>+1664(SB)/8, $0x0000000600000006
+DATA kernelsConstants<>+1672(SB)/8, $0x0000000600000006
+DATA kernelsConstants<>+1680(SB)/8, $0x0000000600000006
+DATA kernelsConstants<>+1688(SB)/8, $0x0000000600000006
+DATA kernelsConstants<>+1696(SB)/8, $0x0000000700000007
+DATA kernelsConstants<>+1704(SB)/8, $0x0000000700000007
+DATA kernelsConstants<>+1712(SB)/8, $0x0000000700000007
+DATA kernelsConstants<>+1720(SB)/8, $0x0000000700000007
+DATA kernelsConstants<>+1728(SB)/8, $0x4380000043800000
+DATA kernelsConstants<>+1736(SB)/8, $0x4380000043800000
+DATA kernelsConstants<>+1744(SB)/8, $0x4380000043800000
+DATA kernelsConstants<>+1752(SB)/8, $0x4380000043800000
+GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $1760
 
 // func fitColourAVX2(b *batch, starts []colourStart)
 // Requires: AVX, AVX2
-TEXT ·fitColourAVX2(SB), $992-32
+TEXT ·fitColourAVX2(SB), $1088-32
 	LEAQ    31(SP), AX
 	ANDQ    $-32, AX
-	VMOVUPS kernelsConstants<>+0(SB), Y4
-	VMOVUPS kernelsConstants<>+0(SB), Y5
-	VMOVUPS kernelsConstants<>+0(SB), Y6
-	XORL    CX, CX
-	CMPQ    CX, $+16
-	JGE     end3
-
-loop3:
-	MOVQ      b+0(FP), DX
-	IMUL3Q    $+32, CX, BX
-	ADDQ      BX, DX
-	VMOVUPS   (DX), Y1
-	VPSRLD    $0x00, Y1, Y0
-	VPAND     kernelsConstants<>+32(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y2
-	VPSRLD    $0x08, Y1, Y0
-	VPAND     kernelsConstants<>+32(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y3
-	VPSRLD    $0x10, Y1, Y0
-	VPAND     kernelsConstants<>+32(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	MOVQ      b+0(FP), DX
-	IMUL3Q    $+96, CX, BX
-	ADDQ      BX, DX
-	VMOVUPS   Y2, 576(DX)
-	VADDPS    Y2, Y4, Y4
-	VMOVUPS   Y3, 608(DX)
-	VADDPS    Y3, Y5, Y5
-	VMOVUPS   Y0, 640(DX)
-	VADDPS    Y0, Y6, Y6
-	INCQ      CX
-	CMPQ      CX, $+16
-	JLT       loop3
-
-end3:
-	VMOVUPS kernelsConstants<>+96(SB), Y15
-	VDIVPS  kernelsConstants<>+64(SB), Y15, Y0
-	VMULPS  Y0, Y4, Y15
-	VMOVUPS Y15, 640(AX)
-	VMULPS  Y0, Y5, Y15
-	VMOVUPS Y15, 672(AX)
-	VMULPS  Y0, Y6, Y15
-	VMOVUPS Y15, 704(AX)
 	VMOVUPS kernelsConstants<>+0(SB), Y7
-	VMOVUPS kernelsConstants<>+0(SB), Y4
 	VMOVUPS kernelsConstants<>+0(SB), Y8
 	VMOVUPS kernelsConstants<>+0(SB), Y9
-	VMOVUPS kernelsConstants<>+0(SB), Y6
 	VMOVUPS kernelsConstants<>+0(SB), Y10
+	VMOVUPS kernelsConstants<>+0(SB), Y11
+	VMOVUPS kernelsConstants<>+0(SB), Y12
+	VMOVUPS kernelsConstants<>+0(SB), Y15
+	VMOVUPS Y15, (AX)
+	VMOVUPS kernelsConstants<>+0(SB), Y15
+	VMOVUPS Y15, 32(AX)
 	XORL    CX, CX
-	CMPQ    CX, $+16
-	JGE     end34
+	CMPQ    CX, $+8
+	JGE     end8
 
-loop34:
-	MOVQ    b+0(FP), DX
-	IMUL3Q  $+96, CX, BX
-	ADDQ    BX, DX
-	VMOVUPS 576(DX), Y15
-	VSUBPS  640(AX), Y15, Y1
-	VMOVUPS 608(DX), Y15
-	VSUBPS  672(AX), Y15, Y2
-	VMOVUPS 640(DX), Y15
-	VSUBPS  704(AX), Y15, Y3
-	VMOVUPS Y1, 576(DX)
-	VMULPS  Y1, Y1, Y0
-	VADDPS  Y0, Y7, Y7
-	VMULPS  Y2, Y1, Y0
-	VADDPS  Y0, Y4, Y4
-	VMULPS  Y3, Y1, Y0
-	VADDPS  Y0, Y8, Y8
-	VMOVUPS Y2, 608(DX)
-	VMULPS  Y2, Y2, Y0
-	VADDPS  Y0, Y9, Y9
-	VMULPS  Y3, Y2, Y0
-	VADDPS  Y0, Y6, Y6
-	VMOVUPS Y3, 640(DX)
-	VMULPS  Y3, Y3, Y0
-	VADDPS  Y0, Y10, Y10
-	INCQ    CX
-	CMPQ    CX, $+16
-	JLT     loop34
+loop8:
+	MOVQ     CX, DX
+	ADDQ     $+8, DX
+	MOVQ     b+0(FP), BX
+	IMUL3Q   $+32, CX, SI
+	ADDQ     SI, BX
+	VMOVUPS  (BX), Y0
+	VPAND    kernelsConstants<>+32(SB), Y0, Y6
+	VPSRLD   $0x08, Y0, Y0
+	VPAND    kernelsConstants<>+64(SB), Y0, Y0
+	VPOR     kernelsConstants<>+96(SB), Y0, Y5
+	VMOVUPS  Y6, 1088(BX)
+	VMOVUPS  Y5, 1600(BX)
+	VPADDD   Y6, Y7, Y7
+	VPADDD   Y5, Y8, Y8
+	MOVQ     b+0(FP), BX
+	IMUL3Q   $+32, DX, DX
+	ADDQ     DX, BX
+	VMOVUPS  (BX), Y0
+	VPAND    kernelsConstants<>+32(SB), Y0, Y4
+	VPSRLD   $0x08, Y0, Y0
+	VPAND    kernelsConstants<>+64(SB), Y0, Y0
+	VPOR     kernelsConstants<>+96(SB), Y0, Y3
+	VMOVUPS  Y4, 1088(BX)
+	VMOVUPS  Y3, 1600(BX)
+	VPADDD   Y4, Y7, Y7
+	VPADDD   Y3, Y8, Y8
+	VPAND    kernelsConstants<>+64(SB), Y6, Y1
+	VPSLLD   $0x10, Y4, Y0
+	VPOR     Y0, Y1, Y2
+	VPAND    kernelsConstants<>+64(SB), Y5, Y1
+	VPSLLD   $0x10, Y3, Y0
+	VPOR     Y0, Y1, Y3
+	VPSRLD   $0x10, Y6, Y1
+	VPAND    kernelsConstants<>+128(SB), Y4, Y0
+	VPOR     Y0, Y1, Y1
+	VPMADDWD Y2, Y2, Y0
+	VPADDD   Y0, Y9, Y9
+	VPMADDWD Y3, Y2, Y0
+	VPADDD   Y0, Y10, Y10
+	VPMADDWD Y1, Y2, Y0
+	VPADDD   Y0, Y11, Y11
+	VPMADDWD Y3, Y3, Y0
+	VPADDD   Y0, Y12, Y12
+	VPMADDWD Y1, Y3, Y0
+	VPADDD   (AX), Y0, Y15
+	VMOVUPS  Y15, (AX)
+	VPMADDWD Y1, Y1, Y0
+	VPADDD   32(AX), Y0, Y15
+	VMOVUPS  Y15, 32(AX)
+	INCQ     CX
+	CMPQ     CX, $+8
+	JLT      loop8
 
-end34:
-	VMAXPS    Y10, Y9, Y0
-	VCMPPS    $0x1d, Y0, Y7, Y2
-	VCMPPS    $0x1d, Y10, Y9, Y1
-	VBLENDVPS Y1, Y4, Y8, Y0
-	VBLENDVPS Y2, Y7, Y0, Y5
-	VBLENDVPS Y1, Y9, Y6, Y0
-	VBLENDVPS Y2, Y4, Y0, Y3
-	VBLENDVPS Y1, Y6, Y10, Y0
-	VBLENDVPS Y2, Y8, Y0, Y0
-	VMULPS    kernelsConstants<>+128(SB), Y5, Y2
-	VMULPS    kernelsConstants<>+128(SB), Y3, Y3
-	VMULPS    kernelsConstants<>+128(SB), Y0, Y5
-	VMULPS    Y2, Y7, Y1
-	VMULPS    Y3, Y4, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y5, Y8, Y0
-	VADDPS    Y0, Y1, Y12
-	VMULPS    Y2, Y4, Y1
-	VMULPS    Y3, Y9, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y5, Y6, Y0
-	VADDPS    Y0, Y1, Y11
-	VMULPS    Y2, Y8, Y1
-	VMULPS    Y3, Y6, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y5, Y10, Y0
-	VADDPS    Y0, Y1, Y2
-	VMULPS    Y12, Y7, Y1
-	VMULPS    Y11, Y4, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y8, Y0
-	VADDPS    Y0, Y1, Y15
-	VMOVUPS   Y15, (AX)
-	VMULPS    Y12, Y4, Y1
-	VMULPS    Y11, Y9, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y6, Y0
-	VADDPS    Y0, Y1, Y5
-	VMULPS    Y12, Y8, Y1
-	VMULPS    Y11, Y6, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y10, Y0
-	VADDPS    Y0, Y1, Y2
-	VMULPS    (AX), Y7, Y1
-	VMULPS    Y5, Y4, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y8, Y0
-	VADDPS    Y0, Y1, Y7
-	VMULPS    (AX), Y4, Y1
-	VMULPS    Y5, Y9, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y6, Y0
-	VADDPS    Y0, Y1, Y3
-	VMULPS    (AX), Y8, Y1
-	VMULPS    Y5, Y6, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y10, Y0
-	VADDPS    Y0, Y1, Y2
-	VMULPS    Y7, Y7, Y1
-	VMULPS    Y3, Y3, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y2, Y0
-	VADDPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+160(SB), Y0, Y0
-	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+96(SB), Y15
-	VDIVPS    Y0, Y15, Y0
-	VMULPS    Y0, Y7, Y15
-	VMOVUPS   Y15, 928(AX)
-	VMULPS    Y0, Y3, Y15
-	VMOVUPS   Y15, 896(AX)
-	VMULPS    Y0, Y2, Y15
-	VMOVUPS   Y15, 864(AX)
-	VMOVUPS   kernelsConstants<>+0(SB), Y15
-	VMOVUPS   Y15, 800(AX)
-	VMOVUPS   kernelsConstants<>+0(SB), Y4
-	XORL      CX, CX
-	CMPQ      CX, $+16
-	JGE       end133
-
-loop133:
-	MOVQ    b+0(FP), DX
-	IMUL3Q  $+96, CX, BX
-	ADDQ    BX, DX
-	VMOVUPS 576(DX), Y0
-	VMOVUPS 608(DX), Y2
-	VMOVUPS 640(DX), Y3
-	VMULPS  928(AX), Y0, Y1
-	VMULPS  896(AX), Y2, Y0
-	VADDPS  Y0, Y1, Y1
-	VMULPS  864(AX), Y3, Y0
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS 800(AX), Y15
-	VMINPS  Y0, Y15, Y15
-	VMOVUPS Y15, 800(AX)
-	VMAXPS  Y0, Y4, Y4
-	INCQ    CX
-	CMPQ    CX, $+16
-	JLT     loop133
-
-end133:
-	VSUBPS     800(AX), Y4, Y0
-	VMAXPS     kernelsConstants<>+192(SB), Y0, Y15
-	VMOVUPS    Y15, 832(AX)
-	VMOVUPS    kernelsConstants<>+224(SB), Y15
-	VMOVUPS    Y15, 608(AX)
-	VMOVUPS    kernelsConstants<>+256(SB), Y15
+end8:
+	VPAND      kernelsConstants<>+160(SB), Y7, Y0
+	VCVTDQ2PS  Y0, Y2
+	VPSRLD     $0x10, Y7, Y0
+	VCVTDQ2PS  Y0, Y4
+	VPAND      kernelsConstants<>+160(SB), Y8, Y0
+	VCVTDQ2PS  Y0, Y3
+	VMULPS     kernelsConstants<>+192(SB), Y2, Y15
 	VMOVUPS    Y15, 768(AX)
-	VMOVUPS    kernelsConstants<>+0(SB), Y15
+	VMULPS     kernelsConstants<>+192(SB), Y3, Y15
 	VMOVUPS    Y15, 736(AX)
-	VMOVUPS    832(AX), Y15
-	VCMPPS     $0x11, kernelsConstants<>+288(SB), Y15, Y6
-	VTESTPS    Y6, Y6
-	JEQ        end153
+	VMULPS     kernelsConstants<>+192(SB), Y4, Y15
+	VMOVUPS    Y15, 704(AX)
+	VCVTDQ2PS  Y9, Y0
+	VMULPS     kernelsConstants<>+224(SB), Y0, Y1
+	VMULPS     Y2, Y2, Y0
+	VSUBPS     Y0, Y1, Y15
+	VMOVUPS    Y15, 64(AX)
+	VCVTDQ2PS  Y10, Y0
+	VMULPS     kernelsConstants<>+224(SB), Y0, Y1
+	VMULPS     Y3, Y2, Y0
+	VSUBPS     Y0, Y1, Y9
+	VCVTDQ2PS  Y11, Y0
+	VMULPS     kernelsConstants<>+224(SB), Y0, Y1
+	VMULPS     Y4, Y2, Y0
+	VSUBPS     Y0, Y1, Y10
+	VCVTDQ2PS  Y12, Y0
+	VMULPS     kernelsConstants<>+224(SB), Y0, Y1
+	VMULPS     Y3, Y3, Y0
+	VSUBPS     Y0, Y1, Y12
+	VMOVUPS    (AX), Y15
+	VCVTDQ2PS  Y15, Y0
+	VMULPS     kernelsConstants<>+224(SB), Y0, Y1
+	VMULPS     Y4, Y3, Y0
+	VSUBPS     Y0, Y1, Y8
+	VMOVUPS    32(AX), Y15
+	VCVTDQ2PS  Y15, Y0
+	VMULPS     kernelsConstants<>+224(SB), Y0, Y1
+	VMULPS     Y4, Y4, Y0
+	VSUBPS     Y0, Y1, Y11
+	VMAXPS     Y11, Y12, Y0
+	VMOVUPS    64(AX), Y15
+	VCMPPS     $0x1d, Y0, Y15, Y2
+	VCMPPS     $0x1d, Y11, Y12, Y1
+	VBLENDVPS  Y1, Y9, Y10, Y0
+	VBLENDVPS  Y2, 64(AX), Y0, Y4
+	VBLENDVPS  Y1, Y12, Y8, Y0
+	VBLENDVPS  Y2, Y9, Y0, Y3
+	VBLENDVPS  Y1, Y8, Y11, Y0
+	VBLENDVPS  Y2, Y10, Y0, Y1
+	VMULPS     kernelsConstants<>+256(SB), Y4, Y0
+	VMULPS     kernelsConstants<>+256(SB), Y3, Y2
+	VMULPS     kernelsConstants<>+256(SB), Y1, Y3
+	VMULPS     64(AX), Y0, Y4
+	VMULPS     Y0, Y9, Y5
+	VMULPS     Y0, Y10, Y6
+	VMULPS     Y2, Y9, Y0
+	VMULPS     Y2, Y12, Y1
+	VMULPS     Y2, Y8, Y2
+	VADDPS     Y0, Y4, Y4
+	VADDPS     Y1, Y5, Y5
+	VADDPS     Y2, Y6, Y6
+	VMULPS     Y3, Y10, Y0
+	VMULPS     Y3, Y8, Y1
+	VMULPS     Y3, Y11, Y2
+	VADDPS     Y0, Y4, Y0
+	VADDPS     Y1, Y5, Y3
+	VADDPS     Y2, Y6, Y4
+	VMULPS     64(AX), Y0, Y5
+	VMULPS     Y0, Y9, Y6
+	VMULPS     Y0, Y10, Y7
+	VMULPS     Y3, Y9, Y0
+	VMULPS     Y3, Y12, Y1
+	VMULPS     Y3, Y8, Y2
+	VADDPS     Y0, Y5, Y3
+	VADDPS     Y1, Y6, Y5
+	VADDPS     Y2, Y7, Y6
+	VMULPS     Y4, Y10, Y0
+	VMULPS     Y4, Y8, Y1
+	VMULPS     Y4, Y11, Y2
+	VADDPS     Y0, Y3, Y0
+	VADDPS     Y1, Y5, Y3
+	VADDPS     Y2, Y6, Y4
+	VMULPS     64(AX), Y0, Y5
+	VMULPS     Y0, Y9, Y6
+	VMULPS     Y0, Y10, Y7
+	VMULPS     Y3, Y9, Y0
+	VMULPS     Y3, Y12, Y1
+	VMULPS     Y3, Y8, Y2
+	VADDPS     Y0, Y5, Y3
+	VADDPS     Y1, Y6, Y5
+	VADDPS     Y2, Y7, Y6
+	VMULPS     Y4, Y10, Y0
+	VMULPS     Y4, Y8, Y1
+	VMULPS     Y4, Y11, Y2
+	VADDPS     Y0, Y3, Y3
+	VADDPS     Y1, Y5, Y4
+	VADDPS     Y2, Y6, Y5
+	VMULPS     Y3, Y3, Y2
+	VMULPS     Y4, Y4, Y0
+	VMULPS     Y5, Y5, Y1
+	VADDPS     Y0, Y2, Y0
+	VADDPS     Y1, Y0, Y0
+	VMAXPS     kernelsConstants<>+288(SB), Y0, Y0
+	VSQRTPS    Y0, Y0
 	VMOVUPS    kernelsConstants<>+320(SB), Y15
-	VADDPS     640(AX), Y15, Y0
-	VCVTTPS2DQ Y0, Y1
+	VDIVPS     Y0, Y15, Y0
+	VMULPS     Y0, Y3, Y15
+	VMOVUPS    Y15, 992(AX)
+	VMULPS     Y0, Y4, Y15
+	VMOVUPS    Y15, 960(AX)
+	VMULPS     Y0, Y5, Y15
+	VMOVUPS    Y15, 928(AX)
+	VMOVUPS    kernelsConstants<>+352(SB), Y15
+	VMULPS     992(AX), Y15, Y0
+	VMOVUPS    kernelsConstants<>+352(SB), Y15
+	VMULPS     960(AX), Y15, Y1
+	VMOVUPS    kernelsConstants<>+352(SB), Y15
+	VMULPS     928(AX), Y15, Y2
+	VROUNDPS   $0x08, Y0, Y4
+	VROUNDPS   $0x08, Y1, Y5
+	VROUNDPS   $0x08, Y2, Y8
+	VCVTTPS2DQ Y4, Y0
+	VPAND      kernelsConstants<>+160(SB), Y0, Y1
+	VCVTTPS2DQ Y8, Y0
+	VPSLLD     $0x10, Y0, Y0
+	VPOR       Y0, Y1, Y7
+	VCVTTPS2DQ Y5, Y0
+	VPAND      kernelsConstants<>+160(SB), Y0, Y6
+	VMOVUPS    kernelsConstants<>+352(SB), Y15
+	VMULPS     kernelsConstants<>+0(SB), Y15, Y3
+	VMULPS     768(AX), Y4, Y2
+	VMULPS     736(AX), Y5, Y0
+	VMULPS     704(AX), Y8, Y1
+	VADDPS     Y0, Y2, Y0
+	VADDPS     Y1, Y0, Y0
+	VSUBPS     Y0, Y3, Y0
+	VCVTPS2DQ  Y0, Y5
+	VMOVUPS    kernelsConstants<>+0(SB), Y4
+	VMOVUPS    kernelsConstants<>+0(SB), Y3
+	XORL       CX, CX
+	CMPQ       CX, $+16
+	JGE        end184
+
+loop184:
+	MOVQ     b+0(FP), DX
+	IMUL3Q   $+32, CX, BX
+	ADDQ     BX, DX
+	VMOVUPS  1088(DX), Y0
+	VMOVUPS  1600(DX), Y1
+	VPMADDWD Y7, Y0, Y2
+	VPMADDWD Y6, Y1, Y0
+	VPADDD   Y0, Y2, Y0
+	VPADDD   Y5, Y0, Y0
+	VPMINSD  Y0, Y4, Y4
+	VPMAXSD  Y0, Y3, Y3
+	INCQ     CX
+	CMPQ     CX, $+16
+	JLT      loop184
+
+end184:
+	VPADDD     Y3, Y4, Y0
+	VCVTDQ2PS  Y0, Y0
+	VMULPS     kernelsConstants<>+384(SB), Y0, Y15
+	VMOVUPS    Y15, 1024(AX)
+	VPSUBD     Y4, Y3, Y0
+	VPMAXSD    kernelsConstants<>+416(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VMULPS     kernelsConstants<>+448(SB), Y0, Y15
+	VMOVUPS    Y15, 896(AX)
+	VMOVUPS    kernelsConstants<>+480(SB), Y15
+	VMOVUPS    Y15, 800(AX)
+	VMOVUPS    kernelsConstants<>+512(SB), Y15
+	VMOVUPS    Y15, 864(AX)
+	VMOVUPS    kernelsConstants<>+0(SB), Y15
+	VMOVUPS    Y15, 832(AX)
+	VMOVUPS    896(AX), Y15
+	VCMPPS     $0x11, kernelsConstants<>+544(SB), Y15, Y8
+	VTESTPS    Y8, Y8
+	JEQ        end207
+	VMOVUPS    768(AX), Y15
+	VCVTPS2DQ  Y15, Y1
 	VPSLLD     $0x02, Y1, Y0
 	LEAQ       ·flatEnds+0(SB), CX
 	VPCMPEQD   Y14, Y14, Y14
@@ -408,9 +486,8 @@ end133:
 	VPGATHERDD Y14, (CX)(Y0*1), Y15
 	VMOVUPS    Y15, Y0
 	VPOR       kernelsConstants<>+0(SB), Y0, Y2
-	VMOVUPS    kernelsConstants<>+320(SB), Y15
-	VADDPS     672(AX), Y15, Y0
-	VCVTTPS2DQ Y0, Y1
+	VMOVUPS    736(AX), Y15
+	VCVTPS2DQ  Y15, Y1
 	VPSLLD     $0x02, Y1, Y0
 	LEAQ       ·flatEnds+0(SB), CX
 	VPCMPEQD   Y14, Y14, Y14
@@ -418,9 +495,8 @@ end133:
 	VPGATHERDD Y14, 1024(CX)(Y0*1), Y15
 	VMOVUPS    Y15, Y0
 	VPOR       Y0, Y2, Y2
-	VMOVUPS    kernelsConstants<>+320(SB), Y15
-	VADDPS     704(AX), Y15, Y0
-	VCVTTPS2DQ Y0, Y1
+	VMOVUPS    704(AX), Y15
+	VCVTPS2DQ  Y15, Y1
 	VPSLLD     $0x02, Y1, Y0
 	LEAQ       ·flatEnds+0(SB), CX
 	VPCMPEQD   Y14, Y14, Y14
@@ -429,1440 +505,1645 @@ end133:
 	VMOVUPS    Y15, Y0
 	VPOR       Y0, Y2, Y4
 	VPSRLD     $0x0b, Y4, Y0
-	VPAND      kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS  Y0, Y0
-	VMULPS     kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VMULPS     kernelsConstants<>+480(SB), Y0, Y1
-	VPSRLD     $0x10, Y4, Y0
-	VPSRLD     $0x0b, Y0, Y0
-	VPAND      kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS  Y0, Y0
-	VMULPS     kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+512(SB), Y0, Y0
-	VSUBPS     640(AX), Y0, Y5
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y1
 	VPSRLD     $0x05, Y4, Y0
-	VPAND      kernelsConstants<>+544(SB), Y0, Y0
-	VCVTDQ2PS  Y0, Y0
-	VMULPS     kernelsConstants<>+576(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VMULPS     kernelsConstants<>+480(SB), Y0, Y1
-	VPSRLD     $0x10, Y4, Y0
-	VPSRLD     $0x05, Y0, Y0
-	VPAND      kernelsConstants<>+544(SB), Y0, Y0
-	VCVTDQ2PS  Y0, Y0
-	VMULPS     kernelsConstants<>+576(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+512(SB), Y0, Y0
-	VSUBPS     672(AX), Y0, Y3
+	VPAND      kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y2
 	VPSRLD     $0x00, Y4, Y0
-	VPAND      kernelsConstants<>+352(SB), Y0, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VMULPS     kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VMULPS     kernelsConstants<>+480(SB), Y0, Y1
-	VPSRLD     $0x10, Y4, Y0
-	VPSRLD     $0x00, Y0, Y0
-	VPAND      kernelsConstants<>+352(SB), Y0, Y0
+	VMULPS     kernelsConstants<>+640(SB), Y1, Y1
+	VMULPS     kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS     kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS   $0x09, Y1, Y1
+	VROUNDPS   $0x09, Y2, Y2
+	VROUNDPS   $0x09, Y0, Y0
+	VMULPS     kernelsConstants<>+704(SB), Y1, Y5
+	VMULPS     kernelsConstants<>+704(SB), Y2, Y6
+	VMULPS     kernelsConstants<>+704(SB), Y0, Y7
+	VPSRLD     $0x10, Y4, Y1
+	VPSRLD     $0x0b, Y1, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y3
+	VPSRLD     $0x05, Y1, Y0
+	VPAND      kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y2
+	VPSRLD     $0x00, Y1, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VMULPS     kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+512(SB), Y0, Y0
-	VSUBPS     704(AX), Y0, Y2
-	VMULPS     Y5, Y5, Y1
-	VMULPS     Y3, Y3, Y0
-	VADDPS     Y0, Y1, Y1
-	VMULPS     Y2, Y2, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+64(SB), Y0, Y0
-	VCMPPS     $0x11, 608(AX), Y0, Y1
-	VMOVUPS    608(AX), Y15
+	VMULPS     kernelsConstants<>+640(SB), Y3, Y1
+	VMULPS     kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS     kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS   $0x09, Y1, Y1
+	VROUNDPS   $0x09, Y2, Y2
+	VROUNDPS   $0x09, Y0, Y0
+	VADDPS     Y1, Y5, Y1
+	VADDPS     Y2, Y6, Y2
+	VADDPS     Y0, Y7, Y0
+	VMULPS     kernelsConstants<>+736(SB), Y1, Y1
+	VMULPS     kernelsConstants<>+736(SB), Y2, Y2
+	VMULPS     kernelsConstants<>+736(SB), Y0, Y3
+	VSUBPS     768(AX), Y1, Y0
+	VSUBPS     736(AX), Y2, Y1
+	VSUBPS     704(AX), Y3, Y2
+	VMULPS     Y0, Y0, Y3
+	VMULPS     Y1, Y1, Y0
+	VMULPS     Y2, Y2, Y1
+	VADDPS     Y0, Y3, Y0
+	VADDPS     Y1, Y0, Y0
+	VMULPS     kernelsConstants<>+224(SB), Y0, Y0
+	VCMPPS     $0x11, 800(AX), Y0, Y1
+	VMOVUPS    800(AX), Y15
 	VBLENDVPS  Y1, Y0, Y15, Y0
-	VMOVUPS    608(AX), Y15
-	VBLENDVPS  Y6, Y0, Y15, Y15
-	VMOVUPS    Y15, 608(AX)
-	VMOVUPS    768(AX), Y15
-	VBLENDVPS  Y1, kernelsConstants<>+256(SB), Y15, Y0
-	VMOVUPS    768(AX), Y15
-	VBLENDVPS  Y6, Y0, Y15, Y15
-	VMOVUPS    Y15, 768(AX)
-	VMOVUPS    736(AX), Y15
+	VMOVUPS    800(AX), Y15
+	VBLENDVPS  Y8, Y0, Y15, Y15
+	VMOVUPS    Y15, 800(AX)
+	VMOVUPS    864(AX), Y15
+	VBLENDVPS  Y1, kernelsConstants<>+512(SB), Y15, Y0
+	VMOVUPS    864(AX), Y15
+	VBLENDVPS  Y8, Y0, Y15, Y15
+	VMOVUPS    Y15, 864(AX)
+	VMOVUPS    832(AX), Y15
 	VBLENDVPS  Y1, Y4, Y15, Y0
-	VMOVUPS    736(AX), Y15
-	VBLENDVPS  Y6, Y0, Y15, Y15
-	VMOVUPS    Y15, 736(AX)
+	VMOVUPS    832(AX), Y15
+	VBLENDVPS  Y8, Y0, Y15, Y15
+	VMOVUPS    Y15, 832(AX)
 
-end153:
+end207:
 	MOVQ starts_len+16(FP), CX
 	XORL DX, DX
 	CMPQ DX, CX
-	JGE  end241
+	JGE  end278
 
-loop241:
+loop278:
 	MOVQ         starts_base+8(FP), BX
 	IMUL3Q       $+20, DX, SI
 	ADDQ         SI, BX
 	VPBROADCASTD 12(BX), Y0
-	VMOVUPS      832(AX), Y15
+	VMOVUPS      896(AX), Y15
 	VCMPPS       $0x11, Y0, Y15, Y15
-	VMOVUPS      Y15, 576(AX)
-	VMOVUPS      576(AX), Y15
+	VMOVUPS      Y15, 672(AX)
+	VMOVUPS      672(AX), Y15
 	VTESTPS      Y15, Y15
-	JEQ          end244
+	JEQ          end281
 	VPBROADCASTD (BX), Y15
-	VMOVUPS      Y15, 192(AX)
-	VPBROADCASTD 4(BX), Y2
+	VMOVUPS      Y15, 640(AX)
+	VPBROADCASTD 4(BX), Y3
 	VPBROADCASTD 8(BX), Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       kernelsConstants<>+96(SB), Y0, Y0
-	VMULPS       832(AX), Y0, Y0
-	VMOVUPS      192(AX), Y15
+	VADDPS       Y0, Y3, Y0
+	VADDPS       kernelsConstants<>+320(SB), Y0, Y0
+	VMOVUPS      640(AX), Y15
 	VDIVPS       Y0, Y15, Y1
-	VMULPS       928(AX), Y1, Y0
-	VMOVUPS      Y0, 352(AX)
-	VMULPS       896(AX), Y1, Y0
-	VMOVUPS      Y0, 320(AX)
-	VMULPS       864(AX), Y1, Y0
-	VMOVUPS      Y0, 288(AX)
-	VMULPS       832(AX), Y2, Y0
-	VSUBPS       800(AX), Y0, Y0
+	VDIVPS       896(AX), Y1, Y0
+	VMINPS       kernelsConstants<>+768(SB), Y0, Y2
+	VMULPS       992(AX), Y2, Y4
+	VMULPS       960(AX), Y2, Y5
+	VMULPS       928(AX), Y2, Y6
+	VADDPS       kernelsConstants<>+800(SB), Y3, Y0
 	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 256(AX)
-	MOVLQSX      16(BX), BX
-	XORL         SI, SI
-	CMPQ         SI, BX
-	JGE          end263
+	VADDPS       kernelsConstants<>+800(SB), Y0, Y1
+	VMULPS       1024(AX), Y2, Y0
+	VSUBPS       Y0, Y1, Y3
+	VMULPS       kernelsConstants<>+352(SB), Y4, Y0
+	VMULPS       kernelsConstants<>+352(SB), Y5, Y1
+	VMULPS       kernelsConstants<>+352(SB), Y6, Y2
+	VROUNDPS     $0x08, Y0, Y4
+	VROUNDPS     $0x08, Y1, Y5
+	VROUNDPS     $0x08, Y2, Y6
+	VCVTTPS2DQ   Y4, Y0
+	VPAND        kernelsConstants<>+160(SB), Y0, Y1
+	VCVTTPS2DQ   Y6, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VPOR         Y0, Y1, Y8
+	VCVTTPS2DQ   Y5, Y0
+	VPAND        kernelsConstants<>+160(SB), Y0, Y7
+	VMULPS       kernelsConstants<>+352(SB), Y3, Y3
+	VMULPS       768(AX), Y4, Y2
+	VMULPS       736(AX), Y5, Y0
+	VMULPS       704(AX), Y6, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y0, Y0
+	VSUBPS       Y0, Y3, Y0
+	VCVTPS2DQ    Y0, Y0
+	VMOVUPS      Y8, 512(AX)
+	VMOVUPS      Y7, 480(AX)
+	VMOVUPS      Y0, 448(AX)
+	MOVLQSX      16(BX), SI
+	XORL         DI, DI
+	CMPQ         DI, SI
+	JGE          end323
 
-loop263:
-	VMOVUPS kernelsConstants<>+0(SB), Y7
-	VMOVUPS kernelsConstants<>+0(SB), Y8
-	VMOVUPS kernelsConstants<>+0(SB), Y9
-	VMOVUPS kernelsConstants<>+0(SB), Y5
-	VMOVUPS kernelsConstants<>+0(SB), Y6
-	XORL    DI, DI
-	CMPQ    DI, $+16
-	JGE     end269
-
-loop269:
-	MOVQ    b+0(FP), R8
-	IMUL3Q  $+96, DI, R9
-	ADDQ    R9, R8
-	VMOVUPS 576(R8), Y2
-	VMOVUPS 608(R8), Y3
-	VMOVUPS 640(R8), Y4
-	VMULPS  352(AX), Y2, Y1
-	VMULPS  320(AX), Y3, Y0
-	VADDPS  Y0, Y1, Y1
-	VMULPS  288(AX), Y4, Y0
-	VADDPS  Y0, Y1, Y0
-	VADDPS  256(AX), Y0, Y0
-	VMAXPS  kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS  192(AX), Y0, Y0
-	VADDPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  kernelsConstants<>+448(SB), Y0, Y1
-	VADDPS  Y1, Y5, Y5
-	VMULPS  Y1, Y1, Y0
-	VADDPS  Y0, Y6, Y6
-	VMULPS  Y1, Y2, Y0
-	VADDPS  Y0, Y7, Y7
-	VMULPS  Y1, Y3, Y0
-	VADDPS  Y0, Y8, Y8
-	VMULPS  Y1, Y4, Y0
-	VADDPS  Y0, Y9, Y9
-	INCQ    DI
-	CMPQ    DI, $+16
-	JLT     loop269
-
-end269:
-	VMOVUPS    kernelsConstants<>+96(SB), Y15
-	VDIVPS     192(AX), Y15, Y15
-	VMOVUPS    Y15, 160(AX)
-	VMULPS     160(AX), Y5, Y15
-	VMOVUPS    Y15, 32(AX)
-	VMOVUPS    160(AX), Y15
-	VMULPS     160(AX), Y15, Y0
-	VMULPS     Y0, Y6, Y15
-	VMOVUPS    Y15, 96(AX)
-	VMOVUPS    32(AX), Y15
-	VDIVPS     kernelsConstants<>+64(SB), Y15, Y15
-	VMOVUPS    Y15, 128(AX)
-	VMOVUPS    128(AX), Y15
-	VMULPS     32(AX), Y15, Y0
-	VMOVUPS    96(AX), Y15
-	VSUBPS     Y0, Y15, Y0
-	VMAXPS     kernelsConstants<>+608(SB), Y0, Y0
-	VMOVUPS    kernelsConstants<>+96(SB), Y15
-	VDIVPS     Y0, Y15, Y15
-	VMOVUPS    Y15, 416(AX)
-	VMOVUPS    32(AX), Y15
-	VADDPS     32(AX), Y15, Y0
-	VMOVUPS    kernelsConstants<>+64(SB), Y15
-	VSUBPS     Y0, Y15, Y0
-	VADDPS     96(AX), Y0, Y0
-	VMAXPS     kernelsConstants<>+608(SB), Y0, Y0
-	VMOVUPS    kernelsConstants<>+96(SB), Y15
-	VDIVPS     Y0, Y15, Y15
-	VMOVUPS    Y15, 448(AX)
-	VMOVUPS    96(AX), Y15
-	VMAXPS     kernelsConstants<>+608(SB), Y15, Y0
-	VMOVUPS    kernelsConstants<>+96(SB), Y15
-	VDIVPS     Y0, Y15, Y15
-	VMOVUPS    Y15, 224(AX)
-	VMULPS     160(AX), Y7, Y12
-	VMULPS     416(AX), Y12, Y2
-	VMULPS     128(AX), Y2, Y0
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     640(AX), Y0, Y1
-	VMAXPS     kernelsConstants<>+0(SB), Y1, Y0
-	VMINPS     kernelsConstants<>+640(SB), Y0, Y0
-	VSUBPS     Y0, Y1, Y3
-	VMULPS     128(AX), Y2, Y0
+loop323:
 	VMOVUPS    640(AX), Y15
-	VSUBPS     Y0, Y15, Y1
-	VMOVUPS    32(AX), Y15
-	VSUBPS     96(AX), Y15, Y0
-	VMULPS     448(AX), Y0, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+320(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+704(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VADDPS     kernelsConstants<>+96(SB), Y5, Y15
-	VMOVUPS    Y15, 64(AX)
-	VMULPS     kernelsConstants<>+384(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     640(AX), Y1, Y10
-	VMULPS     32(AX), Y10, Y0
-	VSUBPS     Y0, Y12, Y3
-	VMULPS     224(AX), Y3, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+736(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y4
-	VMULPS     kernelsConstants<>+384(SB), Y4, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y7
-	VMULPS     Y10, Y10, Y0
-	VMULPS     kernelsConstants<>+64(SB), Y0, Y2
-	VMULPS     96(AX), Y7, Y1
-	VADDPS     Y3, Y3, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y7, Y0
-	VADDPS     Y0, Y2, Y11
-	VMULPS     kernelsConstants<>+768(SB), Y4, Y0
-	VADDPS     Y5, Y0, Y15
-	VMOVUPS    Y15, (AX)
-	VMOVUPS    kernelsConstants<>+384(SB), Y15
-	VMULPS     64(AX), Y15, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     640(AX), Y1, Y6
-	VMULPS     32(AX), Y6, Y0
-	VSUBPS     Y0, Y12, Y4
-	VMULPS     224(AX), Y4, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+736(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VMULPS     kernelsConstants<>+384(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y3
-	VMULPS     Y6, Y6, Y0
-	VMULPS     kernelsConstants<>+64(SB), Y0, Y2
-	VMULPS     96(AX), Y3, Y1
-	VADDPS     Y4, Y4, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y2, Y2
-	VMULPS     kernelsConstants<>+768(SB), Y5, Y0
-	VADDPS     64(AX), Y0, Y4
-	VCMPPS     $0x11, Y11, Y2, Y1
-	VBLENDVPS  Y1, Y6, Y10, Y15
-	VMOVUPS    Y15, 544(AX)
-	VBLENDVPS  Y1, Y3, Y7, Y15
-	VMOVUPS    Y15, 480(AX)
-	VMINPS     Y2, Y11, Y0
-	VADDPS     kernelsConstants<>+0(SB), Y0, Y15
-	VMOVUPS    Y15, 64(AX)
-	VMOVUPS    (AX), Y15
-	VBLENDVPS  Y1, Y4, Y15, Y0
-	VCVTTPS2DQ Y0, Y0
-	VPSLLD     $0x0b, Y0, Y0
-	VPOR       kernelsConstants<>+0(SB), Y0, Y15
-	VMOVUPS    Y15, 384(AX)
-	VMULPS     160(AX), Y8, Y11
-	VMULPS     416(AX), Y11, Y2
-	VMULPS     128(AX), Y2, Y0
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     672(AX), Y0, Y1
-	VMAXPS     kernelsConstants<>+0(SB), Y1, Y0
-	VMINPS     kernelsConstants<>+640(SB), Y0, Y0
-	VSUBPS     Y0, Y1, Y3
-	VMULPS     128(AX), Y2, Y0
-	VMOVUPS    672(AX), Y15
-	VSUBPS     Y0, Y15, Y1
-	VMOVUPS    32(AX), Y15
-	VSUBPS     96(AX), Y15, Y0
-	VMULPS     448(AX), Y0, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+800(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+320(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+832(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VADDPS     kernelsConstants<>+96(SB), Y5, Y15
-	VMOVUPS    Y15, (AX)
-	VMULPS     kernelsConstants<>+576(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     672(AX), Y1, Y8
-	VMULPS     32(AX), Y8, Y0
-	VSUBPS     Y0, Y11, Y3
-	VMULPS     224(AX), Y3, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+800(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+864(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y4
-	VMULPS     kernelsConstants<>+576(SB), Y4, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y7
-	VMULPS     Y8, Y8, Y0
-	VMULPS     kernelsConstants<>+64(SB), Y0, Y2
-	VMULPS     96(AX), Y7, Y1
-	VADDPS     Y3, Y3, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y7, Y0
-	VADDPS     Y0, Y2, Y10
-	VMULPS     kernelsConstants<>+768(SB), Y4, Y0
-	VADDPS     Y5, Y0, Y12
-	VMOVUPS    kernelsConstants<>+576(SB), Y15
-	VMULPS     (AX), Y15, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     672(AX), Y1, Y6
-	VMULPS     32(AX), Y6, Y0
-	VSUBPS     Y0, Y11, Y4
-	VMULPS     224(AX), Y4, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+800(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+864(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VMULPS     kernelsConstants<>+576(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y3
-	VMULPS     Y6, Y6, Y0
-	VMULPS     kernelsConstants<>+64(SB), Y0, Y2
-	VMULPS     96(AX), Y3, Y1
-	VADDPS     Y4, Y4, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y2, Y2
-	VMULPS     kernelsConstants<>+768(SB), Y5, Y0
-	VADDPS     (AX), Y0, Y4
-	VCMPPS     $0x11, Y10, Y2, Y1
-	VBLENDVPS  Y1, Y6, Y8, Y15
-	VMOVUPS    Y15, 512(AX)
-	VBLENDVPS  Y1, Y3, Y7, Y15
-	VMOVUPS    Y15, (AX)
-	VMINPS     Y2, Y10, Y0
-	VADDPS     64(AX), Y0, Y15
-	VMOVUPS    Y15, 64(AX)
-	VBLENDVPS  Y1, Y4, Y12, Y0
-	VCVTTPS2DQ Y0, Y0
-	VPSLLD     $0x05, Y0, Y0
-	VPOR       384(AX), Y0, Y15
-	VMOVUPS    Y15, 384(AX)
-	VMULPS     160(AX), Y9, Y10
-	VMULPS     416(AX), Y10, Y2
-	VMULPS     128(AX), Y2, Y0
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     704(AX), Y0, Y1
-	VMAXPS     kernelsConstants<>+0(SB), Y1, Y0
-	VMINPS     kernelsConstants<>+640(SB), Y0, Y0
-	VSUBPS     Y0, Y1, Y3
-	VMULPS     128(AX), Y2, Y0
-	VMOVUPS    704(AX), Y15
-	VSUBPS     Y0, Y15, Y1
-	VMOVUPS    32(AX), Y15
-	VSUBPS     96(AX), Y15, Y0
-	VMULPS     448(AX), Y0, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+320(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+704(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VADDPS     kernelsConstants<>+96(SB), Y5, Y12
-	VMULPS     kernelsConstants<>+384(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     704(AX), Y1, Y8
-	VMULPS     32(AX), Y8, Y0
-	VSUBPS     Y0, Y10, Y3
-	VMULPS     224(AX), Y3, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+736(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y4
-	VMULPS     kernelsConstants<>+384(SB), Y4, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y7
-	VMULPS     Y8, Y8, Y0
-	VMULPS     kernelsConstants<>+64(SB), Y0, Y2
-	VMULPS     96(AX), Y7, Y1
-	VADDPS     Y3, Y3, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y7, Y0
-	VADDPS     Y0, Y2, Y9
-	VMULPS     kernelsConstants<>+768(SB), Y4, Y0
-	VADDPS     Y5, Y0, Y11
-	VMULPS     kernelsConstants<>+384(SB), Y12, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     704(AX), Y1, Y6
-	VMULPS     32(AX), Y6, Y0
-	VSUBPS     Y0, Y10, Y4
-	VMULPS     224(AX), Y4, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+736(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VMULPS     kernelsConstants<>+384(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y3
-	VMULPS     Y6, Y6, Y0
-	VMULPS     kernelsConstants<>+64(SB), Y0, Y2
-	VMULPS     96(AX), Y3, Y1
-	VADDPS     Y4, Y4, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y2, Y2
-	VMULPS     kernelsConstants<>+768(SB), Y5, Y0
-	VADDPS     Y12, Y0, Y4
-	VCMPPS     $0x11, Y9, Y2, Y1
-	VBLENDVPS  Y1, Y6, Y8, Y6
-	VBLENDVPS  Y1, Y3, Y7, Y5
-	VMINPS     Y2, Y9, Y0
-	VADDPS     64(AX), Y0, Y2
-	VBLENDVPS  Y1, Y4, Y11, Y0
-	VCVTTPS2DQ Y0, Y0
-	VPSLLD     $0x00, Y0, Y0
-	VPOR       384(AX), Y0, Y3
-	VCMPPS     $0x11, 608(AX), Y2, Y1
-	VMOVUPS    608(AX), Y15
-	VBLENDVPS  Y1, Y2, Y15, Y0
-	VMOVUPS    608(AX), Y15
-	VMOVUPS    576(AX), Y14
-	VBLENDVPS  Y14, Y0, Y15, Y15
-	VMOVUPS    Y15, 608(AX)
-	VMOVUPS    768(AX), Y15
-	VBLENDVPS  Y1, 192(AX), Y15, Y0
-	VMOVUPS    768(AX), Y15
-	VMOVUPS    576(AX), Y14
-	VBLENDVPS  Y14, Y0, Y15, Y15
-	VMOVUPS    Y15, 768(AX)
-	VMOVUPS    736(AX), Y15
-	VBLENDVPS  Y1, Y3, Y15, Y0
-	VMOVUPS    736(AX), Y15
-	VMOVUPS    576(AX), Y14
-	VBLENDVPS  Y14, Y0, Y15, Y15
-	VMOVUPS    Y15, 736(AX)
-	VMOVUPS    480(AX), Y15
-	VMULPS     480(AX), Y15, Y1
-	VMOVUPS    (AX), Y15
-	VMULPS     (AX), Y15, Y0
-	VADDPS     Y0, Y1, Y1
-	VMULPS     Y5, Y5, Y0
-	VADDPS     Y0, Y1, Y0
-	VMAXPS     kernelsConstants<>+96(SB), Y0, Y0
-	VMOVUPS    192(AX), Y15
-	VDIVPS     Y0, Y15, Y0
-	VMULPS     480(AX), Y0, Y2
-	VMULPS     (AX), Y0, Y3
-	VMULPS     Y0, Y5, Y4
-	VMULPS     544(AX), Y2, Y1
-	VMULPS     512(AX), Y3, Y0
-	VADDPS     Y0, Y1, Y1
-	VMULPS     Y4, Y6, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVUPS    Y0, Y0
-	VPXOR      kernelsConstants<>+896(SB), Y0, Y0
-	VMOVUPS    Y0, Y0
-	VMOVUPS    Y2, 352(AX)
-	VMOVUPS    Y3, 320(AX)
-	VMOVUPS    Y4, 288(AX)
-	VMOVUPS    Y0, 256(AX)
-	INCQ       SI
-	CMPQ       SI, BX
-	JLT        loop263
+	VCVTTPS2DQ Y15, Y7
+	VMOVUPS    kernelsConstants<>+0(SB), Y4
+	VMOVUPS    kernelsConstants<>+0(SB), Y5
+	VMOVUPS    kernelsConstants<>+0(SB), Y6
+	XORL       R8, R8
+	CMPQ       R8, $+16
+	JGE        end328
 
-end263:
-end244:
+loop328:
+	MOVQ     b+0(FP), R9
+	IMUL3Q   $+32, R8, R10
+	ADDQ     R10, R9
+	VMOVUPS  1088(R9), Y2
+	VMOVUPS  1600(R9), Y3
+	VPMADDWD 512(AX), Y2, Y1
+	VPMADDWD 480(AX), Y3, Y0
+	VPADDD   Y0, Y1, Y0
+	VPADDD   448(AX), Y0, Y0
+	VPSRAD   $0x0e, Y0, Y0
+	VPMAXSD  kernelsConstants<>+0(SB), Y0, Y0
+	VPMINSD  Y7, Y0, Y1
+	VPMULLD  Y1, Y2, Y0
+	VPADDD   Y0, Y4, Y4
+	VPMULLD  Y1, Y3, Y0
+	VPADDD   Y0, Y5, Y5
+	VPMADDWD Y1, Y1, Y0
+	VPADDD   Y0, Y6, Y6
+	INCQ     R8
+	CMPQ     R8, $+16
+	JLT      loop328
+
+end328:
+	VPAND        kernelsConstants<>+160(SB), Y4, Y0
+	VCVTDQ2PS    Y0, Y7
+	VPSRLD       $0x10, Y4, Y0
+	VCVTDQ2PS    Y0, Y8
+	VPAND        kernelsConstants<>+160(SB), Y5, Y0
+	VCVTDQ2PS    Y0, Y4
+	VPSRLD       $0x10, Y5, Y0
+	VCVTDQ2PS    Y0, Y2
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VDIVPS       640(AX), Y15, Y3
+	VMULPS       Y3, Y2, Y12
+	VCVTDQ2PS    Y6, Y1
+	VMULPS       Y3, Y3, Y0
+	VMULPS       Y0, Y1, Y15
+	VMOVUPS      Y15, 192(AX)
+	VMULPS       768(AX), Y2, Y0
+	VMULPS       736(AX), Y2, Y1
+	VMULPS       704(AX), Y2, Y2
+	VSUBPS       Y0, Y7, Y0
+	VSUBPS       Y1, Y4, Y1
+	VSUBPS       Y2, Y8, Y2
+	VMULPS       Y3, Y0, Y15
+	VMOVUPS      Y15, 256(AX)
+	VMULPS       Y3, Y1, Y15
+	VMOVUPS      Y15, 288(AX)
+	VMULPS       Y3, Y2, Y15
+	VMOVUPS      Y15, 320(AX)
+	VMOVUPS      192(AX), Y15
+	VMAXPS       kernelsConstants<>+832(SB), Y15, Y0
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VDIVPS       Y0, Y15, Y15
+	VMOVUPS      Y15, 224(AX)
+	VMOVUPS      kernelsConstants<>+224(SB), Y15
+	VMULPS       192(AX), Y15, Y1
+	VMULPS       Y12, Y12, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VDIVPS       Y0, Y15, Y3
+	VSUBPS       192(AX), Y12, Y1
+	VADDPS       Y12, Y12, Y0
+	VMOVUPS      kernelsConstants<>+224(SB), Y15
+	VSUBPS       Y0, Y15, Y0
+	VADDPS       192(AX), Y0, Y0
+	VMAXPS       kernelsConstants<>+832(SB), Y0, Y0
+	VDIVPS       Y0, Y1, Y7
+	VMOVUPS      kernelsConstants<>+224(SB), Y15
+	VSUBPS       Y12, Y15, Y0
+	VMULPS       Y3, Y0, Y0
+	VMULPS       256(AX), Y0, Y1
+	VMULPS       288(AX), Y0, Y2
+	VMULPS       320(AX), Y0, Y0
+	VADDPS       768(AX), Y1, Y4
+	VADDPS       736(AX), Y2, Y5
+	VADDPS       704(AX), Y0, Y6
+	VMULPS       Y3, Y12, Y0
+	VMULPS       256(AX), Y0, Y1
+	VMULPS       288(AX), Y0, Y2
+	VMULPS       320(AX), Y0, Y0
+	VMOVUPS      768(AX), Y15
+	VSUBPS       Y1, Y15, Y3
+	VMOVUPS      736(AX), Y15
+	VSUBPS       Y2, Y15, Y8
+	VMOVUPS      704(AX), Y15
+	VSUBPS       Y0, Y15, Y9
+	VMAXPS       kernelsConstants<>+0(SB), Y4, Y0
+	VMAXPS       kernelsConstants<>+0(SB), Y5, Y1
+	VMAXPS       kernelsConstants<>+0(SB), Y6, Y2
+	VMINPS       kernelsConstants<>+864(SB), Y0, Y0
+	VMINPS       kernelsConstants<>+864(SB), Y1, Y1
+	VMINPS       kernelsConstants<>+864(SB), Y2, Y2
+	VSUBPS       Y0, Y4, Y0
+	VSUBPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y6, Y2
+	VMULPS       Y7, Y0, Y0
+	VMULPS       Y7, Y1, Y1
+	VMULPS       Y7, Y2, Y2
+	VADDPS       Y0, Y3, Y0
+	VADDPS       Y1, Y8, Y1
+	VADDPS       Y2, Y9, Y2
+	VMULPS       kernelsConstants<>+896(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+928(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+896(SB), Y2, Y2
+	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+0(SB), Y1, Y1
+	VMAXPS       kernelsConstants<>+0(SB), Y2, Y2
+	VMINPS       kernelsConstants<>+960(SB), Y0, Y0
+	VMINPS       kernelsConstants<>+992(SB), Y1, Y1
+	VMINPS       kernelsConstants<>+960(SB), Y2, Y2
+	VROUNDPS     $0x09, Y0, Y15
+	VMOVUPS      Y15, 96(AX)
+	VROUNDPS     $0x09, Y1, Y15
+	VMOVUPS      Y15, 128(AX)
+	VROUNDPS     $0x09, Y2, Y15
+	VMOVUPS      Y15, 160(AX)
+	VMOVUPS      kernelsConstants<>+640(SB), Y15
+	VMULPS       96(AX), Y15, Y0
+	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMULPS       128(AX), Y15, Y1
+	VMOVUPS      kernelsConstants<>+640(SB), Y15
+	VMULPS       160(AX), Y15, Y2
+	VROUNDPS     $0x09, Y0, Y6
+	VROUNDPS     $0x09, Y1, Y7
+	VROUNDPS     $0x09, Y2, Y8
+	VSUBPS       768(AX), Y6, Y15
+	VMOVUPS      Y15, (AX)
+	VSUBPS       736(AX), Y7, Y15
+	VMOVUPS      Y15, 32(AX)
+	VSUBPS       704(AX), Y8, Y15
+	VMOVUPS      Y15, 64(AX)
+	VMULPS       (AX), Y12, Y0
+	VMULPS       32(AX), Y12, Y1
+	VMULPS       64(AX), Y12, Y2
+	VMOVUPS      256(AX), Y15
+	VSUBPS       Y0, Y15, Y9
+	VMOVUPS      288(AX), Y15
+	VSUBPS       Y1, Y15, Y10
+	VMOVUPS      320(AX), Y15
+	VSUBPS       Y2, Y15, Y11
+	VMULPS       224(AX), Y9, Y0
+	VMULPS       224(AX), Y10, Y1
+	VMULPS       224(AX), Y11, Y2
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y7, Y1, Y1
+	VADDPS       Y8, Y2, Y2
+	VMULPS       kernelsConstants<>+896(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+928(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+896(SB), Y2, Y2
+	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+0(SB), Y1, Y1
+	VMAXPS       kernelsConstants<>+0(SB), Y2, Y2
+	VMINPS       kernelsConstants<>+1024(SB), Y0, Y0
+	VMINPS       kernelsConstants<>+1056(SB), Y1, Y1
+	VMINPS       kernelsConstants<>+1024(SB), Y2, Y2
+	VROUNDPS     $0x08, Y0, Y3
+	VROUNDPS     $0x08, Y1, Y4
+	VROUNDPS     $0x08, Y2, Y5
+	VMULPS       kernelsConstants<>+1088(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+1088(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+1088(SB), Y5, Y2
+	VADDPS       96(AX), Y0, Y15
+	VMOVUPS      Y15, 544(AX)
+	VADDPS       128(AX), Y1, Y15
+	VMOVUPS      Y15, 576(AX)
+	VADDPS       160(AX), Y2, Y15
+	VMOVUPS      Y15, 608(AX)
+	VMULPS       kernelsConstants<>+640(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+672(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+640(SB), Y5, Y2
+	VROUNDPS     $0x09, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y2
+	VSUBPS       Y6, Y0, Y3
+	VSUBPS       Y7, Y1, Y4
+	VSUBPS       Y8, Y2, Y5
+	VMULPS       192(AX), Y3, Y0
+	VMULPS       192(AX), Y4, Y1
+	VMULPS       192(AX), Y5, Y2
+	VSUBPS       Y9, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VSUBPS       Y9, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VMULPS       Y3, Y0, Y3
+	VMULPS       Y4, Y1, Y4
+	VMULPS       Y5, Y2, Y5
+	VMOVUPS      (AX), Y15
+	VMULPS       (AX), Y15, Y0
+	VMOVUPS      32(AX), Y15
+	VMULPS       32(AX), Y15, Y1
+	VMOVUPS      64(AX), Y15
+	VMULPS       64(AX), Y15, Y2
+	VMULPS       kernelsConstants<>+224(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+224(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+224(SB), Y2, Y2
+	VADDPS       Y0, Y3, Y15
+	VMOVUPS      Y15, 352(AX)
+	VADDPS       Y1, Y4, Y15
+	VMOVUPS      Y15, 384(AX)
+	VADDPS       Y2, Y5, Y15
+	VMOVUPS      Y15, 416(AX)
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VADDPS       96(AX), Y15, Y15
+	VMOVUPS      Y15, (AX)
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VADDPS       128(AX), Y15, Y15
+	VMOVUPS      Y15, 32(AX)
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VADDPS       160(AX), Y15, Y15
+	VMOVUPS      Y15, 64(AX)
+	VMOVUPS      kernelsConstants<>+640(SB), Y15
+	VMULPS       (AX), Y15, Y0
+	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMULPS       32(AX), Y15, Y1
+	VMOVUPS      kernelsConstants<>+640(SB), Y15
+	VMULPS       64(AX), Y15, Y2
+	VROUNDPS     $0x09, Y0, Y6
+	VROUNDPS     $0x09, Y1, Y7
+	VROUNDPS     $0x09, Y2, Y8
+	VSUBPS       768(AX), Y6, Y15
+	VMOVUPS      Y15, 96(AX)
+	VSUBPS       736(AX), Y7, Y15
+	VMOVUPS      Y15, 128(AX)
+	VSUBPS       704(AX), Y8, Y15
+	VMOVUPS      Y15, 160(AX)
+	VMULPS       96(AX), Y12, Y0
+	VMULPS       128(AX), Y12, Y1
+	VMULPS       160(AX), Y12, Y2
+	VMOVUPS      256(AX), Y15
+	VSUBPS       Y0, Y15, Y9
+	VMOVUPS      288(AX), Y15
+	VSUBPS       Y1, Y15, Y10
+	VMOVUPS      320(AX), Y15
+	VSUBPS       Y2, Y15, Y11
+	VMULPS       224(AX), Y9, Y0
+	VMULPS       224(AX), Y10, Y1
+	VMULPS       224(AX), Y11, Y2
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y7, Y1, Y1
+	VADDPS       Y8, Y2, Y2
+	VMULPS       kernelsConstants<>+896(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+928(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+896(SB), Y2, Y2
+	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+0(SB), Y1, Y1
+	VMAXPS       kernelsConstants<>+0(SB), Y2, Y2
+	VMINPS       kernelsConstants<>+1024(SB), Y0, Y0
+	VMINPS       kernelsConstants<>+1056(SB), Y1, Y1
+	VMINPS       kernelsConstants<>+1024(SB), Y2, Y2
+	VROUNDPS     $0x08, Y0, Y3
+	VROUNDPS     $0x08, Y1, Y4
+	VROUNDPS     $0x08, Y2, Y5
+	VMULPS       kernelsConstants<>+1088(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+1088(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+1088(SB), Y5, Y2
+	VADDPS       (AX), Y0, Y12
+	VADDPS       32(AX), Y1, Y15
+	VMOVUPS      Y15, (AX)
+	VADDPS       64(AX), Y2, Y15
+	VMOVUPS      Y15, 32(AX)
+	VMULPS       kernelsConstants<>+640(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+672(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+640(SB), Y5, Y2
+	VROUNDPS     $0x09, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y2
+	VSUBPS       Y6, Y0, Y3
+	VSUBPS       Y7, Y1, Y4
+	VSUBPS       Y8, Y2, Y5
+	VMULPS       192(AX), Y3, Y0
+	VMULPS       192(AX), Y4, Y1
+	VMULPS       192(AX), Y5, Y2
+	VSUBPS       Y9, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VSUBPS       Y9, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VMULPS       Y3, Y0, Y3
+	VMULPS       Y4, Y1, Y4
+	VMULPS       Y5, Y2, Y5
+	VMOVUPS      96(AX), Y15
+	VMULPS       96(AX), Y15, Y0
+	VMOVUPS      128(AX), Y15
+	VMULPS       128(AX), Y15, Y1
+	VMOVUPS      160(AX), Y15
+	VMULPS       160(AX), Y15, Y2
+	VMULPS       kernelsConstants<>+224(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+224(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+224(SB), Y2, Y2
+	VADDPS       Y0, Y3, Y6
+	VADDPS       Y1, Y4, Y4
+	VADDPS       Y2, Y5, Y5
+	VCMPPS       $0x11, 352(AX), Y6, Y0
+	VMOVUPS      544(AX), Y15
+	VBLENDVPS    Y0, Y12, Y15, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VPSLLD       $0x0b, Y0, Y3
+	VCMPPS       $0x11, 384(AX), Y4, Y0
+	VMOVUPS      576(AX), Y15
+	VBLENDVPS    Y0, (AX), Y15, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VPSLLD       $0x05, Y0, Y2
+	VCMPPS       $0x11, 416(AX), Y5, Y0
+	VMOVUPS      608(AX), Y15
+	VBLENDVPS    Y0, 32(AX), Y15, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VPSLLD       $0x00, Y0, Y1
+	VPOR         Y2, Y3, Y0
+	VPOR         Y1, Y0, Y3
+	VMOVUPS      352(AX), Y15
+	VMINPS       Y6, Y15, Y2
+	VMOVUPS      384(AX), Y15
+	VMINPS       Y4, Y15, Y0
+	VMOVUPS      416(AX), Y15
+	VMINPS       Y5, Y15, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y0, Y0
+	VCMPPS       $0x11, 800(AX), Y0, Y1
+	VMOVUPS      800(AX), Y15
+	VBLENDVPS    Y1, Y0, Y15, Y0
+	VMOVUPS      800(AX), Y15
+	VMOVUPS      672(AX), Y14
+	VBLENDVPS    Y14, Y0, Y15, Y15
+	VMOVUPS      Y15, 800(AX)
+	VMOVUPS      864(AX), Y15
+	VBLENDVPS    Y1, 640(AX), Y15, Y0
+	VMOVUPS      864(AX), Y15
+	VMOVUPS      672(AX), Y14
+	VBLENDVPS    Y14, Y0, Y15, Y15
+	VMOVUPS      Y15, 864(AX)
+	VMOVUPS      832(AX), Y15
+	VBLENDVPS    Y1, Y3, Y15, Y0
+	VMOVUPS      832(AX), Y15
+	VMOVUPS      672(AX), Y14
+	VBLENDVPS    Y14, Y0, Y15, Y15
+	VMOVUPS      Y15, 832(AX)
+	VPBROADCASTD 16(BX), Y1
+	MOVQ         DI, R8
+	ADDQ         $+1, R8
+	VMOVQ        R8, X15
+	VPBROADCASTD X15, Y0
+	VPCMPGTD     Y0, Y1, Y0
+	VPAND        672(AX), Y0, Y12
+	VTESTPS      Y12, Y12
+	JEQ          end597
+	VPSRLD       $0x0b, Y3, Y0
+	VPAND        kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y1
+	VPSRLD       $0x05, Y3, Y0
+	VPAND        kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y2
+	VPSRLD       $0x00, Y3, Y0
+	VPAND        kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       kernelsConstants<>+640(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS       kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS     $0x09, Y1, Y9
+	VROUNDPS     $0x09, Y2, Y10
+	VROUNDPS     $0x09, Y0, Y11
+	VPSRLD       $0x10, Y3, Y1
+	VPSRLD       $0x0b, Y1, Y0
+	VPAND        kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y3
+	VPSRLD       $0x05, Y1, Y0
+	VPAND        kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y2
+	VPSRLD       $0x00, Y1, Y0
+	VPAND        kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       kernelsConstants<>+640(SB), Y3, Y1
+	VMULPS       kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS       kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS     $0x09, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y2
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y9, Y1, Y3
+	VSUBPS       Y10, Y2, Y4
+	VSUBPS       Y11, Y0, Y5
+	VMULPS       Y3, Y3, Y2
+	VMULPS       Y4, Y4, Y0
+	VMULPS       Y5, Y5, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y0, Y0
+	VMAXPS       kernelsConstants<>+320(SB), Y0, Y0
+	VMOVUPS      640(AX), Y15
+	VDIVPS       Y0, Y15, Y0
+	VMULPS       Y0, Y3, Y6
+	VMULPS       Y0, Y4, Y7
+	VMULPS       Y0, Y5, Y8
+	VMULPS       kernelsConstants<>+800(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+800(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+800(SB), Y5, Y2
+	VADDPS       Y0, Y9, Y9
+	VADDPS       Y1, Y10, Y10
+	VADDPS       Y2, Y11, Y11
+	VMOVUPS      kernelsConstants<>+800(SB), Y15
+	VMULPS       640(AX), Y15, Y0
+	VADDPS       kernelsConstants<>+800(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+352(SB), Y6, Y0
+	VMULPS       kernelsConstants<>+352(SB), Y7, Y1
+	VMULPS       kernelsConstants<>+352(SB), Y8, Y2
+	VROUNDPS     $0x08, Y0, Y4
+	VROUNDPS     $0x08, Y1, Y5
+	VROUNDPS     $0x08, Y2, Y6
+	VCVTTPS2DQ   Y4, Y0
+	VPAND        kernelsConstants<>+160(SB), Y0, Y1
+	VCVTTPS2DQ   Y6, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VPOR         Y0, Y1, Y8
+	VCVTTPS2DQ   Y5, Y0
+	VPAND        kernelsConstants<>+160(SB), Y0, Y7
+	VMULPS       kernelsConstants<>+352(SB), Y3, Y3
+	VMULPS       Y9, Y4, Y2
+	VMULPS       Y10, Y5, Y0
+	VMULPS       Y11, Y6, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y0, Y0
+	VSUBPS       Y0, Y3, Y0
+	VCVTPS2DQ    Y0, Y0
+	VMOVUPS      512(AX), Y15
+	VBLENDVPS    Y12, Y8, Y15, Y15
+	VMOVUPS      Y15, 512(AX)
+	VMOVUPS      480(AX), Y15
+	VBLENDVPS    Y12, Y7, Y15, Y15
+	VMOVUPS      Y15, 480(AX)
+	VMOVUPS      448(AX), Y15
+	VBLENDVPS    Y12, Y0, Y15, Y15
+	VMOVUPS      Y15, 448(AX)
+
+end597:
+	INCQ DI
+	CMPQ DI, SI
+	JLT  loop323
+
+end323:
+end281:
 	INCQ DX
 	CMPQ DX, CX
-	JLT  loop241
+	JLT  loop278
 
-end241:
-	VMOVUPS   kernelsConstants<>+928(SB), Y15
-	VPAND     736(AX), Y15, Y3
-	VMOVUPS   736(AX), Y15
-	VPSRLD    $0x10, Y15, Y2
-	VMOVUPS   768(AX), Y15
-	VCMPPS    $0x00, kernelsConstants<>+480(SB), Y15, Y11
-	VPMINSD   Y2, Y3, Y1
-	VPMAXSD   Y2, Y3, Y0
-	VBLENDVPS Y11, Y1, Y0, Y4
-	VPMAXSD   Y2, Y3, Y1
-	VPMINSD   Y2, Y3, Y0
-	VBLENDVPS Y11, Y1, Y0, Y1
-	VPSLLD    $0x10, Y1, Y0
-	VPOR      Y4, Y0, Y0
-	MOVQ      b+0(FP), CX
-	VMOVUPS   Y0, 512(CX)
-	VPSRLD    $0x0b, Y4, Y0
-	VPAND     kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y8
-	VPSRLD    $0x05, Y4, Y0
-	VPAND     kernelsConstants<>+544(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+576(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y5
-	VPSRLD    $0x00, Y4, Y0
-	VPAND     kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y7
-	VPSRLD    $0x0b, Y1, Y0
-	VPAND     kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    Y8, Y0, Y6
-	VPSRLD    $0x05, Y1, Y0
-	VPAND     kernelsConstants<>+544(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+576(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    Y5, Y0, Y3
-	VPSRLD    $0x00, Y1, Y0
-	VPAND     kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    Y7, Y0, Y2
-	VSUBPS    640(AX), Y8, Y4
-	VSUBPS    672(AX), Y5, Y5
-	VSUBPS    704(AX), Y7, Y10
-	VMULPS    Y6, Y6, Y1
-	VMULPS    Y3, Y3, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y2, Y0
-	VADDPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+96(SB), Y0, Y0
-	VMOVUPS   768(AX), Y15
-	VDIVPS    Y0, Y15, Y0
-	VMULPS    Y0, Y6, Y9
-	VMULPS    Y0, Y3, Y8
-	VMULPS    Y0, Y2, Y7
-	VMULPS    Y9, Y4, Y1
-	VMULPS    Y8, Y5, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y7, Y10, Y0
-	VADDPS    Y0, Y1, Y0
-	VMOVUPS   Y0, Y0
-	VPXOR     kernelsConstants<>+896(SB), Y0, Y0
-	VMOVUPS   Y0, Y6
-	VMOVUPS   kernelsConstants<>+992(SB), Y15
-	VBLENDVPS Y11, kernelsConstants<>+960(SB), Y15, Y5
-	VMOVUPS   kernelsConstants<>+0(SB), Y4
-	XORL      DX, DX
-	CMPQ      DX, $+16
-	JGE       end684
+end278:
+	VMOVUPS    kernelsConstants<>+160(SB), Y15
+	VPAND      832(AX), Y15, Y3
+	VMOVUPS    832(AX), Y15
+	VPSRLD     $0x10, Y15, Y2
+	VMOVUPS    864(AX), Y15
+	VCMPPS     $0x00, kernelsConstants<>+704(SB), Y15, Y1
+	VPCMPEQD   Y2, Y3, Y0
+	VPOR       Y0, Y1, Y15
+	VMOVUPS    Y15, (AX)
+	VPMINSD    Y2, Y3, Y1
+	VPMAXSD    Y2, Y3, Y0
+	VMOVUPS    (AX), Y14
+	VBLENDVPS  Y14, Y1, Y0, Y4
+	VPMAXSD    Y2, Y3, Y1
+	VPMINSD    Y2, Y3, Y0
+	VMOVUPS    (AX), Y14
+	VBLENDVPS  Y14, Y1, Y0, Y0
+	VPSLLD     $0x10, Y0, Y0
+	VPOR       Y4, Y0, Y3
+	VMOVUPS    (AX), Y14
+	VMOVUPS    kernelsConstants<>+1152(SB), Y15
+	VBLENDVPS  Y14, kernelsConstants<>+1120(SB), Y15, Y9
+	MOVQ       b+0(FP), CX
+	VMOVUPS    Y3, 512(CX)
+	VCVTDQ2PS  Y9, Y15
+	VMOVUPS    Y15, 32(AX)
+	VPSRLD     $0x0b, Y3, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y1
+	VPSRLD     $0x05, Y3, Y0
+	VPAND      kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y2
+	VPSRLD     $0x00, Y3, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VMULPS     kernelsConstants<>+640(SB), Y1, Y1
+	VMULPS     kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS     kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS   $0x09, Y1, Y10
+	VROUNDPS   $0x09, Y2, Y11
+	VROUNDPS   $0x09, Y0, Y12
+	VPSRLD     $0x10, Y3, Y1
+	VPSRLD     $0x0b, Y1, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y3
+	VPSRLD     $0x05, Y1, Y0
+	VPAND      kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y2
+	VPSRLD     $0x00, Y1, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VMULPS     kernelsConstants<>+640(SB), Y3, Y1
+	VMULPS     kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS     kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS   $0x09, Y1, Y1
+	VROUNDPS   $0x09, Y2, Y2
+	VROUNDPS   $0x09, Y0, Y0
+	VSUBPS     Y10, Y1, Y3
+	VSUBPS     Y11, Y2, Y4
+	VSUBPS     Y12, Y0, Y5
+	VMULPS     Y3, Y3, Y2
+	VMULPS     Y4, Y4, Y0
+	VMULPS     Y5, Y5, Y1
+	VADDPS     Y0, Y2, Y0
+	VADDPS     Y1, Y0, Y0
+	VMAXPS     kernelsConstants<>+320(SB), Y0, Y0
+	VMOVUPS    32(AX), Y15
+	VDIVPS     Y0, Y15, Y0
+	VMULPS     Y0, Y3, Y6
+	VMULPS     Y0, Y4, Y7
+	VMULPS     Y0, Y5, Y8
+	VMULPS     kernelsConstants<>+800(SB), Y3, Y0
+	VMULPS     kernelsConstants<>+800(SB), Y4, Y1
+	VMULPS     kernelsConstants<>+800(SB), Y5, Y2
+	VADDPS     Y0, Y10, Y10
+	VADDPS     Y1, Y11, Y11
+	VADDPS     Y2, Y12, Y12
+	VMOVUPS    kernelsConstants<>+800(SB), Y15
+	VMULPS     32(AX), Y15, Y0
+	VADDPS     kernelsConstants<>+800(SB), Y0, Y3
+	VMULPS     kernelsConstants<>+352(SB), Y6, Y0
+	VMULPS     kernelsConstants<>+352(SB), Y7, Y1
+	VMULPS     kernelsConstants<>+352(SB), Y8, Y2
+	VROUNDPS   $0x08, Y0, Y4
+	VROUNDPS   $0x08, Y1, Y5
+	VROUNDPS   $0x08, Y2, Y8
+	VCVTTPS2DQ Y4, Y0
+	VPAND      kernelsConstants<>+160(SB), Y0, Y1
+	VCVTTPS2DQ Y8, Y0
+	VPSLLD     $0x10, Y0, Y0
+	VPOR       Y0, Y1, Y7
+	VCVTTPS2DQ Y5, Y0
+	VPAND      kernelsConstants<>+160(SB), Y0, Y6
+	VMULPS     kernelsConstants<>+352(SB), Y3, Y3
+	VMULPS     Y10, Y4, Y2
+	VMULPS     Y11, Y5, Y0
+	VMULPS     Y12, Y8, Y1
+	VADDPS     Y0, Y2, Y0
+	VADDPS     Y1, Y0, Y0
+	VSUBPS     Y0, Y3, Y0
+	VCVTPS2DQ  Y0, Y5
+	VMOVUPS    (AX), Y14
+	VMOVUPS    kernelsConstants<>+1216(SB), Y15
+	VBLENDVPS  Y14, kernelsConstants<>+1184(SB), Y15, Y4
+	VMOVUPS    kernelsConstants<>+0(SB), Y3
+	XORL       AX, AX
+	CMPQ       AX, $+16
+	JGE        end769
 
-loop684:
-	MOVQ       b+0(FP), BX
-	IMUL3Q     $+96, DX, SI
-	ADDQ       SI, BX
-	VMOVUPS    576(BX), Y0
-	VMOVUPS    608(BX), Y2
-	VMOVUPS    640(BX), Y3
-	VMULPS     Y9, Y0, Y1
-	VMULPS     Y8, Y2, Y0
-	VADDPS     Y0, Y1, Y1
-	VMULPS     Y7, Y3, Y0
-	VADDPS     Y0, Y1, Y0
-	VADDPS     Y6, Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     768(AX), Y0, Y0
-	VADDPS     kernelsConstants<>+320(SB), Y0, Y0
-	VCVTTPS2DQ Y0, Y0
-	VPADDD     Y0, Y0, Y0
-	VPSRLVD    Y0, Y5, Y0
-	VPSRLD     $0x02, Y4, Y1
-	VPSLLD     $0x1e, Y0, Y0
-	VPOR       Y0, Y1, Y4
-	INCQ       DX
-	CMPQ       DX, $+16
-	JLT        loop684
+loop769:
+	MOVQ     b+0(FP), DX
+	IMUL3Q   $+32, AX, BX
+	ADDQ     BX, DX
+	VMOVUPS  1088(DX), Y0
+	VMOVUPS  1600(DX), Y1
+	VPMADDWD Y7, Y0, Y2
+	VPMADDWD Y6, Y1, Y0
+	VPADDD   Y0, Y2, Y0
+	VPADDD   Y5, Y0, Y0
+	VPSRAD   $0x0e, Y0, Y0
+	VPMAXSD  kernelsConstants<>+0(SB), Y0, Y0
+	VPMINSD  Y9, Y0, Y0
+	VPADDD   Y0, Y0, Y0
+	VPSRLVD  Y0, Y4, Y0
+	VPSRLD   $0x02, Y3, Y1
+	VPSLLD   $0x1e, Y0, Y0
+	VPOR     Y0, Y1, Y3
+	INCQ     AX
+	CMPQ     AX, $+16
+	JLT      loop769
 
-end684:
-	VMOVUPS Y4, 544(CX)
+end769:
+	VMOVUPS Y3, 544(CX)
 	VZEROUPPER
 	RET
 
 // func fitCutOutAVX2(b *batch, starts []colourStart)
 // Requires: AVX, AVX2
-TEXT ·fitCutOutAVX2(SB), $992-32
+TEXT ·fitCutOutAVX2(SB), $1088-32
 	LEAQ    31(SP), AX
 	ANDQ    $-32, AX
-	VMOVUPS kernelsConstants<>+0(SB), Y6
 	VMOVUPS kernelsConstants<>+0(SB), Y7
 	VMOVUPS kernelsConstants<>+0(SB), Y8
-	VMOVUPS kernelsConstants<>+0(SB), Y5
-	XORL    CX, CX
-	CMPQ    CX, $+16
-	JGE     end4
-
-loop4:
-	MOVQ      b+0(FP), DX
-	IMUL3Q    $+32, CX, BX
-	ADDQ      BX, DX
-	VMOVUPS   (DX), Y1
-	VPSRLD    $0x00, Y1, Y0
-	VPAND     kernelsConstants<>+32(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y4
-	VPSRLD    $0x08, Y1, Y0
-	VPAND     kernelsConstants<>+32(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y2
-	VPSRLD    $0x10, Y1, Y0
-	VPAND     kernelsConstants<>+32(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y3
-	VMOVUPS   (DX), Y15
-	VPSRLD    $0x1f, Y15, Y0
-	VCVTDQ2PS Y0, Y0
-	VMOVUPS   Y0, 2112(DX)
-	VADDPS    Y0, Y5, Y5
-	VMULPS    Y0, Y4, Y1
-	VMULPS    Y0, Y2, Y2
-	VMULPS    Y0, Y3, Y0
-	MOVQ      b+0(FP), DX
-	IMUL3Q    $+96, CX, BX
-	ADDQ      BX, DX
-	VMOVUPS   Y1, 576(DX)
-	VADDPS    Y1, Y6, Y6
-	VMOVUPS   Y2, 608(DX)
-	VADDPS    Y2, Y7, Y7
-	VMOVUPS   Y0, 640(DX)
-	VADDPS    Y0, Y8, Y8
-	INCQ      CX
-	CMPQ      CX, $+16
-	JLT       loop4
-
-end4:
-	VMAXPS  kernelsConstants<>+96(SB), Y5, Y15
-	VMOVUPS Y15, 512(AX)
-	VMOVUPS kernelsConstants<>+96(SB), Y15
-	VDIVPS  512(AX), Y15, Y0
-	VMULPS  Y0, Y6, Y15
-	VMOVUPS Y15, 640(AX)
-	VMULPS  Y0, Y7, Y15
-	VMOVUPS Y15, 672(AX)
-	VMULPS  Y0, Y8, Y15
-	VMOVUPS Y15, 704(AX)
-	VMOVUPS kernelsConstants<>+0(SB), Y8
-	VMOVUPS kernelsConstants<>+0(SB), Y5
-	VMOVUPS kernelsConstants<>+0(SB), Y7
 	VMOVUPS kernelsConstants<>+0(SB), Y9
-	VMOVUPS kernelsConstants<>+0(SB), Y6
 	VMOVUPS kernelsConstants<>+0(SB), Y10
+	VMOVUPS kernelsConstants<>+0(SB), Y11
+	VMOVUPS kernelsConstants<>+0(SB), Y12
+	VMOVUPS kernelsConstants<>+0(SB), Y13
+	VMOVUPS kernelsConstants<>+0(SB), Y15
+	VMOVUPS Y15, (AX)
 	XORL    CX, CX
-	CMPQ    CX, $+16
-	JGE     end45
+	CMPQ    CX, $+8
+	JGE     end8
 
-loop45:
-	MOVQ    b+0(FP), DX
-	IMUL3Q  $+96, CX, BX
-	ADDQ    BX, DX
-	VMOVUPS 576(DX), Y15
-	VSUBPS  640(AX), Y15, Y0
-	MOVQ    b+0(FP), BX
-	IMUL3Q  $+32, CX, SI
-	ADDQ    SI, BX
-	VMULPS  2112(BX), Y0, Y1
-	VMOVUPS 608(DX), Y15
-	VSUBPS  672(AX), Y15, Y0
-	VMULPS  2112(BX), Y0, Y2
-	VMOVUPS 640(DX), Y15
-	VSUBPS  704(AX), Y15, Y0
-	VMULPS  2112(BX), Y0, Y3
-	VMOVUPS Y1, 576(DX)
-	VMULPS  Y1, Y1, Y0
-	VADDPS  Y0, Y8, Y8
-	VMULPS  Y2, Y1, Y0
-	VADDPS  Y0, Y5, Y5
-	VMULPS  Y3, Y1, Y0
-	VADDPS  Y0, Y7, Y7
-	VMOVUPS Y2, 608(DX)
-	VMULPS  Y2, Y2, Y0
-	VADDPS  Y0, Y9, Y9
-	VMULPS  Y3, Y2, Y0
-	VADDPS  Y0, Y6, Y6
-	VMOVUPS Y3, 640(DX)
-	VMULPS  Y3, Y3, Y0
-	VADDPS  Y0, Y10, Y10
-	INCQ    CX
-	CMPQ    CX, $+16
-	JLT     loop45
+loop8:
+	MOVQ     CX, DX
+	ADDQ     $+8, DX
+	MOVQ     b+0(FP), BX
+	IMUL3Q   $+32, CX, SI
+	ADDQ     SI, BX
+	VMOVUPS  (BX), Y2
+	VPAND    kernelsConstants<>+32(SB), Y2, Y1
+	VMOVUPS  (BX), Y15
+	VPSRAD   $0x1f, Y15, Y0
+	VPAND    Y0, Y1, Y6
+	VPSRLD   $0x08, Y2, Y0
+	VPAND    kernelsConstants<>+64(SB), Y0, Y0
+	VPOR     kernelsConstants<>+96(SB), Y0, Y1
+	VMOVUPS  (BX), Y15
+	VPSRAD   $0x1f, Y15, Y0
+	VPAND    Y0, Y1, Y5
+	VMOVUPS  Y6, 1088(BX)
+	VMOVUPS  Y5, 1600(BX)
+	VPADDD   Y6, Y7, Y7
+	VPADDD   Y5, Y8, Y8
+	MOVQ     b+0(FP), BX
+	IMUL3Q   $+32, DX, DX
+	ADDQ     DX, BX
+	VMOVUPS  (BX), Y2
+	VPAND    kernelsConstants<>+32(SB), Y2, Y1
+	VMOVUPS  (BX), Y15
+	VPSRAD   $0x1f, Y15, Y0
+	VPAND    Y0, Y1, Y4
+	VPSRLD   $0x08, Y2, Y0
+	VPAND    kernelsConstants<>+64(SB), Y0, Y0
+	VPOR     kernelsConstants<>+96(SB), Y0, Y1
+	VMOVUPS  (BX), Y15
+	VPSRAD   $0x1f, Y15, Y0
+	VPAND    Y0, Y1, Y3
+	VMOVUPS  Y4, 1088(BX)
+	VMOVUPS  Y3, 1600(BX)
+	VPADDD   Y4, Y7, Y7
+	VPADDD   Y3, Y8, Y8
+	VPAND    kernelsConstants<>+64(SB), Y6, Y1
+	VPSLLD   $0x10, Y4, Y0
+	VPOR     Y0, Y1, Y2
+	VPAND    kernelsConstants<>+64(SB), Y5, Y1
+	VPSLLD   $0x10, Y3, Y0
+	VPOR     Y0, Y1, Y3
+	VPSRLD   $0x10, Y6, Y1
+	VPAND    kernelsConstants<>+128(SB), Y4, Y0
+	VPOR     Y0, Y1, Y1
+	VPMADDWD Y2, Y2, Y0
+	VPADDD   Y0, Y9, Y9
+	VPMADDWD Y3, Y2, Y0
+	VPADDD   Y0, Y10, Y10
+	VPMADDWD Y1, Y2, Y0
+	VPADDD   Y0, Y11, Y11
+	VPMADDWD Y3, Y3, Y0
+	VPADDD   Y0, Y12, Y12
+	VPMADDWD Y1, Y3, Y0
+	VPADDD   Y0, Y13, Y13
+	VPMADDWD Y1, Y1, Y0
+	VPADDD   (AX), Y0, Y15
+	VMOVUPS  Y15, (AX)
+	INCQ     CX
+	CMPQ     CX, $+8
+	JLT      loop8
 
-end45:
-	VMAXPS    Y10, Y9, Y0
-	VCMPPS    $0x1d, Y0, Y8, Y2
-	VCMPPS    $0x1d, Y10, Y9, Y1
-	VBLENDVPS Y1, Y5, Y7, Y0
-	VBLENDVPS Y2, Y8, Y0, Y4
-	VBLENDVPS Y1, Y9, Y6, Y0
-	VBLENDVPS Y2, Y5, Y0, Y3
-	VBLENDVPS Y1, Y6, Y10, Y0
-	VBLENDVPS Y2, Y7, Y0, Y0
-	VMULPS    kernelsConstants<>+128(SB), Y4, Y2
-	VMULPS    kernelsConstants<>+128(SB), Y3, Y3
-	VMULPS    kernelsConstants<>+128(SB), Y0, Y4
-	VMULPS    Y2, Y8, Y1
-	VMULPS    Y3, Y5, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y4, Y7, Y0
-	VADDPS    Y0, Y1, Y12
-	VMULPS    Y2, Y5, Y1
-	VMULPS    Y3, Y9, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y4, Y6, Y0
-	VADDPS    Y0, Y1, Y11
-	VMULPS    Y2, Y7, Y1
-	VMULPS    Y3, Y6, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y4, Y10, Y0
-	VADDPS    Y0, Y1, Y2
-	VMULPS    Y12, Y8, Y1
-	VMULPS    Y11, Y5, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y7, Y0
-	VADDPS    Y0, Y1, Y13
-	VMULPS    Y12, Y5, Y1
-	VMULPS    Y11, Y9, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y6, Y0
-	VADDPS    Y0, Y1, Y4
-	VMULPS    Y12, Y7, Y1
-	VMULPS    Y11, Y6, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y10, Y0
-	VADDPS    Y0, Y1, Y2
-	VMULPS    Y13, Y8, Y1
-	VMULPS    Y4, Y5, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y7, Y0
-	VADDPS    Y0, Y1, Y8
-	VMULPS    Y13, Y5, Y1
-	VMULPS    Y4, Y9, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y6, Y0
-	VADDPS    Y0, Y1, Y3
-	VMULPS    Y13, Y7, Y1
-	VMULPS    Y4, Y6, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y10, Y0
-	VADDPS    Y0, Y1, Y2
-	VMULPS    Y8, Y8, Y1
-	VMULPS    Y3, Y3, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y2, Y0
-	VADDPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+160(SB), Y0, Y0
-	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+96(SB), Y15
-	VDIVPS    Y0, Y15, Y0
-	VMULPS    Y0, Y8, Y15
-	VMOVUPS   Y15, 928(AX)
-	VMULPS    Y0, Y3, Y15
+end8:
+	VPAND      kernelsConstants<>+160(SB), Y7, Y0
+	VCVTDQ2PS  Y0, Y2
+	VPSRLD     $0x10, Y7, Y0
+	VCVTDQ2PS  Y0, Y4
+	VPAND      kernelsConstants<>+160(SB), Y8, Y0
+	VCVTDQ2PS  Y0, Y3
+	VPSRLD     $0x10, Y8, Y0
+	VCVTDQ2PS  Y0, Y0
+	VMAXPS     kernelsConstants<>+320(SB), Y0, Y15
+	VMOVUPS    Y15, 608(AX)
+	VDIVPS     608(AX), Y2, Y15
+	VMOVUPS    Y15, 768(AX)
+	VDIVPS     608(AX), Y3, Y15
+	VMOVUPS    Y15, 736(AX)
+	VDIVPS     608(AX), Y4, Y15
+	VMOVUPS    Y15, 704(AX)
+	VCVTDQ2PS  Y9, Y0
+	VMULPS     608(AX), Y0, Y1
+	VMULPS     Y2, Y2, Y0
+	VSUBPS     Y0, Y1, Y15
+	VMOVUPS    Y15, 32(AX)
+	VCVTDQ2PS  Y10, Y0
+	VMULPS     608(AX), Y0, Y1
+	VMULPS     Y3, Y2, Y0
+	VSUBPS     Y0, Y1, Y9
+	VCVTDQ2PS  Y11, Y0
+	VMULPS     608(AX), Y0, Y1
+	VMULPS     Y4, Y2, Y0
+	VSUBPS     Y0, Y1, Y10
+	VCVTDQ2PS  Y12, Y0
+	VMULPS     608(AX), Y0, Y1
+	VMULPS     Y3, Y3, Y0
+	VSUBPS     Y0, Y1, Y12
+	VCVTDQ2PS  Y13, Y0
+	VMULPS     608(AX), Y0, Y1
+	VMULPS     Y4, Y3, Y0
+	VSUBPS     Y0, Y1, Y8
+	VMOVUPS    (AX), Y15
+	VCVTDQ2PS  Y15, Y0
+	VMULPS     608(AX), Y0, Y1
+	VMULPS     Y4, Y4, Y0
+	VSUBPS     Y0, Y1, Y11
+	VMAXPS     Y11, Y12, Y0
+	VMOVUPS    32(AX), Y15
+	VCMPPS     $0x1d, Y0, Y15, Y2
+	VCMPPS     $0x1d, Y11, Y12, Y1
+	VBLENDVPS  Y1, Y9, Y10, Y0
+	VBLENDVPS  Y2, 32(AX), Y0, Y4
+	VBLENDVPS  Y1, Y12, Y8, Y0
+	VBLENDVPS  Y2, Y9, Y0, Y3
+	VBLENDVPS  Y1, Y8, Y11, Y0
+	VBLENDVPS  Y2, Y10, Y0, Y1
+	VMULPS     kernelsConstants<>+256(SB), Y4, Y0
+	VMULPS     kernelsConstants<>+256(SB), Y3, Y2
+	VMULPS     kernelsConstants<>+256(SB), Y1, Y3
+	VMULPS     32(AX), Y0, Y4
+	VMULPS     Y0, Y9, Y5
+	VMULPS     Y0, Y10, Y6
+	VMULPS     Y2, Y9, Y0
+	VMULPS     Y2, Y12, Y1
+	VMULPS     Y2, Y8, Y2
+	VADDPS     Y0, Y4, Y4
+	VADDPS     Y1, Y5, Y5
+	VADDPS     Y2, Y6, Y6
+	VMULPS     Y3, Y10, Y0
+	VMULPS     Y3, Y8, Y1
+	VMULPS     Y3, Y11, Y2
+	VADDPS     Y0, Y4, Y0
+	VADDPS     Y1, Y5, Y3
+	VADDPS     Y2, Y6, Y4
+	VMULPS     32(AX), Y0, Y5
+	VMULPS     Y0, Y9, Y6
+	VMULPS     Y0, Y10, Y7
+	VMULPS     Y3, Y9, Y0
+	VMULPS     Y3, Y12, Y1
+	VMULPS     Y3, Y8, Y2
+	VADDPS     Y0, Y5, Y3
+	VADDPS     Y1, Y6, Y5
+	VADDPS     Y2, Y7, Y6
+	VMULPS     Y4, Y10, Y0
+	VMULPS     Y4, Y8, Y1
+	VMULPS     Y4, Y11, Y2
+	VADDPS     Y0, Y3, Y0
+	VADDPS     Y1, Y5, Y3
+	VADDPS     Y2, Y6, Y4
+	VMULPS     32(AX), Y0, Y5
+	VMULPS     Y0, Y9, Y6
+	VMULPS     Y0, Y10, Y7
+	VMULPS     Y3, Y9, Y0
+	VMULPS     Y3, Y12, Y1
+	VMULPS     Y3, Y8, Y2
+	VADDPS     Y0, Y5, Y3
+	VADDPS     Y1, Y6, Y5
+	VADDPS     Y2, Y7, Y6
+	VMULPS     Y4, Y10, Y0
+	VMULPS     Y4, Y8, Y1
+	VMULPS     Y4, Y11, Y2
+	VADDPS     Y0, Y3, Y3
+	VADDPS     Y1, Y5, Y4
+	VADDPS     Y2, Y6, Y5
+	VMULPS     Y3, Y3, Y2
+	VMULPS     Y4, Y4, Y0
+	VMULPS     Y5, Y5, Y1
+	VADDPS     Y0, Y2, Y0
+	VADDPS     Y1, Y0, Y0
+	VMAXPS     kernelsConstants<>+288(SB), Y0, Y0
+	VSQRTPS    Y0, Y0
+	VMOVUPS    kernelsConstants<>+320(SB), Y15
+	VDIVPS     Y0, Y15, Y0
+	VMULPS     Y0, Y3, Y15
+	VMOVUPS    Y15, 992(AX)
+	VMULPS     Y0, Y4, Y15
+	VMOVUPS    Y15, 960(AX)
+	VMULPS     Y0, Y5, Y15
+	VMOVUPS    Y15, 928(AX)
+	VMOVUPS    kernelsConstants<>+352(SB), Y15
+	VMULPS     992(AX), Y15, Y0
+	VMOVUPS    kernelsConstants<>+352(SB), Y15
+	VMULPS     960(AX), Y15, Y1
+	VMOVUPS    kernelsConstants<>+352(SB), Y15
+	VMULPS     928(AX), Y15, Y2
+	VROUNDPS   $0x08, Y0, Y4
+	VROUNDPS   $0x08, Y1, Y5
+	VROUNDPS   $0x08, Y2, Y8
+	VCVTTPS2DQ Y4, Y0
+	VPAND      kernelsConstants<>+160(SB), Y0, Y1
+	VCVTTPS2DQ Y8, Y0
+	VPSLLD     $0x10, Y0, Y0
+	VPOR       Y0, Y1, Y7
+	VCVTTPS2DQ Y5, Y0
+	VPAND      kernelsConstants<>+160(SB), Y0, Y6
+	VMOVUPS    kernelsConstants<>+352(SB), Y15
+	VMULPS     kernelsConstants<>+0(SB), Y15, Y3
+	VMULPS     768(AX), Y4, Y2
+	VMULPS     736(AX), Y5, Y0
+	VMULPS     704(AX), Y8, Y1
+	VADDPS     Y0, Y2, Y0
+	VADDPS     Y1, Y0, Y0
+	VSUBPS     Y0, Y3, Y0
+	VCVTPS2DQ  Y0, Y5
+	VMOVUPS    kernelsConstants<>+0(SB), Y4
+	VMOVUPS    kernelsConstants<>+0(SB), Y3
+	XORL       CX, CX
+	CMPQ       CX, $+16
+	JGE        end199
+
+loop199:
+	MOVQ     b+0(FP), DX
+	IMUL3Q   $+32, CX, BX
+	ADDQ     BX, DX
+	VMOVUPS  1088(DX), Y0
+	VMOVUPS  1600(DX), Y1
+	VPMADDWD Y7, Y0, Y2
+	VPMADDWD Y6, Y1, Y0
+	VPADDD   Y0, Y2, Y0
+	VPADDD   Y5, Y0, Y1
+	VMOVUPS  (DX), Y15
+	VPSRAD   $0x1f, Y15, Y0
+	VPAND    Y0, Y1, Y0
+	VPMINSD  Y0, Y4, Y4
+	VPMAXSD  Y0, Y3, Y3
+	INCQ     CX
+	CMPQ     CX, $+16
+	JLT      loop199
+
+end199:
+	VPADDD    Y3, Y4, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    kernelsConstants<>+384(SB), Y0, Y15
+	VMOVUPS   Y15, 1024(AX)
+	VPSUBD    Y4, Y3, Y0
+	VPMAXSD   kernelsConstants<>+416(SB), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    kernelsConstants<>+448(SB), Y0, Y15
 	VMOVUPS   Y15, 896(AX)
-	VMULPS    Y0, Y2, Y15
+	VMOVUPS   kernelsConstants<>+480(SB), Y15
+	VMOVUPS   Y15, 800(AX)
+	VMOVUPS   kernelsConstants<>+512(SB), Y15
 	VMOVUPS   Y15, 864(AX)
 	VMOVUPS   kernelsConstants<>+0(SB), Y15
-	VMOVUPS   Y15, 800(AX)
-	VMOVUPS   kernelsConstants<>+0(SB), Y4
-	XORL      CX, CX
-	CMPQ      CX, $+16
-	JGE       end150
+	VMOVUPS   Y15, 832(AX)
+	MOVQ      starts_len+16(FP), CX
+	XORL      DX, DX
+	CMPQ      DX, CX
+	JGE       end225
 
-loop150:
-	MOVQ    b+0(FP), DX
-	IMUL3Q  $+96, CX, BX
-	ADDQ    BX, DX
-	VMOVUPS 576(DX), Y0
-	VMOVUPS 608(DX), Y2
-	VMOVUPS 640(DX), Y3
-	VMULPS  928(AX), Y0, Y1
-	VMULPS  896(AX), Y2, Y0
-	VADDPS  Y0, Y1, Y1
-	VMULPS  864(AX), Y3, Y0
-	VADDPS  Y0, Y1, Y0
-	VMOVUPS 800(AX), Y15
-	VMINPS  Y0, Y15, Y15
-	VMOVUPS Y15, 800(AX)
-	VMAXPS  Y0, Y4, Y4
-	INCQ    CX
-	CMPQ    CX, $+16
-	JLT     loop150
-
-end150:
-	VSUBPS  800(AX), Y4, Y0
-	VMAXPS  kernelsConstants<>+192(SB), Y0, Y15
-	VMOVUPS Y15, 832(AX)
-	VMOVUPS kernelsConstants<>+224(SB), Y15
-	VMOVUPS Y15, 608(AX)
-	VMOVUPS kernelsConstants<>+256(SB), Y15
-	VMOVUPS Y15, 768(AX)
-	VMOVUPS kernelsConstants<>+0(SB), Y15
-	VMOVUPS Y15, 736(AX)
-	MOVQ    starts_len+16(FP), CX
-	XORL    DX, DX
-	CMPQ    DX, CX
-	JGE     end170
-
-loop170:
+loop225:
 	MOVQ         starts_base+8(FP), BX
 	IMUL3Q       $+20, DX, SI
 	ADDQ         SI, BX
 	VPBROADCASTD 12(BX), Y0
-	VMOVUPS      832(AX), Y15
+	VMOVUPS      896(AX), Y15
 	VCMPPS       $0x11, Y0, Y15, Y15
-	VMOVUPS      Y15, 576(AX)
-	VMOVUPS      576(AX), Y15
+	VMOVUPS      Y15, 672(AX)
+	VMOVUPS      672(AX), Y15
 	VTESTPS      Y15, Y15
-	JEQ          end173
+	JEQ          end228
 	VPBROADCASTD (BX), Y15
-	VMOVUPS      Y15, 160(AX)
-	VPBROADCASTD 4(BX), Y2
+	VMOVUPS      Y15, 640(AX)
+	VPBROADCASTD 4(BX), Y3
 	VPBROADCASTD 8(BX), Y0
-	VADDPS       Y0, Y2, Y0
-	VADDPS       kernelsConstants<>+96(SB), Y0, Y0
-	VMULPS       832(AX), Y0, Y0
-	VMOVUPS      160(AX), Y15
+	VADDPS       Y0, Y3, Y0
+	VADDPS       kernelsConstants<>+320(SB), Y0, Y0
+	VMOVUPS      640(AX), Y15
 	VDIVPS       Y0, Y15, Y1
-	VMULPS       928(AX), Y1, Y0
-	VMOVUPS      Y0, 320(AX)
-	VMULPS       896(AX), Y1, Y0
-	VMOVUPS      Y0, 288(AX)
-	VMULPS       864(AX), Y1, Y0
-	VMOVUPS      Y0, 256(AX)
-	VMULPS       832(AX), Y2, Y0
-	VSUBPS       800(AX), Y0, Y0
+	VDIVPS       896(AX), Y1, Y0
+	VMINPS       kernelsConstants<>+768(SB), Y0, Y2
+	VMULPS       992(AX), Y2, Y4
+	VMULPS       960(AX), Y2, Y5
+	VMULPS       928(AX), Y2, Y6
+	VADDPS       kernelsConstants<>+800(SB), Y3, Y0
 	VMULPS       Y1, Y0, Y0
-	VMOVUPS      Y0, 224(AX)
-	MOVLQSX      16(BX), BX
-	XORL         SI, SI
-	CMPQ         SI, BX
-	JGE          end192
+	VADDPS       kernelsConstants<>+800(SB), Y0, Y1
+	VMULPS       1024(AX), Y2, Y0
+	VSUBPS       Y0, Y1, Y3
+	VMULPS       kernelsConstants<>+352(SB), Y4, Y0
+	VMULPS       kernelsConstants<>+352(SB), Y5, Y1
+	VMULPS       kernelsConstants<>+352(SB), Y6, Y2
+	VROUNDPS     $0x08, Y0, Y4
+	VROUNDPS     $0x08, Y1, Y5
+	VROUNDPS     $0x08, Y2, Y6
+	VCVTTPS2DQ   Y4, Y0
+	VPAND        kernelsConstants<>+160(SB), Y0, Y1
+	VCVTTPS2DQ   Y6, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VPOR         Y0, Y1, Y8
+	VCVTTPS2DQ   Y5, Y0
+	VPAND        kernelsConstants<>+160(SB), Y0, Y7
+	VMULPS       kernelsConstants<>+352(SB), Y3, Y3
+	VMULPS       768(AX), Y4, Y2
+	VMULPS       736(AX), Y5, Y0
+	VMULPS       704(AX), Y6, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y0, Y0
+	VSUBPS       Y0, Y3, Y0
+	VCVTPS2DQ    Y0, Y0
+	VMOVUPS      Y8, 480(AX)
+	VMOVUPS      Y7, 448(AX)
+	VMOVUPS      Y0, 416(AX)
+	MOVLQSX      16(BX), SI
+	XORL         DI, DI
+	CMPQ         DI, SI
+	JGE          end270
 
-loop192:
-	VMOVUPS kernelsConstants<>+0(SB), Y7
-	VMOVUPS kernelsConstants<>+0(SB), Y8
-	VMOVUPS kernelsConstants<>+0(SB), Y9
-	VMOVUPS kernelsConstants<>+0(SB), Y5
-	VMOVUPS kernelsConstants<>+0(SB), Y6
-	XORL    DI, DI
-	CMPQ    DI, $+16
-	JGE     end198
-
-loop198:
-	MOVQ    b+0(FP), R8
-	IMUL3Q  $+96, DI, R9
-	ADDQ    R9, R8
-	VMOVUPS 576(R8), Y2
-	VMOVUPS 608(R8), Y3
-	VMOVUPS 640(R8), Y4
-	VMULPS  320(AX), Y2, Y1
-	VMULPS  288(AX), Y3, Y0
-	VADDPS  Y0, Y1, Y1
-	VMULPS  256(AX), Y4, Y0
-	VADDPS  Y0, Y1, Y0
-	VADDPS  224(AX), Y0, Y0
-	VMAXPS  kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS  160(AX), Y0, Y0
-	VADDPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  kernelsConstants<>+448(SB), Y0, Y0
-	MOVQ    b+0(FP), R8
-	IMUL3Q  $+32, DI, R9
-	ADDQ    R9, R8
-	VMULPS  2112(R8), Y0, Y1
-	VADDPS  Y1, Y5, Y5
-	VMULPS  Y1, Y1, Y0
-	VADDPS  Y0, Y6, Y6
-	VMULPS  Y1, Y2, Y0
-	VADDPS  Y0, Y7, Y7
-	VMULPS  Y1, Y3, Y0
-	VADDPS  Y0, Y8, Y8
-	VMULPS  Y1, Y4, Y0
-	VADDPS  Y0, Y9, Y9
-	INCQ    DI
-	CMPQ    DI, $+16
-	JLT     loop198
-
-end198:
-	VMOVUPS    kernelsConstants<>+96(SB), Y15
-	VDIVPS     160(AX), Y15, Y15
-	VMOVUPS    Y15, 128(AX)
-	VMULPS     128(AX), Y5, Y15
-	VMOVUPS    Y15, (AX)
-	VMOVUPS    128(AX), Y15
-	VMULPS     128(AX), Y15, Y0
-	VMULPS     Y0, Y6, Y15
-	VMOVUPS    Y15, 64(AX)
-	VMOVUPS    (AX), Y15
-	VDIVPS     512(AX), Y15, Y15
-	VMOVUPS    Y15, 96(AX)
-	VMOVUPS    96(AX), Y15
-	VMULPS     (AX), Y15, Y0
-	VMOVUPS    64(AX), Y15
-	VSUBPS     Y0, Y15, Y0
-	VMAXPS     kernelsConstants<>+608(SB), Y0, Y0
-	VMOVUPS    kernelsConstants<>+96(SB), Y15
-	VDIVPS     Y0, Y15, Y15
-	VMOVUPS    Y15, 384(AX)
-	VMOVUPS    (AX), Y15
-	VADDPS     (AX), Y15, Y0
-	VMOVUPS    512(AX), Y15
-	VSUBPS     Y0, Y15, Y0
-	VADDPS     64(AX), Y0, Y0
-	VMAXPS     kernelsConstants<>+608(SB), Y0, Y0
-	VMOVUPS    kernelsConstants<>+96(SB), Y15
-	VDIVPS     Y0, Y15, Y15
-	VMOVUPS    Y15, 416(AX)
-	VMOVUPS    64(AX), Y15
-	VMAXPS     kernelsConstants<>+608(SB), Y15, Y0
-	VMOVUPS    kernelsConstants<>+96(SB), Y15
-	VDIVPS     Y0, Y15, Y15
-	VMOVUPS    Y15, 192(AX)
-	VMULPS     128(AX), Y7, Y12
-	VMULPS     384(AX), Y12, Y2
-	VMULPS     96(AX), Y2, Y0
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     640(AX), Y0, Y1
-	VMAXPS     kernelsConstants<>+0(SB), Y1, Y0
-	VMINPS     kernelsConstants<>+640(SB), Y0, Y0
-	VSUBPS     Y0, Y1, Y3
-	VMULPS     96(AX), Y2, Y0
+loop270:
 	VMOVUPS    640(AX), Y15
-	VSUBPS     Y0, Y15, Y1
-	VMOVUPS    (AX), Y15
-	VSUBPS     64(AX), Y15, Y0
-	VMULPS     416(AX), Y0, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+320(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+704(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VADDPS     kernelsConstants<>+96(SB), Y5, Y15
-	VMOVUPS    Y15, 32(AX)
-	VMULPS     kernelsConstants<>+384(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     640(AX), Y1, Y10
-	VMULPS     (AX), Y10, Y0
-	VSUBPS     Y0, Y12, Y3
-	VMULPS     192(AX), Y3, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+736(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y4
-	VMULPS     kernelsConstants<>+384(SB), Y4, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y7
-	VMULPS     Y10, Y10, Y0
-	VMULPS     512(AX), Y0, Y2
-	VMULPS     64(AX), Y7, Y1
-	VADDPS     Y3, Y3, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y7, Y0
-	VADDPS     Y0, Y2, Y11
-	VMULPS     kernelsConstants<>+768(SB), Y4, Y0
-	VADDPS     Y5, Y0, Y13
-	VMOVUPS    kernelsConstants<>+384(SB), Y15
-	VMULPS     32(AX), Y15, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     640(AX), Y1, Y6
-	VMULPS     (AX), Y6, Y0
-	VSUBPS     Y0, Y12, Y4
-	VMULPS     192(AX), Y4, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+736(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VMULPS     kernelsConstants<>+384(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y3
-	VMULPS     Y6, Y6, Y0
-	VMULPS     512(AX), Y0, Y2
-	VMULPS     64(AX), Y3, Y1
-	VADDPS     Y4, Y4, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y2, Y2
-	VMULPS     kernelsConstants<>+768(SB), Y5, Y0
-	VADDPS     32(AX), Y0, Y4
-	VCMPPS     $0x11, Y11, Y2, Y1
-	VBLENDVPS  Y1, Y6, Y10, Y15
-	VMOVUPS    Y15, 544(AX)
-	VBLENDVPS  Y1, Y3, Y7, Y15
-	VMOVUPS    Y15, 448(AX)
-	VMINPS     Y2, Y11, Y0
-	VADDPS     kernelsConstants<>+0(SB), Y0, Y15
-	VMOVUPS    Y15, 32(AX)
-	VBLENDVPS  Y1, Y4, Y13, Y0
-	VCVTTPS2DQ Y0, Y0
-	VPSLLD     $0x0b, Y0, Y0
-	VPOR       kernelsConstants<>+0(SB), Y0, Y15
-	VMOVUPS    Y15, 352(AX)
-	VMULPS     128(AX), Y8, Y11
-	VMULPS     384(AX), Y11, Y2
-	VMULPS     96(AX), Y2, Y0
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     672(AX), Y0, Y1
-	VMAXPS     kernelsConstants<>+0(SB), Y1, Y0
-	VMINPS     kernelsConstants<>+640(SB), Y0, Y0
-	VSUBPS     Y0, Y1, Y3
-	VMULPS     96(AX), Y2, Y0
-	VMOVUPS    672(AX), Y15
-	VSUBPS     Y0, Y15, Y1
-	VMOVUPS    (AX), Y15
-	VSUBPS     64(AX), Y15, Y0
-	VMULPS     416(AX), Y0, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+800(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+320(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+832(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VADDPS     kernelsConstants<>+96(SB), Y5, Y13
-	VMULPS     kernelsConstants<>+576(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     672(AX), Y1, Y8
-	VMULPS     (AX), Y8, Y0
-	VSUBPS     Y0, Y11, Y3
-	VMULPS     192(AX), Y3, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+800(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+864(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y4
-	VMULPS     kernelsConstants<>+576(SB), Y4, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y7
-	VMULPS     Y8, Y8, Y0
-	VMULPS     512(AX), Y0, Y2
-	VMULPS     64(AX), Y7, Y1
-	VADDPS     Y3, Y3, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y7, Y0
-	VADDPS     Y0, Y2, Y10
-	VMULPS     kernelsConstants<>+768(SB), Y4, Y0
-	VADDPS     Y5, Y0, Y12
-	VMULPS     kernelsConstants<>+576(SB), Y13, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     672(AX), Y1, Y6
-	VMULPS     (AX), Y6, Y0
-	VSUBPS     Y0, Y11, Y4
-	VMULPS     192(AX), Y4, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+800(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+864(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VMULPS     kernelsConstants<>+576(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y3
-	VMULPS     Y6, Y6, Y0
-	VMULPS     512(AX), Y0, Y2
-	VMULPS     64(AX), Y3, Y1
-	VADDPS     Y4, Y4, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y2, Y2
-	VMULPS     kernelsConstants<>+768(SB), Y5, Y0
-	VADDPS     Y13, Y0, Y4
-	VCMPPS     $0x11, Y10, Y2, Y1
-	VBLENDVPS  Y1, Y6, Y8, Y15
-	VMOVUPS    Y15, 480(AX)
-	VBLENDVPS  Y1, Y3, Y7, Y13
-	VMINPS     Y2, Y10, Y0
-	VADDPS     32(AX), Y0, Y15
-	VMOVUPS    Y15, 32(AX)
-	VBLENDVPS  Y1, Y4, Y12, Y0
-	VCVTTPS2DQ Y0, Y0
-	VPSLLD     $0x05, Y0, Y0
-	VPOR       352(AX), Y0, Y15
-	VMOVUPS    Y15, 352(AX)
-	VMULPS     128(AX), Y9, Y10
-	VMULPS     384(AX), Y10, Y2
-	VMULPS     96(AX), Y2, Y0
-	VSUBPS     Y0, Y2, Y0
-	VADDPS     704(AX), Y0, Y1
-	VMAXPS     kernelsConstants<>+0(SB), Y1, Y0
-	VMINPS     kernelsConstants<>+640(SB), Y0, Y0
-	VSUBPS     Y0, Y1, Y3
-	VMULPS     96(AX), Y2, Y0
-	VMOVUPS    704(AX), Y15
-	VSUBPS     Y0, Y15, Y1
-	VMOVUPS    (AX), Y15
-	VSUBPS     64(AX), Y15, Y0
-	VMULPS     416(AX), Y0, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y1, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+320(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+704(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VADDPS     kernelsConstants<>+96(SB), Y5, Y12
-	VMULPS     kernelsConstants<>+384(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     704(AX), Y1, Y8
-	VMULPS     (AX), Y8, Y0
-	VSUBPS     Y0, Y10, Y3
-	VMULPS     192(AX), Y3, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+736(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y4
-	VMULPS     kernelsConstants<>+384(SB), Y4, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y7
-	VMULPS     Y8, Y8, Y0
-	VMULPS     512(AX), Y0, Y2
-	VMULPS     64(AX), Y7, Y1
-	VADDPS     Y3, Y3, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y7, Y0
-	VADDPS     Y0, Y2, Y9
-	VMULPS     kernelsConstants<>+768(SB), Y4, Y0
-	VADDPS     Y5, Y0, Y11
-	VMULPS     kernelsConstants<>+384(SB), Y12, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
-	VSUBPS     704(AX), Y1, Y6
-	VMULPS     (AX), Y6, Y0
-	VSUBPS     Y0, Y10, Y4
-	VMULPS     192(AX), Y4, Y0
-	VADDPS     Y1, Y0, Y0
-	VMULPS     kernelsConstants<>+672(SB), Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     kernelsConstants<>+736(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y5
-	VMULPS     kernelsConstants<>+384(SB), Y5, Y0
-	VSUBPS     kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     Y1, Y0, Y3
-	VMULPS     Y6, Y6, Y0
-	VMULPS     512(AX), Y0, Y2
-	VMULPS     64(AX), Y3, Y1
-	VADDPS     Y4, Y4, Y0
-	VSUBPS     Y0, Y1, Y0
-	VMULPS     Y0, Y3, Y0
-	VADDPS     Y0, Y2, Y2
-	VMULPS     kernelsConstants<>+768(SB), Y5, Y0
-	VADDPS     Y12, Y0, Y4
-	VCMPPS     $0x11, Y9, Y2, Y1
-	VBLENDVPS  Y1, Y6, Y8, Y6
-	VBLENDVPS  Y1, Y3, Y7, Y5
-	VMINPS     Y2, Y9, Y0
-	VADDPS     32(AX), Y0, Y2
-	VBLENDVPS  Y1, Y4, Y11, Y0
-	VCVTTPS2DQ Y0, Y0
-	VPSLLD     $0x00, Y0, Y0
-	VPOR       352(AX), Y0, Y3
-	VCMPPS     $0x11, 608(AX), Y2, Y1
-	VMOVUPS    608(AX), Y15
-	VBLENDVPS  Y1, Y2, Y15, Y0
-	VMOVUPS    608(AX), Y15
-	VMOVUPS    576(AX), Y14
-	VBLENDVPS  Y14, Y0, Y15, Y15
-	VMOVUPS    Y15, 608(AX)
-	VMOVUPS    768(AX), Y15
-	VBLENDVPS  Y1, 160(AX), Y15, Y0
-	VMOVUPS    768(AX), Y15
-	VMOVUPS    576(AX), Y14
-	VBLENDVPS  Y14, Y0, Y15, Y15
-	VMOVUPS    Y15, 768(AX)
-	VMOVUPS    736(AX), Y15
-	VBLENDVPS  Y1, Y3, Y15, Y0
-	VMOVUPS    736(AX), Y15
-	VMOVUPS    576(AX), Y14
-	VBLENDVPS  Y14, Y0, Y15, Y15
-	VMOVUPS    Y15, 736(AX)
-	VMOVUPS    448(AX), Y15
-	VMULPS     448(AX), Y15, Y1
-	VMULPS     Y13, Y13, Y0
-	VADDPS     Y0, Y1, Y1
-	VMULPS     Y5, Y5, Y0
-	VADDPS     Y0, Y1, Y0
-	VMAXPS     kernelsConstants<>+96(SB), Y0, Y0
-	VMOVUPS    160(AX), Y15
-	VDIVPS     Y0, Y15, Y0
-	VMULPS     448(AX), Y0, Y2
-	VMULPS     Y0, Y13, Y3
-	VMULPS     Y0, Y5, Y4
-	VMULPS     544(AX), Y2, Y1
-	VMULPS     480(AX), Y3, Y0
-	VADDPS     Y0, Y1, Y1
-	VMULPS     Y4, Y6, Y0
-	VADDPS     Y0, Y1, Y0
-	VMOVUPS    Y0, Y0
-	VPXOR      kernelsConstants<>+896(SB), Y0, Y0
-	VMOVUPS    Y0, Y0
-	VMOVUPS    Y2, 320(AX)
-	VMOVUPS    Y3, 288(AX)
-	VMOVUPS    Y4, 256(AX)
-	VMOVUPS    Y0, 224(AX)
-	INCQ       SI
-	CMPQ       SI, BX
-	JLT        loop192
+	VCVTTPS2DQ Y15, Y7
+	VMOVUPS    kernelsConstants<>+0(SB), Y4
+	VMOVUPS    kernelsConstants<>+0(SB), Y5
+	VMOVUPS    kernelsConstants<>+0(SB), Y6
+	XORL       R8, R8
+	CMPQ       R8, $+16
+	JGE        end275
 
-end192:
-end173:
+loop275:
+	MOVQ     b+0(FP), R9
+	IMUL3Q   $+32, R8, R10
+	ADDQ     R10, R9
+	VMOVUPS  1088(R9), Y2
+	VMOVUPS  1600(R9), Y3
+	VPMADDWD 480(AX), Y2, Y1
+	VPMADDWD 448(AX), Y3, Y0
+	VPADDD   Y0, Y1, Y0
+	VPADDD   416(AX), Y0, Y0
+	VPSRAD   $0x0e, Y0, Y0
+	VPMAXSD  kernelsConstants<>+0(SB), Y0, Y0
+	VPMINSD  Y7, Y0, Y1
+	VMOVUPS  (R9), Y15
+	VPSRAD   $0x1f, Y15, Y0
+	VPAND    Y0, Y1, Y1
+	VPMULLD  Y1, Y2, Y0
+	VPADDD   Y0, Y4, Y4
+	VPMULLD  Y1, Y3, Y0
+	VPADDD   Y0, Y5, Y5
+	VPMADDWD Y1, Y1, Y0
+	VPADDD   Y0, Y6, Y6
+	INCQ     R8
+	CMPQ     R8, $+16
+	JLT      loop275
+
+end275:
+	VPAND        kernelsConstants<>+160(SB), Y4, Y0
+	VCVTDQ2PS    Y0, Y7
+	VPSRLD       $0x10, Y4, Y0
+	VCVTDQ2PS    Y0, Y8
+	VPAND        kernelsConstants<>+160(SB), Y5, Y0
+	VCVTDQ2PS    Y0, Y4
+	VPSRLD       $0x10, Y5, Y0
+	VCVTDQ2PS    Y0, Y2
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VDIVPS       640(AX), Y15, Y3
+	VMULPS       Y3, Y2, Y12
+	VCVTDQ2PS    Y6, Y1
+	VMULPS       Y3, Y3, Y0
+	VMULPS       Y0, Y1, Y15
+	VMOVUPS      Y15, 160(AX)
+	VMULPS       768(AX), Y2, Y0
+	VMULPS       736(AX), Y2, Y1
+	VMULPS       704(AX), Y2, Y2
+	VSUBPS       Y0, Y7, Y0
+	VSUBPS       Y1, Y4, Y1
+	VSUBPS       Y2, Y8, Y2
+	VMULPS       Y3, Y0, Y15
+	VMOVUPS      Y15, 224(AX)
+	VMULPS       Y3, Y1, Y15
+	VMOVUPS      Y15, 256(AX)
+	VMULPS       Y3, Y2, Y15
+	VMOVUPS      Y15, 288(AX)
+	VMOVUPS      160(AX), Y15
+	VMAXPS       kernelsConstants<>+832(SB), Y15, Y0
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VDIVPS       Y0, Y15, Y15
+	VMOVUPS      Y15, 192(AX)
+	VMOVUPS      608(AX), Y15
+	VMULPS       160(AX), Y15, Y1
+	VMULPS       Y12, Y12, Y0
+	VSUBPS       Y0, Y1, Y0
+	VMAXPS       kernelsConstants<>+832(SB), Y0, Y0
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VDIVPS       Y0, Y15, Y3
+	VSUBPS       160(AX), Y12, Y1
+	VADDPS       Y12, Y12, Y0
+	VMOVUPS      608(AX), Y15
+	VSUBPS       Y0, Y15, Y0
+	VADDPS       160(AX), Y0, Y0
+	VMAXPS       kernelsConstants<>+832(SB), Y0, Y0
+	VDIVPS       Y0, Y1, Y7
+	VMOVUPS      608(AX), Y15
+	VSUBPS       Y12, Y15, Y0
+	VMULPS       Y3, Y0, Y0
+	VMULPS       224(AX), Y0, Y1
+	VMULPS       256(AX), Y0, Y2
+	VMULPS       288(AX), Y0, Y0
+	VADDPS       768(AX), Y1, Y4
+	VADDPS       736(AX), Y2, Y5
+	VADDPS       704(AX), Y0, Y6
+	VMULPS       Y3, Y12, Y0
+	VMULPS       224(AX), Y0, Y1
+	VMULPS       256(AX), Y0, Y2
+	VMULPS       288(AX), Y0, Y0
+	VMOVUPS      768(AX), Y15
+	VSUBPS       Y1, Y15, Y3
+	VMOVUPS      736(AX), Y15
+	VSUBPS       Y2, Y15, Y8
+	VMOVUPS      704(AX), Y15
+	VSUBPS       Y0, Y15, Y9
+	VMAXPS       kernelsConstants<>+0(SB), Y4, Y0
+	VMAXPS       kernelsConstants<>+0(SB), Y5, Y1
+	VMAXPS       kernelsConstants<>+0(SB), Y6, Y2
+	VMINPS       kernelsConstants<>+864(SB), Y0, Y0
+	VMINPS       kernelsConstants<>+864(SB), Y1, Y1
+	VMINPS       kernelsConstants<>+864(SB), Y2, Y2
+	VSUBPS       Y0, Y4, Y0
+	VSUBPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y6, Y2
+	VMULPS       Y7, Y0, Y0
+	VMULPS       Y7, Y1, Y1
+	VMULPS       Y7, Y2, Y2
+	VADDPS       Y0, Y3, Y0
+	VADDPS       Y1, Y8, Y1
+	VADDPS       Y2, Y9, Y2
+	VMULPS       kernelsConstants<>+896(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+928(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+896(SB), Y2, Y2
+	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+0(SB), Y1, Y1
+	VMAXPS       kernelsConstants<>+0(SB), Y2, Y2
+	VMINPS       kernelsConstants<>+960(SB), Y0, Y0
+	VMINPS       kernelsConstants<>+992(SB), Y1, Y1
+	VMINPS       kernelsConstants<>+960(SB), Y2, Y2
+	VROUNDPS     $0x09, Y0, Y15
+	VMOVUPS      Y15, 64(AX)
+	VROUNDPS     $0x09, Y1, Y15
+	VMOVUPS      Y15, 96(AX)
+	VROUNDPS     $0x09, Y2, Y15
+	VMOVUPS      Y15, 128(AX)
+	VMOVUPS      kernelsConstants<>+640(SB), Y15
+	VMULPS       64(AX), Y15, Y0
+	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMULPS       96(AX), Y15, Y1
+	VMOVUPS      kernelsConstants<>+640(SB), Y15
+	VMULPS       128(AX), Y15, Y2
+	VROUNDPS     $0x09, Y0, Y6
+	VROUNDPS     $0x09, Y1, Y7
+	VROUNDPS     $0x09, Y2, Y8
+	VSUBPS       768(AX), Y6, Y13
+	VSUBPS       736(AX), Y7, Y15
+	VMOVUPS      Y15, (AX)
+	VSUBPS       704(AX), Y8, Y15
+	VMOVUPS      Y15, 32(AX)
+	VMULPS       Y12, Y13, Y0
+	VMULPS       (AX), Y12, Y1
+	VMULPS       32(AX), Y12, Y2
+	VMOVUPS      224(AX), Y15
+	VSUBPS       Y0, Y15, Y9
+	VMOVUPS      256(AX), Y15
+	VSUBPS       Y1, Y15, Y10
+	VMOVUPS      288(AX), Y15
+	VSUBPS       Y2, Y15, Y11
+	VMULPS       192(AX), Y9, Y0
+	VMULPS       192(AX), Y10, Y1
+	VMULPS       192(AX), Y11, Y2
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y7, Y1, Y1
+	VADDPS       Y8, Y2, Y2
+	VMULPS       kernelsConstants<>+896(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+928(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+896(SB), Y2, Y2
+	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+0(SB), Y1, Y1
+	VMAXPS       kernelsConstants<>+0(SB), Y2, Y2
+	VMINPS       kernelsConstants<>+1024(SB), Y0, Y0
+	VMINPS       kernelsConstants<>+1056(SB), Y1, Y1
+	VMINPS       kernelsConstants<>+1024(SB), Y2, Y2
+	VROUNDPS     $0x08, Y0, Y3
+	VROUNDPS     $0x08, Y1, Y4
+	VROUNDPS     $0x08, Y2, Y5
+	VMULPS       kernelsConstants<>+1088(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+1088(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+1088(SB), Y5, Y2
+	VADDPS       64(AX), Y0, Y15
+	VMOVUPS      Y15, 512(AX)
+	VADDPS       96(AX), Y1, Y15
+	VMOVUPS      Y15, 544(AX)
+	VADDPS       128(AX), Y2, Y15
+	VMOVUPS      Y15, 576(AX)
+	VMULPS       kernelsConstants<>+640(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+672(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+640(SB), Y5, Y2
+	VROUNDPS     $0x09, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y2
+	VSUBPS       Y6, Y0, Y3
+	VSUBPS       Y7, Y1, Y4
+	VSUBPS       Y8, Y2, Y5
+	VMULPS       160(AX), Y3, Y0
+	VMULPS       160(AX), Y4, Y1
+	VMULPS       160(AX), Y5, Y2
+	VSUBPS       Y9, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VSUBPS       Y9, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VMULPS       Y3, Y0, Y3
+	VMULPS       Y4, Y1, Y4
+	VMULPS       Y5, Y2, Y5
+	VMULPS       Y13, Y13, Y0
+	VMOVUPS      (AX), Y15
+	VMULPS       (AX), Y15, Y1
+	VMOVUPS      32(AX), Y15
+	VMULPS       32(AX), Y15, Y2
+	VMULPS       608(AX), Y0, Y0
+	VMULPS       608(AX), Y1, Y1
+	VMULPS       608(AX), Y2, Y2
+	VADDPS       Y0, Y3, Y15
+	VMOVUPS      Y15, 320(AX)
+	VADDPS       Y1, Y4, Y15
+	VMOVUPS      Y15, 352(AX)
+	VADDPS       Y2, Y5, Y15
+	VMOVUPS      Y15, 384(AX)
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VADDPS       64(AX), Y15, Y13
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VADDPS       96(AX), Y15, Y15
+	VMOVUPS      Y15, (AX)
+	VMOVUPS      kernelsConstants<>+320(SB), Y15
+	VADDPS       128(AX), Y15, Y15
+	VMOVUPS      Y15, 32(AX)
+	VMULPS       kernelsConstants<>+640(SB), Y13, Y0
+	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMULPS       (AX), Y15, Y1
+	VMOVUPS      kernelsConstants<>+640(SB), Y15
+	VMULPS       32(AX), Y15, Y2
+	VROUNDPS     $0x09, Y0, Y6
+	VROUNDPS     $0x09, Y1, Y7
+	VROUNDPS     $0x09, Y2, Y8
+	VSUBPS       768(AX), Y6, Y15
+	VMOVUPS      Y15, 64(AX)
+	VSUBPS       736(AX), Y7, Y15
+	VMOVUPS      Y15, 96(AX)
+	VSUBPS       704(AX), Y8, Y15
+	VMOVUPS      Y15, 128(AX)
+	VMULPS       64(AX), Y12, Y0
+	VMULPS       96(AX), Y12, Y1
+	VMULPS       128(AX), Y12, Y2
+	VMOVUPS      224(AX), Y15
+	VSUBPS       Y0, Y15, Y9
+	VMOVUPS      256(AX), Y15
+	VSUBPS       Y1, Y15, Y10
+	VMOVUPS      288(AX), Y15
+	VSUBPS       Y2, Y15, Y11
+	VMULPS       192(AX), Y9, Y0
+	VMULPS       192(AX), Y10, Y1
+	VMULPS       192(AX), Y11, Y2
+	VADDPS       Y6, Y0, Y0
+	VADDPS       Y7, Y1, Y1
+	VADDPS       Y8, Y2, Y2
+	VMULPS       kernelsConstants<>+896(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+928(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+896(SB), Y2, Y2
+	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+0(SB), Y1, Y1
+	VMAXPS       kernelsConstants<>+0(SB), Y2, Y2
+	VMINPS       kernelsConstants<>+1024(SB), Y0, Y0
+	VMINPS       kernelsConstants<>+1056(SB), Y1, Y1
+	VMINPS       kernelsConstants<>+1024(SB), Y2, Y2
+	VROUNDPS     $0x08, Y0, Y3
+	VROUNDPS     $0x08, Y1, Y4
+	VROUNDPS     $0x08, Y2, Y5
+	VMULPS       kernelsConstants<>+1088(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+1088(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+1088(SB), Y5, Y2
+	VADDPS       Y13, Y0, Y12
+	VADDPS       (AX), Y1, Y13
+	VADDPS       32(AX), Y2, Y15
+	VMOVUPS      Y15, (AX)
+	VMULPS       kernelsConstants<>+640(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+672(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+640(SB), Y5, Y2
+	VROUNDPS     $0x09, Y0, Y0
+	VROUNDPS     $0x09, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y2
+	VSUBPS       Y6, Y0, Y3
+	VSUBPS       Y7, Y1, Y4
+	VSUBPS       Y8, Y2, Y5
+	VMULPS       160(AX), Y3, Y0
+	VMULPS       160(AX), Y4, Y1
+	VMULPS       160(AX), Y5, Y2
+	VSUBPS       Y9, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VSUBPS       Y9, Y0, Y0
+	VSUBPS       Y10, Y1, Y1
+	VSUBPS       Y11, Y2, Y2
+	VMULPS       Y3, Y0, Y3
+	VMULPS       Y4, Y1, Y4
+	VMULPS       Y5, Y2, Y5
+	VMOVUPS      64(AX), Y15
+	VMULPS       64(AX), Y15, Y0
+	VMOVUPS      96(AX), Y15
+	VMULPS       96(AX), Y15, Y1
+	VMOVUPS      128(AX), Y15
+	VMULPS       128(AX), Y15, Y2
+	VMULPS       608(AX), Y0, Y0
+	VMULPS       608(AX), Y1, Y1
+	VMULPS       608(AX), Y2, Y2
+	VADDPS       Y0, Y3, Y6
+	VADDPS       Y1, Y4, Y4
+	VADDPS       Y2, Y5, Y5
+	VCMPPS       $0x11, 320(AX), Y6, Y0
+	VMOVUPS      512(AX), Y15
+	VBLENDVPS    Y0, Y12, Y15, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VPSLLD       $0x0b, Y0, Y3
+	VCMPPS       $0x11, 352(AX), Y4, Y0
+	VMOVUPS      544(AX), Y15
+	VBLENDVPS    Y0, Y13, Y15, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VPSLLD       $0x05, Y0, Y2
+	VCMPPS       $0x11, 384(AX), Y5, Y0
+	VMOVUPS      576(AX), Y15
+	VBLENDVPS    Y0, (AX), Y15, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VPSLLD       $0x00, Y0, Y1
+	VPOR         Y2, Y3, Y0
+	VPOR         Y1, Y0, Y3
+	VMOVUPS      320(AX), Y15
+	VMINPS       Y6, Y15, Y2
+	VMOVUPS      352(AX), Y15
+	VMINPS       Y4, Y15, Y0
+	VMOVUPS      384(AX), Y15
+	VMINPS       Y5, Y15, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y0, Y0
+	VCMPPS       $0x11, 800(AX), Y0, Y1
+	VMOVUPS      800(AX), Y15
+	VBLENDVPS    Y1, Y0, Y15, Y0
+	VMOVUPS      800(AX), Y15
+	VMOVUPS      672(AX), Y14
+	VBLENDVPS    Y14, Y0, Y15, Y15
+	VMOVUPS      Y15, 800(AX)
+	VMOVUPS      864(AX), Y15
+	VBLENDVPS    Y1, 640(AX), Y15, Y0
+	VMOVUPS      864(AX), Y15
+	VMOVUPS      672(AX), Y14
+	VBLENDVPS    Y14, Y0, Y15, Y15
+	VMOVUPS      Y15, 864(AX)
+	VMOVUPS      832(AX), Y15
+	VBLENDVPS    Y1, Y3, Y15, Y0
+	VMOVUPS      832(AX), Y15
+	VMOVUPS      672(AX), Y14
+	VBLENDVPS    Y14, Y0, Y15, Y15
+	VMOVUPS      Y15, 832(AX)
+	VPBROADCASTD 16(BX), Y1
+	MOVQ         DI, R8
+	ADDQ         $+1, R8
+	VMOVQ        R8, X15
+	VPBROADCASTD X15, Y0
+	VPCMPGTD     Y0, Y1, Y0
+	VPAND        672(AX), Y0, Y12
+	VTESTPS      Y12, Y12
+	JEQ          end547
+	VPSRLD       $0x0b, Y3, Y0
+	VPAND        kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y1
+	VPSRLD       $0x05, Y3, Y0
+	VPAND        kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y2
+	VPSRLD       $0x00, Y3, Y0
+	VPAND        kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       kernelsConstants<>+640(SB), Y1, Y1
+	VMULPS       kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS       kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS     $0x09, Y1, Y9
+	VROUNDPS     $0x09, Y2, Y10
+	VROUNDPS     $0x09, Y0, Y11
+	VPSRLD       $0x10, Y3, Y1
+	VPSRLD       $0x0b, Y1, Y0
+	VPAND        kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y3
+	VPSRLD       $0x05, Y1, Y0
+	VPAND        kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y2
+	VPSRLD       $0x00, Y1, Y0
+	VPAND        kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       kernelsConstants<>+640(SB), Y3, Y1
+	VMULPS       kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS       kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS     $0x09, Y1, Y1
+	VROUNDPS     $0x09, Y2, Y2
+	VROUNDPS     $0x09, Y0, Y0
+	VSUBPS       Y9, Y1, Y3
+	VSUBPS       Y10, Y2, Y4
+	VSUBPS       Y11, Y0, Y5
+	VMULPS       Y3, Y3, Y2
+	VMULPS       Y4, Y4, Y0
+	VMULPS       Y5, Y5, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y0, Y0
+	VMAXPS       kernelsConstants<>+320(SB), Y0, Y0
+	VMOVUPS      640(AX), Y15
+	VDIVPS       Y0, Y15, Y0
+	VMULPS       Y0, Y3, Y6
+	VMULPS       Y0, Y4, Y7
+	VMULPS       Y0, Y5, Y8
+	VMULPS       kernelsConstants<>+800(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+800(SB), Y4, Y1
+	VMULPS       kernelsConstants<>+800(SB), Y5, Y2
+	VADDPS       Y0, Y9, Y9
+	VADDPS       Y1, Y10, Y10
+	VADDPS       Y2, Y11, Y11
+	VMOVUPS      kernelsConstants<>+800(SB), Y15
+	VMULPS       640(AX), Y15, Y0
+	VADDPS       kernelsConstants<>+800(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+352(SB), Y6, Y0
+	VMULPS       kernelsConstants<>+352(SB), Y7, Y1
+	VMULPS       kernelsConstants<>+352(SB), Y8, Y2
+	VROUNDPS     $0x08, Y0, Y4
+	VROUNDPS     $0x08, Y1, Y5
+	VROUNDPS     $0x08, Y2, Y6
+	VCVTTPS2DQ   Y4, Y0
+	VPAND        kernelsConstants<>+160(SB), Y0, Y1
+	VCVTTPS2DQ   Y6, Y0
+	VPSLLD       $0x10, Y0, Y0
+	VPOR         Y0, Y1, Y8
+	VCVTTPS2DQ   Y5, Y0
+	VPAND        kernelsConstants<>+160(SB), Y0, Y7
+	VMULPS       kernelsConstants<>+352(SB), Y3, Y3
+	VMULPS       Y9, Y4, Y2
+	VMULPS       Y10, Y5, Y0
+	VMULPS       Y11, Y6, Y1
+	VADDPS       Y0, Y2, Y0
+	VADDPS       Y1, Y0, Y0
+	VSUBPS       Y0, Y3, Y0
+	VCVTPS2DQ    Y0, Y0
+	VMOVUPS      480(AX), Y15
+	VBLENDVPS    Y12, Y8, Y15, Y15
+	VMOVUPS      Y15, 480(AX)
+	VMOVUPS      448(AX), Y15
+	VBLENDVPS    Y12, Y7, Y15, Y15
+	VMOVUPS      Y15, 448(AX)
+	VMOVUPS      416(AX), Y15
+	VBLENDVPS    Y12, Y0, Y15, Y15
+	VMOVUPS      Y15, 416(AX)
+
+end547:
+	INCQ DI
+	CMPQ DI, SI
+	JLT  loop270
+
+end270:
+end228:
 	INCQ DX
 	CMPQ DX, CX
-	JLT  loop170
+	JLT  loop225
 
-end170:
-	VMOVUPS   kernelsConstants<>+928(SB), Y15
-	VPAND     736(AX), Y15, Y3
-	VMOVUPS   736(AX), Y15
-	VPSRLD    $0x10, Y15, Y2
-	VMOVUPS   768(AX), Y15
-	VCMPPS    $0x00, kernelsConstants<>+480(SB), Y15, Y11
-	VPMINSD   Y2, Y3, Y1
-	VPMAXSD   Y2, Y3, Y0
-	VBLENDVPS Y11, Y1, Y0, Y4
-	VPMAXSD   Y2, Y3, Y1
-	VPMINSD   Y2, Y3, Y0
-	VBLENDVPS Y11, Y1, Y0, Y1
-	VPSLLD    $0x10, Y1, Y0
-	VPOR      Y4, Y0, Y0
-	MOVQ      b+0(FP), CX
-	VMOVUPS   Y0, 512(CX)
-	VPSRLD    $0x0b, Y4, Y0
-	VPAND     kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y8
-	VPSRLD    $0x05, Y4, Y0
-	VPAND     kernelsConstants<>+544(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+576(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y5
-	VPSRLD    $0x00, Y4, Y0
-	VPAND     kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y7
-	VPSRLD    $0x0b, Y1, Y0
-	VPAND     kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    Y8, Y0, Y6
-	VPSRLD    $0x05, Y1, Y0
-	VPAND     kernelsConstants<>+544(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+576(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    Y5, Y0, Y3
-	VPSRLD    $0x00, Y1, Y0
-	VPAND     kernelsConstants<>+352(SB), Y0, Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    kernelsConstants<>+384(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+416(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    Y7, Y0, Y2
-	VSUBPS    640(AX), Y8, Y4
-	VSUBPS    672(AX), Y5, Y5
-	VSUBPS    704(AX), Y7, Y10
-	VMULPS    Y6, Y6, Y1
-	VMULPS    Y3, Y3, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y2, Y2, Y0
-	VADDPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+96(SB), Y0, Y0
-	VMOVUPS   768(AX), Y15
-	VDIVPS    Y0, Y15, Y0
-	VMULPS    Y0, Y6, Y9
-	VMULPS    Y0, Y3, Y8
-	VMULPS    Y0, Y2, Y7
-	VMULPS    Y9, Y4, Y1
-	VMULPS    Y8, Y5, Y0
-	VADDPS    Y0, Y1, Y1
-	VMULPS    Y7, Y10, Y0
-	VADDPS    Y0, Y1, Y0
-	VMOVUPS   Y0, Y0
-	VPXOR     kernelsConstants<>+896(SB), Y0, Y0
-	VMOVUPS   Y0, Y6
-	VMOVUPS   kernelsConstants<>+992(SB), Y15
-	VBLENDVPS Y11, kernelsConstants<>+960(SB), Y15, Y5
-	VMOVUPS   kernelsConstants<>+0(SB), Y4
-	XORL      DX, DX
-	CMPQ      DX, $+16
-	JGE       end615
+end225:
+	VMOVUPS    kernelsConstants<>+160(SB), Y15
+	VPAND      832(AX), Y15, Y3
+	VMOVUPS    832(AX), Y15
+	VPSRLD     $0x10, Y15, Y2
+	VMOVUPS    864(AX), Y15
+	VCMPPS     $0x00, kernelsConstants<>+704(SB), Y15, Y1
+	VPCMPEQD   Y2, Y3, Y0
+	VPOR       Y0, Y1, Y13
+	VPMINSD    Y2, Y3, Y1
+	VPMAXSD    Y2, Y3, Y0
+	VBLENDVPS  Y13, Y1, Y0, Y4
+	VPMAXSD    Y2, Y3, Y1
+	VPMINSD    Y2, Y3, Y0
+	VBLENDVPS  Y13, Y1, Y0, Y0
+	VPSLLD     $0x10, Y0, Y0
+	VPOR       Y4, Y0, Y3
+	VMOVUPS    kernelsConstants<>+1152(SB), Y15
+	VBLENDVPS  Y13, kernelsConstants<>+1120(SB), Y15, Y12
+	MOVQ       b+0(FP), CX
+	VMOVUPS    Y3, 512(CX)
+	VCVTDQ2PS  Y12, Y15
+	VMOVUPS    Y15, (AX)
+	VPSRLD     $0x0b, Y3, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y1
+	VPSRLD     $0x05, Y3, Y0
+	VPAND      kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y2
+	VPSRLD     $0x00, Y3, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VMULPS     kernelsConstants<>+640(SB), Y1, Y1
+	VMULPS     kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS     kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS   $0x09, Y1, Y9
+	VROUNDPS   $0x09, Y2, Y10
+	VROUNDPS   $0x09, Y0, Y11
+	VPSRLD     $0x10, Y3, Y1
+	VPSRLD     $0x0b, Y1, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y3
+	VPSRLD     $0x05, Y1, Y0
+	VPAND      kernelsConstants<>+608(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y2
+	VPSRLD     $0x00, Y1, Y0
+	VPAND      kernelsConstants<>+576(SB), Y0, Y0
+	VCVTDQ2PS  Y0, Y0
+	VMULPS     kernelsConstants<>+640(SB), Y3, Y1
+	VMULPS     kernelsConstants<>+672(SB), Y2, Y2
+	VMULPS     kernelsConstants<>+640(SB), Y0, Y0
+	VROUNDPS   $0x09, Y1, Y1
+	VROUNDPS   $0x09, Y2, Y2
+	VROUNDPS   $0x09, Y0, Y0
+	VSUBPS     Y9, Y1, Y3
+	VSUBPS     Y10, Y2, Y4
+	VSUBPS     Y11, Y0, Y5
+	VMULPS     Y3, Y3, Y2
+	VMULPS     Y4, Y4, Y0
+	VMULPS     Y5, Y5, Y1
+	VADDPS     Y0, Y2, Y0
+	VADDPS     Y1, Y0, Y0
+	VMAXPS     kernelsConstants<>+320(SB), Y0, Y0
+	VMOVUPS    (AX), Y15
+	VDIVPS     Y0, Y15, Y0
+	VMULPS     Y0, Y3, Y6
+	VMULPS     Y0, Y4, Y7
+	VMULPS     Y0, Y5, Y8
+	VMULPS     kernelsConstants<>+800(SB), Y3, Y0
+	VMULPS     kernelsConstants<>+800(SB), Y4, Y1
+	VMULPS     kernelsConstants<>+800(SB), Y5, Y2
+	VADDPS     Y0, Y9, Y9
+	VADDPS     Y1, Y10, Y10
+	VADDPS     Y2, Y11, Y11
+	VMOVUPS    kernelsConstants<>+800(SB), Y15
+	VMULPS     (AX), Y15, Y0
+	VADDPS     kernelsConstants<>+800(SB), Y0, Y3
+	VMULPS     kernelsConstants<>+352(SB), Y6, Y0
+	VMULPS     kernelsConstants<>+352(SB), Y7, Y1
+	VMULPS     kernelsConstants<>+352(SB), Y8, Y2
+	VROUNDPS   $0x08, Y0, Y4
+	VROUNDPS   $0x08, Y1, Y5
+	VROUNDPS   $0x08, Y2, Y7
+	VCVTTPS2DQ Y4, Y0
+	VPAND      kernelsConstants<>+160(SB), Y0, Y1
+	VCVTTPS2DQ Y7, Y0
+	VPSLLD     $0x10, Y0, Y0
+	VPOR       Y0, Y1, Y8
+	VCVTTPS2DQ Y5, Y0
+	VPAND      kernelsConstants<>+160(SB), Y0, Y6
+	VMULPS     kernelsConstants<>+352(SB), Y3, Y3
+	VMULPS     Y9, Y4, Y2
+	VMULPS     Y10, Y5, Y0
+	VMULPS     Y11, Y7, Y1
+	VADDPS     Y0, Y2, Y0
+	VADDPS     Y1, Y0, Y0
+	VSUBPS     Y0, Y3, Y0
+	VCVTPS2DQ  Y0, Y5
+	VMOVUPS    kernelsConstants<>+1216(SB), Y15
+	VBLENDVPS  Y13, kernelsConstants<>+1184(SB), Y15, Y4
+	VMOVUPS    kernelsConstants<>+0(SB), Y3
+	XORL       AX, AX
+	CMPQ       AX, $+16
+	JGE        end719
 
-loop615:
-	MOVQ       b+0(FP), BX
-	IMUL3Q     $+96, DX, SI
-	ADDQ       SI, BX
-	VMOVUPS    576(BX), Y0
-	VMOVUPS    608(BX), Y2
-	VMOVUPS    640(BX), Y3
-	VMULPS     Y9, Y0, Y1
-	VMULPS     Y8, Y2, Y0
-	VADDPS     Y0, Y1, Y1
-	VMULPS     Y7, Y3, Y0
-	VADDPS     Y0, Y1, Y0
-	VADDPS     Y6, Y0, Y0
-	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS     768(AX), Y0, Y0
-	VADDPS     kernelsConstants<>+320(SB), Y0, Y0
-	VCVTTPS2DQ Y0, Y0
-	VPADDD     Y0, Y0, Y0
-	VPSRLVD    Y0, Y5, Y1
-	MOVQ       b+0(FP), BX
-	IMUL3Q     $+32, DX, SI
-	ADDQ       SI, BX
-	VMOVUPS    (BX), Y15
-	VPCMPGTD   kernelsConstants<>+1024(SB), Y15, Y0
-	VMOVUPS    Y0, Y0
-	VPOR       Y0, Y1, Y0
-	VPSRLD     $0x02, Y4, Y1
-	VPSLLD     $0x1e, Y0, Y0
-	VPOR       Y0, Y1, Y4
-	INCQ       DX
-	CMPQ       DX, $+16
-	JLT        loop615
+loop719:
+	MOVQ     b+0(FP), DX
+	IMUL3Q   $+32, AX, BX
+	ADDQ     BX, DX
+	VMOVUPS  1088(DX), Y0
+	VMOVUPS  1600(DX), Y1
+	VPMADDWD Y8, Y0, Y2
+	VPMADDWD Y6, Y1, Y0
+	VPADDD   Y0, Y2, Y0
+	VPADDD   Y5, Y0, Y0
+	VPSRAD   $0x0e, Y0, Y0
+	VPMAXSD  kernelsConstants<>+0(SB), Y0, Y0
+	VPMINSD  Y12, Y0, Y0
+	VPADDD   Y0, Y0, Y0
+	VPSRLVD  Y0, Y4, Y1
+	VMOVUPS  (DX), Y15
+	VPCMPGTD kernelsConstants<>+1248(SB), Y15, Y0
+	VMOVUPS  Y0, Y0
+	VPOR     Y0, Y1, Y0
+	VPSRLD   $0x02, Y3, Y1
+	VPSLLD   $0x1e, Y0, Y0
+	VPOR     Y0, Y1, Y3
+	INCQ     AX
+	CMPQ     AX, $+16
+	JLT      loop719
 
-end615:
-	VMOVUPS Y4, 544(CX)
+end719:
+	VMOVUPS Y3, 544(CX)
 	VZEROUPPER
 	RET
 
@@ -1871,7 +2152,7 @@ end615:
 TEXT ·fitChannelAVX2(SB), $448-64
 	LEAQ         31(SP), AX
 	ANDQ         $-32, AX
-	VMOVUPS      kernelsConstants<>+640(SB), Y15
+	VMOVUPS      kernelsConstants<>+864(SB), Y15
 	VMOVUPS      Y15, 352(AX)
 	VMOVUPS      kernelsConstants<>+0(SB), Y15
 	VMOVUPS      Y15, 320(AX)
@@ -1888,11 +2169,8 @@ loop4:
 	ADDQ      BX, DX
 	VMOVUPS   (DX), Y15
 	VPSRLVD   Y1, Y15, Y0
-	VPAND     kernelsConstants<>+32(SB), Y0, Y0
+	VPAND     kernelsConstants<>+64(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y0
-	MOVQ      b+0(FP), DX
-	IMUL3Q    $+96, CX, BX
-	ADDQ      BX, DX
 	VMOVUPS   Y0, 576(DX)
 	VMOVUPS   352(AX), Y15
 	VMINPS    Y0, Y15, Y15
@@ -1910,28 +2188,26 @@ end4:
 	VMOVUPS   352(AX), Y15
 	VBLENDVPS Y0, kernelsConstants<>+0(SB), Y15, Y1
 	VMOVUPS   320(AX), Y15
-	VCMPPS    $0x00, kernelsConstants<>+640(SB), Y15, Y0
+	VCMPPS    $0x00, kernelsConstants<>+864(SB), Y15, Y0
 	VMOVUPS   320(AX), Y15
-	VBLENDVPS Y0, kernelsConstants<>+640(SB), Y15, Y2
+	VBLENDVPS Y0, kernelsConstants<>+864(SB), Y15, Y2
 	VMAXPS    kernelsConstants<>+0(SB), Y1, Y0
-	VMINPS    kernelsConstants<>+1056(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y1
-	VADDPS    kernelsConstants<>+1088(SB), Y1, Y0
+	VMINPS    kernelsConstants<>+1280(SB), Y0, Y0
+	VROUNDPS  $0x08, Y0, Y1
+	VADDPS    kernelsConstants<>+1312(SB), Y1, Y0
 	VMAXPS    Y0, Y2, Y0
-	VMINPS    kernelsConstants<>+640(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y0
+	VMINPS    kernelsConstants<>+864(SB), Y0, Y0
+	VROUNDPS  $0x08, Y0, Y0
 	VMOVUPS   Y1, 256(AX)
 	VMOVUPS   Y0, 288(AX)
-	VMOVUPS   kernelsConstants<>+1088(SB), Y15
+	VMOVUPS   kernelsConstants<>+1312(SB), Y15
 	VMOVUPS   Y15, 224(AX)
 	VMOVUPS   320(AX), Y15
 	VSUBPS    352(AX), Y15, Y0
-	VCMPPS    $0x1e, kernelsConstants<>+1088(SB), Y0, Y0
-	VPAND     kernelsConstants<>+224(SB), Y0, Y0
+	VCMPPS    $0x1e, kernelsConstants<>+1312(SB), Y0, Y0
+	VPAND     kernelsConstants<>+480(SB), Y0, Y0
 	VMOVUPS   Y0, 160(AX)
-	VMOVUPS   kernelsConstants<>+640(SB), Y15
+	VMOVUPS   kernelsConstants<>+864(SB), Y15
 	VSUBPS    320(AX), Y15, Y0
 	VMOVUPS   352(AX), Y15
 	VMINPS    Y0, Y15, Y15
@@ -1939,9 +2215,9 @@ end4:
 	MOVQ      eight_len+24(FP), CX
 	XORL      DX, DX
 	CMPQ      DX, CX
-	JGE       end38
+	JGE       end36
 
-loop38:
+loop36:
 	VMOVUPS      160(AX), Y15
 	VCMPPS       $0x1e, kernelsConstants<>+0(SB), Y15, Y1
 	MOVQ         eight_base+16(FP), BX
@@ -1954,10 +2230,10 @@ loop38:
 	VMOVUPS      Y15, (AX)
 	VMOVUPS      (AX), Y15
 	VTESTPS      Y15, Y15
-	JEQ          end43
+	JEQ          end41
 	VMOVUPS      320(AX), Y15
 	VSUBPS       352(AX), Y15, Y0
-	VMULPS       kernelsConstants<>+1120(SB), Y0, Y1
+	VMULPS       kernelsConstants<>+1344(SB), Y0, Y1
 	VPBROADCASTD (BX), Y0
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      352(AX), Y15
@@ -1970,31 +2246,29 @@ loop38:
 	MOVLQSX      12(BX), BX
 	XORL         SI, SI
 	CMPQ         SI, BX
-	JGE          end55
+	JGE          end53
 
-loop55:
+loop53:
 	VMOVUPS   352(AX), Y15
 	VCMPPS    $0x00, kernelsConstants<>+0(SB), Y15, Y0
 	VMOVUPS   64(AX), Y15
 	VBLENDVPS Y0, kernelsConstants<>+0(SB), Y15, Y1
 	VMOVUPS   320(AX), Y15
-	VCMPPS    $0x00, kernelsConstants<>+640(SB), Y15, Y0
+	VCMPPS    $0x00, kernelsConstants<>+864(SB), Y15, Y0
 	VMOVUPS   32(AX), Y15
-	VBLENDVPS Y0, kernelsConstants<>+640(SB), Y15, Y2
+	VBLENDVPS Y0, kernelsConstants<>+864(SB), Y15, Y2
 	VMAXPS    kernelsConstants<>+0(SB), Y1, Y0
-	VMINPS    kernelsConstants<>+1056(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y12
-	VADDPS    kernelsConstants<>+1088(SB), Y12, Y0
+	VMINPS    kernelsConstants<>+1280(SB), Y0, Y0
+	VROUNDPS  $0x08, Y0, Y12
+	VADDPS    kernelsConstants<>+1312(SB), Y12, Y0
 	VMAXPS    Y0, Y2, Y0
-	VMINPS    kernelsConstants<>+640(SB), Y0, Y0
-	VADDPS    kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS    kernelsConstants<>+448(SB), Y0, Y13
+	VMINPS    kernelsConstants<>+864(SB), Y0, Y0
+	VROUNDPS  $0x08, Y0, Y13
 	VSUBPS    Y12, Y13, Y0
-	VSUBPS    kernelsConstants<>+1152(SB), Y12, Y11
-	VSUBPS    kernelsConstants<>+1184(SB), Y12, Y10
-	VDIVPS    kernelsConstants<>+1088(SB), Y0, Y9
-	VMOVUPS   kernelsConstants<>+1088(SB), Y15
+	VSUBPS    kernelsConstants<>+1376(SB), Y12, Y11
+	VSUBPS    kernelsConstants<>+1408(SB), Y12, Y10
+	VDIVPS    kernelsConstants<>+1312(SB), Y0, Y9
+	VMOVUPS   kernelsConstants<>+1312(SB), Y15
 	VDIVPS    Y0, Y15, Y8
 	VMOVUPS   kernelsConstants<>+0(SB), Y3
 	VMOVUPS   kernelsConstants<>+0(SB), Y6
@@ -2003,37 +2277,35 @@ loop55:
 	VMOVUPS   kernelsConstants<>+0(SB), Y4
 	XORL      DI, DI
 	CMPQ      DI, $+16
-	JGE       end79
+	JGE       end75
 
-loop79:
-	MOVQ    b+0(FP), R8
-	IMUL3Q  $+96, DI, R9
-	ADDQ    R9, R8
-	VMOVUPS 576(R8), Y2
-	VSUBPS  Y10, Y2, Y0
-	VMULPS  Y8, Y0, Y0
-	VMAXPS  kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS  kernelsConstants<>+1088(SB), Y0, Y0
-	VADDPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  kernelsConstants<>+448(SB), Y0, Y1
-	VMULPS  Y9, Y1, Y0
-	VADDPS  Y11, Y0, Y0
-	VADDPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  Y2, Y0, Y0
-	VMULPS  Y0, Y0, Y0
-	VADDPS  Y0, Y3, Y3
-	VADDPS  Y1, Y6, Y6
-	VMULPS  Y1, Y1, Y0
-	VADDPS  Y0, Y5, Y5
-	VADDPS  Y2, Y7, Y7
-	VMULPS  Y2, Y1, Y0
-	VADDPS  Y0, Y4, Y4
-	INCQ    DI
-	CMPQ    DI, $+16
-	JLT     loop79
+loop75:
+	MOVQ     b+0(FP), R8
+	IMUL3Q   $+32, DI, R9
+	ADDQ     R9, R8
+	VMOVUPS  576(R8), Y2
+	VSUBPS   Y10, Y2, Y0
+	VMULPS   Y8, Y0, Y0
+	VMAXPS   kernelsConstants<>+0(SB), Y0, Y0
+	VMINPS   kernelsConstants<>+1312(SB), Y0, Y0
+	VROUNDPS $0x08, Y0, Y1
+	VMULPS   Y9, Y1, Y0
+	VADDPS   Y11, Y0, Y0
+	VROUNDPS $0x08, Y0, Y0
+	VSUBPS   Y2, Y0, Y0
+	VMULPS   Y0, Y0, Y0
+	VADDPS   Y0, Y3, Y3
+	VADDPS   Y1, Y6, Y6
+	VMULPS   Y1, Y1, Y0
+	VADDPS   Y0, Y5, Y5
+	VADDPS   Y2, Y7, Y7
+	VMULPS   Y2, Y1, Y0
+	VADDPS   Y0, Y4, Y4
+	INCQ     DI
+	CMPQ     DI, $+16
+	JLT      loop75
 
-end79:
+end75:
 	VCMPPS    $0x11, 160(AX), Y3, Y1
 	VMOVUPS   160(AX), Y15
 	VBLENDVPS Y1, Y3, Y15, Y0
@@ -2054,46 +2326,46 @@ end79:
 	VBLENDVPS Y14, Y0, Y15, Y15
 	VMOVUPS   Y15, 288(AX)
 	VMOVUPS   224(AX), Y15
-	VBLENDVPS Y1, kernelsConstants<>+1088(SB), Y15, Y0
+	VBLENDVPS Y1, kernelsConstants<>+1312(SB), Y15, Y0
 	VMOVUPS   224(AX), Y15
 	VMOVUPS   (AX), Y14
 	VBLENDVPS Y14, Y0, Y15, Y15
 	VMOVUPS   Y15, 224(AX)
-	VMULPS    kernelsConstants<>+64(SB), Y4, Y1
+	VMULPS    kernelsConstants<>+224(SB), Y4, Y1
 	VMULPS    Y7, Y6, Y0
 	VSUBPS    Y0, Y1, Y2
-	VMULPS    kernelsConstants<>+64(SB), Y5, Y1
+	VMULPS    kernelsConstants<>+224(SB), Y5, Y1
 	VMULPS    Y6, Y6, Y0
 	VSUBPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+96(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+320(SB), Y0, Y0
 	VDIVPS    Y0, Y2, Y2
 	VMULPS    Y6, Y2, Y0
 	VSUBPS    Y0, Y7, Y1
-	VMOVUPS   kernelsConstants<>+64(SB), Y15
-	VMAXPS    kernelsConstants<>+96(SB), Y15, Y0
+	VMOVUPS   kernelsConstants<>+224(SB), Y15
+	VMAXPS    kernelsConstants<>+320(SB), Y15, Y0
 	VDIVPS    Y0, Y1, Y0
-	VADDPS    kernelsConstants<>+1216(SB), Y0, Y1
+	VADDPS    kernelsConstants<>+1440(SB), Y0, Y1
 	VMOVUPS   Y1, 64(AX)
-	VMULPS    kernelsConstants<>+1088(SB), Y2, Y0
+	VMULPS    kernelsConstants<>+1312(SB), Y2, Y0
 	VADDPS    Y1, Y0, Y15
 	VMOVUPS   Y15, 32(AX)
 	INCQ      SI
 	CMPQ      SI, BX
-	JLT       loop55
+	JLT       loop53
 
-end55:
-end43:
+end53:
+end41:
 	INCQ DX
 	CMPQ DX, CX
-	JLT  loop38
+	JLT  loop36
 
-end38:
+end36:
 	MOVQ six_len+48(FP), CX
 	XORL DX, DX
 	CMPQ DX, CX
-	JGE  end136
+	JGE  end130
 
-loop136:
+loop130:
 	VMOVUPS      160(AX), Y15
 	VCMPPS       $0x1e, kernelsConstants<>+0(SB), Y15, Y1
 	MOVQ         six_base+40(FP), BX
@@ -2106,38 +2378,38 @@ loop136:
 	VMOVUPS      Y15, 96(AX)
 	VMOVUPS      96(AX), Y15
 	VTESTPS      Y15, Y15
-	JEQ          end141
-	VMOVUPS      kernelsConstants<>+640(SB), Y3
+	JEQ          end135
+	VMOVUPS      kernelsConstants<>+864(SB), Y3
 	VMOVUPS      kernelsConstants<>+0(SB), Y4
 	VMOVUPS      320(AX), Y15
 	VSUBPS       352(AX), Y15, Y0
-	VMULPS       kernelsConstants<>+1248(SB), Y0, Y5
-	VMOVUPS      kernelsConstants<>+640(SB), Y15
+	VMULPS       kernelsConstants<>+1472(SB), Y0, Y5
+	VMOVUPS      kernelsConstants<>+864(SB), Y15
 	VSUBPS       Y5, Y15, Y6
 	XORL         SI, SI
 	CMPQ         SI, $+16
-	JGE          end147
+	JGE          end141
 
-loop147:
+loop141:
 	MOVQ      b+0(FP), DI
-	IMUL3Q    $+96, SI, R8
+	IMUL3Q    $+32, SI, R8
 	ADDQ      R8, DI
 	VMOVUPS   576(DI), Y2
 	VCMPPS    $0x1e, Y5, Y2, Y1
 	VCMPPS    $0x11, Y6, Y2, Y0
 	VPAND     Y0, Y1, Y1
-	VMOVUPS   kernelsConstants<>+640(SB), Y15
+	VMOVUPS   kernelsConstants<>+864(SB), Y15
 	VBLENDVPS Y1, Y2, Y15, Y0
 	VMINPS    Y0, Y3, Y3
 	VPAND     Y2, Y1, Y0
 	VMAXPS    Y0, Y4, Y4
 	INCQ      SI
 	CMPQ      SI, $+16
-	JLT       loop147
+	JLT       loop141
 
-end147:
+end141:
 	VSUBPS       Y3, Y4, Y0
-	VMULPS       kernelsConstants<>+1216(SB), Y0, Y1
+	VMULPS       kernelsConstants<>+1440(SB), Y0, Y1
 	VPBROADCASTD (BX), Y0
 	VMULPS       Y1, Y0, Y0
 	VSUBPS       Y0, Y3, Y0
@@ -2149,82 +2421,78 @@ end147:
 	MOVLQSX      12(BX), BX
 	XORL         SI, SI
 	CMPQ         SI, BX
-	JGE          end170
+	JGE          end164
 
-loop170:
-	VMOVUPS 192(AX), Y15
-	VMAXPS  kernelsConstants<>+0(SB), Y15, Y0
-	VMINPS  kernelsConstants<>+1280(SB), Y0, Y0
-	VADDPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  kernelsConstants<>+448(SB), Y0, Y15
-	VMOVUPS Y15, 32(AX)
-	VMOVUPS kernelsConstants<>+1312(SB), Y15
-	VADDPS  32(AX), Y15, Y0
-	VMOVUPS 128(AX), Y15
-	VMAXPS  Y0, Y15, Y0
-	VMINPS  kernelsConstants<>+640(SB), Y0, Y0
-	VADDPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  kernelsConstants<>+448(SB), Y0, Y15
-	VMOVUPS Y15, 64(AX)
-	VMOVUPS 64(AX), Y15
-	VSUBPS  32(AX), Y15, Y0
-	VMOVUPS 32(AX), Y15
-	VSUBPS  kernelsConstants<>+1152(SB), Y15, Y15
-	VMOVUPS Y15, (AX)
-	VMOVUPS 32(AX), Y15
-	VSUBPS  kernelsConstants<>+1184(SB), Y15, Y13
-	VDIVPS  kernelsConstants<>+1312(SB), Y0, Y12
-	VMOVUPS kernelsConstants<>+1312(SB), Y15
-	VDIVPS  Y0, Y15, Y11
-	VMOVUPS kernelsConstants<>+0(SB), Y5
-	VMOVUPS kernelsConstants<>+0(SB), Y10
-	VMOVUPS kernelsConstants<>+0(SB), Y7
-	VMOVUPS kernelsConstants<>+0(SB), Y8
-	VMOVUPS kernelsConstants<>+0(SB), Y9
-	VMOVUPS kernelsConstants<>+0(SB), Y6
-	XORL    DI, DI
-	CMPQ    DI, $+16
-	JGE     end191
+loop164:
+	VMOVUPS  192(AX), Y15
+	VMAXPS   kernelsConstants<>+0(SB), Y15, Y0
+	VMINPS   kernelsConstants<>+1504(SB), Y0, Y0
+	VROUNDPS $0x08, Y0, Y15
+	VMOVUPS  Y15, 32(AX)
+	VMOVUPS  kernelsConstants<>+1536(SB), Y15
+	VADDPS   32(AX), Y15, Y0
+	VMOVUPS  128(AX), Y15
+	VMAXPS   Y0, Y15, Y0
+	VMINPS   kernelsConstants<>+864(SB), Y0, Y0
+	VROUNDPS $0x08, Y0, Y15
+	VMOVUPS  Y15, 64(AX)
+	VMOVUPS  64(AX), Y15
+	VSUBPS   32(AX), Y15, Y0
+	VMOVUPS  32(AX), Y15
+	VSUBPS   kernelsConstants<>+1376(SB), Y15, Y15
+	VMOVUPS  Y15, (AX)
+	VMOVUPS  32(AX), Y15
+	VSUBPS   kernelsConstants<>+1408(SB), Y15, Y13
+	VDIVPS   kernelsConstants<>+1536(SB), Y0, Y12
+	VMOVUPS  kernelsConstants<>+1536(SB), Y15
+	VDIVPS   Y0, Y15, Y11
+	VMOVUPS  kernelsConstants<>+0(SB), Y5
+	VMOVUPS  kernelsConstants<>+0(SB), Y10
+	VMOVUPS  kernelsConstants<>+0(SB), Y8
+	VMOVUPS  kernelsConstants<>+0(SB), Y7
+	VMOVUPS  kernelsConstants<>+0(SB), Y9
+	VMOVUPS  kernelsConstants<>+0(SB), Y6
+	XORL     DI, DI
+	CMPQ     DI, $+16
+	JGE      end183
 
-loop191:
-	MOVQ    b+0(FP), R8
-	IMUL3Q  $+96, DI, R9
-	ADDQ    R9, R8
-	VMOVUPS 576(R8), Y3
-	VSUBPS  Y13, Y3, Y0
-	VMULPS  Y11, Y0, Y0
-	VMAXPS  kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS  kernelsConstants<>+1312(SB), Y0, Y0
-	VADDPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  kernelsConstants<>+448(SB), Y0, Y4
-	VMULPS  Y12, Y4, Y0
-	VADDPS  (AX), Y0, Y0
-	VADDPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS  Y3, Y0, Y0
-	VMULPS  Y0, Y0, Y2
-	VMOVUPS kernelsConstants<>+640(SB), Y15
-	VSUBPS  Y3, Y15, Y0
-	VMINPS  Y0, Y3, Y0
-	VMULPS  Y0, Y0, Y1
-	VCMPPS  $0x11, Y1, Y2, Y0
-	VPAND   Y4, Y0, Y4
-	VPAND   Y3, Y0, Y3
-	VMINPS  Y1, Y2, Y1
-	VPAND   kernelsConstants<>+96(SB), Y0, Y0
-	VADDPS  Y0, Y10, Y10
-	VADDPS  Y1, Y5, Y5
-	VADDPS  Y4, Y7, Y7
-	VMULPS  Y4, Y4, Y0
-	VADDPS  Y0, Y8, Y8
-	VADDPS  Y3, Y9, Y9
-	VMULPS  Y3, Y4, Y0
-	VADDPS  Y0, Y6, Y6
-	INCQ    DI
-	CMPQ    DI, $+16
-	JLT     loop191
+loop183:
+	MOVQ     b+0(FP), R8
+	IMUL3Q   $+32, DI, R9
+	ADDQ     R9, R8
+	VMOVUPS  576(R8), Y3
+	VSUBPS   Y13, Y3, Y0
+	VMULPS   Y11, Y0, Y0
+	VMAXPS   kernelsConstants<>+0(SB), Y0, Y0
+	VMINPS   kernelsConstants<>+1536(SB), Y0, Y0
+	VROUNDPS $0x08, Y0, Y4
+	VMULPS   Y12, Y4, Y0
+	VADDPS   (AX), Y0, Y0
+	VROUNDPS $0x08, Y0, Y0
+	VSUBPS   Y3, Y0, Y0
+	VMULPS   Y0, Y0, Y2
+	VMOVUPS  kernelsConstants<>+864(SB), Y15
+	VSUBPS   Y3, Y15, Y0
+	VMINPS   Y0, Y3, Y0
+	VMULPS   Y0, Y0, Y1
+	VCMPPS   $0x11, Y1, Y2, Y0
+	VPAND    Y4, Y0, Y4
+	VPAND    Y3, Y0, Y3
+	VMINPS   Y1, Y2, Y1
+	VPAND    kernelsConstants<>+320(SB), Y0, Y0
+	VADDPS   Y0, Y10, Y10
+	VADDPS   Y1, Y5, Y5
+	VADDPS   Y4, Y8, Y8
+	VMULPS   Y4, Y4, Y0
+	VADDPS   Y0, Y7, Y7
+	VADDPS   Y3, Y9, Y9
+	VMULPS   Y3, Y4, Y0
+	VADDPS   Y0, Y6, Y6
+	INCQ     DI
+	CMPQ     DI, $+16
+	JLT      loop183
 
-end191:
+end183:
 	VCMPPS    $0x11, 160(AX), Y5, Y1
 	VMOVUPS   160(AX), Y15
 	VBLENDVPS Y1, Y5, Y15, Y0
@@ -2245,146 +2513,142 @@ end191:
 	VBLENDVPS Y14, Y0, Y15, Y15
 	VMOVUPS   Y15, 288(AX)
 	VMOVUPS   224(AX), Y15
-	VBLENDVPS Y1, kernelsConstants<>+1312(SB), Y15, Y0
+	VBLENDVPS Y1, kernelsConstants<>+1536(SB), Y15, Y0
 	VMOVUPS   224(AX), Y15
 	VMOVUPS   96(AX), Y14
 	VBLENDVPS Y14, Y0, Y15, Y15
 	VMOVUPS   Y15, 224(AX)
 	VMULPS    Y6, Y10, Y1
-	VMULPS    Y9, Y7, Y0
+	VMULPS    Y9, Y8, Y0
 	VSUBPS    Y0, Y1, Y2
-	VMULPS    Y8, Y10, Y1
-	VMULPS    Y7, Y7, Y0
+	VMULPS    Y7, Y10, Y1
+	VMULPS    Y8, Y8, Y0
 	VSUBPS    Y0, Y1, Y0
-	VMAXPS    kernelsConstants<>+96(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+320(SB), Y0, Y0
 	VDIVPS    Y0, Y2, Y2
-	VMULPS    Y7, Y2, Y0
+	VMULPS    Y8, Y2, Y0
 	VSUBPS    Y0, Y9, Y1
-	VMAXPS    kernelsConstants<>+96(SB), Y10, Y0
+	VMAXPS    kernelsConstants<>+320(SB), Y10, Y0
 	VDIVPS    Y0, Y1, Y0
-	VADDPS    kernelsConstants<>+1216(SB), Y0, Y1
+	VADDPS    kernelsConstants<>+1440(SB), Y0, Y1
 	VMOVUPS   Y1, 192(AX)
-	VMULPS    kernelsConstants<>+1312(SB), Y2, Y0
+	VMULPS    kernelsConstants<>+1536(SB), Y2, Y0
 	VADDPS    Y1, Y0, Y15
 	VMOVUPS   Y15, 128(AX)
 	INCQ      SI
 	CMPQ      SI, BX
-	JLT       loop170
+	JLT       loop164
 
-end170:
-end141:
+end164:
+end135:
 	INCQ DX
 	CMPQ DX, CX
-	JLT  loop136
+	JLT  loop130
 
-end136:
+end130:
 	VMOVUPS   288(AX), Y15
 	VSUBPS    256(AX), Y15, Y0
 	VMOVUPS   256(AX), Y15
-	VSUBPS    kernelsConstants<>+1152(SB), Y15, Y12
+	VSUBPS    kernelsConstants<>+1376(SB), Y15, Y12
 	VMOVUPS   256(AX), Y15
-	VSUBPS    kernelsConstants<>+1184(SB), Y15, Y11
+	VSUBPS    kernelsConstants<>+1408(SB), Y15, Y11
 	VDIVPS    224(AX), Y0, Y10
 	VMOVUPS   224(AX), Y15
 	VDIVPS    Y0, Y15, Y9
 	VMOVUPS   224(AX), Y15
-	VCMPPS    $0x00, kernelsConstants<>+1312(SB), Y15, Y7
-	VMOVUPS   kernelsConstants<>+1376(SB), Y15
-	VBLENDVPS Y7, kernelsConstants<>+1344(SB), Y15, Y8
+	VCMPPS    $0x00, kernelsConstants<>+1536(SB), Y15, Y7
+	VMOVUPS   kernelsConstants<>+1600(SB), Y15
+	VBLENDVPS Y7, kernelsConstants<>+1568(SB), Y15, Y8
 	VMOVUPS   kernelsConstants<>+0(SB), Y6
 	XORL      CX, CX
 	CMPQ      CX, $+8
-	JGE       end265
+	JGE       end255
 
-loop265:
+loop255:
 	MOVQ       CX, DX
 	ADDQ       $+0, DX
 	MOVQ       b+0(FP), BX
-	IMUL3Q     $+96, DX, DX
+	IMUL3Q     $+32, DX, DX
 	ADDQ       DX, BX
 	VMOVUPS    576(BX), Y2
 	VSUBPS     Y11, Y2, Y0
 	VMULPS     Y9, Y0, Y0
 	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
 	VMINPS     224(AX), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
+	VROUNDPS   $0x08, Y0, Y1
 	VMULPS     Y10, Y1, Y0
 	VADDPS     Y12, Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
+	VROUNDPS   $0x08, Y0, Y0
 	VSUBPS     Y2, Y0, Y0
 	VMULPS     Y0, Y0, Y3
 	VCVTTPS2DQ Y1, Y0
 	VPSLLD     $0x02, Y0, Y0
 	VPSRLVD    Y0, Y8, Y4
-	VMOVUPS    kernelsConstants<>+640(SB), Y15
+	VMOVUPS    kernelsConstants<>+864(SB), Y15
 	VSUBPS     Y2, Y15, Y0
 	VMINPS     Y0, Y2, Y0
 	VMULPS     Y0, Y0, Y0
 	VCMPPS     $0x12, Y3, Y0, Y0
 	VPAND      Y0, Y7, Y1
-	VCMPPS     $0x11, kernelsConstants<>+1408(SB), Y2, Y0
-	VMOVUPS    kernelsConstants<>+1472(SB), Y15
-	VBLENDVPS  Y0, kernelsConstants<>+1440(SB), Y15, Y0
+	VCMPPS     $0x11, kernelsConstants<>+1632(SB), Y2, Y0
+	VMOVUPS    kernelsConstants<>+1696(SB), Y15
+	VBLENDVPS  Y0, kernelsConstants<>+1664(SB), Y15, Y0
 	VBLENDVPS  Y1, Y0, Y4, Y0
 	VPSRLD     $0x03, Y6, Y1
 	VPSLLD     $0x1d, Y0, Y0
 	VPOR       Y0, Y1, Y6
 	INCQ       CX
 	CMPQ       CX, $+8
-	JLT        loop265
+	JLT        loop255
 
-end265:
+end255:
 	VMOVUPS kernelsConstants<>+0(SB), Y5
 	XORL    CX, CX
 	CMPQ    CX, $+8
-	JGE     end297
+	JGE     end285
 
-loop297:
+loop285:
 	MOVQ       CX, DX
 	ADDQ       $+8, DX
 	MOVQ       b+0(FP), BX
-	IMUL3Q     $+96, DX, DX
+	IMUL3Q     $+32, DX, DX
 	ADDQ       DX, BX
 	VMOVUPS    576(BX), Y2
 	VSUBPS     Y11, Y2, Y0
 	VMULPS     Y9, Y0, Y0
 	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
 	VMINPS     224(AX), Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y1
+	VROUNDPS   $0x08, Y0, Y1
 	VMULPS     Y10, Y1, Y0
 	VADDPS     Y12, Y0, Y0
-	VADDPS     kernelsConstants<>+448(SB), Y0, Y0
-	VSUBPS     kernelsConstants<>+448(SB), Y0, Y0
+	VROUNDPS   $0x08, Y0, Y0
 	VSUBPS     Y2, Y0, Y0
 	VMULPS     Y0, Y0, Y3
 	VCVTTPS2DQ Y1, Y0
 	VPSLLD     $0x02, Y0, Y0
 	VPSRLVD    Y0, Y8, Y4
-	VMOVUPS    kernelsConstants<>+640(SB), Y15
+	VMOVUPS    kernelsConstants<>+864(SB), Y15
 	VSUBPS     Y2, Y15, Y0
 	VMINPS     Y0, Y2, Y0
 	VMULPS     Y0, Y0, Y0
 	VCMPPS     $0x12, Y3, Y0, Y0
 	VPAND      Y0, Y7, Y1
-	VCMPPS     $0x11, kernelsConstants<>+1408(SB), Y2, Y0
-	VMOVUPS    kernelsConstants<>+1472(SB), Y15
-	VBLENDVPS  Y0, kernelsConstants<>+1440(SB), Y15, Y0
+	VCMPPS     $0x11, kernelsConstants<>+1632(SB), Y2, Y0
+	VMOVUPS    kernelsConstants<>+1696(SB), Y15
+	VBLENDVPS  Y0, kernelsConstants<>+1664(SB), Y15, Y0
 	VBLENDVPS  Y1, Y0, Y4, Y0
 	VPSRLD     $0x03, Y5, Y1
 	VPSLLD     $0x1d, Y0, Y0
 	VPOR       Y0, Y1, Y5
 	INCQ       CX
 	CMPQ       CX, $+8
-	JLT        loop297
+	JLT        loop285
 
-end297:
-	VMOVUPS    kernelsConstants<>+1504(SB), Y15
+end285:
+	VMOVUPS    kernelsConstants<>+1728(SB), Y15
 	VMULPS     288(AX), Y15, Y0
 	VADDPS     256(AX), Y0, Y1
-	VMOVUPS    kernelsConstants<>+1504(SB), Y15
+	VMOVUPS    kernelsConstants<>+1728(SB), Y15
 	VMULPS     256(AX), Y15, Y0
 	VADDPS     288(AX), Y0, Y0
 	VBLENDVPS  Y7, Y1, Y0, Y0

@@ -9,8 +9,10 @@ type batch struct {
 	words [texelsPer]lanes.I // the texels
 	out   [2]lanes.I         // the part
 
-	values [texelsPer][3]lanes.F // scratch: the channels that are fitted
-	member [texelsPer]lanes.F    // scratch: 1 for an opaque texel, 0 for a transparent one
+	// Scratch. A one-channel part has values, and a colour part has 16-bit halves.
+	values  [texelsPer]lanes.F
+	redBlue [texelsPer]lanes.I
+	green   [texelsPer]lanes.I // under a 1, so that sums of it count as well
 }
 
 // A colourStart is a first guess at a colour part's ends. Their rounding makes many

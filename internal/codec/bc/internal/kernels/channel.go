@@ -16,7 +16,7 @@ func fitChannel(k *gen.Kernel) {
 	shift := k.Scalar("shift").Spread()
 	k.For(texels, func(i gen.S) {
 		x := k.I("b.words[?]", i).Shr(shift).And(255).Float()
-		k.Store(x, "b.values[?][0]", i)
+		k.Store(x, "b.values[?]", i)
 		f.least.Set(f.least.Min(x))
 		f.most.Set(f.most.Max(x))
 	})
@@ -51,7 +51,7 @@ func (f *channelFit) inner() (least, most gen.F) {
 	near := f.most.Sub(f.least).Mul(1.0 / 32)
 	far := f.ConstF(255).Sub(near)
 	f.For(texels, func(i gen.S) {
-		x := f.F("b.values[?][0]", i)
+		x := f.F("b.values[?]", i)
 		inside := x.Gt(near).And(x.Lt(far))
 		least.Set(least.Min(inside.F(x, 255)))
 		most.Set(most.Max(inside.F(x, 0)))
@@ -65,8 +65,8 @@ func (f *channelFit) apart(low, high gen.F, steps float64) (a, b gen.F) {
 	if steps == 7 { // only the ends can give 0 and 255
 		low, high = f.least.Eq(0).F(0, low), f.most.Eq(255).F(255, high)
 	}
-	a = nearest(low.Clamp(0, 255-steps))
-	return a, nearest(high.Clamp(a.Add(steps), 255))
+	a = low.Clamp(0, 255-steps).Round()
+	return a, high.Clamp(a.Add(steps), 255).Round()
 }
 
 // A scale is the values from one end to the other.
@@ -82,8 +82,8 @@ func newScale(low, high, steps gen.F) scale {
 
 // nearest returns the index for x, counted from the low end, and its squared error.
 func (s scale) nearest(x gen.F) (index, err gen.F) {
-	index = nearest(x.Sub(s.origin).Mul(s.perStep).Clamp(0, s.steps))
-	miss := nearest(index.Mul(s.step).Add(s.low)).Sub(x)
+	index = x.Sub(s.origin).Mul(s.perStep).Clamp(0, s.steps).Round()
+	miss := index.Mul(s.step).Add(s.low).Round().Sub(x)
 	return index, miss.Mul(miss)
 }
 
@@ -99,7 +99,7 @@ func (f *channelFit) round(low, high gen.F, steps float64) {
 	v := sums(f.Kernel, 6)
 	total, n, sumI, sumII, sumX, sumIX := v[0], v[1], v[2], v[3], v[4], v[5]
 	f.For(texels, func(i gen.S) {
-		x := f.F("b.values[?][0]", i)
+		x := f.F("b.values[?]", i)
 		index, err := s.nearest(x)
 		if steps == 5 {
 			limit := errorAtLimit(f.Kernel, x)
@@ -132,19 +132,19 @@ func (f *channelFit) pack() {
 	s, six := newScale(f.low, f.high, f.steps), f.steps.Eq(5)
 	// Four bits give the code for each index.
 	table := six.I(0x154320, 0x02345671)
-	var halves [2]gen.I
-	for h := range halves {
+	var words [2]gen.I
+	for h := range words {
 		codes := f.VarI(0)
 		f.For(texels/2, func(i gen.S) {
-			x := f.F("b.values[?][0]", i.Add(h*texels/2))
+			x := f.F("b.values[?]", i.Add(h*texels/2))
 			index, err := s.nearest(x)
 			code := table.Shr(index.Int().Shl(2))
 			code = six.And(errorAtLimit(f.Kernel, x).Le(err)).I(x.Lt(128).I(6, 7), code)
 			codes.Set(codes.Shr(3).Or(code.Shl(29)))
 		})
-		halves[h] = codes
+		words[h] = codes
 	}
 	ends := six.F(f.high.Mul(256).Add(f.low), f.low.Mul(256).Add(f.high)).Int()
-	f.Store(halves[0].Shl(8).Or(ends), "b.out[0]")
-	f.Store(halves[0].Shr(24).Or(halves[1]), "b.out[1]")
+	f.Store(words[0].Shl(8).Or(ends), "b.out[0]")
+	f.Store(words[0].Shr(24).Or(words[1]), "b.out[1]")
 }

@@ -2,30 +2,8 @@ package main
 
 import "github.com/abuild/abuild/internal/codec/lanes/gen"
 
-type rgb [3]gen.F
-
-func each(f func(c int) gen.F) rgb { return rgb{f(0), f(1), f(2)} }
-
-func (a rgb) dot(b rgb) gen.F { return a[0].Mul(b[0]).Add(a[1].Mul(b[1])).Add(a[2].Mul(b[2])) }
-
-func (a rgb) times(x gen.F) rgb { return each(func(c int) gen.F { return a[c].Mul(x) }) }
-
-// A field is a channel's place in a 16-bit end.
-type field struct{ shift, bits int }
-
-var fields = [3]field{{11, 5}, {5, 6}, {0, 5}}
-
-func (f field) top() int { return 1<<f.bits - 1 }
-
-// widen gives the byte that a level stands for. The offset makes rounding go down.
-func (f field) widen(level gen.F) gen.F {
-	return nearest(level.Mul(float64(f.top()+2) / float64(int(1)<<(2*f.bits-8))).Sub(0.49))
-}
-
-func (f field) read(end gen.I) gen.F { return f.widen(end.Shr(f.shift).And(f.top()).Float()) }
-
-// A colourFit is one block's search. Colours are measured from the mean, where
-// transparent texels are put, and errors leave out the texels' own sum of squares.
+// A colourFit is one block's search. Transparent texels count for nothing, and errors
+// leave out the texels' own sum of squares about their mean.
 type colourFit struct {
 	*gen.Kernel
 	cutOut bool
@@ -38,112 +16,106 @@ type colourFit struct {
 
 func fitColour(k *gen.Kernel, cutOut bool) {
 	f := &colourFit{Kernel: k, cutOut: cutOut}
-	axis := principalAxis(k, f.centre())
-	low, high := k.VarF(0), k.VarF(0)
-	k.For(texels, func(i gen.S) {
-		along := f.texel(i).dot(axis)
-		low.Set(low.Min(along))
-		high.Set(high.Max(along))
-	})
-	length := high.Sub(low).Max(tiny)
+	axis := principalAxis(k, f.moments())
+	middle, length := f.extent(axis)
 
 	f.err, f.steps, f.ends = k.VarF(huge), k.VarF(3), k.VarI(0)
 	if !cutOut {
-		k.If(length.Lt(24), f.tryFlat)
+		k.If(length.Lt(12), f.tryFlat)
 	}
 	k.For(k.Len("starts"), func(s gen.S) {
 		k.If(length.Lt(k.F("starts[?].shorter", s)), func() {
 			steps, before := k.F("starts[?].steps", s), k.F("starts[?].low", s)
-			scale := steps.Div(before.Add(k.F("starts[?].high", s)).Add(1).Mul(length))
-			r := ruler{each(func(c int) gen.F { return k.VarF(axis[c].Mul(scale)) }), k.VarF(before.Mul(length).Sub(low).Mul(scale)), steps}
-			k.For(k.Scalar("starts[?].rounds", s), func(gen.S) {
-				next := f.round(r)
-				for c := range r.direction {
-					r.direction[c].Set(next.direction[c])
-				}
-				r.offset.Set(next.offset)
+			perLength := steps.Div(before.Add(k.F("starts[?].high", s)).Add(1))
+			scale := perLength.Div(length).Min(1.9)
+			first := newRuler(axis.mul(scale), f.mean, before.Add(0.5).Mul(perLength).Add(0.5).Sub(middle.Mul(scale)))
+			r := ruler{k.VarI(first.redBlue), k.VarI(first.green), k.VarI(first.offset)}
+			k.For(k.Scalar("starts[?].rounds", s), func(done gen.S) {
+				ends := f.round(r, steps)
+				k.If(k.I("starts[?].rounds", s).Gt(done.Add(1).Spread()), func() {
+					next := rulerOver(ends, steps)
+					r.redBlue.Set(next.redBlue)
+					r.green.Set(next.green)
+					r.offset.Set(next.offset)
+				})
 			})
 		})
 	})
 	f.pack()
 }
 
-func (f *colourFit) texel(i gen.S) rgb {
-	return each(func(c int) gen.F { return f.F("b.values[?][?]", i, c) })
+func (f *colourFit) texel(i gen.S) (redBlue, green gen.I) {
+	return f.I("b.redBlue[?]", i), f.I("b.green[?]", i)
 }
 
-// centre stores the texels less their mean, and returns their scatter matrix.
-func (f *colourFit) centre() [3]rgb {
-	total, count := sums(f.Kernel, 3), f.VarF(0)
-	read := func(i gen.S) rgb {
-		word := f.I("b.words[?]", i)
-		return each(func(c int) gen.F { return word.Shr(8 * c).And(255).Float() })
-	}
-	f.For(texels, func(i gen.S) {
-		x := read(i)
-		if f.cutOut {
-			member := f.I("b.words[?]", i).Shr(31).Float()
-			f.Store(member, "b.member[?]", i)
-			add(count, member)
-			x = x.times(member)
-		}
-		for c := range x {
-			f.Store(x[c], "b.values[?][?]", i, c)
-			add(total[c], x[c])
-		}
-	})
-	f.count = f.ConstF(texels)
+// masked gives zero for a transparent texel.
+func (f *colourFit) masked(x gen.I, i gen.S) gen.I {
 	if f.cutOut {
-		f.count = count.Max(1)
-	}
-	f.mean = rgb(total).times(f.ConstF(1).Div(f.count))
-
-	m := sums(f.Kernel, 6)
-	scatter := [3]rgb{{m[0], m[1], m[2]}, {m[1], m[3], m[4]}, {m[2], m[4], m[5]}}
-	f.For(texels, func(i gen.S) {
-		x := each(func(c int) gen.F { return f.masked(f.F("b.values[?][?]", i, c).Sub(f.mean[c]), i) })
-		for c := range x {
-			f.Store(x[c], "b.values[?][?]", i, c)
-			for d := c; d < len(x); d++ {
-				add(scatter[c][d], x[c].Mul(x[d]))
-			}
-		}
-	})
-	return scatter
-}
-
-func (f *colourFit) masked(x gen.F, i gen.S) gen.F {
-	if f.cutOut {
-		return x.Mul(f.F("b.member[?]", i))
+		return x.And(f.I("b.words[?]", i).Sar(31))
 	}
 	return x
 }
 
-// principalAxis returns a unit vector, or zero if there is no spread. It starts from the
-// widest channel's row, which unlike a fixed vector cannot be square to the spread.
-func principalAxis(k *gen.Kernel, m [3]rgb) rgb {
-	redWidest, greenWider := m[0][0].Ge(m[1][1].Max(m[2][2])), m[1][1].Ge(m[2][2])
-	v := each(func(c int) gen.F { return redWidest.F(m[0][c], greenWider.F(m[1][c], m[2][c])) })
-	// A trace is from 0.5 to 2²⁰, so this scale keeps the square of the result within a float.
-	v = v.times(k.ConstF(0x1p-20))
-	for range 3 {
-		v = rgb{m[0].dot(v), m[1].dot(v), m[2].dot(v)}
+func halves(x gen.I) (low, high gen.F) { return x.And(0xffff).Float(), x.Shr(16).Float() }
+
+func addI(sum, x gen.I) { sum.Set(sum.Add(x)) }
+
+// moments unpacks the texels, finds their mean, and returns their scatter matrix times
+// their count.
+func (f *colourFit) moments() (scatter [3]rgb) {
+	sumRedBlue, sumGreen := f.VarI(0), f.VarI(0)
+	var products [3][3]gen.I
+	for c := range products {
+		for d := c; d < 3; d++ {
+			products[c][d] = f.VarI(0)
+		}
 	}
-	return v.times(k.ConstF(1).Div(v.dot(v).Max(1e-30).Sqrt()))
+	f.For(texels/2, func(pair gen.S) {
+		var rb, g [2]gen.I
+		for h, i := range []gen.S{pair, pair.Add(texels / 2)} {
+			word := f.I("b.words[?]", i)
+			rb[h], g[h] = f.masked(word.And(0xff00ff), i), f.masked(word.Shr(8).And(0xff).Or(1<<16), i)
+			f.Store(rb[h], "b.redBlue[?]", i)
+			f.Store(g[h], "b.green[?]", i)
+			addI(sumRedBlue, rb[h])
+			addI(sumGreen, g[h])
+		}
+		both := [3]gen.I{rb[0].And(0xff).Or(rb[1].Shl(16)), g[0].And(0xff).Or(g[1].Shl(16)), rb[0].Shr(16).Or(rb[1].And(0xff0000))}
+		for c := range products {
+			for d := c; d < 3; d++ {
+				addI(products[c][d], both[c].Dot16(both[d]))
+			}
+		}
+	})
+	var total rgb
+	total[0], total[2] = halves(sumRedBlue)
+	total[1], f.count = halves(sumGreen)
+	if f.cutOut {
+		f.count = f.count.Max(1)
+		f.mean = total.with(gen.F.Div, f.count)
+	} else {
+		f.count, f.mean = f.ConstF(texels), total.mul(1.0/texels)
+	}
+	for c := range products {
+		for d := c; d < 3; d++ { // every term is a whole number under 2²⁴, and so exact
+			scatter[c][d] = products[c][d].Float().Mul(f.count).Sub(total[c].Mul(total[d]))
+			scatter[d][c] = scatter[c][d]
+		}
+	}
+	return scatter
 }
 
-// A ruler measures a texel's place from one end to the other, in steps.
-type ruler struct {
-	direction     rgb
-	offset, steps gen.F
+// extent returns the middle of the texels along an axis from the mean, and their length.
+func (f *colourFit) extent(axis rgb) (middle, length gen.F) {
+	r := newRuler(axis, f.mean, f.ConstF(0))
+	least, most := f.VarI(0), f.VarI(0)
+	f.For(texels, func(i gen.S) {
+		place := f.masked(r.along(f.texel(i)).Add(r.offset), i)
+		least.Set(least.Min(place))
+		most.Set(most.Max(place))
+	})
+	return least.Add(most).Float().Mul(0.5 / (1 << fraction)), most.Sub(least).Max(1).Float().Mul(1.0 / (1 << fraction))
 }
-
-func newRuler(from, span rgb, steps gen.F) ruler {
-	direction := span.times(steps.Div(span.dot(span).Max(1)))
-	return ruler{direction, from.dot(direction).Neg(), steps}
-}
-
-func (r ruler) place(x rgb) gen.F { return x.dot(r.direction).Add(r.offset).Clamp(0, r.steps) }
 
 func (f *colourFit) keep(err, steps gen.F, ends gen.I) {
 	better := err.Lt(f.err)
@@ -156,84 +128,93 @@ func (f *colourFit) keep(err, steps gen.F, ends gen.I) {
 // puts both ends of a smooth block on the same level.
 func (f *colourFit) tryFlat() {
 	ends := f.ConstI(0)
-	for c := range fields {
-		ends = ends.Or(f.I("flatEnds[?][?]", c, f.mean[c].Add(0.5).Int()))
+	for c, mean := range f.mean {
+		ends = ends.Or(f.I("flatEnds[?][?]", c, mean.RoundInt()))
 	}
-	miss := each(func(c int) gen.F {
-		return fields[c].read(ends).Mul(2).Add(fields[c].read(ends.Shr(16))).Mul(1.0 / 3).Sub(f.mean[c])
-	})
+	miss := unpackEnd(ends).mul(2).add(unpackEnd(ends.Shr(16))).mul(1.0 / 3).sub(f.mean)
 	f.keep(miss.dot(miss).Mul(texels), f.ConstF(3), ends)
 }
 
-// round gives each texel its index by r, keeps the ends that suit those indices, and
-// returns their ruler.
-func (f *colourFit) round(r ruler) ruler {
-	s := sums(f.Kernel, 5)
+// weights are sums over texels that each lie a share w of the way between the ends.
+type weights struct {
+	w, ww gen.F
+	wx    rgb // of w times the colour less the mean
+}
+
+func (f *colourFit) weigh(r ruler, steps gen.F) weights {
+	top := steps.Int()
+	byRedBlue, byGreen, squares := f.VarI(0), f.VarI(0), f.VarI(0)
 	f.For(texels, func(i gen.S) {
-		x := f.texel(i)
-		index := f.masked(nearest(r.place(x)), i)
-		add(s[3], index)
-		add(s[4], index.Mul(index))
-		for c := range x {
-			add(s[c], x[c].Mul(index))
-		}
+		redBlue, green := f.texel(i)
+		index := f.masked(r.index(redBlue, green, top), i)
+		addI(byRedBlue, redBlue.Mul(index))
+		addI(byGreen, green.Mul(index))
+		addI(squares, index.Dot16(index))
 	})
-	// With a weight w from 0 to 1, a texel x is from + w·span.
-	unit := f.ConstF(1).Div(r.steps)
-	w, ww := s[3].Mul(unit), s[4].Mul(unit.Mul(unit))
-	meanW := w.Div(f.count)
-	perSpan := f.ConstF(1).Div(ww.Sub(w.Mul(meanW)).Max(0.01))
-	perFrom, perTo := f.ConstF(1).Div(f.count.Sub(w.Add(w)).Add(ww).Max(0.01)), f.ConstF(1).Div(ww.Max(0.01))
+	var by rgb
+	var indices gen.F
+	by[0], by[2] = halves(byRedBlue)
+	by[1], indices = halves(byGreen)
+	unit := f.ConstF(1).Div(steps)
+	return weights{indices.Mul(unit), squares.Float().Mul(unit.Mul(unit)), by.sub(f.mean.mul(indices)).mul(unit)}
+}
 
-	var from, span rgb
-	err, ends := f.ConstF(0), f.ConstI(0)
-	for c, field := range fields {
-		wx, mean, toLevel := s[c].Mul(unit), f.mean[c], float64(field.top())/255
-		// The far end is clamped first, so that the near one can make up for it.
-		free := wx.Mul(perSpan)
-		far := free.Sub(free.Mul(meanW)).Add(mean)
-		excess := far.Sub(far.Clamp(0, 255))
-		near := mean.Sub(free.Mul(meanW)).Add(excess.Mul(w.Sub(ww).Mul(perFrom)))
-		below := nearest(near.Mul(toLevel).Sub(0.5).Clamp(0, field.top()-1))
+// round gives each texel its index by r, and returns the ends that suit those indices.
+func (f *colourFit) round(r ruler, steps gen.F) gen.I {
+	s := f.weigh(r, steps)
+	const least = 0.01 // keeps divisors from zero when all indices are the same
+	perTo := f.ConstF(1).Div(s.ww.Max(least))
+	perSpan := f.ConstF(1).Div(s.ww.Mul(f.count).Sub(s.w.Mul(s.w)).Max(least))
+	coupling := s.w.Sub(s.ww).Div(f.count.Sub(s.w.Add(s.w)).Add(s.ww).Max(least))
 
-		// The near end goes to the level on either side, and the far one follows.
-		var tries [2]struct{ err, levels, from, span gen.F }
-		for i, level := range []gen.F{below, below.Add(1)} {
-			t, a := &tries[i], field.widen(level)
-			t.from = a.Sub(mean)
-			pull := wx.Sub(t.from.Mul(w))
-			other := nearest(pull.Mul(perTo).Add(a).Mul(toLevel).Clamp(0, field.top()))
-			t.span = field.widen(other).Sub(a)
-			t.err = t.from.Mul(t.from).Mul(f.count).Add(t.span.Mul(t.span.Mul(ww).Sub(pull.Add(pull))))
-			t.levels = other.Mul(1 << 16).Add(level)
+	// Least squares gives the ends. What the far one loses to clamping, the near one makes up.
+	far := s.wx.mul(f.count.Sub(s.w).Mul(perSpan)).add(f.mean)
+	near := f.mean.sub(s.wx.mul(s.w.Mul(perSpan))).add(far.sub(far.clamp(0, 255)).mul(coupling))
+	below := near.mul(byteLevel).clamp(0, [3]float64{30, 62, 30}).floor()
+
+	// The near end goes to the level on either side, and the far one follows it.
+	var errs, levels [2]rgb
+	for i := range errs {
+		level := below
+		if i > 0 {
+			level = below.add(i)
 		}
-		up := tries[1].err.Lt(tries[0].err)
-		from[c], span[c] = up.F(tries[1].from, tries[0].from), up.F(tries[1].span, tries[0].span)
-		err = err.Add(tries[0].err.Min(tries[1].err))
-		ends = ends.Or(up.F(tries[1].levels, tries[0].levels).Int().Shl(field.shift))
+		from := widen(level)
+		shift := from.sub(f.mean)
+		pull := s.wx.sub(shift.mul(s.w))
+		other := pull.mul(perTo).add(from).mul(byteLevel).clamp(0, topLevel).round()
+		levels[i] = other.mul(1 << 16).add(level)
+		span := widen(other).sub(from)
+		errs[i] = span.mul(s.ww).sub(pull).sub(pull).mul(span).add(shift.mul(shift).mul(f.count))
 	}
-	f.keep(err, r.steps, ends)
-	return newRuler(from, span, r.steps)
+	var ends [3]gen.I
+	for c := range ends {
+		ends[c] = errs[1][c].Lt(errs[0][c]).F(levels[1][c], levels[0][c]).Int().Shl(shifts[c])
+	}
+	both := ends[0].Or(ends[1]).Or(ends[2])
+	f.keep(errs[0].with(gen.F.Min, errs[1]).sum(), steps, both)
+	return both
 }
 
 // pack puts the best ends in the order that selects their mode, and chooses the indices.
-// Equal ends select three colours whatever was meant, and give every texel the first.
+// Equal ends select three colours whatever was meant, and give no texel the transparent one.
 func (f *colourFit) pack() {
-	a, b, three := f.ends.And(0xffff), f.ends.Shr(16), f.steps.Eq(2)
+	a, b := f.ends.And(0xffff), f.ends.Shr(16)
+	three := f.steps.Eq(2).Or(a.Eq(b))
 	first, second := three.I(a.Min(b), a.Max(b)), three.I(a.Max(b), a.Min(b))
-	f.Store(second.Shl(16).Or(first), "b.out[0]")
+	ends, steps := second.Shl(16).Or(first), three.I(2, 3)
+	f.Store(ends, "b.out[0]")
 
-	from := each(func(c int) gen.F { return fields[c].read(first) })
-	span := each(func(c int) gen.F { return fields[c].read(second).Sub(from[c]) })
-	r := newRuler(each(func(c int) gen.F { return from[c].Sub(f.mean[c]) }), span, f.steps)
-	table, indices := three.I(0b01_10_00, 0b01_11_10_00), f.VarI(0)
+	r := rulerOver(ends, steps.Float())
+	table, codes := three.I(0b01_10_00, 0b01_11_10_00), f.VarI(0)
 	f.For(texels, func(i gen.S) {
-		place := r.place(f.texel(i)).Add(0.5).Int()
-		index := table.Shr(place.Add(place))
+		redBlue, green := f.texel(i)
+		index := r.index(redBlue, green, steps)
+		code := table.Shr(index.Add(index))
 		if f.cutOut {
-			index = index.Or(f.I("b.words[?]", i).Gt(-1).Int())
+			code = code.Or(f.I("b.words[?]", i).Gt(-1).Int())
 		}
-		indices.Set(indices.Shr(2).Or(index.Shl(30)))
+		codes.Set(codes.Shr(2).Or(code.Shl(30)))
 	})
-	f.Store(indices, "b.out[1]")
+	f.Store(codes, "b.out[1]")
 }

@@ -6,7 +6,6 @@ import "github.com/abuild/abuild/internal/codec/lanes/gen"
 const (
 	texels = 16
 	huge   = 1e30
-	tiny   = 1e-4 // keeps a divisor from zero
 )
 
 func main() {
@@ -27,7 +26,3 @@ func sums(k *gen.Kernel, n int) []gen.F {
 }
 
 func add(sum, x gen.F) { sum.Set(sum.Add(x)) }
-
-// nearest rounds a number that is within ±2²² by adding and subtracting, which the twins
-// do far faster than Round.
-func nearest(x gen.F) gen.F { return x.Add(3 << 22).Sub(3 << 22) }
