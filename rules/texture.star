@@ -2,7 +2,7 @@
 
 load(":channels.star", "CHANNELS", "cook_channels")
 
-TEXTURE# The attributes that texture shares with cubemap and atlas.
+# The attributes that texture shares with cubemap and atlas.
 TEXTURE_OPTIONS = {
     "usage": attr.string(
         default = None,
