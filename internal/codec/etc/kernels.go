@@ -2040,7 +2040,7 @@ func measureChromaGo(halves *[2]half, chroma *lanes.I) {
 	}
 }
 
-func divideGo(px *texels, lumaWeight *float32, clusters *[2]cluster) {
+func divideGo(px *texels, s *paintStart, clusters *[2]cluster) {
 	for lane := range lanes.N {
 		v0 := float32(0)
 		v1 := float32(0)
@@ -2076,7 +2076,7 @@ func divideGo(px *texels, lumaWeight *float32, clusters *[2]cluster) {
 		v31 := float32(0)
 		v32 := float32(0)
 		v33 := float32(0)
-		v34 := float32(*lumaWeight)
+		v34 := float32(s.lumaWeight)
 		v35 := float32(1) - v34
 		for v36 := range int(16) {
 			v37 := px[v36][lane]
@@ -2266,7 +2266,7 @@ func divideGo(px *texels, lumaWeight *float32, clusters *[2]cluster) {
 	}
 }
 
-func tryTGo(halves *[2]half, first, second *cluster, rounds int, best *candidate) {
+func tryTGo(halves *[2]half, first, second *cluster, s *paintStart, best *candidate) {
 	for lane := range lanes.N {
 		v0 := first.mean[0][lane]
 		v1 := v0
@@ -2325,425 +2325,427 @@ func tryTGo(halves *[2]half, first, second *cluster, rounds int, best *candidate
 			v34 = -1
 		}
 		v35 := v32 - v34
-		v36 := v35
-		v37 := rounds
-		for range v37 {
-			v39 := float32(v1 * float32(0.05882353))
-			v40 := float32(0)
-			if v39 > float32(0) {
-				v40 = v39
+		v36 := int32(s.distance)
+		v37 := max(v35, v36)
+		v38 := v37
+		v39 := int(s.rounds)
+		for range v39 {
+			v41 := float32(v1 * float32(0.05882353))
+			v42 := float32(0)
+			if v41 > float32(0) {
+				v42 = v41
 			}
-			v41 := float32(15)
-			if v40 < float32(15) {
-				v41 = v40
+			v43 := float32(15)
+			if v42 < float32(15) {
+				v43 = v42
 			}
-			v42 := int32(math.MinInt32)
-			if math.Abs(float64(v41)) < 1<<31 {
-				v42 = int32(math.RoundToEven(float64(v41)))
+			v44 := int32(math.MinInt32)
+			if math.Abs(float64(v43)) < 1<<31 {
+				v44 = int32(math.RoundToEven(float64(v43)))
 			}
-			v43 := float32(v3 * float32(0.05882353))
-			v44 := float32(0)
-			if v43 > float32(0) {
-				v44 = v43
+			v45 := float32(v3 * float32(0.05882353))
+			v46 := float32(0)
+			if v45 > float32(0) {
+				v46 = v45
 			}
-			v45 := float32(15)
-			if v44 < float32(15) {
-				v45 = v44
+			v47 := float32(15)
+			if v46 < float32(15) {
+				v47 = v46
 			}
-			v46 := int32(math.MinInt32)
-			if math.Abs(float64(v45)) < 1<<31 {
-				v46 = int32(math.RoundToEven(float64(v45)))
+			v48 := int32(math.MinInt32)
+			if math.Abs(float64(v47)) < 1<<31 {
+				v48 = int32(math.RoundToEven(float64(v47)))
 			}
-			v47 := float32(v5 * float32(0.05882353))
-			v48 := float32(0)
-			if v47 > float32(0) {
-				v48 = v47
+			v49 := float32(v5 * float32(0.05882353))
+			v50 := float32(0)
+			if v49 > float32(0) {
+				v50 = v49
 			}
-			v49 := float32(15)
-			if v48 < float32(15) {
-				v49 = v48
+			v51 := float32(15)
+			if v50 < float32(15) {
+				v51 = v50
 			}
-			v50 := int32(math.MinInt32)
-			if math.Abs(float64(v49)) < 1<<31 {
-				v50 = int32(math.RoundToEven(float64(v49)))
+			v52 := int32(math.MinInt32)
+			if math.Abs(float64(v51)) < 1<<31 {
+				v52 = int32(math.RoundToEven(float64(v51)))
 			}
-			v51 := int32(uint32(v42) << 8)
-			v52 := int32(uint32(v46) << 4)
-			v53 := v51 | v52
-			v54 := v53 | v50
-			v55 := int32(uint32(v46) << 16)
-			v56 := v42 | v55
-			v57 := v56 * int32(17)
-			v58 := v50 * int32(17)
-			v59b := int32(8388736)
-			v59 := (v57-v59b)&0xffff | (v57>>16-v59b>>16)<<16
-			v60b := int32(-2147483520)
-			v60 := (v58-v60b)&0xffff | (v58>>16-v60b>>16)<<16
-			v61 := float32(v7 * float32(0.05882353))
-			v62 := float32(0)
-			if v61 > float32(0) {
-				v62 = v61
+			v53 := int32(uint32(v44) << 8)
+			v54 := int32(uint32(v48) << 4)
+			v55 := v53 | v54
+			v56 := v55 | v52
+			v57 := int32(uint32(v48) << 16)
+			v58 := v44 | v57
+			v59 := v58 * int32(17)
+			v60 := v52 * int32(17)
+			v61b := int32(8388736)
+			v61 := (v59-v61b)&0xffff | (v59>>16-v61b>>16)<<16
+			v62b := int32(-2147483520)
+			v62 := (v60-v62b)&0xffff | (v60>>16-v62b>>16)<<16
+			v63 := float32(v7 * float32(0.05882353))
+			v64 := float32(0)
+			if v63 > float32(0) {
+				v64 = v63
 			}
-			v63 := float32(15)
-			if v62 < float32(15) {
-				v63 = v62
+			v65 := float32(15)
+			if v64 < float32(15) {
+				v65 = v64
 			}
-			v64 := int32(math.MinInt32)
-			if math.Abs(float64(v63)) < 1<<31 {
-				v64 = int32(math.RoundToEven(float64(v63)))
+			v66 := int32(math.MinInt32)
+			if math.Abs(float64(v65)) < 1<<31 {
+				v66 = int32(math.RoundToEven(float64(v65)))
 			}
-			v65 := float32(v9 * float32(0.05882353))
-			v66 := float32(0)
-			if v65 > float32(0) {
-				v66 = v65
+			v67 := float32(v9 * float32(0.05882353))
+			v68 := float32(0)
+			if v67 > float32(0) {
+				v68 = v67
 			}
-			v67 := float32(15)
-			if v66 < float32(15) {
-				v67 = v66
+			v69 := float32(15)
+			if v68 < float32(15) {
+				v69 = v68
 			}
-			v68 := int32(math.MinInt32)
-			if math.Abs(float64(v67)) < 1<<31 {
-				v68 = int32(math.RoundToEven(float64(v67)))
+			v70 := int32(math.MinInt32)
+			if math.Abs(float64(v69)) < 1<<31 {
+				v70 = int32(math.RoundToEven(float64(v69)))
 			}
-			v69 := float32(v11 * float32(0.05882353))
-			v70 := float32(0)
-			if v69 > float32(0) {
-				v70 = v69
+			v71 := float32(v11 * float32(0.05882353))
+			v72 := float32(0)
+			if v71 > float32(0) {
+				v72 = v71
 			}
-			v71 := float32(15)
-			if v70 < float32(15) {
-				v71 = v70
+			v73 := float32(15)
+			if v72 < float32(15) {
+				v73 = v72
 			}
-			v72 := int32(math.MinInt32)
-			if math.Abs(float64(v71)) < 1<<31 {
-				v72 = int32(math.RoundToEven(float64(v71)))
+			v74 := int32(math.MinInt32)
+			if math.Abs(float64(v73)) < 1<<31 {
+				v74 = int32(math.RoundToEven(float64(v73)))
 			}
-			v73 := int32(uint32(v64) << 8)
-			v74 := int32(uint32(v68) << 4)
-			v75 := v73 | v74
-			v76 := v75 | v72
-			v77 := int32(uint32(v68) << 16)
-			v78 := v64 | v77
-			v79 := v78 * int32(17)
-			v80 := v72 * int32(17)
-			v81b := int32(8388736)
-			v81 := (v79-v81b)&0xffff | (v79>>16-v81b>>16)<<16
-			v82b := int32(-2147483520)
-			v82 := (v80-v82b)&0xffff | (v80>>16-v82b>>16)<<16
-			v83 := int32(int16(v59))*int32(int16(v59)) + (v59>>16)*(v59>>16)
-			v84 := int32(int16(v60))*int32(int16(v60)) + (v60>>16)*(v60>>16)
-			v85 := v83 + v84
-			v86 := int32(uint32(v85) << 16)
-			v87 := v60 + v86
-			v88 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v36&7]
-			v89 := int32(uint32(v88) << 16)
-			v90 := v88 | v89
-			v91 := (v81+v90)&0xffff | (v81>>16+v90>>16)<<16
-			v92b := int32(8323199)
-			v92 := int32(uint16(min(int16(v91), int16(v92b)))) | min(v91>>16, v92b>>16)<<16
-			v93 := (v82+v88)&0xffff | (v82>>16+v88>>16)<<16
-			v94b := int32(127)
+			v75 := int32(uint32(v66) << 8)
+			v76 := int32(uint32(v70) << 4)
+			v77 := v75 | v76
+			v78 := v77 | v74
+			v79 := int32(uint32(v70) << 16)
+			v80 := v66 | v79
+			v81 := v80 * int32(17)
+			v82 := v74 * int32(17)
+			v83b := int32(8388736)
+			v83 := (v81-v83b)&0xffff | (v81>>16-v83b>>16)<<16
+			v84b := int32(-2147483520)
+			v84 := (v82-v84b)&0xffff | (v82>>16-v84b>>16)<<16
+			v85 := int32(int16(v61))*int32(int16(v61)) + (v61>>16)*(v61>>16)
+			v86 := int32(int16(v62))*int32(int16(v62)) + (v62>>16)*(v62>>16)
+			v87 := v85 + v86
+			v88 := int32(uint32(v87) << 16)
+			v89 := v62 + v88
+			v90 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v38&7]
+			v91 := int32(uint32(v90) << 16)
+			v92 := v90 | v91
+			v93 := (v83+v92)&0xffff | (v83>>16+v92>>16)<<16
+			v94b := int32(8323199)
 			v94 := int32(uint16(min(int16(v93), int16(v94b)))) | min(v93>>16, v94b>>16)<<16
-			v95 := int32(int16(v92))*int32(int16(v92)) + (v92>>16)*(v92>>16)
-			v96 := int32(int16(v94))*int32(int16(v94)) + (v94>>16)*(v94>>16)
-			v97 := v95 + v96
-			v98 := int32(uint32(v97) << 16)
-			v99 := v94 + v98
-			v100 := int32(int16(v81))*int32(int16(v81)) + (v81>>16)*(v81>>16)
-			v101 := int32(int16(v82))*int32(int16(v82)) + (v82>>16)*(v82>>16)
-			v102 := v100 + v101
-			v103 := int32(uint32(v102) << 16)
-			v104 := v82 + v103
-			v105 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v36&7]
-			v106 := int32(uint32(v105) << 16)
-			v107 := v105 | v106
-			v108 := (v81-v107)&0xffff | (v81>>16-v107>>16)<<16
-			v109b := int32(-8323200)
-			v109 := int32(uint16(max(int16(v108), int16(v109b)))) | max(v108>>16, v109b>>16)<<16
-			v110 := (v82-v105)&0xffff | (v82>>16-v105>>16)<<16
-			v111b := int32(-2147418240)
+			v95 := (v84+v90)&0xffff | (v84>>16+v90>>16)<<16
+			v96b := int32(127)
+			v96 := int32(uint16(min(int16(v95), int16(v96b)))) | min(v95>>16, v96b>>16)<<16
+			v97 := int32(int16(v94))*int32(int16(v94)) + (v94>>16)*(v94>>16)
+			v98 := int32(int16(v96))*int32(int16(v96)) + (v96>>16)*(v96>>16)
+			v99 := v97 + v98
+			v100 := int32(uint32(v99) << 16)
+			v101 := v96 + v100
+			v102 := int32(int16(v83))*int32(int16(v83)) + (v83>>16)*(v83>>16)
+			v103 := int32(int16(v84))*int32(int16(v84)) + (v84>>16)*(v84>>16)
+			v104 := v102 + v103
+			v105 := int32(uint32(v104) << 16)
+			v106 := v84 + v105
+			v107 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v38&7]
+			v108 := int32(uint32(v107) << 16)
+			v109 := v107 | v108
+			v110 := (v83-v109)&0xffff | (v83>>16-v109>>16)<<16
+			v111b := int32(-8323200)
 			v111 := int32(uint16(max(int16(v110), int16(v111b)))) | max(v110>>16, v111b>>16)<<16
-			v112 := int32(int16(v109))*int32(int16(v109)) + (v109>>16)*(v109>>16)
-			v113 := int32(int16(v111))*int32(int16(v111)) + (v111>>16)*(v111>>16)
-			v114 := v112 + v113
-			v115 := int32(uint32(v114) << 16)
-			v116 := v111 + v115
-			v117 := int32(0)
-			v118 := int32(0)
+			v112 := (v84-v107)&0xffff | (v84>>16-v107>>16)<<16
+			v113b := int32(-2147418240)
+			v113 := int32(uint16(max(int16(v112), int16(v113b)))) | max(v112>>16, v113b>>16)<<16
+			v114 := int32(int16(v111))*int32(int16(v111)) + (v111>>16)*(v111>>16)
+			v115 := int32(int16(v113))*int32(int16(v113)) + (v113>>16)*(v113>>16)
+			v116 := v114 + v115
+			v117 := int32(uint32(v116) << 16)
+			v118 := v113 + v117
 			v119 := int32(0)
 			v120 := int32(0)
 			v121 := int32(0)
 			v122 := int32(0)
 			v123 := int32(0)
 			v124 := int32(0)
-			for v125 := range int(2) {
-				v126 := halves[v125].energy[lane]
-				v127 := v117 + v126
-				v117 = v127
-				for v129 := range int(8) {
-					v130 := halves[v125].probes[v129].rg[lane]
-					v131 := halves[v125].probes[v129].b[lane]
-					v132 := int32(int16(v130))*int32(int16(v59)) + (v130>>16)*(v59>>16)
-					v133 := int32(int16(v131))*int32(int16(v87)) + (v131>>16)*(v87>>16)
-					v134 := v132 + v133
-					v135 := int32(int16(v130))*int32(int16(v92)) + (v130>>16)*(v92>>16)
-					v136 := int32(int16(v131))*int32(int16(v99)) + (v131>>16)*(v99>>16)
-					v137 := v135 + v136
-					v138 := v137 + int32(1)
-					v139 := min(v134, v138)
-					v140 := int32(int16(v130))*int32(int16(v81)) + (v130>>16)*(v81>>16)
-					v141 := int32(int16(v131))*int32(int16(v104)) + (v131>>16)*(v104>>16)
-					v142 := v140 + v141
-					v143 := v142 + int32(2)
-					v144 := min(v139, v143)
-					v145 := int32(int16(v130))*int32(int16(v109)) + (v130>>16)*(v109>>16)
-					v146 := int32(int16(v131))*int32(int16(v116)) + (v131>>16)*(v116>>16)
-					v147 := v145 + v146
-					v148 := v147 + int32(3)
-					v149 := min(v144, v148)
-					v150 := v149 & int32(3)
-					v151 := v149 ^ v150
-					v152 := v117 + v151
-					v117 = v152
-					v154 := int32(uint32(v118) >> 1)
-					v155 := [8]int32{0, 32768, -2147483648, -2147450880, 0, 0, 0, 0}[v150&7]
-					v156 := v154 | v155
-					v118 = v156
-					v158 := [8]int32{1, 256, 65536, 16777216, 0, 0, 0, 0}[v150&7]
-					v159 := v119 + v158
-					v119 = v159
-					v161 := [8]int32{0, 1, 0, -1, 0, 0, 0, 0}[v150&7]
-					v162 := halves[v125].sums[v129][lane]
-					v163 := int32(int16(v162))*int32(int16(v161)) + (v162>>16)*(v161>>16)
-					v164 := v120 + v163
-					v120 = v164
-					v166 := v150 > int32(0)
-					v167 := halves[v125].probes[v129].rg[lane]
-					v168 := (v121+v167)&0xffff | (v121>>16+v167>>16)<<16
-					v121 = v168
-					var v170 int32
-					if v166 {
-						v170 = v167
+			v125 := int32(0)
+			v126 := int32(0)
+			for v127 := range int(2) {
+				v128 := halves[v127].energy[lane]
+				v129 := v119 + v128
+				v119 = v129
+				for v131 := range int(8) {
+					v132 := halves[v127].probes[v131].rg[lane]
+					v133 := halves[v127].probes[v131].b[lane]
+					v134 := int32(int16(v132))*int32(int16(v61)) + (v132>>16)*(v61>>16)
+					v135 := int32(int16(v133))*int32(int16(v89)) + (v133>>16)*(v89>>16)
+					v136 := v134 + v135
+					v137 := int32(int16(v132))*int32(int16(v94)) + (v132>>16)*(v94>>16)
+					v138 := int32(int16(v133))*int32(int16(v101)) + (v133>>16)*(v101>>16)
+					v139 := v137 + v138
+					v140 := v139 + int32(1)
+					v141 := min(v136, v140)
+					v142 := int32(int16(v132))*int32(int16(v83)) + (v132>>16)*(v83>>16)
+					v143 := int32(int16(v133))*int32(int16(v106)) + (v133>>16)*(v106>>16)
+					v144 := v142 + v143
+					v145 := v144 + int32(2)
+					v146 := min(v141, v145)
+					v147 := int32(int16(v132))*int32(int16(v111)) + (v132>>16)*(v111>>16)
+					v148 := int32(int16(v133))*int32(int16(v118)) + (v133>>16)*(v118>>16)
+					v149 := v147 + v148
+					v150 := v149 + int32(3)
+					v151 := min(v146, v150)
+					v152 := v151 & int32(3)
+					v153 := v151 ^ v152
+					v154 := v119 + v153
+					v119 = v154
+					v156 := int32(uint32(v120) >> 1)
+					v157 := [8]int32{0, 32768, -2147483648, -2147450880, 0, 0, 0, 0}[v152&7]
+					v158 := v156 | v157
+					v120 = v158
+					v160 := [8]int32{1, 256, 65536, 16777216, 0, 0, 0, 0}[v152&7]
+					v161 := v121 + v160
+					v121 = v161
+					v163 := [8]int32{0, 1, 0, -1, 0, 0, 0, 0}[v152&7]
+					v164 := halves[v127].sums[v131][lane]
+					v165 := int32(int16(v164))*int32(int16(v163)) + (v164>>16)*(v163>>16)
+					v166 := v122 + v165
+					v122 = v166
+					v168 := v152 > int32(0)
+					v169 := halves[v127].probes[v131].rg[lane]
+					v170 := (v123+v169)&0xffff | (v123>>16+v169>>16)<<16
+					v123 = v170
+					var v172 int32
+					if v168 {
+						v172 = v169
 					}
-					v171 := (v123+v170)&0xffff | (v123>>16+v170>>16)<<16
-					v123 = v171
-					v173 := halves[v125].probes[v129].b[lane]
-					v174 := (v122+v173)&0xffff | (v122>>16+v173>>16)<<16
-					v122 = v174
-					var v176 int32
-					if v166 {
-						v176 = v173
+					v173 := (v125+v172)&0xffff | (v125>>16+v172>>16)<<16
+					v125 = v173
+					v175 := halves[v127].probes[v131].b[lane]
+					v176 := (v124+v175)&0xffff | (v124>>16+v175>>16)<<16
+					v124 = v176
+					var v178 int32
+					if v168 {
+						v178 = v175
 					}
-					v177 := (v124+v176)&0xffff | (v124>>16+v176>>16)<<16
-					v124 = v177
+					v179 := (v126+v178)&0xffff | (v126>>16+v178>>16)<<16
+					v126 = v179
 				}
 			}
-			v181 := int32(uint32(v117) >> 2)
-			v182 := best.err[lane]
-			v183 := v182 > v181
-			if v183 {
-				v185 := v54 & int32(3072)
-				v186 := int32(uint32(v185) << 17)
-				v187 := v54 & int32(1023)
-				v188 := int32(uint32(v187) << 16)
-				v189 := v186 | v188
-				v190 := int32(uint32(v76) << 4)
-				v191 := v189 | v190
-				v192 := v36 & int32(6)
-				v193 := int32(uint32(v192) << 1)
-				v194 := v191 | v193
-				v195 := v36 & int32(1)
-				v196 := v194 | v195
-				v197 := v196 | int32(2)
-				v198 := int32(uint32(v197) >> 27)
-				v199 := v198 & int32(3)
-				v200 := int32(uint32(v197) >> 24)
+			v183 := int32(uint32(v119) >> 2)
+			v184 := best.err[lane]
+			v185 := v184 > v183
+			if v185 {
+				v187 := v56 & int32(3072)
+				v188 := int32(uint32(v187) << 17)
+				v189 := v56 & int32(1023)
+				v190 := int32(uint32(v189) << 16)
+				v191 := v188 | v190
+				v192 := int32(uint32(v78) << 4)
+				v193 := v191 | v192
+				v194 := v38 & int32(6)
+				v195 := int32(uint32(v194) << 1)
+				v196 := v193 | v195
+				v197 := v38 & int32(1)
+				v198 := v196 | v197
+				v199 := v198 | int32(2)
+				v200 := int32(uint32(v199) >> 27)
 				v201 := v200 & int32(3)
-				v202 := v199 + v201
-				v203 := v202 > int32(3)
-				v204 := int32(67108864)
-				if v203 {
-					v204 = int32(-536870912)
+				v202 := int32(uint32(v199) >> 24)
+				v203 := v202 & int32(3)
+				v204 := v201 + v203
+				v205 := v204 > int32(3)
+				v206 := int32(67108864)
+				if v205 {
+					v206 = int32(-536870912)
 				}
-				v205 := v197 | v204
-				best.err[lane] = v181
-				best.high[lane] = v205
-				best.low[lane] = v118
+				v207 := v199 | v206
+				best.err[lane] = v183
+				best.high[lane] = v207
+				best.low[lane] = v120
 			}
-			v210 := int32(uint32(v119) >> 0)
-			v211 := v210 & int32(255)
-			v212 := float32(v211)
-			v213 := v212 + float32(0)
-			v214 := float32(v212 * float32(0))
+			v212 := int32(uint32(v121) >> 0)
+			v213 := v212 & int32(255)
+			v214 := float32(v213)
 			v215 := v214 + float32(0)
-			v216 := float32(v212 * float32(0))
+			v216 := float32(v214 * float32(0))
 			v217 := v216 + float32(0)
-			v218 := int32(uint32(v119) >> 8)
-			v219 := v218 & int32(255)
-			v220 := float32(v219)
-			v221 := v220 + float32(0)
-			v222 := float32(v220 * float32(1))
+			v218 := float32(v214 * float32(0))
+			v219 := v218 + float32(0)
+			v220 := int32(uint32(v121) >> 8)
+			v221 := v220 & int32(255)
+			v222 := float32(v221)
 			v223 := v222 + float32(0)
-			v224 := float32(v220 * float32(1))
-			v225 := v224 + v217
-			v226 := int32(uint32(v119) >> 16)
-			v227 := v226 & int32(255)
-			v228 := float32(v227)
-			v229 := v228 + v221
-			v230 := float32(v228 * float32(0))
+			v224 := float32(v222 * float32(1))
+			v225 := v224 + float32(0)
+			v226 := float32(v222 * float32(1))
+			v227 := v226 + v219
+			v228 := int32(uint32(v121) >> 16)
+			v229 := v228 & int32(255)
+			v230 := float32(v229)
 			v231 := v230 + v223
-			v232 := float32(v228 * float32(0))
+			v232 := float32(v230 * float32(0))
 			v233 := v232 + v225
-			v234 := int32(uint32(v119) >> 24)
-			v235 := v234 & int32(255)
-			v236 := float32(v235)
-			v237 := v236 + v229
-			v238 := float32(v236 * float32(-1))
+			v234 := float32(v230 * float32(0))
+			v235 := v234 + v227
+			v236 := int32(uint32(v121) >> 24)
+			v237 := v236 & int32(255)
+			v238 := float32(v237)
 			v239 := v238 + v231
-			v240 := float32(v236 * float32(1))
+			v240 := float32(v238 * float32(-1))
 			v241 := v240 + v233
-			v242 := float32(v120)
-			v243 := float32(v242 * float32(0.33333334))
-			v244 := (v121-v123)&0xffff | (v121>>16-v123>>16)<<16
-			v245 := (v122-v124)&0xffff | (v122>>16-v124>>16)<<16
-			v246 := float32(1)
-			if v213 > float32(1) {
-				v246 = v213
+			v242 := float32(v238 * float32(1))
+			v243 := v242 + v235
+			v244 := float32(v122)
+			v245 := float32(v244 * float32(0.33333334))
+			v246 := (v123-v125)&0xffff | (v123>>16-v125>>16)<<16
+			v247 := (v124-v126)&0xffff | (v124>>16-v126>>16)<<16
+			v248 := float32(1)
+			if v215 > float32(1) {
+				v248 = v215
 			}
-			v247 := float32(float32(1) / v246)
-			v248b := int32(1)
-			v248 := int32(int16(v244))*int32(int16(v248b)) + (v244>>16)*(v248b>>16)
-			v249 := float32(v248)
-			v250 := float32(v249 * v247)
-			v251 := float32(v250 * float32(-0.125))
-			v252 := v251 + float32(128)
-			v253b := int32(65536)
-			v253 := int32(int16(v244))*int32(int16(v253b)) + (v244>>16)*(v253b>>16)
-			v254 := float32(v253)
-			v255 := float32(v254 * v247)
-			v256 := float32(v255 * float32(-0.125))
-			v257 := v256 + float32(128)
-			v258b := int32(1)
-			v258 := int32(int16(v245))*int32(int16(v258b)) + (v245>>16)*(v258b>>16)
-			v259 := float32(v258)
-			v260 := float32(v259 * v247)
-			v261 := float32(v260 * float32(-0.125))
-			v262 := v261 + float32(128)
-			v263 := float32(v215 * v247)
-			v264 := v252 + v257
-			v265 := v264 + v262
-			v266 := float32(v265 * float32(0.33333334))
-			v267 := float32(v215 * v266)
-			v268 := v243 - v267
-			v269 := float32(v215 * v263)
-			v270 := v241 - v269
-			v271 := float32(1)
-			if v237 > float32(1) {
-				v271 = v237
+			v249 := float32(float32(1) / v248)
+			v250b := int32(1)
+			v250 := int32(int16(v246))*int32(int16(v250b)) + (v246>>16)*(v250b>>16)
+			v251 := float32(v250)
+			v252 := float32(v251 * v249)
+			v253 := float32(v252 * float32(-0.125))
+			v254 := v253 + float32(128)
+			v255b := int32(65536)
+			v255 := int32(int16(v246))*int32(int16(v255b)) + (v246>>16)*(v255b>>16)
+			v256 := float32(v255)
+			v257 := float32(v256 * v249)
+			v258 := float32(v257 * float32(-0.125))
+			v259 := v258 + float32(128)
+			v260b := int32(1)
+			v260 := int32(int16(v247))*int32(int16(v260b)) + (v247>>16)*(v260b>>16)
+			v261 := float32(v260)
+			v262 := float32(v261 * v249)
+			v263 := float32(v262 * float32(-0.125))
+			v264 := v263 + float32(128)
+			v265 := float32(v217 * v249)
+			v266 := v254 + v259
+			v267 := v266 + v264
+			v268 := float32(v267 * float32(0.33333334))
+			v269 := float32(v217 * v268)
+			v270 := v245 - v269
+			v271 := float32(v217 * v265)
+			v272 := v243 - v271
+			v273 := float32(1)
+			if v239 > float32(1) {
+				v273 = v239
 			}
-			v272 := float32(float32(1) / v271)
-			v273b := int32(1)
-			v273 := int32(int16(v123))*int32(int16(v273b)) + (v123>>16)*(v273b>>16)
-			v274 := float32(v273)
-			v275 := float32(v274 * v272)
-			v276 := float32(v275 * float32(-0.125))
-			v277 := v276 + float32(128)
-			v278b := int32(65536)
-			v278 := int32(int16(v123))*int32(int16(v278b)) + (v123>>16)*(v278b>>16)
-			v279 := float32(v278)
-			v280 := float32(v279 * v272)
-			v281 := float32(v280 * float32(-0.125))
-			v282 := v281 + float32(128)
-			v283b := int32(1)
-			v283 := int32(int16(v124))*int32(int16(v283b)) + (v124>>16)*(v283b>>16)
-			v284 := float32(v283)
-			v285 := float32(v284 * v272)
-			v286 := float32(v285 * float32(-0.125))
-			v287 := v286 + float32(128)
-			v288 := float32(v239 * v272)
-			v289 := v277 + v282
-			v290 := v289 + v287
-			v291 := float32(v290 * float32(0.33333334))
-			v292 := float32(v239 * v291)
-			v293 := v268 - v292
-			v294 := float32(v239 * v288)
+			v274 := float32(float32(1) / v273)
+			v275b := int32(1)
+			v275 := int32(int16(v125))*int32(int16(v275b)) + (v125>>16)*(v275b>>16)
+			v276 := float32(v275)
+			v277 := float32(v276 * v274)
+			v278 := float32(v277 * float32(-0.125))
+			v279 := v278 + float32(128)
+			v280b := int32(65536)
+			v280 := int32(int16(v125))*int32(int16(v280b)) + (v125>>16)*(v280b>>16)
+			v281 := float32(v280)
+			v282 := float32(v281 * v274)
+			v283 := float32(v282 * float32(-0.125))
+			v284 := v283 + float32(128)
+			v285b := int32(1)
+			v285 := int32(int16(v126))*int32(int16(v285b)) + (v126>>16)*(v285b>>16)
+			v286 := float32(v285)
+			v287 := float32(v286 * v274)
+			v288 := float32(v287 * float32(-0.125))
+			v289 := v288 + float32(128)
+			v290 := float32(v241 * v274)
+			v291 := v279 + v284
+			v292 := v291 + v289
+			v293 := float32(v292 * float32(0.33333334))
+			v294 := float32(v241 * v293)
 			v295 := v270 - v294
-			v296 := v295 > float32(0.1)
-			v297 := float32(0.1)
-			if v295 > float32(0.1) {
-				v297 = v295
+			v296 := float32(v241 * v290)
+			v297 := v272 - v296
+			v298 := v297 > float32(0.1)
+			v299 := float32(0.1)
+			if v297 > float32(0.1) {
+				v299 = v297
 			}
-			v298 := float32(v293 / v297)
-			v299 := v298 > float32(4.5)
-			v300 := int32(0)
-			if v299 {
-				v300 = -1
+			v300 := float32(v295 / v299)
+			v301 := v300 > float32(4.5)
+			v302 := int32(0)
+			if v301 {
+				v302 = -1
 			}
-			v301 := int32(0) - v300
-			v302 := v298 > float32(8.5)
-			v303 := int32(0)
-			if v302 {
-				v303 = -1
+			v303 := int32(0) - v302
+			v304 := v300 > float32(8.5)
+			v305 := int32(0)
+			if v304 {
+				v305 = -1
 			}
-			v304 := v301 - v303
-			v305 := v298 > float32(13.5)
-			v306 := int32(0)
-			if v305 {
-				v306 = -1
+			v306 := v303 - v305
+			v307 := v300 > float32(13.5)
+			v308 := int32(0)
+			if v307 {
+				v308 = -1
 			}
-			v307 := v304 - v306
-			v308 := v298 > float32(19.5)
-			v309 := int32(0)
-			if v308 {
-				v309 = -1
+			v309 := v306 - v308
+			v310 := v300 > float32(19.5)
+			v311 := int32(0)
+			if v310 {
+				v311 = -1
 			}
-			v310 := v307 - v309
-			v311 := v298 > float32(27.5)
-			v312 := int32(0)
-			if v311 {
-				v312 = -1
+			v312 := v309 - v311
+			v313 := v300 > float32(27.5)
+			v314 := int32(0)
+			if v313 {
+				v314 = -1
 			}
-			v313 := v310 - v312
-			v314 := v298 > float32(36.5)
-			v315 := int32(0)
-			if v314 {
-				v315 = -1
+			v315 := v312 - v314
+			v316 := v300 > float32(36.5)
+			v317 := int32(0)
+			if v316 {
+				v317 = -1
 			}
-			v316 := v313 - v315
-			v317 := v298 > float32(52.5)
-			v318 := int32(0)
-			if v317 {
-				v318 = -1
+			v318 := v315 - v317
+			v319 := v300 > float32(52.5)
+			v320 := int32(0)
+			if v319 {
+				v320 = -1
 			}
-			v319 := v316 - v318
-			v320 := v36
-			if v296 {
-				v320 = v319
+			v321 := v318 - v320
+			v322 := v38
+			if v298 {
+				v322 = v321
 			}
-			v36 = v320
-			v322 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v36&7]
-			v323 := float32(v322)
-			v324 := float32(v323 * v263)
-			v325 := v252 - v324
-			v1 = v325
-			v327 := v257 - v324
-			v3 = v327
-			v329 := v262 - v324
-			v5 = v329
-			v331 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v36&7]
-			v332 := float32(v331)
-			v333 := float32(v332 * v288)
-			v334 := v277 - v333
-			v7 = v334
-			v336 := v282 - v333
-			v9 = v336
-			v338 := v287 - v333
-			v11 = v338
+			v38 = v322
+			v324 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v38&7]
+			v325 := float32(v324)
+			v326 := float32(v325 * v265)
+			v327 := v254 - v326
+			v1 = v327
+			v329 := v259 - v326
+			v3 = v329
+			v331 := v264 - v326
+			v5 = v331
+			v333 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v38&7]
+			v334 := float32(v333)
+			v335 := float32(v334 * v290)
+			v336 := v279 - v335
+			v7 = v336
+			v338 := v284 - v335
+			v9 = v338
+			v340 := v289 - v335
+			v11 = v340
 		}
 	}
 }
 
-func tryHGo(halves *[2]half, first, second *cluster, rounds int, best *candidate) {
+func tryHGo(halves *[2]half, first, second *cluster, s *paintStart, best *candidate) {
 	for lane := range lanes.N {
 		v0 := first.mean[0][lane]
 		v1 := v0
@@ -2808,471 +2810,473 @@ func tryHGo(halves *[2]half, first, second *cluster, rounds int, best *candidate
 			v40 = -1
 		}
 		v41 := v38 - v40
-		v42 := v41
-		v43 := rounds
-		for range v43 {
-			v45 := float32(v1 * float32(0.05882353))
-			v46 := float32(0)
-			if v45 > float32(0) {
-				v46 = v45
+		v42 := int32(s.distance)
+		v43 := max(v41, v42)
+		v44 := v43
+		v45 := int(s.rounds)
+		for range v45 {
+			v47 := float32(v1 * float32(0.05882353))
+			v48 := float32(0)
+			if v47 > float32(0) {
+				v48 = v47
 			}
-			v47 := float32(15)
-			if v46 < float32(15) {
-				v47 = v46
+			v49 := float32(15)
+			if v48 < float32(15) {
+				v49 = v48
 			}
-			v48 := int32(math.MinInt32)
-			if math.Abs(float64(v47)) < 1<<31 {
-				v48 = int32(math.RoundToEven(float64(v47)))
+			v50 := int32(math.MinInt32)
+			if math.Abs(float64(v49)) < 1<<31 {
+				v50 = int32(math.RoundToEven(float64(v49)))
 			}
-			v49 := float32(v3 * float32(0.05882353))
-			v50 := float32(0)
-			if v49 > float32(0) {
-				v50 = v49
+			v51 := float32(v3 * float32(0.05882353))
+			v52 := float32(0)
+			if v51 > float32(0) {
+				v52 = v51
 			}
-			v51 := float32(15)
-			if v50 < float32(15) {
-				v51 = v50
+			v53 := float32(15)
+			if v52 < float32(15) {
+				v53 = v52
 			}
-			v52 := int32(math.MinInt32)
-			if math.Abs(float64(v51)) < 1<<31 {
-				v52 = int32(math.RoundToEven(float64(v51)))
+			v54 := int32(math.MinInt32)
+			if math.Abs(float64(v53)) < 1<<31 {
+				v54 = int32(math.RoundToEven(float64(v53)))
 			}
-			v53 := float32(v5 * float32(0.05882353))
-			v54 := float32(0)
-			if v53 > float32(0) {
-				v54 = v53
+			v55 := float32(v5 * float32(0.05882353))
+			v56 := float32(0)
+			if v55 > float32(0) {
+				v56 = v55
 			}
-			v55 := float32(15)
-			if v54 < float32(15) {
-				v55 = v54
+			v57 := float32(15)
+			if v56 < float32(15) {
+				v57 = v56
 			}
-			v56 := int32(math.MinInt32)
-			if math.Abs(float64(v55)) < 1<<31 {
-				v56 = int32(math.RoundToEven(float64(v55)))
+			v58 := int32(math.MinInt32)
+			if math.Abs(float64(v57)) < 1<<31 {
+				v58 = int32(math.RoundToEven(float64(v57)))
 			}
-			v57 := int32(uint32(v48) << 8)
-			v58 := int32(uint32(v52) << 4)
-			v59 := v57 | v58
-			v60 := v59 | v56
-			v61 := int32(uint32(v52) << 16)
-			v62 := v48 | v61
-			v63 := v62 * int32(17)
-			v64 := v56 * int32(17)
-			v65b := int32(8388736)
-			v65 := (v63-v65b)&0xffff | (v63>>16-v65b>>16)<<16
-			v66b := int32(-2147483520)
-			v66 := (v64-v66b)&0xffff | (v64>>16-v66b>>16)<<16
-			v67 := float32(v7 * float32(0.05882353))
-			v68 := float32(0)
-			if v67 > float32(0) {
-				v68 = v67
+			v59 := int32(uint32(v50) << 8)
+			v60 := int32(uint32(v54) << 4)
+			v61 := v59 | v60
+			v62 := v61 | v58
+			v63 := int32(uint32(v54) << 16)
+			v64 := v50 | v63
+			v65 := v64 * int32(17)
+			v66 := v58 * int32(17)
+			v67b := int32(8388736)
+			v67 := (v65-v67b)&0xffff | (v65>>16-v67b>>16)<<16
+			v68b := int32(-2147483520)
+			v68 := (v66-v68b)&0xffff | (v66>>16-v68b>>16)<<16
+			v69 := float32(v7 * float32(0.05882353))
+			v70 := float32(0)
+			if v69 > float32(0) {
+				v70 = v69
 			}
-			v69 := float32(15)
-			if v68 < float32(15) {
-				v69 = v68
+			v71 := float32(15)
+			if v70 < float32(15) {
+				v71 = v70
 			}
-			v70 := int32(math.MinInt32)
-			if math.Abs(float64(v69)) < 1<<31 {
-				v70 = int32(math.RoundToEven(float64(v69)))
+			v72 := int32(math.MinInt32)
+			if math.Abs(float64(v71)) < 1<<31 {
+				v72 = int32(math.RoundToEven(float64(v71)))
 			}
-			v71 := float32(v9 * float32(0.05882353))
-			v72 := float32(0)
-			if v71 > float32(0) {
-				v72 = v71
+			v73 := float32(v9 * float32(0.05882353))
+			v74 := float32(0)
+			if v73 > float32(0) {
+				v74 = v73
 			}
-			v73 := float32(15)
-			if v72 < float32(15) {
-				v73 = v72
+			v75 := float32(15)
+			if v74 < float32(15) {
+				v75 = v74
 			}
-			v74 := int32(math.MinInt32)
-			if math.Abs(float64(v73)) < 1<<31 {
-				v74 = int32(math.RoundToEven(float64(v73)))
+			v76 := int32(math.MinInt32)
+			if math.Abs(float64(v75)) < 1<<31 {
+				v76 = int32(math.RoundToEven(float64(v75)))
 			}
-			v75 := float32(v11 * float32(0.05882353))
-			v76 := float32(0)
-			if v75 > float32(0) {
-				v76 = v75
+			v77 := float32(v11 * float32(0.05882353))
+			v78 := float32(0)
+			if v77 > float32(0) {
+				v78 = v77
 			}
-			v77 := float32(15)
-			if v76 < float32(15) {
-				v77 = v76
+			v79 := float32(15)
+			if v78 < float32(15) {
+				v79 = v78
 			}
-			v78 := int32(math.MinInt32)
-			if math.Abs(float64(v77)) < 1<<31 {
-				v78 = int32(math.RoundToEven(float64(v77)))
+			v80 := int32(math.MinInt32)
+			if math.Abs(float64(v79)) < 1<<31 {
+				v80 = int32(math.RoundToEven(float64(v79)))
 			}
-			v79 := int32(uint32(v70) << 8)
-			v80 := int32(uint32(v74) << 4)
-			v81 := v79 | v80
-			v82 := v81 | v78
-			v83 := int32(uint32(v74) << 16)
-			v84 := v70 | v83
-			v85 := v84 * int32(17)
-			v86 := v78 * int32(17)
-			v87b := int32(8388736)
-			v87 := (v85-v87b)&0xffff | (v85>>16-v87b>>16)<<16
-			v88b := int32(-2147483520)
-			v88 := (v86-v88b)&0xffff | (v86>>16-v88b>>16)<<16
-			v89 := v60 == v82
-			var v90 int32
-			if v89 {
-				v90 = int32(1)
+			v81 := int32(uint32(v72) << 8)
+			v82 := int32(uint32(v76) << 4)
+			v83 := v81 | v82
+			v84 := v83 | v80
+			v85 := int32(uint32(v76) << 16)
+			v86 := v72 | v85
+			v87 := v86 * int32(17)
+			v88 := v80 * int32(17)
+			v89b := int32(8388736)
+			v89 := (v87-v89b)&0xffff | (v87>>16-v89b>>16)<<16
+			v90b := int32(-2147483520)
+			v90 := (v88-v90b)&0xffff | (v88>>16-v90b>>16)<<16
+			v91 := v62 == v84
+			var v92 int32
+			if v91 {
+				v92 = int32(1)
 			}
-			v91 := v42 | v90
-			v42 = v91
-			v93 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v42&7]
-			v94 := int32(uint32(v93) << 16)
-			v95 := v93 | v94
-			v96 := (v65+v95)&0xffff | (v65>>16+v95>>16)<<16
-			v97b := int32(8323199)
-			v97 := int32(uint16(min(int16(v96), int16(v97b)))) | min(v96>>16, v97b>>16)<<16
-			v98 := (v66+v93)&0xffff | (v66>>16+v93>>16)<<16
-			v99b := int32(127)
+			v93 := v44 | v92
+			v44 = v93
+			v95 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v44&7]
+			v96 := int32(uint32(v95) << 16)
+			v97 := v95 | v96
+			v98 := (v67+v97)&0xffff | (v67>>16+v97>>16)<<16
+			v99b := int32(8323199)
 			v99 := int32(uint16(min(int16(v98), int16(v99b)))) | min(v98>>16, v99b>>16)<<16
-			v100 := int32(int16(v97))*int32(int16(v97)) + (v97>>16)*(v97>>16)
-			v101 := int32(int16(v99))*int32(int16(v99)) + (v99>>16)*(v99>>16)
-			v102 := v100 + v101
-			v103 := int32(uint32(v102) << 16)
-			v104 := v99 + v103
-			v105 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v42&7]
-			v106 := int32(uint32(v105) << 16)
-			v107 := v105 | v106
-			v108 := (v65-v107)&0xffff | (v65>>16-v107>>16)<<16
-			v109b := int32(-8323200)
-			v109 := int32(uint16(max(int16(v108), int16(v109b)))) | max(v108>>16, v109b>>16)<<16
-			v110 := (v66-v105)&0xffff | (v66>>16-v105>>16)<<16
-			v111b := int32(-2147418240)
+			v100 := (v68+v95)&0xffff | (v68>>16+v95>>16)<<16
+			v101b := int32(127)
+			v101 := int32(uint16(min(int16(v100), int16(v101b)))) | min(v100>>16, v101b>>16)<<16
+			v102 := int32(int16(v99))*int32(int16(v99)) + (v99>>16)*(v99>>16)
+			v103 := int32(int16(v101))*int32(int16(v101)) + (v101>>16)*(v101>>16)
+			v104 := v102 + v103
+			v105 := int32(uint32(v104) << 16)
+			v106 := v101 + v105
+			v107 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v44&7]
+			v108 := int32(uint32(v107) << 16)
+			v109 := v107 | v108
+			v110 := (v67-v109)&0xffff | (v67>>16-v109>>16)<<16
+			v111b := int32(-8323200)
 			v111 := int32(uint16(max(int16(v110), int16(v111b)))) | max(v110>>16, v111b>>16)<<16
-			v112 := int32(int16(v109))*int32(int16(v109)) + (v109>>16)*(v109>>16)
-			v113 := int32(int16(v111))*int32(int16(v111)) + (v111>>16)*(v111>>16)
-			v114 := v112 + v113
-			v115 := int32(uint32(v114) << 16)
-			v116 := v111 + v115
-			v117 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v42&7]
-			v118 := int32(uint32(v117) << 16)
-			v119 := v117 | v118
-			v120 := (v87+v119)&0xffff | (v87>>16+v119>>16)<<16
-			v121b := int32(8323199)
-			v121 := int32(uint16(min(int16(v120), int16(v121b)))) | min(v120>>16, v121b>>16)<<16
-			v122 := (v88+v117)&0xffff | (v88>>16+v117>>16)<<16
-			v123b := int32(127)
+			v112 := (v68-v107)&0xffff | (v68>>16-v107>>16)<<16
+			v113b := int32(-2147418240)
+			v113 := int32(uint16(max(int16(v112), int16(v113b)))) | max(v112>>16, v113b>>16)<<16
+			v114 := int32(int16(v111))*int32(int16(v111)) + (v111>>16)*(v111>>16)
+			v115 := int32(int16(v113))*int32(int16(v113)) + (v113>>16)*(v113>>16)
+			v116 := v114 + v115
+			v117 := int32(uint32(v116) << 16)
+			v118 := v113 + v117
+			v119 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v44&7]
+			v120 := int32(uint32(v119) << 16)
+			v121 := v119 | v120
+			v122 := (v89+v121)&0xffff | (v89>>16+v121>>16)<<16
+			v123b := int32(8323199)
 			v123 := int32(uint16(min(int16(v122), int16(v123b)))) | min(v122>>16, v123b>>16)<<16
-			v124 := int32(int16(v121))*int32(int16(v121)) + (v121>>16)*(v121>>16)
-			v125 := int32(int16(v123))*int32(int16(v123)) + (v123>>16)*(v123>>16)
-			v126 := v124 + v125
-			v127 := int32(uint32(v126) << 16)
-			v128 := v123 + v127
-			v129 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v42&7]
-			v130 := int32(uint32(v129) << 16)
-			v131 := v129 | v130
-			v132 := (v87-v131)&0xffff | (v87>>16-v131>>16)<<16
-			v133b := int32(-8323200)
-			v133 := int32(uint16(max(int16(v132), int16(v133b)))) | max(v132>>16, v133b>>16)<<16
-			v134 := (v88-v129)&0xffff | (v88>>16-v129>>16)<<16
-			v135b := int32(-2147418240)
+			v124 := (v90+v119)&0xffff | (v90>>16+v119>>16)<<16
+			v125b := int32(127)
+			v125 := int32(uint16(min(int16(v124), int16(v125b)))) | min(v124>>16, v125b>>16)<<16
+			v126 := int32(int16(v123))*int32(int16(v123)) + (v123>>16)*(v123>>16)
+			v127 := int32(int16(v125))*int32(int16(v125)) + (v125>>16)*(v125>>16)
+			v128 := v126 + v127
+			v129 := int32(uint32(v128) << 16)
+			v130 := v125 + v129
+			v131 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v44&7]
+			v132 := int32(uint32(v131) << 16)
+			v133 := v131 | v132
+			v134 := (v89-v133)&0xffff | (v89>>16-v133>>16)<<16
+			v135b := int32(-8323200)
 			v135 := int32(uint16(max(int16(v134), int16(v135b)))) | max(v134>>16, v135b>>16)<<16
-			v136 := int32(int16(v133))*int32(int16(v133)) + (v133>>16)*(v133>>16)
-			v137 := int32(int16(v135))*int32(int16(v135)) + (v135>>16)*(v135>>16)
-			v138 := v136 + v137
-			v139 := int32(uint32(v138) << 16)
-			v140 := v135 + v139
-			v141 := int32(0)
-			v142 := int32(0)
+			v136 := (v90-v131)&0xffff | (v90>>16-v131>>16)<<16
+			v137b := int32(-2147418240)
+			v137 := int32(uint16(max(int16(v136), int16(v137b)))) | max(v136>>16, v137b>>16)<<16
+			v138 := int32(int16(v135))*int32(int16(v135)) + (v135>>16)*(v135>>16)
+			v139 := int32(int16(v137))*int32(int16(v137)) + (v137>>16)*(v137>>16)
+			v140 := v138 + v139
+			v141 := int32(uint32(v140) << 16)
+			v142 := v137 + v141
 			v143 := int32(0)
 			v144 := int32(0)
 			v145 := int32(0)
 			v146 := int32(0)
 			v147 := int32(0)
 			v148 := int32(0)
-			for v149 := range int(2) {
-				v150 := halves[v149].energy[lane]
-				v151 := v141 + v150
-				v141 = v151
-				for v153 := range int(8) {
-					v154 := halves[v149].probes[v153].rg[lane]
-					v155 := halves[v149].probes[v153].b[lane]
-					v156 := int32(int16(v154))*int32(int16(v97)) + (v154>>16)*(v97>>16)
-					v157 := int32(int16(v155))*int32(int16(v104)) + (v155>>16)*(v104>>16)
-					v158 := v156 + v157
-					v159 := int32(int16(v154))*int32(int16(v109)) + (v154>>16)*(v109>>16)
-					v160 := int32(int16(v155))*int32(int16(v116)) + (v155>>16)*(v116>>16)
-					v161 := v159 + v160
-					v162 := v161 + int32(1)
-					v163 := min(v158, v162)
-					v164 := int32(int16(v154))*int32(int16(v121)) + (v154>>16)*(v121>>16)
-					v165 := int32(int16(v155))*int32(int16(v128)) + (v155>>16)*(v128>>16)
-					v166 := v164 + v165
-					v167 := v166 + int32(2)
-					v168 := min(v163, v167)
-					v169 := int32(int16(v154))*int32(int16(v133)) + (v154>>16)*(v133>>16)
-					v170 := int32(int16(v155))*int32(int16(v140)) + (v155>>16)*(v140>>16)
-					v171 := v169 + v170
-					v172 := v171 + int32(3)
-					v173 := min(v168, v172)
-					v174 := v173 & int32(3)
-					v175 := v173 ^ v174
-					v176 := v141 + v175
-					v141 = v176
-					v178 := int32(uint32(v142) >> 1)
-					v179 := [8]int32{0, 32768, -2147483648, -2147450880, 0, 0, 0, 0}[v174&7]
-					v180 := v178 | v179
-					v142 = v180
-					v182 := [8]int32{1, 256, 65536, 16777216, 0, 0, 0, 0}[v174&7]
-					v183 := v143 + v182
-					v143 = v183
-					v185 := [8]int32{1, -1, 1, -1, 0, 0, 0, 0}[v174&7]
-					v186 := halves[v149].sums[v153][lane]
-					v187 := int32(int16(v186))*int32(int16(v185)) + (v186>>16)*(v185>>16)
-					v188 := v144 + v187
-					v144 = v188
-					v190 := v174 > int32(1)
-					v191 := halves[v149].probes[v153].rg[lane]
-					v192 := (v145+v191)&0xffff | (v145>>16+v191>>16)<<16
-					v145 = v192
-					var v194 int32
-					if v190 {
-						v194 = v191
+			v149 := int32(0)
+			v150 := int32(0)
+			for v151 := range int(2) {
+				v152 := halves[v151].energy[lane]
+				v153 := v143 + v152
+				v143 = v153
+				for v155 := range int(8) {
+					v156 := halves[v151].probes[v155].rg[lane]
+					v157 := halves[v151].probes[v155].b[lane]
+					v158 := int32(int16(v156))*int32(int16(v99)) + (v156>>16)*(v99>>16)
+					v159 := int32(int16(v157))*int32(int16(v106)) + (v157>>16)*(v106>>16)
+					v160 := v158 + v159
+					v161 := int32(int16(v156))*int32(int16(v111)) + (v156>>16)*(v111>>16)
+					v162 := int32(int16(v157))*int32(int16(v118)) + (v157>>16)*(v118>>16)
+					v163 := v161 + v162
+					v164 := v163 + int32(1)
+					v165 := min(v160, v164)
+					v166 := int32(int16(v156))*int32(int16(v123)) + (v156>>16)*(v123>>16)
+					v167 := int32(int16(v157))*int32(int16(v130)) + (v157>>16)*(v130>>16)
+					v168 := v166 + v167
+					v169 := v168 + int32(2)
+					v170 := min(v165, v169)
+					v171 := int32(int16(v156))*int32(int16(v135)) + (v156>>16)*(v135>>16)
+					v172 := int32(int16(v157))*int32(int16(v142)) + (v157>>16)*(v142>>16)
+					v173 := v171 + v172
+					v174 := v173 + int32(3)
+					v175 := min(v170, v174)
+					v176 := v175 & int32(3)
+					v177 := v175 ^ v176
+					v178 := v143 + v177
+					v143 = v178
+					v180 := int32(uint32(v144) >> 1)
+					v181 := [8]int32{0, 32768, -2147483648, -2147450880, 0, 0, 0, 0}[v176&7]
+					v182 := v180 | v181
+					v144 = v182
+					v184 := [8]int32{1, 256, 65536, 16777216, 0, 0, 0, 0}[v176&7]
+					v185 := v145 + v184
+					v145 = v185
+					v187 := [8]int32{1, -1, 1, -1, 0, 0, 0, 0}[v176&7]
+					v188 := halves[v151].sums[v155][lane]
+					v189 := int32(int16(v188))*int32(int16(v187)) + (v188>>16)*(v187>>16)
+					v190 := v146 + v189
+					v146 = v190
+					v192 := v176 > int32(1)
+					v193 := halves[v151].probes[v155].rg[lane]
+					v194 := (v147+v193)&0xffff | (v147>>16+v193>>16)<<16
+					v147 = v194
+					var v196 int32
+					if v192 {
+						v196 = v193
 					}
-					v195 := (v147+v194)&0xffff | (v147>>16+v194>>16)<<16
-					v147 = v195
-					v197 := halves[v149].probes[v153].b[lane]
-					v198 := (v146+v197)&0xffff | (v146>>16+v197>>16)<<16
-					v146 = v198
-					var v200 int32
-					if v190 {
-						v200 = v197
+					v197 := (v149+v196)&0xffff | (v149>>16+v196>>16)<<16
+					v149 = v197
+					v199 := halves[v151].probes[v155].b[lane]
+					v200 := (v148+v199)&0xffff | (v148>>16+v199>>16)<<16
+					v148 = v200
+					var v202 int32
+					if v192 {
+						v202 = v199
 					}
-					v201 := (v148+v200)&0xffff | (v148>>16+v200>>16)<<16
-					v148 = v201
+					v203 := (v150+v202)&0xffff | (v150>>16+v202>>16)<<16
+					v150 = v203
 				}
 			}
-			v205 := int32(uint32(v141) >> 2)
-			v206 := best.err[lane]
-			v207 := v206 > v205
-			if v207 {
-				v209 := v82 > v60
-				var v210 int32
-				if v209 {
-					v210 = int32(1)
+			v207 := int32(uint32(v143) >> 2)
+			v208 := best.err[lane]
+			v209 := v208 > v207
+			if v209 {
+				v211 := v84 > v62
+				var v212 int32
+				if v211 {
+					v212 = int32(1)
 				}
-				v211 := v42 & int32(1)
-				v212 := v210 == v211
-				v213 := v60
-				if v212 {
-					v213 = v82
+				v213 := v44 & int32(1)
+				v214 := v212 == v213
+				v215 := v62
+				if v214 {
+					v215 = v84
 				}
-				v214 := v82
-				if v212 {
-					v214 = v60
+				v216 := v84
+				if v214 {
+					v216 = v62
 				}
-				v215 := v213 & int32(4064)
-				v216 := int32(uint32(v215) << 19)
-				v217 := v213 & int32(24)
-				v218 := int32(uint32(v217) << 16)
-				v219 := v216 | v218
-				v220 := v213 & int32(7)
-				v221 := int32(uint32(v220) << 15)
-				v222 := v219 | v221
-				v223 := int32(uint32(v214) << 3)
-				v224 := v222 | v223
-				v225 := v42 & int32(4)
+				v217 := v215 & int32(4064)
+				v218 := int32(uint32(v217) << 19)
+				v219 := v215 & int32(24)
+				v220 := int32(uint32(v219) << 16)
+				v221 := v218 | v220
+				v222 := v215 & int32(7)
+				v223 := int32(uint32(v222) << 15)
+				v224 := v221 | v223
+				v225 := int32(uint32(v216) << 3)
 				v226 := v224 | v225
-				v227 := int32(uint32(v42) >> 1)
-				v228 := v227 & int32(1)
-				v229 := v226 | v228
-				v230 := v229 | int32(2)
-				v231 := v230 & int32(67108864)
-				v232 := int32(uint32(v231) << 5)
-				v233 := v230 | v232
-				v234 := int32(uint32(v233) >> 19)
-				v235 := v234 & int32(3)
-				v236 := int32(uint32(v233) >> 16)
+				v227 := v44 & int32(4)
+				v228 := v226 | v227
+				v229 := int32(uint32(v44) >> 1)
+				v230 := v229 & int32(1)
+				v231 := v228 | v230
+				v232 := v231 | int32(2)
+				v233 := v232 & int32(67108864)
+				v234 := int32(uint32(v233) << 5)
+				v235 := v232 | v234
+				v236 := int32(uint32(v235) >> 19)
 				v237 := v236 & int32(3)
-				v238 := v235 + v237
-				v239 := v238 > int32(3)
-				v240 := int32(262144)
-				if v239 {
-					v240 = int32(14680064)
+				v238 := int32(uint32(v235) >> 16)
+				v239 := v238 & int32(3)
+				v240 := v237 + v239
+				v241 := v240 > int32(3)
+				v242 := int32(262144)
+				if v241 {
+					v242 = int32(14680064)
 				}
-				v241 := v233 | v240
-				var v242 int32
-				if v212 {
-					v242 = int32(-65536)
+				v243 := v235 | v242
+				var v244 int32
+				if v214 {
+					v244 = int32(-65536)
 				}
-				v243 := v142 ^ v242
-				best.err[lane] = v205
-				best.high[lane] = v241
-				best.low[lane] = v243
+				v245 := v144 ^ v244
+				best.err[lane] = v207
+				best.high[lane] = v243
+				best.low[lane] = v245
 			}
-			v248 := int32(uint32(v143) >> 0)
-			v249 := v248 & int32(255)
-			v250 := float32(v249)
-			v251 := v250 + float32(0)
-			v252 := float32(v250 * float32(1))
+			v250 := int32(uint32(v145) >> 0)
+			v251 := v250 & int32(255)
+			v252 := float32(v251)
 			v253 := v252 + float32(0)
-			v254 := float32(v250 * float32(1))
+			v254 := float32(v252 * float32(1))
 			v255 := v254 + float32(0)
-			v256 := int32(uint32(v143) >> 8)
-			v257 := v256 & int32(255)
-			v258 := float32(v257)
-			v259 := v258 + v251
-			v260 := float32(v258 * float32(-1))
+			v256 := float32(v252 * float32(1))
+			v257 := v256 + float32(0)
+			v258 := int32(uint32(v145) >> 8)
+			v259 := v258 & int32(255)
+			v260 := float32(v259)
 			v261 := v260 + v253
-			v262 := float32(v258 * float32(1))
+			v262 := float32(v260 * float32(-1))
 			v263 := v262 + v255
-			v264 := int32(uint32(v143) >> 16)
-			v265 := v264 & int32(255)
-			v266 := float32(v265)
-			v267 := v266 + float32(0)
-			v268 := float32(v266 * float32(1))
+			v264 := float32(v260 * float32(1))
+			v265 := v264 + v257
+			v266 := int32(uint32(v145) >> 16)
+			v267 := v266 & int32(255)
+			v268 := float32(v267)
 			v269 := v268 + float32(0)
-			v270 := float32(v266 * float32(1))
-			v271 := v270 + v263
-			v272 := int32(uint32(v143) >> 24)
-			v273 := v272 & int32(255)
-			v274 := float32(v273)
-			v275 := v274 + v267
-			v276 := float32(v274 * float32(-1))
+			v270 := float32(v268 * float32(1))
+			v271 := v270 + float32(0)
+			v272 := float32(v268 * float32(1))
+			v273 := v272 + v265
+			v274 := int32(uint32(v145) >> 24)
+			v275 := v274 & int32(255)
+			v276 := float32(v275)
 			v277 := v276 + v269
-			v278 := float32(v274 * float32(1))
+			v278 := float32(v276 * float32(-1))
 			v279 := v278 + v271
-			v280 := float32(v144)
-			v281 := float32(v280 * float32(0.33333334))
-			v282 := (v145-v147)&0xffff | (v145>>16-v147>>16)<<16
-			v283 := (v146-v148)&0xffff | (v146>>16-v148>>16)<<16
-			v284 := float32(1)
-			if v259 > float32(1) {
-				v284 = v259
+			v280 := float32(v276 * float32(1))
+			v281 := v280 + v273
+			v282 := float32(v146)
+			v283 := float32(v282 * float32(0.33333334))
+			v284 := (v147-v149)&0xffff | (v147>>16-v149>>16)<<16
+			v285 := (v148-v150)&0xffff | (v148>>16-v150>>16)<<16
+			v286 := float32(1)
+			if v261 > float32(1) {
+				v286 = v261
 			}
-			v285 := float32(float32(1) / v284)
-			v286b := int32(1)
-			v286 := int32(int16(v282))*int32(int16(v286b)) + (v282>>16)*(v286b>>16)
-			v287 := float32(v286)
-			v288 := float32(v287 * v285)
-			v289 := float32(v288 * float32(-0.125))
-			v290 := v289 + float32(128)
-			v291b := int32(65536)
-			v291 := int32(int16(v282))*int32(int16(v291b)) + (v282>>16)*(v291b>>16)
-			v292 := float32(v291)
-			v293 := float32(v292 * v285)
-			v294 := float32(v293 * float32(-0.125))
-			v295 := v294 + float32(128)
-			v296b := int32(1)
-			v296 := int32(int16(v283))*int32(int16(v296b)) + (v283>>16)*(v296b>>16)
-			v297 := float32(v296)
-			v298 := float32(v297 * v285)
-			v299 := float32(v298 * float32(-0.125))
-			v300 := v299 + float32(128)
-			v301 := float32(v261 * v285)
-			v302 := v290 + v295
-			v303 := v302 + v300
-			v304 := float32(v303 * float32(0.33333334))
-			v305 := float32(v261 * v304)
-			v306 := v281 - v305
-			v307 := float32(v261 * v301)
-			v308 := v279 - v307
-			v309 := float32(1)
-			if v275 > float32(1) {
-				v309 = v275
+			v287 := float32(float32(1) / v286)
+			v288b := int32(1)
+			v288 := int32(int16(v284))*int32(int16(v288b)) + (v284>>16)*(v288b>>16)
+			v289 := float32(v288)
+			v290 := float32(v289 * v287)
+			v291 := float32(v290 * float32(-0.125))
+			v292 := v291 + float32(128)
+			v293b := int32(65536)
+			v293 := int32(int16(v284))*int32(int16(v293b)) + (v284>>16)*(v293b>>16)
+			v294 := float32(v293)
+			v295 := float32(v294 * v287)
+			v296 := float32(v295 * float32(-0.125))
+			v297 := v296 + float32(128)
+			v298b := int32(1)
+			v298 := int32(int16(v285))*int32(int16(v298b)) + (v285>>16)*(v298b>>16)
+			v299 := float32(v298)
+			v300 := float32(v299 * v287)
+			v301 := float32(v300 * float32(-0.125))
+			v302 := v301 + float32(128)
+			v303 := float32(v263 * v287)
+			v304 := v292 + v297
+			v305 := v304 + v302
+			v306 := float32(v305 * float32(0.33333334))
+			v307 := float32(v263 * v306)
+			v308 := v283 - v307
+			v309 := float32(v263 * v303)
+			v310 := v281 - v309
+			v311 := float32(1)
+			if v277 > float32(1) {
+				v311 = v277
 			}
-			v310 := float32(float32(1) / v309)
-			v311b := int32(1)
-			v311 := int32(int16(v147))*int32(int16(v311b)) + (v147>>16)*(v311b>>16)
-			v312 := float32(v311)
-			v313 := float32(v312 * v310)
-			v314 := float32(v313 * float32(-0.125))
-			v315 := v314 + float32(128)
-			v316b := int32(65536)
-			v316 := int32(int16(v147))*int32(int16(v316b)) + (v147>>16)*(v316b>>16)
-			v317 := float32(v316)
-			v318 := float32(v317 * v310)
-			v319 := float32(v318 * float32(-0.125))
-			v320 := v319 + float32(128)
-			v321b := int32(1)
-			v321 := int32(int16(v148))*int32(int16(v321b)) + (v148>>16)*(v321b>>16)
-			v322 := float32(v321)
-			v323 := float32(v322 * v310)
-			v324 := float32(v323 * float32(-0.125))
-			v325 := v324 + float32(128)
-			v326 := float32(v277 * v310)
-			v327 := v315 + v320
-			v328 := v327 + v325
-			v329 := float32(v328 * float32(0.33333334))
-			v330 := float32(v277 * v329)
-			v331 := v306 - v330
-			v332 := float32(v277 * v326)
+			v312 := float32(float32(1) / v311)
+			v313b := int32(1)
+			v313 := int32(int16(v149))*int32(int16(v313b)) + (v149>>16)*(v313b>>16)
+			v314 := float32(v313)
+			v315 := float32(v314 * v312)
+			v316 := float32(v315 * float32(-0.125))
+			v317 := v316 + float32(128)
+			v318b := int32(65536)
+			v318 := int32(int16(v149))*int32(int16(v318b)) + (v149>>16)*(v318b>>16)
+			v319 := float32(v318)
+			v320 := float32(v319 * v312)
+			v321 := float32(v320 * float32(-0.125))
+			v322 := v321 + float32(128)
+			v323b := int32(1)
+			v323 := int32(int16(v150))*int32(int16(v323b)) + (v150>>16)*(v323b>>16)
+			v324 := float32(v323)
+			v325 := float32(v324 * v312)
+			v326 := float32(v325 * float32(-0.125))
+			v327 := v326 + float32(128)
+			v328 := float32(v279 * v312)
+			v329 := v317 + v322
+			v330 := v329 + v327
+			v331 := float32(v330 * float32(0.33333334))
+			v332 := float32(v279 * v331)
 			v333 := v308 - v332
-			v334 := v333 > float32(0.1)
-			v335 := float32(0.1)
-			if v333 > float32(0.1) {
-				v335 = v333
+			v334 := float32(v279 * v328)
+			v335 := v310 - v334
+			v336 := v335 > float32(0.1)
+			v337 := float32(0.1)
+			if v335 > float32(0.1) {
+				v337 = v335
 			}
-			v336 := float32(v331 / v335)
-			v337 := v336 > float32(4.5)
-			v338 := int32(0)
-			if v337 {
-				v338 = -1
+			v338 := float32(v333 / v337)
+			v339 := v338 > float32(4.5)
+			v340 := int32(0)
+			if v339 {
+				v340 = -1
 			}
-			v339 := int32(0) - v338
-			v340 := v336 > float32(8.5)
-			v341 := int32(0)
-			if v340 {
-				v341 = -1
+			v341 := int32(0) - v340
+			v342 := v338 > float32(8.5)
+			v343 := int32(0)
+			if v342 {
+				v343 = -1
 			}
-			v342 := v339 - v341
-			v343 := v336 > float32(13.5)
-			v344 := int32(0)
-			if v343 {
-				v344 = -1
+			v344 := v341 - v343
+			v345 := v338 > float32(13.5)
+			v346 := int32(0)
+			if v345 {
+				v346 = -1
 			}
-			v345 := v342 - v344
-			v346 := v336 > float32(19.5)
-			v347 := int32(0)
-			if v346 {
-				v347 = -1
+			v347 := v344 - v346
+			v348 := v338 > float32(19.5)
+			v349 := int32(0)
+			if v348 {
+				v349 = -1
 			}
-			v348 := v345 - v347
-			v349 := v336 > float32(27.5)
-			v350 := int32(0)
-			if v349 {
-				v350 = -1
+			v350 := v347 - v349
+			v351 := v338 > float32(27.5)
+			v352 := int32(0)
+			if v351 {
+				v352 = -1
 			}
-			v351 := v348 - v350
-			v352 := v336 > float32(36.5)
-			v353 := int32(0)
-			if v352 {
-				v353 = -1
+			v353 := v350 - v352
+			v354 := v338 > float32(36.5)
+			v355 := int32(0)
+			if v354 {
+				v355 = -1
 			}
-			v354 := v351 - v353
-			v355 := v336 > float32(52.5)
-			v356 := int32(0)
-			if v355 {
-				v356 = -1
+			v356 := v353 - v355
+			v357 := v338 > float32(52.5)
+			v358 := int32(0)
+			if v357 {
+				v358 = -1
 			}
-			v357 := v354 - v356
-			v358 := v42
-			if v334 {
-				v358 = v357
+			v359 := v356 - v358
+			v360 := v44
+			if v336 {
+				v360 = v359
 			}
-			v42 = v358
-			v360 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v42&7]
-			v361 := float32(v360)
-			v362 := float32(v361 * v301)
-			v363 := v290 - v362
-			v1 = v363
-			v365 := v295 - v362
-			v3 = v365
-			v367 := v300 - v362
-			v5 = v367
-			v369 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v42&7]
-			v370 := float32(v369)
-			v371 := float32(v370 * v326)
-			v372 := v315 - v371
-			v7 = v372
-			v374 := v320 - v371
-			v9 = v374
-			v376 := v325 - v371
-			v11 = v376
+			v44 = v360
+			v362 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v44&7]
+			v363 := float32(v362)
+			v364 := float32(v363 * v303)
+			v365 := v292 - v364
+			v1 = v365
+			v367 := v297 - v364
+			v3 = v367
+			v369 := v302 - v364
+			v5 = v369
+			v371 := [8]int32{3, 6, 11, 16, 23, 32, 41, 64}[v44&7]
+			v372 := float32(v371)
+			v373 := float32(v372 * v328)
+			v374 := v317 - v373
+			v7 = v374
+			v376 := v322 - v373
+			v9 = v376
+			v378 := v327 - v373
+			v11 = v378
 		}
 	}
 }
@@ -3350,558 +3354,556 @@ func fitEACGo(px *texels, channel, overshoot int, trials []eacTrial, moves [][2]
 					v56 = v55
 				}
 				v57 := float32(math.RoundToEven(float64(v56)))
-				v58 := float32(trials[v48].perLevel)
+				v58 := float32(trials[v48].shift)
 				v59 := float32(v57 * v58)
-				v60 := float32(trials[v48].shift)
-				v61 := v59 + v60
-				v62 := v61 + v46
-				v63 := int32(math.MinInt32)
-				if math.Abs(float64(v62)) < 1<<31 {
-					v63 = int32(math.RoundToEven(float64(v62)))
+				v60 := v59 + v46
+				v61 := int32(math.MinInt32)
+				if math.Abs(float64(v60)) < 1<<31 {
+					v61 = int32(math.RoundToEven(float64(v60)))
 				}
-				v64 := int32(trials[v48].steps[0])
-				v65 := int32(trials[v48].steps[1])
-				v66 := int32(trials[v48].steps[2])
-				v67 := int32(trials[v48].steps[3])
-				v68 := int32(trials[v48].table)
-				v69 := int32(math.MinInt32)
+				v62 := int32(trials[v48].steps[0])
+				v63 := int32(trials[v48].steps[1])
+				v64 := int32(trials[v48].steps[2])
+				v65 := int32(trials[v48].steps[3])
+				v66 := int32(trials[v48].table)
+				v67 := int32(math.MinInt32)
 				if math.Abs(float64(v57)) < 1<<31 {
-					v69 = int32(v57)
+					v67 = int32(v57)
 				}
-				v70 := int32(int16(v67))*int32(int16(v69)) + (v67>>16)*(v69>>16)
-				v71 := v39 > int32(254)
-				v72 := v39 - v70
-				var v73 int32
-				if v71 {
-					v73 = v72
+				v68 := int32(int16(v65))*int32(int16(v67)) + (v65>>16)*(v67>>16)
+				v69 := v39 > int32(254)
+				v70 := v39 - v68
+				var v71 int32
+				if v69 {
+					v71 = v70
 				}
-				v74 := int32(1) > v36
-				v75 := v36 + v70
-				v76 := v75 + v69
-				v77 := int32(255)
-				if v74 {
-					v77 = v76
+				v72 := int32(1) > v36
+				v73 := v36 + v68
+				v74 := v73 + v67
+				v75 := int32(255)
+				if v72 {
+					v75 = v74
 				}
-				v78 := max(v63, v73)
-				v79 := min(v78, v77)
-				v80 := int32(uint32(v79) << 1)
-				v81 := v80 - v69
-				v82 := v81 & int32(65535)
-				v83 := v65 + v64
-				v84 := v83 + int32(1)
-				v85 := int32(int16(v84))*int32(int16(v69)) + (v84>>16)*(v69>>16)
-				v86 := int32(uint32(v85) << 16)
-				v87 := v85 | v86
-				v88 := v65 - v64
-				v89 := int32(int16(v88))*int32(int16(v69)) + (v88>>16)*(v69>>16)
-				v90 := int32(uint32(v89) << 16)
-				v91 := v89 | v90
-				v92 := v67 + v66
-				v93 := v92 + int32(1)
-				v94 := int32(int16(v93))*int32(int16(v69)) + (v93>>16)*(v69>>16)
-				v95 := int32(uint32(v94) << 16)
-				v96 := v94 | v95
-				v97 := v67 - v66
-				v98 := int32(int16(v97))*int32(int16(v69)) + (v97>>16)*(v69>>16)
-				v99 := int32(uint32(v98) << 16)
-				v100 := v98 | v99
-				v101 := int32(uint32(v82) << 16)
-				v102 := v82 | v101
-				v103 := s.doubled[0][lane]
-				v104 := (v103-v102)&0xffff | (v103>>16-v102>>16)<<16
+				v76 := max(v61, v71)
+				v77 := min(v76, v75)
+				v78 := int32(uint32(v77) << 1)
+				v79 := v78 - v67
+				v80 := v79 & int32(65535)
+				v81 := v63 + v62
+				v82 := v81 + int32(1)
+				v83 := int32(int16(v82))*int32(int16(v67)) + (v82>>16)*(v67>>16)
+				v84 := int32(uint32(v83) << 16)
+				v85 := v83 | v84
+				v86 := v63 - v62
+				v87 := int32(int16(v86))*int32(int16(v67)) + (v86>>16)*(v67>>16)
+				v88 := int32(uint32(v87) << 16)
+				v89 := v87 | v88
+				v90 := v65 + v64
+				v91 := v90 + int32(1)
+				v92 := int32(int16(v91))*int32(int16(v67)) + (v91>>16)*(v67>>16)
+				v93 := int32(uint32(v92) << 16)
+				v94 := v92 | v93
+				v95 := v65 - v64
+				v96 := int32(int16(v95))*int32(int16(v67)) + (v95>>16)*(v67>>16)
+				v97 := int32(uint32(v96) << 16)
+				v98 := v96 | v97
+				v99 := int32(uint32(v80) << 16)
+				v100 := v80 | v99
+				v101 := s.doubled[0][lane]
+				v102 := (v101-v100)&0xffff | (v101>>16-v100>>16)<<16
+				v103 := int32(uint16(max(int16(v102), -int16(v102)))) | max(v102>>16, -(v102>>16))<<16
+				v104 := (v103-v85)&0xffff | (v103>>16-v85>>16)<<16
 				v105 := int32(uint16(max(int16(v104), -int16(v104)))) | max(v104>>16, -(v104>>16))<<16
-				v106 := (v105-v87)&0xffff | (v105>>16-v87>>16)<<16
+				v106 := (v105-v89)&0xffff | (v105>>16-v89>>16)<<16
 				v107 := int32(uint16(max(int16(v106), -int16(v106)))) | max(v106>>16, -(v106>>16))<<16
-				v108 := (v107-v91)&0xffff | (v107>>16-v91>>16)<<16
+				v108 := (v103-v94)&0xffff | (v103>>16-v94>>16)<<16
 				v109 := int32(uint16(max(int16(v108), -int16(v108)))) | max(v108>>16, -(v108>>16))<<16
-				v110 := (v105-v96)&0xffff | (v105>>16-v96>>16)<<16
+				v110 := (v109-v98)&0xffff | (v109>>16-v98>>16)<<16
 				v111 := int32(uint16(max(int16(v110), -int16(v110)))) | max(v110>>16, -(v110>>16))<<16
-				v112 := (v111-v100)&0xffff | (v111>>16-v100>>16)<<16
-				v113 := int32(uint16(max(int16(v112), -int16(v112)))) | max(v112>>16, -(v112>>16))<<16
-				v114 := int32(uint16(min(int16(v109), int16(v113)))) | min(v109>>16, v113>>16)<<16
-				v115 := s.free[0][lane]
-				v116 := int32(uint16(int16(v114)*min(max(int16(v115), -1), 1))) | (v114>>16)*min(max(v115>>16, -1), 1)<<16
-				v117 := int32(int16(v116))*int32(int16(v116)) + (v116>>16)*(v116>>16)
-				v118 := v117 + int32(0)
-				v119 := s.doubled[1][lane]
-				v120 := (v119-v102)&0xffff | (v119>>16-v102>>16)<<16
+				v112 := int32(uint16(min(int16(v107), int16(v111)))) | min(v107>>16, v111>>16)<<16
+				v113 := s.free[0][lane]
+				v114 := int32(uint16(int16(v112)*min(max(int16(v113), -1), 1))) | (v112>>16)*min(max(v113>>16, -1), 1)<<16
+				v115 := int32(int16(v114))*int32(int16(v114)) + (v114>>16)*(v114>>16)
+				v116 := v115 + int32(0)
+				v117 := s.doubled[1][lane]
+				v118 := (v117-v100)&0xffff | (v117>>16-v100>>16)<<16
+				v119 := int32(uint16(max(int16(v118), -int16(v118)))) | max(v118>>16, -(v118>>16))<<16
+				v120 := (v119-v85)&0xffff | (v119>>16-v85>>16)<<16
 				v121 := int32(uint16(max(int16(v120), -int16(v120)))) | max(v120>>16, -(v120>>16))<<16
-				v122 := (v121-v87)&0xffff | (v121>>16-v87>>16)<<16
+				v122 := (v121-v89)&0xffff | (v121>>16-v89>>16)<<16
 				v123 := int32(uint16(max(int16(v122), -int16(v122)))) | max(v122>>16, -(v122>>16))<<16
-				v124 := (v123-v91)&0xffff | (v123>>16-v91>>16)<<16
+				v124 := (v119-v94)&0xffff | (v119>>16-v94>>16)<<16
 				v125 := int32(uint16(max(int16(v124), -int16(v124)))) | max(v124>>16, -(v124>>16))<<16
-				v126 := (v121-v96)&0xffff | (v121>>16-v96>>16)<<16
+				v126 := (v125-v98)&0xffff | (v125>>16-v98>>16)<<16
 				v127 := int32(uint16(max(int16(v126), -int16(v126)))) | max(v126>>16, -(v126>>16))<<16
-				v128 := (v127-v100)&0xffff | (v127>>16-v100>>16)<<16
-				v129 := int32(uint16(max(int16(v128), -int16(v128)))) | max(v128>>16, -(v128>>16))<<16
-				v130 := int32(uint16(min(int16(v125), int16(v129)))) | min(v125>>16, v129>>16)<<16
-				v131 := s.free[1][lane]
-				v132 := int32(uint16(int16(v130)*min(max(int16(v131), -1), 1))) | (v130>>16)*min(max(v131>>16, -1), 1)<<16
-				v133 := int32(int16(v132))*int32(int16(v132)) + (v132>>16)*(v132>>16)
-				v134 := v133 + v118
-				v135 := s.doubled[2][lane]
-				v136 := (v135-v102)&0xffff | (v135>>16-v102>>16)<<16
+				v128 := int32(uint16(min(int16(v123), int16(v127)))) | min(v123>>16, v127>>16)<<16
+				v129 := s.free[1][lane]
+				v130 := int32(uint16(int16(v128)*min(max(int16(v129), -1), 1))) | (v128>>16)*min(max(v129>>16, -1), 1)<<16
+				v131 := int32(int16(v130))*int32(int16(v130)) + (v130>>16)*(v130>>16)
+				v132 := v131 + v116
+				v133 := s.doubled[2][lane]
+				v134 := (v133-v100)&0xffff | (v133>>16-v100>>16)<<16
+				v135 := int32(uint16(max(int16(v134), -int16(v134)))) | max(v134>>16, -(v134>>16))<<16
+				v136 := (v135-v85)&0xffff | (v135>>16-v85>>16)<<16
 				v137 := int32(uint16(max(int16(v136), -int16(v136)))) | max(v136>>16, -(v136>>16))<<16
-				v138 := (v137-v87)&0xffff | (v137>>16-v87>>16)<<16
+				v138 := (v137-v89)&0xffff | (v137>>16-v89>>16)<<16
 				v139 := int32(uint16(max(int16(v138), -int16(v138)))) | max(v138>>16, -(v138>>16))<<16
-				v140 := (v139-v91)&0xffff | (v139>>16-v91>>16)<<16
+				v140 := (v135-v94)&0xffff | (v135>>16-v94>>16)<<16
 				v141 := int32(uint16(max(int16(v140), -int16(v140)))) | max(v140>>16, -(v140>>16))<<16
-				v142 := (v137-v96)&0xffff | (v137>>16-v96>>16)<<16
+				v142 := (v141-v98)&0xffff | (v141>>16-v98>>16)<<16
 				v143 := int32(uint16(max(int16(v142), -int16(v142)))) | max(v142>>16, -(v142>>16))<<16
-				v144 := (v143-v100)&0xffff | (v143>>16-v100>>16)<<16
-				v145 := int32(uint16(max(int16(v144), -int16(v144)))) | max(v144>>16, -(v144>>16))<<16
-				v146 := int32(uint16(min(int16(v141), int16(v145)))) | min(v141>>16, v145>>16)<<16
-				v147 := s.free[2][lane]
-				v148 := int32(uint16(int16(v146)*min(max(int16(v147), -1), 1))) | (v146>>16)*min(max(v147>>16, -1), 1)<<16
-				v149 := int32(int16(v148))*int32(int16(v148)) + (v148>>16)*(v148>>16)
-				v150 := v149 + v134
-				v151 := s.doubled[3][lane]
-				v152 := (v151-v102)&0xffff | (v151>>16-v102>>16)<<16
+				v144 := int32(uint16(min(int16(v139), int16(v143)))) | min(v139>>16, v143>>16)<<16
+				v145 := s.free[2][lane]
+				v146 := int32(uint16(int16(v144)*min(max(int16(v145), -1), 1))) | (v144>>16)*min(max(v145>>16, -1), 1)<<16
+				v147 := int32(int16(v146))*int32(int16(v146)) + (v146>>16)*(v146>>16)
+				v148 := v147 + v132
+				v149 := s.doubled[3][lane]
+				v150 := (v149-v100)&0xffff | (v149>>16-v100>>16)<<16
+				v151 := int32(uint16(max(int16(v150), -int16(v150)))) | max(v150>>16, -(v150>>16))<<16
+				v152 := (v151-v85)&0xffff | (v151>>16-v85>>16)<<16
 				v153 := int32(uint16(max(int16(v152), -int16(v152)))) | max(v152>>16, -(v152>>16))<<16
-				v154 := (v153-v87)&0xffff | (v153>>16-v87>>16)<<16
+				v154 := (v153-v89)&0xffff | (v153>>16-v89>>16)<<16
 				v155 := int32(uint16(max(int16(v154), -int16(v154)))) | max(v154>>16, -(v154>>16))<<16
-				v156 := (v155-v91)&0xffff | (v155>>16-v91>>16)<<16
+				v156 := (v151-v94)&0xffff | (v151>>16-v94>>16)<<16
 				v157 := int32(uint16(max(int16(v156), -int16(v156)))) | max(v156>>16, -(v156>>16))<<16
-				v158 := (v153-v96)&0xffff | (v153>>16-v96>>16)<<16
+				v158 := (v157-v98)&0xffff | (v157>>16-v98>>16)<<16
 				v159 := int32(uint16(max(int16(v158), -int16(v158)))) | max(v158>>16, -(v158>>16))<<16
-				v160 := (v159-v100)&0xffff | (v159>>16-v100>>16)<<16
-				v161 := int32(uint16(max(int16(v160), -int16(v160)))) | max(v160>>16, -(v160>>16))<<16
-				v162 := int32(uint16(min(int16(v157), int16(v161)))) | min(v157>>16, v161>>16)<<16
-				v163 := s.free[3][lane]
-				v164 := int32(uint16(int16(v162)*min(max(int16(v163), -1), 1))) | (v162>>16)*min(max(v163>>16, -1), 1)<<16
-				v165 := int32(int16(v164))*int32(int16(v164)) + (v164>>16)*(v164>>16)
-				v166 := v165 + v150
-				v167 := s.doubled[4][lane]
-				v168 := (v167-v102)&0xffff | (v167>>16-v102>>16)<<16
+				v160 := int32(uint16(min(int16(v155), int16(v159)))) | min(v155>>16, v159>>16)<<16
+				v161 := s.free[3][lane]
+				v162 := int32(uint16(int16(v160)*min(max(int16(v161), -1), 1))) | (v160>>16)*min(max(v161>>16, -1), 1)<<16
+				v163 := int32(int16(v162))*int32(int16(v162)) + (v162>>16)*(v162>>16)
+				v164 := v163 + v148
+				v165 := s.doubled[4][lane]
+				v166 := (v165-v100)&0xffff | (v165>>16-v100>>16)<<16
+				v167 := int32(uint16(max(int16(v166), -int16(v166)))) | max(v166>>16, -(v166>>16))<<16
+				v168 := (v167-v85)&0xffff | (v167>>16-v85>>16)<<16
 				v169 := int32(uint16(max(int16(v168), -int16(v168)))) | max(v168>>16, -(v168>>16))<<16
-				v170 := (v169-v87)&0xffff | (v169>>16-v87>>16)<<16
+				v170 := (v169-v89)&0xffff | (v169>>16-v89>>16)<<16
 				v171 := int32(uint16(max(int16(v170), -int16(v170)))) | max(v170>>16, -(v170>>16))<<16
-				v172 := (v171-v91)&0xffff | (v171>>16-v91>>16)<<16
+				v172 := (v167-v94)&0xffff | (v167>>16-v94>>16)<<16
 				v173 := int32(uint16(max(int16(v172), -int16(v172)))) | max(v172>>16, -(v172>>16))<<16
-				v174 := (v169-v96)&0xffff | (v169>>16-v96>>16)<<16
+				v174 := (v173-v98)&0xffff | (v173>>16-v98>>16)<<16
 				v175 := int32(uint16(max(int16(v174), -int16(v174)))) | max(v174>>16, -(v174>>16))<<16
-				v176 := (v175-v100)&0xffff | (v175>>16-v100>>16)<<16
-				v177 := int32(uint16(max(int16(v176), -int16(v176)))) | max(v176>>16, -(v176>>16))<<16
-				v178 := int32(uint16(min(int16(v173), int16(v177)))) | min(v173>>16, v177>>16)<<16
-				v179 := s.free[4][lane]
-				v180 := int32(uint16(int16(v178)*min(max(int16(v179), -1), 1))) | (v178>>16)*min(max(v179>>16, -1), 1)<<16
-				v181 := int32(int16(v180))*int32(int16(v180)) + (v180>>16)*(v180>>16)
-				v182 := v181 + v166
-				v183 := s.doubled[5][lane]
-				v184 := (v183-v102)&0xffff | (v183>>16-v102>>16)<<16
+				v176 := int32(uint16(min(int16(v171), int16(v175)))) | min(v171>>16, v175>>16)<<16
+				v177 := s.free[4][lane]
+				v178 := int32(uint16(int16(v176)*min(max(int16(v177), -1), 1))) | (v176>>16)*min(max(v177>>16, -1), 1)<<16
+				v179 := int32(int16(v178))*int32(int16(v178)) + (v178>>16)*(v178>>16)
+				v180 := v179 + v164
+				v181 := s.doubled[5][lane]
+				v182 := (v181-v100)&0xffff | (v181>>16-v100>>16)<<16
+				v183 := int32(uint16(max(int16(v182), -int16(v182)))) | max(v182>>16, -(v182>>16))<<16
+				v184 := (v183-v85)&0xffff | (v183>>16-v85>>16)<<16
 				v185 := int32(uint16(max(int16(v184), -int16(v184)))) | max(v184>>16, -(v184>>16))<<16
-				v186 := (v185-v87)&0xffff | (v185>>16-v87>>16)<<16
+				v186 := (v185-v89)&0xffff | (v185>>16-v89>>16)<<16
 				v187 := int32(uint16(max(int16(v186), -int16(v186)))) | max(v186>>16, -(v186>>16))<<16
-				v188 := (v187-v91)&0xffff | (v187>>16-v91>>16)<<16
+				v188 := (v183-v94)&0xffff | (v183>>16-v94>>16)<<16
 				v189 := int32(uint16(max(int16(v188), -int16(v188)))) | max(v188>>16, -(v188>>16))<<16
-				v190 := (v185-v96)&0xffff | (v185>>16-v96>>16)<<16
+				v190 := (v189-v98)&0xffff | (v189>>16-v98>>16)<<16
 				v191 := int32(uint16(max(int16(v190), -int16(v190)))) | max(v190>>16, -(v190>>16))<<16
-				v192 := (v191-v100)&0xffff | (v191>>16-v100>>16)<<16
-				v193 := int32(uint16(max(int16(v192), -int16(v192)))) | max(v192>>16, -(v192>>16))<<16
-				v194 := int32(uint16(min(int16(v189), int16(v193)))) | min(v189>>16, v193>>16)<<16
-				v195 := s.free[5][lane]
-				v196 := int32(uint16(int16(v194)*min(max(int16(v195), -1), 1))) | (v194>>16)*min(max(v195>>16, -1), 1)<<16
-				v197 := int32(int16(v196))*int32(int16(v196)) + (v196>>16)*(v196>>16)
-				v198 := v197 + v182
-				v199 := s.doubled[6][lane]
-				v200 := (v199-v102)&0xffff | (v199>>16-v102>>16)<<16
+				v192 := int32(uint16(min(int16(v187), int16(v191)))) | min(v187>>16, v191>>16)<<16
+				v193 := s.free[5][lane]
+				v194 := int32(uint16(int16(v192)*min(max(int16(v193), -1), 1))) | (v192>>16)*min(max(v193>>16, -1), 1)<<16
+				v195 := int32(int16(v194))*int32(int16(v194)) + (v194>>16)*(v194>>16)
+				v196 := v195 + v180
+				v197 := s.doubled[6][lane]
+				v198 := (v197-v100)&0xffff | (v197>>16-v100>>16)<<16
+				v199 := int32(uint16(max(int16(v198), -int16(v198)))) | max(v198>>16, -(v198>>16))<<16
+				v200 := (v199-v85)&0xffff | (v199>>16-v85>>16)<<16
 				v201 := int32(uint16(max(int16(v200), -int16(v200)))) | max(v200>>16, -(v200>>16))<<16
-				v202 := (v201-v87)&0xffff | (v201>>16-v87>>16)<<16
+				v202 := (v201-v89)&0xffff | (v201>>16-v89>>16)<<16
 				v203 := int32(uint16(max(int16(v202), -int16(v202)))) | max(v202>>16, -(v202>>16))<<16
-				v204 := (v203-v91)&0xffff | (v203>>16-v91>>16)<<16
+				v204 := (v199-v94)&0xffff | (v199>>16-v94>>16)<<16
 				v205 := int32(uint16(max(int16(v204), -int16(v204)))) | max(v204>>16, -(v204>>16))<<16
-				v206 := (v201-v96)&0xffff | (v201>>16-v96>>16)<<16
+				v206 := (v205-v98)&0xffff | (v205>>16-v98>>16)<<16
 				v207 := int32(uint16(max(int16(v206), -int16(v206)))) | max(v206>>16, -(v206>>16))<<16
-				v208 := (v207-v100)&0xffff | (v207>>16-v100>>16)<<16
-				v209 := int32(uint16(max(int16(v208), -int16(v208)))) | max(v208>>16, -(v208>>16))<<16
-				v210 := int32(uint16(min(int16(v205), int16(v209)))) | min(v205>>16, v209>>16)<<16
-				v211 := s.free[6][lane]
-				v212 := int32(uint16(int16(v210)*min(max(int16(v211), -1), 1))) | (v210>>16)*min(max(v211>>16, -1), 1)<<16
-				v213 := int32(int16(v212))*int32(int16(v212)) + (v212>>16)*(v212>>16)
-				v214 := v213 + v198
-				v215 := s.doubled[7][lane]
-				v216 := (v215-v102)&0xffff | (v215>>16-v102>>16)<<16
+				v208 := int32(uint16(min(int16(v203), int16(v207)))) | min(v203>>16, v207>>16)<<16
+				v209 := s.free[6][lane]
+				v210 := int32(uint16(int16(v208)*min(max(int16(v209), -1), 1))) | (v208>>16)*min(max(v209>>16, -1), 1)<<16
+				v211 := int32(int16(v210))*int32(int16(v210)) + (v210>>16)*(v210>>16)
+				v212 := v211 + v196
+				v213 := s.doubled[7][lane]
+				v214 := (v213-v100)&0xffff | (v213>>16-v100>>16)<<16
+				v215 := int32(uint16(max(int16(v214), -int16(v214)))) | max(v214>>16, -(v214>>16))<<16
+				v216 := (v215-v85)&0xffff | (v215>>16-v85>>16)<<16
 				v217 := int32(uint16(max(int16(v216), -int16(v216)))) | max(v216>>16, -(v216>>16))<<16
-				v218 := (v217-v87)&0xffff | (v217>>16-v87>>16)<<16
+				v218 := (v217-v89)&0xffff | (v217>>16-v89>>16)<<16
 				v219 := int32(uint16(max(int16(v218), -int16(v218)))) | max(v218>>16, -(v218>>16))<<16
-				v220 := (v219-v91)&0xffff | (v219>>16-v91>>16)<<16
+				v220 := (v215-v94)&0xffff | (v215>>16-v94>>16)<<16
 				v221 := int32(uint16(max(int16(v220), -int16(v220)))) | max(v220>>16, -(v220>>16))<<16
-				v222 := (v217-v96)&0xffff | (v217>>16-v96>>16)<<16
+				v222 := (v221-v98)&0xffff | (v221>>16-v98>>16)<<16
 				v223 := int32(uint16(max(int16(v222), -int16(v222)))) | max(v222>>16, -(v222>>16))<<16
-				v224 := (v223-v100)&0xffff | (v223>>16-v100>>16)<<16
-				v225 := int32(uint16(max(int16(v224), -int16(v224)))) | max(v224>>16, -(v224>>16))<<16
-				v226 := int32(uint16(min(int16(v221), int16(v225)))) | min(v221>>16, v225>>16)<<16
-				v227 := s.free[7][lane]
-				v228 := int32(uint16(int16(v226)*min(max(int16(v227), -1), 1))) | (v226>>16)*min(max(v227>>16, -1), 1)<<16
-				v229 := int32(int16(v228))*int32(int16(v228)) + (v228>>16)*(v228>>16)
-				v230 := v229 + v214
-				v231 := v40 > v230
-				v232 := v73 > v77
-				v233 := !v232 && v231
-				v234 := v79 & int32(-256)
-				v235 := v234 == int32(0)
-				v236 := v233 && v235
-				v237 := int32(uint32(v79) << 8)
-				v238 := int32(uint32(v69) << 4)
-				v239 := v237 | v238
-				v240 := v239 | v68
-				v241 := v41
-				if v236 {
-					v241 = v240
+				v224 := int32(uint16(min(int16(v219), int16(v223)))) | min(v219>>16, v223>>16)<<16
+				v225 := s.free[7][lane]
+				v226 := int32(uint16(int16(v224)*min(max(int16(v225), -1), 1))) | (v224>>16)*min(max(v225>>16, -1), 1)<<16
+				v227 := int32(int16(v226))*int32(int16(v226)) + (v226>>16)*(v226>>16)
+				v228 := v227 + v212
+				v229 := v40 > v228
+				v230 := v71 > v75
+				v231 := !v230 && v229
+				v232 := v77 & int32(-256)
+				v233 := v232 == int32(0)
+				v234 := v231 && v233
+				v235 := int32(uint32(v77) << 8)
+				v236 := int32(uint32(v67) << 4)
+				v237 := v235 | v236
+				v238 := v237 | v66
+				v239 := v41
+				if v234 {
+					v239 = v238
 				}
-				v41 = v241
-				v243 := v40
-				if v236 {
-					v243 = v230
+				v41 = v239
+				v241 := v40
+				if v234 {
+					v241 = v228
 				}
-				v40 = v243
+				v40 = v241
 			}
 		}
-		v247 := v41 & int32(15)
-		v248 := int32(uint32(v247) << 4)
+		v245 := v41 & int32(15)
+		v246 := int32(uint32(v245) << 4)
+		_ = v246
+		v247 := int32(eacSteps[v245][0])
+		v248 := int32(uint32(v245) << 4)
 		_ = v248
-		v249 := int32(eacSteps[v247][0])
-		v250 := int32(uint32(v247) << 4)
+		v249 := int32(eacSteps[v245][1])
+		v250 := int32(uint32(v245) << 4)
 		_ = v250
-		v251 := int32(eacSteps[v247][1])
-		v252 := int32(uint32(v247) << 4)
+		v251 := int32(eacSteps[v245][2])
+		v252 := int32(uint32(v245) << 4)
 		_ = v252
-		v253 := int32(eacSteps[v247][2])
-		v254 := int32(uint32(v247) << 4)
-		_ = v254
-		v255 := int32(eacSteps[v247][3])
-		v256 := v40 > int32(0)
-		if v256 {
-			v258 := len(moves)
-			for v259 := range v258 {
-				v260 := int32(uint32(v41) >> 4)
-				v261 := v260 & int32(15)
-				v262 := int32(moves[v259][0])
-				v263 := v261 + v262
-				v264 := max(v263, int32(1))
-				v265 := min(v264, int32(15))
-				v266 := int32(uint32(v41) >> 8)
-				v267 := int32(moves[v259][1])
-				v268 := v266 + v267
-				v269 := int32(int16(v255))*int32(int16(v265)) + (v255>>16)*(v265>>16)
-				v270 := v39 > int32(254)
-				v271 := v39 - v269
-				var v272 int32
-				if v270 {
-					v272 = v271
+		v253 := int32(eacSteps[v245][3])
+		v254 := v40 > int32(0)
+		if v254 {
+			v256 := len(moves)
+			for v257 := range v256 {
+				v258 := int32(uint32(v41) >> 4)
+				v259 := v258 & int32(15)
+				v260 := int32(moves[v257][0])
+				v261 := v259 + v260
+				v262 := max(v261, int32(1))
+				v263 := min(v262, int32(15))
+				v264 := int32(uint32(v41) >> 8)
+				v265 := int32(moves[v257][1])
+				v266 := v264 + v265
+				v267 := int32(int16(v253))*int32(int16(v263)) + (v253>>16)*(v263>>16)
+				v268 := v39 > int32(254)
+				v269 := v39 - v267
+				var v270 int32
+				if v268 {
+					v270 = v269
 				}
-				v273 := int32(1) > v36
-				v274 := v36 + v269
-				v275 := v274 + v265
-				v276 := int32(255)
-				if v273 {
-					v276 = v275
+				v271 := int32(1) > v36
+				v272 := v36 + v267
+				v273 := v272 + v263
+				v274 := int32(255)
+				if v271 {
+					v274 = v273
 				}
-				v277 := max(v268, v272)
-				v278 := min(v277, v276)
-				v279 := int32(uint32(v278) << 1)
-				v280 := v279 - v265
-				v281 := v280 & int32(65535)
-				v282 := v251 + v249
-				v283 := v282 + int32(1)
-				v284 := int32(int16(v283))*int32(int16(v265)) + (v283>>16)*(v265>>16)
-				v285 := int32(uint32(v284) << 16)
-				v286 := v284 | v285
-				v287 := v251 - v249
-				v288 := int32(int16(v287))*int32(int16(v265)) + (v287>>16)*(v265>>16)
-				v289 := int32(uint32(v288) << 16)
-				v290 := v288 | v289
-				v291 := v255 + v253
-				v292 := v291 + int32(1)
-				v293 := int32(int16(v292))*int32(int16(v265)) + (v292>>16)*(v265>>16)
-				v294 := int32(uint32(v293) << 16)
-				v295 := v293 | v294
-				v296 := v255 - v253
-				v297 := int32(int16(v296))*int32(int16(v265)) + (v296>>16)*(v265>>16)
-				v298 := int32(uint32(v297) << 16)
-				v299 := v297 | v298
-				v300 := int32(uint32(v281) << 16)
-				v301 := v281 | v300
-				v302 := s.doubled[0][lane]
-				v303 := (v302-v301)&0xffff | (v302>>16-v301>>16)<<16
+				v275 := max(v266, v270)
+				v276 := min(v275, v274)
+				v277 := int32(uint32(v276) << 1)
+				v278 := v277 - v263
+				v279 := v278 & int32(65535)
+				v280 := v249 + v247
+				v281 := v280 + int32(1)
+				v282 := int32(int16(v281))*int32(int16(v263)) + (v281>>16)*(v263>>16)
+				v283 := int32(uint32(v282) << 16)
+				v284 := v282 | v283
+				v285 := v249 - v247
+				v286 := int32(int16(v285))*int32(int16(v263)) + (v285>>16)*(v263>>16)
+				v287 := int32(uint32(v286) << 16)
+				v288 := v286 | v287
+				v289 := v253 + v251
+				v290 := v289 + int32(1)
+				v291 := int32(int16(v290))*int32(int16(v263)) + (v290>>16)*(v263>>16)
+				v292 := int32(uint32(v291) << 16)
+				v293 := v291 | v292
+				v294 := v253 - v251
+				v295 := int32(int16(v294))*int32(int16(v263)) + (v294>>16)*(v263>>16)
+				v296 := int32(uint32(v295) << 16)
+				v297 := v295 | v296
+				v298 := int32(uint32(v279) << 16)
+				v299 := v279 | v298
+				v300 := s.doubled[0][lane]
+				v301 := (v300-v299)&0xffff | (v300>>16-v299>>16)<<16
+				v302 := int32(uint16(max(int16(v301), -int16(v301)))) | max(v301>>16, -(v301>>16))<<16
+				v303 := (v302-v284)&0xffff | (v302>>16-v284>>16)<<16
 				v304 := int32(uint16(max(int16(v303), -int16(v303)))) | max(v303>>16, -(v303>>16))<<16
-				v305 := (v304-v286)&0xffff | (v304>>16-v286>>16)<<16
+				v305 := (v304-v288)&0xffff | (v304>>16-v288>>16)<<16
 				v306 := int32(uint16(max(int16(v305), -int16(v305)))) | max(v305>>16, -(v305>>16))<<16
-				v307 := (v306-v290)&0xffff | (v306>>16-v290>>16)<<16
+				v307 := (v302-v293)&0xffff | (v302>>16-v293>>16)<<16
 				v308 := int32(uint16(max(int16(v307), -int16(v307)))) | max(v307>>16, -(v307>>16))<<16
-				v309 := (v304-v295)&0xffff | (v304>>16-v295>>16)<<16
+				v309 := (v308-v297)&0xffff | (v308>>16-v297>>16)<<16
 				v310 := int32(uint16(max(int16(v309), -int16(v309)))) | max(v309>>16, -(v309>>16))<<16
-				v311 := (v310-v299)&0xffff | (v310>>16-v299>>16)<<16
-				v312 := int32(uint16(max(int16(v311), -int16(v311)))) | max(v311>>16, -(v311>>16))<<16
-				v313 := int32(uint16(min(int16(v308), int16(v312)))) | min(v308>>16, v312>>16)<<16
-				v314 := s.free[0][lane]
-				v315 := int32(uint16(int16(v313)*min(max(int16(v314), -1), 1))) | (v313>>16)*min(max(v314>>16, -1), 1)<<16
-				v316 := int32(int16(v315))*int32(int16(v315)) + (v315>>16)*(v315>>16)
-				v317 := v316 + int32(0)
-				v318 := s.doubled[1][lane]
-				v319 := (v318-v301)&0xffff | (v318>>16-v301>>16)<<16
+				v311 := int32(uint16(min(int16(v306), int16(v310)))) | min(v306>>16, v310>>16)<<16
+				v312 := s.free[0][lane]
+				v313 := int32(uint16(int16(v311)*min(max(int16(v312), -1), 1))) | (v311>>16)*min(max(v312>>16, -1), 1)<<16
+				v314 := int32(int16(v313))*int32(int16(v313)) + (v313>>16)*(v313>>16)
+				v315 := v314 + int32(0)
+				v316 := s.doubled[1][lane]
+				v317 := (v316-v299)&0xffff | (v316>>16-v299>>16)<<16
+				v318 := int32(uint16(max(int16(v317), -int16(v317)))) | max(v317>>16, -(v317>>16))<<16
+				v319 := (v318-v284)&0xffff | (v318>>16-v284>>16)<<16
 				v320 := int32(uint16(max(int16(v319), -int16(v319)))) | max(v319>>16, -(v319>>16))<<16
-				v321 := (v320-v286)&0xffff | (v320>>16-v286>>16)<<16
+				v321 := (v320-v288)&0xffff | (v320>>16-v288>>16)<<16
 				v322 := int32(uint16(max(int16(v321), -int16(v321)))) | max(v321>>16, -(v321>>16))<<16
-				v323 := (v322-v290)&0xffff | (v322>>16-v290>>16)<<16
+				v323 := (v318-v293)&0xffff | (v318>>16-v293>>16)<<16
 				v324 := int32(uint16(max(int16(v323), -int16(v323)))) | max(v323>>16, -(v323>>16))<<16
-				v325 := (v320-v295)&0xffff | (v320>>16-v295>>16)<<16
+				v325 := (v324-v297)&0xffff | (v324>>16-v297>>16)<<16
 				v326 := int32(uint16(max(int16(v325), -int16(v325)))) | max(v325>>16, -(v325>>16))<<16
-				v327 := (v326-v299)&0xffff | (v326>>16-v299>>16)<<16
-				v328 := int32(uint16(max(int16(v327), -int16(v327)))) | max(v327>>16, -(v327>>16))<<16
-				v329 := int32(uint16(min(int16(v324), int16(v328)))) | min(v324>>16, v328>>16)<<16
-				v330 := s.free[1][lane]
-				v331 := int32(uint16(int16(v329)*min(max(int16(v330), -1), 1))) | (v329>>16)*min(max(v330>>16, -1), 1)<<16
-				v332 := int32(int16(v331))*int32(int16(v331)) + (v331>>16)*(v331>>16)
-				v333 := v332 + v317
-				v334 := s.doubled[2][lane]
-				v335 := (v334-v301)&0xffff | (v334>>16-v301>>16)<<16
+				v327 := int32(uint16(min(int16(v322), int16(v326)))) | min(v322>>16, v326>>16)<<16
+				v328 := s.free[1][lane]
+				v329 := int32(uint16(int16(v327)*min(max(int16(v328), -1), 1))) | (v327>>16)*min(max(v328>>16, -1), 1)<<16
+				v330 := int32(int16(v329))*int32(int16(v329)) + (v329>>16)*(v329>>16)
+				v331 := v330 + v315
+				v332 := s.doubled[2][lane]
+				v333 := (v332-v299)&0xffff | (v332>>16-v299>>16)<<16
+				v334 := int32(uint16(max(int16(v333), -int16(v333)))) | max(v333>>16, -(v333>>16))<<16
+				v335 := (v334-v284)&0xffff | (v334>>16-v284>>16)<<16
 				v336 := int32(uint16(max(int16(v335), -int16(v335)))) | max(v335>>16, -(v335>>16))<<16
-				v337 := (v336-v286)&0xffff | (v336>>16-v286>>16)<<16
+				v337 := (v336-v288)&0xffff | (v336>>16-v288>>16)<<16
 				v338 := int32(uint16(max(int16(v337), -int16(v337)))) | max(v337>>16, -(v337>>16))<<16
-				v339 := (v338-v290)&0xffff | (v338>>16-v290>>16)<<16
+				v339 := (v334-v293)&0xffff | (v334>>16-v293>>16)<<16
 				v340 := int32(uint16(max(int16(v339), -int16(v339)))) | max(v339>>16, -(v339>>16))<<16
-				v341 := (v336-v295)&0xffff | (v336>>16-v295>>16)<<16
+				v341 := (v340-v297)&0xffff | (v340>>16-v297>>16)<<16
 				v342 := int32(uint16(max(int16(v341), -int16(v341)))) | max(v341>>16, -(v341>>16))<<16
-				v343 := (v342-v299)&0xffff | (v342>>16-v299>>16)<<16
-				v344 := int32(uint16(max(int16(v343), -int16(v343)))) | max(v343>>16, -(v343>>16))<<16
-				v345 := int32(uint16(min(int16(v340), int16(v344)))) | min(v340>>16, v344>>16)<<16
-				v346 := s.free[2][lane]
-				v347 := int32(uint16(int16(v345)*min(max(int16(v346), -1), 1))) | (v345>>16)*min(max(v346>>16, -1), 1)<<16
-				v348 := int32(int16(v347))*int32(int16(v347)) + (v347>>16)*(v347>>16)
-				v349 := v348 + v333
-				v350 := s.doubled[3][lane]
-				v351 := (v350-v301)&0xffff | (v350>>16-v301>>16)<<16
+				v343 := int32(uint16(min(int16(v338), int16(v342)))) | min(v338>>16, v342>>16)<<16
+				v344 := s.free[2][lane]
+				v345 := int32(uint16(int16(v343)*min(max(int16(v344), -1), 1))) | (v343>>16)*min(max(v344>>16, -1), 1)<<16
+				v346 := int32(int16(v345))*int32(int16(v345)) + (v345>>16)*(v345>>16)
+				v347 := v346 + v331
+				v348 := s.doubled[3][lane]
+				v349 := (v348-v299)&0xffff | (v348>>16-v299>>16)<<16
+				v350 := int32(uint16(max(int16(v349), -int16(v349)))) | max(v349>>16, -(v349>>16))<<16
+				v351 := (v350-v284)&0xffff | (v350>>16-v284>>16)<<16
 				v352 := int32(uint16(max(int16(v351), -int16(v351)))) | max(v351>>16, -(v351>>16))<<16
-				v353 := (v352-v286)&0xffff | (v352>>16-v286>>16)<<16
+				v353 := (v352-v288)&0xffff | (v352>>16-v288>>16)<<16
 				v354 := int32(uint16(max(int16(v353), -int16(v353)))) | max(v353>>16, -(v353>>16))<<16
-				v355 := (v354-v290)&0xffff | (v354>>16-v290>>16)<<16
+				v355 := (v350-v293)&0xffff | (v350>>16-v293>>16)<<16
 				v356 := int32(uint16(max(int16(v355), -int16(v355)))) | max(v355>>16, -(v355>>16))<<16
-				v357 := (v352-v295)&0xffff | (v352>>16-v295>>16)<<16
+				v357 := (v356-v297)&0xffff | (v356>>16-v297>>16)<<16
 				v358 := int32(uint16(max(int16(v357), -int16(v357)))) | max(v357>>16, -(v357>>16))<<16
-				v359 := (v358-v299)&0xffff | (v358>>16-v299>>16)<<16
-				v360 := int32(uint16(max(int16(v359), -int16(v359)))) | max(v359>>16, -(v359>>16))<<16
-				v361 := int32(uint16(min(int16(v356), int16(v360)))) | min(v356>>16, v360>>16)<<16
-				v362 := s.free[3][lane]
-				v363 := int32(uint16(int16(v361)*min(max(int16(v362), -1), 1))) | (v361>>16)*min(max(v362>>16, -1), 1)<<16
-				v364 := int32(int16(v363))*int32(int16(v363)) + (v363>>16)*(v363>>16)
-				v365 := v364 + v349
-				v366 := s.doubled[4][lane]
-				v367 := (v366-v301)&0xffff | (v366>>16-v301>>16)<<16
+				v359 := int32(uint16(min(int16(v354), int16(v358)))) | min(v354>>16, v358>>16)<<16
+				v360 := s.free[3][lane]
+				v361 := int32(uint16(int16(v359)*min(max(int16(v360), -1), 1))) | (v359>>16)*min(max(v360>>16, -1), 1)<<16
+				v362 := int32(int16(v361))*int32(int16(v361)) + (v361>>16)*(v361>>16)
+				v363 := v362 + v347
+				v364 := s.doubled[4][lane]
+				v365 := (v364-v299)&0xffff | (v364>>16-v299>>16)<<16
+				v366 := int32(uint16(max(int16(v365), -int16(v365)))) | max(v365>>16, -(v365>>16))<<16
+				v367 := (v366-v284)&0xffff | (v366>>16-v284>>16)<<16
 				v368 := int32(uint16(max(int16(v367), -int16(v367)))) | max(v367>>16, -(v367>>16))<<16
-				v369 := (v368-v286)&0xffff | (v368>>16-v286>>16)<<16
+				v369 := (v368-v288)&0xffff | (v368>>16-v288>>16)<<16
 				v370 := int32(uint16(max(int16(v369), -int16(v369)))) | max(v369>>16, -(v369>>16))<<16
-				v371 := (v370-v290)&0xffff | (v370>>16-v290>>16)<<16
+				v371 := (v366-v293)&0xffff | (v366>>16-v293>>16)<<16
 				v372 := int32(uint16(max(int16(v371), -int16(v371)))) | max(v371>>16, -(v371>>16))<<16
-				v373 := (v368-v295)&0xffff | (v368>>16-v295>>16)<<16
+				v373 := (v372-v297)&0xffff | (v372>>16-v297>>16)<<16
 				v374 := int32(uint16(max(int16(v373), -int16(v373)))) | max(v373>>16, -(v373>>16))<<16
-				v375 := (v374-v299)&0xffff | (v374>>16-v299>>16)<<16
-				v376 := int32(uint16(max(int16(v375), -int16(v375)))) | max(v375>>16, -(v375>>16))<<16
-				v377 := int32(uint16(min(int16(v372), int16(v376)))) | min(v372>>16, v376>>16)<<16
-				v378 := s.free[4][lane]
-				v379 := int32(uint16(int16(v377)*min(max(int16(v378), -1), 1))) | (v377>>16)*min(max(v378>>16, -1), 1)<<16
-				v380 := int32(int16(v379))*int32(int16(v379)) + (v379>>16)*(v379>>16)
-				v381 := v380 + v365
-				v382 := s.doubled[5][lane]
-				v383 := (v382-v301)&0xffff | (v382>>16-v301>>16)<<16
+				v375 := int32(uint16(min(int16(v370), int16(v374)))) | min(v370>>16, v374>>16)<<16
+				v376 := s.free[4][lane]
+				v377 := int32(uint16(int16(v375)*min(max(int16(v376), -1), 1))) | (v375>>16)*min(max(v376>>16, -1), 1)<<16
+				v378 := int32(int16(v377))*int32(int16(v377)) + (v377>>16)*(v377>>16)
+				v379 := v378 + v363
+				v380 := s.doubled[5][lane]
+				v381 := (v380-v299)&0xffff | (v380>>16-v299>>16)<<16
+				v382 := int32(uint16(max(int16(v381), -int16(v381)))) | max(v381>>16, -(v381>>16))<<16
+				v383 := (v382-v284)&0xffff | (v382>>16-v284>>16)<<16
 				v384 := int32(uint16(max(int16(v383), -int16(v383)))) | max(v383>>16, -(v383>>16))<<16
-				v385 := (v384-v286)&0xffff | (v384>>16-v286>>16)<<16
+				v385 := (v384-v288)&0xffff | (v384>>16-v288>>16)<<16
 				v386 := int32(uint16(max(int16(v385), -int16(v385)))) | max(v385>>16, -(v385>>16))<<16
-				v387 := (v386-v290)&0xffff | (v386>>16-v290>>16)<<16
+				v387 := (v382-v293)&0xffff | (v382>>16-v293>>16)<<16
 				v388 := int32(uint16(max(int16(v387), -int16(v387)))) | max(v387>>16, -(v387>>16))<<16
-				v389 := (v384-v295)&0xffff | (v384>>16-v295>>16)<<16
+				v389 := (v388-v297)&0xffff | (v388>>16-v297>>16)<<16
 				v390 := int32(uint16(max(int16(v389), -int16(v389)))) | max(v389>>16, -(v389>>16))<<16
-				v391 := (v390-v299)&0xffff | (v390>>16-v299>>16)<<16
-				v392 := int32(uint16(max(int16(v391), -int16(v391)))) | max(v391>>16, -(v391>>16))<<16
-				v393 := int32(uint16(min(int16(v388), int16(v392)))) | min(v388>>16, v392>>16)<<16
-				v394 := s.free[5][lane]
-				v395 := int32(uint16(int16(v393)*min(max(int16(v394), -1), 1))) | (v393>>16)*min(max(v394>>16, -1), 1)<<16
-				v396 := int32(int16(v395))*int32(int16(v395)) + (v395>>16)*(v395>>16)
-				v397 := v396 + v381
-				v398 := s.doubled[6][lane]
-				v399 := (v398-v301)&0xffff | (v398>>16-v301>>16)<<16
+				v391 := int32(uint16(min(int16(v386), int16(v390)))) | min(v386>>16, v390>>16)<<16
+				v392 := s.free[5][lane]
+				v393 := int32(uint16(int16(v391)*min(max(int16(v392), -1), 1))) | (v391>>16)*min(max(v392>>16, -1), 1)<<16
+				v394 := int32(int16(v393))*int32(int16(v393)) + (v393>>16)*(v393>>16)
+				v395 := v394 + v379
+				v396 := s.doubled[6][lane]
+				v397 := (v396-v299)&0xffff | (v396>>16-v299>>16)<<16
+				v398 := int32(uint16(max(int16(v397), -int16(v397)))) | max(v397>>16, -(v397>>16))<<16
+				v399 := (v398-v284)&0xffff | (v398>>16-v284>>16)<<16
 				v400 := int32(uint16(max(int16(v399), -int16(v399)))) | max(v399>>16, -(v399>>16))<<16
-				v401 := (v400-v286)&0xffff | (v400>>16-v286>>16)<<16
+				v401 := (v400-v288)&0xffff | (v400>>16-v288>>16)<<16
 				v402 := int32(uint16(max(int16(v401), -int16(v401)))) | max(v401>>16, -(v401>>16))<<16
-				v403 := (v402-v290)&0xffff | (v402>>16-v290>>16)<<16
+				v403 := (v398-v293)&0xffff | (v398>>16-v293>>16)<<16
 				v404 := int32(uint16(max(int16(v403), -int16(v403)))) | max(v403>>16, -(v403>>16))<<16
-				v405 := (v400-v295)&0xffff | (v400>>16-v295>>16)<<16
+				v405 := (v404-v297)&0xffff | (v404>>16-v297>>16)<<16
 				v406 := int32(uint16(max(int16(v405), -int16(v405)))) | max(v405>>16, -(v405>>16))<<16
-				v407 := (v406-v299)&0xffff | (v406>>16-v299>>16)<<16
-				v408 := int32(uint16(max(int16(v407), -int16(v407)))) | max(v407>>16, -(v407>>16))<<16
-				v409 := int32(uint16(min(int16(v404), int16(v408)))) | min(v404>>16, v408>>16)<<16
-				v410 := s.free[6][lane]
-				v411 := int32(uint16(int16(v409)*min(max(int16(v410), -1), 1))) | (v409>>16)*min(max(v410>>16, -1), 1)<<16
-				v412 := int32(int16(v411))*int32(int16(v411)) + (v411>>16)*(v411>>16)
-				v413 := v412 + v397
-				v414 := s.doubled[7][lane]
-				v415 := (v414-v301)&0xffff | (v414>>16-v301>>16)<<16
+				v407 := int32(uint16(min(int16(v402), int16(v406)))) | min(v402>>16, v406>>16)<<16
+				v408 := s.free[6][lane]
+				v409 := int32(uint16(int16(v407)*min(max(int16(v408), -1), 1))) | (v407>>16)*min(max(v408>>16, -1), 1)<<16
+				v410 := int32(int16(v409))*int32(int16(v409)) + (v409>>16)*(v409>>16)
+				v411 := v410 + v395
+				v412 := s.doubled[7][lane]
+				v413 := (v412-v299)&0xffff | (v412>>16-v299>>16)<<16
+				v414 := int32(uint16(max(int16(v413), -int16(v413)))) | max(v413>>16, -(v413>>16))<<16
+				v415 := (v414-v284)&0xffff | (v414>>16-v284>>16)<<16
 				v416 := int32(uint16(max(int16(v415), -int16(v415)))) | max(v415>>16, -(v415>>16))<<16
-				v417 := (v416-v286)&0xffff | (v416>>16-v286>>16)<<16
+				v417 := (v416-v288)&0xffff | (v416>>16-v288>>16)<<16
 				v418 := int32(uint16(max(int16(v417), -int16(v417)))) | max(v417>>16, -(v417>>16))<<16
-				v419 := (v418-v290)&0xffff | (v418>>16-v290>>16)<<16
+				v419 := (v414-v293)&0xffff | (v414>>16-v293>>16)<<16
 				v420 := int32(uint16(max(int16(v419), -int16(v419)))) | max(v419>>16, -(v419>>16))<<16
-				v421 := (v416-v295)&0xffff | (v416>>16-v295>>16)<<16
+				v421 := (v420-v297)&0xffff | (v420>>16-v297>>16)<<16
 				v422 := int32(uint16(max(int16(v421), -int16(v421)))) | max(v421>>16, -(v421>>16))<<16
-				v423 := (v422-v299)&0xffff | (v422>>16-v299>>16)<<16
-				v424 := int32(uint16(max(int16(v423), -int16(v423)))) | max(v423>>16, -(v423>>16))<<16
-				v425 := int32(uint16(min(int16(v420), int16(v424)))) | min(v420>>16, v424>>16)<<16
-				v426 := s.free[7][lane]
-				v427 := int32(uint16(int16(v425)*min(max(int16(v426), -1), 1))) | (v425>>16)*min(max(v426>>16, -1), 1)<<16
-				v428 := int32(int16(v427))*int32(int16(v427)) + (v427>>16)*(v427>>16)
-				v429 := v428 + v413
-				v430 := v40 > v429
-				v431 := v272 > v276
-				v432 := !v431 && v430
-				v433 := v278 & int32(-256)
-				v434 := v433 == int32(0)
-				v435 := v432 && v434
-				v436 := int32(uint32(v278) << 8)
-				v437 := int32(uint32(v265) << 4)
-				v438 := v436 | v437
-				v439 := v438 | v247
-				v440 := v41
-				if v435 {
-					v440 = v439
+				v423 := int32(uint16(min(int16(v418), int16(v422)))) | min(v418>>16, v422>>16)<<16
+				v424 := s.free[7][lane]
+				v425 := int32(uint16(int16(v423)*min(max(int16(v424), -1), 1))) | (v423>>16)*min(max(v424>>16, -1), 1)<<16
+				v426 := int32(int16(v425))*int32(int16(v425)) + (v425>>16)*(v425>>16)
+				v427 := v426 + v411
+				v428 := v40 > v427
+				v429 := v270 > v274
+				v430 := !v429 && v428
+				v431 := v276 & int32(-256)
+				v432 := v431 == int32(0)
+				v433 := v430 && v432
+				v434 := int32(uint32(v276) << 8)
+				v435 := int32(uint32(v263) << 4)
+				v436 := v434 | v435
+				v437 := v436 | v245
+				v438 := v41
+				if v433 {
+					v438 = v437
 				}
-				v41 = v440
-				v442 := v40
-				if v435 {
-					v442 = v429
+				v41 = v438
+				v440 := v40
+				if v433 {
+					v440 = v427
 				}
-				v40 = v442
+				v40 = v440
 			}
 		}
-		v446 := int32(uint32(v41) >> 8)
-		v447 := int32(uint32(v41) >> 4)
-		v448 := v447 & int32(15)
-		v449 := int32(int16(v249))*int32(int16(v448)) + (v249>>16)*(v448>>16)
-		v450 := v446 - v449
-		v451 := v450 - v448
-		v452 := int32(0) - v4
-		v453 := max(v451, v452)
-		v454 := v446 + v449
-		v455 := v4 + int32(255)
-		v456 := min(v454, v455)
-		v457 := int32(int16(v251))*int32(int16(v448)) + (v251>>16)*(v448>>16)
-		v458 := v446 - v457
-		v459 := v458 - v448
-		v460 := int32(0) - v4
-		v461 := max(v459, v460)
-		v462 := v446 + v457
-		v463 := v4 + int32(255)
-		v464 := min(v462, v463)
-		v465 := int32(int16(v253))*int32(int16(v448)) + (v253>>16)*(v448>>16)
-		v466 := v446 - v465
-		v467 := v466 - v448
-		v468 := int32(0) - v4
-		v469 := max(v467, v468)
-		v470 := v446 + v465
-		v471 := v4 + int32(255)
-		v472 := min(v470, v471)
-		v473 := int32(int16(v255))*int32(int16(v448)) + (v255>>16)*(v448>>16)
-		v474 := v446 - v473
-		v475 := v474 - v448
-		v476 := int32(0) - v4
-		v477 := max(v475, v476)
-		v478 := v446 + v473
-		v479 := v4 + int32(255)
-		v480 := min(v478, v479)
-		v481 := int32(uint32(v453) << 3)
-		v482 := v481 & int32(65535)
-		v483 := int32(uint32(v482) << 16)
-		v484 := v482 | v483
-		v485 := int32(uint32(v461) << 3)
-		v486 := v485 & int32(65535)
-		v487 := int32(uint32(v486) << 16)
-		v488 := v486 | v487
-		v489 := int32(uint32(v469) << 3)
-		v490 := v489 & int32(65535)
-		v491 := int32(uint32(v490) << 16)
-		v492 := v490 | v491
-		v493 := int32(uint32(v477) << 3)
-		v494 := v493 & int32(65535)
-		v495 := int32(uint32(v494) << 16)
-		v496 := v494 | v495
-		v497 := int32(uint32(v456) << 3)
-		v498 := v497 & int32(65535)
-		v499 := int32(uint32(v498) << 16)
-		v500 := v498 | v499
-		v501 := int32(uint32(v464) << 3)
-		v502 := v501 & int32(65535)
-		v503 := int32(uint32(v502) << 16)
-		v504 := v502 | v503
-		v505 := int32(uint32(v472) << 3)
-		v506 := v505 & int32(65535)
-		v507 := int32(uint32(v506) << 16)
-		v508 := v506 | v507
-		v509 := int32(uint32(v480) << 3)
-		v510 := v509 & int32(65535)
-		v511 := int32(uint32(v510) << 16)
-		v512 := v510 | v511
-		v513 := int32(0)
-		v514 := int32(0)
-		v515 := int32(uint32(v4) << 3)
-		v516 := int32(uint32(v515) << 16)
-		v517 := v515 | v516
-		for v518 := range int(8) {
-			v519 := s.doubled[v518][lane]
-			v520 := int32(uint32(v519) << 2)
-			v521 := s.free[v518][lane]
-			v522 := int32(65537) - v521
-			v523b := int32(65537)
-			v523 := (v520-v523b)&0xffff | (v520>>16-v523b>>16)<<16
-			v524 := int32(uint16(int16(v522)*min(max(int16(v523), -1), 1))) | (v522>>16)*min(max(v523>>16, -1), 1)<<16
-			v525 := int32(uint16(int16(v517)*min(max(int16(v524), -1), 1))) | (v517>>16)*min(max(v524>>16, -1), 1)<<16
-			v526 := (v520+v525)&0xffff | (v520>>16+v525>>16)<<16
-			v527 := (v526-v484)&0xffff | (v526>>16-v484>>16)<<16
+		v444 := int32(uint32(v41) >> 8)
+		v445 := int32(uint32(v41) >> 4)
+		v446 := v445 & int32(15)
+		v447 := int32(int16(v247))*int32(int16(v446)) + (v247>>16)*(v446>>16)
+		v448 := v444 - v447
+		v449 := v448 - v446
+		v450 := int32(0) - v4
+		v451 := max(v449, v450)
+		v452 := v444 + v447
+		v453 := v4 + int32(255)
+		v454 := min(v452, v453)
+		v455 := int32(int16(v249))*int32(int16(v446)) + (v249>>16)*(v446>>16)
+		v456 := v444 - v455
+		v457 := v456 - v446
+		v458 := int32(0) - v4
+		v459 := max(v457, v458)
+		v460 := v444 + v455
+		v461 := v4 + int32(255)
+		v462 := min(v460, v461)
+		v463 := int32(int16(v251))*int32(int16(v446)) + (v251>>16)*(v446>>16)
+		v464 := v444 - v463
+		v465 := v464 - v446
+		v466 := int32(0) - v4
+		v467 := max(v465, v466)
+		v468 := v444 + v463
+		v469 := v4 + int32(255)
+		v470 := min(v468, v469)
+		v471 := int32(int16(v253))*int32(int16(v446)) + (v253>>16)*(v446>>16)
+		v472 := v444 - v471
+		v473 := v472 - v446
+		v474 := int32(0) - v4
+		v475 := max(v473, v474)
+		v476 := v444 + v471
+		v477 := v4 + int32(255)
+		v478 := min(v476, v477)
+		v479 := int32(uint32(v451) << 3)
+		v480 := v479 & int32(65535)
+		v481 := int32(uint32(v480) << 16)
+		v482 := v480 | v481
+		v483 := int32(uint32(v459) << 3)
+		v484 := v483 & int32(65535)
+		v485 := int32(uint32(v484) << 16)
+		v486 := v484 | v485
+		v487 := int32(uint32(v467) << 3)
+		v488 := v487 & int32(65535)
+		v489 := int32(uint32(v488) << 16)
+		v490 := v488 | v489
+		v491 := int32(uint32(v475) << 3)
+		v492 := v491 & int32(65535)
+		v493 := int32(uint32(v492) << 16)
+		v494 := v492 | v493
+		v495 := int32(uint32(v454) << 3)
+		v496 := v495 & int32(65535)
+		v497 := int32(uint32(v496) << 16)
+		v498 := v496 | v497
+		v499 := int32(uint32(v462) << 3)
+		v500 := v499 & int32(65535)
+		v501 := int32(uint32(v500) << 16)
+		v502 := v500 | v501
+		v503 := int32(uint32(v470) << 3)
+		v504 := v503 & int32(65535)
+		v505 := int32(uint32(v504) << 16)
+		v506 := v504 | v505
+		v507 := int32(uint32(v478) << 3)
+		v508 := v507 & int32(65535)
+		v509 := int32(uint32(v508) << 16)
+		v510 := v508 | v509
+		v511 := int32(0)
+		v512 := int32(0)
+		v513 := int32(uint32(v4) << 3)
+		v514 := int32(uint32(v513) << 16)
+		v515 := v513 | v514
+		for v516 := range int(8) {
+			v517 := s.doubled[v516][lane]
+			v518 := int32(uint32(v517) << 2)
+			v519 := s.free[v516][lane]
+			v520 := int32(65537) - v519
+			v521b := int32(65537)
+			v521 := (v518-v521b)&0xffff | (v518>>16-v521b>>16)<<16
+			v522 := int32(uint16(int16(v520)*min(max(int16(v521), -1), 1))) | (v520>>16)*min(max(v521>>16, -1), 1)<<16
+			v523 := int32(uint16(int16(v515)*min(max(int16(v522), -1), 1))) | (v515>>16)*min(max(v522>>16, -1), 1)<<16
+			v524 := (v518+v523)&0xffff | (v518>>16+v523>>16)<<16
+			v525 := (v524-v482)&0xffff | (v524>>16-v482>>16)<<16
+			v526 := int32(uint16(max(int16(v525), -int16(v525)))) | max(v525>>16, -(v525>>16))<<16
+			v527 := (v524-v486)&0xffff | (v524>>16-v486>>16)<<16
 			v528 := int32(uint16(max(int16(v527), -int16(v527)))) | max(v527>>16, -(v527>>16))<<16
-			v529 := (v526-v488)&0xffff | (v526>>16-v488>>16)<<16
-			v530 := int32(uint16(max(int16(v529), -int16(v529)))) | max(v529>>16, -(v529>>16))<<16
-			v531 := v530 | int32(65537)
-			v532 := int32(uint16(min(int16(v528), int16(v531)))) | min(v528>>16, v531>>16)<<16
-			v533 := (v526-v492)&0xffff | (v526>>16-v492>>16)<<16
-			v534 := int32(uint16(max(int16(v533), -int16(v533)))) | max(v533>>16, -(v533>>16))<<16
-			v535 := v534 | int32(131074)
-			v536 := int32(uint16(min(int16(v532), int16(v535)))) | min(v532>>16, v535>>16)<<16
-			v537 := (v526-v496)&0xffff | (v526>>16-v496>>16)<<16
-			v538 := int32(uint16(max(int16(v537), -int16(v537)))) | max(v537>>16, -(v537>>16))<<16
-			v539 := v538 | int32(196611)
-			v540 := int32(uint16(min(int16(v536), int16(v539)))) | min(v536>>16, v539>>16)<<16
-			v541 := (v526-v500)&0xffff | (v526>>16-v500>>16)<<16
-			v542 := int32(uint16(max(int16(v541), -int16(v541)))) | max(v541>>16, -(v541>>16))<<16
-			v543 := v542 | int32(262148)
-			v544 := int32(uint16(min(int16(v540), int16(v543)))) | min(v540>>16, v543>>16)<<16
-			v545 := (v526-v504)&0xffff | (v526>>16-v504>>16)<<16
-			v546 := int32(uint16(max(int16(v545), -int16(v545)))) | max(v545>>16, -(v545>>16))<<16
-			v547 := v546 | int32(327685)
-			v548 := int32(uint16(min(int16(v544), int16(v547)))) | min(v544>>16, v547>>16)<<16
-			v549 := (v526-v508)&0xffff | (v526>>16-v508>>16)<<16
-			v550 := int32(uint16(max(int16(v549), -int16(v549)))) | max(v549>>16, -(v549>>16))<<16
-			v551 := v550 | int32(393222)
-			v552 := int32(uint16(min(int16(v548), int16(v551)))) | min(v548>>16, v551>>16)<<16
-			v553 := (v526-v512)&0xffff | (v526>>16-v512>>16)<<16
-			v554 := int32(uint16(max(int16(v553), -int16(v553)))) | max(v553>>16, -(v553>>16))<<16
-			v555 := v554 | int32(458759)
-			v556 := int32(uint16(min(int16(v552), int16(v555)))) | min(v552>>16, v555>>16)<<16
-			v557 := int32(uint32(v513) << 3)
-			v558 := v556 & int32(7)
-			v559 := v557 | v558
-			v513 = v559
-			v561 := int32(uint32(v514) << 3)
-			v562 := int32(uint32(v556) >> 16)
-			v563 := v562 & int32(7)
-			v564 := v561 | v563
-			v514 = v564
+			v529 := v528 | int32(65537)
+			v530 := int32(uint16(min(int16(v526), int16(v529)))) | min(v526>>16, v529>>16)<<16
+			v531 := (v524-v490)&0xffff | (v524>>16-v490>>16)<<16
+			v532 := int32(uint16(max(int16(v531), -int16(v531)))) | max(v531>>16, -(v531>>16))<<16
+			v533 := v532 | int32(131074)
+			v534 := int32(uint16(min(int16(v530), int16(v533)))) | min(v530>>16, v533>>16)<<16
+			v535 := (v524-v494)&0xffff | (v524>>16-v494>>16)<<16
+			v536 := int32(uint16(max(int16(v535), -int16(v535)))) | max(v535>>16, -(v535>>16))<<16
+			v537 := v536 | int32(196611)
+			v538 := int32(uint16(min(int16(v534), int16(v537)))) | min(v534>>16, v537>>16)<<16
+			v539 := (v524-v498)&0xffff | (v524>>16-v498>>16)<<16
+			v540 := int32(uint16(max(int16(v539), -int16(v539)))) | max(v539>>16, -(v539>>16))<<16
+			v541 := v540 | int32(262148)
+			v542 := int32(uint16(min(int16(v538), int16(v541)))) | min(v538>>16, v541>>16)<<16
+			v543 := (v524-v502)&0xffff | (v524>>16-v502>>16)<<16
+			v544 := int32(uint16(max(int16(v543), -int16(v543)))) | max(v543>>16, -(v543>>16))<<16
+			v545 := v544 | int32(327685)
+			v546 := int32(uint16(min(int16(v542), int16(v545)))) | min(v542>>16, v545>>16)<<16
+			v547 := (v524-v506)&0xffff | (v524>>16-v506>>16)<<16
+			v548 := int32(uint16(max(int16(v547), -int16(v547)))) | max(v547>>16, -(v547>>16))<<16
+			v549 := v548 | int32(393222)
+			v550 := int32(uint16(min(int16(v546), int16(v549)))) | min(v546>>16, v549>>16)<<16
+			v551 := (v524-v510)&0xffff | (v524>>16-v510>>16)<<16
+			v552 := int32(uint16(max(int16(v551), -int16(v551)))) | max(v551>>16, -(v551>>16))<<16
+			v553 := v552 | int32(458759)
+			v554 := int32(uint16(min(int16(v550), int16(v553)))) | min(v550>>16, v553>>16)<<16
+			v555 := int32(uint32(v511) << 3)
+			v556 := v554 & int32(7)
+			v557 := v555 | v556
+			v511 = v557
+			v559 := int32(uint32(v512) << 3)
+			v560 := int32(uint32(v554) >> 16)
+			v561 := v560 & int32(7)
+			v562 := v559 | v561
+			v512 = v562
 		}
-		v567 := int32(uint32(v40) >> 2)
-		v568 := int32(uint32(v41) << 16)
-		v569 := int32(uint32(v513) >> 8)
-		v570 := v568 | v569
-		v571 := int32(uint32(v513) << 24)
-		v572 := v571 | v514
-		out.err[lane] = v567
-		out.high[lane] = v570
-		out.low[lane] = v572
+		v565 := int32(uint32(v40) >> 2)
+		v566 := int32(uint32(v41) << 16)
+		v567 := int32(uint32(v511) >> 8)
+		v568 := v566 | v567
+		v569 := int32(uint32(v511) << 24)
+		v570 := v569 | v512
+		out.err[lane] = v565
+		out.high[lane] = v568
+		out.low[lane] = v570
 	}
 }

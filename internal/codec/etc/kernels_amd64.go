@@ -116,35 +116,35 @@ func measureChroma(halves *[2]half, chroma *lanes.I) {
 }
 
 //go:noescape
-func divideAVX2(px *texels, lumaWeight *float32, clusters *[2]cluster)
+func divideAVX2(px *texels, s *paintStart, clusters *[2]cluster)
 
-func divide(px *texels, lumaWeight *float32, clusters *[2]cluster) {
+func divide(px *texels, s *paintStart, clusters *[2]cluster) {
 	if codec.Vector {
-		divideAVX2(px, lumaWeight, clusters)
+		divideAVX2(px, s, clusters)
 	} else {
-		divideGo(px, lumaWeight, clusters)
+		divideGo(px, s, clusters)
 	}
 }
 
 //go:noescape
-func tryTAVX2(halves *[2]half, first, second *cluster, rounds int, best *candidate)
+func tryTAVX2(halves *[2]half, first, second *cluster, s *paintStart, best *candidate)
 
-func tryT(halves *[2]half, first, second *cluster, rounds int, best *candidate) {
+func tryT(halves *[2]half, first, second *cluster, s *paintStart, best *candidate) {
 	if codec.Vector {
-		tryTAVX2(halves, first, second, rounds, best)
+		tryTAVX2(halves, first, second, s, best)
 	} else {
-		tryTGo(halves, first, second, rounds, best)
+		tryTGo(halves, first, second, s, best)
 	}
 }
 
 //go:noescape
-func tryHAVX2(halves *[2]half, first, second *cluster, rounds int, best *candidate)
+func tryHAVX2(halves *[2]half, first, second *cluster, s *paintStart, best *candidate)
 
-func tryH(halves *[2]half, first, second *cluster, rounds int, best *candidate) {
+func tryH(halves *[2]half, first, second *cluster, s *paintStart, best *candidate) {
 	if codec.Vector {
-		tryHAVX2(halves, first, second, rounds, best)
+		tryHAVX2(halves, first, second, s, best)
 	} else {
-		tryHGo(halves, first, second, rounds, best)
+		tryHGo(halves, first, second, s, best)
 	}
 }
 

@@ -2453,7 +2453,7 @@ end1:
 	VZEROUPPER
 	RET
 
-// func divideAVX2(px *texels, lumaWeight *float32, clusters *[2]cluster)
+// func divideAVX2(px *texels, s *paintStart, clusters *[2]cluster)
 // Requires: AVX, AVX2
 TEXT ·divideAVX2(SB), $192-24
 	LEAQ    31(SP), AX
@@ -2511,7 +2511,7 @@ end4:
 	VMOVUPS      kernelsConstants<>+0(SB), Y12
 	VMOVUPS      kernelsConstants<>+0(SB), Y11
 	VMOVUPS      kernelsConstants<>+0(SB), Y7
-	MOVQ         lumaWeight+8(FP), CX
+	MOVQ         s+8(FP), CX
 	VPBROADCASTD (CX), Y0
 	VMOVUPS      kernelsConstants<>+2464(SB), Y15
 	VSUBPS       Y0, Y15, Y8
@@ -2693,57 +2693,60 @@ end104:
 	VZEROUPPER
 	RET
 
-// func tryTAVX2(halves *[2]half, first *cluster, second *cluster, rounds int, best *candidate)
+// func tryTAVX2(halves *[2]half, first *cluster, second *cluster, s *paintStart, best *candidate)
 // Requires: AVX, AVX2
 TEXT ·tryTAVX2(SB), $544-40
-	LEAQ    31(SP), AX
-	ANDQ    $-32, AX
-	MOVQ    first+8(FP), CX
-	VMOVUPS (CX), Y15
-	VMOVUPS Y15, 480(AX)
-	VMOVUPS 32(CX), Y15
-	VMOVUPS Y15, 448(AX)
-	VMOVUPS 64(CX), Y15
-	VMOVUPS Y15, 416(AX)
-	MOVQ    second+16(FP), CX
-	VMOVUPS (CX), Y15
-	VMOVUPS Y15, 384(AX)
-	VMOVUPS 32(CX), Y15
-	VMOVUPS Y15, 352(AX)
-	VMOVUPS 64(CX), Y15
-	VMOVUPS Y15, 320(AX)
-	VMOVUPS kernelsConstants<>+1792(SB), Y15
-	VMULPS  96(CX), Y15, Y0
-	VSQRTPS Y0, Y2
-	VCMPPS  $0x1e, kernelsConstants<>+2528(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VMOVUPS kernelsConstants<>+0(SB), Y15
-	VPSUBD  Y0, Y15, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2560(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2592(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2624(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2656(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2688(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2720(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y0
-	VMOVUPS Y0, 224(AX)
-	MOVQ    rounds+24(FP), CX
-	XORL    DX, DX
-	CMPQ    DX, CX
-	JGE     end38
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         first+8(FP), CX
+	VMOVUPS      (CX), Y15
+	VMOVUPS      Y15, 480(AX)
+	VMOVUPS      32(CX), Y15
+	VMOVUPS      Y15, 448(AX)
+	VMOVUPS      64(CX), Y15
+	VMOVUPS      Y15, 416(AX)
+	MOVQ         second+16(FP), CX
+	VMOVUPS      (CX), Y15
+	VMOVUPS      Y15, 384(AX)
+	VMOVUPS      32(CX), Y15
+	VMOVUPS      Y15, 352(AX)
+	VMOVUPS      64(CX), Y15
+	VMOVUPS      Y15, 320(AX)
+	VMOVUPS      kernelsConstants<>+1792(SB), Y15
+	VMULPS       96(CX), Y15, Y0
+	VSQRTPS      Y0, Y2
+	VCMPPS       $0x1e, kernelsConstants<>+2528(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      kernelsConstants<>+0(SB), Y15
+	VPSUBD       Y0, Y15, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2560(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2592(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2624(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2656(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2688(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2720(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	MOVQ         s+24(FP), CX
+	VPBROADCASTD 4(CX), Y0
+	VPMAXSD      Y0, Y1, Y0
+	VMOVUPS      Y0, 224(AX)
+	MOVLQSX      8(CX), CX
+	XORL         DX, DX
+	CMPQ         DX, CX
+	JGE          end40
 
-loop38:
+loop40:
 	VMOVUPS   kernelsConstants<>+2752(SB), Y15
 	VMULPS    480(AX), Y15, Y0
 	VMAXPS    kernelsConstants<>+0(SB), Y0, Y0
@@ -2854,18 +2857,18 @@ loop38:
 	VMOVUPS   kernelsConstants<>+0(SB), Y12
 	XORL      BX, BX
 	CMPQ      BX, $+2
-	JGE       end125
+	JGE       end127
 
-loop125:
+loop127:
 	MOVQ   halves+0(FP), SI
 	IMUL3Q $+1088, BX, DI
 	ADDQ   DI, SI
 	VPADDD 512(SI), Y5, Y5
 	XORL   SI, SI
 	CMPQ   SI, $+8
-	JGE    end129
+	JGE    end131
 
-loop129:
+loop131:
 	MOVQ     halves+0(FP), DI
 	IMUL3Q   $+1088, BX, R8
 	ADDQ     R8, DI
@@ -2918,20 +2921,20 @@ loop129:
 	VPADDW   Y0, Y12, Y12
 	INCQ     SI
 	CMPQ     SI, $+8
-	JLT      loop129
+	JLT      loop131
 
-end129:
+end131:
 	INCQ BX
 	CMPQ BX, $+2
-	JLT  loop125
+	JLT  loop127
 
-end125:
+end127:
 	VPSRLD    $0x02, Y5, Y4
 	MOVQ      best+32(FP), BX
 	VMOVUPS   (BX), Y15
 	VPCMPGTD  Y4, Y15, Y3
 	VTESTPS   Y3, Y3
-	JEQ       end184
+	JEQ       end186
 	VMOVUPS   kernelsConstants<>+2976(SB), Y15
 	VPAND     256(AX), Y15, Y0
 	VPSLLD    $0x11, Y0, Y1
@@ -2969,7 +2972,7 @@ end125:
 	VBLENDVPS Y3, Y6, Y15, Y15
 	VMOVUPS   Y15, 64(BX)
 
-end184:
+end186:
 	VPSRLD    $0x00, Y7, Y0
 	VPAND     kernelsConstants<>+32(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y1
@@ -3112,67 +3115,70 @@ end184:
 	VMOVUPS   Y15, 320(AX)
 	INCQ      DX
 	CMPQ      DX, CX
-	JLT       loop38
+	JLT       loop40
 
-end38:
+end40:
 	VZEROUPPER
 	RET
 
-// func tryHAVX2(halves *[2]half, first *cluster, second *cluster, rounds int, best *candidate)
+// func tryHAVX2(halves *[2]half, first *cluster, second *cluster, s *paintStart, best *candidate)
 // Requires: AVX, AVX2
 TEXT ·tryHAVX2(SB), $544-40
-	LEAQ    31(SP), AX
-	ANDQ    $-32, AX
-	MOVQ    first+8(FP), CX
-	VMOVUPS (CX), Y15
-	VMOVUPS Y15, 480(AX)
-	VMOVUPS 32(CX), Y15
-	VMOVUPS Y15, 448(AX)
-	VMOVUPS 64(CX), Y15
-	VMOVUPS Y15, 416(AX)
-	MOVQ    second+16(FP), DX
-	VMOVUPS (DX), Y15
-	VMOVUPS Y15, 384(AX)
-	VMOVUPS 32(DX), Y15
-	VMOVUPS Y15, 352(AX)
-	VMOVUPS 64(DX), Y15
-	VMOVUPS Y15, 320(AX)
-	VMOVUPS 128(CX), Y15
-	VMULPS  96(CX), Y15, Y1
-	VMOVUPS 128(DX), Y15
-	VMULPS  96(DX), Y15, Y0
-	VADDPS  Y0, Y1, Y0
-	VMULPS  kernelsConstants<>+3232(SB), Y0, Y0
-	VSQRTPS Y0, Y2
-	VCMPPS  $0x1e, kernelsConstants<>+2528(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VMOVUPS kernelsConstants<>+0(SB), Y15
-	VPSUBD  Y0, Y15, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2560(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2592(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2624(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2656(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2688(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y1
-	VCMPPS  $0x1e, kernelsConstants<>+2720(SB), Y2, Y0
-	VMOVUPS Y0, Y0
-	VPSUBD  Y0, Y1, Y0
-	VMOVUPS Y0, 224(AX)
-	MOVQ    rounds+24(FP), CX
-	XORL    DX, DX
-	CMPQ    DX, CX
-	JGE     end44
+	LEAQ         31(SP), AX
+	ANDQ         $-32, AX
+	MOVQ         first+8(FP), CX
+	VMOVUPS      (CX), Y15
+	VMOVUPS      Y15, 480(AX)
+	VMOVUPS      32(CX), Y15
+	VMOVUPS      Y15, 448(AX)
+	VMOVUPS      64(CX), Y15
+	VMOVUPS      Y15, 416(AX)
+	MOVQ         second+16(FP), DX
+	VMOVUPS      (DX), Y15
+	VMOVUPS      Y15, 384(AX)
+	VMOVUPS      32(DX), Y15
+	VMOVUPS      Y15, 352(AX)
+	VMOVUPS      64(DX), Y15
+	VMOVUPS      Y15, 320(AX)
+	VMOVUPS      128(CX), Y15
+	VMULPS       96(CX), Y15, Y1
+	VMOVUPS      128(DX), Y15
+	VMULPS       96(DX), Y15, Y0
+	VADDPS       Y0, Y1, Y0
+	VMULPS       kernelsConstants<>+3232(SB), Y0, Y0
+	VSQRTPS      Y0, Y2
+	VCMPPS       $0x1e, kernelsConstants<>+2528(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VMOVUPS      kernelsConstants<>+0(SB), Y15
+	VPSUBD       Y0, Y15, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2560(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2592(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2624(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2656(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2688(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	VCMPPS       $0x1e, kernelsConstants<>+2720(SB), Y2, Y0
+	VMOVUPS      Y0, Y0
+	VPSUBD       Y0, Y1, Y1
+	MOVQ         s+24(FP), CX
+	VPBROADCASTD 4(CX), Y0
+	VPMAXSD      Y0, Y1, Y0
+	VMOVUPS      Y0, 224(AX)
+	MOVLQSX      8(CX), CX
+	XORL         DX, DX
+	CMPQ         DX, CX
+	JGE          end46
 
-loop44:
+loop46:
 	VMOVUPS   kernelsConstants<>+2752(SB), Y15
 	VMULPS    480(AX), Y15, Y0
 	VMAXPS    kernelsConstants<>+0(SB), Y0, Y0
@@ -3303,18 +3309,18 @@ loop44:
 	VMOVUPS   kernelsConstants<>+0(SB), Y12
 	XORL      BX, BX
 	CMPQ      BX, $+2
-	JGE       end149
+	JGE       end151
 
-loop149:
+loop151:
 	MOVQ   halves+0(FP), SI
 	IMUL3Q $+1088, BX, DI
 	ADDQ   DI, SI
 	VPADDD 512(SI), Y5, Y5
 	XORL   SI, SI
 	CMPQ   SI, $+8
-	JGE    end153
+	JGE    end155
 
-loop153:
+loop155:
 	MOVQ     halves+0(FP), DI
 	IMUL3Q   $+1088, BX, R8
 	ADDQ     R8, DI
@@ -3367,20 +3373,20 @@ loop153:
 	VPADDW   Y0, Y12, Y12
 	INCQ     SI
 	CMPQ     SI, $+8
-	JLT      loop153
+	JLT      loop155
 
-end153:
+end155:
 	INCQ BX
 	CMPQ BX, $+2
-	JLT  loop149
+	JLT  loop151
 
-end149:
+end151:
 	VPSRLD    $0x02, Y5, Y13
 	MOVQ      best+32(FP), BX
 	VMOVUPS   (BX), Y15
 	VPCMPGTD  Y13, Y15, Y5
 	VTESTPS   Y5, Y5
-	JEQ       end208
+	JEQ       end210
 	VMOVUPS   256(AX), Y15
 	VPCMPGTD  288(AX), Y15, Y0
 	VPAND     kernelsConstants<>+416(SB), Y0, Y1
@@ -3433,7 +3439,7 @@ end149:
 	VBLENDVPS Y5, Y0, Y15, Y15
 	VMOVUPS   Y15, 64(BX)
 
-end208:
+end210:
 	VPSRLD    $0x00, Y7, Y0
 	VPAND     kernelsConstants<>+32(SB), Y0, Y0
 	VCVTDQ2PS Y0, Y1
@@ -3579,9 +3585,9 @@ end208:
 	VMOVUPS   Y15, 320(AX)
 	INCQ      DX
 	CMPQ      DX, CX
-	JLT       loop44
+	JLT       loop46
 
-end44:
+end46:
 	VZEROUPPER
 	RET
 
@@ -3675,7 +3681,7 @@ loop48:
 	VTESTPS      Y12, Y12
 	JEQ          end50
 	MOVQ         trials_base+24(FP), BX
-	IMUL3Q       $+36, DX, SI
+	IMUL3Q       $+32, DX, SI
 	ADDQ         SI, BX
 	VPBROADCASTD 20(BX), Y0
 	VMULPS       224(AX), Y0, Y1
@@ -3683,11 +3689,9 @@ loop48:
 	VADDPS       Y0, Y1, Y0
 	VMAXPS       kernelsConstants<>+2464(SB), Y0, Y0
 	VMINPS       kernelsConstants<>+2784(SB), Y0, Y0
-	VROUNDPS     $0x08, Y0, Y2
-	VPBROADCASTD 32(BX), Y0
-	VMULPS       Y0, Y2, Y1
+	VROUNDPS     $0x08, Y0, Y1
 	VPBROADCASTD 28(BX), Y0
-	VADDPS       Y0, Y1, Y0
+	VMULPS       Y0, Y1, Y0
 	VADDPS       160(AX), Y0, Y0
 	VCVTPS2DQ    Y0, Y3
 	VPBROADCASTD 4(BX), Y6
@@ -3696,7 +3700,7 @@ loop48:
 	VPBROADCASTD 16(BX), Y4
 	VPBROADCASTD (BX), Y15
 	VMOVUPS      Y15, 128(AX)
-	VCVTTPS2DQ   Y2, Y10
+	VCVTTPS2DQ   Y1, Y10
 	VPMADDWD     Y10, Y4, Y2
 	VMOVUPS      192(AX), Y15
 	VPCMPGTD     kernelsConstants<>+3424(SB), Y15, Y1
@@ -3922,13 +3926,13 @@ end48:
 	VMOVUPS    Y15, 32(AX)
 	VMOVUPS    32(AX), Y15
 	VTESTPS    Y15, Y15
-	JEQ        end257
+	JEQ        end255
 	MOVQ       moves_len+56(FP), CX
 	XORL       DX, DX
 	CMPQ       DX, CX
-	JGE        end259
+	JGE        end257
 
-loop259:
+loop257:
 	VMOVUPS      96(AX), Y15
 	VPSRLD       $0x04, Y15, Y0
 	VPAND        kernelsConstants<>+3488(SB), Y0, Y1
@@ -4130,10 +4134,10 @@ loop259:
 	VMOVUPS      Y15, 64(AX)
 	INCQ         DX
 	CMPQ         DX, CX
-	JLT          loop259
+	JLT          loop257
 
-end259:
 end257:
+end255:
 	VMOVUPS  96(AX), Y15
 	VPSRLD   $0x08, Y15, Y4
 	VMOVUPS  96(AX), Y15
@@ -4222,9 +4226,9 @@ end257:
 	VPOR     Y0, Y1, Y5
 	XORL     CX, CX
 	CMPQ     CX, $+8
-	JGE      end518
+	JGE      end516
 
-loop518:
+loop516:
 	MOVQ    s+72(FP), DX
 	IMUL3Q  $+32, CX, BX
 	ADDQ    BX, DX
@@ -4275,9 +4279,9 @@ loop518:
 	VPOR    Y0, Y1, Y4
 	INCQ    CX
 	CMPQ    CX, $+8
-	JLT     loop518
+	JLT     loop516
 
-end518:
+end516:
 	VMOVUPS 64(AX), Y15
 	VPSRLD  $0x02, Y15, Y2
 	VMOVUPS 96(AX), Y15

@@ -34,16 +34,14 @@ func tryPlanar(px *texels, roundings [][3]float32, planes *[3]plane, best *candi
 
 func measureChroma(halves *[2]half, chroma *lanes.I) { measureChromaGo(halves, chroma) }
 
-func divide(px *texels, lumaWeight *float32, clusters *[2]cluster) {
-	divideGo(px, lumaWeight, clusters)
+func divide(px *texels, s *paintStart, clusters *[2]cluster) { divideGo(px, s, clusters) }
+
+func tryT(halves *[2]half, first, second *cluster, s *paintStart, best *candidate) {
+	tryTGo(halves, first, second, s, best)
 }
 
-func tryT(halves *[2]half, first, second *cluster, rounds int, best *candidate) {
-	tryTGo(halves, first, second, rounds, best)
-}
-
-func tryH(halves *[2]half, first, second *cluster, rounds int, best *candidate) {
-	tryHGo(halves, first, second, rounds, best)
+func tryH(halves *[2]half, first, second *cluster, s *paintStart, best *candidate) {
+	tryHGo(halves, first, second, s, best)
 }
 
 func fitEAC(px *texels, channel, overshoot int, trials []eacTrial, moves [][2]int32, s *eacScratch, out *candidate) {

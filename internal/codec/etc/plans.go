@@ -15,10 +15,10 @@ type plan struct {
 	thorough          int // 1 to polish every fit, and always try the individual mode
 	roundings         [][3]float32
 
-	// The T and H modes are tried above this error, if so many sixteenths of it are chroma.
-	paintError, paintChroma int32
-	lumaWeights             []float32
-	rounds                  int
+	// The T and H modes are tried above this error. They mostly mend chroma, so an
+	// error in luma alone must be eight times as much.
+	paintError  int32
+	paintStarts []paintStart
 
 	eacTrials []eacTrial
 	eacMoves  [][2]int32 // of the multiplier and the base
@@ -34,23 +34,26 @@ const (
 
 var plans = [...]plan{
 	codec.Fast: {
-		flips:      guessed,
-		heats:      []heat{newHeat(allFour, 0).and(three, 0).and(innerTwo, 0)},
-		rivalHeats: []heat{newHeat(allFour, 0).and(three, 0)},
-		roundings:  offsets(0),
-		paintError: 2000, paintChroma: 10, lumaWeights: []float32{0.3}, rounds: 1,
-		eacTrials: eacTrials([]int32{13, 0, 3, 7, 11, 14}, []float32{0.2}, []float32{0}),
-		eacMoves:  [][2]int32{{0, 1}, {0, -1}},
+		flips:       guessed,
+		heats:       []heat{newHeat(allFour, 0).and(three, 0).and(innerTwo, 0)},
+		rivalHeats:  []heat{newHeat(allFour, 0).and(three, 0)},
+		roundings:   offsets(0),
+		paintError:  1500,
+		paintStarts: []paintStart{{0.3, 0, 1}},
+		eacTrials:   eacTrials([]int32{13, 0, 3, 7, 11, 14}, stretch{3, 3, 0.2, 0}),
+		eacMoves:    [][2]int32{{0, 1}, {0, -1}},
 	},
 	codec.Default: {
-		flips:      compared,
-		heats:      []heat{newHeat(allFour, -0.5, 0.5).and(three, -0.5, 0.5).and(innerTwo, 0).and(outerTwo, 0)},
-		rivalHeats: []heat{newHeat(allFour, 0).and(three, 0).and(innerTwo, 0)},
-		moves:      lumaMoves,
-		roundings:  offsets(-0.25, 0.25),
-		paintError: 300, paintChroma: 7, lumaWeights: []float32{0.3}, rounds: 2,
-		eacTrials: eacTrials(allTables, []float32{-0.3, 0.7}, []float32{0}),
-		eacMoves:  eacNeighbours,
+		flips:       compared,
+		heats:       []heat{newHeat(allFour, -0.5, 0.5).and(three, -0.5, 0.5).and(innerTwo, 0).and(outerTwo, 0)},
+		rivalHeats:  []heat{newHeat(allFour, 0).and(three, 0).and(innerTwo, 0)},
+		moves:       lumaMoves,
+		rivalMoves:  lumaMoves,
+		roundings:   offsets(-0.25, 0.25),
+		paintError:  300,
+		paintStarts: []paintStart{{0.1, 0, 2}, {0.3, 7, 2}},
+		eacTrials:   eacTrials(allTables, stretch{3, 3, 0, 0}, stretch{3, 2, 0, 0}, stretch{2, 3, 0, 0}),
+		eacMoves:    eacNeighbours,
 	},
 	codec.Best: {
 		flips:       finished,
@@ -60,9 +63,9 @@ var plans = [...]plan{
 		rivalMoves:  slices.Concat(lumaMoves, channelMoves),
 		thorough:    1,
 		roundings:   offsets(0, -1, 1),
-		paintChroma: math.MinInt8, lumaWeights: []float32{0.02, 0.3, 1}, rounds: 3,
-		eacTrials: eacTrials(allTables, []float32{0, -1, 1}, []float32{0, -0.4, 0.4, -0.8, 0.8}),
-		eacMoves:  slices.Concat(eacNeighbours, eacNeighbours),
+		paintStarts: []paintStart{{0.02, 0, 3}, {0.3, 0, 3}, {1, 0, 3}, {0.3, 7, 3}},
+		eacTrials:   eacTrials(allTables, everyStretch()...),
+		eacMoves:    slices.Concat(eacNeighbours, eacNeighbours),
 	},
 }
 
@@ -127,16 +130,32 @@ func offsets(amounts ...float32) (all [][3]float32) {
 	return all
 }
 
-// eacTrials stretches each table over the block's range, with each bias to its multiplier
-// and each shift of its base, in multipliers.
-func eacTrials(tables []int32, biases, shifts []float32) (trials []eacTrial) {
-	for _, shift := range shifts {
-		for _, bias := range biases {
-			for _, table := range tables {
-				steps := eacSteps[table]
-				trials = append(trials, eacTrial{table, steps, 1 / float32(2*steps[3]+1), bias, 0, 0.5 + shift})
-			}
+// A stretch lays a table over a block's range, from one step below its base to one above.
+// Leaving outer steps unused suits blocks of a few values, and those that clamp.
+type stretch struct {
+	below, above int
+	bias, shift  float32 // added to the multiplier, and to the base in multipliers
+}
+
+func eacTrials(tables []int32, stretches ...stretch) (trials []eacTrial) {
+	for _, s := range stretches {
+		for _, table := range tables {
+			steps := eacSteps[table]
+			below, above := float32(steps[s.below]+1), float32(steps[s.above])
+			trials = append(trials, eacTrial{table, steps, 1 / (below + above), s.bias, float32((below-above)/2) + s.shift})
 		}
 	}
 	return trials
+}
+
+func everyStretch() (all []stretch) {
+	for _, shift := range []float32{0, -0.5, 0.5} {
+		for _, bias := range []float32{0, -1, 1} {
+			all = append(all, stretch{3, 3, bias, shift})
+		}
+	}
+	for _, bias := range []float32{-0.5, 0.5} {
+		all = append(all, stretch{3, 2, bias, 0}, stretch{2, 3, bias, 0})
+	}
+	return append(all, stretch{2, 2, 0, 0}, stretch{3, 1, 0, 0}, stretch{1, 3, 0, 0}, stretch{2, 1, 0, 0}, stretch{1, 2, 0, 0})
 }

@@ -45,7 +45,7 @@ func (e *encoder) search(q *queue, p part) {
 	waiting := q.n
 	q.drain(e.dst)
 	for lane, err := range q.best.err[:waiting] {
-		if err > e.plan.paintError && 16*e.chroma[lane] >= e.plan.paintChroma*err && e.painted.take(q, lane) {
+		if min(err, 2*e.chroma[lane]+err/8) > e.plan.paintError && e.painted.take(q, lane) {
 			e.paint()
 		}
 	}
@@ -125,11 +125,12 @@ func (e *encoder) paint() {
 	}
 	arrange(&q.px, &flips[0], &e.halves)
 	a, b := &e.clusters[0], &e.clusters[1]
-	for i := range e.plan.lumaWeights {
-		divide(&q.px, &e.plan.lumaWeights[i], &e.clusters)
-		tryT(&e.halves, a, b, e.plan.rounds, &q.best)
-		tryT(&e.halves, b, a, e.plan.rounds, &q.best)
-		tryH(&e.halves, a, b, e.plan.rounds, &q.best)
+	for i := range e.plan.paintStarts {
+		start := &e.plan.paintStarts[i]
+		divide(&q.px, start, &e.clusters)
+		tryT(&e.halves, a, b, start, &q.best)
+		tryT(&e.halves, b, a, start, &q.best)
+		tryH(&e.halves, a, b, start, &q.best)
 	}
 	q.drain(e.dst)
 }

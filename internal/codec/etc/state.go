@@ -79,12 +79,19 @@ type cluster struct {
 	count    lanes.F
 }
 
+// A paintStart is one way into the T and H modes.
+type paintStart struct {
+	lumaWeight float32 // in dividing the block
+	distance   int32   // the least index to start from; a long one gains where paints clamp
+	rounds     int32
+}
+
 // An eacTrial is a table, and how to round the multiplier and base that fit a block's range.
 type eacTrial struct {
-	table           int32
-	steps           [4]int32
-	gain, bias      float32 // the multiplier is gain·range + bias
-	shift, perLevel float32 // the base is off the middle by shift + perLevel·multiplier
+	table      int32
+	steps      [4]int32
+	gain, bias float32 // the multiplier is gain·range + bias
+	shift      float32 // of the base from the range's middle, in multipliers
 }
 
 // eacScratch holds a block's channel as pairs of texels t and t+8.

@@ -30,7 +30,7 @@ func fitEAC(k *gen.Kernel) {
 		k.If(e.err.Gt(0), func() {
 			field := func(name string) gen.F { return k.F("trials[?]."+name, i) }
 			multiplier := size.Mul(field("gain")).Add(field("bias")).Clamp(1, 15).Round()
-			base := multiplier.Mul(field("perLevel")).Add(field("shift")).Add(middle).RoundInt()
+			base := multiplier.Mul(field("shift")).Add(middle).RoundInt()
 			var steps [4]gen.I
 			for j := range steps {
 				steps[j] = k.I("trials[?].steps[?]", i, j)

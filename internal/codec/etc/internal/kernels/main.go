@@ -27,8 +27,8 @@ func main() {
 	p.Kernel("tryPlanar", "px *texels, roundings [][3]float32, planes *[3]plane, best *candidate", tryPlanar)
 
 	p.Kernel("measureChroma", "halves *[2]half, chroma *lanes.I", measureChroma)
-	p.Kernel("divide", "px *texels, lumaWeight *float32, clusters *[2]cluster", divide)
-	const paintParams = "halves *[2]half, first, second *cluster, rounds int, best *candidate"
+	p.Kernel("divide", "px *texels, s *paintStart, clusters *[2]cluster", divide)
+	const paintParams = "halves *[2]half, first, second *cluster, s *paintStart, best *candidate"
 	p.Kernel("tryT", paintParams, func(k *gen.Kernel) { tryPaint(k, modeT) })
 	p.Kernel("tryH", paintParams, func(k *gen.Kernel) { tryPaint(k, modeH) })
 

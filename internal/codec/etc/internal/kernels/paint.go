@@ -41,7 +41,7 @@ func divide(k *gen.Kernel) {
 	mean := newVector(func(c int) gen.F { return total[c].Mul(1.0 / texels) })
 	offset := func(p vector) vector { return newVector(func(c int) gen.F { return p[c].Sub(mean[c]) }) }
 
-	axis, farthest, discount := variables(), k.VarF(0), k.ConstF(1).Sub(k.F("lumaWeight"))
+	axis, farthest, discount := variables(), k.VarF(0), k.ConstF(1).Sub(k.F("s.lumaWeight"))
 	k.For(texels, func(t gen.S) {
 		d := offset(colour(t))
 		less := d.luma().Mul(discount)
@@ -103,8 +103,8 @@ func tryPaint(k *gen.Kernel, mode paintMode) {
 	if mode == modeH {
 		variance = k.F("first.variance").Mul(k.F("first.count")).Add(k.F("second.variance").Mul(k.F("second.count"))).Mul(0.8 / texels)
 	}
-	which := k.VarI(nearestDistance(k, variance.Sqrt()))
-	k.For(k.Scalar("rounds"), func(gen.S) {
+	which := k.VarI(nearestDistance(k, variance.Sqrt()).Max(k.I("s.distance")))
+	k.For(k.Scalar("s.rounds"), func(gen.S) {
 		var codes [2]gen.I // as 0xRGB
 		var bases [2]paint
 		for i, colour := range colours {
