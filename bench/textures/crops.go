@@ -23,7 +23,8 @@ type tile struct {
 	class                 class
 	ours, peer            float64 // mean squared errors
 	worstBlock, worstLoss float64 // of a block: our error, and how much greater than the peer's its root is
-	roughness, spread     float64 // the mean step between neighbours, and the range, of the widest channel
+	roughness, steepest   float64 // the mean and the greatest step between neighbours
+	spread                float64 // the widest range of a channel
 	leastAlpha, mostAlpha byte
 }
 
@@ -33,7 +34,7 @@ var subjects = [...]struct {
 	score func(t tile) float64
 }{
 	{"gradient", func(t tile) float64 {
-		return when(t.class != normals && t.roughness < 1.5 && t.spread >= 12, t.ours/(0.5+t.roughness))
+		return when(t.class != normals && t.leastAlpha >= 128 && t.steepest <= 6 && t.spread >= 16, t.ours/(0.5+t.roughness))
 	}},
 	{"cut-out edge", func(t tile) float64 { return when(t.leastAlpha < 32 && t.mostAlpha >= 224, t.ours) }},
 	{"normal map", func(t tile) float64 { return when(t.class == normals, t.ours/(2+t.roughness)) }},
@@ -90,7 +91,7 @@ func (a album) consider(s *sample, decoded map[string]*image.NRGBA) {
 }
 
 func (s *sample) tile(r image.Rectangle, f *format, ours, peer []byte) tile {
-	t, channels := tile{class: s.class}, s.channels(f)
+	t, channels := tile{class: s.class, leastAlpha: 255}, s.channels(f)
 	values, blocks := float64(f.side*f.side*channels), float64(r.Dx()*r.Dy()/(f.side*f.side))
 	for y := r.Min.Y; y < r.Max.Y; y += f.side {
 		for x := r.Min.X; x < r.Max.X; x += f.side {
@@ -105,7 +106,8 @@ func (s *sample) tile(r image.Rectangle, f *format, ours, peer []byte) tile {
 		for y := r.Min.Y + 1; y < r.Max.Y; y++ {
 			for at := y*s.Stride + 4*(r.Min.X+1) + c; at < y*s.Stride+4*r.Max.X; at += 4 {
 				v, left, above := s.Pix[at], s.Pix[at-4], s.Pix[at-s.Stride]
-				least, most, steps = min(least, v), max(most, v), steps+int(max(v, left, above)-min(v, left, above))
+				step := int(max(v, left, above) - min(v, left, above))
+				least, most, steps, t.steepest = min(least, v), max(most, v), steps+step, max(t.steepest, float64(step))
 			}
 		}
 		t.roughness, t.spread = max(t.roughness, float64(steps)/float64(r.Dx()*r.Dy())), max(t.spread, float64(most-least))

@@ -47,6 +47,11 @@ func run() error {
 	if err != nil {
 		return fmt.Errorf("-only: %w", err)
 	}
+	if *peers != "" {
+		if *peers, err = filepath.Abs(*peers); err != nil {
+			return err
+		}
+	}
 	chosen := slices.DeleteFunc(encoders(*peers), func(e encoder) bool { return !pattern.MatchString(e.title()) })
 	if len(chosen) == 0 || *runs < 1 {
 		return errors.New("nothing to measure: -only must match an encoder, and -runs must be at least 1")

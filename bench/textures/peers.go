@@ -20,8 +20,10 @@ const (
 func peersOf(f *format, modules string) []encoder {
 	peer := func(name, program string, level ...string) encoder {
 		return encoder{f, name, true, func(f *format, s *sample) ([]byte, time.Duration, error) {
-			args, out := arguments(program, f, s.png, level)
-			return runPeer(exec.Command(filepath.Join(modules, program), args...), out, f.size(s))
+			args, out := arguments(program, f, filepath.Base(s.png), level)
+			cmd := exec.Command(filepath.Join(modules, program), args...)
+			cmd.Dir = filepath.Dir(s.png)
+			return runPeer(cmd, filepath.Join(cmd.Dir, out), f.size(s))
 		}}
 	}
 	switch f {
@@ -58,7 +60,7 @@ func arguments(program string, f *format, in string, level []string) (args []str
 		out = in + ".astc"
 		return slices.Concat([]string{"-cl", in, out}, formatFlags[f], level, []string{"-j", "1"}), out
 	case etcTool:
-		out = in + ".ktx"
+		out = "./out.ktx" // it needs a folder in the path, and some longer paths make it crash
 		return slices.Concat([]string{in, "-v", "-j", "1", "-output", out}, formatFlags[f], level), out
 	}
 	out = in + ".dds"

@@ -150,7 +150,7 @@ func (p *panel) series(points []point) {
 
 // label names a point on whichever side of it covers least.
 func (p *panel) label(pt point) {
-	const height, letter, gap = 12, 6, 8
+	const height, letter, gap = 12, 7, 8
 	area := func(r image.Rectangle) int { return r.Dx() * r.Dy() }
 	at, width := p.at(pt.speed, pt.psnr), letter*len(pt.name)
 	var best image.Rectangle
