@@ -12,21 +12,19 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"image"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"time"
-
-	"github.com/abuild/abuild/internal/testenv"
 )
 
 var (
 	peers    = flag.String("peers", "", "the node_modules `folder` that holds @gpu-tex-enc; without it only our encoders run")
 	only     = flag.String("only", "", "measure the encoders whose format and name match this `regexp`, such as 'BC7' or '6x6.*(default|-fast$)'")
-	runs     = flag.Int("runs", 3, "how many times to encode each image, or until half a second is spent; the fastest counts")
+	runs     = flag.Int("runs", 3, "the most times to encode each image; the fastest counts")
+	spend    = flag.Duration("spend", time.Second/2, "start no further run once a format's encoders have had this long with an image")
 	perImage = flag.Bool("v", false, "also print each image's figures")
 	keep     = flag.String("keep", "", "write each decoded image to this `folder`, as a PNG")
 	crops    = flag.String("crops", "", "write sheets of enlarged crops, ours beside the peer's, to this `folder`")
@@ -105,49 +103,4 @@ func run() error {
 		}
 	}
 	return album.write(*crops)
-}
-
-// A result is one encoder's figures for one image.
-type result struct {
-	encoder string
-	class   class
-	pixels  int
-	time    time.Duration
-	psnr    float64
-}
-
-// enough is a time so long that measuring it again would change little.
-const enough = time.Second / 2
-
-// measure lets the encoders take turns, so that a slow spell of the machine falls on all.
-// It also returns what Mesa decodes, by the encoder's title.
-func measure(s *sample, rivals []encoder) ([]result, map[string]*image.NRGBA, error) {
-	results, images := make([]result, len(rivals)), map[string]*image.NRGBA{}
-	for turn := range *runs {
-		for i, e := range rivals {
-			if time.Duration(turn)*results[i].time >= enough {
-				continue
-			}
-			f := e.format.of(s)
-			blocks, took, err := e.encode(f, s)
-			if err != nil {
-				return nil, nil, fmt.Errorf("%s: %w", e.title(), err)
-			}
-			if turn > 0 {
-				results[i].time = min(results[i].time, took)
-				continue
-			}
-			decoded, err := testenv.MesaBlocks(f.vk, s.Width, s.Height, blocks)
-			if err != nil {
-				return nil, nil, fmt.Errorf("%s: %w", e.title(), err)
-			}
-			results[i], images[e.title()] = result{e.title(), s.class, s.Width * s.Height, took, s.psnr(decoded.Pix, f)}, decoded
-			if *keep != "" {
-				if err := writePNG(filepath.Join(*keep, s.name+" "+e.title()+".png"), decoded); err != nil {
-					return nil, nil, err
-				}
-			}
-		}
-	}
-	return results, images, nil
 }
