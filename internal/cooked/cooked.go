@@ -50,6 +50,9 @@ func ParseOrder(name string) (Order, error) {
 	return name == "big", nil
 }
 
+// OrderOf returns the byte order of an asset that has been read without an error.
+func OrderOf(data []byte) Order { return wire.OrderOf(data) }
+
 // BulkOf returns bulk data that is written from items.
 func BulkOf[T any](items []T) Bulk[T] { return Bulk[T]{Items: items} }
 

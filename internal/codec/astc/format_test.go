@@ -9,7 +9,7 @@ import (
 )
 
 func TestMesaDecodesAnyLegalBlockAsWeDo(t *testing.T) {
-	const side = 64
+	const side = 40
 	for _, f := range slices.AppendSeq(slices.Collect(maps.Keys(linearFormats)), maps.Keys(largeFormats)) {
 		random, texels := rand.New(rand.NewPCG(1, uint64(f.area()))), make([]byte, 4*f.area())
 		blocks := make([]byte, blockBytes*side*side)

@@ -137,7 +137,7 @@ func (p *plan) warnOfFormat(warn func(cook.Problem)) {
 			other = "rgba8"
 		}
 		warn(cook.Problem{
-			Text: fmt.Sprintf("uses alpha, which %s does not store", p.Format),
+			Text: fmt.Sprintf("is cooked as %s, which drops the alpha that it uses", p.Format),
 			Fix:  fmt.Sprintf("set format to %s or auto to keep it, or save the image without alpha", other),
 		})
 	}

@@ -59,18 +59,18 @@ func Decode(asset []byte, mip int) (codec.Image, error) {
 	return all, nil
 }
 
-// texture is one whose fields agree.
-type texture struct {
+// checked is a texture whose fields agree.
+type checked struct {
 	*cooked.Texture
 	format vkformat.Format
 }
 
-func (t texture) images(mip int) iter.Seq[[]byte] {
+func (t checked) images(mip int) iter.Seq[[]byte] {
 	level := t.Mips[mip]
 	return slices.Chunk(level.Texels.Items, int(t.format.Size(int(level.Width), int(level.Height))))
 }
 
-func (t texture) decode(blocks []byte, width, height int) []byte {
+func (t checked) decode(blocks []byte, width, height int) []byte {
 	if t.format.DecodeHalf != nil {
 		pix := make([]byte, 4*width*height)
 		codec.ToBytes(pix, t.format.DecodeHalf(blocks, width, height).Pix, t.Usage.IsColor())
@@ -83,8 +83,9 @@ func (t texture) decode(blocks []byte, width, height int) []byte {
 	return img.Pix
 }
 
-// read checks what the schema cannot: that the texture's fields agree.
-func read(asset []byte, mip int) (t texture, err error) {
+// read checks what the schema cannot: that the texture's fields agree. Its
+// texels come back little-endian.
+func read(asset []byte, mip int) (t checked, err error) {
 	if t.Texture, err = cooked.ReadTexture(asset); err != nil {
 		return t, err
 	}
@@ -101,6 +102,15 @@ func read(asset []byte, mip int) (t texture, err error) {
 	}
 	if mip < 0 || mip >= len(t.Mips) {
 		return t, diag.Errorf("", "the texture has no mip %d", mip).WithFix("its mips are 0 to %d", len(t.Mips)-1)
+	}
+	if t.Format == cooked.TextureFormatRgba16f && cooked.OrderOf(asset) == cooked.Big {
+		for i := mip; i < len(t.Mips); i++ {
+			halves := slices.Clone(t.Mips[i].Texels.Items)
+			for half := range slices.Chunk(halves, 2) {
+				slices.Reverse(half)
+			}
+			t.Mips[i].Texels.Items = halves
+		}
 	}
 	return t, nil
 }

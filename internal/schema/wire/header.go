@@ -63,15 +63,16 @@ func (o Order) put(b []byte, size int, n uint64) {
 	}
 }
 
-// orderOf reads the flags where a big-endian asset keeps their low byte.
-func orderOf(data []byte) Order { return data[9] == flagBigEndian }
+// OrderOf returns the byte order of an asset with a whole header. It reads the flags
+// where a big-endian asset keeps their low byte.
+func OrderOf(data []byte) Order { return data[9] == flagBigEndian }
 
 // Magic returns the magic in an asset's header.
 func Magic(data []byte) (uint32, error) {
 	if len(data) < staticStart {
 		return 0, fmt.Errorf("not a cooked asset: %d bytes are too few for a header", len(data))
 	}
-	return uint32(orderOf(data).get(data, 4)), nil
+	return uint32(OrderOf(data).get(data, 4)), nil
 }
 
 // MagicText returns a magic as its schema spells it.
@@ -111,7 +112,7 @@ func open(data []byte, t *schema.Type) (*image, error) {
 		return nil, err
 	}
 	name := schema.Snake(t.Name)
-	m := &image{data: data, order: orderOf(data)}
+	m := &image{data: data, order: OrderOf(data)}
 	field := func(offset, size int) int64 { return int64(m.order.get(data[offset:], size)) }
 	flags := int64(0)
 	if m.order == Big {

@@ -151,8 +151,11 @@ func (h *ddsHeader) setMaskedFormat(s *Stored) error {
 		masks[3] = uint64(h.Alpha)
 	}
 	if h.PixelFlags&ddsLuminance != 0 {
+		// Pillow counts grey's bits three times, or writes masks outside the texel.
+		if h.Bits > 16 && h.Green != 0 {
+			h.Bits -= 16
+		}
 		masks[1], masks[2], s.swizzle = 0, 0, "rrra"
-		// Pillow writes masks that lie outside the texel.
 		if (masks[0]|masks[3])>>h.Bits != 0 {
 			masks[0], masks[3] = 0xff, min(masks[3], 0xff00)&(1<<h.Bits-1)
 		}
