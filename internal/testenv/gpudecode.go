@@ -45,25 +45,13 @@ func GPUDecodeFloats(t testing.TB, vkFormat, width, height int, blocks []byte) [
 	if err != nil {
 		t.Fatal(err)
 	}
-	return ParsePFM(t, pfm, width, height)
-}
-
-// ParsePFM returns the RGB of a PFM file that must be of this size, top row first.
-func ParsePFM(t testing.TB, pfm []byte, width, height int) []float32 {
-	t.Helper()
-	var w, h int
-	var scale float32
-	file := bytes.NewReader(pfm)
-	if _, err := fmt.Fscanf(file, "PF\n%d %d\n%f\n", &w, &h, &scale); err != nil || w != width || h != height {
-		t.Fatalf("a file that starts with %.20q is not an RGB PFM of %d×%d", pfm, width, height)
+	rows, ok := bytes.CutPrefix(pfm, fmt.Appendf(nil, "PF\n%d %d\n-1.0\n", width, height))
+	if !ok {
+		t.Fatalf("gpudecode wrote %.20q, which is not a little-endian RGB PFM", pfm)
 	}
-	var order binary.ByteOrder = binary.BigEndian
-	if scale < 0 {
-		order = binary.LittleEndian
-	}
-	rgb := make([]float32, 3*w*h)
-	for y := h - 1; y >= 0; y-- {
-		if err := binary.Read(file, order, rgb[3*w*y:][:3*w]); err != nil {
+	file, rgb := bytes.NewReader(rows), make([]float32, 3*width*height)
+	for y := height - 1; y >= 0; y-- {
+		if err := binary.Read(file, binary.LittleEndian, rgb[3*width*y:][:3*width]); err != nil {
 			t.Fatal(err)
 		}
 	}

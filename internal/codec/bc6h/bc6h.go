@@ -2,8 +2,7 @@
 //
 // BC6H draws lines between the bit patterns of half floats, which are nearly their
 // logarithms, so the error is a sum of squares of those: a stop counts the same in
-// a shadow as in the sun. A channel that is more than three stops below its texel's
-// brightest counts for less, since it cannot be seen and its logarithm is noise.
+// a shadow as in the sun.
 //
 // Blocks are searched eight at a time. Each gets one line, and then two for the
 // partitions whose moments promise a smaller error. The mode is the finest in which
@@ -56,12 +55,18 @@ var searches = sync.Pool{New: func() any { return new(search) }}
 func (w *words) read(src *codec.HalfImage, x, y, lane int) {
 	lane &= lanes.N - 1
 	for row := range side {
-		line := src.Pix[min(y+row, src.Height-1)*src.Stride:]
-		for column := range side {
-			texel, to := (*[4]uint16)(line[4*min(x+column, src.Width-1):]), &w[row*side+column]
-			to[0][lane] = int32(uint32(texel[0]) | uint32(texel[1])<<16)
-			to[1][lane] = int32(uint32(texel[2]) | uint32(texel[3])<<16)
+		line := src.Pix[min(y+row, src.Height-1)*src.Stride+4*x:]
+		if x+side > src.Width {
+			var padded [4 * side]uint16
+			for i := copy(padded[:4*(src.Width-x)], line); i < len(padded); i++ {
+				padded[i] = padded[i-4]
+			}
+			line = padded[:]
 		}
+		from, to := (*[4 * side]uint16)(line), (*[side][2]lanes.I)(w[row*side:])
+		pair := func(i int) int32 { return int32(uint32(from[i]) | uint32(from[i+1])<<16) }
+		to[0][0][lane], to[0][1][lane], to[1][0][lane], to[1][1][lane] = pair(0), pair(2), pair(4), pair(6)
+		to[2][0][lane], to[2][1][lane], to[3][0][lane], to[3][1][lane] = pair(8), pair(10), pair(12), pair(14)
 	}
 }
 

@@ -46,42 +46,18 @@ func unpackGo(w *words, px *texels, t *trial, best *candidate) {
 			v36 := (v29 >> 16)
 			v37 := max(v36, int32(0))
 			v38 := min(v37, int32(31743))
-			v39 := max(v32, v35)
-			v40 := max(v39, v38)
-			v41 := v40 + int32(-3072)
-			v42 := v32 - v6
-			v43 := float32(v42)
-			v44 := float32(v43 * float32(2.064516))
-			px.value[v25][0][lane] = v44
-			v46 := v32 - v41
-			v47 := max(v46, int32(-8192))
-			v48 := min(v47, int32(0))
-			v49 := int32(uint32(v48) << 13)
-			v50 := v49 + int32(1065353216)
-			v51 := math.Float32frombits(uint32(v50))
-			px.weight[v25][0][lane] = v51
-			v53 := v35 - v9
-			v54 := float32(v53)
-			v55 := float32(v54 * float32(2.064516))
-			px.value[v25][1][lane] = v55
-			v57 := v35 - v41
-			v58 := max(v57, int32(-8192))
-			v59 := min(v58, int32(0))
-			v60 := int32(uint32(v59) << 13)
-			v61 := v60 + int32(1065353216)
-			v62 := math.Float32frombits(uint32(v61))
-			px.weight[v25][1][lane] = v62
-			v64 := v38 - v12
-			v65 := float32(v64)
-			v66 := float32(v65 * float32(2.064516))
-			px.value[v25][2][lane] = v66
-			v68 := v38 - v41
-			v69 := max(v68, int32(-8192))
-			v70 := min(v69, int32(0))
-			v71 := int32(uint32(v70) << 13)
-			v72 := v71 + int32(1065353216)
-			v73 := math.Float32frombits(uint32(v72))
-			px.weight[v25][2][lane] = v73
+			v39 := v32 - v6
+			v40 := float32(v39)
+			v41 := float32(v40 * float32(2.064516))
+			px.value[v25][0][lane] = v41
+			v43 := v35 - v9
+			v44 := float32(v43)
+			v45 := float32(v44 * float32(2.064516))
+			px.value[v25][1][lane] = v45
+			v47 := v38 - v12
+			v48 := float32(v47)
+			v49 := float32(v48 * float32(2.064516))
+			px.value[v25][2][lane] = v49
 		}
 		t.wanted[lane] = int32(1)
 		best.err[lane] = float32(3.4028235e+38)
@@ -842,90 +818,102 @@ func roundOneGo(px *texels, s *step, t *trial) {
 		v0 := px.origin[0][lane]
 		v1 := px.origin[1][lane]
 		v2 := px.origin[2][lane]
-		v3 := t.ideal[0][0][lane]
-		v4 := t.ideal[0][1][lane]
-		v5 := t.ideal[0][2][lane]
-		v6 := t.ideal[1][0][lane]
-		v7 := t.ideal[1][1][lane]
-		v8 := t.ideal[1][2][lane]
-		v9 := px.value[0][0][lane]
-		v10 := px.value[0][1][lane]
-		v11 := px.value[0][2][lane]
-		v12 := v3 + v6
-		v13 := v4 + v7
-		v14 := v5 + v8
+		v3 := px.value[0][0][lane]
+		v4 := px.value[0][1][lane]
+		v5 := px.value[0][2][lane]
+		v6 := t.ideal[0][0][lane]
+		v7 := t.ideal[0][1][lane]
+		v8 := t.ideal[0][2][lane]
+		v9 := t.ideal[1][0][lane]
+		v10 := t.ideal[1][1][lane]
+		v11 := t.ideal[1][2][lane]
+		v12 := v6 + v9
+		v13 := v7 + v10
+		v14 := v8 + v11
 		v15 := float32(v12 * float32(0.5))
 		v16 := float32(v13 * float32(0.5))
 		v17 := float32(v14 * float32(0.5))
-		v18 := v9 - v15
-		v19 := v10 - v16
-		v20 := v11 - v17
-		v21 := px.weight[0][0][lane]
-		v22 := px.weight[0][1][lane]
-		v23 := px.weight[0][2][lane]
+		v18 := v3 - v15
+		v19 := v4 - v16
+		v20 := v5 - v17
+		v21 := v9 - v6
+		v22 := v10 - v7
+		v23 := v11 - v8
 		v24 := float32(v18 * v21)
 		v25 := float32(v19 * v22)
 		v26 := float32(v20 * v23)
-		v27 := v6 - v3
-		v28 := v7 - v4
-		v29 := v8 - v5
-		v30 := float32(v24 * v27)
-		v31 := float32(v25 * v28)
-		v32 := float32(v26 * v29)
-		v33 := v30 + v31
-		v34 := v33 + v32
-		v35 := v34 > float32(0)
-		v36 := v3
-		if v35 {
-			v36 = v6
+		v27 := v24 + v25
+		v28 := v27 + v26
+		v29 := v28 > float32(0)
+		v30 := v6
+		if v29 {
+			v30 = v9
 		}
-		v37 := v4
-		if v35 {
-			v37 = v7
+		v31 := v7
+		if v29 {
+			v31 = v10
 		}
-		v38 := v5
-		if v35 {
-			v38 = v8
+		v32 := v8
+		if v29 {
+			v32 = v11
 		}
-		v39 := v6
-		if v35 {
-			v39 = v3
+		v33 := v9
+		if v29 {
+			v33 = v6
 		}
-		v40 := v7
-		if v35 {
-			v40 = v4
+		v34 := v10
+		if v29 {
+			v34 = v7
 		}
-		v41 := v8
-		if v35 {
-			v41 = v5
+		v35 := v11
+		if v29 {
+			v35 = v8
 		}
-		t.ideal[0][0][lane] = v36
-		t.ideal[0][1][lane] = v37
-		t.ideal[0][2][lane] = v38
-		t.ideal[1][0][lane] = v39
-		t.ideal[1][1][lane] = v40
-		t.ideal[1][2][lane] = v41
-		v48 := v39 - v36
-		v49 := v40 - v37
-		v50 := v41 - v38
-		v51 := float32(v48 * float32(0.06666667))
-		v52 := float32(v49 * float32(0.06666667))
-		v53 := float32(v50 * float32(0.06666667))
-		v54 := float32(s.low)
-		v55 := float32(v51 * v54)
-		v56 := float32(v52 * v54)
-		v57 := float32(v53 * v54)
-		v58 := v36 - v55
-		v59 := v37 - v56
-		v60 := v38 - v57
-		v61 := float32(s.high)
-		v62 := float32(v51 * v61)
-		v63 := float32(v52 * v61)
-		v64 := float32(v53 * v61)
-		v65 := v39 + v62
-		v66 := v40 + v63
-		v67 := v41 + v64
-		v68 := v58 + v0
+		t.ideal[0][0][lane] = v30
+		t.ideal[0][1][lane] = v31
+		t.ideal[0][2][lane] = v32
+		t.ideal[1][0][lane] = v33
+		t.ideal[1][1][lane] = v34
+		t.ideal[1][2][lane] = v35
+		v42 := v33 - v30
+		v43 := v34 - v31
+		v44 := v35 - v32
+		v45 := float32(v42 * float32(0.06666667))
+		v46 := float32(v43 * float32(0.06666667))
+		v47 := float32(v44 * float32(0.06666667))
+		v48 := float32(s.low)
+		v49 := float32(v45 * v48)
+		v50 := float32(v46 * v48)
+		v51 := float32(v47 * v48)
+		v52 := v30 - v49
+		v53 := v31 - v50
+		v54 := v32 - v51
+		v55 := float32(s.high)
+		v56 := float32(v45 * v55)
+		v57 := float32(v46 * v55)
+		v58 := float32(v47 * v55)
+		v59 := v33 + v56
+		v60 := v34 + v57
+		v61 := v35 + v58
+		v62 := v52 + v0
+		v63 := float32(0)
+		if v62 > float32(0) {
+			v63 = v62
+		}
+		v64 := float32(65535)
+		if v63 < float32(65535) {
+			v64 = v63
+		}
+		v65 := v53 + v1
+		v66 := float32(0)
+		if v65 > float32(0) {
+			v66 = v65
+		}
+		v67 := float32(65535)
+		if v66 < float32(65535) {
+			v67 = v66
+		}
+		v68 := v54 + v2
 		v69 := float32(0)
 		if v68 > float32(0) {
 			v69 = v68
@@ -934,7 +922,7 @@ func roundOneGo(px *texels, s *step, t *trial) {
 		if v69 < float32(65535) {
 			v70 = v69
 		}
-		v71 := v59 + v1
+		v71 := v59 + v0
 		v72 := float32(0)
 		if v71 > float32(0) {
 			v72 = v71
@@ -943,7 +931,7 @@ func roundOneGo(px *texels, s *step, t *trial) {
 		if v72 < float32(65535) {
 			v73 = v72
 		}
-		v74 := v60 + v2
+		v74 := v60 + v1
 		v75 := float32(0)
 		if v74 > float32(0) {
 			v75 = v74
@@ -952,7 +940,7 @@ func roundOneGo(px *texels, s *step, t *trial) {
 		if v75 < float32(65535) {
 			v76 = v75
 		}
-		v77 := v65 + v0
+		v77 := v61 + v2
 		v78 := float32(0)
 		if v77 > float32(0) {
 			v78 = v77
@@ -961,325 +949,307 @@ func roundOneGo(px *texels, s *step, t *trial) {
 		if v78 < float32(65535) {
 			v79 = v78
 		}
-		v80 := v66 + v1
-		v81 := float32(0)
-		if v80 > float32(0) {
-			v81 = v80
-		}
-		v82 := float32(65535)
-		if v81 < float32(65535) {
-			v82 = v81
-		}
-		v83 := v67 + v2
+		v80 := v73 - v64
+		v81 := int32(math.Float32bits(v80))
+		v82 := v81 & int32(2147483647)
+		v83 := math.Float32frombits(uint32(v82))
 		v84 := float32(0)
 		if v83 > float32(0) {
 			v84 = v83
 		}
-		v85 := float32(65535)
-		if v84 < float32(65535) {
-			v85 = v84
+		v85 := float32(s.reach)
+		v86 := float32(v84 / v85)
+		v87 := int32(math.MinInt32)
+		if math.Abs(float64(v86)) < 1<<31 {
+			v87 = int32(v86)
 		}
-		v86 := v79 - v70
-		v87 := int32(math.Float32bits(v86))
-		v88 := v87 & int32(2147483647)
-		v89 := math.Float32frombits(uint32(v88))
-		v90 := float32(0)
-		if v89 > float32(0) {
-			v90 = v89
+		v88 := int32(65536)
+		v89 := v76 - v67
+		v90 := int32(math.Float32bits(v89))
+		v91 := v90 & int32(2147483647)
+		v92 := math.Float32frombits(uint32(v91))
+		v93 := float32(0)
+		if v92 > float32(0) {
+			v93 = v92
 		}
-		v91 := float32(s.reach)
-		v92 := float32(v90 / v91)
-		v93 := int32(math.MinInt32)
-		if math.Abs(float64(v92)) < 1<<31 {
-			v93 = int32(v92)
+		v94 := float32(s.reach)
+		v95 := float32(v93 / v94)
+		v96 := int32(math.MinInt32)
+		if math.Abs(float64(v95)) < 1<<31 {
+			v96 = int32(v95)
 		}
-		v94 := int32(65536)
-		v95 := v82 - v73
-		v96 := int32(math.Float32bits(v95))
-		v97 := v96 & int32(2147483647)
-		v98 := math.Float32frombits(uint32(v97))
-		v99 := float32(0)
-		if v98 > float32(0) {
-			v99 = v98
+		v97 := int32(65536)
+		v98 := v79 - v70
+		v99 := int32(math.Float32bits(v98))
+		v100 := v99 & int32(2147483647)
+		v101 := math.Float32frombits(uint32(v100))
+		v102 := float32(0)
+		if v101 > float32(0) {
+			v102 = v101
 		}
-		v100 := float32(s.reach)
-		v101 := float32(v99 / v100)
-		v102 := int32(math.MinInt32)
-		if math.Abs(float64(v101)) < 1<<31 {
-			v102 = int32(v101)
+		v103 := float32(s.reach)
+		v104 := float32(v102 / v103)
+		v105 := int32(math.MinInt32)
+		if math.Abs(float64(v104)) < 1<<31 {
+			v105 = int32(v104)
 		}
-		v103 := int32(65536)
-		v104 := v85 - v76
-		v105 := int32(math.Float32bits(v104))
-		v106 := v105 & int32(2147483647)
-		v107 := math.Float32frombits(uint32(v106))
-		v108 := float32(0)
-		if v107 > float32(0) {
-			v108 = v107
-		}
-		v109 := float32(s.reach)
-		v110 := float32(v108 / v109)
-		v111 := int32(math.MinInt32)
-		if math.Abs(float64(v110)) < 1<<31 {
-			v111 = int32(v110)
-		}
-		v112 := int32(65536)
-		v113 := int32(10)
-		v114 := int32(modes[10].bits)
-		v115 := v114
-		for v116 := range int(3) {
-			v117 := v116 + int(11)
-			v118 := int32(modes[v117].bits)
-			v119 := int32(modes[v117].deltas[0])
-			v120 := v119 - int32(1)
-			v121a := int32(1)
-			v121 := int32(uint32(v121a) << uint32(v120))
-			v122 := int32(16) - v118
-			v123 := int32(uint32(v121) << uint32(v122))
-			v124 := v123 - v93
-			v125 := min(v124, int32(1))
-			v126 := int32(modes[v117].deltas[1])
-			v127 := v126 - int32(1)
-			v128a := int32(1)
-			v128 := int32(uint32(v128a) << uint32(v127))
-			v129 := int32(16) - v118
-			v130 := int32(uint32(v128) << uint32(v129))
-			v131 := v130 - v102
-			v132 := min(v131, v125)
-			v133 := int32(modes[v117].deltas[2])
-			v134 := v133 - int32(1)
-			v135a := int32(1)
-			v135 := int32(uint32(v135a) << uint32(v134))
-			v136 := int32(16) - v118
-			v137 := int32(uint32(v135) << uint32(v136))
-			v138 := v137 - v111
-			v139 := min(v138, v132)
-			v140 := v139 > int32(0)
-			v141 := int32(v117)
-			v142 := v113
-			if v140 {
-				v142 = v141
+		v106 := int32(65536)
+		v107 := int32(10)
+		v108 := int32(modes[10].bits)
+		v109 := v108
+		for v110 := range int(3) {
+			v111 := v110 + int(11)
+			v112 := int32(modes[v111].bits)
+			v113 := int32(modes[v111].deltas[0])
+			v114 := v113 - int32(1)
+			v115a := int32(1)
+			v115 := int32(uint32(v115a) << uint32(v114))
+			v116 := int32(16) - v112
+			v117 := int32(uint32(v115) << uint32(v116))
+			v118 := v117 - v87
+			v119 := min(v118, int32(1))
+			v120 := int32(modes[v111].deltas[1])
+			v121 := v120 - int32(1)
+			v122a := int32(1)
+			v122 := int32(uint32(v122a) << uint32(v121))
+			v123 := int32(16) - v112
+			v124 := int32(uint32(v122) << uint32(v123))
+			v125 := v124 - v96
+			v126 := min(v125, v119)
+			v127 := int32(modes[v111].deltas[2])
+			v128 := v127 - int32(1)
+			v129a := int32(1)
+			v129 := int32(uint32(v129a) << uint32(v128))
+			v130 := int32(16) - v112
+			v131 := int32(uint32(v129) << uint32(v130))
+			v132 := v131 - v105
+			v133 := min(v132, v126)
+			v134 := v133 > int32(0)
+			v135 := int32(v111)
+			v136 := v107
+			if v134 {
+				v136 = v135
 			}
-			v113 = v142
-			v144 := v115
-			if v140 {
-				v144 = v118
+			v107 = v136
+			v138 := v109
+			if v134 {
+				v138 = v112
 			}
-			v115 = v144
-			v146 := v94
-			if v140 {
-				v146 = v121
+			v109 = v138
+			v140 := v88
+			if v134 {
+				v140 = v115
 			}
-			v94 = v146
-			v148 := v103
-			if v140 {
-				v148 = v128
+			v88 = v140
+			v142 := v97
+			if v134 {
+				v142 = v122
 			}
-			v103 = v148
-			v150 := v112
-			if v140 {
-				v150 = v135
+			v97 = v142
+			v144 := v106
+			if v134 {
+				v144 = v129
 			}
-			v112 = v150
+			v106 = v144
 		}
-		t.now.mode[lane] = v113
-		v154 := int32(16) - v115
-		v155a := int32(1)
-		v155 := int32(uint32(v155a) << uint32(v154))
-		v156a := int32(65535)
-		v156 := int32(uint32(v156a) >> uint32(v154))
-		v157 := float32(0)
+		t.now.mode[lane] = v107
+		v148 := int32(16) - v109
+		v149a := int32(1)
+		v149 := int32(uint32(v149a) << uint32(v148))
+		v150a := int32(65535)
+		v150 := int32(uint32(v150a) >> uint32(v148))
+		v151 := float32(0)
+		if v64 > float32(0) {
+			v151 = v64
+		}
+		v152 := int32(math.MinInt32)
+		if math.Abs(float64(v151)) < 1<<31 {
+			v152 = int32(v151)
+		}
+		v153 := int32(uint32(v152) >> uint32(v148))
+		v154 := max(v153, int32(0))
+		v155 := min(v154, v150)
+		v156 := v155 == int32(0)
+		v157 := v155 == v150
+		v158 := int32(uint32(v155) << uint32(v148))
+		v159 := int32(uint32(v149) >> 1)
+		v160 := v158 + v159
+		v161 := v160
+		if v157 {
+			v161 = int32(65535)
+		}
+		v162 := v161
+		if v156 {
+			v162 = int32(0)
+		}
+		v163 := float32(v162)
+		v164 := v64 - v163
+		t.now.ends[0][0][lane] = v155
+		v166 := v163 - v0
+		t.rounded[0][0][lane] = v166
+		v168 := v155 - v88
+		v169 := max(v168, int32(0))
+		v170 := v155 + v88
+		v171 := v170 - int32(1)
+		v172 := min(v171, v150)
+		v173 := float32(v164 * float32(0.5))
+		v174 := v73 + v173
+		v175 := float32(0)
+		if v174 > float32(0) {
+			v175 = v174
+		}
+		v176 := int32(math.MinInt32)
+		if math.Abs(float64(v175)) < 1<<31 {
+			v176 = int32(v175)
+		}
+		v177 := int32(uint32(v176) >> uint32(v148))
+		v178 := max(v177, v169)
+		v179 := min(v178, v172)
+		v180 := v179 == int32(0)
+		v181 := v179 == v150
+		v182 := int32(uint32(v179) << uint32(v148))
+		v183 := int32(uint32(v149) >> 1)
+		v184 := v182 + v183
+		v185 := v184
+		if v181 {
+			v185 = int32(65535)
+		}
+		v186 := v185
+		if v180 {
+			v186 = int32(0)
+		}
+		v187 := float32(v186)
+		t.now.ends[1][0][lane] = v179
+		v189 := v187 - v0
+		t.rounded[1][0][lane] = v189
+		v191 := float32(0)
+		if v67 > float32(0) {
+			v191 = v67
+		}
+		v192 := int32(math.MinInt32)
+		if math.Abs(float64(v191)) < 1<<31 {
+			v192 = int32(v191)
+		}
+		v193 := int32(uint32(v192) >> uint32(v148))
+		v194 := max(v193, int32(0))
+		v195 := min(v194, v150)
+		v196 := v195 == int32(0)
+		v197 := v195 == v150
+		v198 := int32(uint32(v195) << uint32(v148))
+		v199 := int32(uint32(v149) >> 1)
+		v200 := v198 + v199
+		v201 := v200
+		if v197 {
+			v201 = int32(65535)
+		}
+		v202 := v201
+		if v196 {
+			v202 = int32(0)
+		}
+		v203 := float32(v202)
+		v204 := v67 - v203
+		t.now.ends[0][1][lane] = v195
+		v206 := v203 - v1
+		t.rounded[0][1][lane] = v206
+		v208 := v195 - v97
+		v209 := max(v208, int32(0))
+		v210 := v195 + v97
+		v211 := v210 - int32(1)
+		v212 := min(v211, v150)
+		v213 := float32(v204 * float32(0.5))
+		v214 := v76 + v213
+		v215 := float32(0)
+		if v214 > float32(0) {
+			v215 = v214
+		}
+		v216 := int32(math.MinInt32)
+		if math.Abs(float64(v215)) < 1<<31 {
+			v216 = int32(v215)
+		}
+		v217 := int32(uint32(v216) >> uint32(v148))
+		v218 := max(v217, v209)
+		v219 := min(v218, v212)
+		v220 := v219 == int32(0)
+		v221 := v219 == v150
+		v222 := int32(uint32(v219) << uint32(v148))
+		v223 := int32(uint32(v149) >> 1)
+		v224 := v222 + v223
+		v225 := v224
+		if v221 {
+			v225 = int32(65535)
+		}
+		v226 := v225
+		if v220 {
+			v226 = int32(0)
+		}
+		v227 := float32(v226)
+		t.now.ends[1][1][lane] = v219
+		v229 := v227 - v1
+		t.rounded[1][1][lane] = v229
+		v231 := float32(0)
 		if v70 > float32(0) {
-			v157 = v70
+			v231 = v70
 		}
-		v158 := int32(math.MinInt32)
-		if math.Abs(float64(v157)) < 1<<31 {
-			v158 = int32(v157)
+		v232 := int32(math.MinInt32)
+		if math.Abs(float64(v231)) < 1<<31 {
+			v232 = int32(v231)
 		}
-		v159 := int32(uint32(v158) >> uint32(v154))
-		v160 := max(v159, int32(0))
-		v161 := min(v160, v156)
-		v162 := v161 == int32(0)
-		v163 := v161 == v156
-		v164 := int32(uint32(v161) << uint32(v154))
-		v165 := int32(uint32(v155) >> 1)
-		v166 := v164 + v165
-		v167 := v166
-		if v163 {
-			v167 = int32(65535)
+		v233 := int32(uint32(v232) >> uint32(v148))
+		v234 := max(v233, int32(0))
+		v235 := min(v234, v150)
+		v236 := v235 == int32(0)
+		v237 := v235 == v150
+		v238 := int32(uint32(v235) << uint32(v148))
+		v239 := int32(uint32(v149) >> 1)
+		v240 := v238 + v239
+		v241 := v240
+		if v237 {
+			v241 = int32(65535)
 		}
-		v168 := v167
-		if v162 {
-			v168 = int32(0)
+		v242 := v241
+		if v236 {
+			v242 = int32(0)
 		}
-		v169 := float32(v168)
-		v170 := v70 - v169
-		t.now.ends[0][0][lane] = v161
-		v172 := v169 - v0
-		t.rounded[0][0][lane] = v172
-		v174 := v161 - v94
-		v175 := max(v174, int32(0))
-		v176 := v161 + v94
-		v177 := v176 - int32(1)
-		v178 := min(v177, v156)
-		v179 := float32(v170 * float32(0.5))
-		v180 := v79 + v179
-		v181 := float32(0)
-		if v180 > float32(0) {
-			v181 = v180
+		v243 := float32(v242)
+		v244 := v70 - v243
+		t.now.ends[0][2][lane] = v235
+		v246 := v243 - v2
+		t.rounded[0][2][lane] = v246
+		v248 := v235 - v106
+		v249 := max(v248, int32(0))
+		v250 := v235 + v106
+		v251 := v250 - int32(1)
+		v252 := min(v251, v150)
+		v253 := float32(v244 * float32(0.5))
+		v254 := v79 + v253
+		v255 := float32(0)
+		if v254 > float32(0) {
+			v255 = v254
 		}
-		v182 := int32(math.MinInt32)
-		if math.Abs(float64(v181)) < 1<<31 {
-			v182 = int32(v181)
+		v256 := int32(math.MinInt32)
+		if math.Abs(float64(v255)) < 1<<31 {
+			v256 = int32(v255)
 		}
-		v183 := int32(uint32(v182) >> uint32(v154))
-		v184 := max(v183, v175)
-		v185 := min(v184, v178)
-		v186 := v185 == int32(0)
-		v187 := v185 == v156
-		v188 := int32(uint32(v185) << uint32(v154))
-		v189 := int32(uint32(v155) >> 1)
-		v190 := v188 + v189
-		v191 := v190
-		if v187 {
-			v191 = int32(65535)
+		v257 := int32(uint32(v256) >> uint32(v148))
+		v258 := max(v257, v249)
+		v259 := min(v258, v252)
+		v260 := v259 == int32(0)
+		v261 := v259 == v150
+		v262 := int32(uint32(v259) << uint32(v148))
+		v263 := int32(uint32(v149) >> 1)
+		v264 := v262 + v263
+		v265 := v264
+		if v261 {
+			v265 = int32(65535)
 		}
-		v192 := v191
-		if v186 {
-			v192 = int32(0)
+		v266 := v265
+		if v260 {
+			v266 = int32(0)
 		}
-		v193 := float32(v192)
-		t.now.ends[1][0][lane] = v185
-		v195 := v193 - v0
-		t.rounded[1][0][lane] = v195
-		v197 := float32(0)
-		if v73 > float32(0) {
-			v197 = v73
-		}
-		v198 := int32(math.MinInt32)
-		if math.Abs(float64(v197)) < 1<<31 {
-			v198 = int32(v197)
-		}
-		v199 := int32(uint32(v198) >> uint32(v154))
-		v200 := max(v199, int32(0))
-		v201 := min(v200, v156)
-		v202 := v201 == int32(0)
-		v203 := v201 == v156
-		v204 := int32(uint32(v201) << uint32(v154))
-		v205 := int32(uint32(v155) >> 1)
-		v206 := v204 + v205
-		v207 := v206
-		if v203 {
-			v207 = int32(65535)
-		}
-		v208 := v207
-		if v202 {
-			v208 = int32(0)
-		}
-		v209 := float32(v208)
-		v210 := v73 - v209
-		t.now.ends[0][1][lane] = v201
-		v212 := v209 - v1
-		t.rounded[0][1][lane] = v212
-		v214 := v201 - v103
-		v215 := max(v214, int32(0))
-		v216 := v201 + v103
-		v217 := v216 - int32(1)
-		v218 := min(v217, v156)
-		v219 := float32(v210 * float32(0.5))
-		v220 := v82 + v219
-		v221 := float32(0)
-		if v220 > float32(0) {
-			v221 = v220
-		}
-		v222 := int32(math.MinInt32)
-		if math.Abs(float64(v221)) < 1<<31 {
-			v222 = int32(v221)
-		}
-		v223 := int32(uint32(v222) >> uint32(v154))
-		v224 := max(v223, v215)
-		v225 := min(v224, v218)
-		v226 := v225 == int32(0)
-		v227 := v225 == v156
-		v228 := int32(uint32(v225) << uint32(v154))
-		v229 := int32(uint32(v155) >> 1)
-		v230 := v228 + v229
-		v231 := v230
-		if v227 {
-			v231 = int32(65535)
-		}
-		v232 := v231
-		if v226 {
-			v232 = int32(0)
-		}
-		v233 := float32(v232)
-		t.now.ends[1][1][lane] = v225
-		v235 := v233 - v1
-		t.rounded[1][1][lane] = v235
-		v237 := float32(0)
-		if v76 > float32(0) {
-			v237 = v76
-		}
-		v238 := int32(math.MinInt32)
-		if math.Abs(float64(v237)) < 1<<31 {
-			v238 = int32(v237)
-		}
-		v239 := int32(uint32(v238) >> uint32(v154))
-		v240 := max(v239, int32(0))
-		v241 := min(v240, v156)
-		v242 := v241 == int32(0)
-		v243 := v241 == v156
-		v244 := int32(uint32(v241) << uint32(v154))
-		v245 := int32(uint32(v155) >> 1)
-		v246 := v244 + v245
-		v247 := v246
-		if v243 {
-			v247 = int32(65535)
-		}
-		v248 := v247
-		if v242 {
-			v248 = int32(0)
-		}
-		v249 := float32(v248)
-		v250 := v76 - v249
-		t.now.ends[0][2][lane] = v241
-		v252 := v249 - v2
-		t.rounded[0][2][lane] = v252
-		v254 := v241 - v112
-		v255 := max(v254, int32(0))
-		v256 := v241 + v112
-		v257 := v256 - int32(1)
-		v258 := min(v257, v156)
-		v259 := float32(v250 * float32(0.5))
-		v260 := v85 + v259
-		v261 := float32(0)
-		if v260 > float32(0) {
-			v261 = v260
-		}
-		v262 := int32(math.MinInt32)
-		if math.Abs(float64(v261)) < 1<<31 {
-			v262 = int32(v261)
-		}
-		v263 := int32(uint32(v262) >> uint32(v154))
-		v264 := max(v263, v255)
-		v265 := min(v264, v258)
-		v266 := v265 == int32(0)
-		v267 := v265 == v156
-		v268 := int32(uint32(v265) << uint32(v154))
-		v269 := int32(uint32(v155) >> 1)
-		v270 := v268 + v269
-		v271 := v270
-		if v267 {
-			v271 = int32(65535)
-		}
-		v272 := v271
-		if v266 {
-			v272 = int32(0)
-		}
-		v273 := float32(v272)
-		t.now.ends[1][2][lane] = v265
-		v275 := v273 - v2
-		t.rounded[1][2][lane] = v275
+		v267 := float32(v266)
+		t.now.ends[1][2][lane] = v259
+		v269 := v267 - v2
+		t.rounded[1][2][lane] = v269
 	}
 }
 
@@ -1294,164 +1264,195 @@ func assignOneGo(px *texels, t *trial, best *candidate) {
 		v6 := v3 - v0
 		v7 := v4 - v1
 		v8 := v5 - v2
-		v9 := float32(0)
-		for v10 := range int(2) {
-			v11 := int32(0)
-			for v12 := range int(8) {
-				v13 := v10 * 8
-				v14 := v13 + v12
-				v15 := int32(v14)
-				v16 := v15 == int32(0)
-				v17 := px.value[v14][0][lane]
-				v18 := px.value[v14][1][lane]
-				v19 := px.value[v14][2][lane]
-				v20 := v17 - v0
-				v21 := v18 - v1
-				v22 := v19 - v2
-				v23 := px.weight[v14][0][lane]
-				v24 := px.weight[v14][1][lane]
-				v25 := px.weight[v14][2][lane]
-				v26 := float32(v6 * v23)
-				v27 := float32(v7 * v24)
-				v28 := float32(v8 * v25)
-				v29 := float32(v26 * v20)
-				v30 := float32(v27 * v21)
-				v31 := float32(v28 * v22)
-				v32 := v29 + v30
-				v33 := v32 + v31
-				v34 := float32(v33 * float32(15))
-				v35 := float32(v26 * v6)
-				v36 := float32(v27 * v7)
-				v37 := float32(v28 * v8)
-				v38 := v35 + v36
-				v39 := v38 + v37
-				v40 := float32(1e-06)
-				if v39 > float32(1e-06) {
-					v40 = v39
-				}
-				v41 := float32(v34 / v40)
-				v42 := float32(15)
-				if v16 {
-					v42 = float32(7)
-				}
-				v43 := float32(0)
-				if v41 > float32(0) {
-					v43 = v41
-				}
-				v44 := v42
-				if v43 < v42 {
-					v44 = v43
-				}
-				v45 := float32(math.RoundToEven(float64(v44)))
-				v46 := float32(v45 * float32(4.266667))
-				v47 := float32(math.RoundToEven(float64(v46)))
-				v48 := float32(v47 * float32(0.015625))
-				t.shares[v14][lane] = v48
-				v50 := int32(uint32(v11) >> 4)
-				v51 := int32(math.MinInt32)
-				if math.Abs(float64(v45)) < 1<<31 {
-					v51 = int32(v45)
-				}
-				v52 := int32(uint32(v51) << 28)
-				v53 := v50 | v52
-				v11 = v53
-				v55 := float32(v6 * v48)
-				v56 := float32(v7 * v48)
-				v57 := float32(v8 * v48)
-				v58 := v20 - v55
-				v59 := v21 - v56
-				v60 := v22 - v57
-				v61 := float32(v58 * v23)
-				v62 := float32(v59 * v24)
-				v63 := float32(v60 * v25)
-				v64 := float32(v61 * v58)
-				v65 := float32(v62 * v59)
-				v66 := float32(v63 * v60)
-				v67 := v64 + v65
-				v68 := v67 + v66
-				v69 := v9 + v68
-				v9 = v69
-			}
-			t.now.indices[v10][lane] = v11
+		v9 := float32(v6 * v6)
+		v10 := float32(v7 * v7)
+		v11 := float32(v8 * v8)
+		v12 := v9 + v10
+		v13 := v12 + v11
+		v14 := float32(1e-06)
+		if v13 > float32(1e-06) {
+			v14 = v13
 		}
-		v74 := best.err[lane]
-		v75 := v9 < v74
-		v76 := t.wanted[lane]
-		v77 := v76 == int32(0)
-		v78 := !v77 && v75
-		if v78 {
-			best.err[lane] = v9
-			v81 := t.now.mode[lane]
-			best.mode[lane] = v81
-			v83 := t.now.partition[lane]
-			best.partition[lane] = v83
-			v85 := t.now.indices[0][lane]
-			best.indices[0][lane] = v85
-			v87 := t.now.indices[1][lane]
-			best.indices[1][lane] = v87
-			v89 := t.now.ends[0][0][lane]
-			best.ends[0][0][lane] = v89
-			v91 := t.now.ends[0][1][lane]
-			best.ends[0][1][lane] = v91
-			v93 := t.now.ends[0][2][lane]
-			best.ends[0][2][lane] = v93
-			v95 := t.now.ends[1][0][lane]
-			best.ends[1][0][lane] = v95
-			v97 := t.now.ends[1][1][lane]
-			best.ends[1][1][lane] = v97
-			v99 := t.now.ends[1][2][lane]
-			best.ends[1][2][lane] = v99
+		v15 := float32(float32(15) / v14)
+		v16 := float32(0)
+		for v17 := range int(2) {
+			v18 := int32(0)
+			for v19 := range int(8) {
+				v20 := v17 * 8
+				v21 := v20 + v19
+				v22 := int32(v21)
+				v23 := v22 == int32(0)
+				v24 := px.value[v21][0][lane]
+				v25 := px.value[v21][1][lane]
+				v26 := px.value[v21][2][lane]
+				v27 := v24 - v0
+				v28 := v25 - v1
+				v29 := v26 - v2
+				v30 := float32(v27 * v6)
+				v31 := float32(v28 * v7)
+				v32 := float32(v29 * v8)
+				v33 := v30 + v31
+				v34 := v33 + v32
+				v35 := float32(v34 * v15)
+				v36 := float32(15)
+				if v23 {
+					v36 = float32(7)
+				}
+				v37 := float32(0)
+				if v35 > float32(0) {
+					v37 = v35
+				}
+				v38 := v36
+				if v37 < v36 {
+					v38 = v37
+				}
+				v39 := float32(math.RoundToEven(float64(v38)))
+				v40 := float32(v39 * float32(4.266667))
+				v41 := float32(math.RoundToEven(float64(v40)))
+				v42 := float32(v41 * float32(0.015625))
+				t.shares[v21][lane] = v42
+				v44 := int32(uint32(v18) >> 4)
+				v45 := int32(math.MinInt32)
+				if math.Abs(float64(v39)) < 1<<31 {
+					v45 = int32(v39)
+				}
+				v46 := int32(uint32(v45) << 28)
+				v47 := v44 | v46
+				v18 = v47
+				v49 := float32(v6 * v42)
+				v50 := float32(v7 * v42)
+				v51 := float32(v8 * v42)
+				v52 := v27 - v49
+				v53 := v28 - v50
+				v54 := v29 - v51
+				v55 := float32(v52 * v52)
+				v56 := float32(v53 * v53)
+				v57 := float32(v54 * v54)
+				v58 := v55 + v56
+				v59 := v58 + v57
+				v60 := v16 + v59
+				v16 = v60
+			}
+			t.now.indices[v17][lane] = v18
+		}
+		v65 := best.err[lane]
+		v66 := v16 < v65
+		v67 := t.wanted[lane]
+		v68 := v67 == int32(0)
+		v69 := !v68 && v66
+		if v69 {
+			best.err[lane] = v16
+			v72 := t.now.mode[lane]
+			best.mode[lane] = v72
+			v74 := t.now.partition[lane]
+			best.partition[lane] = v74
+			v76 := t.now.indices[0][lane]
+			best.indices[0][lane] = v76
+			v78 := t.now.indices[1][lane]
+			best.indices[1][lane] = v78
+			v80 := t.now.ends[0][0][lane]
+			best.ends[0][0][lane] = v80
+			v82 := t.now.ends[0][1][lane]
+			best.ends[0][1][lane] = v82
+			v84 := t.now.ends[0][2][lane]
+			best.ends[0][2][lane] = v84
+			v86 := t.now.ends[1][0][lane]
+			best.ends[1][0][lane] = v86
+			v88 := t.now.ends[1][1][lane]
+			best.ends[1][1][lane] = v88
+			v90 := t.now.ends[1][2][lane]
+			best.ends[1][2][lane] = v90
 		}
 	}
 }
 
 func refitOneGo(px *texels, t *trial) {
 	for lane := range lanes.N {
-		for v0 := range int(3) {
-			v1 := float32(0)
-			v2 := float32(0)
-			v3 := float32(0)
-			v4 := float32(0)
-			v5 := float32(0)
-			for v6 := range int(16) {
-				v7 := px.weight[v6][v0][lane]
-				v8 := t.shares[v6][lane]
-				v9 := px.value[v6][v0][lane]
-				v10 := v1 + v7
-				v1 = v10
-				v12 := float32(v7 * v9)
-				v13 := v2 + v12
-				v2 = v13
-				v15 := float32(v7 * v8)
-				v16 := v3 + v15
-				v3 = v16
-				v18 := float32(v15 * v8)
-				v19 := v4 + v18
-				v4 = v19
-				v21 := float32(v15 * v9)
-				v22 := v5 + v21
-				v5 = v22
-			}
-			v25 := float32(v3 / v1)
-			v26 := float32(v1 * float32(0.00012207031))
-			v27 := t.ideal[1][v0][lane]
-			v28 := t.ideal[0][v0][lane]
-			v29 := v27 - v28
-			v30 := float32(v2 * v25)
-			v31 := v5 - v30
-			v32 := float32(v29 * v26)
-			v33 := v31 + v32
-			v34 := float32(v3 * v25)
-			v35 := v4 - v34
-			v36 := v35 + v26
-			v37 := float32(v33 / v36)
-			v38 := float32(v2 / v1)
-			v39 := float32(v37 * v25)
-			v40 := v38 - v39
-			t.ideal[0][v0][lane] = v40
-			v42 := v40 + v37
-			t.ideal[1][v0][lane] = v42
+		v0 := float32(0)
+		v1 := float32(0)
+		v2 := float32(0)
+		v3 := float32(0)
+		v4 := float32(0)
+		v5 := float32(0)
+		v6 := float32(0)
+		v7 := float32(0)
+		v8 := float32(0)
+		for v9 := range int(16) {
+			v10 := t.shares[v9][lane]
+			v11 := px.value[v9][0][lane]
+			v12 := px.value[v9][1][lane]
+			v13 := px.value[v9][2][lane]
+			v14 := v0 + float32(1)
+			v0 = v14
+			v16 := v1 + v10
+			v1 = v16
+			v18 := float32(v10 * v10)
+			v19 := v2 + v18
+			v2 = v19
+			v21 := v3 + v11
+			v3 = v21
+			v23 := float32(v11 * v10)
+			v24 := v6 + v23
+			v6 = v24
+			v26 := v4 + v12
+			v4 = v26
+			v28 := float32(v12 * v10)
+			v29 := v7 + v28
+			v7 = v29
+			v31 := v5 + v13
+			v5 = v31
+			v33 := float32(v13 * v10)
+			v34 := v8 + v33
+			v8 = v34
 		}
+		v37 := float32(v1 / v0)
+		v38 := t.ideal[1][0][lane]
+		v39 := t.ideal[1][1][lane]
+		v40 := t.ideal[1][2][lane]
+		v41 := t.ideal[0][0][lane]
+		v42 := t.ideal[0][1][lane]
+		v43 := t.ideal[0][2][lane]
+		v44 := v38 - v41
+		v45 := v39 - v42
+		v46 := v40 - v43
+		v47 := float32(v1 * v37)
+		v48 := v2 - v47
+		v49 := v48 + float32(0.0009765625)
+		v50 := float32(v3 * v37)
+		v51 := float32(v4 * v37)
+		v52 := float32(v5 * v37)
+		v53 := v6 - v50
+		v54 := v7 - v51
+		v55 := v8 - v52
+		v56 := float32(v44 * float32(0.0009765625))
+		v57 := float32(v45 * float32(0.0009765625))
+		v58 := float32(v46 * float32(0.0009765625))
+		v59 := v53 + v56
+		v60 := v54 + v57
+		v61 := v55 + v58
+		v62 := float32(float32(1) / v49)
+		v63 := float32(v59 * v62)
+		v64 := float32(v60 * v62)
+		v65 := float32(v61 * v62)
+		v66 := float32(float32(1) / v0)
+		v67 := float32(v3 * v66)
+		v68 := float32(v4 * v66)
+		v69 := float32(v5 * v66)
+		v70 := float32(v63 * v37)
+		v71 := float32(v64 * v37)
+		v72 := float32(v65 * v37)
+		v73 := v67 - v70
+		v74 := v68 - v71
+		v75 := v69 - v72
+		t.ideal[0][0][lane] = v73
+		t.ideal[0][1][lane] = v74
+		t.ideal[0][2][lane] = v75
+		v79 := v73 + v63
+		v80 := v74 + v64
+		v81 := v75 + v65
+		t.ideal[1][0][lane] = v79
+		t.ideal[1][1][lane] = v80
+		t.ideal[1][2][lane] = v81
 	}
 }
 
@@ -1901,90 +1902,102 @@ func roundTwoGo(px *texels, s *step, t *trial) {
 		v0 := px.origin[0][lane]
 		v1 := px.origin[1][lane]
 		v2 := px.origin[2][lane]
-		v3 := t.ideal[0][0][lane]
-		v4 := t.ideal[0][1][lane]
-		v5 := t.ideal[0][2][lane]
-		v6 := t.ideal[1][0][lane]
-		v7 := t.ideal[1][1][lane]
-		v8 := t.ideal[1][2][lane]
-		v9 := px.value[0][0][lane]
-		v10 := px.value[0][1][lane]
-		v11 := px.value[0][2][lane]
-		v12 := v3 + v6
-		v13 := v4 + v7
-		v14 := v5 + v8
+		v3 := px.value[0][0][lane]
+		v4 := px.value[0][1][lane]
+		v5 := px.value[0][2][lane]
+		v6 := t.ideal[0][0][lane]
+		v7 := t.ideal[0][1][lane]
+		v8 := t.ideal[0][2][lane]
+		v9 := t.ideal[1][0][lane]
+		v10 := t.ideal[1][1][lane]
+		v11 := t.ideal[1][2][lane]
+		v12 := v6 + v9
+		v13 := v7 + v10
+		v14 := v8 + v11
 		v15 := float32(v12 * float32(0.5))
 		v16 := float32(v13 * float32(0.5))
 		v17 := float32(v14 * float32(0.5))
-		v18 := v9 - v15
-		v19 := v10 - v16
-		v20 := v11 - v17
-		v21 := px.weight[0][0][lane]
-		v22 := px.weight[0][1][lane]
-		v23 := px.weight[0][2][lane]
+		v18 := v3 - v15
+		v19 := v4 - v16
+		v20 := v5 - v17
+		v21 := v9 - v6
+		v22 := v10 - v7
+		v23 := v11 - v8
 		v24 := float32(v18 * v21)
 		v25 := float32(v19 * v22)
 		v26 := float32(v20 * v23)
-		v27 := v6 - v3
-		v28 := v7 - v4
-		v29 := v8 - v5
-		v30 := float32(v24 * v27)
-		v31 := float32(v25 * v28)
-		v32 := float32(v26 * v29)
-		v33 := v30 + v31
-		v34 := v33 + v32
-		v35 := v34 > float32(0)
-		v36 := v3
-		if v35 {
-			v36 = v6
+		v27 := v24 + v25
+		v28 := v27 + v26
+		v29 := v28 > float32(0)
+		v30 := v6
+		if v29 {
+			v30 = v9
 		}
-		v37 := v4
-		if v35 {
-			v37 = v7
+		v31 := v7
+		if v29 {
+			v31 = v10
 		}
-		v38 := v5
-		if v35 {
-			v38 = v8
+		v32 := v8
+		if v29 {
+			v32 = v11
 		}
-		v39 := v6
-		if v35 {
-			v39 = v3
+		v33 := v9
+		if v29 {
+			v33 = v6
 		}
-		v40 := v7
-		if v35 {
-			v40 = v4
+		v34 := v10
+		if v29 {
+			v34 = v7
 		}
-		v41 := v8
-		if v35 {
-			v41 = v5
+		v35 := v11
+		if v29 {
+			v35 = v8
 		}
-		t.ideal[0][0][lane] = v36
-		t.ideal[0][1][lane] = v37
-		t.ideal[0][2][lane] = v38
-		t.ideal[1][0][lane] = v39
-		t.ideal[1][1][lane] = v40
-		t.ideal[1][2][lane] = v41
-		v48 := v39 - v36
-		v49 := v40 - v37
-		v50 := v41 - v38
-		v51 := float32(v48 * float32(0.14285715))
-		v52 := float32(v49 * float32(0.14285715))
-		v53 := float32(v50 * float32(0.14285715))
-		v54 := float32(s.low)
-		v55 := float32(v51 * v54)
-		v56 := float32(v52 * v54)
-		v57 := float32(v53 * v54)
-		v58 := v36 - v55
-		v59 := v37 - v56
-		v60 := v38 - v57
-		v61 := float32(s.high)
-		v62 := float32(v51 * v61)
-		v63 := float32(v52 * v61)
-		v64 := float32(v53 * v61)
-		v65 := v39 + v62
-		v66 := v40 + v63
-		v67 := v41 + v64
-		v68 := v58 + v0
+		t.ideal[0][0][lane] = v30
+		t.ideal[0][1][lane] = v31
+		t.ideal[0][2][lane] = v32
+		t.ideal[1][0][lane] = v33
+		t.ideal[1][1][lane] = v34
+		t.ideal[1][2][lane] = v35
+		v42 := v33 - v30
+		v43 := v34 - v31
+		v44 := v35 - v32
+		v45 := float32(v42 * float32(0.14285715))
+		v46 := float32(v43 * float32(0.14285715))
+		v47 := float32(v44 * float32(0.14285715))
+		v48 := float32(s.low)
+		v49 := float32(v45 * v48)
+		v50 := float32(v46 * v48)
+		v51 := float32(v47 * v48)
+		v52 := v30 - v49
+		v53 := v31 - v50
+		v54 := v32 - v51
+		v55 := float32(s.high)
+		v56 := float32(v45 * v55)
+		v57 := float32(v46 * v55)
+		v58 := float32(v47 * v55)
+		v59 := v33 + v56
+		v60 := v34 + v57
+		v61 := v35 + v58
+		v62 := v52 + v0
+		v63 := float32(0)
+		if v62 > float32(0) {
+			v63 = v62
+		}
+		v64 := float32(65535)
+		if v63 < float32(65535) {
+			v64 = v63
+		}
+		v65 := v53 + v1
+		v66 := float32(0)
+		if v65 > float32(0) {
+			v66 = v65
+		}
+		v67 := float32(65535)
+		if v66 < float32(65535) {
+			v67 = v66
+		}
+		v68 := v54 + v2
 		v69 := float32(0)
 		if v68 > float32(0) {
 			v69 = v68
@@ -1993,7 +2006,7 @@ func roundTwoGo(px *texels, s *step, t *trial) {
 		if v69 < float32(65535) {
 			v70 = v69
 		}
-		v71 := v59 + v1
+		v71 := v59 + v0
 		v72 := float32(0)
 		if v71 > float32(0) {
 			v72 = v71
@@ -2002,7 +2015,7 @@ func roundTwoGo(px *texels, s *step, t *trial) {
 		if v72 < float32(65535) {
 			v73 = v72
 		}
-		v74 := v60 + v2
+		v74 := v60 + v1
 		v75 := float32(0)
 		if v74 > float32(0) {
 			v75 = v74
@@ -2011,7 +2024,7 @@ func roundTwoGo(px *texels, s *step, t *trial) {
 		if v75 < float32(65535) {
 			v76 = v75
 		}
-		v77 := v65 + v0
+		v77 := v61 + v2
 		v78 := float32(0)
 		if v77 > float32(0) {
 			v78 = v77
@@ -2020,753 +2033,696 @@ func roundTwoGo(px *texels, s *step, t *trial) {
 		if v78 < float32(65535) {
 			v79 = v78
 		}
-		v80 := v66 + v1
-		v81 := float32(0)
-		if v80 > float32(0) {
-			v81 = v80
+		v80 := t.anchor[lane]
+		v81 := v80 == int32(2)
+		v82 := px.value[2][0][lane]
+		v83 := px.value[2][1][lane]
+		v84 := px.value[2][2][lane]
+		v85 := v80 == int32(8)
+		v86 := px.value[8][0][lane]
+		v87 := px.value[8][1][lane]
+		v88 := px.value[8][2][lane]
+		v89 := px.value[15][0][lane]
+		v90 := px.value[15][1][lane]
+		v91 := px.value[15][2][lane]
+		v92 := v89
+		if v85 {
+			v92 = v86
 		}
-		v82 := float32(65535)
-		if v81 < float32(65535) {
-			v82 = v81
+		v93 := v90
+		if v85 {
+			v93 = v87
 		}
-		v83 := v67 + v2
-		v84 := float32(0)
-		if v83 > float32(0) {
-			v84 = v83
+		v94 := v91
+		if v85 {
+			v94 = v88
 		}
-		v85 := float32(65535)
-		if v84 < float32(65535) {
-			v85 = v84
+		v95 := v92
+		if v81 {
+			v95 = v82
 		}
-		v86 := t.ideal[2][0][lane]
-		v87 := t.ideal[2][1][lane]
-		v88 := t.ideal[2][2][lane]
-		v89 := t.ideal[3][0][lane]
-		v90 := t.ideal[3][1][lane]
-		v91 := t.ideal[3][2][lane]
-		v92 := t.anchor[lane]
-		v93 := v92 == int32(2)
-		v94 := px.value[2][0][lane]
-		v95 := px.value[2][1][lane]
-		v96 := px.value[2][2][lane]
-		v97 := v92 == int32(8)
-		v98 := px.value[8][0][lane]
-		v99 := px.value[8][1][lane]
-		v100 := px.value[8][2][lane]
-		v101 := px.value[15][0][lane]
-		v102 := px.value[15][1][lane]
-		v103 := px.value[15][2][lane]
-		v104 := v101
-		if v97 {
-			v104 = v98
+		v96 := v93
+		if v81 {
+			v96 = v83
 		}
-		v105 := v102
-		if v97 {
-			v105 = v99
+		v97 := v94
+		if v81 {
+			v97 = v84
 		}
-		v106 := v103
-		if v97 {
-			v106 = v100
+		v98 := t.ideal[2][0][lane]
+		v99 := t.ideal[2][1][lane]
+		v100 := t.ideal[2][2][lane]
+		v101 := t.ideal[3][0][lane]
+		v102 := t.ideal[3][1][lane]
+		v103 := t.ideal[3][2][lane]
+		v104 := v98 + v101
+		v105 := v99 + v102
+		v106 := v100 + v103
+		v107 := float32(v104 * float32(0.5))
+		v108 := float32(v105 * float32(0.5))
+		v109 := float32(v106 * float32(0.5))
+		v110 := v95 - v107
+		v111 := v96 - v108
+		v112 := v97 - v109
+		v113 := v101 - v98
+		v114 := v102 - v99
+		v115 := v103 - v100
+		v116 := float32(v110 * v113)
+		v117 := float32(v111 * v114)
+		v118 := float32(v112 * v115)
+		v119 := v116 + v117
+		v120 := v119 + v118
+		v121 := v120 > float32(0)
+		v122 := v98
+		if v121 {
+			v122 = v101
 		}
-		v107 := v104
-		if v93 {
-			v107 = v94
+		v123 := v99
+		if v121 {
+			v123 = v102
 		}
-		v108 := v105
-		if v93 {
-			v108 = v95
+		v124 := v100
+		if v121 {
+			v124 = v103
 		}
-		v109 := v106
-		if v93 {
-			v109 = v96
+		v125 := v101
+		if v121 {
+			v125 = v98
 		}
-		v110 := v86 + v89
-		v111 := v87 + v90
-		v112 := v88 + v91
-		v113 := float32(v110 * float32(0.5))
-		v114 := float32(v111 * float32(0.5))
-		v115 := float32(v112 * float32(0.5))
-		v116 := v107 - v113
-		v117 := v108 - v114
-		v118 := v109 - v115
-		v119 := t.anchor[lane]
-		v120 := v119 == int32(2)
-		v121 := px.weight[2][0][lane]
-		v122 := px.weight[2][1][lane]
-		v123 := px.weight[2][2][lane]
-		v124 := v119 == int32(8)
-		v125 := px.weight[8][0][lane]
-		v126 := px.weight[8][1][lane]
-		v127 := px.weight[8][2][lane]
-		v128 := px.weight[15][0][lane]
-		v129 := px.weight[15][1][lane]
-		v130 := px.weight[15][2][lane]
-		v131 := v128
-		if v124 {
-			v131 = v125
+		v126 := v102
+		if v121 {
+			v126 = v99
 		}
-		v132 := v129
-		if v124 {
-			v132 = v126
+		v127 := v103
+		if v121 {
+			v127 = v100
 		}
-		v133 := v130
-		if v124 {
-			v133 = v127
+		t.ideal[2][0][lane] = v122
+		t.ideal[2][1][lane] = v123
+		t.ideal[2][2][lane] = v124
+		t.ideal[3][0][lane] = v125
+		t.ideal[3][1][lane] = v126
+		t.ideal[3][2][lane] = v127
+		v134 := v125 - v122
+		v135 := v126 - v123
+		v136 := v127 - v124
+		v137 := float32(v134 * float32(0.14285715))
+		v138 := float32(v135 * float32(0.14285715))
+		v139 := float32(v136 * float32(0.14285715))
+		v140 := float32(s.low)
+		v141 := float32(v137 * v140)
+		v142 := float32(v138 * v140)
+		v143 := float32(v139 * v140)
+		v144 := v122 - v141
+		v145 := v123 - v142
+		v146 := v124 - v143
+		v147 := float32(s.high)
+		v148 := float32(v137 * v147)
+		v149 := float32(v138 * v147)
+		v150 := float32(v139 * v147)
+		v151 := v125 + v148
+		v152 := v126 + v149
+		v153 := v127 + v150
+		v154 := v144 + v0
+		v155 := float32(0)
+		if v154 > float32(0) {
+			v155 = v154
 		}
-		v134 := v131
-		if v120 {
-			v134 = v121
+		v156 := float32(65535)
+		if v155 < float32(65535) {
+			v156 = v155
 		}
-		v135 := v132
-		if v120 {
-			v135 = v122
+		v157 := v145 + v1
+		v158 := float32(0)
+		if v157 > float32(0) {
+			v158 = v157
 		}
-		v136 := v133
-		if v120 {
-			v136 = v123
+		v159 := float32(65535)
+		if v158 < float32(65535) {
+			v159 = v158
 		}
-		v137 := float32(v116 * v134)
-		v138 := float32(v117 * v135)
-		v139 := float32(v118 * v136)
-		v140 := v89 - v86
-		v141 := v90 - v87
-		v142 := v91 - v88
-		v143 := float32(v137 * v140)
-		v144 := float32(v138 * v141)
-		v145 := float32(v139 * v142)
-		v146 := v143 + v144
-		v147 := v146 + v145
-		v148 := v147 > float32(0)
-		v149 := v86
-		if v148 {
-			v149 = v89
+		v160 := v146 + v2
+		v161 := float32(0)
+		if v160 > float32(0) {
+			v161 = v160
 		}
-		v150 := v87
-		if v148 {
-			v150 = v90
+		v162 := float32(65535)
+		if v161 < float32(65535) {
+			v162 = v161
 		}
-		v151 := v88
-		if v148 {
-			v151 = v91
+		v163 := v151 + v0
+		v164 := float32(0)
+		if v163 > float32(0) {
+			v164 = v163
 		}
-		v152 := v89
-		if v148 {
-			v152 = v86
+		v165 := float32(65535)
+		if v164 < float32(65535) {
+			v165 = v164
 		}
-		v153 := v90
-		if v148 {
-			v153 = v87
+		v166 := v152 + v1
+		v167 := float32(0)
+		if v166 > float32(0) {
+			v167 = v166
 		}
-		v154 := v91
-		if v148 {
-			v154 = v88
+		v168 := float32(65535)
+		if v167 < float32(65535) {
+			v168 = v167
 		}
-		t.ideal[2][0][lane] = v149
-		t.ideal[2][1][lane] = v150
-		t.ideal[2][2][lane] = v151
-		t.ideal[3][0][lane] = v152
-		t.ideal[3][1][lane] = v153
-		t.ideal[3][2][lane] = v154
-		v161 := v152 - v149
-		v162 := v153 - v150
-		v163 := v154 - v151
-		v164 := float32(v161 * float32(0.14285715))
-		v165 := float32(v162 * float32(0.14285715))
-		v166 := float32(v163 * float32(0.14285715))
-		v167 := float32(s.low)
-		v168 := float32(v164 * v167)
-		v169 := float32(v165 * v167)
-		v170 := float32(v166 * v167)
-		v171 := v149 - v168
-		v172 := v150 - v169
-		v173 := v151 - v170
-		v174 := float32(s.high)
-		v175 := float32(v164 * v174)
-		v176 := float32(v165 * v174)
-		v177 := float32(v166 * v174)
-		v178 := v152 + v175
-		v179 := v153 + v176
-		v180 := v154 + v177
-		v181 := v171 + v0
-		v182 := float32(0)
-		if v181 > float32(0) {
-			v182 = v181
+		v169 := v153 + v2
+		v170 := float32(0)
+		if v169 > float32(0) {
+			v170 = v169
 		}
-		v183 := float32(65535)
-		if v182 < float32(65535) {
-			v183 = v182
+		v171 := float32(65535)
+		if v170 < float32(65535) {
+			v171 = v170
 		}
-		v184 := v172 + v1
-		v185 := float32(0)
-		if v184 > float32(0) {
-			v185 = v184
+		v172 := v73 - v64
+		v173 := int32(math.Float32bits(v172))
+		v174 := v173 & int32(2147483647)
+		v175 := math.Float32frombits(uint32(v174))
+		v176 := float32(0)
+		if v175 > float32(0) {
+			v176 = v175
 		}
-		v186 := float32(65535)
-		if v185 < float32(65535) {
+		v177 := v156 - v64
+		v178 := int32(math.Float32bits(v177))
+		v179 := v178 & int32(2147483647)
+		v180 := math.Float32frombits(uint32(v179))
+		v181 := v176
+		if v180 > v176 {
+			v181 = v180
+		}
+		v182 := v165 - v64
+		v183 := int32(math.Float32bits(v182))
+		v184 := v183 & int32(2147483647)
+		v185 := math.Float32frombits(uint32(v184))
+		v186 := v181
+		if v185 > v181 {
 			v186 = v185
 		}
-		v187 := v173 + v2
-		v188 := float32(0)
-		if v187 > float32(0) {
-			v188 = v187
+		v187 := float32(s.reach)
+		v188 := float32(v186 / v187)
+		v189 := int32(math.MinInt32)
+		if math.Abs(float64(v188)) < 1<<31 {
+			v189 = int32(v188)
 		}
-		v189 := float32(65535)
-		if v188 < float32(65535) {
-			v189 = v188
-		}
-		v190 := v178 + v0
-		v191 := float32(0)
-		if v190 > float32(0) {
-			v191 = v190
-		}
-		v192 := float32(65535)
-		if v191 < float32(65535) {
-			v192 = v191
-		}
-		v193 := v179 + v1
-		v194 := float32(0)
-		if v193 > float32(0) {
-			v194 = v193
-		}
-		v195 := float32(65535)
-		if v194 < float32(65535) {
+		v190 := int32(65536)
+		v191 := v76 - v67
+		v192 := int32(math.Float32bits(v191))
+		v193 := v192 & int32(2147483647)
+		v194 := math.Float32frombits(uint32(v193))
+		v195 := float32(0)
+		if v194 > float32(0) {
 			v195 = v194
 		}
-		v196 := v180 + v2
-		v197 := float32(0)
-		if v196 > float32(0) {
-			v197 = v196
+		v196 := v159 - v67
+		v197 := int32(math.Float32bits(v196))
+		v198 := v197 & int32(2147483647)
+		v199 := math.Float32frombits(uint32(v198))
+		v200 := v195
+		if v199 > v195 {
+			v200 = v199
 		}
-		v198 := float32(65535)
-		if v197 < float32(65535) {
-			v198 = v197
+		v201 := v168 - v67
+		v202 := int32(math.Float32bits(v201))
+		v203 := v202 & int32(2147483647)
+		v204 := math.Float32frombits(uint32(v203))
+		v205 := v200
+		if v204 > v200 {
+			v205 = v204
 		}
-		v199 := v79 - v70
-		v200 := int32(math.Float32bits(v199))
-		v201 := v200 & int32(2147483647)
-		v202 := math.Float32frombits(uint32(v201))
-		v203 := float32(0)
-		if v202 > float32(0) {
-			v203 = v202
+		v206 := float32(s.reach)
+		v207 := float32(v205 / v206)
+		v208 := int32(math.MinInt32)
+		if math.Abs(float64(v207)) < 1<<31 {
+			v208 = int32(v207)
 		}
-		v204 := v183 - v70
-		v205 := int32(math.Float32bits(v204))
-		v206 := v205 & int32(2147483647)
-		v207 := math.Float32frombits(uint32(v206))
-		v208 := v203
-		if v207 > v203 {
-			v208 = v207
+		v209 := int32(65536)
+		v210 := v79 - v70
+		v211 := int32(math.Float32bits(v210))
+		v212 := v211 & int32(2147483647)
+		v213 := math.Float32frombits(uint32(v212))
+		v214 := float32(0)
+		if v213 > float32(0) {
+			v214 = v213
 		}
-		v209 := v192 - v70
-		v210 := int32(math.Float32bits(v209))
-		v211 := v210 & int32(2147483647)
-		v212 := math.Float32frombits(uint32(v211))
-		v213 := v208
-		if v212 > v208 {
-			v213 = v212
+		v215 := v162 - v70
+		v216 := int32(math.Float32bits(v215))
+		v217 := v216 & int32(2147483647)
+		v218 := math.Float32frombits(uint32(v217))
+		v219 := v214
+		if v218 > v214 {
+			v219 = v218
 		}
-		v214 := float32(s.reach)
-		v215 := float32(v213 / v214)
-		v216 := int32(math.MinInt32)
-		if math.Abs(float64(v215)) < 1<<31 {
-			v216 = int32(v215)
+		v220 := v171 - v70
+		v221 := int32(math.Float32bits(v220))
+		v222 := v221 & int32(2147483647)
+		v223 := math.Float32frombits(uint32(v222))
+		v224 := v219
+		if v223 > v219 {
+			v224 = v223
 		}
-		v217 := int32(65536)
-		v218 := v82 - v73
-		v219 := int32(math.Float32bits(v218))
-		v220 := v219 & int32(2147483647)
-		v221 := math.Float32frombits(uint32(v220))
-		v222 := float32(0)
-		if v221 > float32(0) {
-			v222 = v221
+		v225 := float32(s.reach)
+		v226 := float32(v224 / v225)
+		v227 := int32(math.MinInt32)
+		if math.Abs(float64(v226)) < 1<<31 {
+			v227 = int32(v226)
 		}
-		v223 := v186 - v73
-		v224 := int32(math.Float32bits(v223))
-		v225 := v224 & int32(2147483647)
-		v226 := math.Float32frombits(uint32(v225))
-		v227 := v222
-		if v226 > v222 {
-			v227 = v226
-		}
-		v228 := v195 - v73
-		v229 := int32(math.Float32bits(v228))
-		v230 := v229 & int32(2147483647)
-		v231 := math.Float32frombits(uint32(v230))
-		v232 := v227
-		if v231 > v227 {
-			v232 = v231
-		}
-		v233 := float32(s.reach)
-		v234 := float32(v232 / v233)
-		v235 := int32(math.MinInt32)
-		if math.Abs(float64(v234)) < 1<<31 {
-			v235 = int32(v234)
-		}
-		v236 := int32(65536)
-		v237 := v85 - v76
-		v238 := int32(math.Float32bits(v237))
-		v239 := v238 & int32(2147483647)
-		v240 := math.Float32frombits(uint32(v239))
-		v241 := float32(0)
-		if v240 > float32(0) {
-			v241 = v240
-		}
-		v242 := v189 - v76
-		v243 := int32(math.Float32bits(v242))
-		v244 := v243 & int32(2147483647)
-		v245 := math.Float32frombits(uint32(v244))
-		v246 := v241
-		if v245 > v241 {
-			v246 = v245
-		}
-		v247 := v198 - v76
-		v248 := int32(math.Float32bits(v247))
-		v249 := v248 & int32(2147483647)
-		v250 := math.Float32frombits(uint32(v249))
-		v251 := v246
-		if v250 > v246 {
-			v251 = v250
-		}
-		v252 := float32(s.reach)
-		v253 := float32(v251 / v252)
-		v254 := int32(math.MinInt32)
-		if math.Abs(float64(v253)) < 1<<31 {
-			v254 = int32(v253)
-		}
-		v255 := int32(65536)
-		v256 := int32(0)
-		v257 := int32(modes[0].bits)
-		v258 := v257
-		for v259 := range int(9) {
-			v260 := v259 + int(1)
-			v261 := int32(modes[v260].bits)
-			v262 := int32(modes[v260].deltas[0])
-			v263 := v262 - int32(1)
-			v264a := int32(1)
-			v264 := int32(uint32(v264a) << uint32(v263))
-			v265 := int32(16) - v261
-			v266 := int32(uint32(v264) << uint32(v265))
-			v267 := v266 - v216
-			v268 := min(v267, int32(1))
-			v269 := int32(modes[v260].deltas[1])
-			v270 := v269 - int32(1)
-			v271a := int32(1)
-			v271 := int32(uint32(v271a) << uint32(v270))
-			v272 := int32(16) - v261
-			v273 := int32(uint32(v271) << uint32(v272))
-			v274 := v273 - v235
-			v275 := min(v274, v268)
-			v276 := int32(modes[v260].deltas[2])
-			v277 := v276 - int32(1)
-			v278a := int32(1)
-			v278 := int32(uint32(v278a) << uint32(v277))
-			v279 := int32(16) - v261
-			v280 := int32(uint32(v278) << uint32(v279))
-			v281 := v280 - v254
-			v282 := min(v281, v275)
-			v283 := v282 > int32(0)
-			v284 := int32(v260)
-			v285 := v256
-			if v283 {
-				v285 = v284
+		v228 := int32(65536)
+		v229 := int32(0)
+		v230 := int32(modes[0].bits)
+		v231 := v230
+		for v232 := range int(9) {
+			v233 := v232 + int(1)
+			v234 := int32(modes[v233].bits)
+			v235 := int32(modes[v233].deltas[0])
+			v236 := v235 - int32(1)
+			v237a := int32(1)
+			v237 := int32(uint32(v237a) << uint32(v236))
+			v238 := int32(16) - v234
+			v239 := int32(uint32(v237) << uint32(v238))
+			v240 := v239 - v189
+			v241 := min(v240, int32(1))
+			v242 := int32(modes[v233].deltas[1])
+			v243 := v242 - int32(1)
+			v244a := int32(1)
+			v244 := int32(uint32(v244a) << uint32(v243))
+			v245 := int32(16) - v234
+			v246 := int32(uint32(v244) << uint32(v245))
+			v247 := v246 - v208
+			v248 := min(v247, v241)
+			v249 := int32(modes[v233].deltas[2])
+			v250 := v249 - int32(1)
+			v251a := int32(1)
+			v251 := int32(uint32(v251a) << uint32(v250))
+			v252 := int32(16) - v234
+			v253 := int32(uint32(v251) << uint32(v252))
+			v254 := v253 - v227
+			v255 := min(v254, v248)
+			v256 := v255 > int32(0)
+			v257 := int32(v233)
+			v258 := v229
+			if v256 {
+				v258 = v257
 			}
-			v256 = v285
-			v287 := v258
-			if v283 {
-				v287 = v261
+			v229 = v258
+			v260 := v231
+			if v256 {
+				v260 = v234
 			}
-			v258 = v287
-			v289 := v217
-			if v283 {
-				v289 = v264
+			v231 = v260
+			v262 := v190
+			if v256 {
+				v262 = v237
 			}
-			v217 = v289
-			v291 := v236
-			if v283 {
-				v291 = v271
+			v190 = v262
+			v264 := v209
+			if v256 {
+				v264 = v244
 			}
-			v236 = v291
-			v293 := v255
-			if v283 {
-				v293 = v278
+			v209 = v264
+			v266 := v228
+			if v256 {
+				v266 = v251
 			}
-			v255 = v293
+			v228 = v266
 		}
-		t.now.mode[lane] = v256
-		v297 := int32(16) - v258
-		v298a := int32(1)
-		v298 := int32(uint32(v298a) << uint32(v297))
-		v299a := int32(65535)
-		v299 := int32(uint32(v299a) >> uint32(v297))
-		v300 := float32(0)
+		t.now.mode[lane] = v229
+		v270 := int32(16) - v231
+		v271a := int32(1)
+		v271 := int32(uint32(v271a) << uint32(v270))
+		v272a := int32(65535)
+		v272 := int32(uint32(v272a) >> uint32(v270))
+		v273 := float32(0)
+		if v64 > float32(0) {
+			v273 = v64
+		}
+		v274 := int32(math.MinInt32)
+		if math.Abs(float64(v273)) < 1<<31 {
+			v274 = int32(v273)
+		}
+		v275 := int32(uint32(v274) >> uint32(v270))
+		v276 := max(v275, int32(0))
+		v277 := min(v276, v272)
+		v278 := v277 == int32(0)
+		v279 := v277 == v272
+		v280 := int32(uint32(v277) << uint32(v270))
+		v281 := int32(uint32(v271) >> 1)
+		v282 := v280 + v281
+		v283 := v282
+		if v279 {
+			v283 = int32(65535)
+		}
+		v284 := v283
+		if v278 {
+			v284 = int32(0)
+		}
+		v285 := float32(v284)
+		v286 := v64 - v285
+		t.now.ends[0][0][lane] = v277
+		v288 := v285 - v0
+		t.rounded[0][0][lane] = v288
+		v290 := v277 - v190
+		v291 := max(v290, int32(0))
+		v292 := v277 + v190
+		v293 := v292 - int32(1)
+		v294 := min(v293, v272)
+		v295 := float32(v286 * float32(0.5))
+		v296 := v73 + v295
+		v297 := float32(0)
+		if v296 > float32(0) {
+			v297 = v296
+		}
+		v298 := int32(math.MinInt32)
+		if math.Abs(float64(v297)) < 1<<31 {
+			v298 = int32(v297)
+		}
+		v299 := int32(uint32(v298) >> uint32(v270))
+		v300 := max(v299, v291)
+		v301 := min(v300, v294)
+		v302 := v301 == int32(0)
+		v303 := v301 == v272
+		v304 := int32(uint32(v301) << uint32(v270))
+		v305 := int32(uint32(v271) >> 1)
+		v306 := v304 + v305
+		v307 := v306
+		if v303 {
+			v307 = int32(65535)
+		}
+		v308 := v307
+		if v302 {
+			v308 = int32(0)
+		}
+		v309 := float32(v308)
+		t.now.ends[1][0][lane] = v301
+		v311 := v309 - v0
+		t.rounded[1][0][lane] = v311
+		v313 := float32(0)
+		if v156 > float32(0) {
+			v313 = v156
+		}
+		v314 := int32(math.MinInt32)
+		if math.Abs(float64(v313)) < 1<<31 {
+			v314 = int32(v313)
+		}
+		v315 := int32(uint32(v314) >> uint32(v270))
+		v316 := max(v315, v291)
+		v317 := min(v316, v294)
+		v318 := v317 == int32(0)
+		v319 := v317 == v272
+		v320 := int32(uint32(v317) << uint32(v270))
+		v321 := int32(uint32(v271) >> 1)
+		v322 := v320 + v321
+		v323 := v322
+		if v319 {
+			v323 = int32(65535)
+		}
+		v324 := v323
+		if v318 {
+			v324 = int32(0)
+		}
+		v325 := float32(v324)
+		v326 := v156 - v325
+		t.now.ends[2][0][lane] = v317
+		v328 := v325 - v0
+		t.rounded[2][0][lane] = v328
+		v330 := float32(v326 * float32(0.5))
+		v331 := v165 + v330
+		v332 := float32(0)
+		if v331 > float32(0) {
+			v332 = v331
+		}
+		v333 := int32(math.MinInt32)
+		if math.Abs(float64(v332)) < 1<<31 {
+			v333 = int32(v332)
+		}
+		v334 := int32(uint32(v333) >> uint32(v270))
+		v335 := max(v334, v291)
+		v336 := min(v335, v294)
+		v337 := v336 == int32(0)
+		v338 := v336 == v272
+		v339 := int32(uint32(v336) << uint32(v270))
+		v340 := int32(uint32(v271) >> 1)
+		v341 := v339 + v340
+		v342 := v341
+		if v338 {
+			v342 = int32(65535)
+		}
+		v343 := v342
+		if v337 {
+			v343 = int32(0)
+		}
+		v344 := float32(v343)
+		t.now.ends[3][0][lane] = v336
+		v346 := v344 - v0
+		t.rounded[3][0][lane] = v346
+		v348 := float32(0)
+		if v67 > float32(0) {
+			v348 = v67
+		}
+		v349 := int32(math.MinInt32)
+		if math.Abs(float64(v348)) < 1<<31 {
+			v349 = int32(v348)
+		}
+		v350 := int32(uint32(v349) >> uint32(v270))
+		v351 := max(v350, int32(0))
+		v352 := min(v351, v272)
+		v353 := v352 == int32(0)
+		v354 := v352 == v272
+		v355 := int32(uint32(v352) << uint32(v270))
+		v356 := int32(uint32(v271) >> 1)
+		v357 := v355 + v356
+		v358 := v357
+		if v354 {
+			v358 = int32(65535)
+		}
+		v359 := v358
+		if v353 {
+			v359 = int32(0)
+		}
+		v360 := float32(v359)
+		v361 := v67 - v360
+		t.now.ends[0][1][lane] = v352
+		v363 := v360 - v1
+		t.rounded[0][1][lane] = v363
+		v365 := v352 - v209
+		v366 := max(v365, int32(0))
+		v367 := v352 + v209
+		v368 := v367 - int32(1)
+		v369 := min(v368, v272)
+		v370 := float32(v361 * float32(0.5))
+		v371 := v76 + v370
+		v372 := float32(0)
+		if v371 > float32(0) {
+			v372 = v371
+		}
+		v373 := int32(math.MinInt32)
+		if math.Abs(float64(v372)) < 1<<31 {
+			v373 = int32(v372)
+		}
+		v374 := int32(uint32(v373) >> uint32(v270))
+		v375 := max(v374, v366)
+		v376 := min(v375, v369)
+		v377 := v376 == int32(0)
+		v378 := v376 == v272
+		v379 := int32(uint32(v376) << uint32(v270))
+		v380 := int32(uint32(v271) >> 1)
+		v381 := v379 + v380
+		v382 := v381
+		if v378 {
+			v382 = int32(65535)
+		}
+		v383 := v382
+		if v377 {
+			v383 = int32(0)
+		}
+		v384 := float32(v383)
+		t.now.ends[1][1][lane] = v376
+		v386 := v384 - v1
+		t.rounded[1][1][lane] = v386
+		v388 := float32(0)
+		if v159 > float32(0) {
+			v388 = v159
+		}
+		v389 := int32(math.MinInt32)
+		if math.Abs(float64(v388)) < 1<<31 {
+			v389 = int32(v388)
+		}
+		v390 := int32(uint32(v389) >> uint32(v270))
+		v391 := max(v390, v366)
+		v392 := min(v391, v369)
+		v393 := v392 == int32(0)
+		v394 := v392 == v272
+		v395 := int32(uint32(v392) << uint32(v270))
+		v396 := int32(uint32(v271) >> 1)
+		v397 := v395 + v396
+		v398 := v397
+		if v394 {
+			v398 = int32(65535)
+		}
+		v399 := v398
+		if v393 {
+			v399 = int32(0)
+		}
+		v400 := float32(v399)
+		v401 := v159 - v400
+		t.now.ends[2][1][lane] = v392
+		v403 := v400 - v1
+		t.rounded[2][1][lane] = v403
+		v405 := float32(v401 * float32(0.5))
+		v406 := v168 + v405
+		v407 := float32(0)
+		if v406 > float32(0) {
+			v407 = v406
+		}
+		v408 := int32(math.MinInt32)
+		if math.Abs(float64(v407)) < 1<<31 {
+			v408 = int32(v407)
+		}
+		v409 := int32(uint32(v408) >> uint32(v270))
+		v410 := max(v409, v366)
+		v411 := min(v410, v369)
+		v412 := v411 == int32(0)
+		v413 := v411 == v272
+		v414 := int32(uint32(v411) << uint32(v270))
+		v415 := int32(uint32(v271) >> 1)
+		v416 := v414 + v415
+		v417 := v416
+		if v413 {
+			v417 = int32(65535)
+		}
+		v418 := v417
+		if v412 {
+			v418 = int32(0)
+		}
+		v419 := float32(v418)
+		t.now.ends[3][1][lane] = v411
+		v421 := v419 - v1
+		t.rounded[3][1][lane] = v421
+		v423 := float32(0)
 		if v70 > float32(0) {
-			v300 = v70
+			v423 = v70
 		}
-		v301 := int32(math.MinInt32)
-		if math.Abs(float64(v300)) < 1<<31 {
-			v301 = int32(v300)
+		v424 := int32(math.MinInt32)
+		if math.Abs(float64(v423)) < 1<<31 {
+			v424 = int32(v423)
 		}
-		v302 := int32(uint32(v301) >> uint32(v297))
-		v303 := max(v302, int32(0))
-		v304 := min(v303, v299)
-		v305 := v304 == int32(0)
-		v306 := v304 == v299
-		v307 := int32(uint32(v304) << uint32(v297))
-		v308 := int32(uint32(v298) >> 1)
-		v309 := v307 + v308
-		v310 := v309
-		if v306 {
-			v310 = int32(65535)
+		v425 := int32(uint32(v424) >> uint32(v270))
+		v426 := max(v425, int32(0))
+		v427 := min(v426, v272)
+		v428 := v427 == int32(0)
+		v429 := v427 == v272
+		v430 := int32(uint32(v427) << uint32(v270))
+		v431 := int32(uint32(v271) >> 1)
+		v432 := v430 + v431
+		v433 := v432
+		if v429 {
+			v433 = int32(65535)
 		}
-		v311 := v310
-		if v305 {
-			v311 = int32(0)
+		v434 := v433
+		if v428 {
+			v434 = int32(0)
 		}
-		v312 := float32(v311)
-		v313 := v70 - v312
-		t.now.ends[0][0][lane] = v304
-		v315 := v312 - v0
-		t.rounded[0][0][lane] = v315
-		v317 := v304 - v217
-		v318 := max(v317, int32(0))
-		v319 := v304 + v217
-		v320 := v319 - int32(1)
-		v321 := min(v320, v299)
-		v322 := float32(v313 * float32(0.5))
-		v323 := v79 + v322
-		v324 := float32(0)
-		if v323 > float32(0) {
-			v324 = v323
+		v435 := float32(v434)
+		v436 := v70 - v435
+		t.now.ends[0][2][lane] = v427
+		v438 := v435 - v2
+		t.rounded[0][2][lane] = v438
+		v440 := v427 - v228
+		v441 := max(v440, int32(0))
+		v442 := v427 + v228
+		v443 := v442 - int32(1)
+		v444 := min(v443, v272)
+		v445 := float32(v436 * float32(0.5))
+		v446 := v79 + v445
+		v447 := float32(0)
+		if v446 > float32(0) {
+			v447 = v446
 		}
-		v325 := int32(math.MinInt32)
-		if math.Abs(float64(v324)) < 1<<31 {
-			v325 = int32(v324)
+		v448 := int32(math.MinInt32)
+		if math.Abs(float64(v447)) < 1<<31 {
+			v448 = int32(v447)
 		}
-		v326 := int32(uint32(v325) >> uint32(v297))
-		v327 := max(v326, v318)
-		v328 := min(v327, v321)
-		v329 := v328 == int32(0)
-		v330 := v328 == v299
-		v331 := int32(uint32(v328) << uint32(v297))
-		v332 := int32(uint32(v298) >> 1)
-		v333 := v331 + v332
-		v334 := v333
-		if v330 {
-			v334 = int32(65535)
+		v449 := int32(uint32(v448) >> uint32(v270))
+		v450 := max(v449, v441)
+		v451 := min(v450, v444)
+		v452 := v451 == int32(0)
+		v453 := v451 == v272
+		v454 := int32(uint32(v451) << uint32(v270))
+		v455 := int32(uint32(v271) >> 1)
+		v456 := v454 + v455
+		v457 := v456
+		if v453 {
+			v457 = int32(65535)
 		}
-		v335 := v334
-		if v329 {
-			v335 = int32(0)
+		v458 := v457
+		if v452 {
+			v458 = int32(0)
 		}
-		v336 := float32(v335)
-		t.now.ends[1][0][lane] = v328
-		v338 := v336 - v0
-		t.rounded[1][0][lane] = v338
-		v340 := float32(0)
-		if v183 > float32(0) {
-			v340 = v183
+		v459 := float32(v458)
+		t.now.ends[1][2][lane] = v451
+		v461 := v459 - v2
+		t.rounded[1][2][lane] = v461
+		v463 := float32(0)
+		if v162 > float32(0) {
+			v463 = v162
 		}
-		v341 := int32(math.MinInt32)
-		if math.Abs(float64(v340)) < 1<<31 {
-			v341 = int32(v340)
+		v464 := int32(math.MinInt32)
+		if math.Abs(float64(v463)) < 1<<31 {
+			v464 = int32(v463)
 		}
-		v342 := int32(uint32(v341) >> uint32(v297))
-		v343 := max(v342, v318)
-		v344 := min(v343, v321)
-		v345 := v344 == int32(0)
-		v346 := v344 == v299
-		v347 := int32(uint32(v344) << uint32(v297))
-		v348 := int32(uint32(v298) >> 1)
-		v349 := v347 + v348
-		v350 := v349
-		if v346 {
-			v350 = int32(65535)
+		v465 := int32(uint32(v464) >> uint32(v270))
+		v466 := max(v465, v441)
+		v467 := min(v466, v444)
+		v468 := v467 == int32(0)
+		v469 := v467 == v272
+		v470 := int32(uint32(v467) << uint32(v270))
+		v471 := int32(uint32(v271) >> 1)
+		v472 := v470 + v471
+		v473 := v472
+		if v469 {
+			v473 = int32(65535)
 		}
-		v351 := v350
-		if v345 {
-			v351 = int32(0)
+		v474 := v473
+		if v468 {
+			v474 = int32(0)
 		}
-		v352 := float32(v351)
-		v353 := v183 - v352
-		t.now.ends[2][0][lane] = v344
-		v355 := v352 - v0
-		t.rounded[2][0][lane] = v355
-		v357 := float32(v353 * float32(0.5))
-		v358 := v192 + v357
-		v359 := float32(0)
-		if v358 > float32(0) {
-			v359 = v358
+		v475 := float32(v474)
+		v476 := v162 - v475
+		t.now.ends[2][2][lane] = v467
+		v478 := v475 - v2
+		t.rounded[2][2][lane] = v478
+		v480 := float32(v476 * float32(0.5))
+		v481 := v171 + v480
+		v482 := float32(0)
+		if v481 > float32(0) {
+			v482 = v481
 		}
-		v360 := int32(math.MinInt32)
-		if math.Abs(float64(v359)) < 1<<31 {
-			v360 = int32(v359)
+		v483 := int32(math.MinInt32)
+		if math.Abs(float64(v482)) < 1<<31 {
+			v483 = int32(v482)
 		}
-		v361 := int32(uint32(v360) >> uint32(v297))
-		v362 := max(v361, v318)
-		v363 := min(v362, v321)
-		v364 := v363 == int32(0)
-		v365 := v363 == v299
-		v366 := int32(uint32(v363) << uint32(v297))
-		v367 := int32(uint32(v298) >> 1)
-		v368 := v366 + v367
-		v369 := v368
-		if v365 {
-			v369 = int32(65535)
+		v484 := int32(uint32(v483) >> uint32(v270))
+		v485 := max(v484, v441)
+		v486 := min(v485, v444)
+		v487 := v486 == int32(0)
+		v488 := v486 == v272
+		v489 := int32(uint32(v486) << uint32(v270))
+		v490 := int32(uint32(v271) >> 1)
+		v491 := v489 + v490
+		v492 := v491
+		if v488 {
+			v492 = int32(65535)
 		}
-		v370 := v369
-		if v364 {
-			v370 = int32(0)
+		v493 := v492
+		if v487 {
+			v493 = int32(0)
 		}
-		v371 := float32(v370)
-		t.now.ends[3][0][lane] = v363
-		v373 := v371 - v0
-		t.rounded[3][0][lane] = v373
-		v375 := float32(0)
-		if v73 > float32(0) {
-			v375 = v73
-		}
-		v376 := int32(math.MinInt32)
-		if math.Abs(float64(v375)) < 1<<31 {
-			v376 = int32(v375)
-		}
-		v377 := int32(uint32(v376) >> uint32(v297))
-		v378 := max(v377, int32(0))
-		v379 := min(v378, v299)
-		v380 := v379 == int32(0)
-		v381 := v379 == v299
-		v382 := int32(uint32(v379) << uint32(v297))
-		v383 := int32(uint32(v298) >> 1)
-		v384 := v382 + v383
-		v385 := v384
-		if v381 {
-			v385 = int32(65535)
-		}
-		v386 := v385
-		if v380 {
-			v386 = int32(0)
-		}
-		v387 := float32(v386)
-		v388 := v73 - v387
-		t.now.ends[0][1][lane] = v379
-		v390 := v387 - v1
-		t.rounded[0][1][lane] = v390
-		v392 := v379 - v236
-		v393 := max(v392, int32(0))
-		v394 := v379 + v236
-		v395 := v394 - int32(1)
-		v396 := min(v395, v299)
-		v397 := float32(v388 * float32(0.5))
-		v398 := v82 + v397
-		v399 := float32(0)
-		if v398 > float32(0) {
-			v399 = v398
-		}
-		v400 := int32(math.MinInt32)
-		if math.Abs(float64(v399)) < 1<<31 {
-			v400 = int32(v399)
-		}
-		v401 := int32(uint32(v400) >> uint32(v297))
-		v402 := max(v401, v393)
-		v403 := min(v402, v396)
-		v404 := v403 == int32(0)
-		v405 := v403 == v299
-		v406 := int32(uint32(v403) << uint32(v297))
-		v407 := int32(uint32(v298) >> 1)
-		v408 := v406 + v407
-		v409 := v408
-		if v405 {
-			v409 = int32(65535)
-		}
-		v410 := v409
-		if v404 {
-			v410 = int32(0)
-		}
-		v411 := float32(v410)
-		t.now.ends[1][1][lane] = v403
-		v413 := v411 - v1
-		t.rounded[1][1][lane] = v413
-		v415 := float32(0)
-		if v186 > float32(0) {
-			v415 = v186
-		}
-		v416 := int32(math.MinInt32)
-		if math.Abs(float64(v415)) < 1<<31 {
-			v416 = int32(v415)
-		}
-		v417 := int32(uint32(v416) >> uint32(v297))
-		v418 := max(v417, v393)
-		v419 := min(v418, v396)
-		v420 := v419 == int32(0)
-		v421 := v419 == v299
-		v422 := int32(uint32(v419) << uint32(v297))
-		v423 := int32(uint32(v298) >> 1)
-		v424 := v422 + v423
-		v425 := v424
-		if v421 {
-			v425 = int32(65535)
-		}
-		v426 := v425
-		if v420 {
-			v426 = int32(0)
-		}
-		v427 := float32(v426)
-		v428 := v186 - v427
-		t.now.ends[2][1][lane] = v419
-		v430 := v427 - v1
-		t.rounded[2][1][lane] = v430
-		v432 := float32(v428 * float32(0.5))
-		v433 := v195 + v432
-		v434 := float32(0)
-		if v433 > float32(0) {
-			v434 = v433
-		}
-		v435 := int32(math.MinInt32)
-		if math.Abs(float64(v434)) < 1<<31 {
-			v435 = int32(v434)
-		}
-		v436 := int32(uint32(v435) >> uint32(v297))
-		v437 := max(v436, v393)
-		v438 := min(v437, v396)
-		v439 := v438 == int32(0)
-		v440 := v438 == v299
-		v441 := int32(uint32(v438) << uint32(v297))
-		v442 := int32(uint32(v298) >> 1)
-		v443 := v441 + v442
-		v444 := v443
-		if v440 {
-			v444 = int32(65535)
-		}
-		v445 := v444
-		if v439 {
-			v445 = int32(0)
-		}
-		v446 := float32(v445)
-		t.now.ends[3][1][lane] = v438
-		v448 := v446 - v1
-		t.rounded[3][1][lane] = v448
-		v450 := float32(0)
-		if v76 > float32(0) {
-			v450 = v76
-		}
-		v451 := int32(math.MinInt32)
-		if math.Abs(float64(v450)) < 1<<31 {
-			v451 = int32(v450)
-		}
-		v452 := int32(uint32(v451) >> uint32(v297))
-		v453 := max(v452, int32(0))
-		v454 := min(v453, v299)
-		v455 := v454 == int32(0)
-		v456 := v454 == v299
-		v457 := int32(uint32(v454) << uint32(v297))
-		v458 := int32(uint32(v298) >> 1)
-		v459 := v457 + v458
-		v460 := v459
-		if v456 {
-			v460 = int32(65535)
-		}
-		v461 := v460
-		if v455 {
-			v461 = int32(0)
-		}
-		v462 := float32(v461)
-		v463 := v76 - v462
-		t.now.ends[0][2][lane] = v454
-		v465 := v462 - v2
-		t.rounded[0][2][lane] = v465
-		v467 := v454 - v255
-		v468 := max(v467, int32(0))
-		v469 := v454 + v255
-		v470 := v469 - int32(1)
-		v471 := min(v470, v299)
-		v472 := float32(v463 * float32(0.5))
-		v473 := v85 + v472
-		v474 := float32(0)
-		if v473 > float32(0) {
-			v474 = v473
-		}
-		v475 := int32(math.MinInt32)
-		if math.Abs(float64(v474)) < 1<<31 {
-			v475 = int32(v474)
-		}
-		v476 := int32(uint32(v475) >> uint32(v297))
-		v477 := max(v476, v468)
-		v478 := min(v477, v471)
-		v479 := v478 == int32(0)
-		v480 := v478 == v299
-		v481 := int32(uint32(v478) << uint32(v297))
-		v482 := int32(uint32(v298) >> 1)
-		v483 := v481 + v482
-		v484 := v483
-		if v480 {
-			v484 = int32(65535)
-		}
-		v485 := v484
-		if v479 {
-			v485 = int32(0)
-		}
-		v486 := float32(v485)
-		t.now.ends[1][2][lane] = v478
-		v488 := v486 - v2
-		t.rounded[1][2][lane] = v488
-		v490 := float32(0)
-		if v189 > float32(0) {
-			v490 = v189
-		}
-		v491 := int32(math.MinInt32)
-		if math.Abs(float64(v490)) < 1<<31 {
-			v491 = int32(v490)
-		}
-		v492 := int32(uint32(v491) >> uint32(v297))
-		v493 := max(v492, v468)
-		v494 := min(v493, v471)
-		v495 := v494 == int32(0)
-		v496 := v494 == v299
-		v497 := int32(uint32(v494) << uint32(v297))
-		v498 := int32(uint32(v298) >> 1)
-		v499 := v497 + v498
-		v500 := v499
-		if v496 {
-			v500 = int32(65535)
-		}
-		v501 := v500
-		if v495 {
-			v501 = int32(0)
-		}
-		v502 := float32(v501)
-		v503 := v189 - v502
-		t.now.ends[2][2][lane] = v494
-		v505 := v502 - v2
-		t.rounded[2][2][lane] = v505
-		v507 := float32(v503 * float32(0.5))
-		v508 := v198 + v507
-		v509 := float32(0)
-		if v508 > float32(0) {
-			v509 = v508
-		}
-		v510 := int32(math.MinInt32)
-		if math.Abs(float64(v509)) < 1<<31 {
-			v510 = int32(v509)
-		}
-		v511 := int32(uint32(v510) >> uint32(v297))
-		v512 := max(v511, v468)
-		v513 := min(v512, v471)
-		v514 := v513 == int32(0)
-		v515 := v513 == v299
-		v516 := int32(uint32(v513) << uint32(v297))
-		v517 := int32(uint32(v298) >> 1)
-		v518 := v516 + v517
-		v519 := v518
-		if v515 {
-			v519 = int32(65535)
-		}
-		v520 := v519
-		if v514 {
-			v520 = int32(0)
-		}
-		v521 := float32(v520)
-		t.now.ends[3][2][lane] = v513
-		v523 := v521 - v2
-		t.rounded[3][2][lane] = v523
+		v494 := float32(v493)
+		t.now.ends[3][2][lane] = v486
+		v496 := v494 - v2
+		t.rounded[3][2][lane] = v496
 	}
 }
 
@@ -2781,263 +2737,367 @@ func assignTwoGo(px *texels, t *trial, best *candidate) {
 		v6 := v3 - v0
 		v7 := v4 - v1
 		v8 := v5 - v2
-		v9 := t.rounded[2][0][lane]
-		v10 := t.rounded[2][1][lane]
-		v11 := t.rounded[2][2][lane]
-		v12 := t.rounded[3][0][lane]
-		v13 := t.rounded[3][1][lane]
-		v14 := t.rounded[3][2][lane]
-		v15 := v12 - v9
-		v16 := v13 - v10
-		v17 := v14 - v11
-		v18 := float32(0)
-		for v19 := range int(2) {
-			v20 := int32(0)
-			for v21 := range int(8) {
-				v22 := v19 * 8
-				v23 := v22 + v21
-				v24 := int32(v23)
-				v25 := v24 == int32(0)
-				v26 := t.mask[lane]
-				v27 := int32(v23)
-				v28 := int32(uint32(v26) >> uint32(v27))
-				v29 := v28 & int32(1)
-				v30 := v29 == int32(1)
-				v31 := v0
-				if v30 {
-					v31 = v9
-				}
-				v32 := v1
-				if v30 {
-					v32 = v10
-				}
-				v33 := v2
-				if v30 {
-					v33 = v11
-				}
-				v34 := v6
-				if v30 {
-					v34 = v15
-				}
-				v35 := v7
-				if v30 {
-					v35 = v16
-				}
-				v36 := v8
-				if v30 {
-					v36 = v17
-				}
-				v37 := int32(v23)
-				v38 := t.anchor[lane]
-				v39 := v37 == v38
-				v40 := v25 || v39
-				v41 := px.value[v23][0][lane]
-				v42 := px.value[v23][1][lane]
-				v43 := px.value[v23][2][lane]
-				v44 := v41 - v31
-				v45 := v42 - v32
-				v46 := v43 - v33
-				v47 := px.weight[v23][0][lane]
-				v48 := px.weight[v23][1][lane]
-				v49 := px.weight[v23][2][lane]
-				v50 := float32(v34 * v47)
-				v51 := float32(v35 * v48)
-				v52 := float32(v36 * v49)
-				v53 := float32(v50 * v44)
-				v54 := float32(v51 * v45)
-				v55 := float32(v52 * v46)
-				v56 := v53 + v54
-				v57 := v56 + v55
-				v58 := float32(v57 * float32(7))
-				v59 := float32(v50 * v34)
-				v60 := float32(v51 * v35)
-				v61 := float32(v52 * v36)
-				v62 := v59 + v60
-				v63 := v62 + v61
-				v64 := float32(1e-06)
-				if v63 > float32(1e-06) {
-					v64 = v63
-				}
-				v65 := float32(v58 / v64)
-				v66 := float32(7)
-				if v40 {
-					v66 = float32(3)
-				}
-				v67 := float32(0)
-				if v65 > float32(0) {
-					v67 = v65
-				}
-				v68 := v66
-				if v67 < v66 {
-					v68 = v67
-				}
-				v69 := float32(math.RoundToEven(float64(v68)))
-				v70 := float32(v69 * float32(9.142858))
-				v71 := float32(math.RoundToEven(float64(v70)))
-				v72 := float32(v71 * float32(0.015625))
-				t.shares[v23][lane] = v72
-				v74 := int32(uint32(v20) >> 3)
-				v75 := int32(math.MinInt32)
-				if math.Abs(float64(v69)) < 1<<31 {
-					v75 = int32(v69)
-				}
-				v76 := int32(uint32(v75) << 21)
-				v77 := v74 | v76
-				v20 = v77
-				v79 := float32(v34 * v72)
-				v80 := float32(v35 * v72)
-				v81 := float32(v36 * v72)
-				v82 := v44 - v79
-				v83 := v45 - v80
-				v84 := v46 - v81
-				v85 := float32(v82 * v47)
-				v86 := float32(v83 * v48)
-				v87 := float32(v84 * v49)
-				v88 := float32(v85 * v82)
-				v89 := float32(v86 * v83)
-				v90 := float32(v87 * v84)
-				v91 := v88 + v89
-				v92 := v91 + v90
-				v93 := v18 + v92
-				v18 = v93
-			}
-			t.now.indices[v19][lane] = v20
+		v9 := float32(v6 * v6)
+		v10 := float32(v7 * v7)
+		v11 := float32(v8 * v8)
+		v12 := v9 + v10
+		v13 := v12 + v11
+		v14 := float32(1e-06)
+		if v13 > float32(1e-06) {
+			v14 = v13
 		}
-		v98 := best.err[lane]
-		v99 := v18 < v98
-		v100 := t.wanted[lane]
-		v101 := v100 == int32(0)
-		v102 := !v101 && v99
-		if v102 {
-			best.err[lane] = v18
-			v105 := t.now.mode[lane]
-			best.mode[lane] = v105
-			v107 := t.now.partition[lane]
-			best.partition[lane] = v107
-			v109 := t.now.indices[0][lane]
-			best.indices[0][lane] = v109
-			v111 := t.now.indices[1][lane]
-			best.indices[1][lane] = v111
-			v113 := t.now.ends[0][0][lane]
-			best.ends[0][0][lane] = v113
-			v115 := t.now.ends[0][1][lane]
-			best.ends[0][1][lane] = v115
-			v117 := t.now.ends[0][2][lane]
-			best.ends[0][2][lane] = v117
-			v119 := t.now.ends[1][0][lane]
-			best.ends[1][0][lane] = v119
-			v121 := t.now.ends[1][1][lane]
-			best.ends[1][1][lane] = v121
-			v123 := t.now.ends[1][2][lane]
-			best.ends[1][2][lane] = v123
-			v125 := t.now.ends[2][0][lane]
-			best.ends[2][0][lane] = v125
-			v127 := t.now.ends[2][1][lane]
-			best.ends[2][1][lane] = v127
-			v129 := t.now.ends[2][2][lane]
-			best.ends[2][2][lane] = v129
-			v131 := t.now.ends[3][0][lane]
-			best.ends[3][0][lane] = v131
-			v133 := t.now.ends[3][1][lane]
-			best.ends[3][1][lane] = v133
-			v135 := t.now.ends[3][2][lane]
-			best.ends[3][2][lane] = v135
+		v15 := float32(float32(7) / v14)
+		v16 := t.rounded[2][0][lane]
+		v17 := t.rounded[2][1][lane]
+		v18 := t.rounded[2][2][lane]
+		v19 := t.rounded[3][0][lane]
+		v20 := t.rounded[3][1][lane]
+		v21 := t.rounded[3][2][lane]
+		v22 := v19 - v16
+		v23 := v20 - v17
+		v24 := v21 - v18
+		v25 := float32(v22 * v22)
+		v26 := float32(v23 * v23)
+		v27 := float32(v24 * v24)
+		v28 := v25 + v26
+		v29 := v28 + v27
+		v30 := float32(1e-06)
+		if v29 > float32(1e-06) {
+			v30 = v29
+		}
+		v31 := float32(float32(7) / v30)
+		v32 := float32(0)
+		for v33 := range int(2) {
+			v34 := int32(0)
+			for v35 := range int(8) {
+				v36 := v33 * 8
+				v37 := v36 + v35
+				v38 := int32(v37)
+				v39 := v38 == int32(0)
+				v40 := t.mask[lane]
+				v41 := int32(v37)
+				v42 := int32(uint32(v40) >> uint32(v41))
+				v43 := v42 & int32(1)
+				v44 := v43 == int32(1)
+				v45 := v0
+				if v44 {
+					v45 = v16
+				}
+				v46 := v1
+				if v44 {
+					v46 = v17
+				}
+				v47 := v2
+				if v44 {
+					v47 = v18
+				}
+				v48 := v6
+				if v44 {
+					v48 = v22
+				}
+				v49 := v7
+				if v44 {
+					v49 = v23
+				}
+				v50 := v8
+				if v44 {
+					v50 = v24
+				}
+				v51 := v15
+				if v44 {
+					v51 = v31
+				}
+				v52 := int32(v37)
+				v53 := t.anchor[lane]
+				v54 := v52 == v53
+				v55 := v39 || v54
+				v56 := px.value[v37][0][lane]
+				v57 := px.value[v37][1][lane]
+				v58 := px.value[v37][2][lane]
+				v59 := v56 - v45
+				v60 := v57 - v46
+				v61 := v58 - v47
+				v62 := float32(v59 * v48)
+				v63 := float32(v60 * v49)
+				v64 := float32(v61 * v50)
+				v65 := v62 + v63
+				v66 := v65 + v64
+				v67 := float32(v66 * v51)
+				v68 := float32(7)
+				if v55 {
+					v68 = float32(3)
+				}
+				v69 := float32(0)
+				if v67 > float32(0) {
+					v69 = v67
+				}
+				v70 := v68
+				if v69 < v68 {
+					v70 = v69
+				}
+				v71 := float32(math.RoundToEven(float64(v70)))
+				v72 := float32(v71 * float32(9.142858))
+				v73 := float32(math.RoundToEven(float64(v72)))
+				v74 := float32(v73 * float32(0.015625))
+				t.shares[v37][lane] = v74
+				v76 := int32(uint32(v34) >> 3)
+				v77 := int32(math.MinInt32)
+				if math.Abs(float64(v71)) < 1<<31 {
+					v77 = int32(v71)
+				}
+				v78 := int32(uint32(v77) << 21)
+				v79 := v76 | v78
+				v34 = v79
+				v81 := float32(v48 * v74)
+				v82 := float32(v49 * v74)
+				v83 := float32(v50 * v74)
+				v84 := v59 - v81
+				v85 := v60 - v82
+				v86 := v61 - v83
+				v87 := float32(v84 * v84)
+				v88 := float32(v85 * v85)
+				v89 := float32(v86 * v86)
+				v90 := v87 + v88
+				v91 := v90 + v89
+				v92 := v32 + v91
+				v32 = v92
+			}
+			t.now.indices[v33][lane] = v34
+		}
+		v97 := best.err[lane]
+		v98 := v32 < v97
+		v99 := t.wanted[lane]
+		v100 := v99 == int32(0)
+		v101 := !v100 && v98
+		if v101 {
+			best.err[lane] = v32
+			v104 := t.now.mode[lane]
+			best.mode[lane] = v104
+			v106 := t.now.partition[lane]
+			best.partition[lane] = v106
+			v108 := t.now.indices[0][lane]
+			best.indices[0][lane] = v108
+			v110 := t.now.indices[1][lane]
+			best.indices[1][lane] = v110
+			v112 := t.now.ends[0][0][lane]
+			best.ends[0][0][lane] = v112
+			v114 := t.now.ends[0][1][lane]
+			best.ends[0][1][lane] = v114
+			v116 := t.now.ends[0][2][lane]
+			best.ends[0][2][lane] = v116
+			v118 := t.now.ends[1][0][lane]
+			best.ends[1][0][lane] = v118
+			v120 := t.now.ends[1][1][lane]
+			best.ends[1][1][lane] = v120
+			v122 := t.now.ends[1][2][lane]
+			best.ends[1][2][lane] = v122
+			v124 := t.now.ends[2][0][lane]
+			best.ends[2][0][lane] = v124
+			v126 := t.now.ends[2][1][lane]
+			best.ends[2][1][lane] = v126
+			v128 := t.now.ends[2][2][lane]
+			best.ends[2][2][lane] = v128
+			v130 := t.now.ends[3][0][lane]
+			best.ends[3][0][lane] = v130
+			v132 := t.now.ends[3][1][lane]
+			best.ends[3][1][lane] = v132
+			v134 := t.now.ends[3][2][lane]
+			best.ends[3][2][lane] = v134
 		}
 	}
 }
 
 func refitTwoGo(px *texels, t *trial) {
 	for lane := range lanes.N {
-		for v0 := range int(3) {
-			v1 := float32(0)
-			v2 := float32(0)
-			v3 := float32(0)
-			v4 := float32(0)
-			v5 := float32(0)
-			v6 := float32(0)
-			v7 := float32(0)
-			v8 := float32(0)
-			v9 := float32(0)
-			v10 := float32(0)
-			for v11 := range int(16) {
-				v12 := px.weight[v11][v0][lane]
-				v13 := t.mask[lane]
-				v14 := int32(v11)
-				v15 := int32(uint32(v13) >> uint32(v14))
-				v16 := v15 & int32(1)
-				v17 := v16 ^ int32(0)
-				v18 := float32(v17)
-				v19 := float32(v12 * v18)
-				v20 := v12 - v19
-				v21 := t.shares[v11][lane]
-				v22 := px.value[v11][v0][lane]
-				v23 := v1 + v20
-				v1 = v23
-				v25 := float32(v20 * v22)
-				v26 := v2 + v25
-				v2 = v26
-				v28 := float32(v20 * v21)
-				v29 := v3 + v28
-				v3 = v29
-				v31 := float32(v28 * v21)
-				v32 := v4 + v31
-				v4 = v32
-				v34 := float32(v28 * v22)
-				v35 := v5 + v34
-				v5 = v35
-				v37 := v6 + v19
-				v6 = v37
-				v39 := float32(v19 * v22)
-				v40 := v7 + v39
-				v7 = v40
-				v42 := float32(v19 * v21)
-				v43 := v8 + v42
-				v8 = v43
-				v45 := float32(v42 * v21)
-				v46 := v9 + v45
-				v9 = v46
-				v48 := float32(v42 * v22)
-				v49 := v10 + v48
-				v10 = v49
-			}
-			v52 := float32(v3 / v1)
-			v53 := float32(v1 * float32(0.00012207031))
-			v54 := t.ideal[1][v0][lane]
-			v55 := t.ideal[0][v0][lane]
-			v56 := v54 - v55
-			v57 := float32(v2 * v52)
-			v58 := v5 - v57
-			v59 := float32(v56 * v53)
-			v60 := v58 + v59
-			v61 := float32(v3 * v52)
-			v62 := v4 - v61
-			v63 := v62 + v53
-			v64 := float32(v60 / v63)
-			v65 := float32(v2 / v1)
-			v66 := float32(v64 * v52)
-			v67 := v65 - v66
-			t.ideal[0][v0][lane] = v67
-			v69 := v67 + v64
-			t.ideal[1][v0][lane] = v69
-			v71 := float32(v8 / v6)
-			v72 := float32(v6 * float32(0.00012207031))
-			v73 := t.ideal[3][v0][lane]
-			v74 := t.ideal[2][v0][lane]
-			v75 := v73 - v74
-			v76 := float32(v7 * v71)
-			v77 := v10 - v76
-			v78 := float32(v75 * v72)
-			v79 := v77 + v78
-			v80 := float32(v8 * v71)
-			v81 := v9 - v80
-			v82 := v81 + v72
-			v83 := float32(v79 / v82)
-			v84 := float32(v7 / v6)
-			v85 := float32(v83 * v71)
-			v86 := v84 - v85
-			t.ideal[2][v0][lane] = v86
-			v88 := v86 + v83
-			t.ideal[3][v0][lane] = v88
+		v0 := float32(0)
+		v1 := float32(0)
+		v2 := float32(0)
+		v3 := float32(0)
+		v4 := float32(0)
+		v5 := float32(0)
+		v6 := float32(0)
+		v7 := float32(0)
+		v8 := float32(0)
+		for v9 := range int(16) {
+			v10 := t.shares[v9][lane]
+			v11 := px.value[v9][0][lane]
+			v12 := px.value[v9][1][lane]
+			v13 := px.value[v9][2][lane]
+			v14 := t.mask[lane]
+			v15 := int32(v9)
+			v16 := int32(uint32(v14) >> uint32(v15))
+			v17 := v16 & int32(1)
+			v18 := v17 ^ int32(1)
+			v19 := float32(v18)
+			v20 := float32(v10 * v19)
+			v21 := float32(v11 * v19)
+			v22 := float32(v12 * v19)
+			v23 := float32(v13 * v19)
+			v24 := v0 + v19
+			v0 = v24
+			v26 := v1 + v20
+			v1 = v26
+			v28 := float32(v20 * v20)
+			v29 := v2 + v28
+			v2 = v29
+			v31 := v3 + v21
+			v3 = v31
+			v33 := float32(v21 * v20)
+			v34 := v6 + v33
+			v6 = v34
+			v36 := v4 + v22
+			v4 = v36
+			v38 := float32(v22 * v20)
+			v39 := v7 + v38
+			v7 = v39
+			v41 := v5 + v23
+			v5 = v41
+			v43 := float32(v23 * v20)
+			v44 := v8 + v43
+			v8 = v44
 		}
+		v47 := float32(v1 / v0)
+		v48 := t.ideal[1][0][lane]
+		v49 := t.ideal[1][1][lane]
+		v50 := t.ideal[1][2][lane]
+		v51 := t.ideal[0][0][lane]
+		v52 := t.ideal[0][1][lane]
+		v53 := t.ideal[0][2][lane]
+		v54 := v48 - v51
+		v55 := v49 - v52
+		v56 := v50 - v53
+		v57 := float32(v1 * v47)
+		v58 := v2 - v57
+		v59 := v58 + float32(0.0009765625)
+		v60 := float32(v3 * v47)
+		v61 := float32(v4 * v47)
+		v62 := float32(v5 * v47)
+		v63 := v6 - v60
+		v64 := v7 - v61
+		v65 := v8 - v62
+		v66 := float32(v54 * float32(0.0009765625))
+		v67 := float32(v55 * float32(0.0009765625))
+		v68 := float32(v56 * float32(0.0009765625))
+		v69 := v63 + v66
+		v70 := v64 + v67
+		v71 := v65 + v68
+		v72 := float32(float32(1) / v59)
+		v73 := float32(v69 * v72)
+		v74 := float32(v70 * v72)
+		v75 := float32(v71 * v72)
+		v76 := float32(float32(1) / v0)
+		v77 := float32(v3 * v76)
+		v78 := float32(v4 * v76)
+		v79 := float32(v5 * v76)
+		v80 := float32(v73 * v47)
+		v81 := float32(v74 * v47)
+		v82 := float32(v75 * v47)
+		v83 := v77 - v80
+		v84 := v78 - v81
+		v85 := v79 - v82
+		t.ideal[0][0][lane] = v83
+		t.ideal[0][1][lane] = v84
+		t.ideal[0][2][lane] = v85
+		v89 := v83 + v73
+		v90 := v84 + v74
+		v91 := v85 + v75
+		t.ideal[1][0][lane] = v89
+		t.ideal[1][1][lane] = v90
+		t.ideal[1][2][lane] = v91
+		v95 := float32(0)
+		v96 := float32(0)
+		v97 := float32(0)
+		v98 := float32(0)
+		v99 := float32(0)
+		v100 := float32(0)
+		v101 := float32(0)
+		v102 := float32(0)
+		v103 := float32(0)
+		for v104 := range int(16) {
+			v105 := t.shares[v104][lane]
+			v106 := px.value[v104][0][lane]
+			v107 := px.value[v104][1][lane]
+			v108 := px.value[v104][2][lane]
+			v109 := t.mask[lane]
+			v110 := int32(v104)
+			v111 := int32(uint32(v109) >> uint32(v110))
+			v112 := v111 & int32(1)
+			v113 := v112 ^ int32(0)
+			v114 := float32(v113)
+			v115 := float32(v105 * v114)
+			v116 := float32(v106 * v114)
+			v117 := float32(v107 * v114)
+			v118 := float32(v108 * v114)
+			v119 := v95 + v114
+			v95 = v119
+			v121 := v96 + v115
+			v96 = v121
+			v123 := float32(v115 * v115)
+			v124 := v97 + v123
+			v97 = v124
+			v126 := v98 + v116
+			v98 = v126
+			v128 := float32(v116 * v115)
+			v129 := v101 + v128
+			v101 = v129
+			v131 := v99 + v117
+			v99 = v131
+			v133 := float32(v117 * v115)
+			v134 := v102 + v133
+			v102 = v134
+			v136 := v100 + v118
+			v100 = v136
+			v138 := float32(v118 * v115)
+			v139 := v103 + v138
+			v103 = v139
+		}
+		v142 := float32(v96 / v95)
+		v143 := t.ideal[3][0][lane]
+		v144 := t.ideal[3][1][lane]
+		v145 := t.ideal[3][2][lane]
+		v146 := t.ideal[2][0][lane]
+		v147 := t.ideal[2][1][lane]
+		v148 := t.ideal[2][2][lane]
+		v149 := v143 - v146
+		v150 := v144 - v147
+		v151 := v145 - v148
+		v152 := float32(v96 * v142)
+		v153 := v97 - v152
+		v154 := v153 + float32(0.0009765625)
+		v155 := float32(v98 * v142)
+		v156 := float32(v99 * v142)
+		v157 := float32(v100 * v142)
+		v158 := v101 - v155
+		v159 := v102 - v156
+		v160 := v103 - v157
+		v161 := float32(v149 * float32(0.0009765625))
+		v162 := float32(v150 * float32(0.0009765625))
+		v163 := float32(v151 * float32(0.0009765625))
+		v164 := v158 + v161
+		v165 := v159 + v162
+		v166 := v160 + v163
+		v167 := float32(float32(1) / v154)
+		v168 := float32(v164 * v167)
+		v169 := float32(v165 * v167)
+		v170 := float32(v166 * v167)
+		v171 := float32(float32(1) / v95)
+		v172 := float32(v98 * v171)
+		v173 := float32(v99 * v171)
+		v174 := float32(v100 * v171)
+		v175 := float32(v168 * v142)
+		v176 := float32(v169 * v142)
+		v177 := float32(v170 * v142)
+		v178 := v172 - v175
+		v179 := v173 - v176
+		v180 := v174 - v177
+		t.ideal[2][0][lane] = v178
+		t.ideal[2][1][lane] = v179
+		t.ideal[2][2][lane] = v180
+		v184 := v178 + v168
+		v185 := v179 + v169
+		v186 := v180 + v170
+		t.ideal[3][0][lane] = v184
+		t.ideal[3][1][lane] = v185
+		t.ideal[3][2][lane] = v186
 	}
 }

@@ -18,123 +18,115 @@ DATA kernelsConstants<>+96(SB)/8, $0x4004210840042108
 DATA kernelsConstants<>+104(SB)/8, $0x4004210840042108
 DATA kernelsConstants<>+112(SB)/8, $0x4004210840042108
 DATA kernelsConstants<>+120(SB)/8, $0x4004210840042108
-DATA kernelsConstants<>+128(SB)/8, $0xfffff400fffff400
-DATA kernelsConstants<>+136(SB)/8, $0xfffff400fffff400
-DATA kernelsConstants<>+144(SB)/8, $0xfffff400fffff400
-DATA kernelsConstants<>+152(SB)/8, $0xfffff400fffff400
-DATA kernelsConstants<>+160(SB)/8, $0xffffe000ffffe000
-DATA kernelsConstants<>+168(SB)/8, $0xffffe000ffffe000
-DATA kernelsConstants<>+176(SB)/8, $0xffffe000ffffe000
-DATA kernelsConstants<>+184(SB)/8, $0xffffe000ffffe000
-DATA kernelsConstants<>+192(SB)/8, $0x3f8000003f800000
-DATA kernelsConstants<>+200(SB)/8, $0x3f8000003f800000
-DATA kernelsConstants<>+208(SB)/8, $0x3f8000003f800000
-DATA kernelsConstants<>+216(SB)/8, $0x3f8000003f800000
-DATA kernelsConstants<>+224(SB)/8, $0x0000000100000001
-DATA kernelsConstants<>+232(SB)/8, $0x0000000100000001
-DATA kernelsConstants<>+240(SB)/8, $0x0000000100000001
-DATA kernelsConstants<>+248(SB)/8, $0x0000000100000001
-DATA kernelsConstants<>+256(SB)/8, $0x7f7fffff7f7fffff
-DATA kernelsConstants<>+264(SB)/8, $0x7f7fffff7f7fffff
-DATA kernelsConstants<>+272(SB)/8, $0x7f7fffff7f7fffff
-DATA kernelsConstants<>+280(SB)/8, $0x7f7fffff7f7fffff
-DATA kernelsConstants<>+288(SB)/8, $0x4000000040000000
-DATA kernelsConstants<>+296(SB)/8, $0x4000000040000000
-DATA kernelsConstants<>+304(SB)/8, $0x4000000040000000
-DATA kernelsConstants<>+312(SB)/8, $0x4000000040000000
-DATA kernelsConstants<>+320(SB)/8, $0x3f7d27d23f7d27d2
-DATA kernelsConstants<>+328(SB)/8, $0x3f7d27d23f7d27d2
-DATA kernelsConstants<>+336(SB)/8, $0x3f7d27d23f7d27d2
-DATA kernelsConstants<>+344(SB)/8, $0x3f7d27d23f7d27d2
-DATA kernelsConstants<>+352(SB)/8, $0xffffffe0ffffffe0
-DATA kernelsConstants<>+360(SB)/8, $0xffffffe0ffffffe0
-DATA kernelsConstants<>+368(SB)/8, $0xffffffe0ffffffe0
-DATA kernelsConstants<>+376(SB)/8, $0xffffffe0ffffffe0
-DATA kernelsConstants<>+384(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+392(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+400(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+408(SB)/8, $0x7fffffff7fffffff
-DATA kernelsConstants<>+416(SB)/8, $0x0000001f0000001f
-DATA kernelsConstants<>+424(SB)/8, $0x0000001f0000001f
-DATA kernelsConstants<>+432(SB)/8, $0x0000001f0000001f
-DATA kernelsConstants<>+440(SB)/8, $0x0000001f0000001f
-DATA kernelsConstants<>+448(SB)/8, $0x0000001400000014
-DATA kernelsConstants<>+456(SB)/8, $0x0000001400000014
-DATA kernelsConstants<>+464(SB)/8, $0x0000001400000014
-DATA kernelsConstants<>+472(SB)/8, $0x0000001400000014
-DATA kernelsConstants<>+480(SB)/8, $0x4180000041800000
-DATA kernelsConstants<>+488(SB)/8, $0x4180000041800000
-DATA kernelsConstants<>+496(SB)/8, $0x4180000041800000
-DATA kernelsConstants<>+504(SB)/8, $0x4180000041800000
-DATA kernelsConstants<>+512(SB)/8, $0x358637bd358637bd
-DATA kernelsConstants<>+520(SB)/8, $0x358637bd358637bd
-DATA kernelsConstants<>+528(SB)/8, $0x358637bd358637bd
-DATA kernelsConstants<>+536(SB)/8, $0x358637bd358637bd
-DATA kernelsConstants<>+544(SB)/8, $0x3d8888893d888889
-DATA kernelsConstants<>+552(SB)/8, $0x3d8888893d888889
-DATA kernelsConstants<>+560(SB)/8, $0x3d8888893d888889
-DATA kernelsConstants<>+568(SB)/8, $0x3d8888893d888889
-DATA kernelsConstants<>+576(SB)/8, $0x477fff00477fff00
-DATA kernelsConstants<>+584(SB)/8, $0x477fff00477fff00
-DATA kernelsConstants<>+592(SB)/8, $0x477fff00477fff00
-DATA kernelsConstants<>+600(SB)/8, $0x477fff00477fff00
-DATA kernelsConstants<>+608(SB)/8, $0x0001000000010000
-DATA kernelsConstants<>+616(SB)/8, $0x0001000000010000
-DATA kernelsConstants<>+624(SB)/8, $0x0001000000010000
-DATA kernelsConstants<>+632(SB)/8, $0x0001000000010000
-DATA kernelsConstants<>+640(SB)/8, $0x0000000a0000000a
-DATA kernelsConstants<>+648(SB)/8, $0x0000000a0000000a
-DATA kernelsConstants<>+656(SB)/8, $0x0000000a0000000a
-DATA kernelsConstants<>+664(SB)/8, $0x0000000a0000000a
-DATA kernelsConstants<>+672(SB)/8, $0x0000001000000010
-DATA kernelsConstants<>+680(SB)/8, $0x0000001000000010
-DATA kernelsConstants<>+688(SB)/8, $0x0000001000000010
-DATA kernelsConstants<>+696(SB)/8, $0x0000001000000010
-DATA kernelsConstants<>+704(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+712(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+720(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+728(SB)/8, $0x0000ffff0000ffff
-DATA kernelsConstants<>+736(SB)/8, $0x4170000041700000
-DATA kernelsConstants<>+744(SB)/8, $0x4170000041700000
-DATA kernelsConstants<>+752(SB)/8, $0x4170000041700000
-DATA kernelsConstants<>+760(SB)/8, $0x4170000041700000
-DATA kernelsConstants<>+768(SB)/8, $0x40e0000040e00000
-DATA kernelsConstants<>+776(SB)/8, $0x40e0000040e00000
-DATA kernelsConstants<>+784(SB)/8, $0x40e0000040e00000
-DATA kernelsConstants<>+792(SB)/8, $0x40e0000040e00000
-DATA kernelsConstants<>+800(SB)/8, $0x4088888940888889
-DATA kernelsConstants<>+808(SB)/8, $0x4088888940888889
-DATA kernelsConstants<>+816(SB)/8, $0x4088888940888889
-DATA kernelsConstants<>+824(SB)/8, $0x4088888940888889
-DATA kernelsConstants<>+832(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+840(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+848(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+856(SB)/8, $0x3c8000003c800000
-DATA kernelsConstants<>+864(SB)/8, $0x3900000039000000
-DATA kernelsConstants<>+872(SB)/8, $0x3900000039000000
-DATA kernelsConstants<>+880(SB)/8, $0x3900000039000000
-DATA kernelsConstants<>+888(SB)/8, $0x3900000039000000
-DATA kernelsConstants<>+896(SB)/8, $0x3e1249253e124925
-DATA kernelsConstants<>+904(SB)/8, $0x3e1249253e124925
-DATA kernelsConstants<>+912(SB)/8, $0x3e1249253e124925
-DATA kernelsConstants<>+920(SB)/8, $0x3e1249253e124925
-DATA kernelsConstants<>+928(SB)/8, $0x0000000200000002
-DATA kernelsConstants<>+936(SB)/8, $0x0000000200000002
-DATA kernelsConstants<>+944(SB)/8, $0x0000000200000002
-DATA kernelsConstants<>+952(SB)/8, $0x0000000200000002
-DATA kernelsConstants<>+960(SB)/8, $0x0000000800000008
-DATA kernelsConstants<>+968(SB)/8, $0x0000000800000008
-DATA kernelsConstants<>+976(SB)/8, $0x0000000800000008
-DATA kernelsConstants<>+984(SB)/8, $0x0000000800000008
-DATA kernelsConstants<>+992(SB)/8, $0x4040000040400000
-DATA kernelsConstants<>+1000(SB)/8, $0x4040000040400000
-DATA kernelsConstants<>+1008(SB)/8, $0x4040000040400000
-DATA kernelsConstants<>+1016(SB)/8, $0x4040000040400000
-DATA kernelsConstants<>+1024(SB)/8, $0x4112492541124925
-DATA kernelsConstants<>+1032(SB)/8, $0x4112492541124925
-DATA kernelsConstants<>+1040(SB)/8, $0x4112492541124925
-DATA kernelsConstants<>+1048(SB)/8, $0x4112492541124925
-GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $1056
+DATA kernelsConstants<>+128(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+136(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+144(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+152(SB)/8, $0x0000000100000001
+DATA kernelsConstants<>+160(SB)/8, $0x7f7fffff7f7fffff
+DATA kernelsConstants<>+168(SB)/8, $0x7f7fffff7f7fffff
+DATA kernelsConstants<>+176(SB)/8, $0x7f7fffff7f7fffff
+DATA kernelsConstants<>+184(SB)/8, $0x7f7fffff7f7fffff
+DATA kernelsConstants<>+192(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+200(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+208(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+216(SB)/8, $0x4000000040000000
+DATA kernelsConstants<>+224(SB)/8, $0x3f7d27d23f7d27d2
+DATA kernelsConstants<>+232(SB)/8, $0x3f7d27d23f7d27d2
+DATA kernelsConstants<>+240(SB)/8, $0x3f7d27d23f7d27d2
+DATA kernelsConstants<>+248(SB)/8, $0x3f7d27d23f7d27d2
+DATA kernelsConstants<>+256(SB)/8, $0x3f8000003f800000
+DATA kernelsConstants<>+264(SB)/8, $0x3f8000003f800000
+DATA kernelsConstants<>+272(SB)/8, $0x3f8000003f800000
+DATA kernelsConstants<>+280(SB)/8, $0x3f8000003f800000
+DATA kernelsConstants<>+288(SB)/8, $0xffffffe0ffffffe0
+DATA kernelsConstants<>+296(SB)/8, $0xffffffe0ffffffe0
+DATA kernelsConstants<>+304(SB)/8, $0xffffffe0ffffffe0
+DATA kernelsConstants<>+312(SB)/8, $0xffffffe0ffffffe0
+DATA kernelsConstants<>+320(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+328(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+336(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+344(SB)/8, $0x7fffffff7fffffff
+DATA kernelsConstants<>+352(SB)/8, $0x0000001f0000001f
+DATA kernelsConstants<>+360(SB)/8, $0x0000001f0000001f
+DATA kernelsConstants<>+368(SB)/8, $0x0000001f0000001f
+DATA kernelsConstants<>+376(SB)/8, $0x0000001f0000001f
+DATA kernelsConstants<>+384(SB)/8, $0x0000001400000014
+DATA kernelsConstants<>+392(SB)/8, $0x0000001400000014
+DATA kernelsConstants<>+400(SB)/8, $0x0000001400000014
+DATA kernelsConstants<>+408(SB)/8, $0x0000001400000014
+DATA kernelsConstants<>+416(SB)/8, $0x4180000041800000
+DATA kernelsConstants<>+424(SB)/8, $0x4180000041800000
+DATA kernelsConstants<>+432(SB)/8, $0x4180000041800000
+DATA kernelsConstants<>+440(SB)/8, $0x4180000041800000
+DATA kernelsConstants<>+448(SB)/8, $0x358637bd358637bd
+DATA kernelsConstants<>+456(SB)/8, $0x358637bd358637bd
+DATA kernelsConstants<>+464(SB)/8, $0x358637bd358637bd
+DATA kernelsConstants<>+472(SB)/8, $0x358637bd358637bd
+DATA kernelsConstants<>+480(SB)/8, $0x3d8888893d888889
+DATA kernelsConstants<>+488(SB)/8, $0x3d8888893d888889
+DATA kernelsConstants<>+496(SB)/8, $0x3d8888893d888889
+DATA kernelsConstants<>+504(SB)/8, $0x3d8888893d888889
+DATA kernelsConstants<>+512(SB)/8, $0x477fff00477fff00
+DATA kernelsConstants<>+520(SB)/8, $0x477fff00477fff00
+DATA kernelsConstants<>+528(SB)/8, $0x477fff00477fff00
+DATA kernelsConstants<>+536(SB)/8, $0x477fff00477fff00
+DATA kernelsConstants<>+544(SB)/8, $0x0001000000010000
+DATA kernelsConstants<>+552(SB)/8, $0x0001000000010000
+DATA kernelsConstants<>+560(SB)/8, $0x0001000000010000
+DATA kernelsConstants<>+568(SB)/8, $0x0001000000010000
+DATA kernelsConstants<>+576(SB)/8, $0x0000000a0000000a
+DATA kernelsConstants<>+584(SB)/8, $0x0000000a0000000a
+DATA kernelsConstants<>+592(SB)/8, $0x0000000a0000000a
+DATA kernelsConstants<>+600(SB)/8, $0x0000000a0000000a
+DATA kernelsConstants<>+608(SB)/8, $0x0000001000000010
+DATA kernelsConstants<>+616(SB)/8, $0x0000001000000010
+DATA kernelsConstants<>+624(SB)/8, $0x0000001000000010
+DATA kernelsConstants<>+632(SB)/8, $0x0000001000000010
+DATA kernelsConstants<>+640(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+648(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+656(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+664(SB)/8, $0x0000ffff0000ffff
+DATA kernelsConstants<>+672(SB)/8, $0x4170000041700000
+DATA kernelsConstants<>+680(SB)/8, $0x4170000041700000
+DATA kernelsConstants<>+688(SB)/8, $0x4170000041700000
+DATA kernelsConstants<>+696(SB)/8, $0x4170000041700000
+DATA kernelsConstants<>+704(SB)/8, $0x40e0000040e00000
+DATA kernelsConstants<>+712(SB)/8, $0x40e0000040e00000
+DATA kernelsConstants<>+720(SB)/8, $0x40e0000040e00000
+DATA kernelsConstants<>+728(SB)/8, $0x40e0000040e00000
+DATA kernelsConstants<>+736(SB)/8, $0x4088888940888889
+DATA kernelsConstants<>+744(SB)/8, $0x4088888940888889
+DATA kernelsConstants<>+752(SB)/8, $0x4088888940888889
+DATA kernelsConstants<>+760(SB)/8, $0x4088888940888889
+DATA kernelsConstants<>+768(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+776(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+784(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+792(SB)/8, $0x3c8000003c800000
+DATA kernelsConstants<>+800(SB)/8, $0x3a8000003a800000
+DATA kernelsConstants<>+808(SB)/8, $0x3a8000003a800000
+DATA kernelsConstants<>+816(SB)/8, $0x3a8000003a800000
+DATA kernelsConstants<>+824(SB)/8, $0x3a8000003a800000
+DATA kernelsConstants<>+832(SB)/8, $0x3e1249253e124925
+DATA kernelsConstants<>+840(SB)/8, $0x3e1249253e124925
+DATA kernelsConstants<>+848(SB)/8, $0x3e1249253e124925
+DATA kernelsConstants<>+856(SB)/8, $0x3e1249253e124925
+DATA kernelsConstants<>+864(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+872(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+880(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+888(SB)/8, $0x0000000200000002
+DATA kernelsConstants<>+896(SB)/8, $0x0000000800000008
+DATA kernelsConstants<>+904(SB)/8, $0x0000000800000008
+DATA kernelsConstants<>+912(SB)/8, $0x0000000800000008
+DATA kernelsConstants<>+920(SB)/8, $0x0000000800000008
+DATA kernelsConstants<>+928(SB)/8, $0x4040000040400000
+DATA kernelsConstants<>+936(SB)/8, $0x4040000040400000
+DATA kernelsConstants<>+944(SB)/8, $0x4040000040400000
+DATA kernelsConstants<>+952(SB)/8, $0x4040000040400000
+DATA kernelsConstants<>+960(SB)/8, $0x4112492541124925
+DATA kernelsConstants<>+968(SB)/8, $0x4112492541124925
+DATA kernelsConstants<>+976(SB)/8, $0x4112492541124925
+DATA kernelsConstants<>+984(SB)/8, $0x4112492541124925
+GLOBL kernelsConstants<>(SB), RODATA|NOPTR, $992
 
 // func unpackAVX2(w *words, px *texels, t *trial, best *candidate)
 // Requires: AVX, AVX2
@@ -146,23 +138,23 @@ TEXT ·unpackAVX2(SB), $0-32
 	VPSLLD    $0x10, Y15, Y2
 	VPSRAD    $0x10, Y0, Y0
 	VPMAXSD   kernelsConstants<>+0(SB), Y0, Y0
-	VPMINSD   kernelsConstants<>+32(SB), Y0, Y7
+	VPMINSD   kernelsConstants<>+32(SB), Y0, Y6
 	VPSRAD    $0x10, Y1, Y0
 	VPMAXSD   kernelsConstants<>+0(SB), Y0, Y0
-	VPMINSD   kernelsConstants<>+32(SB), Y0, Y6
+	VPMINSD   kernelsConstants<>+32(SB), Y0, Y5
 	VPSRAD    $0x10, Y2, Y0
 	VPMAXSD   kernelsConstants<>+0(SB), Y0, Y0
-	VPMINSD   kernelsConstants<>+32(SB), Y0, Y5
-	VCVTDQ2PS Y7, Y0
+	VPMINSD   kernelsConstants<>+32(SB), Y0, Y4
+	VCVTDQ2PS Y6, Y0
 	VADDPS    kernelsConstants<>+64(SB), Y0, Y0
 	VMULPS    kernelsConstants<>+96(SB), Y0, Y0
 	MOVQ      px+8(FP), AX
 	VMOVUPS   Y0, (AX)
-	VCVTDQ2PS Y6, Y0
+	VCVTDQ2PS Y5, Y0
 	VADDPS    kernelsConstants<>+64(SB), Y0, Y0
 	VMULPS    kernelsConstants<>+96(SB), Y0, Y0
 	VMOVUPS   Y0, 32(AX)
-	VCVTDQ2PS Y5, Y0
+	VCVTDQ2PS Y4, Y0
 	VADDPS    kernelsConstants<>+64(SB), Y0, Y0
 	VMULPS    kernelsConstants<>+96(SB), Y0, Y0
 	VMOVUPS   Y0, 64(AX)
@@ -186,56 +178,32 @@ loop25:
 	VPMINSD   kernelsConstants<>+32(SB), Y0, Y1
 	VPSRAD    $0x10, Y2, Y0
 	VPMAXSD   kernelsConstants<>+0(SB), Y0, Y0
-	VPMINSD   kernelsConstants<>+32(SB), Y0, Y4
-	VPMAXSD   Y1, Y3, Y0
-	VPMAXSD   Y4, Y0, Y0
-	VPADDD    kernelsConstants<>+128(SB), Y0, Y2
-	VPSUBD    Y7, Y3, Y0
+	VPMINSD   kernelsConstants<>+32(SB), Y0, Y2
+	VPSUBD    Y6, Y3, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    kernelsConstants<>+96(SB), Y0, Y0
 	MOVQ      px+8(FP), CX
 	IMUL3Q    $+96, AX, DX
 	ADDQ      DX, CX
 	VMOVUPS   Y0, 96(CX)
-	VPSUBD    Y2, Y3, Y0
-	VPMAXSD   kernelsConstants<>+160(SB), Y0, Y0
-	VPMINSD   kernelsConstants<>+0(SB), Y0, Y0
-	VPSLLD    $0x0d, Y0, Y0
-	VPADDD    kernelsConstants<>+192(SB), Y0, Y0
-	VMOVUPS   Y0, Y0
-	VMOVUPS   Y0, 1632(CX)
-	VPSUBD    Y6, Y1, Y0
+	VPSUBD    Y5, Y1, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    kernelsConstants<>+96(SB), Y0, Y0
 	VMOVUPS   Y0, 128(CX)
-	VPSUBD    Y2, Y1, Y0
-	VPMAXSD   kernelsConstants<>+160(SB), Y0, Y0
-	VPMINSD   kernelsConstants<>+0(SB), Y0, Y0
-	VPSLLD    $0x0d, Y0, Y0
-	VPADDD    kernelsConstants<>+192(SB), Y0, Y0
-	VMOVUPS   Y0, Y0
-	VMOVUPS   Y0, 1664(CX)
-	VPSUBD    Y5, Y4, Y0
+	VPSUBD    Y4, Y2, Y0
 	VCVTDQ2PS Y0, Y0
 	VMULPS    kernelsConstants<>+96(SB), Y0, Y0
 	VMOVUPS   Y0, 160(CX)
-	VPSUBD    Y2, Y4, Y0
-	VPMAXSD   kernelsConstants<>+160(SB), Y0, Y0
-	VPMINSD   kernelsConstants<>+0(SB), Y0, Y0
-	VPSLLD    $0x0d, Y0, Y0
-	VPADDD    kernelsConstants<>+192(SB), Y0, Y0
-	VMOVUPS   Y0, Y0
-	VMOVUPS   Y0, 1696(CX)
 	INCQ      AX
 	CMPQ      AX, $+16
 	JLT       loop25
 
 end25:
 	MOVQ    t+16(FP), AX
-	VMOVUPS kernelsConstants<>+224(SB), Y15
+	VMOVUPS kernelsConstants<>+128(SB), Y15
 	VMOVUPS Y15, 544(AX)
 	MOVQ    best+24(FP), AX
-	VMOVUPS kernelsConstants<>+256(SB), Y15
+	VMOVUPS kernelsConstants<>+160(SB), Y15
 	VMOVUPS Y15, (AX)
 	VZEROUPPER
 	RET
@@ -769,12 +737,12 @@ loop343:
 	VMULPS       Y3, Y3, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y1, Y0, Y0
-	VMULPS       kernelsConstants<>+288(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+192(SB), Y0, Y0
 	VADDPS       Y0, Y6, Y0
 	VSQRTPS      Y0, Y2
 	VADDPS       Y8, Y9, Y0
 	VADDPS       Y7, Y0, Y1
-	VMULPS       kernelsConstants<>+320(SB), Y2, Y0
+	VMULPS       kernelsConstants<>+224(SB), Y2, Y0
 	VSUBPS       Y0, Y1, Y15
 	VMOVUPS      Y15, 160(AX)
 	VMOVUPS      448(AX), Y15
@@ -821,17 +789,17 @@ loop343:
 	VMULPS       Y3, Y3, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y1, Y0, Y0
-	VMULPS       kernelsConstants<>+288(SB), Y0, Y0
+	VMULPS       kernelsConstants<>+192(SB), Y0, Y0
 	VADDPS       Y0, Y6, Y0
 	VSQRTPS      Y0, Y2
 	VADDPS       Y8, Y9, Y0
 	VADDPS       Y7, Y0, Y1
-	VMULPS       kernelsConstants<>+320(SB), Y2, Y0
+	VMULPS       kernelsConstants<>+224(SB), Y2, Y0
 	VSUBPS       Y0, Y1, Y0
 	VADDPS       160(AX), Y0, Y0
-	VMAXPS       kernelsConstants<>+192(SB), Y0, Y0
+	VMAXPS       kernelsConstants<>+256(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+352(SB), Y0, Y1
+	VPAND        kernelsConstants<>+288(SB), Y0, Y1
 	VMOVQ        DX, X15
 	VPBROADCASTD X15, Y0
 	VPOR         Y0, Y1, Y0
@@ -853,9 +821,9 @@ end343:
 // Requires: AVX, AVX2
 TEXT ·pickAVX2(SB), $0-32
 	MOVQ    r+0(FP), AX
-	VMOVUPS kernelsConstants<>+224(SB), Y15
+	VMOVUPS kernelsConstants<>+128(SB), Y15
 	VPADDD  19456(AX), Y15, Y2
-	VMOVUPS kernelsConstants<>+384(SB), Y1
+	VMOVUPS kernelsConstants<>+320(SB), Y1
 	XORL    CX, CX
 	CMPQ    CX, $+32
 	JGE     end3
@@ -866,7 +834,7 @@ loop3:
 	ADDQ    BX, DX
 	VMOVUPS 18432(DX), Y15
 	VPSUBD  Y2, Y15, Y0
-	VPAND   kernelsConstants<>+384(SB), Y0, Y0
+	VPAND   kernelsConstants<>+320(SB), Y0, Y0
 	VPMINSD Y0, Y1, Y1
 	INCQ    CX
 	CMPQ    CX, $+32
@@ -874,20 +842,20 @@ loop3:
 
 end3:
 	VPADDD       Y2, Y1, Y3
-	VPAND        kernelsConstants<>+416(SB), Y3, Y1
+	VPAND        kernelsConstants<>+352(SB), Y3, Y1
 	MOVQ         best+16(FP), CX
 	VMOVUPS      (CX), Y4
 	VMOVUPS      Y3, 19456(AX)
 	MOVQ         t+24(FP), AX
 	VMOVUPS      Y1, 64(AX)
-	VPMULLD      kernelsConstants<>+448(SB), Y1, Y0
+	VPMULLD      kernelsConstants<>+384(SB), Y1, Y0
 	LEAQ         ·shapes+0(SB), CX
 	VPCMPEQD     Y14, Y14, Y14
 	VPXOR        Y15, Y15, Y15
 	VPGATHERDD   Y14, (CX)(Y0*1), Y15
 	VMOVUPS      Y15, Y0
 	VMOVUPS      Y0, 576(AX)
-	VPMULLD      kernelsConstants<>+448(SB), Y1, Y0
+	VPMULLD      kernelsConstants<>+384(SB), Y1, Y0
 	LEAQ         ·shapes+0(SB), CX
 	VPCMPEQD     Y14, Y14, Y14
 	VPXOR        Y15, Y15, Y15
@@ -960,8 +928,8 @@ loop9:
 	JLT     loop9
 
 end9:
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
-	VDIVPS    kernelsConstants<>+480(SB), Y15, Y0
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
+	VDIVPS    kernelsConstants<>+416(SB), Y15, Y0
 	VMULPS    32(AX), Y0, Y15
 	VMOVUPS   Y15, 224(AX)
 	VMULPS    96(AX), Y0, Y15
@@ -1006,9 +974,9 @@ end9:
 	VMULPS    Y3, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y1, Y0, Y0
-	VMAXPS    kernelsConstants<>+512(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+448(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y4, Y4
 	VMULPS    Y0, Y5, Y5
@@ -1033,9 +1001,9 @@ end9:
 	VMULPS    Y3, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y1, Y0, Y0
-	VMAXPS    kernelsConstants<>+512(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+448(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y7, Y4
 	VMULPS    Y0, Y6, Y5
@@ -1060,9 +1028,9 @@ end9:
 	VMULPS    Y3, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y1, Y0, Y0
-	VMAXPS    kernelsConstants<>+512(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+448(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y6, Y6
 	VMULPS    Y0, Y7, Y7
@@ -1124,134 +1092,132 @@ TEXT ·roundOneAVX2(SB), $224-24
 	ANDQ         $-32, AX
 	MOVQ         px+0(FP), CX
 	MOVQ         t+16(FP), DX
-	VMOVUPS      640(DX), Y12
-	VMOVUPS      672(DX), Y13
-	VMOVUPS      704(DX), Y15
-	VMOVUPS      Y15, (AX)
-	VMOVUPS      736(DX), Y9
-	VMOVUPS      768(DX), Y10
-	VMOVUPS      800(DX), Y11
-	VADDPS       Y9, Y12, Y0
-	VADDPS       Y10, Y13, Y1
-	VADDPS       (AX), Y11, Y2
+	VMOVUPS      640(DX), Y9
+	VMOVUPS      672(DX), Y10
+	VMOVUPS      704(DX), Y11
+	VMOVUPS      736(DX), Y6
+	VMOVUPS      768(DX), Y7
+	VMOVUPS      800(DX), Y8
+	VADDPS       Y6, Y9, Y0
+	VADDPS       Y7, Y10, Y1
+	VADDPS       Y8, Y11, Y2
 	VMULPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMULPS       kernelsConstants<>+64(SB), Y1, Y1
 	VMULPS       kernelsConstants<>+64(SB), Y2, Y2
 	VMOVUPS      96(CX), Y15
-	VSUBPS       Y0, Y15, Y0
+	VSUBPS       Y0, Y15, Y3
 	VMOVUPS      128(CX), Y15
-	VSUBPS       Y1, Y15, Y1
+	VSUBPS       Y1, Y15, Y4
 	VMOVUPS      160(CX), Y15
-	VSUBPS       Y2, Y15, Y2
-	VMULPS       1632(CX), Y0, Y3
-	VMULPS       1664(CX), Y1, Y4
-	VMULPS       1696(CX), Y2, Y5
-	VSUBPS       Y12, Y9, Y0
-	VSUBPS       Y13, Y10, Y1
-	VSUBPS       (AX), Y11, Y2
+	VSUBPS       Y2, Y15, Y5
+	VSUBPS       Y9, Y6, Y0
+	VSUBPS       Y10, Y7, Y1
+	VSUBPS       Y11, Y8, Y2
 	VMULPS       Y0, Y3, Y3
 	VMULPS       Y1, Y4, Y0
 	VMULPS       Y2, Y5, Y1
 	VADDPS       Y0, Y3, Y0
 	VADDPS       Y1, Y0, Y0
 	VCMPPS       $0x1e, kernelsConstants<>+0(SB), Y0, Y0
-	VBLENDVPS    Y0, Y9, Y12, Y6
-	VBLENDVPS    Y0, Y10, Y13, Y7
+	VBLENDVPS    Y0, Y6, Y9, Y12
+	VBLENDVPS    Y0, Y7, Y10, Y13
+	VBLENDVPS    Y0, Y8, Y11, Y15
+	VMOVUPS      Y15, (AX)
+	VBLENDVPS    Y0, Y9, Y6, Y9
+	VBLENDVPS    Y0, Y10, Y7, Y10
+	VBLENDVPS    Y0, Y11, Y8, Y8
+	VMOVUPS      Y12, 640(DX)
+	VMOVUPS      Y13, 672(DX)
 	VMOVUPS      (AX), Y15
-	VBLENDVPS    Y0, Y11, Y15, Y8
-	VBLENDVPS    Y0, Y12, Y9, Y9
-	VBLENDVPS    Y0, Y13, Y10, Y10
-	VBLENDVPS    Y0, (AX), Y11, Y11
-	VMOVUPS      Y6, 640(DX)
-	VMOVUPS      Y7, 672(DX)
-	VMOVUPS      Y8, 704(DX)
+	VMOVUPS      Y15, 704(DX)
 	VMOVUPS      Y9, 736(DX)
 	VMOVUPS      Y10, 768(DX)
-	VMOVUPS      Y11, 800(DX)
-	VSUBPS       Y6, Y9, Y0
-	VSUBPS       Y7, Y10, Y1
-	VSUBPS       Y8, Y11, Y2
-	VMULPS       kernelsConstants<>+544(SB), Y0, Y3
-	VMULPS       kernelsConstants<>+544(SB), Y1, Y4
-	VMULPS       kernelsConstants<>+544(SB), Y2, Y5
+	VMOVUPS      Y8, 800(DX)
+	VSUBPS       Y12, Y9, Y0
+	VSUBPS       Y13, Y10, Y1
+	VSUBPS       (AX), Y8, Y2
+	VMULPS       kernelsConstants<>+480(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+480(SB), Y1, Y4
+	VMULPS       kernelsConstants<>+480(SB), Y2, Y5
 	MOVQ         s+8(FP), BX
 	VPBROADCASTD (BX), Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y4, Y2
 	VMULPS       Y0, Y5, Y0
-	VSUBPS       Y1, Y6, Y6
-	VSUBPS       Y2, Y7, Y7
-	VSUBPS       Y0, Y8, Y8
+	VSUBPS       Y1, Y12, Y6
+	VSUBPS       Y2, Y13, Y7
+	VMOVUPS      (AX), Y15
+	VSUBPS       Y0, Y15, Y11
 	VPBROADCASTD 4(BX), Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y4, Y2
 	VMULPS       Y0, Y5, Y0
 	VADDPS       Y1, Y9, Y1
 	VADDPS       Y2, Y10, Y2
-	VADDPS       Y0, Y11, Y3
+	VADDPS       Y0, Y8, Y3
 	VADDPS       (CX), Y6, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, (AX)
 	VADDPS       32(CX), Y7, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 64(AX)
-	VADDPS       64(CX), Y8, Y0
+	VADDPS       64(CX), Y11, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 96(AX)
 	VADDPS       (CX), Y1, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 32(AX)
 	VADDPS       32(CX), Y2, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 128(AX)
 	VADDPS       64(CX), Y3, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 160(AX)
 	VMOVUPS      32(AX), Y15
 	VSUBPS       (AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y1
 	VPBROADCASTD 8(BX), Y0
 	VDIVPS       Y0, Y1, Y0
 	VCVTTPS2DQ   Y0, Y13
-	VMOVUPS      kernelsConstants<>+608(SB), Y8
+	VMOVUPS      kernelsConstants<>+544(SB), Y8
 	VMOVUPS      128(AX), Y15
 	VSUBPS       64(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y1
 	VPBROADCASTD 8(BX), Y0
 	VDIVPS       Y0, Y1, Y0
 	VCVTTPS2DQ   Y0, Y12
-	VMOVUPS      kernelsConstants<>+608(SB), Y9
+	VMOVUPS      kernelsConstants<>+544(SB), Y9
 	VMOVUPS      160(AX), Y15
 	VSUBPS       96(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y1
 	VPBROADCASTD 8(BX), Y0
 	VDIVPS       Y0, Y1, Y0
 	VCVTTPS2DQ   Y0, Y10
-	VMOVUPS      kernelsConstants<>+608(SB), Y11
-	VMOVUPS      kernelsConstants<>+640(SB), Y7
+	VMOVUPS      kernelsConstants<>+544(SB), Y11
+	VMOVUPS      kernelsConstants<>+576(SB), Y7
 	LEAQ         ·modes+0(SB), BX
 	VPBROADCASTD 408(BX), Y0
 	VMOVUPS      Y0, Y6
 	XORL         BX, BX
 	CMPQ         BX, $+3
-	JGE          end116
+	JGE          end110
 
-loop116:
+loop110:
 	MOVQ         BX, SI
 	ADDQ         $+11, SI
 	LEAQ         ·modes+0(SB), DI
@@ -1259,28 +1225,28 @@ loop116:
 	ADDQ         R8, DI
 	VPBROADCASTD 8(DI), Y3
 	VPBROADCASTD 12(DI), Y0
-	VPSUBD       kernelsConstants<>+224(SB), Y0, Y0
-	VMOVUPS      kernelsConstants<>+224(SB), Y15
+	VPSUBD       kernelsConstants<>+128(SB), Y0, Y0
+	VMOVUPS      kernelsConstants<>+128(SB), Y15
 	VPSLLVD      Y0, Y15, Y5
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VPSUBD       Y3, Y15, Y0
 	VPSLLVD      Y0, Y5, Y0
 	VPSUBD       Y13, Y0, Y0
-	VPMINSD      kernelsConstants<>+224(SB), Y0, Y1
+	VPMINSD      kernelsConstants<>+128(SB), Y0, Y1
 	VPBROADCASTD 16(DI), Y0
-	VPSUBD       kernelsConstants<>+224(SB), Y0, Y0
-	VMOVUPS      kernelsConstants<>+224(SB), Y15
+	VPSUBD       kernelsConstants<>+128(SB), Y0, Y0
+	VMOVUPS      kernelsConstants<>+128(SB), Y15
 	VPSLLVD      Y0, Y15, Y4
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VPSUBD       Y3, Y15, Y0
 	VPSLLVD      Y0, Y4, Y0
 	VPSUBD       Y12, Y0, Y0
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTD 20(DI), Y0
-	VPSUBD       kernelsConstants<>+224(SB), Y0, Y0
-	VMOVUPS      kernelsConstants<>+224(SB), Y15
+	VPSUBD       kernelsConstants<>+128(SB), Y0, Y0
+	VMOVUPS      kernelsConstants<>+128(SB), Y15
 	VPSLLVD      Y0, Y15, Y2
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VPSUBD       Y3, Y15, Y0
 	VPSLLVD      Y0, Y2, Y0
 	VPSUBD       Y10, Y0, Y0
@@ -1295,15 +1261,15 @@ loop116:
 	VBLENDVPS    Y1, Y2, Y11, Y11
 	INCQ         BX
 	CMPQ         BX, $+3
-	JLT          loop116
+	JLT          loop110
 
-end116:
+end110:
 	VMOVUPS    Y7, 32(DX)
-	VMOVUPS    kernelsConstants<>+672(SB), Y15
+	VMOVUPS    kernelsConstants<>+608(SB), Y15
 	VPSUBD     Y6, Y15, Y5
-	VMOVUPS    kernelsConstants<>+224(SB), Y15
+	VMOVUPS    kernelsConstants<>+128(SB), Y15
 	VPSLLVD    Y5, Y15, Y7
-	VMOVUPS    kernelsConstants<>+704(SB), Y15
+	VMOVUPS    kernelsConstants<>+640(SB), Y15
 	VPSRLVD    Y5, Y15, Y6
 	VMOVUPS    (AX), Y15
 	VMAXPS     kernelsConstants<>+0(SB), Y15, Y0
@@ -1316,7 +1282,7 @@ end116:
 	VPSLLVD    Y5, Y3, Y1
 	VPSRLD     $0x01, Y7, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y2, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y2, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    (AX), Y15
@@ -1327,7 +1293,7 @@ end116:
 	VPSUBD     Y8, Y3, Y0
 	VPMAXSD    kernelsConstants<>+0(SB), Y0, Y4
 	VPADDD     Y8, Y3, Y0
-	VPSUBD     kernelsConstants<>+224(SB), Y0, Y0
+	VPSUBD     kernelsConstants<>+128(SB), Y0, Y0
 	VPMINSD    Y6, Y0, Y1
 	VMULPS     kernelsConstants<>+64(SB), Y2, Y0
 	VADDPS     32(AX), Y0, Y0
@@ -1341,7 +1307,7 @@ end116:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y7, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y2, 192(DX)
@@ -1358,7 +1324,7 @@ end116:
 	VPSLLVD    Y5, Y3, Y1
 	VPSRLD     $0x01, Y7, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y2, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y2, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    64(AX), Y15
@@ -1369,7 +1335,7 @@ end116:
 	VPSUBD     Y9, Y3, Y0
 	VPMAXSD    kernelsConstants<>+0(SB), Y0, Y4
 	VPADDD     Y9, Y3, Y0
-	VPSUBD     kernelsConstants<>+224(SB), Y0, Y0
+	VPSUBD     kernelsConstants<>+128(SB), Y0, Y0
 	VPMINSD    Y6, Y0, Y1
 	VMULPS     kernelsConstants<>+64(SB), Y2, Y0
 	VADDPS     128(AX), Y0, Y0
@@ -1383,7 +1349,7 @@ end116:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y7, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y2, 224(DX)
@@ -1400,7 +1366,7 @@ end116:
 	VPSLLVD    Y5, Y3, Y1
 	VPSRLD     $0x01, Y7, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y2, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y2, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    96(AX), Y15
@@ -1411,7 +1377,7 @@ end116:
 	VPSUBD     Y11, Y3, Y0
 	VPMAXSD    kernelsConstants<>+0(SB), Y0, Y4
 	VPADDD     Y11, Y3, Y0
-	VPSUBD     kernelsConstants<>+224(SB), Y0, Y0
+	VPSUBD     kernelsConstants<>+128(SB), Y0, Y0
 	VPMINSD    Y6, Y0, Y1
 	VMULPS     kernelsConstants<>+64(SB), Y2, Y0
 	VADDPS     160(AX), Y0, Y0
@@ -1425,7 +1391,7 @@ end116:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y7, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y2, 256(DX)
@@ -1436,232 +1402,251 @@ end116:
 
 // func assignOneAVX2(px *texels, t *trial, best *candidate)
 // Requires: AVX, AVX2
-TEXT ·assignOneAVX2(SB), $192-24
-	LEAQ    31(SP), AX
-	ANDQ    $-32, AX
-	MOVQ    t+8(FP), CX
-	VMOVUPS 1120(CX), Y15
-	VSUBPS  1024(CX), Y15, Y15
-	VMOVUPS Y15, 96(AX)
-	VMOVUPS 1152(CX), Y15
-	VSUBPS  1056(CX), Y15, Y15
-	VMOVUPS Y15, 64(AX)
-	VMOVUPS 1184(CX), Y15
-	VSUBPS  1088(CX), Y15, Y15
-	VMOVUPS Y15, 32(AX)
-	VMOVUPS kernelsConstants<>+0(SB), Y15
-	VMOVUPS Y15, 128(AX)
+TEXT ·assignOneAVX2(SB), $0-24
+	MOVQ    t+8(FP), AX
+	VMOVUPS 1088(AX), Y13
+	VMOVUPS 1120(AX), Y15
+	VSUBPS  1024(AX), Y15, Y11
+	VMOVUPS 1152(AX), Y15
+	VSUBPS  1056(AX), Y15, Y10
+	VMOVUPS 1184(AX), Y15
+	VSUBPS  Y13, Y15, Y9
+	VMULPS  Y11, Y11, Y2
+	VMULPS  Y10, Y10, Y0
+	VMULPS  Y9, Y9, Y1
+	VADDPS  Y0, Y2, Y0
+	VADDPS  Y1, Y0, Y0
+	VMAXPS  kernelsConstants<>+448(SB), Y0, Y0
+	VMOVUPS kernelsConstants<>+672(SB), Y15
+	VDIVPS  Y0, Y15, Y12
+	VMOVUPS kernelsConstants<>+0(SB), Y8
+	XORL    CX, CX
+	CMPQ    CX, $+2
+	JGE     end17
+
+loop17:
+	VMOVUPS kernelsConstants<>+0(SB), Y7
 	XORL    DX, DX
-	CMPQ    DX, $+2
-	JGE     end10
+	CMPQ    DX, $+8
+	JGE     end19
 
-loop10:
-	VMOVUPS kernelsConstants<>+0(SB), Y15
-	VMOVUPS Y15, (AX)
-	XORL    BX, BX
-	CMPQ    BX, $+8
-	JGE     end12
-
-loop12:
-	IMUL3Q       $+8, DX, SI
-	ADDQ         BX, SI
-	VMOVQ        SI, X15
+loop19:
+	IMUL3Q       $+8, CX, BX
+	ADDQ         DX, BX
+	VMOVQ        BX, X15
 	VPBROADCASTD X15, Y0
-	VPCMPEQD     kernelsConstants<>+0(SB), Y0, Y13
-	MOVQ         px+0(FP), DI
-	IMUL3Q       $+96, SI, R8
-	ADDQ         R8, DI
-	VMOVUPS      96(DI), Y0
-	VMOVUPS      128(DI), Y1
-	VMOVUPS      160(DI), Y2
-	VSUBPS       1024(CX), Y0, Y7
-	VSUBPS       1056(CX), Y1, Y8
-	VSUBPS       1088(CX), Y2, Y9
-	VMOVUPS      1632(DI), Y10
-	VMOVUPS      1664(DI), Y11
-	VMOVUPS      1696(DI), Y12
-	VMULPS       96(AX), Y10, Y3
-	VMULPS       64(AX), Y11, Y4
-	VMULPS       32(AX), Y12, Y5
-	VMULPS       Y7, Y3, Y2
-	VMULPS       Y8, Y4, Y0
-	VMULPS       Y9, Y5, Y1
+	VPCMPEQD     kernelsConstants<>+0(SB), Y0, Y3
+	MOVQ         px+0(FP), SI
+	IMUL3Q       $+96, BX, DI
+	ADDQ         DI, SI
+	VMOVUPS      96(SI), Y0
+	VMOVUPS      128(SI), Y1
+	VMOVUPS      160(SI), Y2
+	VSUBPS       1024(AX), Y0, Y4
+	VSUBPS       1056(AX), Y1, Y5
+	VSUBPS       Y13, Y2, Y6
+	VMULPS       Y11, Y4, Y2
+	VMULPS       Y10, Y5, Y0
+	VMULPS       Y9, Y6, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y1, Y0, Y0
-	VMULPS       kernelsConstants<>+736(SB), Y0, Y6
-	VMULPS       96(AX), Y3, Y2
-	VMULPS       64(AX), Y4, Y0
-	VMULPS       32(AX), Y5, Y1
-	VADDPS       Y0, Y2, Y0
-	VADDPS       Y1, Y0, Y0
-	VMAXPS       kernelsConstants<>+512(SB), Y0, Y0
-	VDIVPS       Y0, Y6, Y0
-	VMOVUPS      kernelsConstants<>+736(SB), Y15
-	VBLENDVPS    Y13, kernelsConstants<>+768(SB), Y15, Y1
+	VMULPS       Y12, Y0, Y0
+	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VBLENDVPS    Y3, kernelsConstants<>+704(SB), Y15, Y1
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
 	VMINPS       Y1, Y0, Y0
 	VROUNDPS     $0x08, Y0, Y3
-	VMULPS       kernelsConstants<>+800(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+736(SB), Y3, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y2
-	MOVQ         t+8(FP), DI
-	IMUL3Q       $+32, SI, SI
-	ADDQ         SI, DI
-	VMOVUPS      Y2, 1408(DI)
-	VMOVUPS      (AX), Y15
-	VPSRLD       $0x04, Y15, Y1
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y2
+	MOVQ         t+8(FP), SI
+	IMUL3Q       $+32, BX, BX
+	ADDQ         BX, SI
+	VMOVUPS      Y2, 1408(SI)
+	VPSRLD       $0x04, Y7, Y1
 	VCVTTPS2DQ   Y3, Y0
 	VPSLLD       $0x1c, Y0, Y0
-	VPOR         Y0, Y1, Y15
-	VMOVUPS      Y15, (AX)
-	VMULPS       96(AX), Y2, Y0
-	VMULPS       64(AX), Y2, Y1
-	VMULPS       32(AX), Y2, Y2
-	VSUBPS       Y0, Y7, Y3
-	VSUBPS       Y1, Y8, Y4
-	VSUBPS       Y2, Y9, Y5
-	VMULPS       Y10, Y3, Y0
-	VMULPS       Y11, Y4, Y1
-	VMULPS       Y12, Y5, Y2
-	VMULPS       Y3, Y0, Y3
-	VMULPS       Y4, Y1, Y0
-	VMULPS       Y5, Y2, Y1
+	VPOR         Y0, Y1, Y7
+	VMULPS       Y2, Y11, Y0
+	VMULPS       Y2, Y10, Y1
+	VMULPS       Y2, Y9, Y2
+	VSUBPS       Y0, Y4, Y0
+	VSUBPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y6, Y2
+	VMULPS       Y0, Y0, Y3
+	VMULPS       Y1, Y1, Y0
+	VMULPS       Y2, Y2, Y1
 	VADDPS       Y0, Y3, Y0
 	VADDPS       Y1, Y0, Y0
-	VADDPS       128(AX), Y0, Y15
-	VMOVUPS      Y15, 128(AX)
-	INCQ         BX
-	CMPQ         BX, $+8
-	JLT          loop12
+	VADDPS       Y0, Y8, Y8
+	INCQ         DX
+	CMPQ         DX, $+8
+	JLT          loop19
 
-end12:
-	MOVQ    t+8(FP), BX
-	IMUL3Q  $+32, DX, SI
-	ADDQ    SI, BX
-	VMOVUPS (AX), Y15
-	VMOVUPS Y15, 480(BX)
-	INCQ    DX
-	CMPQ    DX, $+2
-	JLT     loop10
+end19:
+	MOVQ    t+8(FP), DX
+	IMUL3Q  $+32, CX, BX
+	ADDQ    BX, DX
+	VMOVUPS Y7, 480(DX)
+	INCQ    CX
+	CMPQ    CX, $+2
+	JLT     loop17
 
-end10:
-	MOVQ      best+16(FP), DX
-	VMOVUPS   128(AX), Y15
-	VCMPPS    $0x11, (DX), Y15, Y1
+end17:
+	MOVQ      best+16(FP), CX
+	VCMPPS    $0x11, (CX), Y8, Y1
 	VMOVUPS   kernelsConstants<>+0(SB), Y15
-	VPCMPEQD  544(CX), Y15, Y0
+	VPCMPEQD  544(AX), Y15, Y0
 	VPANDN    Y1, Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end79
-	VMOVUPS   (DX), Y15
+	JEQ       end70
+	VMOVUPS   (CX), Y15
+	VBLENDVPS Y1, Y8, Y15, Y15
+	VMOVUPS   Y15, (CX)
+	VMOVUPS   32(CX), Y15
+	VBLENDVPS Y1, 32(AX), Y15, Y15
+	VMOVUPS   Y15, 32(CX)
+	VMOVUPS   64(CX), Y15
+	VBLENDVPS Y1, 64(AX), Y15, Y15
+	VMOVUPS   Y15, 64(CX)
+	VMOVUPS   480(AX), Y0
+	VMOVUPS   480(CX), Y15
+	VBLENDVPS Y1, Y0, Y15, Y15
+	VMOVUPS   Y15, 480(CX)
+	VMOVUPS   512(AX), Y0
+	VMOVUPS   512(CX), Y15
+	VBLENDVPS Y1, Y0, Y15, Y15
+	VMOVUPS   Y15, 512(CX)
+	VMOVUPS   96(CX), Y15
+	VBLENDVPS Y1, 96(AX), Y15, Y15
+	VMOVUPS   Y15, 96(CX)
+	VMOVUPS   128(CX), Y15
 	VBLENDVPS Y1, 128(AX), Y15, Y15
-	VMOVUPS   Y15, (DX)
-	VMOVUPS   32(DX), Y15
-	VBLENDVPS Y1, 32(CX), Y15, Y15
-	VMOVUPS   Y15, 32(DX)
-	VMOVUPS   64(DX), Y15
-	VBLENDVPS Y1, 64(CX), Y15, Y15
-	VMOVUPS   Y15, 64(DX)
-	VMOVUPS   480(CX), Y0
-	VMOVUPS   480(DX), Y15
-	VBLENDVPS Y1, Y0, Y15, Y15
-	VMOVUPS   Y15, 480(DX)
-	VMOVUPS   512(CX), Y0
-	VMOVUPS   512(DX), Y15
-	VBLENDVPS Y1, Y0, Y15, Y15
-	VMOVUPS   Y15, 512(DX)
-	VMOVUPS   96(DX), Y15
-	VBLENDVPS Y1, 96(CX), Y15, Y15
-	VMOVUPS   Y15, 96(DX)
-	VMOVUPS   128(DX), Y15
-	VBLENDVPS Y1, 128(CX), Y15, Y15
-	VMOVUPS   Y15, 128(DX)
-	VMOVUPS   160(DX), Y15
-	VBLENDVPS Y1, 160(CX), Y15, Y15
-	VMOVUPS   Y15, 160(DX)
-	VMOVUPS   192(DX), Y15
-	VBLENDVPS Y1, 192(CX), Y15, Y15
-	VMOVUPS   Y15, 192(DX)
-	VMOVUPS   224(DX), Y15
-	VBLENDVPS Y1, 224(CX), Y15, Y15
-	VMOVUPS   Y15, 224(DX)
-	VMOVUPS   256(DX), Y15
-	VBLENDVPS Y1, 256(CX), Y15, Y15
-	VMOVUPS   Y15, 256(DX)
+	VMOVUPS   Y15, 128(CX)
+	VMOVUPS   160(CX), Y15
+	VBLENDVPS Y1, 160(AX), Y15, Y15
+	VMOVUPS   Y15, 160(CX)
+	VMOVUPS   192(CX), Y15
+	VBLENDVPS Y1, 192(AX), Y15, Y15
+	VMOVUPS   Y15, 192(CX)
+	VMOVUPS   224(CX), Y15
+	VBLENDVPS Y1, 224(AX), Y15, Y15
+	VMOVUPS   Y15, 224(CX)
+	VMOVUPS   256(CX), Y15
+	VBLENDVPS Y1, 256(AX), Y15, Y15
+	VMOVUPS   Y15, 256(CX)
 
-end79:
+end70:
 	VZEROUPPER
 	RET
 
 // func refitOneAVX2(px *texels, t *trial)
 // Requires: AVX
-TEXT ·refitOneAVX2(SB), $0-16
-	XORL AX, AX
-	CMPQ AX, $+3
-	JGE  end0
-
-loop0:
-	VMOVUPS kernelsConstants<>+0(SB), Y7
-	VMOVUPS kernelsConstants<>+0(SB), Y8
+TEXT ·refitOneAVX2(SB), $160-16
+	LEAQ    31(SP), AX
+	ANDQ    $-32, AX
+	VMOVUPS kernelsConstants<>+0(SB), Y13
 	VMOVUPS kernelsConstants<>+0(SB), Y5
 	VMOVUPS kernelsConstants<>+0(SB), Y6
-	VMOVUPS kernelsConstants<>+0(SB), Y4
+	VMOVUPS kernelsConstants<>+0(SB), Y10
+	VMOVUPS kernelsConstants<>+0(SB), Y11
+	VMOVUPS kernelsConstants<>+0(SB), Y12
+	VMOVUPS kernelsConstants<>+0(SB), Y7
+	VMOVUPS kernelsConstants<>+0(SB), Y8
+	VMOVUPS kernelsConstants<>+0(SB), Y9
 	XORL    CX, CX
 	CMPQ    CX, $+16
-	JGE     end6
+	JGE     end9
 
-loop6:
+loop9:
+	MOVQ    t+8(FP), DX
+	IMUL3Q  $+32, CX, BX
+	ADDQ    BX, DX
+	VMOVUPS 1408(DX), Y1
 	MOVQ    px+0(FP), DX
 	IMUL3Q  $+96, CX, BX
 	ADDQ    BX, DX
-	IMUL3Q  $+32, AX, BX
-	ADDQ    BX, DX
-	VMOVUPS 1632(DX), Y1
-	MOVQ    t+8(FP), BX
-	IMUL3Q  $+32, CX, SI
-	ADDQ    SI, BX
-	VMOVUPS 1408(BX), Y2
-	VMOVUPS 96(DX), Y3
-	VADDPS  Y1, Y7, Y7
-	VMULPS  Y3, Y1, Y0
-	VADDPS  Y0, Y8, Y8
-	VMULPS  Y2, Y1, Y1
+	VMOVUPS 96(DX), Y2
+	VMOVUPS 128(DX), Y3
+	VMOVUPS 160(DX), Y4
+	VADDPS  kernelsConstants<>+256(SB), Y13, Y13
 	VADDPS  Y1, Y5, Y5
-	VMULPS  Y2, Y1, Y0
+	VMULPS  Y1, Y1, Y0
 	VADDPS  Y0, Y6, Y6
-	VMULPS  Y3, Y1, Y0
-	VADDPS  Y0, Y4, Y4
+	VADDPS  Y2, Y10, Y10
+	VMULPS  Y1, Y2, Y0
+	VADDPS  Y0, Y7, Y7
+	VADDPS  Y3, Y11, Y11
+	VMULPS  Y1, Y3, Y0
+	VADDPS  Y0, Y8, Y8
+	VADDPS  Y4, Y12, Y12
+	VMULPS  Y1, Y4, Y0
+	VADDPS  Y0, Y9, Y9
 	INCQ    CX
 	CMPQ    CX, $+16
-	JLT     loop6
+	JLT     loop9
 
-end6:
-	VDIVPS  Y7, Y5, Y9
-	VMULPS  kernelsConstants<>+864(SB), Y7, Y3
+end9:
+	VDIVPS  Y13, Y5, Y15
+	VMOVUPS Y15, 32(AX)
 	MOVQ    t+8(FP), CX
-	IMUL3Q  $+32, AX, DX
-	ADDQ    DX, CX
-	VMOVUPS 736(CX), Y0
-	VSUBPS  640(CX), Y0, Y2
-	VMULPS  Y9, Y8, Y0
-	VSUBPS  Y0, Y4, Y1
-	VMULPS  Y3, Y2, Y0
-	VADDPS  Y0, Y1, Y1
-	VMULPS  Y9, Y5, Y0
+	VMOVUPS 736(CX), Y3
+	VMOVUPS 768(CX), Y4
+	VMOVUPS 800(CX), Y15
+	VMOVUPS Y15, (AX)
+	VMOVUPS 640(CX), Y0
+	VMOVUPS 672(CX), Y1
+	VMOVUPS 704(CX), Y2
+	VSUBPS  Y0, Y3, Y15
+	VMOVUPS Y15, 64(AX)
+	VSUBPS  Y1, Y4, Y15
+	VMOVUPS Y15, 96(AX)
+	VMOVUPS (AX), Y15
+	VSUBPS  Y2, Y15, Y15
+	VMOVUPS Y15, (AX)
+	VMULPS  32(AX), Y5, Y0
 	VSUBPS  Y0, Y6, Y0
-	VADDPS  Y3, Y0, Y0
-	VDIVPS  Y0, Y1, Y2
-	VDIVPS  Y7, Y8, Y1
-	VMULPS  Y9, Y2, Y0
-	VSUBPS  Y0, Y1, Y0
+	VADDPS  kernelsConstants<>+800(SB), Y0, Y6
+	VMULPS  32(AX), Y10, Y0
+	VMULPS  32(AX), Y11, Y1
+	VMULPS  32(AX), Y12, Y2
+	VSUBPS  Y0, Y7, Y3
+	VSUBPS  Y1, Y8, Y4
+	VSUBPS  Y2, Y9, Y5
+	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMULPS  64(AX), Y15, Y0
+	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMULPS  96(AX), Y15, Y1
+	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMULPS  (AX), Y15, Y2
+	VADDPS  Y0, Y3, Y3
+	VADDPS  Y1, Y4, Y1
+	VADDPS  Y2, Y5, Y2
+	VMOVUPS kernelsConstants<>+256(SB), Y15
+	VDIVPS  Y6, Y15, Y0
+	VMULPS  Y0, Y3, Y6
+	VMULPS  Y0, Y1, Y7
+	VMULPS  Y0, Y2, Y8
+	VMOVUPS kernelsConstants<>+256(SB), Y15
+	VDIVPS  Y13, Y15, Y0
+	VMULPS  Y0, Y10, Y3
+	VMULPS  Y0, Y11, Y4
+	VMULPS  Y0, Y12, Y5
+	VMULPS  32(AX), Y6, Y0
+	VMULPS  32(AX), Y7, Y1
+	VMULPS  32(AX), Y8, Y2
+	VSUBPS  Y0, Y3, Y0
+	VSUBPS  Y1, Y4, Y1
+	VSUBPS  Y2, Y5, Y2
 	VMOVUPS Y0, 640(CX)
-	VADDPS  Y2, Y0, Y0
+	VMOVUPS Y1, 672(CX)
+	VMOVUPS Y2, 704(CX)
+	VADDPS  Y6, Y0, Y0
+	VADDPS  Y7, Y1, Y1
+	VADDPS  Y8, Y2, Y2
 	VMOVUPS Y0, 736(CX)
-	INCQ    AX
-	CMPQ    AX, $+3
-	JLT     loop0
-
-end0:
+	VMOVUPS Y1, 768(CX)
+	VMOVUPS Y2, 800(CX)
 	VZEROUPPER
 	RET
 
@@ -1698,8 +1683,8 @@ loop10:
 	VPBROADCASTD X15, Y0
 	VMOVUPS      576(BX), Y15
 	VPSRLVD      Y0, Y15, Y0
-	VPAND        kernelsConstants<>+224(SB), Y0, Y0
-	VPXOR        kernelsConstants<>+224(SB), Y0, Y0
+	VPAND        kernelsConstants<>+128(SB), Y0, Y0
+	VPXOR        kernelsConstants<>+128(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       96(DX), Y0, Y1
 	VMULPS       128(DX), Y0, Y2
@@ -1730,7 +1715,7 @@ loop10:
 	JLT          loop10
 
 end10:
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y9, Y15, Y0
 	VMULPS    32(AX), Y0, Y15
 	VMOVUPS   Y15, 256(AX)
@@ -1775,9 +1760,9 @@ end10:
 	VMULPS    Y3, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y1, Y0, Y0
-	VMAXPS    kernelsConstants<>+512(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+448(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y4, Y4
 	VMULPS    Y0, Y5, Y5
@@ -1802,9 +1787,9 @@ end10:
 	VMULPS    Y3, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y1, Y0, Y0
-	VMAXPS    kernelsConstants<>+512(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+448(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y7, Y4
 	VMULPS    Y0, Y6, Y5
@@ -1829,9 +1814,9 @@ end10:
 	VMULPS    Y3, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y1, Y0, Y0
-	VMAXPS    kernelsConstants<>+512(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+448(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y6, Y6
 	VMULPS    Y0, Y7, Y7
@@ -1862,8 +1847,8 @@ loop140:
 	VPBROADCASTD X15, Y0
 	VMOVUPS      576(DX), Y15
 	VPSRLVD      Y0, Y15, Y0
-	VPAND        kernelsConstants<>+224(SB), Y0, Y0
-	VPXOR        kernelsConstants<>+224(SB), Y0, Y0
+	VPAND        kernelsConstants<>+128(SB), Y0, Y0
+	VPXOR        kernelsConstants<>+128(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       Y0, Y1, Y0
 	VMINPS       Y0, Y4, Y4
@@ -1919,7 +1904,7 @@ loop192:
 	VPBROADCASTD X15, Y0
 	VMOVUPS      576(CX), Y15
 	VPSRLVD      Y0, Y15, Y0
-	VPAND        kernelsConstants<>+224(SB), Y0, Y0
+	VPAND        kernelsConstants<>+128(SB), Y0, Y0
 	VPXOR        kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       96(BX), Y0, Y1
@@ -1951,7 +1936,7 @@ loop192:
 	JLT          loop192
 
 end192:
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y9, Y15, Y0
 	VMULPS    32(AX), Y0, Y15
 	VMOVUPS   Y15, 256(AX)
@@ -1996,9 +1981,9 @@ end192:
 	VMULPS    Y3, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y1, Y0, Y0
-	VMAXPS    kernelsConstants<>+512(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+448(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y4, Y4
 	VMULPS    Y0, Y5, Y5
@@ -2023,9 +2008,9 @@ end192:
 	VMULPS    Y3, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y1, Y0, Y0
-	VMAXPS    kernelsConstants<>+512(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+448(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y7, Y4
 	VMULPS    Y0, Y6, Y5
@@ -2050,9 +2035,9 @@ end192:
 	VMULPS    Y3, Y3, Y1
 	VADDPS    Y0, Y2, Y0
 	VADDPS    Y1, Y0, Y0
-	VMAXPS    kernelsConstants<>+512(SB), Y0, Y0
+	VMAXPS    kernelsConstants<>+448(SB), Y0, Y0
 	VSQRTPS   Y0, Y0
-	VMOVUPS   kernelsConstants<>+192(SB), Y15
+	VMOVUPS   kernelsConstants<>+256(SB), Y15
 	VDIVPS    Y0, Y15, Y0
 	VMULPS    Y0, Y6, Y6
 	VMULPS    Y0, Y7, Y7
@@ -2082,7 +2067,7 @@ loop322:
 	VPBROADCASTD X15, Y0
 	VMOVUPS      576(CX), Y15
 	VPSRLVD      Y0, Y15, Y0
-	VPAND        kernelsConstants<>+224(SB), Y0, Y0
+	VPAND        kernelsConstants<>+128(SB), Y0, Y0
 	VPXOR        kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       Y0, Y1, Y0
@@ -2121,105 +2106,96 @@ TEXT ·roundTwoAVX2(SB), $416-24
 	ANDQ         $-32, AX
 	MOVQ         px+0(FP), CX
 	MOVQ         t+16(FP), DX
-	VMOVUPS      640(DX), Y12
-	VMOVUPS      672(DX), Y13
-	VMOVUPS      704(DX), Y15
-	VMOVUPS      Y15, (AX)
-	VMOVUPS      736(DX), Y9
-	VMOVUPS      768(DX), Y10
-	VMOVUPS      800(DX), Y11
-	VADDPS       Y9, Y12, Y0
-	VADDPS       Y10, Y13, Y1
-	VADDPS       (AX), Y11, Y2
+	VMOVUPS      640(DX), Y9
+	VMOVUPS      672(DX), Y10
+	VMOVUPS      704(DX), Y11
+	VMOVUPS      736(DX), Y6
+	VMOVUPS      768(DX), Y7
+	VMOVUPS      800(DX), Y8
+	VADDPS       Y6, Y9, Y0
+	VADDPS       Y7, Y10, Y1
+	VADDPS       Y8, Y11, Y2
 	VMULPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMULPS       kernelsConstants<>+64(SB), Y1, Y1
 	VMULPS       kernelsConstants<>+64(SB), Y2, Y2
 	VMOVUPS      96(CX), Y15
-	VSUBPS       Y0, Y15, Y0
+	VSUBPS       Y0, Y15, Y3
 	VMOVUPS      128(CX), Y15
-	VSUBPS       Y1, Y15, Y1
+	VSUBPS       Y1, Y15, Y4
 	VMOVUPS      160(CX), Y15
-	VSUBPS       Y2, Y15, Y2
-	VMULPS       1632(CX), Y0, Y3
-	VMULPS       1664(CX), Y1, Y4
-	VMULPS       1696(CX), Y2, Y5
-	VSUBPS       Y12, Y9, Y0
-	VSUBPS       Y13, Y10, Y1
-	VSUBPS       (AX), Y11, Y2
+	VSUBPS       Y2, Y15, Y5
+	VSUBPS       Y9, Y6, Y0
+	VSUBPS       Y10, Y7, Y1
+	VSUBPS       Y11, Y8, Y2
 	VMULPS       Y0, Y3, Y3
 	VMULPS       Y1, Y4, Y0
 	VMULPS       Y2, Y5, Y1
 	VADDPS       Y0, Y3, Y0
 	VADDPS       Y1, Y0, Y0
 	VCMPPS       $0x1e, kernelsConstants<>+0(SB), Y0, Y0
-	VBLENDVPS    Y0, Y9, Y12, Y6
-	VBLENDVPS    Y0, Y10, Y13, Y7
+	VBLENDVPS    Y0, Y6, Y9, Y12
+	VBLENDVPS    Y0, Y7, Y10, Y13
+	VBLENDVPS    Y0, Y8, Y11, Y15
+	VMOVUPS      Y15, (AX)
+	VBLENDVPS    Y0, Y9, Y6, Y9
+	VBLENDVPS    Y0, Y10, Y7, Y10
+	VBLENDVPS    Y0, Y11, Y8, Y8
+	VMOVUPS      Y12, 640(DX)
+	VMOVUPS      Y13, 672(DX)
 	VMOVUPS      (AX), Y15
-	VBLENDVPS    Y0, Y11, Y15, Y8
-	VBLENDVPS    Y0, Y12, Y9, Y9
-	VBLENDVPS    Y0, Y13, Y10, Y10
-	VBLENDVPS    Y0, (AX), Y11, Y11
-	VMOVUPS      Y6, 640(DX)
-	VMOVUPS      Y7, 672(DX)
-	VMOVUPS      Y8, 704(DX)
+	VMOVUPS      Y15, 704(DX)
 	VMOVUPS      Y9, 736(DX)
 	VMOVUPS      Y10, 768(DX)
-	VMOVUPS      Y11, 800(DX)
-	VSUBPS       Y6, Y9, Y0
-	VSUBPS       Y7, Y10, Y1
-	VSUBPS       Y8, Y11, Y2
-	VMULPS       kernelsConstants<>+896(SB), Y0, Y3
-	VMULPS       kernelsConstants<>+896(SB), Y1, Y4
-	VMULPS       kernelsConstants<>+896(SB), Y2, Y5
+	VMOVUPS      Y8, 800(DX)
+	VSUBPS       Y12, Y9, Y0
+	VSUBPS       Y13, Y10, Y1
+	VSUBPS       (AX), Y8, Y2
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+832(SB), Y1, Y4
+	VMULPS       kernelsConstants<>+832(SB), Y2, Y5
 	MOVQ         s+8(FP), BX
 	VPBROADCASTD (BX), Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y4, Y2
 	VMULPS       Y0, Y5, Y0
-	VSUBPS       Y1, Y6, Y6
-	VSUBPS       Y2, Y7, Y7
-	VSUBPS       Y0, Y8, Y8
+	VSUBPS       Y1, Y12, Y6
+	VSUBPS       Y2, Y13, Y7
+	VMOVUPS      (AX), Y15
+	VSUBPS       Y0, Y15, Y11
 	VPBROADCASTD 4(BX), Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y4, Y2
 	VMULPS       Y0, Y5, Y0
 	VADDPS       Y1, Y9, Y1
 	VADDPS       Y2, Y10, Y2
-	VADDPS       Y0, Y11, Y3
+	VADDPS       Y0, Y8, Y3
 	VADDPS       (CX), Y6, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 32(AX)
 	VADDPS       32(CX), Y7, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 64(AX)
-	VADDPS       64(CX), Y8, Y0
+	VADDPS       64(CX), Y11, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 160(AX)
 	VADDPS       (CX), Y1, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
-	VMOVUPS      Y15, 256(AX)
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
+	VMOVUPS      Y15, 192(AX)
 	VADDPS       32(CX), Y2, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
-	VMOVUPS      Y15, 320(AX)
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
+	VMOVUPS      Y15, 288(AX)
 	VADDPS       64(CX), Y3, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 352(AX)
-	VMOVUPS      832(DX), Y12
-	VMOVUPS      864(DX), Y13
-	VMOVUPS      896(DX), Y15
-	VMOVUPS      Y15, (AX)
-	VMOVUPS      928(DX), Y9
-	VMOVUPS      960(DX), Y10
-	VMOVUPS      992(DX), Y11
 	VMOVUPS      608(DX), Y0
-	VPCMPEQD     kernelsConstants<>+928(SB), Y0, Y3
-	VPCMPEQD     kernelsConstants<>+960(SB), Y0, Y2
+	VPCMPEQD     kernelsConstants<>+864(SB), Y0, Y3
+	VPCMPEQD     kernelsConstants<>+896(SB), Y0, Y2
 	VMOVUPS      1536(CX), Y15
 	VBLENDVPS    Y2, 864(CX), Y15, Y0
 	VMOVUPS      1568(CX), Y15
@@ -2228,172 +2204,165 @@ TEXT ·roundTwoAVX2(SB), $416-24
 	VBLENDVPS    Y2, 928(CX), Y15, Y2
 	VBLENDVPS    Y3, 288(CX), Y0, Y4
 	VBLENDVPS    Y3, 320(CX), Y1, Y5
-	VBLENDVPS    Y3, 352(CX), Y2, Y3
-	VADDPS       Y9, Y12, Y0
-	VADDPS       Y10, Y13, Y1
-	VADDPS       (AX), Y11, Y2
+	VBLENDVPS    Y3, 352(CX), Y2, Y12
+	VMOVUPS      832(DX), Y9
+	VMOVUPS      864(DX), Y10
+	VMOVUPS      896(DX), Y11
+	VMOVUPS      928(DX), Y6
+	VMOVUPS      960(DX), Y7
+	VMOVUPS      992(DX), Y8
+	VADDPS       Y6, Y9, Y0
+	VADDPS       Y7, Y10, Y1
+	VADDPS       Y8, Y11, Y2
 	VMULPS       kernelsConstants<>+64(SB), Y0, Y0
 	VMULPS       kernelsConstants<>+64(SB), Y1, Y1
 	VMULPS       kernelsConstants<>+64(SB), Y2, Y2
-	VSUBPS       Y0, Y4, Y4
-	VSUBPS       Y1, Y5, Y5
-	VSUBPS       Y2, Y3, Y6
-	VMOVUPS      608(DX), Y0
-	VPCMPEQD     kernelsConstants<>+928(SB), Y0, Y3
-	VPCMPEQD     kernelsConstants<>+960(SB), Y0, Y2
-	VMOVUPS      3072(CX), Y15
-	VBLENDVPS    Y2, 2400(CX), Y15, Y0
-	VMOVUPS      3104(CX), Y15
-	VBLENDVPS    Y2, 2432(CX), Y15, Y1
-	VMOVUPS      3136(CX), Y15
-	VBLENDVPS    Y2, 2464(CX), Y15, Y2
-	VBLENDVPS    Y3, 1824(CX), Y0, Y0
-	VBLENDVPS    Y3, 1856(CX), Y1, Y1
-	VBLENDVPS    Y3, 1888(CX), Y2, Y2
-	VMULPS       Y0, Y4, Y3
-	VMULPS       Y1, Y5, Y4
-	VMULPS       Y2, Y6, Y5
-	VSUBPS       Y12, Y9, Y0
-	VSUBPS       Y13, Y10, Y1
-	VSUBPS       (AX), Y11, Y2
+	VSUBPS       Y0, Y4, Y3
+	VSUBPS       Y1, Y5, Y4
+	VSUBPS       Y2, Y12, Y5
+	VSUBPS       Y9, Y6, Y0
+	VSUBPS       Y10, Y7, Y1
+	VSUBPS       Y11, Y8, Y2
 	VMULPS       Y0, Y3, Y3
 	VMULPS       Y1, Y4, Y0
 	VMULPS       Y2, Y5, Y1
 	VADDPS       Y0, Y3, Y0
 	VADDPS       Y1, Y0, Y0
 	VCMPPS       $0x1e, kernelsConstants<>+0(SB), Y0, Y0
-	VBLENDVPS    Y0, Y9, Y12, Y6
-	VBLENDVPS    Y0, Y10, Y13, Y7
+	VBLENDVPS    Y0, Y6, Y9, Y12
+	VBLENDVPS    Y0, Y7, Y10, Y13
+	VBLENDVPS    Y0, Y8, Y11, Y15
+	VMOVUPS      Y15, (AX)
+	VBLENDVPS    Y0, Y9, Y6, Y9
+	VBLENDVPS    Y0, Y10, Y7, Y10
+	VBLENDVPS    Y0, Y11, Y8, Y8
+	VMOVUPS      Y12, 832(DX)
+	VMOVUPS      Y13, 864(DX)
 	VMOVUPS      (AX), Y15
-	VBLENDVPS    Y0, Y11, Y15, Y8
-	VBLENDVPS    Y0, Y12, Y9, Y9
-	VBLENDVPS    Y0, Y13, Y10, Y10
-	VBLENDVPS    Y0, (AX), Y11, Y11
-	VMOVUPS      Y6, 832(DX)
-	VMOVUPS      Y7, 864(DX)
-	VMOVUPS      Y8, 896(DX)
+	VMOVUPS      Y15, 896(DX)
 	VMOVUPS      Y9, 928(DX)
 	VMOVUPS      Y10, 960(DX)
-	VMOVUPS      Y11, 992(DX)
-	VSUBPS       Y6, Y9, Y0
-	VSUBPS       Y7, Y10, Y1
-	VSUBPS       Y8, Y11, Y2
-	VMULPS       kernelsConstants<>+896(SB), Y0, Y3
-	VMULPS       kernelsConstants<>+896(SB), Y1, Y4
-	VMULPS       kernelsConstants<>+896(SB), Y2, Y5
+	VMOVUPS      Y8, 992(DX)
+	VSUBPS       Y12, Y9, Y0
+	VSUBPS       Y13, Y10, Y1
+	VSUBPS       (AX), Y8, Y2
+	VMULPS       kernelsConstants<>+832(SB), Y0, Y3
+	VMULPS       kernelsConstants<>+832(SB), Y1, Y4
+	VMULPS       kernelsConstants<>+832(SB), Y2, Y5
 	VPBROADCASTD (BX), Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y4, Y2
 	VMULPS       Y0, Y5, Y0
-	VSUBPS       Y1, Y6, Y6
-	VSUBPS       Y2, Y7, Y7
-	VSUBPS       Y0, Y8, Y8
+	VSUBPS       Y1, Y12, Y6
+	VSUBPS       Y2, Y13, Y7
+	VMOVUPS      (AX), Y15
+	VSUBPS       Y0, Y15, Y11
 	VPBROADCASTD 4(BX), Y0
 	VMULPS       Y0, Y3, Y1
 	VMULPS       Y0, Y4, Y2
 	VMULPS       Y0, Y5, Y0
 	VADDPS       Y1, Y9, Y1
 	VADDPS       Y2, Y10, Y2
-	VADDPS       Y0, Y11, Y3
+	VADDPS       Y0, Y8, Y3
 	VADDPS       (CX), Y6, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, (AX)
 	VADDPS       32(CX), Y7, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 128(AX)
-	VADDPS       64(CX), Y8, Y0
+	VADDPS       64(CX), Y11, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
-	VMOVUPS      Y15, 192(AX)
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
+	VMOVUPS      Y15, 224(AX)
 	VADDPS       (CX), Y1, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
 	VMOVUPS      Y15, 96(AX)
 	VADDPS       32(CX), Y2, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
-	VMOVUPS      Y15, 224(AX)
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
+	VMOVUPS      Y15, 256(AX)
 	VADDPS       64(CX), Y3, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
-	VMINPS       kernelsConstants<>+576(SB), Y0, Y15
-	VMOVUPS      Y15, 288(AX)
-	VMOVUPS      256(AX), Y15
+	VMINPS       kernelsConstants<>+512(SB), Y0, Y15
+	VMOVUPS      Y15, 320(AX)
+	VMOVUPS      192(AX), Y15
 	VSUBPS       32(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y1
 	VMOVUPS      (AX), Y15
 	VSUBPS       32(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       Y1, Y0, Y1
 	VMOVUPS      96(AX), Y15
 	VSUBPS       32(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       Y1, Y0, Y1
 	VPBROADCASTD 8(BX), Y0
 	VDIVPS       Y0, Y1, Y0
 	VCVTTPS2DQ   Y0, Y13
-	VMOVUPS      kernelsConstants<>+608(SB), Y8
-	VMOVUPS      320(AX), Y15
+	VMOVUPS      kernelsConstants<>+544(SB), Y8
+	VMOVUPS      288(AX), Y15
 	VSUBPS       64(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y1
 	VMOVUPS      128(AX), Y15
 	VSUBPS       64(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       Y1, Y0, Y1
-	VMOVUPS      224(AX), Y15
+	VMOVUPS      256(AX), Y15
 	VSUBPS       64(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       Y1, Y0, Y1
 	VPBROADCASTD 8(BX), Y0
 	VDIVPS       Y0, Y1, Y0
 	VCVTTPS2DQ   Y0, Y11
-	VMOVUPS      kernelsConstants<>+608(SB), Y10
+	VMOVUPS      kernelsConstants<>+544(SB), Y10
 	VMOVUPS      352(AX), Y15
 	VSUBPS       160(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y1
-	VMOVUPS      192(AX), Y15
+	VMOVUPS      224(AX), Y15
 	VSUBPS       160(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       Y1, Y0, Y1
-	VMOVUPS      288(AX), Y15
+	VMOVUPS      320(AX), Y15
 	VSUBPS       160(AX), Y15, Y0
 	VMOVUPS      Y0, Y0
-	VPAND        kernelsConstants<>+384(SB), Y0, Y0
+	VPAND        kernelsConstants<>+320(SB), Y0, Y0
 	VMOVUPS      Y0, Y0
 	VMAXPS       Y1, Y0, Y1
 	VPBROADCASTD 8(BX), Y0
 	VDIVPS       Y0, Y1, Y0
 	VCVTTPS2DQ   Y0, Y9
-	VMOVUPS      kernelsConstants<>+608(SB), Y12
+	VMOVUPS      kernelsConstants<>+544(SB), Y12
 	VMOVUPS      kernelsConstants<>+0(SB), Y7
 	LEAQ         ·modes+0(SB), BX
 	VPBROADCASTD 8(BX), Y0
 	VMOVUPS      Y0, Y6
 	XORL         BX, BX
 	CMPQ         BX, $+9
-	JGE          end259
+	JGE          end232
 
-loop259:
+loop232:
 	MOVQ         BX, SI
 	ADDQ         $+1, SI
 	LEAQ         ·modes+0(SB), DI
@@ -2401,28 +2370,28 @@ loop259:
 	ADDQ         R8, DI
 	VPBROADCASTD 8(DI), Y3
 	VPBROADCASTD 12(DI), Y0
-	VPSUBD       kernelsConstants<>+224(SB), Y0, Y0
-	VMOVUPS      kernelsConstants<>+224(SB), Y15
+	VPSUBD       kernelsConstants<>+128(SB), Y0, Y0
+	VMOVUPS      kernelsConstants<>+128(SB), Y15
 	VPSLLVD      Y0, Y15, Y5
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VPSUBD       Y3, Y15, Y0
 	VPSLLVD      Y0, Y5, Y0
 	VPSUBD       Y13, Y0, Y0
-	VPMINSD      kernelsConstants<>+224(SB), Y0, Y1
+	VPMINSD      kernelsConstants<>+128(SB), Y0, Y1
 	VPBROADCASTD 16(DI), Y0
-	VPSUBD       kernelsConstants<>+224(SB), Y0, Y0
-	VMOVUPS      kernelsConstants<>+224(SB), Y15
+	VPSUBD       kernelsConstants<>+128(SB), Y0, Y0
+	VMOVUPS      kernelsConstants<>+128(SB), Y15
 	VPSLLVD      Y0, Y15, Y4
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VPSUBD       Y3, Y15, Y0
 	VPSLLVD      Y0, Y4, Y0
 	VPSUBD       Y11, Y0, Y0
 	VPMINSD      Y1, Y0, Y1
 	VPBROADCASTD 20(DI), Y0
-	VPSUBD       kernelsConstants<>+224(SB), Y0, Y0
-	VMOVUPS      kernelsConstants<>+224(SB), Y15
+	VPSUBD       kernelsConstants<>+128(SB), Y0, Y0
+	VMOVUPS      kernelsConstants<>+128(SB), Y15
 	VPSLLVD      Y0, Y15, Y2
-	VMOVUPS      kernelsConstants<>+672(SB), Y15
+	VMOVUPS      kernelsConstants<>+608(SB), Y15
 	VPSUBD       Y3, Y15, Y0
 	VPSLLVD      Y0, Y2, Y0
 	VPSUBD       Y9, Y0, Y0
@@ -2437,15 +2406,15 @@ loop259:
 	VBLENDVPS    Y1, Y2, Y12, Y12
 	INCQ         BX
 	CMPQ         BX, $+9
-	JLT          loop259
+	JLT          loop232
 
-end259:
+end232:
 	VMOVUPS    Y7, 32(DX)
-	VMOVUPS    kernelsConstants<>+672(SB), Y15
+	VMOVUPS    kernelsConstants<>+608(SB), Y15
 	VPSUBD     Y6, Y15, Y5
-	VMOVUPS    kernelsConstants<>+224(SB), Y15
+	VMOVUPS    kernelsConstants<>+128(SB), Y15
 	VPSLLVD    Y5, Y15, Y11
-	VMOVUPS    kernelsConstants<>+704(SB), Y15
+	VMOVUPS    kernelsConstants<>+640(SB), Y15
 	VPSRLVD    Y5, Y15, Y9
 	VMOVUPS    32(AX), Y15
 	VMAXPS     kernelsConstants<>+0(SB), Y15, Y0
@@ -2458,7 +2427,7 @@ end259:
 	VPSLLVD    Y5, Y3, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y2, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y2, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    32(AX), Y15
@@ -2469,10 +2438,10 @@ end259:
 	VPSUBD     Y8, Y3, Y0
 	VPMAXSD    kernelsConstants<>+0(SB), Y0, Y7
 	VPADDD     Y8, Y3, Y0
-	VPSUBD     kernelsConstants<>+224(SB), Y0, Y0
+	VPSUBD     kernelsConstants<>+128(SB), Y0, Y0
 	VPMINSD    Y9, Y0, Y6
 	VMULPS     kernelsConstants<>+64(SB), Y1, Y0
-	VADDPS     256(AX), Y0, Y0
+	VADDPS     192(AX), Y0, Y0
 	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VPSRLVD    Y5, Y0, Y0
@@ -2483,7 +2452,7 @@ end259:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y2, 192(DX)
@@ -2500,7 +2469,7 @@ end259:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    (AX), Y15
@@ -2520,7 +2489,7 @@ end259:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y2, 384(DX)
@@ -2537,7 +2506,7 @@ end259:
 	VPSLLVD    Y5, Y3, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y2, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y2, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    64(AX), Y15
@@ -2548,10 +2517,10 @@ end259:
 	VPSUBD     Y10, Y3, Y0
 	VPMAXSD    kernelsConstants<>+0(SB), Y0, Y7
 	VPADDD     Y10, Y3, Y0
-	VPSUBD     kernelsConstants<>+224(SB), Y0, Y0
+	VPSUBD     kernelsConstants<>+128(SB), Y0, Y0
 	VPMINSD    Y9, Y0, Y6
 	VMULPS     kernelsConstants<>+64(SB), Y1, Y0
-	VADDPS     320(AX), Y0, Y0
+	VADDPS     288(AX), Y0, Y0
 	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VPSRLVD    Y5, Y0, Y0
@@ -2562,7 +2531,7 @@ end259:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y2, 224(DX)
@@ -2579,7 +2548,7 @@ end259:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    128(AX), Y15
@@ -2588,7 +2557,7 @@ end259:
 	VSUBPS     32(CX), Y0, Y0
 	VMOVUPS    Y0, 1248(DX)
 	VMULPS     kernelsConstants<>+64(SB), Y1, Y0
-	VADDPS     224(AX), Y0, Y0
+	VADDPS     256(AX), Y0, Y0
 	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VPSRLVD    Y5, Y0, Y0
@@ -2599,7 +2568,7 @@ end259:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y2, 416(DX)
@@ -2616,7 +2585,7 @@ end259:
 	VPSLLVD    Y5, Y3, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y2, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y2, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    160(AX), Y15
@@ -2627,7 +2596,7 @@ end259:
 	VPSUBD     Y12, Y3, Y0
 	VPMAXSD    kernelsConstants<>+0(SB), Y0, Y7
 	VPADDD     Y12, Y3, Y0
-	VPSUBD     kernelsConstants<>+224(SB), Y0, Y0
+	VPSUBD     kernelsConstants<>+128(SB), Y0, Y0
 	VPMINSD    Y9, Y0, Y6
 	VMULPS     kernelsConstants<>+64(SB), Y1, Y0
 	VADDPS     352(AX), Y0, Y0
@@ -2641,13 +2610,13 @@ end259:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y2, 256(DX)
 	VSUBPS     64(CX), Y0, Y0
 	VMOVUPS    Y0, 1184(DX)
-	VMOVUPS    192(AX), Y15
+	VMOVUPS    224(AX), Y15
 	VMAXPS     kernelsConstants<>+0(SB), Y15, Y0
 	VCVTTPS2DQ Y0, Y0
 	VPSRLVD    Y5, Y0, Y0
@@ -2658,16 +2627,16 @@ end259:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
-	VMOVUPS    192(AX), Y15
+	VMOVUPS    224(AX), Y15
 	VSUBPS     Y0, Y15, Y1
 	VMOVUPS    Y2, 352(DX)
 	VSUBPS     64(CX), Y0, Y0
 	VMOVUPS    Y0, 1280(DX)
 	VMULPS     kernelsConstants<>+64(SB), Y1, Y0
-	VADDPS     288(AX), Y0, Y0
+	VADDPS     320(AX), Y0, Y0
 	VMAXPS     kernelsConstants<>+0(SB), Y0, Y0
 	VCVTTPS2DQ Y0, Y0
 	VPSRLVD    Y5, Y0, Y0
@@ -2678,7 +2647,7 @@ end259:
 	VPSLLVD    Y5, Y2, Y1
 	VPSRLD     $0x01, Y11, Y0
 	VPADDD     Y0, Y1, Y0
-	VBLENDVPS  Y3, kernelsConstants<>+704(SB), Y0, Y0
+	VBLENDVPS  Y3, kernelsConstants<>+640(SB), Y0, Y0
 	VBLENDVPS  Y4, kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS  Y0, Y0
 	VMOVUPS    Y2, 448(DX)
@@ -2689,42 +2658,63 @@ end259:
 
 // func assignTwoAVX2(px *texels, t *trial, best *candidate)
 // Requires: AVX, AVX2
-TEXT ·assignTwoAVX2(SB), $384-24
+TEXT ·assignTwoAVX2(SB), $256-24
 	LEAQ    31(SP), AX
 	ANDQ    $-32, AX
 	MOVQ    t+8(FP), CX
 	VMOVUPS 1120(CX), Y15
 	VSUBPS  1024(CX), Y15, Y15
-	VMOVUPS Y15, 320(AX)
+	VMOVUPS Y15, 192(AX)
 	VMOVUPS 1152(CX), Y15
 	VSUBPS  1056(CX), Y15, Y15
-	VMOVUPS Y15, 288(AX)
+	VMOVUPS Y15, 160(AX)
 	VMOVUPS 1184(CX), Y15
 	VSUBPS  1088(CX), Y15, Y15
-	VMOVUPS Y15, 256(AX)
+	VMOVUPS Y15, 128(AX)
+	VMOVUPS 192(AX), Y15
+	VMULPS  192(AX), Y15, Y2
+	VMOVUPS 160(AX), Y15
+	VMULPS  160(AX), Y15, Y0
+	VMOVUPS 128(AX), Y15
+	VMULPS  128(AX), Y15, Y1
+	VADDPS  Y0, Y2, Y0
+	VADDPS  Y1, Y0, Y0
+	VMAXPS  kernelsConstants<>+448(SB), Y0, Y0
+	VMOVUPS kernelsConstants<>+704(SB), Y15
+	VDIVPS  Y0, Y15, Y15
+	VMOVUPS Y15, 96(AX)
 	VMOVUPS 1312(CX), Y15
 	VSUBPS  1216(CX), Y15, Y15
-	VMOVUPS Y15, 224(AX)
+	VMOVUPS Y15, 64(AX)
 	VMOVUPS 1344(CX), Y15
 	VSUBPS  1248(CX), Y15, Y15
-	VMOVUPS Y15, 192(AX)
+	VMOVUPS Y15, 32(AX)
 	VMOVUPS 1376(CX), Y15
 	VSUBPS  1280(CX), Y15, Y15
-	VMOVUPS Y15, 160(AX)
-	VMOVUPS kernelsConstants<>+0(SB), Y15
-	VMOVUPS Y15, 128(AX)
+	VMOVUPS Y15, (AX)
+	VMOVUPS 64(AX), Y15
+	VMULPS  64(AX), Y15, Y2
+	VMOVUPS 32(AX), Y15
+	VMULPS  32(AX), Y15, Y0
+	VMOVUPS (AX), Y15
+	VMULPS  (AX), Y15, Y1
+	VADDPS  Y0, Y2, Y0
+	VADDPS  Y1, Y0, Y0
+	VMAXPS  kernelsConstants<>+448(SB), Y0, Y0
+	VMOVUPS kernelsConstants<>+704(SB), Y15
+	VDIVPS  Y0, Y15, Y13
+	VMOVUPS kernelsConstants<>+0(SB), Y12
 	XORL    DX, DX
 	CMPQ    DX, $+2
-	JGE     end19
+	JGE     end33
 
-loop19:
-	VMOVUPS kernelsConstants<>+0(SB), Y15
-	VMOVUPS Y15, 96(AX)
+loop33:
+	VMOVUPS kernelsConstants<>+0(SB), Y11
 	XORL    BX, BX
 	CMPQ    BX, $+8
-	JGE     end21
+	JGE     end35
 
-loop21:
+loop35:
 	IMUL3Q       $+8, DX, SI
 	ADDQ         BX, SI
 	VMOVQ        SI, X15
@@ -2734,286 +2724,370 @@ loop21:
 	VPBROADCASTD X15, Y0
 	VMOVUPS      576(CX), Y15
 	VPSRLVD      Y0, Y15, Y0
-	VPAND        kernelsConstants<>+224(SB), Y0, Y0
-	VPCMPEQD     kernelsConstants<>+224(SB), Y0, Y0
+	VPAND        kernelsConstants<>+128(SB), Y0, Y0
+	VPCMPEQD     kernelsConstants<>+128(SB), Y0, Y0
 	VMOVUPS      1024(CX), Y15
-	VBLENDVPS    Y0, 1216(CX), Y15, Y3
+	VBLENDVPS    Y0, 1216(CX), Y15, Y4
 	VMOVUPS      1056(CX), Y15
-	VBLENDVPS    Y0, 1248(CX), Y15, Y4
+	VBLENDVPS    Y0, 1248(CX), Y15, Y5
 	VMOVUPS      1088(CX), Y15
-	VBLENDVPS    Y0, 1280(CX), Y15, Y5
-	VMOVUPS      320(AX), Y15
-	VBLENDVPS    Y0, 224(AX), Y15, Y7
-	VMOVUPS      288(AX), Y15
-	VBLENDVPS    Y0, 192(AX), Y15, Y8
-	VMOVUPS      256(AX), Y15
-	VBLENDVPS    Y0, 160(AX), Y15, Y9
+	VBLENDVPS    Y0, 1280(CX), Y15, Y6
+	VMOVUPS      192(AX), Y15
+	VBLENDVPS    Y0, 64(AX), Y15, Y8
+	VMOVUPS      160(AX), Y15
+	VBLENDVPS    Y0, 32(AX), Y15, Y9
+	VMOVUPS      128(AX), Y15
+	VBLENDVPS    Y0, (AX), Y15, Y10
+	VMOVUPS      96(AX), Y15
+	VBLENDVPS    Y0, Y13, Y15, Y7
 	VMOVQ        SI, X15
 	VPBROADCASTD X15, Y0
 	VPCMPEQD     608(CX), Y0, Y0
-	VPOR         Y0, Y1, Y15
-	VMOVUPS      Y15, 64(AX)
+	VPOR         Y0, Y1, Y3
 	MOVQ         px+0(FP), DI
 	IMUL3Q       $+96, SI, R8
 	ADDQ         R8, DI
 	VMOVUPS      96(DI), Y0
 	VMOVUPS      128(DI), Y1
 	VMOVUPS      160(DI), Y2
-	VSUBPS       Y3, Y0, Y10
-	VSUBPS       Y4, Y1, Y11
-	VSUBPS       Y5, Y2, Y12
-	VMOVUPS      1632(DI), Y13
-	VMOVUPS      1664(DI), Y15
-	VMOVUPS      Y15, (AX)
-	VMOVUPS      1696(DI), Y15
-	VMOVUPS      Y15, 32(AX)
-	VMULPS       Y13, Y7, Y3
-	VMULPS       (AX), Y8, Y4
-	VMULPS       32(AX), Y9, Y5
-	VMULPS       Y10, Y3, Y2
-	VMULPS       Y11, Y4, Y0
-	VMULPS       Y12, Y5, Y1
+	VSUBPS       Y4, Y0, Y4
+	VSUBPS       Y5, Y1, Y5
+	VSUBPS       Y6, Y2, Y6
+	VMULPS       Y8, Y4, Y2
+	VMULPS       Y9, Y5, Y0
+	VMULPS       Y10, Y6, Y1
 	VADDPS       Y0, Y2, Y0
 	VADDPS       Y1, Y0, Y0
-	VMULPS       kernelsConstants<>+768(SB), Y0, Y6
-	VMULPS       Y7, Y3, Y2
-	VMULPS       Y8, Y4, Y0
-	VMULPS       Y9, Y5, Y1
-	VADDPS       Y0, Y2, Y0
-	VADDPS       Y1, Y0, Y0
-	VMAXPS       kernelsConstants<>+512(SB), Y0, Y0
-	VDIVPS       Y0, Y6, Y0
-	VMOVUPS      64(AX), Y14
-	VMOVUPS      kernelsConstants<>+768(SB), Y15
-	VBLENDVPS    Y14, kernelsConstants<>+992(SB), Y15, Y1
+	VMULPS       Y7, Y0, Y0
+	VMOVUPS      kernelsConstants<>+704(SB), Y15
+	VBLENDVPS    Y3, kernelsConstants<>+928(SB), Y15, Y1
 	VMAXPS       kernelsConstants<>+0(SB), Y0, Y0
 	VMINPS       Y1, Y0, Y0
 	VROUNDPS     $0x08, Y0, Y3
-	VMULPS       kernelsConstants<>+1024(SB), Y3, Y0
+	VMULPS       kernelsConstants<>+960(SB), Y3, Y0
 	VROUNDPS     $0x08, Y0, Y0
-	VMULPS       kernelsConstants<>+832(SB), Y0, Y2
+	VMULPS       kernelsConstants<>+768(SB), Y0, Y2
 	MOVQ         t+8(FP), DI
 	IMUL3Q       $+32, SI, SI
 	ADDQ         SI, DI
 	VMOVUPS      Y2, 1408(DI)
-	VMOVUPS      96(AX), Y15
-	VPSRLD       $0x03, Y15, Y1
+	VPSRLD       $0x03, Y11, Y1
 	VCVTTPS2DQ   Y3, Y0
 	VPSLLD       $0x15, Y0, Y0
-	VPOR         Y0, Y1, Y15
-	VMOVUPS      Y15, 96(AX)
-	VMULPS       Y2, Y7, Y0
-	VMULPS       Y2, Y8, Y1
-	VMULPS       Y2, Y9, Y2
-	VSUBPS       Y0, Y10, Y3
-	VSUBPS       Y1, Y11, Y4
-	VSUBPS       Y2, Y12, Y5
-	VMULPS       Y13, Y3, Y0
-	VMULPS       (AX), Y4, Y1
-	VMULPS       32(AX), Y5, Y2
-	VMULPS       Y3, Y0, Y3
-	VMULPS       Y4, Y1, Y0
-	VMULPS       Y5, Y2, Y1
+	VPOR         Y0, Y1, Y11
+	VMULPS       Y2, Y8, Y0
+	VMULPS       Y2, Y9, Y1
+	VMULPS       Y2, Y10, Y2
+	VSUBPS       Y0, Y4, Y0
+	VSUBPS       Y1, Y5, Y1
+	VSUBPS       Y2, Y6, Y2
+	VMULPS       Y0, Y0, Y3
+	VMULPS       Y1, Y1, Y0
+	VMULPS       Y2, Y2, Y1
 	VADDPS       Y0, Y3, Y0
 	VADDPS       Y1, Y0, Y0
-	VADDPS       128(AX), Y0, Y15
-	VMOVUPS      Y15, 128(AX)
+	VADDPS       Y0, Y12, Y12
 	INCQ         BX
 	CMPQ         BX, $+8
-	JLT          loop21
+	JLT          loop35
 
-end21:
+end35:
 	MOVQ    t+8(FP), BX
 	IMUL3Q  $+32, DX, SI
 	ADDQ    SI, BX
-	VMOVUPS 96(AX), Y15
-	VMOVUPS Y15, 480(BX)
+	VMOVUPS Y11, 480(BX)
 	INCQ    DX
 	CMPQ    DX, $+2
-	JLT     loop19
+	JLT     loop33
 
-end19:
-	MOVQ      best+16(FP), DX
-	VMOVUPS   128(AX), Y15
-	VCMPPS    $0x11, (DX), Y15, Y1
+end33:
+	MOVQ      best+16(FP), AX
+	VCMPPS    $0x11, (AX), Y12, Y1
 	VMOVUPS   kernelsConstants<>+0(SB), Y15
 	VPCMPEQD  544(CX), Y15, Y0
 	VPANDN    Y1, Y0, Y1
 	VTESTPS   Y1, Y1
-	JEQ       end103
-	VMOVUPS   (DX), Y15
-	VBLENDVPS Y1, 128(AX), Y15, Y15
-	VMOVUPS   Y15, (DX)
-	VMOVUPS   32(DX), Y15
+	JEQ       end102
+	VMOVUPS   (AX), Y15
+	VBLENDVPS Y1, Y12, Y15, Y15
+	VMOVUPS   Y15, (AX)
+	VMOVUPS   32(AX), Y15
 	VBLENDVPS Y1, 32(CX), Y15, Y15
-	VMOVUPS   Y15, 32(DX)
-	VMOVUPS   64(DX), Y15
+	VMOVUPS   Y15, 32(AX)
+	VMOVUPS   64(AX), Y15
 	VBLENDVPS Y1, 64(CX), Y15, Y15
-	VMOVUPS   Y15, 64(DX)
+	VMOVUPS   Y15, 64(AX)
 	VMOVUPS   480(CX), Y0
-	VMOVUPS   480(DX), Y15
+	VMOVUPS   480(AX), Y15
 	VBLENDVPS Y1, Y0, Y15, Y15
-	VMOVUPS   Y15, 480(DX)
+	VMOVUPS   Y15, 480(AX)
 	VMOVUPS   512(CX), Y0
-	VMOVUPS   512(DX), Y15
+	VMOVUPS   512(AX), Y15
 	VBLENDVPS Y1, Y0, Y15, Y15
-	VMOVUPS   Y15, 512(DX)
-	VMOVUPS   96(DX), Y15
+	VMOVUPS   Y15, 512(AX)
+	VMOVUPS   96(AX), Y15
 	VBLENDVPS Y1, 96(CX), Y15, Y15
-	VMOVUPS   Y15, 96(DX)
-	VMOVUPS   128(DX), Y15
+	VMOVUPS   Y15, 96(AX)
+	VMOVUPS   128(AX), Y15
 	VBLENDVPS Y1, 128(CX), Y15, Y15
-	VMOVUPS   Y15, 128(DX)
-	VMOVUPS   160(DX), Y15
+	VMOVUPS   Y15, 128(AX)
+	VMOVUPS   160(AX), Y15
 	VBLENDVPS Y1, 160(CX), Y15, Y15
-	VMOVUPS   Y15, 160(DX)
-	VMOVUPS   192(DX), Y15
+	VMOVUPS   Y15, 160(AX)
+	VMOVUPS   192(AX), Y15
 	VBLENDVPS Y1, 192(CX), Y15, Y15
-	VMOVUPS   Y15, 192(DX)
-	VMOVUPS   224(DX), Y15
+	VMOVUPS   Y15, 192(AX)
+	VMOVUPS   224(AX), Y15
 	VBLENDVPS Y1, 224(CX), Y15, Y15
-	VMOVUPS   Y15, 224(DX)
-	VMOVUPS   256(DX), Y15
+	VMOVUPS   Y15, 224(AX)
+	VMOVUPS   256(AX), Y15
 	VBLENDVPS Y1, 256(CX), Y15, Y15
-	VMOVUPS   Y15, 256(DX)
-	VMOVUPS   288(DX), Y15
+	VMOVUPS   Y15, 256(AX)
+	VMOVUPS   288(AX), Y15
 	VBLENDVPS Y1, 288(CX), Y15, Y15
-	VMOVUPS   Y15, 288(DX)
-	VMOVUPS   320(DX), Y15
+	VMOVUPS   Y15, 288(AX)
+	VMOVUPS   320(AX), Y15
 	VBLENDVPS Y1, 320(CX), Y15, Y15
-	VMOVUPS   Y15, 320(DX)
-	VMOVUPS   352(DX), Y15
+	VMOVUPS   Y15, 320(AX)
+	VMOVUPS   352(AX), Y15
 	VBLENDVPS Y1, 352(CX), Y15, Y15
-	VMOVUPS   Y15, 352(DX)
-	VMOVUPS   384(DX), Y15
+	VMOVUPS   Y15, 352(AX)
+	VMOVUPS   384(AX), Y15
 	VBLENDVPS Y1, 384(CX), Y15, Y15
-	VMOVUPS   Y15, 384(DX)
-	VMOVUPS   416(DX), Y15
+	VMOVUPS   Y15, 384(AX)
+	VMOVUPS   416(AX), Y15
 	VBLENDVPS Y1, 416(CX), Y15, Y15
-	VMOVUPS   Y15, 416(DX)
-	VMOVUPS   448(DX), Y15
+	VMOVUPS   Y15, 416(AX)
+	VMOVUPS   448(AX), Y15
 	VBLENDVPS Y1, 448(CX), Y15, Y15
-	VMOVUPS   Y15, 448(DX)
+	VMOVUPS   Y15, 448(AX)
 
-end103:
+end102:
 	VZEROUPPER
 	RET
 
 // func refitTwoAVX2(px *texels, t *trial)
 // Requires: AVX, AVX2
-TEXT ·refitTwoAVX2(SB), $64-16
-	LEAQ 31(SP), AX
-	ANDQ $-32, AX
-	XORL CX, CX
-	CMPQ CX, $+3
-	JGE  end0
-
-loop0:
-	VMOVUPS kernelsConstants<>+0(SB), Y8
-	VMOVUPS kernelsConstants<>+0(SB), Y9
-	VMOVUPS kernelsConstants<>+0(SB), Y6
-	VMOVUPS kernelsConstants<>+0(SB), Y7
-	VMOVUPS kernelsConstants<>+0(SB), Y5
+TEXT ·refitTwoAVX2(SB), $160-16
+	LEAQ    31(SP), AX
+	ANDQ    $-32, AX
 	VMOVUPS kernelsConstants<>+0(SB), Y13
-	VMOVUPS kernelsConstants<>+0(SB), Y15
-	VMOVUPS Y15, (AX)
+	VMOVUPS kernelsConstants<>+0(SB), Y5
+	VMOVUPS kernelsConstants<>+0(SB), Y6
+	VMOVUPS kernelsConstants<>+0(SB), Y10
 	VMOVUPS kernelsConstants<>+0(SB), Y11
 	VMOVUPS kernelsConstants<>+0(SB), Y12
-	VMOVUPS kernelsConstants<>+0(SB), Y10
-	XORL    DX, DX
-	CMPQ    DX, $+16
-	JGE     end11
+	VMOVUPS kernelsConstants<>+0(SB), Y7
+	VMOVUPS kernelsConstants<>+0(SB), Y8
+	VMOVUPS kernelsConstants<>+0(SB), Y9
+	XORL    CX, CX
+	CMPQ    CX, $+16
+	JGE     end9
 
-loop11:
+loop9:
+	MOVQ         t+8(FP), DX
+	IMUL3Q       $+32, CX, BX
+	ADDQ         BX, DX
 	MOVQ         px+0(FP), BX
-	IMUL3Q       $+96, DX, SI
+	IMUL3Q       $+96, CX, SI
 	ADDQ         SI, BX
-	IMUL3Q       $+32, CX, SI
-	ADDQ         SI, BX
-	VMOVUPS      1632(BX), Y1
 	MOVQ         t+8(FP), SI
-	VMOVQ        DX, X15
+	VMOVQ        CX, X15
 	VPBROADCASTD X15, Y0
 	VMOVUPS      576(SI), Y15
 	VPSRLVD      Y0, Y15, Y0
-	VPAND        kernelsConstants<>+224(SB), Y0, Y0
+	VPAND        kernelsConstants<>+128(SB), Y0, Y0
+	VPXOR        kernelsConstants<>+128(SB), Y0, Y0
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       1408(DX), Y0, Y1
+	VMULPS       96(BX), Y0, Y2
+	VMULPS       128(BX), Y0, Y3
+	VMULPS       160(BX), Y0, Y4
+	VADDPS       Y0, Y13, Y13
+	VADDPS       Y1, Y5, Y5
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y6, Y6
+	VADDPS       Y2, Y10, Y10
+	VMULPS       Y1, Y2, Y0
+	VADDPS       Y0, Y7, Y7
+	VADDPS       Y3, Y11, Y11
+	VMULPS       Y1, Y3, Y0
+	VADDPS       Y0, Y8, Y8
+	VADDPS       Y4, Y12, Y12
+	VMULPS       Y1, Y4, Y0
+	VADDPS       Y0, Y9, Y9
+	INCQ         CX
+	CMPQ         CX, $+16
+	JLT          loop9
+
+end9:
+	VDIVPS  Y13, Y5, Y15
+	VMOVUPS Y15, 32(AX)
+	MOVQ    t+8(FP), CX
+	VMOVUPS 736(CX), Y3
+	VMOVUPS 768(CX), Y4
+	VMOVUPS 800(CX), Y15
+	VMOVUPS Y15, (AX)
+	VMOVUPS 640(CX), Y0
+	VMOVUPS 672(CX), Y1
+	VMOVUPS 704(CX), Y2
+	VSUBPS  Y0, Y3, Y15
+	VMOVUPS Y15, 64(AX)
+	VSUBPS  Y1, Y4, Y15
+	VMOVUPS Y15, 96(AX)
+	VMOVUPS (AX), Y15
+	VSUBPS  Y2, Y15, Y15
+	VMOVUPS Y15, (AX)
+	VMULPS  32(AX), Y5, Y0
+	VSUBPS  Y0, Y6, Y0
+	VADDPS  kernelsConstants<>+800(SB), Y0, Y6
+	VMULPS  32(AX), Y10, Y0
+	VMULPS  32(AX), Y11, Y1
+	VMULPS  32(AX), Y12, Y2
+	VSUBPS  Y0, Y7, Y3
+	VSUBPS  Y1, Y8, Y4
+	VSUBPS  Y2, Y9, Y5
+	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMULPS  64(AX), Y15, Y0
+	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMULPS  96(AX), Y15, Y1
+	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMULPS  (AX), Y15, Y2
+	VADDPS  Y0, Y3, Y3
+	VADDPS  Y1, Y4, Y1
+	VADDPS  Y2, Y5, Y2
+	VMOVUPS kernelsConstants<>+256(SB), Y15
+	VDIVPS  Y6, Y15, Y0
+	VMULPS  Y0, Y3, Y6
+	VMULPS  Y0, Y1, Y7
+	VMULPS  Y0, Y2, Y8
+	VMOVUPS kernelsConstants<>+256(SB), Y15
+	VDIVPS  Y13, Y15, Y0
+	VMULPS  Y0, Y10, Y3
+	VMULPS  Y0, Y11, Y4
+	VMULPS  Y0, Y12, Y5
+	VMULPS  32(AX), Y6, Y0
+	VMULPS  32(AX), Y7, Y1
+	VMULPS  32(AX), Y8, Y2
+	VSUBPS  Y0, Y3, Y0
+	VSUBPS  Y1, Y4, Y1
+	VSUBPS  Y2, Y5, Y2
+	VMOVUPS Y0, 640(CX)
+	VMOVUPS Y1, 672(CX)
+	VMOVUPS Y2, 704(CX)
+	VADDPS  Y6, Y0, Y0
+	VADDPS  Y7, Y1, Y1
+	VADDPS  Y8, Y2, Y2
+	VMOVUPS Y0, 736(CX)
+	VMOVUPS Y1, 768(CX)
+	VMOVUPS Y2, 800(CX)
+	VMOVUPS kernelsConstants<>+0(SB), Y13
+	VMOVUPS kernelsConstants<>+0(SB), Y5
+	VMOVUPS kernelsConstants<>+0(SB), Y6
+	VMOVUPS kernelsConstants<>+0(SB), Y10
+	VMOVUPS kernelsConstants<>+0(SB), Y11
+	VMOVUPS kernelsConstants<>+0(SB), Y12
+	VMOVUPS kernelsConstants<>+0(SB), Y7
+	VMOVUPS kernelsConstants<>+0(SB), Y8
+	VMOVUPS kernelsConstants<>+0(SB), Y9
+	XORL    DX, DX
+	CMPQ    DX, $+16
+	JGE     end104
+
+loop104:
+	MOVQ         t+8(FP), BX
+	IMUL3Q       $+32, DX, SI
+	ADDQ         SI, BX
+	MOVQ         px+0(FP), SI
+	IMUL3Q       $+96, DX, DI
+	ADDQ         DI, SI
+	VMOVQ        DX, X15
+	VPBROADCASTD X15, Y0
+	VMOVUPS      576(CX), Y15
+	VPSRLVD      Y0, Y15, Y0
+	VPAND        kernelsConstants<>+128(SB), Y0, Y0
 	VPXOR        kernelsConstants<>+0(SB), Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VMULPS       Y0, Y1, Y2
-	VSUBPS       Y2, Y1, Y1
-	MOVQ         t+8(FP), SI
-	IMUL3Q       $+32, DX, DI
-	ADDQ         DI, SI
-	VMOVUPS      1408(SI), Y3
-	VMOVUPS      96(BX), Y4
-	VADDPS       Y1, Y8, Y8
-	VMULPS       Y4, Y1, Y0
-	VADDPS       Y0, Y9, Y9
-	VMULPS       Y3, Y1, Y1
-	VADDPS       Y1, Y6, Y6
-	VMULPS       Y3, Y1, Y0
+	VMULPS       1408(BX), Y0, Y1
+	VMULPS       96(SI), Y0, Y2
+	VMULPS       128(SI), Y0, Y3
+	VMULPS       160(SI), Y0, Y4
+	VADDPS       Y0, Y13, Y13
+	VADDPS       Y1, Y5, Y5
+	VMULPS       Y1, Y1, Y0
+	VADDPS       Y0, Y6, Y6
+	VADDPS       Y2, Y10, Y10
+	VMULPS       Y1, Y2, Y0
 	VADDPS       Y0, Y7, Y7
-	VMULPS       Y4, Y1, Y0
-	VADDPS       Y0, Y5, Y5
-	VADDPS       Y2, Y13, Y13
-	VMULPS       Y4, Y2, Y0
-	VADDPS       (AX), Y0, Y15
-	VMOVUPS      Y15, (AX)
-	VMULPS       Y3, Y2, Y1
-	VADDPS       Y1, Y11, Y11
-	VMULPS       Y3, Y1, Y0
-	VADDPS       Y0, Y12, Y12
-	VMULPS       Y4, Y1, Y0
-	VADDPS       Y0, Y10, Y10
+	VADDPS       Y3, Y11, Y11
+	VMULPS       Y1, Y3, Y0
+	VADDPS       Y0, Y8, Y8
+	VADDPS       Y4, Y12, Y12
+	VMULPS       Y1, Y4, Y0
+	VADDPS       Y0, Y9, Y9
 	INCQ         DX
 	CMPQ         DX, $+16
-	JLT          loop11
+	JLT          loop104
 
-end11:
-	VDIVPS  Y8, Y6, Y4
-	VMULPS  kernelsConstants<>+864(SB), Y8, Y3
-	MOVQ    t+8(FP), DX
-	IMUL3Q  $+32, CX, BX
-	ADDQ    BX, DX
-	VMOVUPS 736(DX), Y0
-	VSUBPS  640(DX), Y0, Y2
-	VMULPS  Y4, Y9, Y0
-	VSUBPS  Y0, Y5, Y1
-	VMULPS  Y3, Y2, Y0
-	VADDPS  Y0, Y1, Y1
-	VMULPS  Y4, Y6, Y0
-	VSUBPS  Y0, Y7, Y0
-	VADDPS  Y3, Y0, Y0
-	VDIVPS  Y0, Y1, Y2
-	VDIVPS  Y8, Y9, Y1
-	VMULPS  Y4, Y2, Y0
-	VSUBPS  Y0, Y1, Y0
-	VMOVUPS Y0, 640(DX)
-	VADDPS  Y2, Y0, Y0
-	VMOVUPS Y0, 736(DX)
-	VDIVPS  Y13, Y11, Y4
-	VMULPS  kernelsConstants<>+864(SB), Y13, Y3
-	VMOVUPS 928(DX), Y0
-	VSUBPS  832(DX), Y0, Y2
-	VMULPS  (AX), Y4, Y0
-	VSUBPS  Y0, Y10, Y1
-	VMULPS  Y3, Y2, Y0
-	VADDPS  Y0, Y1, Y1
-	VMULPS  Y4, Y11, Y0
-	VSUBPS  Y0, Y12, Y0
-	VADDPS  Y3, Y0, Y0
-	VDIVPS  Y0, Y1, Y2
+end104:
+	VDIVPS  Y13, Y5, Y15
+	VMOVUPS Y15, 32(AX)
+	VMOVUPS 928(CX), Y3
+	VMOVUPS 960(CX), Y4
+	VMOVUPS 992(CX), Y15
+	VMOVUPS Y15, (AX)
+	VMOVUPS 832(CX), Y0
+	VMOVUPS 864(CX), Y1
+	VMOVUPS 896(CX), Y2
+	VSUBPS  Y0, Y3, Y15
+	VMOVUPS Y15, 64(AX)
+	VSUBPS  Y1, Y4, Y15
+	VMOVUPS Y15, 96(AX)
 	VMOVUPS (AX), Y15
-	VDIVPS  Y13, Y15, Y1
-	VMULPS  Y4, Y2, Y0
-	VSUBPS  Y0, Y1, Y0
-	VMOVUPS Y0, 832(DX)
-	VADDPS  Y2, Y0, Y0
-	VMOVUPS Y0, 928(DX)
-	INCQ    CX
-	CMPQ    CX, $+3
-	JLT     loop0
-
-end0:
+	VSUBPS  Y2, Y15, Y15
+	VMOVUPS Y15, (AX)
+	VMULPS  32(AX), Y5, Y0
+	VSUBPS  Y0, Y6, Y0
+	VADDPS  kernelsConstants<>+800(SB), Y0, Y6
+	VMULPS  32(AX), Y10, Y0
+	VMULPS  32(AX), Y11, Y1
+	VMULPS  32(AX), Y12, Y2
+	VSUBPS  Y0, Y7, Y3
+	VSUBPS  Y1, Y8, Y4
+	VSUBPS  Y2, Y9, Y5
+	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMULPS  64(AX), Y15, Y0
+	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMULPS  96(AX), Y15, Y1
+	VMOVUPS kernelsConstants<>+800(SB), Y15
+	VMULPS  (AX), Y15, Y2
+	VADDPS  Y0, Y3, Y3
+	VADDPS  Y1, Y4, Y1
+	VADDPS  Y2, Y5, Y2
+	VMOVUPS kernelsConstants<>+256(SB), Y15
+	VDIVPS  Y6, Y15, Y0
+	VMULPS  Y0, Y3, Y6
+	VMULPS  Y0, Y1, Y7
+	VMULPS  Y0, Y2, Y8
+	VMOVUPS kernelsConstants<>+256(SB), Y15
+	VDIVPS  Y13, Y15, Y0
+	VMULPS  Y0, Y10, Y3
+	VMULPS  Y0, Y11, Y4
+	VMULPS  Y0, Y12, Y5
+	VMULPS  32(AX), Y6, Y0
+	VMULPS  32(AX), Y7, Y1
+	VMULPS  32(AX), Y8, Y2
+	VSUBPS  Y0, Y3, Y0
+	VSUBPS  Y1, Y4, Y1
+	VSUBPS  Y2, Y5, Y2
+	VMOVUPS Y0, 832(CX)
+	VMOVUPS Y1, 864(CX)
+	VMOVUPS Y2, 896(CX)
+	VADDPS  Y6, Y0, Y0
+	VADDPS  Y7, Y1, Y1
+	VADDPS  Y8, Y2, Y2
+	VMOVUPS Y0, 928(CX)
+	VMOVUPS Y1, 960(CX)
+	VMOVUPS Y2, 992(CX)
 	VZEROUPPER
 	RET

@@ -22,17 +22,14 @@ var (
 	plain = step{reach: 1}
 
 	quick    = []step{plain, plain}
-	steady   = []step{plain, plain, {-0.3, -0.3, 1.2}, plain}
-	thorough = []step{
-		plain, plain, {-0.4, -0.4, 1.3}, plain, {0.5, 0, 1}, {0, 0, 1.15},
-		{0, 0.5, 1}, plain, {-0.5, 0.3, 1.5}, plain, {0.3, -0.5, 1}, plain,
-	}
+	steady   = []step{plain, {0, 0, 1.1}, plain}
+	thorough = []step{plain, plain, {-0.4, -0.4, 1.3}, plain, {0.5, 0, 1}, {0, 0, 1.15}, {0, 0.5, 1}, plain}
 )
 
 var plans = [...]plan{
 	codec.Fast:    {quick, quick, 1, gate{errorOf(1.0 / 24), 0.7}},
-	codec.Default: {steady, steady[:3], 2, gate{errorOf(1.0 / 512), 1}},
-	codec.Best:    {thorough, thorough, 8, gate{errorOf(1.0 / 2048), 1.5}},
+	codec.Default: {quick, steady, 2, gate{errorOf(1.0 / 256), 0.9}},
+	codec.Best:    {thorough, thorough, 5, gate{errorOf(1.0 / 1024), 1.2}},
 }
 
 // A search holds all that the encoding of eight blocks needs.

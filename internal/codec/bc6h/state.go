@@ -13,7 +13,6 @@ type words [texelsPer][2]lanes.I
 type texels struct {
 	origin [3]lanes.F            // the first texel
 	value  [texelsPer][3]lanes.F // less the origin, so that a small spread survives rounding
-	weight [texelsPer][3]lanes.F // of a squared error
 }
 
 // A candidate is one way to encode a block.

@@ -12,11 +12,7 @@ import (
 )
 
 // needsHDR reports whether the source or the texture holds floats.
-func (p *plan) needsHDR(pic *picture) bool { return pic.hdr || p.holdsFloats() }
-
-func (p *plan) holdsFloats() bool {
-	return p.format.cooked == cooked.TextureFormatBc6h || p.format.cooked == cooked.TextureFormatRgba16f
-}
+func (p *plan) needsHDR(pic *picture) bool { return pic.hdr || p.format.isFloat() }
 
 // cookHDR is cookPicture for those. Whether alpha is used may choose between the
 // float formats, but never between those and the rest.
@@ -25,7 +21,7 @@ func cookHDR(job *cook.Job, out io.WriterAt, o options, pic *picture) error {
 	if err != nil {
 		return err
 	}
-	if !p.holdsFloats() {
+	if !p.format.isFloat() {
 		o.Usage = p.Usage
 		return cookBytes(job, out, o, p.clamped(pic, job))
 	}
@@ -52,7 +48,7 @@ func cookHDR(job *cook.Job, out io.WriterAt, o options, pic *picture) error {
 	if p, err = newPlan(o, pic, alpha); err != nil {
 		return err
 	}
-	w, err := p.begin(job, out, pic)
+	w, err := p.begin(job, out, p.inByteOrder(pic))
 	if err != nil {
 		return err
 	}
@@ -116,17 +112,38 @@ func (w *writer) writeHalves(i int, levels []mip.Halves) error {
 	for _, level := range levels {
 		bands = append(bands, level.Bands())
 	}
-	big := w.Endian == "big"
 	return w.writeLevels(i, func(dst []byte, level, top, height int) {
 		bands[level](top, height, func(band codec.HalfImage) {
 			if w.format.cooked == cooked.TextureFormatBc6h {
 				bc6h.Encode(dst, band, qualities[w.Quality])
 			} else {
-				putHalves(dst, band.Pix, big)
+				putHalves(dst, band.Pix, w.swapsHalves())
 			}
 			dst = dst[w.format.cooked.Block().Size(band.Width, band.Height):]
 		})
 	})
+}
+
+// swapsHalves reports whether texels are big-endian. Blocks are bytes everywhere.
+func (p *plan) swapsHalves() bool {
+	return p.Endian == "big" && p.format.cooked == cooked.TextureFormatRgba16f
+}
+
+// inByteOrder turns the levels that pass through, which are little-endian in every
+// source, to the platform's order.
+func (p *plan) inByteOrder(pic *picture) *picture {
+	if !p.swapsHalves() {
+		return pic
+	}
+	swapped := *pic
+	swapped.blocks = func(i, level int) ([]byte, error) {
+		texels, err := pic.blocks(i, level)
+		for at := 0; at+1 < len(texels); at += 2 {
+			texels[at], texels[at+1] = texels[at+1], texels[at]
+		}
+		return texels, err
+	}
+	return &swapped
 }
 
 func putHalves(dst []byte, src []uint16, big bool) {
@@ -143,7 +160,7 @@ func estimateHDR(o options, pic *picture, threads int) int64 {
 	if err != nil {
 		return leastMemory
 	}
-	if !p.holdsFloats() {
+	if !p.format.isFloat() {
 		o.Usage = p.Usage
 		return estimateBytes(o, p.clamped(pic, nil), threads)
 	}

@@ -60,29 +60,30 @@ func principal(k *gen.Kernel, rows [3]colour) colour {
 // the best so far.
 func (f family) assign(k *gen.Kernel) {
 	var from, span [2]colour
+	var scale [2]gen.F
 	for region := range f.regions {
 		from[region] = load(k, "t.rounded", 2*region)
 		span[region] = load(k, "t.rounded", 2*region+1).sub(from[region])
+		scale[region] = k.ConstF(f.lastIndex()).Div(span[region].dot(span[region]).Max(1e-6))
 	}
 	err := k.VarF(0)
 	k.For(2, func(half gen.S) {
 		indices := k.VarI(0)
 		k.For(texels/2, func(i gen.S) {
 			t := half.Mul(texels / 2).Add(i)
-			a, d, anchor := from[0], span[0], t.Spread().Eq(0)
+			a, d, s, anchor := from[0], span[0], scale[0], t.Spread().Eq(0)
 			if f.regions == 2 {
 				second := inSecond(k, t)
-				a, d, anchor = choose(second, from[1], a), choose(second, span[1], d), anchor.Or(t.Spread().Eq(k.I("t.anchor")))
+				a, d, s = choose(second, from[1], a), choose(second, span[1], d), second.F(scale[1], s)
+				anchor = anchor.Or(t.Spread().Eq(k.I("t.anchor")))
 			}
-			v, weight := load(k, "px.value", t).sub(a), load(k, "px.weight", t)
-			pull := d.mul(weight)
-			at := pull.dot(v).Mul(f.lastIndex()).Div(pull.dot(d).Max(1e-6))
-			index := at.Clamp(0, anchor.F(f.lastIndex()/2, f.lastIndex())).Round()
+			v := load(k, "px.value", t).sub(a)
+			index := v.dot(d).Mul(s).Clamp(0, anchor.F(f.lastIndex()/2, f.lastIndex())).Round()
 			share := index.Mul(64 / float64(f.lastIndex())).Round().Mul(1.0 / 64)
 			k.Store(share, "t.shares[?]", t)
 			indices.Set(indices.Shr(f.indexBits).Or(index.Int().Shl(7 * f.indexBits)))
 			miss := v.sub(d.scale(share))
-			err.Set(err.Add(miss.mul(weight).dot(miss)))
+			err.Set(err.Add(miss.dot(miss)))
 		})
 		k.Store(indices, "t.now.indices[?]", half)
 	})
@@ -99,41 +100,33 @@ func (f family) assign(k *gen.Kernel) {
 	})
 }
 
-// refit solves for the ideal endpoints, given the indices, by weighted least
-// squares. Where the indices are all alike, a line keeps its slope.
+// refit solves for the ideal endpoints by least squares, given the indices. Where
+// those are all alike, a line keeps its slope.
 func (f family) refit(k *gen.Kernel) {
-	k.For(3, func(c gen.S) {
-		var sums [2][5]gen.F
-		for region := range f.regions {
-			for i := range sums[region] {
-				sums[region][i] = k.VarF(0)
-			}
-		}
+	const inertia = 0x1p-10
+	for region := range f.regions {
+		zero := func(int) gen.F { return k.VarF(0) }
+		count, shares, squares, values, products := zero(0), zero(0), zero(0), each(zero), each(zero)
 		k.For(texels, func(t gen.S) {
-			weights := []gen.F{k.F("px.weight[?][?]", t, c)}
+			in, s, v := k.ConstF(1), k.F("t.shares[?]", t), load(k, "px.value", t)
 			if f.regions == 2 {
-				second := weights[0].Mul(member(k, 1, t))
-				weights = []gen.F{weights[0].Sub(second), second}
+				in = member(k, region, t)
+				s, v = s.Mul(in), v.scale(in)
 			}
-			s, v := k.F("t.shares[?]", t), k.F("px.value[?][?]", t, c)
-			for region, w := range weights {
-				add := func(i int, x gen.F) { sums[region][i].Set(sums[region][i].Add(x)) }
-				add(0, w)
-				add(1, w.Mul(v))
-				ws := w.Mul(s)
-				add(2, ws)
-				add(3, ws.Mul(s))
-				add(4, ws.Mul(v))
+			count.Set(count.Add(in))
+			shares.Set(shares.Add(s))
+			squares.Set(squares.Add(s.Mul(s)))
+			for c := range v {
+				values[c].Set(values[c].Add(v[c]))
+				products[c].Set(products[c].Add(v[c].Mul(s)))
 			}
 		})
-		for region, sum := range sums[:f.regions] {
-			w, wv, ws, wss, wsv := sum[0], sum[1], sum[2], sum[3], sum[4]
-			meanShare, inertia := ws.Div(w), w.Mul(0x1p-13)
-			before := k.F("t.ideal[?][?]", 2*region+1, c).Sub(k.F("t.ideal[?][?]", 2*region, c))
-			slope := wsv.Sub(wv.Mul(meanShare)).Add(before.Mul(inertia)).Div(wss.Sub(ws.Mul(meanShare)).Add(inertia))
-			from := wv.Div(w).Sub(slope.Mul(meanShare))
-			k.Store(from, "t.ideal[?][?]", 2*region, c)
-			k.Store(from.Add(slope), "t.ideal[?][?]", 2*region+1, c)
-		}
-	})
+		one := k.ConstF(1)
+		middle, before := shares.Div(count), load(k, "t.ideal", 2*region+1).sub(load(k, "t.ideal", 2*region))
+		spread := squares.Sub(shares.Mul(middle)).Add(inertia)
+		slope := products.sub(values.scale(middle)).add(before.scale(inertia)).scale(one.Div(spread))
+		from := values.scale(one.Div(count)).sub(slope.scale(middle))
+		from.store(k, "t.ideal", 2*region)
+		from.add(slope).store(k, "t.ideal", 2*region+1)
+	}
 }

@@ -39,11 +39,6 @@ func main() {
 
 // unpack starts a search. A half aims at the middle of the values that decode to it.
 func unpack(k *gen.Kernel) {
-	const (
-		stop      = 1024
-		fullAbove = -3 * stop
-		leastAt   = -11 * stop
-	)
 	halves := func(t any) [3]gen.I {
 		redGreen, blue := k.I("w[?][0]", t), k.I("w[?][1]", t)
 		all := [3]gen.I{redGreen.Shl(16), redGreen, blue.Shl(16)}
@@ -57,13 +52,8 @@ func unpack(k *gen.Kernel) {
 		k.Store(h.Float().Add(0.5).Mul(64.0/31), "px.origin[?]", c)
 	}
 	k.For(texels, func(t gen.S) {
-		all := halves(t)
-		knee := all[0].Max(all[1]).Max(all[2]).Add(fullAbove)
-		for c, h := range all {
+		for c, h := range halves(t) {
 			k.Store(h.Sub(first[c]).Float().Mul(64.0/31), "px.value[?][?]", t, c)
-			// Stops in a half's exponent become a factor in a float's.
-			below := h.Sub(knee).Clamp(leastAt-fullAbove, 0)
-			k.Store(below.Shl(13).Add(math.Float32bits(1)).AsFloat(), "px.weight[?][?]", t, c)
 		}
 	})
 	k.Store(1, "t.wanted")

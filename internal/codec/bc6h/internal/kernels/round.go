@@ -42,15 +42,13 @@ func (f family) round(k *gen.Kernel) {
 
 // orient turns a region's line so that its anchor texel is in the first half.
 func orient(k *gen.Kernel, region int) (a, b colour) {
-	anchor := func(path string) colour {
-		if region == 0 {
-			return load(k, path, 0)
-		}
+	anchor := load(k, "px.value", 0)
+	if region == 1 {
 		at := k.I("t.anchor")
-		return choose(at.Eq(2), load(k, path, 2), choose(at.Eq(8), load(k, path, 8), load(k, path, 15)))
+		anchor = choose(at.Eq(2), load(k, "px.value", 2), choose(at.Eq(8), load(k, "px.value", 8), load(k, "px.value", 15)))
 	}
 	a, b = load(k, "t.ideal", 2*region), load(k, "t.ideal", 2*region+1)
-	far := anchor("px.value").sub(a.add(b).scale(0.5)).mul(anchor("px.weight")).dot(b.sub(a)).Gt(0)
+	far := anchor.sub(a.add(b).scale(0.5)).dot(b.sub(a)).Gt(0)
 	a, b = choose(far, b, a), choose(far, a, b)
 	a.store(k, "t.ideal", 2*region)
 	b.store(k, "t.ideal", 2*region+1)
