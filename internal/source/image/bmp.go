@@ -39,7 +39,7 @@ type bmpFile struct {
 func openBMP(file *io.SectionReader) (bmpFile, error) {
 	const fileHeader, core, info, withAlphaMask = 14, 12, 40, 56
 	var head [fileHeader + withAlphaMask]byte
-	if err := readRange(file, head[:min(int64(len(head)), file.Size())], 0); err != nil {
+	if err := readStored(file, head[:min(int64(len(head)), file.Size())], 0); err != nil {
 		return bmpFile{}, err
 	}
 	u16 := func(at int) int { return int(binary.LittleEndian.Uint16(head[at:])) }
@@ -136,7 +136,9 @@ func bmpHeader(file *io.SectionReader) (Header, error) {
 		return Header{}, err
 	}
 	if b.embedded != nil {
-		return b.embedded.header(b.texels(file))
+		h, err := b.embedded.header(b.texels(file))
+		h.Deep = false // A BMP has no decodeHalf.
+		return h, err
 	}
 	texels := int64(b.width) * int64(b.height)
 	size, stride := b.rowSize()
@@ -188,7 +190,7 @@ func (b bmpFile) unpacker(file *io.SectionReader) (unpacker, error) {
 		return b.masks.unpacker(b.depth / 8)
 	}
 	stored := make([]byte, b.entries*b.entrySize)
-	if err := readRange(file, stored, b.paletteAt); err != nil {
+	if err := readStored(file, stored, b.paletteAt); err != nil {
 		return nil, err
 	}
 	// An index past the palette is black, as in browsers.

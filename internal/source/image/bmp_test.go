@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"image/png"
+	"io"
 	"math"
 	"strings"
 	"testing"
@@ -47,6 +48,13 @@ func bmpCases(t testing.TB) map[string]packedCase {
 }
 
 func TestKindsOfBMP(t *testing.T) { checkPacked(t, bmpCases(t)) }
+
+func TestDeepPNGInsideBMP(t *testing.T) {
+	file := bmp(40, 1, 1, 0, 5, "", string(readCase(t, "depth16.png")))
+	if h, err := ReadHeader(io.NewSectionReader(strings.NewReader(file), 0, int64(len(file)))); err != nil || h.Deep {
+		t.Errorf("offers halves that it cannot give: %+v, %v", h, err)
+	}
+}
 
 func TestBMPFromImageMagick(t *testing.T) {
 	checkWrittenByImageMagick(t, "bmp", "", withGradedAlpha, "-define bmp:subtype=RGB565", "-define bmp:subtype=RGB555")

@@ -17,21 +17,15 @@ const packedPiece = 256 << 10
 // packedMemory allows for the pieces and tables of many threads.
 const packedMemory = 16 << 20
 
-// readRange fills dst from a place in the file.
-func readRange(file io.ReaderAt, dst []byte, offset int64) error {
-	_, err := io.ReadFull(markingReader{io.NewSectionReader(file, offset, int64(len(dst)))}, dst)
-	return err
-}
-
 // readPackedRows hands use each row of size bytes, which lie stride apart. The
 // padding after the last one need not be there.
-func readPackedRows(file io.ReaderAt, offset int64, size, stride, height, threads int, use func(y int, src []byte)) error {
+func readPackedRows(file *io.SectionReader, offset int64, size, stride, height, threads int, use func(y int, src []byte)) error {
 	return parallel.TryRows(threads, height, stride, func(from, to int) error {
 		step := min(max(packedPiece/stride, 1), to-from)
 		piece := make([]byte, step*stride)
 		for top := from; top < to; top += step {
 			rows := min(step, to-top)
-			if err := readRange(file, piece[:(rows-1)*stride+size], offset+int64(top)*int64(stride)); err != nil {
+			if err := readStored(file, piece[:(rows-1)*stride+size], offset+int64(top)*int64(stride)); err != nil {
 				return err
 			}
 			for i := range rows {

@@ -12,7 +12,7 @@ import (
 var psdFormat = format{name: "Photoshop file", magic: `8BPS`, header: psdHeader, decode: decodePSD, decodeHalf: decodePSDHalf}
 
 func psdHeader(file *io.SectionReader) (Header, error) {
-	d, err := openPSD(file)
+	d, err := psd.Open(file, file.Size())
 	if err != nil {
 		return Header{}, err
 	}
@@ -27,7 +27,7 @@ func psdHeader(file *io.SectionReader) (Header, error) {
 }
 
 func decodePSD(file *io.SectionReader, threads int) (codec.Image, error) {
-	d, err := openPSD(file)
+	d, err := psd.Open(file, file.Size())
 	if err != nil {
 		return codec.Image{}, err
 	}
@@ -36,16 +36,12 @@ func decodePSD(file *io.SectionReader, threads int) (codec.Image, error) {
 }
 
 func decodePSDHalf(file *io.SectionReader, threads int) (codec.HalfImage, error) {
-	d, err := openPSD(file)
+	d, err := psd.Open(file, file.Size())
 	if err != nil {
 		return codec.HalfImage{}, err
 	}
 	img := codec.NewHalf(d.Width, d.Height)
 	return img, psdError(d.DecodeHalf(img.Pix, threads))
-}
-
-func openPSD(file *io.SectionReader) (*psd.Document, error) {
-	return psd.Open(file, file.Size())
 }
 
 func psdError(err error) error {

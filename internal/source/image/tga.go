@@ -155,7 +155,7 @@ func decodeTGA(file *io.SectionReader, threads int) (codec.Image, error) {
 // readMap returns a reader of indices, which sets stray if the map lacks one.
 func (t tgaFile) readMap(file *io.SectionReader, colors unpacker, stray *atomic.Bool) (unpacker, error) {
 	entries := make([]byte, t.texelsAt()-t.mapAt())
-	if err := readRange(file, entries, t.mapAt()); err != nil {
+	if err := readStored(file, entries, t.mapAt()); err != nil {
 		return nil, err
 	}
 	first, end, size := int(t.MapFirst), int(t.MapFirst)+int(t.MapLength), t.texelSize()
@@ -248,14 +248,14 @@ func tgaAlphaKind(file *io.SectionReader) (byte, error) {
 	if file.Size() < int64(len(footer)+len(area)) {
 		return 0, nil
 	}
-	if err := readRange(file, footer[:], file.Size()-int64(len(footer))); err != nil {
+	if err := readStored(file, footer[:], file.Size()-int64(len(footer))); err != nil {
 		return 0, err
 	}
 	at := int64(binary.LittleEndian.Uint32(footer[:]))
 	if string(footer[8:]) != "TRUEVISION-XFILE.\x00" || at == 0 || at+int64(len(area)) > file.Size() {
 		return 0, nil
 	}
-	if err := readRange(file, area[:], at); err != nil || int(binary.LittleEndian.Uint16(area[:])) < len(area) {
+	if err := readStored(file, area[:], at); err != nil || int(binary.LittleEndian.Uint16(area[:])) < len(area) {
 		return 0, err
 	}
 	return area[len(area)-1], nil

@@ -52,7 +52,7 @@ func TestCompositing(t *testing.T) {
 		"passing through, faded":      {slices.Concat(stack(grey), through.with(fifth).group(red.in("mul "))), []byte{100, 80, 80, 255}},
 		"clipped to a group":          {append(through.group(faintBlue), red.with(clip)), []byte{255, 0, 0, 51}},
 		"a color fill": {
-			stack(sampleLayer{}.tagged("SoCo", string(be("RGBC....Rd  doub", 10.0, "....Grn doub", 20.0, "....Bl  doub", 30.0))).with(mask(0, "\xff\x00"))),
+			stack(sampleLayer{}.tagged("SoCo", string(be("RGBC....Rd  doub", 10.0, "....Grn doub", 20.0, "....Bl  doub", 30.0))).with(mask(0, "\xff\x00"))), //nolint:misspell // the tag of a double
 			[]byte{10, 20, 30, 51},
 		},
 		"off the canvas": {
@@ -233,5 +233,16 @@ func TestLayersMatchMergedImages(t *testing.T) {
 	}
 	if t.Logf("compared %d", compared); compared < 15 {
 		t.Errorf("only %d documents were composited", compared)
+	}
+}
+
+func BenchmarkCompositing(b *testing.B) {
+	const side = 1024
+	l := sampleLayer{rect: image.Rect(0, 0, side, side), planes: planesOf(3, noise(1, 3*side*side)...), alpha: noise(2, side*side)}
+	data := unmerged(side, side, l, l.in("mul "), l, l.in("over")).bytes()
+	for b.Loop() {
+		if _, err := decode(data, 1); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

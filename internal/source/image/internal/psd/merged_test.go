@@ -176,6 +176,11 @@ func TestExtraChannels(t *testing.T) {
 	}
 }
 
+func TestFaultyResourcesAreForgiven(t *testing.T) {
+	s := sample{width: 1, height: 1, depth: 8, mode: grey, resources: [][]byte{resource(1060, "some XMP")[:16]}, planes: [][]byte{{7}}}
+	check(t, "a resource cut short", s.bytes(), []byte{7, 7, 7, 255}, 0)
+}
+
 func TestHDRKeepsItsRange(t *testing.T) {
 	const nan = "\x7f\xc0\x00\x00"
 	s := sample{width: 1, height: 1, depth: 32, mode: rgb, planes: [][]byte{be(float32(12.5)), be(float32(1e9)), be(nan)}}

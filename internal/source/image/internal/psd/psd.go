@@ -118,8 +118,12 @@ func (d *Document) readResources(c cursor) {
 	for c.left() >= 12 {
 		c.skip(4)
 		id := c.u16()
-		c.skip(int64(c.u8() | 1)) // a name, padded so that it and its length are even
+		name := int64(c.u8() | 1) // padded, so that it and its length are even
+		c.skip(min(name, c.left()-4))
 		size := c.u32()
+		if size > c.left() {
+			return // Tools that edit metadata leave wrong lengths, and the picture is whole.
+		}
 		body := c.section(size)
 		c.skip(min(size%2, c.left()))
 		switch {

@@ -94,7 +94,7 @@ func hasEffects(c cursor) bool {
 // readSolid finds the color in a fill's descriptor, or nil if it is not RGB.
 func readSolid(c cursor) (color []float32) {
 	text := c.rest(1024)
-	for _, key := range []string{"Rd  doub", "Grn doub", "Bl  doub"} {
+	for _, key := range []string{"Rd  doub", "Grn doub", "Bl  doub"} { //nolint:misspell // the tag of a double
 		_, value, _ := bytes.Cut(text, []byte(key))
 		if len(value) < 8 {
 			return nil
