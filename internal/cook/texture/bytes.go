@@ -7,17 +7,27 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/texture/internal/mip"
 	"github.com/abuild/abuild/internal/parallel"
+	"github.com/abuild/abuild/internal/source/image"
 )
 
 // cookBytes is cookPicture for 8-bit images and an 8-bit format.
 func cookBytes(job *cook.Job, out io.WriterAt, o options, pic *picture) error {
-	images, alpha := make([]codec.Image, pic.count()), false
-	for i := range images {
-		var err error
-		if images[i], err = pic.image(i); err != nil {
+	// The format may depend on any image's alpha, so those come first.
+	images, alpha := make([]*incoming, pic.count()), false
+	for i := 0; i < len(images) && !pic.opaque; i++ {
+		in, err := pic.receive(i, o.FlipGreen)
+		if err != nil {
 			return err
 		}
-		alpha = alpha || mip.CountAlphas(images[i], job.Threads)[255] != int64(pic.width)*int64(pic.height)
+		if pic.stream != nil {
+			if done, err := guessOpaque(job, out, o, pic, in); done || err != nil {
+				return err
+			}
+		}
+		if err := in.graph.RunUntil(job.Threads, func() bool { return in.alpha.Load() && in.visible.Load() }); err != nil {
+			return err
+		}
+		images[i], alpha = in, alpha || in.alpha.Load()
 	}
 	p, err := newPlan(o, pic, alpha)
 	if err != nil {
@@ -27,87 +37,164 @@ func cookBytes(job *cook.Job, out io.WriterAt, o options, pic *picture) error {
 	if err != nil {
 		return err
 	}
-	for i, img := range images {
-		levels := p.makeLevels(img, job)
-		err := w.writeLevels(i, func(dst []byte, level, top, height int) {
-			part := levels[level]
-			part.Pix, part.Height = part.Pix[top*part.Stride:][:height*part.Stride], height
-			if p.format.encode == nil {
-				copy(dst, part.Pix)
-			} else {
-				p.format.encode(dst, part, p.usage.color, qualities[p.Quality])
+	for i := 0; i < len(images) && w.passed < p.levels; i++ {
+		if images[i] == nil {
+			if images[i], err = pic.receive(i, o.FlipGreen); err != nil {
+				return err
 			}
-		})
-		if err != nil {
+		}
+		if err := w.writeImage(i, images[i], pic); err != nil {
 			return err
+		}
+		if images[i] = nil; i+1 < len(images) {
+			reclaim(pic.memory)
 		}
 	}
 	return w.close()
 }
 
-func estimateBytes(o options, pic *picture, threads int) int64 {
+// guessOpaque cooks an image as opaque while it is still being decoded, since many
+// files have an alpha channel and do not use it. Decoding comes first, so a wrong
+// guess wastes only threads that had nothing to do, and its bytes are written over.
+func guessOpaque(job *cook.Job, out io.WriterAt, o options, pic *picture, in *incoming) (done bool, err error) {
+	if err := in.graph.RunUntil(job.Threads, in.begun.Load); err != nil || in.alpha.Load() {
+		return false, err
+	}
 	p, err := newPlan(o, pic, false)
 	if err != nil {
-		return leastMemory
+		return false, err
 	}
-	level0 := 4 * int64(p.width) * int64(p.height)
-	total := pic.memory*int64(pic.count()) + level0
-	if p.contentWidth != p.sourceWidth || p.contentHeight != p.sourceHeight {
-		total += level0
+	if other, _ := newPlan(o, pic, true); other == nil || other.size < p.size {
+		return false, nil
 	}
-	if p.width != p.contentWidth || p.height != p.contentHeight {
-		total += level0
+	var warnings []cook.Problem
+	quiet := *job
+	quiet.Warn = func(p cook.Problem) { warnings = append(warnings, p) }
+	w, err := p.begin(&quiet, out, pic)
+	if err != nil {
+		return false, err
 	}
-	return leastMemory + total + min(int64(max(threads, 1))*4<<20, total)
+	reading := in.graph.Len()
+	w.addImage(0, in, pic)
+	if err := in.graph.RunUntil(job.Threads, in.alpha.Load); err != nil || in.alpha.Load() {
+		in.graph.Truncate(reading)
+		reclaim(p.madeBytes())
+		return false, err
+	}
+	for _, warning := range warnings {
+		job.Warn(warning)
+	}
+	return true, w.close()
 }
 
-// makeLevels takes over img, and returns the texels of each level.
-func (p *plan) makeLevels(img codec.Image, job *cook.Job) (levels []codec.Image) {
-	if p.FlipGreen {
-		flipGreen(img, job.Threads)
-	}
-	alphas := mip.CountAlphas(img, job.Threads)
-	hasAlpha, visible := alphas[255] != alphas.AtLeast(0), alphas.AtLeast(1) > 0
+func (p *plan) resized() bool {
+	return p.contentWidth != p.sourceWidth || p.contentHeight != p.sourceHeight
+}
+
+// addLevels adds the tasks that make an image's levels, and returns the filter of its mips.
+func (p *plan) addLevels(in *incoming, pic *picture, threads int) (mip.Filter, []image.Rows) {
+	alpha := p.alpha && in.alpha.Load()
 	filter := mip.Filter{
 		SRGB:   p.usage.color,
 		Normal: p.Usage == "normal",
 		// With no visible texel to take color from, the hidden color is the best.
-		Opacity: p.Opacity && hasAlpha && visible,
+		Opacity: p.Opacity && alpha && in.visible.Load(),
+		Box:     p.Usage == "ui", // pixel art that was enlarged comes back exactly
 		Wrap:    wraps[p.Wrap].filter,
-		Threads: job.Threads,
+		Threads: threads,
 	}
-	resized := img.Width != p.contentWidth || img.Height != p.contentHeight
-	if resized {
-		img = filter.Resize(img, p.contentWidth, p.contentHeight)
-	}
-	if img.Width != p.width || img.Height != p.height {
-		img = mip.Pad(img, p.width, p.height)
+	base := filter.Fit(&in.graph, in.Rows, p.contentWidth, p.contentHeight, p.width, p.height)
+	// A wider filter would creep beyond the outline of a cut-out.
+	cutOut := alpha && (p.Opacity || p.Cutoff > 0 || p.Premultiply || p.premultiplied)
+	filter.Box = filter.Box || pic.boxMips || cutOut
+	return filter, filter.Chain(&in.graph, base, p.levels)
+}
+
+// addImage adds all the tasks for an image whose texels are final once filtered.
+func (w *writer) addImage(i int, in *incoming, pic *picture) {
+	_, levels := w.addLevels(in, pic, w.threads)
+	w.addBytes(&in.graph, i, levels)
+}
+
+func (w *writer) writeImage(i int, in *incoming, pic *picture) error {
+	g := &in.graph
+	if !in.alpha.Load() || !w.Opacity && !w.Premultiply && w.Cutoff == 0 {
+		w.addImage(i, in, pic)
+		return g.Run(w.threads)
 	}
 
-	// Bleeding draws on the whole chain, even where only level 0 is kept.
-	bleed := filter.Opacity && !p.Premultiply && (alphas[0] > 0 || resized || p.Cutoff > 0)
-	levels = []codec.Image{img}
-	if p.Mips || bleed {
-		levels = filter.Chain(img)
+	// What is done to alpha needs whole levels.
+	filter, levels := w.addLevels(in, pic, w.threads)
+	if err := g.Run(w.threads); err != nil {
+		return err
 	}
-	for i, level := range levels[:p.levels] {
-		if p.Cutoff > 0 && hasAlpha && (i > 0 || resized) {
-			mip.KeepCoverage(level, alphas, p.Cutoff, job.Threads)
+	bleed := filter.Opacity && !w.Premultiply && (in.hidden.Load() || w.resized() || w.Cutoff > 0)
+	if full := mip.Count(w.width, w.height); bleed && w.levels < full {
+		// Bleeding draws on the whole chain, even where only some levels are kept.
+		levels = filter.Chain(g, levels[0], full)
+		if err := g.Run(w.threads); err != nil {
+			return err
 		}
-		if p.Premultiply && hasAlpha {
-			filter.Premultiply(level)
+	}
+	var alphas *mip.Alphas
+	if w.Cutoff > 0 {
+		alphas = mip.CountAlphas(in.Image, w.threads)
+	}
+	var images []codec.Image
+	for n, level := range levels {
+		images = append(images, level.Image)
+		if n < w.levels && w.Cutoff > 0 && (n > 0 || w.resized()) {
+			mip.KeepCoverage(level.Image, alphas, w.Cutoff, w.threads)
+		}
+		if w.Premultiply {
+			filter.Premultiply(level.Image)
 		}
 	}
 	if bleed {
-		filter.Bleed(levels)
+		filter.Bleed(images)
 	}
-	return levels[:p.levels]
+	w.addBytes(g, i, levels)
+	return g.Run(w.threads)
 }
 
-func flipGreen(img codec.Image, threads int) {
-	parallel.Rows(threads, img.Height, img.Width, func(from, to int) {
-		for i := from*img.Stride + 1; i < to*img.Stride; i += 4 {
-			img.Pix[i] = 255 - img.Pix[i]
+func (w *writer) addBytes(g *parallel.Graph, i int, levels []image.Rows) {
+	w.addStrips(g, i, func(level int) parallel.Bands { return levels[level].Bands }, func(dst []byte, level, top, height int) {
+		part := levels[level].Image
+		part.Pix, part.Height = part.Pix[top*part.Stride:][:height*part.Stride], height
+		if w.format.encode == nil {
+			copy(dst, part.Pix)
+		} else {
+			w.format.encode(dst, part, w.usage.color, qualities[w.Quality])
 		}
 	})
+}
+
+// madeBytes returns the size of the 8-bit images that are made from a source. Mips
+// count even where none are kept, since bleeding makes them.
+func (p *plan) madeBytes() (total int64) {
+	for level := range mip.Count(p.width, p.height) {
+		if level > 0 || p.width != p.sourceWidth || p.height != p.sourceHeight || p.resized() {
+			total += 4 * int64(mip.Size(p.width, level)) * int64(mip.Size(p.height, level))
+		}
+	}
+	return total
+}
+
+func estimateBytes(o options, pic *picture, threads int) (most int64) {
+	threads = max(threads, 1)
+	for _, alpha := range []bool{false, !pic.opaque} {
+		p, err := newPlan(o, pic, alpha)
+		if err != nil {
+			return leastMemory
+		}
+		total := pic.memory + p.madeBytes() + mip.Memory(pic.width, pic.height, threads) + p.stripMemory(threads)
+		if !pic.opaque {
+			total += int64(pic.count()-1) * 4 * int64(pic.width) * int64(pic.height)
+		}
+		if alpha && p.levels > 1 && p.levels < mip.Count(p.width, p.height) {
+			total += p.madeBytes()
+		}
+		most = max(most, leastMemory+total)
+	}
+	return most
 }

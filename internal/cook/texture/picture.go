@@ -7,6 +7,7 @@ import (
 
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/parallel"
 	"github.com/abuild/abuild/internal/source/image"
 )
 
@@ -30,6 +31,9 @@ type picture struct {
 	// goroutine that cooks.
 	image func(i int) (codec.Image, error)
 	half  func(i int) (codec.HalfImage, error)
+
+	// stream, if set, is used in place of image, and adds the decoding to a graph.
+	stream func(g *parallel.Graph) (image.Rows, error)
 
 	// passes, if set, says how many levels from level 0 on the source already holds
 	// as the plan wants them. Those come from blocks, and the rest are made.
@@ -76,6 +80,10 @@ func openPicture(job *cook.Job, input int, o options) (*picture, error) {
 			})
 		}
 		return turn.Apply(img, job.Threads), nil
+	}
+	// A task's error is about input 0, and is too late to be told otherwise.
+	if header.Streams() && input == 0 && (header.Orientation == image.Upright || o.ExifRotation == "ignore") {
+		pic.stream = func(g *parallel.Graph) (image.Rows, error) { return header.Stream(file, g) }
 	}
 	pic.half = func(int) (codec.HalfImage, error) {
 		img, err := header.DecodeHalf(file, job.Threads)

@@ -20,6 +20,7 @@ type plan struct {
 	contentWidth, contentHeight int // once resized
 	width, height               int // once padded
 	levels, layers, faces       int
+	size                        int64 // of the file, or a little more
 }
 
 func newPlan(o options, pic *picture, alpha bool) (*plan, error) {
@@ -39,8 +40,8 @@ func newPlan(o options, pic *picture, alpha bool) (*plan, error) {
 		}
 		padded = (side + multiple - 1) / multiple * multiple
 		// A mesh's UVs span the whole texture, but an interface is drawn texel
-		// for pixel.
-		if p.Usage == "ui" {
+		// for pixel. A cube's faces must meet.
+		if p.Usage == "ui" && p.faces == 1 {
 			return side, padded
 		}
 		return padded, padded
@@ -55,13 +56,13 @@ func newPlan(o options, pic *picture, alpha bool) (*plan, error) {
 		p.levels = min(p.levels, pic.maxLevels)
 	}
 
-	size := int64(1 << 12) // room for all but the texels
+	p.size = 1 << 12 // room for all but the texels
 	for level := range p.levels {
-		size += p.format.cooked.Block().Size(mip.Size(p.width, level), mip.Size(p.height, level)) * int64(pic.count())
+		p.size += p.format.cooked.Block().Size(mip.Size(p.width, level), mip.Size(p.height, level)) * int64(pic.count())
 	}
-	if size > math.MaxUint32 {
+	if p.size > math.MaxUint32 {
 		return nil, &cook.Problem{
-			Text: fmt.Sprintf("is too large as %s: %d×%d makes %d MiB, and an asset must be under 4 GiB", p.Format, p.width, p.height, size>>20),
+			Text: fmt.Sprintf("is too large as %s: %d×%d makes %d MiB, and an asset must be under 4 GiB", p.Format, p.width, p.height, p.size>>20),
 			Fix:  "set max_size, or choose a compressed format",
 		}
 	}

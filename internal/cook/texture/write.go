@@ -1,9 +1,9 @@
 package texture
 
 import (
-	"cmp"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/texture/internal/mip"
@@ -70,38 +70,51 @@ func (w *writer) close() error { return w.file.Close() }
 // end together.
 const (
 	leastStripTexels = 1 << 13
-	mostStripTexels  = 1 << 19
+	mostStripTexels  = 1 << 18
 	stripsPerThread  = 16
 )
 
-// writeLevels writes image i's levels that did not pass through. encode fills dst
-// with some whole block rows of one level, and is called on many threads. The
-// strips of all levels share one queue, so no thread waits at the end of a level.
-func (w *writer) writeLevels(i int, encode func(dst []byte, level, top, height int)) error {
-	type strip struct{ level, top, height int }
-	block := w.format.cooked.Block()
-	texels := min(max(w.width*w.height/(w.threads*stripsPerThread), leastStripTexels), mostStripTexels)
-	var strips []strip
+// stripRows returns the height of a level's strips.
+func (p *plan) stripRows(level, threads int) int {
+	texels := min(max(p.width*p.height/(threads*stripsPerThread), leastStripTexels), mostStripTexels)
+	block := p.format.cooked.Block()
+	return max(texels/mip.Size(p.width, level)/block.Height, 1) * block.Height
+}
+
+// stripMemory returns the most bytes that are on their way to the file: a strip for
+// each thread, and what the file holds back of its ends.
+func (p *plan) stripMemory(threads int) int64 {
+	const ends = 256 << 10
+	strip := p.format.cooked.Block().Size(p.width, p.stripRows(0, threads))
+	return min(int64(threads)*(2*strip+ends)+int64(p.levels)*ends, 2*p.size)
+}
+
+// stripEncoder fills dst with some whole block rows of one level. It is called on
+// many threads.
+type stripEncoder = func(dst []byte, level, top, height int)
+
+// writeLevels writes image i's levels that did not pass through.
+func (w *writer) writeLevels(i int, encode stripEncoder) error {
+	var g parallel.Graph
+	w.addStrips(&g, i, func(int) parallel.Bands { return nil }, encode)
+	return g.Run(w.threads)
+}
+
+// addStrips adds writeLevels' work to g, with each strip to start once its rows are
+// ready. Smaller levels come last, so that the threads end together.
+func (w *writer) addStrips(g *parallel.Graph, i int, ready func(level int) parallel.Bands, encode stripEncoder) {
+	buffers := &sync.Pool{New: func() any { return new([]byte) }}
 	for level := w.passed; level < w.levels; level++ {
-		height := mip.Size(w.height, level)
-		rows := max(texels/mip.Size(w.width, level)/block.Height, 1) * block.Height
-		for top := 0; top < height; top += rows {
-			strips = append(strips, strip{level, top, min(rows, height-top)})
+		width, height := mip.Size(w.width, level), mip.Size(w.height, level)
+		for top, rows := 0, w.stripRows(level, w.threads); top < height; top += rows {
+			n := min(rows, height-top)
+			g.Add(mip.Rank, func() error {
+				buffer := buffers.Get().(*[]byte)
+				defer buffers.Put(buffer)
+				*buffer = append((*buffer)[:0], make([]byte, w.format.cooked.Block().Size(width, n))...)
+				encode(*buffer, level, top, n)
+				return w.put(*buffer, i, level, top)
+			}, ready(level).Tasks(top, top+n)...)
 		}
 	}
-
-	// Each thread at work holds one buffer, so that encoded texels never pile up.
-	buffers := make(chan []byte, w.threads)
-	for range w.threads {
-		buffers <- nil
-	}
-	errs := make([]error, len(strips))
-	parallel.For(w.threads, len(strips), func(n int) {
-		s := strips[n]
-		data := append((<-buffers)[:0], make([]byte, block.Size(mip.Size(w.width, s.level), s.height))...)
-		encode(data, s.level, s.top, s.height)
-		errs[n] = w.put(data, i, s.level, s.top)
-		buffers <- data
-	})
-	return cmp.Or(errs...)
 }

@@ -133,17 +133,24 @@ func (f Filter) bleedRow(img codec.Image, y int, coarse []byte) {
 	t := f.transfer()
 	line := func(y int) []byte { return img.Pix[f.Wrap.index(y, img.Height)*img.Stride:][:img.Stride] }
 	above, row, below := line(y-1), line(y), line(y+1)
-	for x := range img.Width {
-		texel := (*[4]byte)(row[4*x:])
-		if texel[3] != 0 {
+	visible := func(i int) bool { return above[i+3]|row[i+3]|below[i+3] != 0 }
+	for x := 0; x < img.Width; x++ {
+		if row[4*x+3] != 0 {
 			continue
 		}
 		left, right := 4*f.Wrap.index(x-1, img.Width), 4*f.Wrap.index(x+1, img.Width)
-		if above[left+3]|above[4*x+3]|above[right+3]|row[left+3]|row[right+3]|below[left+3]|below[4*x+3]|below[right+3] == 0 {
-			c := coarse[4*min(x/2, len(coarse)/4-1):]
-			texel[0], texel[1], texel[2] = c[0], c[1], c[2]
+		if !visible(left) && !visible(4*x) && !visible(right) {
+			// In an empty stretch, each texel has only one new column to look at.
+			for {
+				*(*[3]byte)(row[4*x:]) = [3]byte(coarse[min(x/2*4, len(coarse)-4):])
+				if x+2 >= img.Width || visible(4*x+8) {
+					break
+				}
+				x++
+			}
 			continue
 		}
+		texel := (*[4]byte)(row[4*x:])
 		var r, g, b, total uint32
 		for _, near := range [...][]byte{above, row, below} {
 			for _, i := range [...]int{left, 4 * x, right} {

@@ -1,19 +1,19 @@
 // Package mip resizes images and makes their mips.
 //
-// Filtering works on wide texels: 16 bits a channel, linear, with straight
-// alpha. Each level is filtered from the wide form of the one before, so rounding
-// to 8 bits and the changes made to a finished level do not add up down the
-// chain. Level 0 is widened a row at a time, and is never copied whole.
+// Beside each 8-bit level there is a wide one: 16 bits a channel, linear, with
+// straight alpha, in which each texel is the exact mean of its area. The next level
+// is filtered from that, so that rounding, sharpening and the changes made to a
+// finished level do not add up down the chain. Only a few bands of a wide level
+// exist at a time.
 //
 // Every image here has tightly packed rows, and no result depends on the number
 // of threads.
 package mip
 
 import (
-	"math"
 	"math/bits"
 
-	"github.com/abuild/abuild/internal/codec"
+	"github.com/abuild/abuild/internal/parallel"
 	"github.com/abuild/abuild/internal/source/image"
 )
 
@@ -46,6 +46,7 @@ type Filter struct {
 	SRGB    bool // color is sRGB-encoded
 	Normal  bool // color is a unit vector
 	Opacity bool // color counts in proportion to alpha
+	Box     bool // a texel is the mean of the area that it covers, and no more
 	Wrap    Wrap
 	Threads int
 }
@@ -56,107 +57,108 @@ func Count(width, height int) int { return bits.Len(uint(max(width, height))) }
 // Size returns a level's width or height, given level 0's.
 func Size(side, level int) int { return max(side>>level, 1) }
 
-// rows gives row y of an image in wide texels, for which it may use scratch.
-type rows struct {
-	width, height int
-	get           func(y int, scratch []uint16) []uint16
-}
+// The tasks here have ranks from 0 up to below Rank. Later passes come first, so
+// that wide bands are used up soon after they are made.
+const (
+	Rank        = 64
+	rankRelease = 0
+	rankChain   = 32
+	rankResize  = Rank - 1
+)
 
-// Resize returns src at another size.
-func (f Filter) Resize(src codec.Image, width, height int) codec.Image {
-	// By a whole factor, the result is what a mip of that size would be.
-	weights := func(from, to int) []taps {
-		if from%to == 0 {
-			return areaTaps(from, to)
-		}
-		return cubicTaps(from, to)
+// Fit adds the tasks that resize src to the size of the content, and put that in the
+// top left of an image of the full size. The content's last column and row are
+// repeated, so that sampling at its edge meets nothing foreign.
+func (f Filter) Fit(g *parallel.Graph, src image.Rows, contentWidth, contentHeight, width, height int) image.Rows {
+	resized := src.Width != contentWidth || src.Height != contentHeight
+	if !resized && width == contentWidth && height == contentHeight {
+		return src
 	}
-	dst := image.New(width, height)
-	f.resample(f.widen(src), weights(src.Width, width), weights(src.Height, height), func(y int, row []uint16) {
-		f.narrow(dst.Pix[y*dst.Stride:], row)
-	})
+	dst := image.Rows{Image: image.New(width, height)}
+	pad := func(from, to int) error {
+		for y := from; y < to; y++ {
+			row := dst.Pix[y*dst.Stride:][:dst.Stride]
+			if !resized {
+				copy(row, src.Pix[y*src.Stride:][:src.Stride])
+			}
+			for i := 4 * contentWidth; i < len(row); i++ {
+				row[i] = row[i-4]
+			}
+		}
+		for y := to; to == contentHeight && y < height; y++ {
+			copy(dst.Pix[y*dst.Stride:], dst.Pix[(to-1)*dst.Stride:][:dst.Stride])
+		}
+		return nil
+	}
+	bands := src.Bands
+	if resized {
+		bands = f.resize(g, f.bytes(src), f.toBytes(dst.Image), contentWidth, contentHeight)
+	}
+	for from, rows := 0, bandRows(contentWidth); from < contentHeight; from += rows {
+		to := min(from+rows, contentHeight)
+		task := g.Add(rankResize, func() error { return pad(from, to) }, bands.Tasks(from, to)...)
+		dst.Bands = append(dst.Bands, parallel.Band{End: to, Task: task})
+	}
+	dst.Bands[len(dst.Bands)-1].End = height
 	return dst
 }
 
-// Chain returns base and all its mips, down to one texel. Each texel is the mean
-// of the area that it covers.
-func (f Filter) Chain(base codec.Image) []codec.Image {
-	levels := []codec.Image{base}
-	src := f.widen(base)
-	for range Count(base.Width, base.Height) - 1 {
-		dst := image.New(Size(src.width, 1), Size(src.height, 1))
-		wide := make([]uint16, len(dst.Pix))
-		put := func(y int, row []uint16) {
-			copy(wide[y*dst.Stride:], row)
-			f.narrow(dst.Pix[y*dst.Stride:], row)
+// resize first takes means, while the ratio is more than one pass can do. Each mean's
+// area lies within one texel of the result.
+func (f Filter) resize(g *parallel.Graph, src source, put sink, width, height int) parallel.Bands {
+	step := func(from, to int) int {
+		if from <= mostRatio*to {
+			return from
 		}
-		if src.width%2 == 0 && src.height%2 == 0 {
-			f.halve(src, put)
-		} else {
-			f.resample(src, areaTaps(src.width, dst.Width), areaTaps(src.height, dst.Height), put)
+		return to * ((from + mostRatio*to - 1) / (mostRatio * to))
+	}
+	for rank := rankResize; ; rank-- {
+		w, h := step(src.width, width), step(src.height, height)
+		if w == src.width && h == src.height {
+			weigh := cubicTaps
+			if f.Box {
+				weigh = areaTaps
+			}
+			return f.pass(g, rank, src, width, height, output{weigh, put})
 		}
-		levels = append(levels, dst)
-		src = rows{dst.Width, dst.Height, func(y int, _ []uint16) []uint16 { return wide[y*dst.Stride:][:dst.Stride] }}
+		means := newWide(w, h)
+		src = f.wide(means, f.pass(g, rank, src, w, h, output{areaTaps, means.put}))
+	}
+}
+
+// Chain adds the tasks that make mips, and returns the first n levels, base included.
+func (f Filter) Chain(g *parallel.Graph, base image.Rows, n int) []image.Rows {
+	levels := []image.Rows{base}
+	for src := f.bytes(base); len(levels) < n; {
+		width, height := Size(src.width, 1), Size(src.height, 1)
+		img, means := image.New(width, height), newWide(width, height)
+		show := f.toBytes(img)
+		var outputs []output
+		switch last := len(levels) == n-1; {
+		case last && f.Box:
+			outputs = []output{{areaTaps, show}}
+		case last:
+			outputs = []output{{mipTaps, show}}
+		case f.Box:
+			outputs = []output{{areaTaps, func(x, y int, texels []uint16) {
+				show(x, y, texels)
+				means.put(x, y, texels)
+			}}}
+		default:
+			outputs = []output{{mipTaps, show}, {areaTaps, means.put}}
+		}
+		bands := f.pass(g, rankChain-len(levels), src, width, height, outputs...)
+		levels, src = append(levels, image.Rows{Image: img, Bands: bands}), f.wide(means, bands)
 	}
 	return levels
 }
 
-func (f Filter) transfer() *transfer {
-	if f.SRGB {
-		return srgb()
-	}
-	return linear()
-}
-
-func (f Filter) widen(img codec.Image) rows {
-	table := &f.transfer().widen
-	return rows{img.Width, img.Height, func(y int, dst []uint16) []uint16 {
-		src := img.Pix[y*img.Stride:][:len(dst)]
-		for i := 0; i+4 <= len(dst); i += 4 {
-			s, d := src[i:i+4:i+4], dst[i:i+4:i+4]
-			d[0], d[1], d[2], d[3] = table[s[0]], table[s[1]], table[s[2]], uint16(s[3])*257
-		}
-		return dst
-	}}
-}
-
-func (f Filter) narrow(dst []byte, src []uint16) {
-	table := &f.transfer().narrow
-	for i := 0; i+4 <= len(src); i += 4 {
-		s, d := src[i:i+4:i+4], dst[i:i+4:i+4]
-		if f.Normal {
-			d[0], d[1], d[2] = unitVector(s[0], s[1], s[2])
-		} else {
-			d[0], d[1], d[2] = table[s[0]], table[s[1]], table[s[2]]
-		}
-		d[3] = byte((uint32(s[3]) + 128) / 257)
-	}
-}
-
-// unitVector renormalizes a mean of normals. Where they cancel, all that is left
-// is the source's rounding, and the result points straight out.
-func unitVector(r, g, b uint16) (byte, byte, byte) {
-	const noise = 4 * 257
-	x, y, z := 2*int64(r)-0xffff, 2*int64(g)-0xffff, 2*int64(b)-0xffff
-	squared := x*x + y*y + z*z
-	if squared < noise*noise {
-		return 128, 128, 255
-	}
-	scale := 127.5 / math.Sqrt(float64(squared))
-	encode := func(v int64) byte { return byte(float64(float64(v)*scale) + 128) }
-	return encode(x), encode(y), encode(z)
-}
-
-// Pad returns src in the top left of a larger image, with its last column and
-// row repeated so that sampling at the picture's edge meets nothing foreign.
-func Pad(src codec.Image, width, height int) codec.Image {
-	dst := image.New(width, height)
-	for y := range height {
-		row := dst.Pix[y*dst.Stride:][:dst.Stride]
-		n := copy(row, src.Pix[min(y, src.Height-1)*src.Stride:][:src.Stride])
-		for i := n; i < len(row); i++ {
-			row[i] = row[i-4]
-		}
-	}
-	return dst
+// Memory returns the most bytes that Fit or Chain holds beside its 8-bit images,
+// given the size of the largest that it makes.
+func Memory(width, height, threads int) int64 {
+	const perSide, perThread = 512, 1 << 19
+	band := 8 * int64(width) * int64(bandRows(width))
+	// Each pass has a few bands in waiting, and each has half the width of the last.
+	wide := min(2*band*int64(2*threads+6), 3*int64(width)*int64(height))
+	return wide + perSide*int64(width+height) + perThread*min(int64(threads), 1+int64(width)*int64(height)/bandTexels)
 }

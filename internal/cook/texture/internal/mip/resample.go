@@ -1,185 +1,126 @@
 package mip
 
-import "github.com/abuild/abuild/internal/parallel"
+import (
+	"slices"
+	"sync"
 
-// taps is the run of source texels that make one texel along one axis. It may
-// reach past the edges, and its weights sum to one.
-type taps struct {
-	first   int
-	weights []float32
+	"github.com/abuild/abuild/internal/parallel"
+)
+
+// A pass filters down and then across. It works on one tile of columns at a time,
+// so that the rows under the filter stay in the cache, as floats.
+const (
+	mostRatio  = 4
+	mostTaps   = 4*mostRatio + 2             // the widest reach of one texel
+	tileTexels = 512                         // of the source, without what the taps reach beyond
+	lineTexels = tileTexels + 2*mostTaps + 4 // a multiple of the kernels' groups of 8
+	together   = 4                           // rows that are filtered across at once
+	bandTexels = 1 << 15
+)
+
+type line = [lineTexels]texel
+
+type scratch struct {
+	ring    [mostTaps]line
+	between [2][together]line // for each output
+	result  [together]line
+	wide    [4 * lineTexels]uint16
 }
 
-// areaTaps weighs each source texel by how much of it is covered, so that every
-// one counts equally whatever the two sizes are.
-func areaTaps(from, to int) []taps {
-	all := make([]taps, to)
-	for i := range all {
-		// In these units a source texel is `to` long.
-		start, end := i*from, (i+1)*from
-		t := &all[i]
-		t.first = start / to
-		for s := t.first; s*to < end; s++ {
-			t.weights = append(t.weights, float32(min(end, (s+1)*to)-max(start, s*to))/float32(from))
-		}
-	}
-	return all
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+// bandRows is enough that the rows which two bands both read are few.
+func bandRows(width int) int { return max(bandTexels/width, 32) }
+
+// output is one of the images, all of a size, that a pass makes. The first one's
+// taps reach at least as far as any other's.
+type output struct {
+	weigh func(from, to int) []taps
+	put   sink
 }
 
-// cubicTaps is Catmull-Rom, stretched when it reduces. At a ratio near one, an
-// area filter would blur some bands of the image and leave others sharp.
-func cubicTaps(from, to int) []taps {
-	all := make([]taps, to)
-	unit := 2 * max(from, to)
-	for i := range all {
-		// In these units source texel s has its center at (2s+1)·to.
-		center := (2*i + 1) * from
-		t := &all[i]
-		t.first = (center-2*unit)/(2*to) - 1
-		for (2*t.first+1)*to <= center-2*unit {
-			t.first++
-		}
-		sum := 0.0
-		for s := t.first; (2*s+1)*to < center+2*unit; s++ {
-			distance := (2*s+1)*to - center
-			w := float32(catmullRom(float64(max(distance, -distance)) / float64(unit)))
-			t.weights = append(t.weights, w)
-			sum += float64(w)
-		}
-		for k := range t.weights {
-			t.weights[k] /= float32(sum)
-		}
-	}
-	return all
+type pass struct {
+	Filter
+	src          source
+	width        int
+	across, down []axis
+	outputs      []output
 }
 
-func catmullRom(x float64) float64 {
-	if x < 1 {
-		return float64(x*x*(float64(1.5*x)-2.5)) + 1
+// pass adds a task for each band of the outputs.
+func (f Filter) pass(g *parallel.Graph, rank int, src source, width, height int, outputs ...output) (bands parallel.Bands) {
+	p := &pass{Filter: f, src: src, width: width, outputs: outputs}
+	for _, o := range outputs {
+		p.across = append(p.across, newAxis(o.weigh, src.width, width))
+		p.down = append(p.down, newAxis(o.weigh, src.height, height))
 	}
-	return -0.5 * (x - 1) * (x - 2) * (x - 2)
-}
-
-// resample filters across and then down, and hands put each row of the result.
-// Only the rows under the filter are held as floats.
-func (f Filter) resample(src rows, across, down []taps, put func(y int, row []uint16)) {
-	span := 0
-	for _, t := range down {
-		span = max(span, len(t.weights))
-	}
-	// A row is loaded with the texels that the taps reach on either side.
-	last := across[len(across)-1]
-	left, right := min(across[0].first, 0), max(last.first+len(last.weights), src.width)
-	width := len(across)
-	parallel.Rows(f.Threads, len(down), src.width*span, func(from, to int) {
-		scratch, out := make([]uint16, 4*src.width), make([]uint16, 4*width)
-		loaded, sum := make([][4]float32, right-left), make([][4]float32, width)
-		ring := make([][4]float32, span*width)
-		slot := func(y int) [][4]float32 { return ring[Repeat.index(y, span)*width:][:width] }
-		next := down[from].first
-		for y := from; y < to; y++ {
-			t := down[y]
-			for ; next < t.first+len(t.weights); next++ {
-				f.load(loaded, src.get(f.Wrap.index(next, src.height), scratch), left)
-				filterRow(slot(next), loaded, across, left)
+	readers := make([][]*parallel.Task, len(src.bands))
+	for from, rows := 0, bandRows(width); from < height; from += rows {
+		to := min(from+rows, height)
+		var needs []int
+		var after []*parallel.Task
+		for y, end := p.down[0].reach(from, to); y < end && len(src.bands) > 0; y++ {
+			if band := src.bands.Find(f.Wrap.index(y, src.height)); !slices.Contains(needs, band) {
+				needs, after = append(needs, band), append(after, src.bands[band].Task)
 			}
-			clear(sum)
-			for k, w := range t.weights {
-				addRow(sum, slot(t.first+k), w)
+		}
+		task := g.Add(rank, func() error { p.band(from, to); return nil }, after...)
+		for _, band := range needs {
+			readers[band] = append(readers[band], task)
+		}
+		bands = append(bands, parallel.Band{End: to, Task: task})
+	}
+	for band := 0; band < len(readers) && src.release != nil; band++ {
+		g.Add(rankRelease, func() error { src.release(band); return nil }, readers[band]...)
+	}
+	return bands
+}
+
+func (p *pass) band(top, bottom int) {
+	s := scratches.Get().(*scratch)
+	defer scratches.Put(s)
+	columns := min(tileTexels*p.width/p.src.width, tileTexels)
+	for from := 0; from < p.width; from += columns {
+		p.tile(s, from, min(from+columns, p.width), top, bottom)
+	}
+}
+
+func (p *pass) tile(s *scratch, from, to, top, bottom int) {
+	left, right := p.across[0].reach(from, to)
+	origin, _ := p.down[0].reach(top, bottom)
+	next, slots := origin, min(p.down[0].count+2, mostTaps)
+	for y := top; y < bottom; y++ {
+		for _, end := p.down[0].reach(y, y+1); next < end; next++ {
+			p.load(s.ring[(next-origin)%slots][:right-left], left, p.Wrap.index(next, p.src.height))
+		}
+		row := (y - top) % together
+		for i, down := range p.down {
+			var inRing [mostTaps]tap
+			for k, t := range down.of(y, y+1) {
+				inRing[k] = tap{int32(uint32(int(t.at)-origin) % uint32(slots)), t.weight}
 			}
-			f.store(out, sum)
-			put(y, out)
-		}
-	})
-}
-
-// load converts a row from position left on, with color weighted by opacity.
-func (f Filter) load(dst [][4]float32, src []uint16, left int) {
-	for i := range dst {
-		s := (*[4]uint16)(src[4*f.Wrap.index(i+left, len(src)/4):])
-		alpha, weight := float32(s[3]), float32(1)
-		if f.Opacity {
-			weight = alpha
-		}
-		d := &dst[i]
-		d[0], d[1], d[2], d[3] = float32(s[0])*weight, float32(s[1])*weight, float32(s[2])*weight, alpha
-	}
-}
-
-func filterRow(dst, src [][4]float32, across []taps, left int) {
-	for x, t := range across {
-		var r, g, b, a float32
-		run := src[t.first-left:][:len(t.weights)]
-		for k, w := range t.weights {
-			s := &run[k]
-			r, g, b, a = r+float32(s[0]*w), g+float32(s[1]*w), b+float32(s[2]*w), a+float32(s[3]*w)
-		}
-		d := &dst[x]
-		d[0], d[1], d[2], d[3] = r, g, b, a
-	}
-}
-
-func addRow(sum, row [][4]float32, w float32) {
-	for x := range sum {
-		d, s := &sum[x], &row[x]
-		d[0], d[1], d[2], d[3] = d[0]+float32(s[0]*w), d[1]+float32(s[1]*w), d[2]+float32(s[2]*w), d[3]+float32(s[3]*w)
-	}
-}
-
-// store undoes load. A texel with any opacity at all keeps some, so that its
-// color reaches the smallest level however sparse the picture is.
-func (f Filter) store(dst []uint16, src [][4]float32) {
-	for x := range src {
-		s, d := &src[x], (*[4]uint16)(dst[4*x:])
-		scale := float32(1)
-		d[3] = roundWide(s[3])
-		if f.Opacity {
-			if s[3] < 1e-3 {
-				*d = [4]uint16{}
+			filterDown(&s.between[i][row], &s.ring, inRing[:down.count], down.bounding, right-left)
+			if row < together-1 && y < bottom-1 {
 				continue
 			}
-			scale, d[3] = 1/s[3], max(d[3], 1)
+			across := p.across[i]
+			filterAcross(&s.result, &s.between[i], across.of(from, to), across.count, across.bounding, left)
+			for k := range row + 1 {
+				storeWide(&s.wide, &s.result[k], to-from, p.Opacity)
+				p.outputs[i].put(from, y-row+k, s.wide[:4*(to-from)])
+			}
 		}
-		d[0], d[1], d[2] = roundWide(float32(s[0]*scale)), roundWide(float32(s[1]*scale)), roundWide(float32(s[2]*scale))
 	}
 }
 
-func roundWide(v float32) uint16 {
-	switch {
-	case v <= 0:
-		return 0
-	case v >= 0xffff:
-		return 0xffff
-	}
-	return uint16(v + 0.5)
-}
-
-// halve is resample for the usual case, in which both sides are even.
-func (f Filter) halve(src rows, put func(y int, row []uint16)) {
-	parallel.Rows(f.Threads, src.height/2, 2*src.width, func(from, to int) {
-		upper, lower := make([]uint16, 4*src.width), make([]uint16, 4*src.width)
-		out := make([]uint16, 2*src.width)
-		for y := from; y < to; y++ {
-			halveRows(out, src.get(2*y, upper), src.get(2*y+1, lower), f.Opacity)
-			put(y, out)
+// load reads a run of a row, which may reach beyond the edges.
+func (p *pass) load(dst []texel, x, y int) {
+	for len(dst) > 0 {
+		n := 1
+		if x >= 0 && x < p.src.width {
+			n = min(len(dst), p.src.width-x)
 		}
-	})
-}
-
-func halveRows(dst, upper, lower []uint16, opacity bool) {
-	for x := range len(dst) / 4 {
-		d, u, l := (*[4]uint16)(dst[4*x:]), (*[8]uint16)(upper[8*x:]), (*[8]uint16)(lower[8*x:])
-		a0, a1, a2, a3 := uint64(u[3]), uint64(u[7]), uint64(l[3]), uint64(l[7])
-		total := a0 + a1 + a2 + a3
-		if !opacity || a0 == a1 && a1 == a2 && a2 == a3 {
-			d[0] = uint16((uint32(u[0]) + uint32(u[4]) + uint32(l[0]) + uint32(l[4]) + 2) / 4)
-			d[1] = uint16((uint32(u[1]) + uint32(u[5]) + uint32(l[1]) + uint32(l[5]) + 2) / 4)
-			d[2] = uint16((uint32(u[2]) + uint32(u[6]) + uint32(l[2]) + uint32(l[6]) + 2) / 4)
-			d[3] = uint16((total + 2) / 4)
-			continue
-		}
-		for c := range 3 {
-			d[c] = uint16((uint64(u[c])*a0 + uint64(u[c+4])*a1 + uint64(l[c])*a2 + uint64(l[c+4])*a3 + total/2) / total)
-		}
-		d[3] = uint16(max((total+2)/4, 1)) // as in store
+		p.src.load(dst[:n], p.Wrap.index(x, p.src.width), y)
+		dst, x = dst[n:], x+n
 	}
 }

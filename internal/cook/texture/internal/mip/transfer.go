@@ -1,16 +1,21 @@
 package mip
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/abuild/abuild/internal/codec"
+)
 
 // transfer converts color between its 8-bit encoding and 16-bit linear light.
 type transfer struct {
 	widen  [256]uint16
+	float  [256]float32 // the same
 	narrow [65536]byte
 }
 
 var (
 	linear = sync.OnceValue(func() *transfer { return newTransfer(func(v float64) float64 { return v }) })
-	srgb   = sync.OnceValue(func() *transfer { return newTransfer(srgbToLinear) })
+	srgb   = sync.OnceValue(func() *transfer { return newTransfer(codec.SRGBToLinear) })
 )
 
 func newTransfer(decode func(float64) float64) *transfer {
@@ -19,6 +24,7 @@ func newTransfer(decode func(float64) float64) *transfer {
 	next := 0
 	for code := range 256 {
 		t.widen[code] = uint16(light(float64(code)) + 0.5)
+		t.float[code] = float32(t.widen[code])
 		for limit := light(float64(code) + 0.5); next < len(t.narrow) && float64(next) < limit; next++ {
 			t.narrow[next] = byte(code)
 		}
@@ -26,16 +32,9 @@ func newTransfer(decode func(float64) float64) *transfer {
 	return t
 }
 
-// srgbToLinear avoids math.Pow, which differs between CPUs: x to the power 2.4 is
-// x² times the fifth root of x², and Newton's method finds that root.
-func srgbToLinear(v float64) float64 {
-	if v <= 0.04045 {
-		return v / 12.92
+func (f Filter) transfer() *transfer {
+	if f.SRGB {
+		return srgb()
 	}
-	x := (v + 0.055) / 1.055
-	square, root := float64(x*x), 1.0
-	for range 12 {
-		root = (float64(4*root) + square/float64(root*root*root*root)) / 5
-	}
-	return float64(square * root)
+	return linear()
 }

@@ -1,0 +1,110 @@
+package mip
+
+import (
+	"encoding/binary"
+	"math"
+	"sync"
+
+	"github.com/abuild/abuild/internal/codec"
+	"github.com/abuild/abuild/internal/parallel"
+	"github.com/abuild/abuild/internal/source/image"
+)
+
+// texel is what is filtered: from 0 to 65535, with color multiplied by alpha where
+// that is opacity.
+type texel = [4]float32
+
+// source is an image that a pass reads.
+type source struct {
+	width, height int
+	bands         parallel.Bands
+	load          func(dst []texel, x, y int)
+	release       func(band int) // if set, is called once a band has been read
+}
+
+// sink takes a run of wide texels.
+type sink func(x, y int, texels []uint16)
+
+func (f Filter) bytes(img image.Rows) source {
+	color, alpha := &f.transfer().float, &linear().float
+	return source{width: img.Width, height: img.Height, bands: img.Bands, load: func(dst []texel, x, y int) {
+		loadBytes(dst, img.Pix[y*img.Stride+4*x:][:4*len(dst)], color, alpha, f.Opacity)
+	}}
+}
+
+func (f Filter) toBytes(img codec.Image) sink {
+	table := &f.transfer().narrow
+	return func(x, y int, src []uint16) {
+		dst := img.Pix[y*img.Stride+4*x:][:len(src)]
+		if f.Normal {
+			storeNormals(dst, src)
+			return
+		}
+		for i := 0; i+4 <= len(src); i += 4 {
+			s := src[i : i+4 : i+4]
+			binary.LittleEndian.PutUint32(dst[i:i+4:i+4],
+				uint32(table[s[0]])|uint32(table[s[1]])<<8|uint32(table[s[2]])<<16|narrowAlpha(s[3])<<24)
+		}
+	}
+}
+
+func narrowAlpha(a uint16) uint32 { return (uint32(a)*255 + 32895) >> 16 }
+
+// storeNormals renormalizes means of normals. Where they cancel, all that is left
+// is the source's rounding, and the result points straight out.
+func storeNormals(dst []byte, src []uint16) {
+	const middle, noise = 0xffff / 2.0, 2 * 257
+	for i := 0; i+4 <= len(src); i += 4 {
+		s := src[i : i+4 : i+4]
+		x, y, z := float32(s[0])-middle, float32(s[1])-middle, float32(s[2])-middle
+		squared := float32(x*x) + float32(y*y) + float32(z*z)
+		if squared < noise*noise {
+			x, y, z, squared = 0, 0, 1, 1
+		}
+		scale := 127.5 / float32(math.Sqrt(float64(squared)))
+		encode := func(v float32) uint32 { return uint32(int32(float32(v*scale) + 128)) }
+		binary.LittleEndian.PutUint32(dst[i:i+4:i+4], encode(x)|encode(y)<<8|encode(z)<<16|narrowAlpha(s[3])<<24)
+	}
+}
+
+// wide is a wide image, of which only the bands in use are held.
+type wide struct {
+	width, height, rows int
+	bands               [][]uint16
+
+	mu    sync.Mutex
+	spare [][]uint16
+}
+
+func newWide(width, height int) *wide {
+	rows := min(bandRows(width), height)
+	return &wide{width: width, height: height, rows: rows, bands: make([][]uint16, (height+rows-1)/rows)}
+}
+
+func (w *wide) at(x, y int) []uint16 { return w.bands[y/w.rows][4*(y%w.rows*w.width+x):] }
+
+// put is a sink. One task fills each band.
+func (w *wide) put(x, y int, texels []uint16) {
+	if band := &w.bands[y/w.rows]; *band == nil {
+		w.mu.Lock()
+		if n := len(w.spare); n > 0 {
+			*band, w.spare = w.spare[n-1], w.spare[:n-1]
+		} else {
+			*band = make([]uint16, 4*w.width*w.rows)
+		}
+		w.mu.Unlock()
+	}
+	copy(w.at(x, y), texels)
+}
+
+func (f Filter) wide(w *wide, bands parallel.Bands) source {
+	return source{
+		width: w.width, height: w.height, bands: bands,
+		load: func(dst []texel, x, y int) { loadWide(dst, w.at(x, y)[:4*len(dst)], f.Opacity) },
+		release: func(band int) {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			w.spare, w.bands[band] = append(w.spare, w.bands[band]), nil
+		},
+	}
+}
