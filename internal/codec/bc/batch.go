@@ -10,10 +10,10 @@ import (
 
 // A part is the way to make eight bytes of each block. Texels are little-endian words.
 type part struct {
-	bits   uint32 // those of a texel that it holds
-	flat   func(texel uint32) uint64
-	fit    func(*batch)
-	cutOut func(*batch) // for blocks with transparent texels; nil if it has no such thing
+	bits uint32 // those of a texel that it holds
+	flat func(texel uint32) uint64
+	fit  func(*batch)
+	*queue
 }
 
 const (
@@ -30,17 +30,26 @@ type queue struct {
 
 var queues = sync.Pool{New: func() any { return new(queue) }}
 
+func (p *part) open() {
+	p.queue = queues.Get().(*queue)
+	p.n = 0
+}
+
+func (p *part) close(dst []byte) {
+	p.flush(dst)
+	queues.Put(p.queue)
+}
+
 type row = [4 * side]byte
 
-// encode writes the part of each block to dst, stride bytes apart.
-func (p part) encode(dst []byte, stride int, src *codec.Image) {
-	whole, cut := queues.Get().(*queue), queues.Get().(*queue)
-	defer queues.Put(whole)
-	defer queues.Put(cut)
-	whole.n, cut.n = 0, 0
-	var needed uint32
-	if p.cutOut != nil {
-		needed = opaqueBit
+// encode writes each block's parts to dst. If there is a cutOut, it takes their place in
+// blocks with transparent texels.
+func encode(dst []byte, src *codec.Image, cutOut *part, parts ...part) {
+	for i := range parts {
+		parts[i].open()
+	}
+	if cutOut != nil {
+		cutOut.open()
 	}
 	var edge [side]row
 	at := 0
@@ -49,7 +58,7 @@ func (p part) encode(dst []byte, stride int, src *codec.Image) {
 		for i := range lines {
 			lines[i] = src.Pix[min(y+i, src.Height-1)*src.Stride:][:4*src.Width]
 		}
-		for x := 0; x < 4*src.Width; x, at = x+4*side, at+stride {
+		for x := 0; x < 4*src.Width; x, at = x+4*side, at+len(parts)*partBytes {
 			r0, r1, r2, r3 := &edge[0], &edge[1], &edge[2], &edge[3]
 			if x+4*side <= 4*src.Width {
 				r0, r1, r2, r3 = (*row)(lines[0][x:]), (*row)(lines[1][x:]), (*row)(lines[2][x:]), (*row)(lines[3][x:])
@@ -63,21 +72,27 @@ func (p part) encode(dst []byte, stride int, src *codec.Image) {
 			and, or = commonBits(r2, and, or)
 			and, or = commonBits(r3, and, or)
 			switch all, some := uint32(and&(and>>32)), uint32(or|or>>32); {
-			case some&needed != needed:
-				binary.LittleEndian.PutUint64(dst[at:], transparent)
-			case all&needed != needed:
-				if cut.add(at, r0, r1, r2, r3) {
-					cut.flush(dst, p.cutOut)
+			case cutOut == nil || all&opaqueBit != 0:
+				for i := range parts {
+					if p := &parts[i]; (all^some)&p.bits == 0 {
+						binary.LittleEndian.PutUint64(dst[at+i*partBytes:], p.flat(all))
+					} else {
+						p.add(dst, at+i*partBytes, r0, r1, r2, r3)
+					}
 				}
-			case (all^some)&p.bits == 0:
-				binary.LittleEndian.PutUint64(dst[at:], p.flat(all))
-			case whole.add(at, r0, r1, r2, r3):
-				whole.flush(dst, p.fit)
+			case some&opaqueBit != 0:
+				cutOut.add(dst, at, r0, r1, r2, r3)
+			default:
+				binary.LittleEndian.PutUint64(dst[at:], transparent)
 			}
 		}
 	}
-	whole.flush(dst, p.fit)
-	cut.flush(dst, p.cutOut)
+	for i := range parts {
+		parts[i].close(dst)
+	}
+	if cutOut != nil {
+		cutOut.close(dst)
+	}
 }
 
 // pad fills a row from fewer texels, by repeating the last.
@@ -92,15 +107,17 @@ func commonBits(r *row, and, or uint64) (all, some uint64) {
 	return and & left & right, or | left | right
 }
 
-func (q *queue) add(at int, r0, r1, r2, r3 *row) (full bool) {
+func (p *part) add(dst []byte, at int, r0, r1, r2, r3 *row) {
+	q := p.queue
 	lane := q.n & (lanes.N - 1)
 	spread((*[side]lanes.I)(q.words[0:]), lane, r0)
 	spread((*[side]lanes.I)(q.words[side:]), lane, r1)
 	spread((*[side]lanes.I)(q.words[2*side:]), lane, r2)
 	spread((*[side]lanes.I)(q.words[3*side:]), lane, r3)
 	q.at[lane] = at
-	q.n++
-	return q.n == lanes.N
+	if q.n++; q.n == lanes.N {
+		p.flush(dst)
+	}
 }
 
 func spread(words *[side]lanes.I, lane int, r *row) {
@@ -110,11 +127,12 @@ func spread(words *[side]lanes.I, lane int, r *row) {
 	words[3][lane] = int32(binary.LittleEndian.Uint32(r[12:]))
 }
 
-func (q *queue) flush(dst []byte, fit func(*batch)) {
+func (p *part) flush(dst []byte) {
+	q := p.queue
 	if q.n == 0 {
 		return
 	}
-	fit(&q.batch)
+	p.fit(&q.batch)
 	for lane, at := range q.at[:q.n] {
 		binary.LittleEndian.PutUint64(dst[at:], uint64(uint32(q.out[0][lane]))|uint64(q.out[1][lane])<<32)
 	}

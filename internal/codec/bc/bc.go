@@ -25,9 +25,8 @@ var fields = [3]struct{ shift, bits int }{{11, 5}, {5, 6}, {0, 5}}
 // EncodeBC1 writes the blocks of src to dst, at 8 bytes to a block. A texel whose
 // alpha is under 128 becomes transparent black, and every other is opaque.
 func EncodeBC1(dst []byte, src codec.Image, q codec.Quality) {
-	part := colourPart(plans[q].bc1)
-	part.cutOut = func(b *batch) { fitCutOut(b, plans[q].cutOut) }
-	part.encode(dst, partBytes, &src)
+	cutOut := part{fit: func(b *batch) { fitCutOut(b, plans[q].cutOut) }}
+	encode(dst, &src, &cutOut, colourPart(plans[q].bc1))
 }
 
 // EncodeBC3 writes the blocks of src to dst, at 16 bytes to a block. An alpha of 0 or
@@ -38,26 +37,19 @@ func EncodeBC3(dst []byte, src codec.Image, q codec.Quality) {
 	if q == codec.Default {
 		alpha = codec.Fast
 	}
-	encodePair(dst, &src, channelPart(3, alpha), colourPart(plans[q].bc3))
+	encode(dst, &src, nil, channelPart(3, alpha), colourPart(plans[q].bc3))
 }
 
 // EncodeBC4 writes the red of src to dst, at 8 bytes to a block. A value of 0 or 255
 // is kept exactly, and so is a block of two values, or of values no more than 7 apart.
 func EncodeBC4(dst []byte, src codec.Image, q codec.Quality) {
-	channelPart(0, q).encode(dst, partBytes, &src)
+	encode(dst, &src, nil, channelPart(0, q))
 }
 
 // EncodeBC5 writes the red and the green of src to dst, each as EncodeBC4 would, at
 // 16 bytes to a block.
 func EncodeBC5(dst []byte, src codec.Image, q codec.Quality) {
-	encodePair(dst, &src, channelPart(0, q), channelPart(1, q))
-}
-
-func encodePair(dst []byte, src *codec.Image, first, second part) {
-	if len(dst) > 0 {
-		first.encode(dst, 2*partBytes, src)
-		second.encode(dst[partBytes:], 2*partBytes, src)
-	}
+	encode(dst, &src, nil, channelPart(0, q), channelPart(1, q))
 }
 
 func colourPart(starts []colourStart) part {
