@@ -43,7 +43,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	}
 }
 
-var builtIn = []string{"audio", "material", "mesh", "prefab", "texture"}
+var builtIn = []string{"atlas", "audio", "material", "mesh", "prefab", "texture"}
 
 // The files in testdata/v1 are never cooked again. If this fails, a layout has
 // changed under assets that already exist.

@@ -6,7 +6,6 @@ package texture
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
 	"strconv"
 
@@ -106,7 +105,7 @@ func cookAtlas(job *cook.Job) error {
 		part := *job
 		part.Inputs = nil
 		part.Warn = func(p cook.Problem) {
-			if p.Input < len(page.Sprites) {
+			if p.Input >= 0 && p.Input < len(page.Sprites) {
 				p.Input = page.Sprites[p.Input]
 			}
 			job.Warn(p)
@@ -118,7 +117,7 @@ func cookAtlas(job *cook.Job) error {
 		if err != nil {
 			return err
 		}
-		if err := cookPicture(&part, job.Outputs[1+i], texture, pic); err != nil {
+		if err := cookCombined(&part, job.Outputs[1+i], texture, pic); err != nil {
 			return err
 		}
 	}
@@ -174,7 +173,7 @@ func eachSprite(job *cook.Job, o options, all sources, do func(i int, pic *pictu
 func writeJSON(out io.WriterAt, v any) error {
 	text, err := json.Marshal(v)
 	if err != nil {
-		return fmt.Errorf("cannot describe the atlas: %w", err)
+		return err
 	}
 	_, err = out.WriteAt(text, 0)
 	return err

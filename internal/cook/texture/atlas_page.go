@@ -7,6 +7,7 @@ import (
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/texture/internal/raster"
+	source "github.com/abuild/abuild/internal/source/image"
 )
 
 // atlasPageCooker takes the images on one page, and writes its texture.
@@ -39,6 +40,8 @@ func preparePage(raw []byte, platform cook.Platform) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The layout has heeded the limit, and platforms that differ only in it share pages.
+	o.Texture.MaxSize = source.MaxSide
 	return json.Marshal(pageOptions{o.Texture, p})
 }
 
@@ -56,7 +59,7 @@ func (p page) open(job *cook.Job, o options) (options, *picture, error) {
 	if err != nil {
 		return o, nil, err
 	}
-	if !p.holds(all, o.MaxSize) {
+	if !p.holds(all) {
 		return o, nil, errors.New("the page is not one that atlas_layout planned for these images")
 	}
 	pic := &picture{
@@ -69,8 +72,8 @@ func (p page) open(job *cook.Job, o options) (options, *picture, error) {
 	return o, pic, err
 }
 
-func (p page) holds(all sources, maxSize int) bool {
-	if len(p.Cells) != len(all.pictures) || all.hdr && !p.HDR || min(p.Size.X, p.Size.Y) < 1 || max(p.Size.X, p.Size.Y) > roundUp(maxSize, 4) {
+func (p page) holds(all sources) bool {
+	if len(p.Cells) != len(all.pictures) || all.hdr && !p.HDR || min(p.Size.X, p.Size.Y) < 1 || max(p.Size.X, p.Size.Y) > source.MaxSide {
 		return false
 	}
 	for i, c := range p.Cells {

@@ -69,7 +69,9 @@ func TestSpritesKeepTheirTexels(t *testing.T) {
 
 // In any format and mip, all that a bilinear filter reads for a sprite is its own.
 func TestSpritesDoNotBleed(t *testing.T) {
-	color := func(i int) texel { return texel{byte(i & 1 * 255), byte(i >> 1 & 1 * 255), byte(i >> 2 & 1 * 255), 255} }
+	color := func(i int) texel {
+		return texel{byte(i & 1 * 255), byte(i >> 1 & 1 * 255), byte(i >> 2 & 1 * 255), 255}
+	}
 	var files [][]byte
 	for i := range 24 {
 		files = append(files, flatImage(3+i*5%23, 2+i, color(i)))

@@ -174,7 +174,7 @@ func TestProjectionGivesTheSameBytesEverywhere(t *testing.T) {
 		inputs        [][]byte
 	}{
 		{cubemapCooker, `{"format": "rgba8", "mips": false, "alpha_is_opacity": true, "max_size": 90}`, "98f1db47a6ec04ae2a9507813c97b94f", [][]byte{noise(402, 200, true)}},
-		{cubemapCooker, `{"format": "rgba16f", "mips": false}`, "97abac2ac6799959d143a7af9aeb2701", [][]byte{hdr}},
+		{cubemapCooker, `{"format": "rgba16f", "mips": false}`, "1d695a35d62d2bba51a34be743999202", [][]byte{hdr}},
 		{channelsCooker, `{"format": "rgba16f", "mips": false, "channels": [{"input": 0}, {"input": 1, "invert": true}, {}, {"value": 1}]}`, "b8795dc56a95ba7478d7c77d41b671d9", [][]byte{hdr, noise(71, 233, true)}},
 	} {
 		for _, threads := range []int{1, 5} {

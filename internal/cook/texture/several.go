@@ -5,7 +5,9 @@ package texture
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"maps"
+	"strings"
 
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/cook"
@@ -63,9 +65,23 @@ func composite(name, kind string, prepare func([]byte, cook.Platform) ([]byte, e
 			if err != nil {
 				return err
 			}
-			return cookPicture(job, job.Outputs[0], o, pic)
+			return cookCombined(job, job.Outputs[0], o, pic)
 		},
 	}
+}
+
+// cookCombined is cookPicture, with warnings about the whole laid at no one input.
+func cookCombined(job *cook.Job, out io.WriterAt, o options, pic *picture) error {
+	whole := *job
+	whole.Warn = func(p cook.Problem) {
+		if len(job.Inputs) > 1 {
+			if p.Input = -1; strings.HasPrefix(p.Text, "is ") {
+				p.Text = "the combined image " + p.Text
+			}
+		}
+		job.Warn(p)
+	}
+	return cookPicture(&whole, out, o, pic)
 }
 
 // sources are inputs that each hold one image.

@@ -16,8 +16,9 @@ const (
 )
 
 var (
-	cName    = regexp.MustCompile(`\b(ab|AB)_\w+`)
-	cComment = regexp.MustCompile(`(?s)/\*.*?\*/`)
+	cName = regexp.MustCompile(`\b(ab|AB)_\w+`)
+	// cMention is a comment, or the use of a type, which may be a schema's.
+	cMention = regexp.MustCompile(`(?s)/\*.*?\*/|\bconst ab_\w+`)
 )
 
 // BuiltIn returns, by path, every file that is generated from the schemas of
@@ -57,7 +58,7 @@ func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		reserved = append(reserved, cName.FindAllString(cComment.ReplaceAllString(string(header), " "), -1)...)
+		reserved = append(reserved, cName.FindAllString(cMention.ReplaceAllString(string(header), " "), -1)...)
 	}
 	headers, err := C(files, reserved)
 	if err != nil {

@@ -28,7 +28,7 @@ var byteCodings = sync.OnceValue(func() map[bool]*Coding[uint8] {
 	codings := map[bool]*Coding[uint8]{}
 	for _, srgb := range []bool{false, true} {
 		widen, narrow := mip.Filter{SRGB: srgb}.Tables()
-		c := &Coding[uint8]{Encode: func(light float32) uint8 { return narrow[int(float32(min(max(light, 0), 1)*0xffff)+0.5)] }}
+		c := &Coding[uint8]{Encode: func(light float32) uint8 { return narrow[min(max(int(float32(light*0xffff)+0.5), 0), 0xffff)] }}
 		for _, wide := range widen {
 			c.Light = append(c.Light, float32(wide)/0xffff)
 		}
