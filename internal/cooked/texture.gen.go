@@ -2,7 +2,7 @@
 
 package cooked
 
-// How texels are stored.
+// How texels are stored. Formats of one or two channels and of floats are never sRGB.
 type TextureFormat uint32
 
 // The values of TextureFormat.
@@ -119,7 +119,8 @@ type TextureMip struct {
 	// From 1 to 32768.
 	Height uint32
 	// An image for each face of each layer. An image is whole blocks in tightly
-	// packed rows, the top row first.
+	// packed rows, the top row first. The half floats of rgba16f are in the
+	// platform's byte order.
 	Texels Bulk[uint8]
 }
 

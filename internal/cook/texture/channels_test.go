@@ -12,13 +12,13 @@ func flatImage(width, height int, color texel) []byte {
 }
 
 func TestChannels(t *testing.T) {
-	opaque, clear := flatImage(4, 4, texel{10, 20, 30, 255}), flatImage(4, 4, texel{50, 60, 70, 0})
+	opaque, hidden := flatImage(4, 4, texel{10, 20, 30, 255}), flatImage(4, 4, texel{50, 60, 70, 0})
 	for channels, want := range map[string]texel{
 		`{"input": 0}, {"input": 1}, {"input": 0}, {"input": 1}`:                              {10, 60, 30, 0},
 		`{"input": 1, "from": "b"}, {"value": 0.5}, {}, {"input": 0}`:                         {70, 128, 0, 10},
 		`{"input": 0, "invert": true}, {"input": 0, "from": "a"}, {"value": 1}, {"value": 1}`: {245, 255, 255, 255},
 	} {
-		asset := cookSeveral(t, channelsCooker, `{"format": "rgba8", "channels": [`+channels+`]}`, opaque, clear)
+		asset := cookSeveral(t, channelsCooker, `{"format": "rgba8", "channels": [`+channels+`]}`, opaque, hidden)
 		for _, level := range levelsOf(asset) {
 			wantTexel(t, level, 0, 0, want, 0)
 		}

@@ -7,7 +7,7 @@
 typedef struct ab_texture_mip ab_texture_mip;
 typedef struct ab_texture ab_texture;
 
-/* How texels are stored. */
+/* How texels are stored. Formats of one or two channels and of floats are never sRGB. */
 typedef uint32_t ab_texture_format;
 #define AB_TEXTURE_FORMAT_RGBA8 1u
 #define AB_TEXTURE_FORMAT_R8 2u
@@ -57,7 +57,8 @@ struct ab_texture_mip {
     /* From 1 to 32768. */
     uint32_t height;
     /* An image for each face of each layer. An image is whole blocks in tightly
-     * packed rows, the top row first. */
+     * packed rows, the top row first. The half floats of rgba16f are in the
+     * platform's byte order. */
     ab_span texels;
 };
 AB_ASSERT_SIZE(ab_texture_mip, 16);
