@@ -69,7 +69,7 @@ func paint(width, height int, texel func(x, y int, block, noise *rand.Rand) [4]i
 }
 
 // patchwork has blocks of every contrast, grain and kind of alpha, some flat or clipped.
-func patchwork(x, y int, block, noise *rand.Rand) (texel [4]int) {
+func patchwork(_, _ int, block, noise *rand.Rand) (texel [4]int) {
 	contrast, grain, shade := 1<<block.IntN(10)-1, 1<<block.IntN(5), noise.IntN(65)-32
 	for c := range texel {
 		texel[c] = block.IntN(300) - 22 + (block.IntN(2*contrast+1)-contrast)*shade/64 + noise.IntN(grain)
