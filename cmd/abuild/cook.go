@@ -20,6 +20,7 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/texture"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/export/ktx2"
 	textureexport "github.com/abuild/abuild/internal/export/texture"
 	"github.com/abuild/abuild/rules"
 )
@@ -60,15 +61,15 @@ func (a *app) cookTextureVerb() *cobra.Command {
 		"exif_rotation":    flags.String("exif-rotation", "apply", "apply, ignore or warn"),
 	}
 	verb.RunE = func(_ *cobra.Command, args []string) error {
-		export := map[string]func([]byte, int) ([]byte, error){
-			".ktx2": textureexport.KTX2,
-			".png":  textureexport.PNG,
-			".hdr":  textureexport.Radiance,
+		write := map[string]func(*cook.Job, *os.File) error{
+			".ktx2": cookToKTX2,
+			".png":  cookAndExport(textureexport.PNG),
+			".hdr":  cookAndExport(textureexport.Radiance),
 		}[strings.ToLower(filepath.Ext(*output))]
-		if export == nil {
+		if write == nil {
 			return wrongCall{diag.Errorf("", "cook texture needs an output that ends in .ktx2, .png or .hdr").WithFix("give it as -o OUT.ktx2")}
 		}
-		platform := cook.Platform{TextureFamily: "bc", Endian: "little"}
+		platform := cook.Platform{TextureFamily: "bc"}
 		if len(a.platforms) > 0 {
 			var err error
 			if platform, err = graph.StockPlatform(rules.Files, strings.Join(a.platforms, ",")); err != nil {
@@ -80,16 +81,14 @@ func (a *app) cookTextureVerb() *cobra.Command {
 				delete(attributes, name)
 			}
 		}
-		return a.cookFile(texture.Cooker, attributes, platform, args[0], *output, func(asset []byte) ([]byte, error) {
-			return export(asset, 0)
-		})
+		platform.Endian = "little" // as in every format that is written here
+		return a.cookFile(texture.Cooker, attributes, platform, args[0], *output, write)
 	}
 	return verb
 }
 
-// cookFile runs a cooker of one input and one output in this process, and writes
-// what export makes of the asset.
-func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform cook.Platform, input, output string, export func([]byte) ([]byte, error)) error {
+// cookFile makes a job of one input for a cooker, and has write run it in this process.
+func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform cook.Platform, input, output string, write func(*cook.Job, *os.File) error) error {
 	job := &cook.Job{Threads: a.jobs}
 	if job.Threads <= 0 {
 		job.Threads = runtime.GOMAXPROCS(0)
@@ -101,15 +100,20 @@ func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform 
 	if err != nil {
 		return wrongCall{err}
 	}
-	source, err := os.ReadFile(input)
+	file, err := os.Open(input)
+	var source *io.SectionReader
+	if err == nil {
+		defer file.Close()
+		source, err = sectionOf(file)
+	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return diag.Errorf(input, "cannot be read: %v", failure.Err)
 	}
-	inputInfo, _ := os.Stat(input)
+	inputInfo, _ := file.Stat()
 	if outputInfo, err := os.Stat(output); err == nil && os.SameFile(inputInfo, outputInfo) {
 		return wrongCall{diag.Errorf(output, "the output would replace the source").WithFix("give -o another name")}
 	}
-	job.Inputs = []*io.SectionReader{io.NewSectionReader(bytes.NewReader(source), 0, int64(len(source)))}
+	job.Inputs = []*io.SectionReader{source}
 	warnings := []*diag.Message{}
 	job.Warn = func(p cook.Problem) {
 		warnings = append(warnings, &diag.Message{File: input, Text: p.Error(), Fix: p.Fix})
@@ -122,26 +126,13 @@ func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform 
 	// A cook's heap is a few large buffers with no pointers in them, so
 	// collecting early costs little and saves much.
 	debug.SetGCPercent(25)
-	size := 0
+	var size int64
 	err = atomicfile.Write(output, 0o666, func(f *os.File) error {
-		// The asset waits in the unfinished output while the cook's memory goes.
-		job.Outputs = []io.WriterAt{f}
-		if err := cooker.Cook(job); err != nil {
+		if err := write(job, f); err != nil {
 			return err
 		}
-		debug.FreeOSMemory()
-		asset, err := os.ReadFile(f.Name())
-		if err != nil {
-			return err
-		}
-		file, err := export(asset)
-		if err != nil {
-			return err
-		}
-		if size, err = f.WriteAt(file, 0); err != nil {
-			return err
-		}
-		return f.Truncate(int64(size))
+		size, err = f.Seek(0, io.SeekEnd)
+		return err
 	})
 	if p, ok := errors.AsType[*cook.Problem](err); ok {
 		return &diag.Message{File: input, Text: p.Error(), Fix: p.Fix}
@@ -150,4 +141,43 @@ func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform 
 		return err
 	}
 	return printJSON(map[string]any{"ok": true, "path": output, "size": size, "warnings": warnings})
+}
+
+// sectionOf leaves an ordinary file on the disk, where it takes none of the cook's
+// memory, and reads a pipe whole.
+func sectionOf(file *os.File) (*io.SectionReader, error) {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return io.NewSectionReader(file, 0, info.Size()), nil
+	}
+	data, err := io.ReadAll(file)
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
+}
+
+func cookToKTX2(job *cook.Job, f *os.File) error {
+	job.Outputs = []io.WriterAt{ktx2.File{File: f}}
+	return texture.Cooker.Cook(job)
+}
+
+// cookAndExport returns a function that writes what export makes of a texture's level 0.
+func cookAndExport(export func(asset []byte, mip int) ([]byte, error)) func(*cook.Job, *os.File) error {
+	return func(job *cook.Job, f *os.File) error {
+		// The asset waits in the unfinished output while the cook's memory goes.
+		job.Outputs = []io.WriterAt{f}
+		if err := texture.Cooker.Cook(job); err != nil {
+			return err
+		}
+		debug.FreeOSMemory()
+		asset, err := os.ReadFile(f.Name())
+		if err != nil {
+			return err
+		}
+		file, err := export(asset, 0)
+		if err != nil {
+			return err
+		}
+		if _, err = f.WriteAt(file, 0); err != nil {
+			return err
+		}
+		return f.Truncate(int64(len(file)))
+	}
 }

@@ -11,11 +11,17 @@ import (
 	"github.com/abuild/abuild/internal/parallel"
 )
 
+// container is an output that wants a texture in a layout of its own, and not as an
+// asset. It may be begun again, and then forgets what it had.
+type container interface {
+	BeginTexture(t *cooked.Texture) (levels []io.WriterAt, err error)
+}
+
 // writer puts encoded texels into a texture's file.
 type writer struct {
 	*plan
-	texture *cooked.Texture
-	file    io.Closer
+	texels  []io.WriterAt // for each level
+	close   func() error
 	threads int
 	passed  int // how many levels, from level 0 on, came from the source as they were
 }
@@ -23,13 +29,9 @@ type writer struct {
 // begin warns of what the plan loses, starts the file, and copies into it the
 // levels that pass through.
 func (p *plan) begin(job *cook.Job, out io.WriterAt, pic *picture) (*writer, error) {
-	order, err := cooked.ParseOrder(p.Endian)
-	if err != nil {
-		return nil, err
-	}
 	p.warnOfFormat(job.Warn)
-	w := &writer{plan: p, texture: p.describe(), threads: job.Threads}
-	if w.file, err = cooked.Begin(out, w.texture, order); err != nil {
+	w := &writer{plan: p, threads: job.Threads}
+	if err := w.open(out); err != nil {
 		return nil, err
 	}
 	if pic.passes != nil {
@@ -52,6 +54,25 @@ func (p *plan) begin(job *cook.Job, out io.WriterAt, pic *picture) (*writer, err
 	return w, nil
 }
 
+func (w *writer) open(out io.WriterAt) (err error) {
+	texture := w.describe()
+	if c, ok := out.(container); ok {
+		w.close = func() error { return nil }
+		w.texels, err = c.BeginTexture(texture)
+		return err
+	}
+	order, err := cooked.ParseOrder(w.Endian)
+	if err != nil {
+		return err
+	}
+	file, err := cooked.Begin(out, texture, order)
+	for i := range texture.Mips {
+		w.texels = append(w.texels, &texture.Mips[i].Texels)
+	}
+	w.close = file.Close
+	return err
+}
+
 // levelBytes returns the encoded size of one image at a level.
 func (p *plan) levelBytes(level int) int64 {
 	return p.format.cooked.Block().Size(mip.Size(p.width, level), mip.Size(p.height, level))
@@ -60,11 +81,9 @@ func (p *plan) levelBytes(level int) int64 {
 // put writes whole block rows of one level of image i, from texel row top on.
 func (w *writer) put(blocks []byte, i, level, top int) error {
 	at := int64(i)*w.levelBytes(level) + w.format.cooked.Block().Size(mip.Size(w.width, level), top)
-	_, err := w.texture.Mips[level].Texels.WriteAt(blocks, at)
+	_, err := w.texels[level].WriteAt(blocks, at)
 	return err
 }
-
-func (w *writer) close() error { return w.file.Close() }
 
 // A strip is large enough to be worth a write, and small enough that the threads
 // end together.
