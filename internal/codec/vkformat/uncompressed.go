@@ -9,7 +9,10 @@ import (
 	"github.com/abuild/abuild/internal/codec"
 )
 
-var le = binary.LittleEndian
+var (
+	le    = binary.LittleEndian
+	rgba8 = [4]uint64{0xff, 0xff00, 0xff0000, 0xff000000}
+)
 
 func uncompressed(number uint32) Format {
 	type masks = [4]uint64
@@ -41,7 +44,7 @@ func uncompressed(number uint32) Format {
 	case BGR8:
 		return Masked(3, masks{0xff0000, 0xff00, 0xff}, false)
 	case RGBA8, RGBA8Signed, ABGR8:
-		return Masked(4, masks{0xff, 0xff00, 0xff0000, 0xff000000}, number == RGBA8Signed)
+		return Masked(4, rgba8, number == RGBA8Signed)
 	case BGRA8:
 		return Masked(4, masks{0xff0000, 0xff00, 0xff, 0xff000000}, false)
 	case A2RGB10:
@@ -89,8 +92,12 @@ func Masked(bytes int, masks [4]uint64, signed bool) Format {
 	}
 	f.Decode = func(data []byte, width, height int) codec.Image {
 		pix := make([]byte, 4*width*height)
-		for c, mask := range masks {
-			unmask(pix[c:], data, bytes, mask, signed, byte(c/3*255))
+		if bytes == 4 && masks == rgba8 && !signed {
+			copy(pix, data)
+		} else {
+			for c, mask := range masks {
+				unmask(pix[c:], data, bytes, mask, signed, byte(c/3*255))
+			}
 		}
 		return codec.Image{Pix: pix, Width: width, Height: height, Stride: 4 * width}
 	}

@@ -112,9 +112,7 @@ func (o options) settle(pic *picture, alpha bool) (options, error) {
 		}
 		o.Format = o.preferStored(pic.stored)
 	}
-	if level, ok := o.firstPassing(pic.stored); ok && level > 0 {
-		o.MaxSize = max(pic.stored.Size(level))
-	}
+	_, o.passing = o.firstPassing(pic.stored)
 	return o, nil
 }
 
@@ -126,8 +124,34 @@ func (o options) meaning() usage {
 	return u
 }
 
+// encoding returns the settled format. BC1's one bit of alpha is the result of the
+// shader's test, where that is known.
+func (o options) encoding() format {
+	f := formats[o.Format]
+	if encode := f.encode; f.cooked == cooked.TextureFormatBc1 && o.Cutoff > 0 {
+		f.encode = func(dst []byte, src codec.Image, srgb bool, quality codec.Quality) {
+			src.Pix = slices.Clone(src.Pix) // smaller mips may still be reading it
+			for i := 3; i < len(src.Pix); i += 4 {
+				if int(src.Pix[i]) >= o.Cutoff {
+					src.Pix[i] = 255
+				} else {
+					src.Pix[i] = 0
+				}
+			}
+			encode(dst, src, srgb, quality)
+		}
+	}
+	return f
+}
+
 // warnOfFormat reports what the format loses of this picture.
 func (p *plan) warnOfFormat(warn func(cook.Problem)) {
+	if p.alpha && p.format.cooked == cooked.TextureFormatBc1 && !p.Opacity && p.Cutoff == 0 && !p.passing && !p.premultiplied {
+		warn(cook.Problem{
+			Text: "is cooked as bc1, which keeps one bit of alpha and no color where that is 0",
+			Fix:  "set format to bc3, bc7 or auto for an alpha that is not opacity",
+		})
+	}
 	if p.alpha && !p.format.hasAlpha() {
 		other := autoFormats["data"][p.format.family].withAlpha
 		switch {

@@ -73,6 +73,18 @@ func TestEveryFormatKeepsAlphaOrWarns(t *testing.T) {
 	}
 }
 
+func TestBC1Alpha(t *testing.T) {
+	source := draw(4, 4, func(x, _ int) texel { return texel{255, 0, 0, byte(60 * x)} })
+	for options, firstOpaque := range map[string]int{`"usage": "color"`: 3, `"alpha_cutoff": 0.2`: 1, `"usage": "data"`: 3} {
+		asset, _, warnings := cookForFamily(t, "bc", source, `"format": "bc1", `+options)
+		wantTexel(t, levelsOf(asset)[0], firstOpaque-1, 0, texel{}, 0)
+		wantTexel(t, levelsOf(asset)[0], firstOpaque, 0, texel{255, 0, 0, 255}, 0)
+		if len(warnings) > 0 != strings.Contains(options, "data") {
+			t.Errorf("%s: %v", options, warnings)
+		}
+	}
+}
+
 func TestPrepare(t *testing.T) {
 	prepared := func(options, family string) string {
 		got, err := prepare([]byte(options), cook.Platform{TextureFamily: family, MaxTextureSize: 4096, Endian: "little"})
@@ -159,6 +171,12 @@ func TestPassThrough(t *testing.T) {
 		if got.Format.String() != c.format || got.Width != c.width || got.SourceWidth != 64 || passed != c.passed {
 			t.Errorf("%+v: %s, %d wide from %d, and %d mips passed", c, got.Format, got.Width, got.SourceWidth, passed)
 		}
+	}
+
+	// A mip's sides are rounded down, and a resized image's to the nearest.
+	odd, source, _ := cookForFamily(t, "astc", noise(102, 51, true), `"format": "astc8x8"`)
+	if _, got, _ := cookForFamily(t, "astc", must(export.KTX2(odd, 0)), `"max_size": 64`); !bytes.Equal(got.Mips[0].Texels.Items, source.Mips[1].Texels.Items) {
+		t.Errorf("%s of %d×%d is not the source's mip 1", got.Format, got.Width, got.Height)
 	}
 
 	file, source = encoded(`"format": "bc3", "mips": false`)

@@ -50,7 +50,9 @@ type options struct {
 	ExifRotation string `json:"exif_rotation"`
 	Endian       string `json:"endian"`
 
-	premultiplied bool // the source already is
+	// These follow from the source.
+	premultiplied bool // its color is already multiplied by alpha
+	passing       bool // its blocks pass through
 }
 
 // usage holds what follows from a texture's meaning.

@@ -39,8 +39,8 @@ func (pic *picture) offerBlocks(job *cook.Job, input int, header image.Header, o
 	pic.passes = func(p *plan) int {
 		var ok bool
 		first, ok = p.firstPassing(s)
-		switch width, height := s.Size(first); {
-		case !ok || width != p.width || height != p.height:
+		switch {
+		case !ok:
 			return 0
 		case p.Cutoff > 0:
 			return 1 // the source's own mips need not keep the coverage

@@ -29,7 +29,7 @@ func newPlan(o options, pic *picture, alpha bool) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{
-		options: o, usage: o.meaning(), format: formats[o.Format], alpha: alpha,
+		options: o, usage: o.meaning(), format: o.encoding(), alpha: alpha,
 		sourceWidth: pic.width, sourceHeight: pic.height, layers: max(pic.layers, 1), faces: max(pic.faces, 1),
 	}
 	multiple := p.format.multiple
@@ -48,6 +48,10 @@ func newPlan(o options, pic *picture, alpha bool) (*plan, error) {
 	}
 	p.contentWidth, p.width = fit(p.sourceWidth)
 	p.contentHeight, p.height = fit(p.sourceHeight)
+	if level, ok := o.firstPassing(pic.stored); ok {
+		p.width, p.height = pic.stored.Size(level)
+		p.contentWidth, p.contentHeight = p.width, p.height
+	}
 	p.levels = 1
 	if p.Mips {
 		p.levels = mip.Count(p.width, p.height)

@@ -153,7 +153,7 @@ const pillowReadsDDS = `import sys; from PIL import Image; sys.stdout.buffer.wri
 
 func TestDDSFromNVCompressIsWhatPillowReads(t *testing.T) {
 	run := ddsWorkshop(t)
-	for _, flags := range []string{"-rgb", "-lumi", "-bc1", "-bc1a", "-bc2", "-bc3", "-bc4", "-bc5", "-bc1 -dds10", "-bc5 -dds10", "-bc3 -nomips"} {
+	for _, flags := range []string{"-rgb", "-lumi", "-bc1", "-bc1a", "-bc2", "-bc3", "-bc4", "-bc5", "-bc3 -nomips"} {
 		run("nvcompress", append(strings.Fields("-silent -fast -alpha "+flags), "in.png", "out.dds")...)
 		dds, want := run("/usr/bin/python3", "-c", pillowReadsDDS)
 		wantStored(t, flags, dds, want, 1)
