@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/cooked"
+	export "github.com/abuild/abuild/internal/export/texture"
 )
 
 // cookSprites asks the cooker how many pages there are, as a studio would.
@@ -168,4 +169,11 @@ func TestHDRAndOrdinarySpritesShareAPage(t *testing.T) {
 			t.Errorf("sprite %d has another value", i)
 		}
 	}
+}
+
+func TestPremultipliedSpritesBecomeStraight(t *testing.T) {
+	color := texel{200, 100, 50, 128}
+	file := must(export.KTX2(cookImage(t, flatImage(4, 4, color), `{"usage": "ui", "premultiply": true}`, 1), 0))
+	_, pages := cookSprites(t, `{}`, file)
+	wantTexel(t, levelsOf(pages[0])[0], 3, 3, color, 1)
 }

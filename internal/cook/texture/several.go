@@ -127,14 +127,22 @@ func texelBytes(width, height int, hdr bool) int64 {
 	return 4 * int64(width) * int64(height)
 }
 
-// read returns a picture's one image. V is a byte only if the picture is not HDR.
+// read returns a picture's one image, with straight alpha.
+// V is a byte only if the picture is not HDR.
 // An 8-bit image that joins HDR ones is made linear.
 func read[V raster.Value](pic *picture, srgb bool) (raster.Image[V], error) {
+	premultiplied := pic.stored != nil && pic.stored.Premultiplied
 	if pic.hdr {
 		img, err := pic.half(0)
+		if premultiplied && err == nil {
+			raster.Image[uint16](img).Unpremultiply(false)
+		}
 		return any(raster.Image[uint16](img)).(raster.Image[V]), err
 	}
 	img, err := pic.image(0)
+	if premultiplied && err == nil {
+		raster.Image[uint8](img).Unpremultiply(!pic.stored.Linear)
+	}
 	if same, isByte := any(raster.Image[uint8](img)).(raster.Image[V]); isByte || err != nil {
 		return same, err
 	}

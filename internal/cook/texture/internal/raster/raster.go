@@ -88,6 +88,18 @@ func (m Image[V]) MakeOpaque() {
 	}
 }
 
+// Unpremultiply divides color by alpha, in linear light.
+func (m Image[V]) Unpremultiply(srgb bool) {
+	color, alphas := CodingOf[V](srgb), CodingOf[V](false).Light
+	for y := range m.Height {
+		for texel := range slices.Chunk(m.Row(y), 4) {
+			for c, alpha := 0, alphas[texel[3]]; c < 3 && alpha > 0; c++ {
+				texel[c] = color.Encode(color.Light[texel[c]] / alpha)
+			}
+		}
+	}
+}
+
 // Extrude draws src with its top left at a point, and fills all the rest of m with
 // what wrap finds beyond src's edges.
 func (m Image[V]) Extrude(src Image[V], at image.Point, wrap mip.Wrap) {
