@@ -55,17 +55,6 @@ func byPillow(expression string) witness {
 	}
 }
 
-// byItsBytes reads a flat, uncompressed PSD of 4×4 indices.
-func byItsBytes(_ *testing.T, path string) (texels []byte) {
-	const paletteAt = 30
-	data := must(os.ReadFile(path))
-	for _, index := range data[len(data)-16:] {
-		entry := data[paletteAt+int(index):]
-		texels = append(texels, entry[0], entry[256], entry[512], 255)
-	}
-	return texels
-}
-
 // trial is how an image of the corpus is judged.
 type trial struct {
 	witness   witness
@@ -88,8 +77,8 @@ func trialOf(name string) (trial, bool) {
 	case "4x4_8bit_lab.psd": // ImageMagick takes Lab's white for D65, and Pillow's convert uses a coarse table
 		const exactly = "cms.profileToProfile(i, cms.createProfile('LAB'), cms.createProfile('sRGB'), outputMode='RGB', flags=0x100)"
 		return trial{witness: byPillow(exactly), slack: 1}, true
-	case "4x4_8bit_index_color.psd": // neither reads it
-		return trial{witness: byItsBytes}, true
+	case "4x4_8bit_index_color.psd": // ImageMagick does not read it
+		return trial{witness: byPillow("i")}, true
 	case "gray0.psd": // ImageMagick removes the white matte only from RGB
 		return trial{witness: asStored, slack: 1, overWhite: true}, true
 	case "32bit5x5.psd", "transparentbg.psd": // ImageMagick gives floats no sRGB curve, and nor does data

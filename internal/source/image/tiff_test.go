@@ -1,6 +1,7 @@
 package image
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"strings"
@@ -35,9 +36,6 @@ func TestTIFFMatchesImageMagick(t *testing.T) {
 	} {
 		w.run("convert " + kind + " -compress none a.tif")
 		want := w.run("convert a.tif -colorspace sRGB -depth 8 rgba:-")
-		if strings.Contains(kind, "unspecified") {
-			want = w.picture.Pix
-		}
 		w.expect(kind, w.read("a.tif"), want, 1)
 		plain, _ := upright(w.read("a.tif"))
 		for _, layout := range append(more, layouts...) {
@@ -69,6 +67,26 @@ func TestTIFFOfOtherKinds(t *testing.T) {
 	// ImageMagick premultiplies this kind by mistake, so libtiff unpacks it first.
 	want := w.run("convert in.png -compress JPEG out.tif; tiffcp -c none out.tif a.tif; convert a.tif rgba:-")
 	w.expect("JPEG with alpha", w.read("out.tif"), want, 0)
+}
+
+// Flat color gives LZW its longest strings, and noise fills its table soonest.
+func TestTIFFInOneLongStrip(t *testing.T) {
+	w := newWorkshop(t, 1500, 1000)
+	flat := bytes.Repeat([]byte{7}, 3*1500*1000)
+	for _, ppm := range [][]byte{w.read("in.ppm"), append([]byte("P6\n1500 1000\n255\n"), flat...)} {
+		w.write("in.ppm", ppm)
+		w.run("ppm2tiff -c lzw -r 1000 in.ppm out")
+		w.expect("LZW", w.read("out"), w.opaqueTexels(ppm), 0)
+	}
+}
+
+func TestTIFFWithAWrongChecksum(t *testing.T) {
+	// One stored block of one byte, whose Adler-32 is 0x00620062.
+	const strip = "\x78\x01\x01\x01\x00\xfe\xffa\x00\x62\x00"
+	newWorkshop(t, 1, 1).expect("sound", tinyTIFF(strip+"\x62", 256, 1, 257, 1, 258, 8, 259, 8), []byte("aaa\xff"), 0)
+	if _, err := upright(tinyTIFF(strip+"\x63", 256, 1, 257, 1, 258, 8, 259, 8)); err == nil || !strings.Contains(err.Error(), "checksum") {
+		t.Errorf("got %v", err)
+	}
 }
 
 // Runs of every length use each of the standard's codes.

@@ -1,7 +1,9 @@
 package image
 
 import (
+	"encoding/binary"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -38,6 +40,17 @@ func TestWebPAlphaFilters(t *testing.T) {
 		data[methodAt] = filter << 2
 		w.write("out", data)
 		w.expect("alpha filter", data, w.dwebp("out"), 0)
+	}
+}
+
+func TestHugeLossyWebPIsNamed(t *testing.T) {
+	w := newWorkshop(t, 1, 1)
+	w.run("cwebp in.ppm -o out")
+	data := append(w.read("out"), make([]byte, 1<<24)...)
+	binary.LittleEndian.PutUint32(data[4:], uint32(len(data)-8))
+	binary.LittleEndian.PutUint32(data[16:], uint32(len(data)-20))
+	if _, err := upright(data); err == nil || !strings.Contains(err.Error(), "does not read (lossy data of over 16 MiB") {
+		t.Errorf("got %v", err)
 	}
 }
 

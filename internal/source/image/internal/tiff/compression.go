@@ -8,7 +8,6 @@ import (
 	"math/bits"
 
 	"github.com/klauspost/compress/zlib"
-	"golang.org/x/image/tiff/lzw"
 
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/source/image/internal/jpeg"
@@ -62,6 +61,7 @@ type chunkReader struct {
 	io.Reader
 	buffered *bufio.Reader
 	inflater io.ReadCloser
+	lzw      lzwReader
 	texels   []byte // of a JPEG
 }
 
@@ -82,7 +82,8 @@ func (r *chunkReader) open(f *File, data *io.SectionReader, rows, threads int) (
 	case packBits:
 		r.Reader = &unpacker{source: r.buffered}
 	case lzwCompression:
-		r.Reader = lzw.NewReader(r.buffered, lzw.MSB, 8)
+		r.lzw.reset(r.buffered)
+		r.Reader = &r.lzw
 	case deflate, oldDeflate:
 		if used, ok := r.inflater.(zlib.Resetter); ok {
 			err = used.Reset(r.buffered, nil)
@@ -94,6 +95,16 @@ func (r *chunkReader) open(f *File, data *io.SectionReader, rows, threads int) (
 		r.Reader = newFaxReader(r.buffered, f)
 	}
 	return err
+}
+
+// finish checks the sum of a Deflate chunk that has been read to its end.
+func (r *chunkReader) finish() error {
+	if r.inflater != nil {
+		if _, err := r.inflater.Read(make([]byte, 1)); errors.Is(err, zlib.ErrChecksum) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *chunkReader) openJPEG(f *File, data *io.SectionReader, rows, threads int) error {

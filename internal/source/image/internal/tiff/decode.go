@@ -63,6 +63,9 @@ func (f *File) eachRow(threads int, emit func(w *worker, x, y, n int)) error {
 					emit(w, x, y+row, min(f.chunkWidth, f.Width-x))
 				}
 			}
+			for r := 0; r < len(w.readers) && err == nil; r++ {
+				err = w.readers[r].finish()
+			}
 			failures[span] = err
 		}
 	})
@@ -87,7 +90,7 @@ func (f *File) findChunks(count int) ([]extent, error) {
 		if i < len(sizes) && sizes[i] > 0 {
 			size = min(size, sizes[i])
 		}
-		if size <= 0 {
+		if size <= 0 || at == 0 {
 			return nil, io.ErrUnexpectedEOF
 		}
 		chunks[i] = extent{at, size}

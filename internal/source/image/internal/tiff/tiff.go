@@ -219,6 +219,9 @@ func (f *File) Memory() int64 {
 		planes = int64(f.colors + 1)
 	}
 	perThread := planes*(perReader+2*int64(f.rowBytes())) + 24*int64(f.chunkWidth)
+	if f.compression.scheme == lzwCompression {
+		perThread += planes * 3 * min(int64(f.rowBytes())*int64(f.chunkHeight), mostHistory)
+	}
 	if f.usesJPEG {
 		perThread += planes * int64(f.chunkWidth) * int64(4*f.chunkHeight+1024)
 	}
