@@ -42,7 +42,7 @@ astc6x6 or astc8x8. auto chooses from the usage, the platform and whether alpha 
     "exif_rotation": attr.string(
         default = "apply",
         values = ["apply", "ignore", "warn"],
-        doc = "Whether a photograph is turned upright as its EXIF tag says, left as stored, or left as stored with a warning.",
+        doc = "Whether an image is turned upright as its EXIF tag says, left as stored, or left as stored with a warning.",
     ),
 }
 
@@ -133,4 +133,4 @@ texture = rule(
     attrs = {"src": attr.label(allow_single_file = True, doc = "The image."), "channels": CHANNELS} | TEXTURE_OPTIONS,
 )
 
-importer([".png", ".jpg", ".jpeg", ".tga", ".psd", ".psb", ".bmp", ".webp", ".tif", ".tiff", ".hdr", ".dds", ".ktx2"], texture)
+importer([".png", ".jpg", ".jpeg", ".tga", ".psd", ".psb", ".bmp", ".webp", ".tif", ".tiff", ".gif", ".hdr", ".dds", ".ktx2"], texture)

@@ -123,10 +123,7 @@ func (o atlasOptions) layOut(sprites []sprite) (*cooked.Atlas, []pagePlan, error
 		blank.HDR, blank.Alpha, longest = blank.HDR || s.HDR, blank.Alpha || s.Alpha, max(longest, c.size.X, c.size.Y)
 	}
 	blank.Alpha = blank.Alpha || len(distinct) == 0
-	settled, err := o.Texture.settle(&picture{hdr: blank.HDR}, blank.Alpha)
-	if err != nil {
-		return nil, nil, err
-	}
+	settled := o.Texture.settle(&picture{hdr: blank.HDR}, blank.Alpha)
 	g := o.newGrid(formats[settled.Format])
 	_, longestCell, _ := g.span(longest)
 	if o.PageSide < o.Texture.MaxSize {

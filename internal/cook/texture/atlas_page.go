@@ -68,8 +68,7 @@ func (p page) open(job *cook.Job, o options) (options, *picture, error) {
 	}
 	pic.paint(drawPage[uint8](job, o, p, all), drawPage[uint16](job, o, p, all))
 	o.Wrap = "clamp" // The attribute is about each sprite.
-	o, err = o.settle(pic, p.Alpha)
-	return o, pic, err
+	return o.settle(pic, p.Alpha), pic, nil
 }
 
 func (p page) holds(all sources) bool {

@@ -90,7 +90,7 @@ var autoFormats = map[string]map[string]choice{
 
 // settle decides what was left to the picture and to whether some texel's alpha is
 // below one. It is asked about both answers before the texels are read.
-func (o options) settle(pic *picture, alpha bool) (options, error) {
+func (o options) settle(pic *picture, alpha bool) options {
 	if o.Usage == "" {
 		switch {
 		case pic.hdr && o.Format == "auto":
@@ -113,7 +113,7 @@ func (o options) settle(pic *picture, alpha bool) (options, error) {
 		o.Format = o.preferStored(pic.stored)
 	}
 	_, o.passing = o.firstPassing(pic.stored)
-	return o, nil
+	return o
 }
 
 // meaning returns the settled usage. The values of a narrow format are filtered as

@@ -24,10 +24,7 @@ type plan struct {
 }
 
 func newPlan(o options, pic *picture, alpha bool) (*plan, error) {
-	o, err := o.settle(pic, alpha)
-	if err != nil {
-		return nil, err
-	}
+	o = o.settle(pic, alpha)
 	p := &plan{
 		options: o, usage: o.meaning(), format: o.encoding(), alpha: alpha,
 		sourceWidth: pic.width, sourceHeight: pic.height, layers: max(pic.layers, 1), faces: max(pic.faces, 1),
