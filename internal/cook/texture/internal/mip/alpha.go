@@ -113,59 +113,6 @@ func KeepCoverage(img codec.Image, source *Alphas, cutoff, threads int) {
 	}
 }
 
-// Bleed replaces the color of every texel of alpha 0 in a whole chain, so that
-// the GPU's filtering draws no fringe from it. A texel takes the mean of its
-// visible neighbors, or failing that the color of the next level at that place.
-func (f Filter) Bleed(levels []codec.Image) {
-	for i := len(levels) - 2; i >= 0; i-- {
-		img, coarse := levels[i], levels[i+1]
-		// Color is read only from visible texels and written only to the others,
-		// so bands do not disturb one another.
-		parallel.Rows(f.Threads, img.Height, img.Width, func(from, to int) {
-			for y := from; y < to; y++ {
-				f.bleedRow(img, y, coarse.Pix[(2*y+1)*coarse.Height/(2*img.Height)*coarse.Stride:][:coarse.Stride])
-			}
-		})
-	}
-}
-
-func (f Filter) bleedRow(img codec.Image, y int, coarse []byte) {
-	t := f.transfer()
-	line := func(y int) []byte { return img.Pix[f.Wrap.index(y, img.Height)*img.Stride:][:img.Stride] }
-	above, row, below := line(y-1), line(y), line(y+1)
-	visible := func(i int) bool { return above[i+3]|row[i+3]|below[i+3] != 0 }
-	for x := 0; x < img.Width; x++ {
-		if row[4*x+3] != 0 {
-			continue
-		}
-		left, right := 4*f.Wrap.index(x-1, img.Width), 4*f.Wrap.index(x+1, img.Width)
-		if !visible(left) && !visible(4*x) && !visible(right) {
-			// In an empty stretch, each texel has only one new column to look at.
-			for {
-				*(*[3]byte)(row[4*x:]) = [3]byte(coarse[min(x/2*4, len(coarse)-4):])
-				if x+2 >= img.Width || visible(4*x+8) {
-					break
-				}
-				x++
-			}
-			continue
-		}
-		texel := (*[4]byte)(row[4*x:])
-		var r, g, b, total uint32
-		for _, near := range [...][]byte{above, row, below} {
-			for _, i := range [...]int{left, 4 * x, right} {
-				if a := uint32(near[i+3]); a != 0 {
-					r += a * uint32(t.widen[near[i]])
-					g += a * uint32(t.widen[near[i+1]])
-					b += a * uint32(t.widen[near[i+2]])
-					total += a
-				}
-			}
-		}
-		texel[0], texel[1], texel[2] = t.narrow[r/total], t.narrow[g/total], t.narrow[b/total]
-	}
-}
-
 // Premultiply multiplies color by alpha in linear light, where a GPU blends.
 func (f Filter) Premultiply(img codec.Image) {
 	t := f.transfer()

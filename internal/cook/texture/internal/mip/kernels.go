@@ -1,7 +1,13 @@
 package mip
 
+import (
+	"encoding/binary"
+	"math"
+)
+
 // These kernels have twins in assembly, which do the same operations in the same
 // order. A twin may go on to the end of a group of texels, where a line has room.
+// The loads are told how many bytes on the next row is, so that a twin can fetch it.
 
 func loadBytesGo(dst []texel, src []byte, color, alpha *[256]float32, opacity bool) {
 	for i := range dst {
@@ -76,5 +82,22 @@ func storeWideGo(dst *[4 * lineTexels]uint16, src *line, n int, opacity bool) {
 		}
 		d := (*[4]uint16)(dst[4*i:])
 		d[0], d[1], d[2], d[3] = round(s[0]), round(s[1]), round(s[2]), round(s[3])
+	}
+}
+
+// storeNormalsGo renormalizes means of normals. Where they cancel, all that is left
+// is the source's rounding, and the result points straight out.
+func storeNormalsGo(dst []byte, src []uint16) {
+	const middle, noise = 0xffff / 2.0, 2 * 257
+	for i := 0; i+4 <= len(src); i += 4 {
+		s := src[i : i+4 : i+4]
+		x, y, z := float32(s[0])-middle, float32(s[1])-middle, float32(s[2])-middle
+		squared := float32(x*x) + float32(y*y) + float32(z*z)
+		if squared < noise*noise {
+			x, y, z, squared = 0, 0, 1, 1
+		}
+		scale := 127.5 / float32(math.Sqrt(float64(squared)))
+		encode := func(v float32) uint32 { return uint32(int32(float32(v*scale) + 128)) }
+		binary.LittleEndian.PutUint32(dst[i:i+4:i+4], encode(x)|encode(y)<<8|encode(z)<<16|narrowAlpha(s[3])<<24)
 	}
 }

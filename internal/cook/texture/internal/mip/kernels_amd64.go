@@ -3,22 +3,22 @@ package mip
 import "github.com/abuild/abuild/internal/codec"
 
 //go:noescape
-func loadBytesAVX2(dst []texel, src []byte, color, alpha *[256]float32, opacity bool)
+func loadBytesAVX2(dst []texel, src []byte, color, alpha *[256]float32, opacity bool, stride int)
 
-func loadBytes(dst []texel, src []byte, color, alpha *[256]float32, opacity bool) {
+func loadBytes(dst []texel, src []byte, color, alpha *[256]float32, opacity bool, stride int) {
 	if codec.Vector {
-		loadBytesAVX2(dst, src, color, alpha, opacity)
+		loadBytesAVX2(dst, src, color, alpha, opacity, stride)
 	} else {
 		loadBytesGo(dst, src, color, alpha, opacity)
 	}
 }
 
 //go:noescape
-func loadWideAVX2(dst []texel, src []uint16, opacity bool)
+func loadWideAVX2(dst []texel, src []uint16, opacity bool, stride int)
 
-func loadWide(dst []texel, src []uint16, opacity bool) {
+func loadWide(dst []texel, src []uint16, opacity bool, stride int) {
 	if codec.Vector {
-		loadWideAVX2(dst, src, opacity)
+		loadWideAVX2(dst, src, opacity, stride)
 	} else {
 		loadWideGo(dst, src, opacity)
 	}
@@ -55,4 +55,15 @@ func storeWide(dst *[4 * lineTexels]uint16, src *line, n int, opacity bool) {
 	} else {
 		storeWideGo(dst, src, n, opacity)
 	}
+}
+
+//go:noescape
+func storeNormalsAVX2(dst []byte, src []uint16)
+
+func storeNormals(dst []byte, src []uint16) {
+	if pairs := len(src) &^ 7; codec.Vector && pairs > 0 {
+		storeNormalsAVX2(dst, src[:pairs])
+		dst, src = dst[pairs:], src[pairs:]
+	}
+	storeNormalsGo(dst, src)
 }

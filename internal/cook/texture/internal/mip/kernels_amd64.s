@@ -18,88 +18,154 @@
 	VBLENDPS  $0x88, ones, spare, spare \
 	VMULPS    spare, v, v
 
-// LOOKUP blends its loads in, which takes no shuffle.
-#define LOOKUP \
-	MOVL         (SI), AX \
-	MOVBLZX      AL, BX \
-	VBROADCASTSS (R8)(BX*4), X0 \
-	MOVBLZX      AH, BX \
+// LOOKUP blends its loads in, which takes no shuffle. It leaves alpha in X3.
+#define LOOKUP(at) \
+	MOVBLZX      (at)(SI), AX \
+	MOVBLZX      (at+1)(SI), BX \
+	VBROADCASTSS (R8)(AX*4), X0 \
 	VBROADCASTSS (R8)(BX*4), X1 \
-	SHRL         $16, AX \
-	MOVBLZX      AL, BX \
-	VBROADCASTSS (R8)(BX*4), X2 \
-	SHRL         $8, AX \
-	VBROADCASTSS (R9)(AX*4), X3 \
+	MOVBLZX      (at+2)(SI), AX \
+	MOVBLZX      (at+3)(SI), BX \
+	VBROADCASTSS (R8)(AX*4), X2 \
+	VBROADCASTSS (R9)(BX*4), X3 \
 	VBLENDPS     $2, X1, X0, X0 \
 	VBLENDPS     $4, X2, X0, X0
 
+#define PLAIN(at) \
+	LOOKUP(at) \
+	VBLENDPS $8, X3, X0, X0 \
+	VMOVUPS  X0, (4*at)(DI)
+
+#define WEIGHTED(at) \
+	LOOKUP(at) \
+	VMULPS   X3, X0, X0 \
+	VBLENDPS $8, X3, X0, X0 \
+	VMOVUPS  X0, (4*at)(DI)
+
+#define LINEAR(at) \
+	VPMOVZXBD (at)(SI), Y0 \
+	VCVTDQ2PS Y0, Y0 \
+	VMULPS    Y4, Y0, Y0 \
+	VMOVUPS   Y0, (4*at)(DI)
+
+// NEXT goes round again while CX is above zero.
 #define NEXT(label, in, out, texels) \
 	ADDQ $in, SI \
 	ADDQ $out, DI \
 	SUBQ $texels, CX \
 	JGT  label
 
-// func loadBytesAVX2(dst []texel, src []byte, color, alpha *[256]float32, opacity bool)
-TEXT ·loadBytesAVX2(SB), NOSPLIT, $0-65
+// The loads must not read past src, so they take four texels at a time and then the
+// rest one by one. During the fours, CX is 3 short.
+#define FOURS(rest) \
+	SUBQ $3, CX \
+	JLE  rest
+
+#define REST \
+	VZEROUPPER \
+	ADDQ $3, CX \
+	JEQ  done
+
+// func loadBytesAVX2(dst []texel, src []byte, color, alpha *[256]float32, opacity bool, stride int)
+TEXT ·loadBytesAVX2(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
 	MOVQ src_base+24(FP), SI
 	MOVQ color+48(FP), R8
 	MOVQ alpha+56(FP), R9
+	MOVQ stride+72(FP), R10
 	CMPB opacity+64(FP), $0
 	JNE  weighted
+	FOURS(plainRest)
 	CMPQ R8, R9
-	JNE  plain
-	CMPQ CX, $2
-	JLT  plain
+	JNE  plainFour
+	CONSTANT(0x43808000, X4, Y4) // linear color needs no table, only 257
 
-	// Linear color needs no table.
-	CONSTANT(0x43808000, X4, Y4) // 257
-	DECQ CX
+linearFour:
+	PREFETCHT0 (SI)(R10*1)
+	LINEAR(0)
+	LINEAR(8)
+	NEXT(linearFour, 16, 64, 4)
+	JMP        plainRest
 
-linear:
-	VPMOVZXBD (SI), Y0
-	VCVTDQ2PS Y0, Y0
-	VMULPS    Y4, Y0, Y0
-	VMOVUPS   Y0, (DI)
-	NEXT(linear, 8, 32, 2)
-	VZEROUPPER
-	JEQ       plain // for the odd one
-	RET
+plainFour:
+	PREFETCHT0 (SI)(R10*1)
+	PLAIN(0)
+	PLAIN(4)
+	PLAIN(8)
+	PLAIN(12)
+	NEXT(plainFour, 16, 64, 4)
 
-plain:
-	LOOKUP
-	VBLENDPS $8, X3, X0, X0
-	VMOVUPS  X0, (DI)
-	NEXT(plain, 4, 16, 1)
+plainRest:
+	REST
+
+plainOne:
+	PLAIN(0)
+	NEXT(plainOne, 4, 16, 1)
 	RET
 
 weighted:
-	LOOKUP
-	VMULPS   X3, X0, X0
-	VBLENDPS $8, X3, X0, X0
-	VMOVUPS  X0, (DI)
-	NEXT(weighted, 4, 16, 1)
+	FOURS(weightedRest)
+
+weightedFour:
+	PREFETCHT0 (SI)(R10*1)
+	WEIGHTED(0)
+	WEIGHTED(4)
+	WEIGHTED(8)
+	WEIGHTED(12)
+	NEXT(weightedFour, 16, 64, 4)
+
+weightedRest:
+	REST
+
+weightedOne:
+	WEIGHTED(0)
+	NEXT(weightedOne, 4, 16, 1)
+
+done:
 	RET
 
-// func loadWideAVX2(dst []texel, src []uint16, opacity bool)
-TEXT ·loadWideAVX2(SB), NOSPLIT, $0-49
+// func loadWideAVX2(dst []texel, src []uint16, opacity bool, stride int)
+TEXT ·loadWideAVX2(SB), NOSPLIT, $0-64
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
 	MOVQ src_base+24(FP), SI
 	MOVB opacity+48(FP), DX
-	CONSTANT(ONE, X4, X4)
+	MOVQ stride+56(FP), R10
+	CONSTANT(ONE, X4, Y4)
+	FOURS(rest)
 
-loop:
+four:
+	PREFETCHT0 (SI)(R10*1)
+	VPMOVZXWD  (SI), Y0
+	VPMOVZXWD  16(SI), Y1
+	VCVTDQ2PS  Y0, Y0
+	VCVTDQ2PS  Y1, Y1
+	TESTB      DX, DX
+	JZ         storeFour
+	WEIGH(Y0, Y4, Y2)
+	WEIGH(Y1, Y4, Y2)
+
+storeFour:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	NEXT(four, 32, 64, 4)
+
+rest:
+	REST
+
+one:
 	VPMOVZXWD (SI), X0
 	VCVTDQ2PS X0, X0
 	TESTB     DX, DX
-	JZ        store
+	JZ        storeOne
 	WEIGH(X0, X4, X1)
 
-store:
+storeOne:
 	VMOVUPS X0, (DI)
-	NEXT(loop, 8, 16, 1)
+	NEXT(one, 8, 16, 1)
+
+done:
 	RET
 
 // In the filters Y14 is a tap's weight, and Y15 is spare.
@@ -293,5 +359,48 @@ round:
 	VPERMQ    $0xd8, Y0, Y0
 	VMOVDQU   Y0, (DI)
 	NEXT(loop, 64, 32, 4)
+	VZEROUPPER
+	RET
+
+// func storeNormalsAVX2(dst []byte, src []uint16)
+TEXT ·storeNormalsAVX2(SB), NOSPLIT, $0-48
+	MOVQ     dst_base+0(FP), DI
+	MOVQ     src_base+24(FP), SI
+	MOVQ     src_len+32(FP), CX
+	CONSTANT(0x46ffff00, X5, Y5)   // the middle
+	CONSTANT(0x48810080, X6, Y6)   // the noise, squared
+	CONSTANT(0x42ff0000, X7, Y7)   // 127.5
+	CONSTANT(0x43000000, X8, Y8)   // 128
+	CONSTANT(255, X9, Y9)
+	CONSTANT(32895, X10, Y10)
+	CONSTANT(128, X11, Y11)
+	VBLENDPS $0x44, Y9, Y11, Y11   // straight out
+
+loop:
+	VPMOVZXWD    (SI), Y4
+	VCVTDQ2PS    Y4, Y0
+	VSUBPS       Y5, Y0, Y0
+	VMULPS       Y0, Y0, Y1
+	VPERMILPS    $0x00, Y1, Y2
+	VPERMILPS    $0x55, Y1, Y3
+	VPERMILPS    $0xaa, Y1, Y1
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y1, Y2, Y2
+	VCMPPS       $0x11, Y6, Y2, Y3
+	VSQRTPS      Y2, Y2
+	VDIVPS       Y2, Y7, Y2
+	VMULPS       Y2, Y0, Y0
+	VADDPS       Y8, Y0, Y0
+	VCVTTPS2DQ   Y0, Y0
+	VBLENDVPS    Y3, Y11, Y0, Y0
+	VPMULLD      Y9, Y4, Y4
+	VPADDD       Y10, Y4, Y4
+	VPSRLD       $16, Y4, Y4
+	VBLENDPS     $0x88, Y4, Y0, Y0
+	VEXTRACTI128 $1, Y0, X1
+	VPACKUSDW    X1, X0, X0
+	VPACKUSWB    X0, X0, X0
+	VMOVQ        X0, (DI)
+	NEXT(loop, 16, 8, 8)
 	VZEROUPPER
 	RET

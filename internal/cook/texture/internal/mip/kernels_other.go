@@ -2,11 +2,11 @@
 
 package mip
 
-func loadBytes(dst []texel, src []byte, color, alpha *[256]float32, opacity bool) {
+func loadBytes(dst []texel, src []byte, color, alpha *[256]float32, opacity bool, _ int) {
 	loadBytesGo(dst, src, color, alpha, opacity)
 }
 
-func loadWide(dst []texel, src []uint16, opacity bool) {
+func loadWide(dst []texel, src []uint16, opacity bool, _ int) {
 	loadWideGo(dst, src, opacity)
 }
 
@@ -21,3 +21,5 @@ func filterAcross(dst, src *[together]line, taps []tap, count, bounding, left in
 func storeWide(dst *[4 * lineTexels]uint16, src *line, n int, opacity bool) {
 	storeWideGo(dst, src, n, opacity)
 }
+
+func storeNormals(dst []byte, src []uint16) { storeNormalsGo(dst, src) }

@@ -160,6 +160,28 @@ func TestBoxUndoesAnEnlargement(t *testing.T) {
 	}
 }
 
+func TestBleedingTakesNeighborsAndThenTheNextLevel(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	f := Filter{Threads: 3}
+	for _, width := range []int{1, 8, 9, 17, 64, 301} {
+		img := paint(width, 150, func(int, int) [4]byte { return [4]byte{7, 7, 7, byte(random.IntN(50) / 49 * 255)} })
+		coarse := noise(random, Size(width, 1), 75)
+		f.Bleed([]codec.Image{img, coarse})
+		for i := range width * 150 {
+			x, y := i%width, i/width
+			want := [3]byte(coarse.Pix[y/2*coarse.Stride+4*min(x/2, coarse.Width-1):])
+			for k := range 9 {
+				if img.Pix[Repeat.index(y+k/3-1, 150)*img.Stride+4*Repeat.index(x+k%3-1, width)+3] != 0 {
+					want = [3]byte{7, 7, 7}
+				}
+			}
+			if got := [3]byte(img.Pix[4*i:]); got != want {
+				t.Fatalf("at %d wide, texel (%d, %d) is %v, want %v", width, x, y, got, want)
+			}
+		}
+	}
+}
+
 func BenchmarkChain(b *testing.B) {
 	const side = 2048
 	src := noise(rand.New(rand.NewPCG(7, 8)), side, side)

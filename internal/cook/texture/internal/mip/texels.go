@@ -2,7 +2,6 @@ package mip
 
 import (
 	"encoding/binary"
-	"math"
 	"sync"
 
 	"github.com/abuild/abuild/internal/codec"
@@ -28,7 +27,7 @@ type sink func(x, y int, texels []uint16)
 func (f Filter) bytes(img image.Rows) source {
 	color, alpha := &f.transfer().float, &linear().float
 	return source{width: img.Width, height: img.Height, bands: img.Bands, load: func(dst []texel, x, y int) {
-		loadBytes(dst, img.Pix[y*img.Stride+4*x:][:4*len(dst)], color, alpha, f.Opacity)
+		loadBytes(dst, img.Pix[y*img.Stride+4*x:][:4*len(dst)], color, alpha, f.Opacity, img.Stride)
 	}}
 }
 
@@ -49,23 +48,6 @@ func (f Filter) toBytes(img codec.Image) sink {
 }
 
 func narrowAlpha(a uint16) uint32 { return (uint32(a)*255 + 32895) >> 16 }
-
-// storeNormals renormalizes means of normals. Where they cancel, all that is left
-// is the source's rounding, and the result points straight out.
-func storeNormals(dst []byte, src []uint16) {
-	const middle, noise = 0xffff / 2.0, 2 * 257
-	for i := 0; i+4 <= len(src); i += 4 {
-		s := src[i : i+4 : i+4]
-		x, y, z := float32(s[0])-middle, float32(s[1])-middle, float32(s[2])-middle
-		squared := float32(x*x) + float32(y*y) + float32(z*z)
-		if squared < noise*noise {
-			x, y, z, squared = 0, 0, 1, 1
-		}
-		scale := 127.5 / float32(math.Sqrt(float64(squared)))
-		encode := func(v float32) uint32 { return uint32(int32(float32(v*scale) + 128)) }
-		binary.LittleEndian.PutUint32(dst[i:i+4:i+4], encode(x)|encode(y)<<8|encode(z)<<16|narrowAlpha(s[3])<<24)
-	}
-}
 
 // wide is a wide image, of which only the bands in use are held.
 type wide struct {
@@ -100,7 +82,7 @@ func (w *wide) put(x, y int, texels []uint16) {
 func (f Filter) wide(w *wide, bands parallel.Bands) source {
 	return source{
 		width: w.width, height: w.height, bands: bands,
-		load: func(dst []texel, x, y int) { loadWide(dst, w.at(x, y)[:4*len(dst)], f.Opacity) },
+		load: func(dst []texel, x, y int) { loadWide(dst, w.at(x, y)[:4*len(dst)], f.Opacity, 8*w.width) },
 		release: func(band int) {
 			w.mu.Lock()
 			defer w.mu.Unlock()
