@@ -171,7 +171,7 @@ func estimateHDR(o options, pic *picture, threads int) int64 {
 	perThread := min(strip, 8*texels) + perColumn*int64(pic.width)
 	source := pic.memory
 	if pic.deep {
-		source += 4 * int64(pic.width) * int64(pic.height)
+		source *= 2 // memory is for reading it as bytes
 	}
 	return leastMemory + (source+mips)*int64(pic.count()) + int64(max(threads, 1))*perThread
 }

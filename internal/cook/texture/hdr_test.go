@@ -111,7 +111,7 @@ func TestBC6HIsResizedOrPaddedToWholeBlocks(t *testing.T) {
 }
 
 func TestBytesBecomeLinearAsTheirUsageSays(t *testing.T) {
-	source := draw(1, 1, func(x, y int) texel { return texel{188, 51, 0, 51} })
+	source := draw(1, 1, func(_, _ int) texel { return texel{188, 51, 0, 51} })
 	for options, want := range map[string][4]float32{
 		`"usage": "hdr"`:                      {0.5029, 0.0331, 0, 0.2},
 		`"usage": "color"`:                    {0.5029, 0.0331, 0, 0.2},
@@ -154,7 +154,7 @@ func TestHDRInEightBitsIsClampedWithAWarning(t *testing.T) {
 		{`{"usage": "ui"}`, 130, texel{255, 255, 0, 255}, 1},
 		{`{"usage": "data", "format": "rgba8"}`, 128, texel{128, 64, 0, 255}, 0},
 	} {
-		source := radianceOf(300, 200, func(x, y int) [4]byte { return [4]byte{128, 64, byte(199-y) / 2, c.exponent} })
+		source := radianceOf(300, 200, func(_, y int) [4]byte { return [4]byte{128, 64, byte(199-y) / 2, c.exponent} })
 		outputs, warnings, err := Cooker.Run([]byte(c.options), desktop, 3, 1, source)
 		if err != nil || len(warnings) != c.warnings || !strings.Contains(fmt.Sprint(warnings), "60000 of") == (c.warnings > 0) {
 			t.Fatal(c.options, err, warnings)
@@ -172,7 +172,7 @@ func TestHiddenColorNeverShowsInFloats(t *testing.T) {
 		}
 	}
 	// The clear texel at the right is next to the red one only if the image repeats.
-	row := draw(8, 1, func(x, y int) texel { return map[int]texel{0: {255, 0, 0, 255}, 4: {0, 255, 0, 255}}[x] })
+	row := draw(8, 1, func(x, _ int) texel { return map[int]texel{0: {255, 0, 0, 255}, 4: {0, 255, 0, 255}}[x] })
 	wantFloats(t, "repeat", floatLevels(t, row, `"wrap": "repeat"`)[0][7], 1, 0, 0, 0)
 	wantFloats(t, "clamp", floatLevels(t, row, `"wrap": "clamp"`)[0][7], 0, 1, 0, 0)
 }
@@ -193,7 +193,7 @@ func TestCoverageAndUnitNormalsInFloats(t *testing.T) {
 }
 
 func TestHalvesAreInThePlatformsOrder(t *testing.T) {
-	source := radianceOf(1, 1, func(x, y int) [4]byte { return [4]byte{128, 64, 0, 129} })
+	source := radianceOf(1, 1, func(_, _ int) [4]byte { return [4]byte{128, 64, 0, 129} })
 	ktx2 := must(export.KTX2(cookImage(t, source, `{"format": "rgba16f"}`, 1), 0))
 	for _, file := range [][]byte{source, ktx2} {
 		outputs, _, err := Cooker.Run([]byte(`{"format": "rgba16f"}`), cook.Platform{Endian: "big"}, 1, 1, file)

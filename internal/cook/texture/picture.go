@@ -67,11 +67,7 @@ func openPicture(job *cook.Job, input int, o options) (*picture, error) {
 			pic.memory += 4 * int64(pic.width) * int64(pic.height)
 		}
 	}
-	pic.image = func(int) (codec.Image, error) {
-		img, err := header.Decode(file, job.Threads)
-		if err != nil {
-			return img, about(input, err)
-		}
+	warnOfTurn := func() {
 		if o.ExifRotation == "warn" && header.Orientation != image.Upright {
 			job.Warn(cook.Problem{
 				Input: input,
@@ -79,6 +75,13 @@ func openPicture(job *cook.Job, input int, o options) (*picture, error) {
 				Fix:   "glTF ignores that tag and image viewers obey it: save the image without it",
 			})
 		}
+	}
+	pic.image = func(int) (codec.Image, error) {
+		img, err := header.Decode(file, job.Threads)
+		if err != nil {
+			return img, about(input, err)
+		}
+		warnOfTurn()
 		return turn.Apply(img, job.Threads), nil
 	}
 	// A task's error is about input 0, and is too late to be told otherwise.
@@ -90,6 +93,7 @@ func openPicture(job *cook.Job, input int, o options) (*picture, error) {
 		if err != nil {
 			return img, about(input, err)
 		}
+		warnOfTurn()
 		return turn.ApplyHalf(img, job.Threads), nil
 	}
 	return pic, about(input, pic.offerBlocks(job, input, header, o))

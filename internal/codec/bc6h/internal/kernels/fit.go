@@ -40,8 +40,8 @@ func (f family) start(k *gen.Kernel) {
 			low.Set(low.Min(at))
 			high.Set(high.Max(at))
 		})
-		mean.add(axis.scale(low)).store(k, "t.ideal", 2*region)
-		mean.add(axis.scale(high)).store(k, "t.ideal", 2*region+1)
+		mean.add(axis.scale(low)).setIdeal(k, 2*region)
+		mean.add(axis.scale(high)).setIdeal(k, 2*region+1)
 	}
 }
 
@@ -126,7 +126,7 @@ func (f family) refit(k *gen.Kernel) {
 		spread := squares.Sub(shares.Mul(middle)).Add(inertia)
 		slope := products.sub(values.scale(middle)).add(before.scale(inertia)).scale(one.Div(spread))
 		from := values.scale(one.Div(count)).sub(slope.scale(middle))
-		from.store(k, "t.ideal", 2*region)
-		from.add(slope).store(k, "t.ideal", 2*region+1)
+		from.setIdeal(k, 2*region)
+		from.add(slope).setIdeal(k, 2*region+1)
 	}
 }

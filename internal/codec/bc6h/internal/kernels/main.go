@@ -69,9 +69,9 @@ func load(k *gen.Kernel, path string, index any) colour {
 	return each(func(c int) gen.F { return k.F(path+"[?][?]", index, c) })
 }
 
-func (a colour) store(k *gen.Kernel, path string, index any) {
+func (a colour) setIdeal(k *gen.Kernel, end int) {
 	for c, v := range a {
-		k.Store(v, path+"[?][?]", index, c)
+		k.Store(v, "t.ideal[?][?]", end, c)
 	}
 }
 

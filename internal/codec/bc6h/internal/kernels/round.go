@@ -50,8 +50,8 @@ func orient(k *gen.Kernel, region int) (a, b colour) {
 	a, b = load(k, "t.ideal", 2*region), load(k, "t.ideal", 2*region+1)
 	far := anchor.sub(a.add(b).scale(0.5)).dot(b.sub(a)).Gt(0)
 	a, b = choose(far, b, a), choose(far, a, b)
-	a.store(k, "t.ideal", 2*region)
-	b.store(k, "t.ideal", 2*region+1)
+	a.setIdeal(k, 2*region)
+	b.setIdeal(k, 2*region+1)
 	return a, b
 }
 
