@@ -65,6 +65,31 @@ func (h Halves) Pad(width, height int) Halves {
 	}}
 }
 
+// readers lends scratch to threads. Unlike a sync.Pool, it never makes more than
+// were in use at once, which a cook's estimate of memory relies on.
+type readers[T any] struct {
+	mu   sync.Mutex
+	idle []T
+	open func() T
+}
+
+func (r *readers[T]) take() T {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.idle) == 0 {
+		return r.open()
+	}
+	last := r.idle[len(r.idle)-1]
+	r.idle = r.idle[:len(r.idle)-1]
+	return last
+}
+
+func (r *readers[T]) give(reader T) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.idle = append(r.idle, reader)
+}
+
 // Bands returns a function that hands use each run of up to four rows, from top
 // on. It may be called on many threads, and leaves no garbage.
 func (h Halves) Bands() func(top, height int, use func(band codec.HalfImage)) {
@@ -73,10 +98,10 @@ func (h Halves) Bands() func(top, height int, use func(band codec.HalfImage)) {
 		read halfReader
 		band codec.HalfImage
 	}
-	pool := sync.Pool{New: func() any { return &worker{h.open(), codec.NewHalf(h.Width, rows)} }}
+	pool := readers[worker]{open: func() worker { return worker{h.open(), codec.NewHalf(h.Width, rows)} }}
 	return func(top, height int, use func(codec.HalfImage)) {
-		w := pool.Get().(*worker)
-		defer pool.Put(w)
+		w := pool.take()
+		defer pool.give(w)
 		for y, end := top, top+height; y < end; y += rows {
 			band := w.band
 			band.Height = min(rows, end-y)
@@ -91,10 +116,10 @@ func (h Halves) Bands() func(top, height int, use func(band codec.HalfImage)) {
 
 // each calls use for every row, on many threads.
 func (h Halves) each(threads int, use func(y int, row []uint16)) {
-	pool := sync.Pool{New: func() any { return h.open() }}
+	pool := readers[halfReader]{open: h.open}
 	parallel.Rows(threads, h.Height, h.Width, func(from, to int) {
-		read := pool.Get().(halfReader)
-		defer pool.Put(read)
+		read := pool.take()
+		defer pool.give(read)
 		for y := from; y < to; y++ {
 			use(y, read(y))
 		}
