@@ -80,6 +80,18 @@ func TestTIFFInOneLongStrip(t *testing.T) {
 	}
 }
 
+func TestTIFFWhoseStripsAreAllTheFile(t *testing.T) {
+	data := tinyTIFF(strings.Repeat("\x80", 5000)+"\x00a", 279, 0, 256, 1, 257, 2, 258, 8, 259, 32773, 278, 1)
+	// The first and last fields, sizes and offsets, each become two shorts.
+	const first, last = 10, 10 + 6*12
+	copy(data[first+2:], "\x03\x00\x02\x00\x00\x00\xff\xff\xff\xff")
+	copy(data[last+2:], "\x03\x00\x02\x00\x00\x00")
+	copy(data[last+10:], data[last+8:last+10])
+	if _, err := upright(data); err == nil || !strings.Contains(err.Error(), "overlap") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTIFFWithAWrongChecksum(t *testing.T) {
 	// One stored block of one byte, whose Adler-32 is 0x00620062.
 	const strip = "\x78\x01\x01\x01\x00\xfe\xffa\x00\x62\x00"
@@ -149,11 +161,11 @@ func TestTIFFInHalfFloats(t *testing.T) {
 	const bright = "oiiotool --no-autopremult -i:type=float in.png --eraseattrib oiio:UnassociatedAlpha --premult --mulc 900,900,900,1 "
 	const float = "-define quantum:format=floating-point "
 	for recipe, scale := range map[string]float64{
-		"convert in.png -depth 16 -compress LZW out.tif":                                                        1,
-		"convert in.png " + float + "-depth 16 -compress Zip out.tif":                                          1,
-		"convert in.png " + float + "-depth 32 -compress Zip -define tiff:predictor=1 -define tiff:endian=msb out.tif":                  1,
-		"convert in.png " + float + "-depth 64 -compress Zip -define tiff:predictor=3 out.tif":                  1,
-		"convert in.png " + float + "-depth 32 -compress LZW -define tiff:predictor=2 -interlace plane out.tif": 1,
+		"convert in.png -depth 16 -compress LZW out.tif":                                                               1,
+		"convert in.png " + float + "-depth 16 -compress Zip out.tif":                                                  1,
+		"convert in.png " + float + "-depth 32 -compress Zip -define tiff:predictor=1 -define tiff:endian=msb out.tif": 1,
+		"convert in.png " + float + "-depth 64 -compress Zip -define tiff:predictor=3 out.tif":                         1,
+		"convert in.png " + float + "-depth 32 -compress LZW -define tiff:predictor=2 -interlace plane out.tif":        1,
 		// OpenImageIO associates alpha, and uses the floating-point predictor.
 		bright + "-d half --tile 32 32 -o out.tif":             900,
 		bright + "-d float --planarconfig separate -o out.tif": 900,

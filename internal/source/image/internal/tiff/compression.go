@@ -108,9 +108,10 @@ func (r *chunkReader) finish() error {
 }
 
 func (r *chunkReader) openJPEG(f *File, data *io.SectionReader, rows, threads int) error {
+	const mostTables = 1 << 12 // more than every table that a JPEG can have
 	var tables *io.SectionReader
 	if field := f.fields[tagJPEGTables]; field.count > 0 {
-		tables = io.NewSectionReader(f.file, field.at, min(field.count, 1<<16))
+		tables = io.NewSectionReader(f.file, field.at, min(field.count, mostTables))
 	}
 	j, err := jpeg.Open(data, tables)
 	switch {

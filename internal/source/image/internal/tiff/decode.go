@@ -2,6 +2,7 @@ package tiff
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"slices"
 
@@ -84,14 +85,18 @@ func (f *File) findChunks(count int) ([]extent, error) {
 		return nil, f.err
 	}
 	chunks := make([]extent, count)
+	// Chunks may share their data, but not so that a small file is read without end.
+	ample, left := 2*int64(f.rowBytes())*int64(f.chunkHeight)+1024, f.file.Size()
 	for i, at := range offsets {
-		// Some writers leave the sizes out, and the data says where it ends.
-		size := f.file.Size() - at
+		size := ample // some writers leave the sizes out
 		if i < len(sizes) && sizes[i] > 0 {
-			size = min(size, sizes[i])
+			size = sizes[i]
 		}
-		if size <= 0 || at == 0 {
+		if size = min(size, f.file.Size()-at); size <= 0 || at == 0 {
 			return nil, io.ErrUnexpectedEOF
+		}
+		if left -= max(size-ample, 0); left < 0 {
+			return nil, errors.New("its strips or tiles overlap")
 		}
 		chunks[i] = extent{at, size}
 	}
