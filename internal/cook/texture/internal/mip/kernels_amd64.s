@@ -168,15 +168,16 @@ storeOne:
 done:
 	RET
 
-// In the filters Y14 is a tap's weight, and Y15 is spare.
+// In the filters Y14 is a tap's weight, and Y15 is spare. No bound is negative, so
+// floats can be compared as integers, which leaves the adders free.
 #define ADD(v, sum) \
 	VMULPS v, Y14, Y15 \
 	VADDPS Y15, sum, sum
 
 #define BOUND(v, sum, low, high) \
 	ADD(v, sum) \
-	VMINPS v, low, low \
-	VMAXPS v, high, high
+	VPMINSD v, low, low \
+	VPMAXSD v, high, high
 
 #define START(v, sum, low, high) \
 	VMOVUPS v, low \
@@ -184,8 +185,8 @@ done:
 	VMULPS  low, Y14, sum
 
 #define CLAMP(sum, low, high) \
-	VMAXPS low, sum, sum \
-	VMINPS high, sum, sum
+	VPMAXSD low, sum, sum \
+	VPMINSD high, sum, sum
 
 #define TAP(stride) \
 	MOVLQSX      tap_at(BX), AX \

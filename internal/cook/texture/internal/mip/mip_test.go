@@ -78,6 +78,9 @@ func TestPassesMatchThePlainFilter(t *testing.T) {
 			sides = [2]int{3000, 400}
 		}
 		src := noise(random, 1+random.IntN(sides[0]), 1+random.IntN(sides[1]))
+		if i%4 == 1 { // some tiles are flat, and some nearly
+			src = paint(src.Width, src.Height, func(int, int) [4]byte { return grey(float64(40 + 200*(random.IntN(9000)/8999))) })
+		}
 		side := func(from int) int { return (from+mostRatio-1)/mostRatio + random.IntN(from+3) }
 		f := Filter{Wrap: Wrap(random.IntN(3)), Threads: 3}
 		var means []float64

@@ -81,23 +81,58 @@ func (p *pass) band(top, bottom int) {
 	defer scratches.Put(s)
 	columns := min(tileTexels*p.width/p.src.width, tileTexels)
 	for from := 0; from < p.width; from += columns {
-		p.tile(s, from, min(from+columns, p.width), top, bottom)
+		if to := min(from+columns, p.width); !p.flatTile(s, from, to, top, bottom) {
+			p.tile(s, from, to, top, bottom)
+		}
 	}
+}
+
+// flatTile fills a tile, if all that it would read is one texel over and over. Masks
+// and the like are mostly so, and cost next to nothing to decode and encode.
+func (p *pass) flatTile(s *scratch, from, to, top, bottom int) bool {
+	left, right := p.across[0].reach(from, to)
+	first, end := p.down[0].reach(top, bottom)
+	value, next := s.ring[0][:1], s.ring[1][:1]
+	p.load(value, left, p.Wrap.index(first, p.src.height))
+	for y := first; y < end; y++ {
+		row := p.Wrap.index(y, p.src.height)
+		for x := left; x < right; {
+			at, n := p.run(x, right-x)
+			if p.src.load(next, at, row); next[0] != value[0] || !p.src.flat(at, row, n) {
+				return false
+			}
+			x += n
+		}
+	}
+	for x := range to - from {
+		s.result[0][x] = value[0]
+	}
+	storeWide(&s.wide, &s.result[0], to-from, p.Opacity)
+	for _, o := range p.outputs {
+		for y := top; y < bottom; y++ {
+			o.put(from, y, s.wide[:4*(to-from)])
+		}
+	}
+	return true
 }
 
 func (p *pass) tile(s *scratch, from, to, top, bottom int) {
 	left, right := p.across[0].reach(from, to)
-	origin, _ := p.down[0].reach(top, bottom)
-	next, slots := origin, min(p.down[0].count+2, mostTaps)
+	next, _ := p.down[0].reach(top, bottom)
+	slot, slots := 0, min(p.down[0].count+2, mostTaps) // row next goes in slot
+	var inRing [mostTaps]tap
 	for y := top; y < bottom; y++ {
 		for _, end := p.down[0].reach(y, y+1); next < end; next++ {
-			p.load(s.ring[(next-origin)%slots][:right-left], left, p.Wrap.index(next, p.src.height))
+			p.load(s.ring[slot][:right-left], left, p.Wrap.index(next, p.src.height))
+			slot = (slot + 1) % slots
 		}
 		row := (y - top) % together
 		for i, down := range p.down {
-			var inRing [mostTaps]tap
 			for k, t := range down.of(y, y+1) {
-				inRing[k] = tap{int32(uint32(int(t.at)-origin) % uint32(slots)), t.weight}
+				if t.at += int32(slot - next); t.at < 0 {
+					t.at += int32(slots)
+				}
+				inRing[k] = t
 			}
 			filterDown(&s.between[i][row], &s.ring, inRing[:down.count], down.bounding, right-left)
 			if row < together-1 && y < bottom-1 {
@@ -116,11 +151,16 @@ func (p *pass) tile(s *scratch, from, to, top, bottom int) {
 // load reads a run of a row, which may reach beyond the edges.
 func (p *pass) load(dst []texel, x, y int) {
 	for len(dst) > 0 {
-		n := 1
-		if x >= 0 && x < p.src.width {
-			n = min(len(dst), p.src.width-x)
-		}
-		p.src.load(dst[:n], p.Wrap.index(x, p.src.width), y)
+		at, n := p.run(x, len(dst))
+		p.src.load(dst[:n], at, y)
 		dst, x = dst[n:], x+n
 	}
+}
+
+// run returns where column x is, and how many from it on, up to most, lie in order.
+func (p *pass) run(x, most int) (at, n int) {
+	if x < 0 || x >= p.src.width {
+		return p.Wrap.index(x, p.src.width), 1
+	}
+	return x, min(most, p.src.width-x)
 }

@@ -1,8 +1,10 @@
 package mip
 
 import (
+	"bytes"
 	"encoding/binary"
 	"sync"
+	"unsafe"
 
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/parallel"
@@ -18,7 +20,8 @@ type source struct {
 	width, height int
 	bands         parallel.Bands
 	load          func(dst []texel, x, y int)
-	release       func(band int) // if set, is called once a band has been read
+	flat          func(x, y, n int) bool // reports whether a run's texels are all the same
+	release       func(band int)         // if set, is called once a band has been read
 }
 
 // sink takes a run of wide texels.
@@ -26,25 +29,43 @@ type sink func(x, y int, texels []uint16)
 
 func (f Filter) bytes(img image.Rows) source {
 	color, alpha := &f.transfer().float, &linear().float
-	return source{width: img.Width, height: img.Height, bands: img.Bands, load: func(dst []texel, x, y int) {
-		loadBytes(dst, img.Pix[y*img.Stride+4*x:][:4*len(dst)], color, alpha, f.Opacity, img.Stride)
-	}}
+	at := func(x, y, n int) []byte { return img.Pix[y*img.Stride+4*x:][:4*n] }
+	return source{
+		width: img.Width, height: img.Height, bands: img.Bands,
+		load: func(dst []texel, x, y int) { loadBytes(dst, at(x, y, len(dst)), color, alpha, f.Opacity, img.Stride) },
+		flat: func(x, y, n int) bool { return bytes.Equal(at(x, y, n-1), at(x+1, y, n-1)) },
+	}
 }
 
 func (f Filter) toBytes(img codec.Image) sink {
 	table := &f.transfer().narrow
 	return func(x, y int, src []uint16) {
 		dst := img.Pix[y*img.Stride+4*x:][:len(src)]
+		if isFlat(src) {
+			src = src[:4]
+		}
 		if f.Normal {
 			storeNormals(dst, src)
-			return
+		} else {
+			storeColors(dst, src, table)
 		}
-		for i := 0; i+4 <= len(src); i += 4 {
-			s := src[i : i+4 : i+4]
-			binary.LittleEndian.PutUint32(dst[i:i+4:i+4],
-				uint32(table[s[0]])|uint32(table[s[1]])<<8|uint32(table[s[2]])<<16|narrowAlpha(s[3])<<24)
+		for n := len(src); n < len(dst); n *= 2 {
+			copy(dst[n:], dst[:n])
 		}
 	}
+}
+
+func storeColors(dst []byte, src []uint16, table *[65536]byte) {
+	for len(src) >= 4 && len(dst) >= 4 {
+		binary.LittleEndian.PutUint32(dst, uint32(table[src[0]])|uint32(table[src[1]])<<8|uint32(table[src[2]])<<16|narrowAlpha(src[3])<<24)
+		dst, src = dst[4:], src[4:]
+	}
+}
+
+// isFlat reports whether wide texels are all the same. Bytes compare many at a time.
+func isFlat(texels []uint16) bool {
+	b := unsafe.Slice((*byte)(unsafe.Pointer(&texels[0])), 2*len(texels))
+	return bytes.Equal(b[8:], b[:len(b)-8])
 }
 
 func narrowAlpha(a uint16) uint32 { return (uint32(a)*255 + 32895) >> 16 }
@@ -83,6 +104,7 @@ func (f Filter) wide(w *wide, bands parallel.Bands) source {
 	return source{
 		width: w.width, height: w.height, bands: bands,
 		load: func(dst []texel, x, y int) { loadWide(dst, w.at(x, y)[:4*len(dst)], f.Opacity, 8*w.width) },
+		flat: func(x, y, n int) bool { return isFlat(w.at(x, y)[:4*n]) },
 		release: func(band int) {
 			w.mu.Lock()
 			defer w.mu.Unlock()
