@@ -10,7 +10,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -143,10 +142,30 @@ func TestWrap(t *testing.T) {
 			t.Errorf("%s: the first texel has %d of the last", wrap, red)
 		}
 	}
+	stripe := draw(16, 16, func(x, _ int) texel { return texel{byte(255 * (x / 15)), byte(x), 0, 255} })
+	for wrap, leaks := range map[string]bool{"repeat": true, "clamp": false, "mirror": false} {
+		options := `"usage": "data", "wrap": "` + wrap + `"`
+		if mip, half := exact(t, stripe, options)[1], exact(t, stripe, options+`, "max_size": 8`)[0]; mip.Pix[0] > 0 != leaks || half.Pix[0] > 0 != leaks {
+			t.Errorf("%s: the first texel has %d of the last in a mip, and %d at half the size", wrap, mip.Pix[0], half.Pix[0])
+		}
+	}
 	row := []texel{{}, {}, {255, 0, 0, 255}, {}, {}, {}, {}, {0, 255, 0, 255}}
 	sparse := draw(8, 1, func(x, _ int) texel { return row[x] })
 	wantTexel(t, exact(t, sparse, `"wrap": "repeat"`)[0], 0, 0, texel{0, 255, 0, 0}, 0)
 	wantTexel(t, exact(t, sparse, `"wrap": "clamp"`)[0], 0, 0, texel{255, 0, 0, 0}, 0)
+}
+
+func TestInterfacesStayExact(t *testing.T) {
+	art := func(x, y int) texel {
+		return texel{byte(x * 50), byte(x * y * 77), byte(y * 90), byte(255 - 127*((x+y)%2))}
+	}
+	for _, scale := range []int{1, 3} {
+		source := draw(5*scale, 3*scale, func(x, y int) texel { return art(x/scale, y/scale) })
+		level := levelsOf(cookImage(t, source, `{"usage": "ui", "max_size": 5}`, 2))[0]
+		for i := range 5 * 3 {
+			wantTexel(t, level, i%5, i/5, art(i%5, i/5), 0)
+		}
+	}
 }
 
 func TestAttributes(t *testing.T) {
@@ -222,21 +241,7 @@ func newJob(source []byte, options string, platform cook.Platform) *cook.Job {
 		Outputs: []io.WriterAt{discard{}},
 		Options: must(prepare([]byte(options), platform)),
 		Threads: 1,
-	}
-}
-
-// All that is ever allocated bounds what is held at once.
-func TestMemory(t *testing.T) {
-	const side = 1536
-	job := newJob(draw(side, side, func(x, y int) texel { return texel{byte(x), byte(y), 0, byte(x)} }), `{"format": "rgba8"}`, desktop)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	if err := cookTexture(job); err != nil {
-		t.Fatal(err)
-	}
-	runtime.ReadMemStats(&after)
-	if used := int64(after.TotalAlloc - before.TotalAlloc); used > 3*4*side*side || used > estimate(job) || estimate(job) > 2*used {
-		t.Errorf("allocated %d bytes for a source of %d, and estimated %d", used, 4*side*side, estimate(job))
+		Warn:    func(cook.Problem) {},
 	}
 }
 

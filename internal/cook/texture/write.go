@@ -3,7 +3,7 @@ package texture
 import (
 	"fmt"
 	"io"
-	"sync"
+	"slices"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/texture/internal/mip"
@@ -122,17 +122,24 @@ func (w *writer) writeLevels(i int, encode stripEncoder) error {
 // addStrips adds writeLevels' work to g, with each strip to start once its rows are
 // ready. Smaller levels come last, so that the threads end together.
 func (w *writer) addStrips(g *parallel.Graph, i int, ready func(level int) parallel.Bands, encode stripEncoder) {
-	buffers := &sync.Pool{New: func() any { return new([]byte) }}
+	// Each thread at work holds one buffer, so that encoded texels never pile up.
+	buffers := make(chan []byte, w.threads)
 	for level := w.passed; level < w.levels; level++ {
 		width, height := mip.Size(w.width, level), mip.Size(w.height, level)
 		for top, rows := 0, w.stripRows(level, w.threads); top < height; top += rows {
 			n := min(rows, height-top)
 			g.Add(mip.Rank, func() error {
-				buffer := buffers.Get().(*[]byte)
-				defer buffers.Put(buffer)
-				*buffer = append((*buffer)[:0], make([]byte, w.format.cooked.Block().Size(width, n))...)
-				encode(*buffer, level, top, n)
-				return w.put(*buffer, i, level, top)
+				var data []byte
+				select {
+				case data = <-buffers:
+				default:
+				}
+				size := int(w.format.cooked.Block().Size(width, n))
+				data = slices.Grow(data[:0], size)[:size]
+				defer func() { buffers <- data }()
+				clear(data)
+				encode(data, level, top, n)
+				return w.put(data, i, level, top)
 			}, ready(level).Tasks(top, top+n)...)
 		}
 	}

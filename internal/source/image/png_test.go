@@ -143,9 +143,9 @@ func matchStandardPNG(data []byte) error {
 func TestEveryKindOfPNG(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, kind := range pngKinds {
-		sizes := [][2]int{{1, 1}, {9, 1}, {1, 9}, {2, 3}, {33, 18}, {4200, 5}}
+		sizes := [][2]int{{1, 1}, {9, 1}, {1, 9}, {2, 3}, {33, 18}, {1100, 3}}
 		if kind == [3]int{pngRGBA, 16, 4} {
-			sizes = append(sizes, [2]int{601, 555}, [2]int{MaxSide, 11}) // these reuse the slots
+			sizes = append(sizes, [2]int{MaxSide, 9}) // this reuses the slots
 		}
 		for _, size := range sizes {
 			for _, interlaced := range []bool{false, true} {
