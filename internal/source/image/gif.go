@@ -19,7 +19,7 @@ func gifHeader(file *io.SectionReader) (Header, error) {
 	h := Header{Width: int(binary.LittleEndian.Uint16(head[6:])), Height: int(binary.LittleEndian.Uint16(head[8:]))}
 	texels := int64(h.Width) * int64(h.Height)
 	h.Memory = (4+2)*texels + 1<<18 // the indices are held twice if interlaced
-	h.leastSize = texels >> 16      // LZW packs under 4,096 into a byte, and a frame may be smaller than its canvas
+	h.leastSize = leastForCanvas(h.Width, h.Height)
 	return h, err
 }
 

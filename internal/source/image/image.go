@@ -148,10 +148,11 @@ func identify(file *io.SectionReader) (*format, error) {
 			Fix:  "restore it; if Git changed its line endings, add `*.png binary` to .gitattributes",
 		}
 	}
-	return nil, &cook.Problem{
-		Text: fmt.Sprintf("is not an image that abuild reads: it starts with %+q", head[:min(n, 12)]),
-		Fix:  saveAsRead(),
+	verdict := "is not an image that abuild reads"
+	if n < tgaHeaderSize { // the most bytes that it takes to tell a format
+		verdict = "is cut short, or " + verdict
 	}
+	return nil, &cook.Problem{Text: fmt.Sprintf("%s: it starts with %+q", verdict, head[:min(n, 12)]), Fix: saveAsRead()}
 }
 
 // unsupported names a valid feature that a reader lacks.

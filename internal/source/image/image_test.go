@@ -84,7 +84,7 @@ func TestEveryTruncationIsCalledThat(t *testing.T) {
 	for _, name := range []string{"soft_shadow.png", "really_a_jpeg.png"} {
 		// A JPEG's image is whole without its end marker.
 		data := bytes.TrimSuffix(readCase(t, name), []byte("\xff\xd9"))
-		for n := 4; n < len(data); n++ {
+		for n := 1; n < len(data); n++ {
 			if _, err := upright(data[:n]); err == nil || !strings.Contains(err.Error(), "cut short") {
 				t.Errorf("%s cut to %d bytes: %v", name, n, err)
 			}
@@ -104,6 +104,8 @@ func TestHugeClaimsAllocateNothing(t *testing.T) {
 		binary.BigEndian.PutUint32(data[bytes.Index(data, []byte{0xff, 0xc0})+5:], side<<16|side)
 		return data
 	}
+	const hugeCanvas = "VP8X\x0a\x00\x00\x00\x02\x00\x00\x00\xff\x7f\x00\xff\x7f\x00"
+	const oneTexel = "VP8L\x05\x00\x00\x00\x2f\x00\x00\x00\x00\x00"
 	for i, c := range []struct {
 		data []byte
 		want string
@@ -120,7 +122,10 @@ func TestHugeClaimsAllocateNothing(t *testing.T) {
 		{tinyTIFF("a", 256, MaxSide, 257, MaxSide, 259, 5), "cut short"},
 		{[]byte("GIF89a\x01\x00\x01\x80\x00\x00\x00"), "1×32769, past the limit"},
 		{[]byte("GIF89a\x00\x80\x00\x80\x00\x00\x00"), "cut short"},
-		{[]byte("RIFF\x24\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02\x00\x00\x00\x00\x80\x00\x00\x00\x00VP8L\x05\x00\x00\x00\x2f\x00\x00\x00\x00\x00"), "32769×1, past the limit"},
+		{[]byte("RIFF\x24\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x02\x00\x00\x00\x00\x80\x00\x00\x00\x00" + oneTexel), "32769×1, past the limit"},
+		{append([]byte("GIF89a\x00\x80\x00\x80\x00\x00\x00"), make([]byte, 1<<16)...), "cut short"},
+		{[]byte("RIFF\x24\x00\x00\x00WEBP" + hugeCanvas + oneTexel), "does not fit its canvas"},
+		{[]byte("RIFF\x3c\x00\x00\x00WEBP" + hugeCanvas + "ANMF\x1e\x00\x00\x00" + strings.Repeat("\x00", 16) + oneTexel), "cut short"},
 		{[]byte("RIFF\x16\x00\x00\x00WEBPVP8 \x0a\x00\x00\x00\x10\x00\x00\x9d\x01\x2a\xff\x3f\xff\x3f"), "cut short"},
 	} {
 		var before, after runtime.MemStats

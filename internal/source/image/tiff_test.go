@@ -14,8 +14,8 @@ import (
 // come out the same however libtiff lays it out.
 func TestTIFFMatchesImageMagick(t *testing.T) {
 	w := newWorkshop(t, 83, 59)
-	layouts := []string{"-B -c lzw -r 7", "-L -8 -c zip -t -w 32 -l 16", "-B -8 -c packbits -r 9999", "-c lzw -f lsb2msb"}
-	predicted := []string{"-L -c lzw:2", "-B -c zip:2 -t -w 16 -l 48"}
+	layouts := []string{"-B -c lzw -r 7", "-L -8 -c zip -t -w 32 -l 16", "-B -8 -c packbits -r 9999", "-c lzw -f lsb2msb", "-c zstd -r 9"}
+	predicted := []string{"-L -c lzw:2", "-B -c zip:2 -t -w 16 -l 48", "-c zstd:2"}
 	for kind, more := range map[string][]string{
 		"in.ppm":                                append(predicted, "-p separate -c lzw:2", "-p separate -t -w 16 -l 16"),
 		"in.png":                                append(predicted, "-p separate -c zip -r 5"),

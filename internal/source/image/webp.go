@@ -21,6 +21,7 @@ type webpFile struct {
 	canvas, frame          image.Rectangle
 	lossy, alpha, lossless *io.SectionReader
 	orientation            Orientation
+	animated               bool
 }
 
 func openWebP(file *io.SectionReader) (*webpFile, error) {
@@ -46,7 +47,10 @@ func openWebP(file *io.SectionReader) (*webpFile, error) {
 	if w.canvas.Empty() {
 		w.canvas = w.frame
 	}
-	if err == nil && (w.frame.Empty() || !w.frame.In(w.canvas) || w.canvas.Min != image.Point{}) {
+	fits := w.frame == w.canvas || w.animated && w.frame.In(w.canvas)
+	// A canvas past the limit is better refused as that.
+	fits = fits || max(w.canvas.Dx(), w.canvas.Dy()) > MaxSide
+	if err == nil && (w.frame.Empty() || !fits || w.canvas.Min != image.Point{}) {
 		err = errors.New("its frame does not fit its canvas")
 	}
 	return w, err
@@ -91,6 +95,7 @@ func (w *webpFile) readChunk(name string, body *io.SectionReader, outermost bool
 		if err != nil {
 			return err
 		}
+		w.animated = true
 		w.frame.Min = image.Pt(2*uint24(head), 2*uint24(head[3:]))
 		if err := w.readChunks(io.NewSectionReader(body, frameHeader, body.Size()-frameHeader), false); !w.hasFrame() {
 			return err
@@ -130,6 +135,7 @@ func webpHeader(file *io.SectionReader) (Header, error) {
 	}
 	if w.frame != w.canvas {
 		h.Memory += 4 * int64(h.Width) * int64(h.Height)
+		h.leastSize = max(h.leastSize, leastForCanvas(h.Width, h.Height))
 	}
 	return h, nil
 }
@@ -157,6 +163,14 @@ func decodeVP8L(r io.Reader) (codec.Image, error) {
 	}
 	img := decoded.(*image.NRGBA)
 	return codec.Image{Pix: img.Pix, Width: img.Rect.Dx(), Height: img.Rect.Dy(), Stride: img.Stride}, nil
+}
+
+// leastForCanvas is the length that an animation needs for its size to be believed.
+// A frame may leave any part of the canvas blank at no cost, so past a modest size
+// we ask for a byte to 4,096 texels, which is less than LZW takes for a flat color.
+func leastForCanvas(width, height int) int64 {
+	const modest = 4096 * 4096
+	return max(int64(width)*int64(height)-modest, 0) / 4096
 }
 
 // onCanvas puts an animation's frame at its place on a transparent canvas, which

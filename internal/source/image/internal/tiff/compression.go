@@ -8,6 +8,7 @@ import (
 	"math/bits"
 
 	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/source/image/internal/jpeg"
@@ -24,7 +25,11 @@ const (
 	deflate         = 8
 	packBits        = 32773
 	oldDeflate      = 32946
+	zstandard       = 50000
 )
+
+// mostZstdWindow is the history that Zstandard uses at level 20. The default is 9.
+const mostZstdWindow = 32 << 20
 
 type compression struct {
 	scheme int
@@ -45,12 +50,14 @@ func compressionOf(scheme int) compression {
 		c.ratio, c.predicts = 1032, true
 	case lzwCompression:
 		c.ratio, c.predicts = 4096, true
+	case zstandard:
+		c.ratio, c.predicts = 1<<15, true // four bytes for a flat block of 128 KiB
 	case jpegCompression:
 		c.ratio = 4 * 64 * 8 // a bit for a block of each of four components
 	case faxRuns, faxGroup3, faxGroup4:
 		c.ratio, c.fax = 1<<15, true // a bit for the longest row
 	}
-	if c.name = map[int]string{6: "old-style JPEG", 34712: "JPEG 2000", 34925: "LZMA", 50000: "Zstandard", 50001: "WebP"}[scheme]; c.name == "" {
+	if c.name = map[int]string{6: "old-style JPEG", 34712: "JPEG 2000", 34925: "LZMA", 50001: "WebP"}[scheme]; c.name == "" {
 		c.name = fmt.Sprintf("type %d", scheme)
 	}
 	return c
@@ -61,6 +68,7 @@ type chunkReader struct {
 	io.Reader
 	buffered *bufio.Reader
 	inflater io.ReadCloser
+	zstd     *zstd.Decoder
 	lzw      lzwReader
 	texels   []byte // of a JPEG
 }
@@ -91,6 +99,13 @@ func (r *chunkReader) open(f *File, data *io.SectionReader, rows, threads int) (
 			r.inflater, err = zlib.NewReader(r.buffered)
 		}
 		r.Reader = r.inflater
+	case zstandard:
+		if r.zstd != nil {
+			err = r.zstd.Reset(r.buffered)
+		} else { // With one thread it starts no goroutine, and needs no closing.
+			r.zstd, err = zstd.NewReader(r.buffered, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(mostZstdWindow))
+		}
+		r.Reader = r.zstd
 	default:
 		r.Reader = newFaxReader(r.buffered, f)
 	}

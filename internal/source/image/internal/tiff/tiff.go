@@ -222,6 +222,9 @@ func (f *File) Memory() int64 {
 	if f.compression.scheme == lzwCompression {
 		perThread += planes * 3 * min(int64(f.rowBytes())*int64(f.chunkHeight), mostHistory)
 	}
+	if f.compression.scheme == zstandard {
+		perThread += planes * min(int64(f.rowBytes())*int64(f.chunkHeight), 2*mostZstdWindow)
+	}
 	if f.usesJPEG {
 		perThread += planes * int64(f.chunkWidth) * int64(4*f.chunkHeight+1024)
 	}
