@@ -44,7 +44,7 @@ var linearHalves = sync.OnceValue(func() *[codec.HalfOne + 1]uint16 {
 
 // clamped returns an HDR picture as an 8-bit one, and warns once if that clips.
 func (p *plan) clamped(pic *picture, job *cook.Job) *picture {
-	narrow, warned := *pic, false
+	narrow, total := *pic, int64(0)
 	narrow.hdr = false
 	narrow.image = func(i int) (codec.Image, error) {
 		src, err := pic.half(i)
@@ -52,11 +52,10 @@ func (p *plan) clamped(pic *picture, job *cook.Job) *picture {
 			return codec.Image{}, err
 		}
 		img, clipped := narrowInPlace(src, p.usage.color, job.Threads)
-		if clipped > 0 && !warned {
-			warned = true
+		if total += clipped; total > 0 && i == pic.count()-1 {
 			job.Warn(cook.Problem{
 				Text: fmt.Sprintf("is an HDR image, and %d of its %d texels are clipped to the range from 0 to 1 that an 8-bit format holds",
-					clipped, img.Width*img.Height),
+					total, int64(img.Width*img.Height)*int64(pic.count())),
 				Fix: `to keep them, set usage = "hdr" and leave format unset, or set format = "rgba16f"`,
 			})
 		}
@@ -78,5 +77,6 @@ func narrowInPlace(src codec.HalfImage, srgb bool, threads int) (img codec.Image
 	for y := range src.Height {
 		copy(memory[y*stride:], memory[2*y*stride:][:stride])
 	}
+	returnPages(memory[src.Height*stride:])
 	return codec.Image{Pix: memory[:src.Height*stride], Width: src.Width, Height: src.Height, Stride: stride}, total.Load()
 }
