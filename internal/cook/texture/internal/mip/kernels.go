@@ -3,6 +3,7 @@ package mip
 import (
 	"encoding/binary"
 	"math"
+	"unsafe"
 )
 
 // These kernels have twins in assembly, which do the same operations in the same
@@ -33,37 +34,49 @@ func loadWideGo(dst []texel, src []uint16, opacity bool) {
 
 // filterDownGo combines the first n texels of the lines that the taps name.
 func filterDownGo(dst *line, ring *[mostTaps]line, taps []tap, bounding, n int) {
+	lines := unsafe.Slice(&ring[0][0], mostTaps*lineTexels)
 	for x := range n {
-		combine(&dst[x], taps, bounding, func(at int32) *texel { return &ring[at][x] })
+		combine(&dst[x], lines, x, lineTexels, taps, bounding)
 	}
 }
 
 // filterAcrossGo makes a texel of each count taps, in lines that start at left.
 func filterAcrossGo(dst, src *[together]line, taps []tap, count, bounding, left int) {
-	for x := range len(taps) / count {
-		for row := range dst {
-			combine(&dst[row][x], taps[x*count:][:count], bounding, func(at int32) *texel { return &src[row][int(at)-left] })
+	for row := range dst {
+		for x, rest := 0, taps; len(rest) > 0; x, rest = x+1, rest[count:] {
+			combine(&dst[row][x], src[row][:], -left, 1, rest[:count], bounding)
 		}
 	}
 }
 
-func combine(dst *texel, taps []tap, bounding int, get func(at int32) *texel) {
-	var r, g, b, a float32
-	low := *get(taps[0].at)
-	high := low
-	for k, t := range taps {
-		v := get(t.at)
-		r, g, b, a = r+float32(v[0]*t.weight), g+float32(v[1]*t.weight), b+float32(v[2]*t.weight), a+float32(v[3]*t.weight)
-		if k < bounding {
-			low[0], low[1], low[2], low[3] = min(low[0], v[0]), min(low[1], v[1]), min(low[2], v[2]), min(low[3], v[3])
-			high[0], high[1], high[2], high[3] = max(high[0], v[0]), max(high[1], v[1]), max(high[2], v[2]), max(high[3], v[3])
+// combine finds each tap's texel at origin plus so many steps. No bound is negative,
+// so floats can be compared as integers, which is faster.
+func combine(dst *texel, src []texel, origin, step int, taps []tap, bounding int) {
+	at := func(t tap) *texel { return &src[origin+int(t.at)*step] }
+	bits := func(v float32) int32 { return int32(math.Float32bits(v)) }
+	if len(taps) == 6 && bounding == 4 { // a mip of an even side
+		v0, v1, v2, v3, v4, v5 := at(taps[0]), at(taps[1]), at(taps[2]), at(taps[3]), at(taps[4]), at(taps[5])
+		w0, w1, w2, w3, w4, w5 := taps[0].weight, taps[1].weight, taps[2].weight, taps[3].weight, taps[4].weight, taps[5].weight
+		for c := range dst {
+			sum := float32(v0[c]*w0) + float32(v1[c]*w1) + float32(v2[c]*w2) + float32(v3[c]*w3) + float32(v4[c]*w4) + float32(v5[c]*w5)
+			b0, b1, b2, b3 := bits(v0[c]), bits(v1[c]), bits(v2[c]), bits(v3[c])
+			dst[c] = math.Float32frombits(uint32(min(max(bits(sum), min(b0, b1, b2, b3)), max(b0, b1, b2, b3))))
 		}
+		return
 	}
-	if bounding > 0 {
-		r, g = min(max(r, low[0]), high[0]), min(max(g, low[1]), high[1])
-		b, a = min(max(b, low[2]), high[2]), min(max(a, low[3]), high[3])
+	var r, g, b, a float32
+	for _, t := range taps {
+		v := at(t)
+		r, g, b, a = r+float32(v[0]*t.weight), g+float32(v[1]*t.weight), b+float32(v[2]*t.weight), a+float32(v[3]*t.weight)
 	}
 	dst[0], dst[1], dst[2], dst[3] = r, g, b, a
+	for c := 0; c < len(dst) && bounding > 0; c++ {
+		low, high := int32(math.MaxInt32), int32(0)
+		for _, t := range taps[:bounding] {
+			low, high = min(low, bits(at(t)[c])), max(high, bits(at(t)[c]))
+		}
+		dst[c] = math.Float32frombits(uint32(min(max(bits(dst[c]), low), high)))
+	}
 }
 
 // leastOpacity is above the noise of a sum whose weights cancel.
@@ -72,7 +85,12 @@ const leastOpacity = 1.0 / 1024
 // storeWideGo undoes a load. A texel with any opacity at all keeps some, so that its
 // color reaches the smallest level however sparse the picture is.
 func storeWideGo(dst *[4 * lineTexels]uint16, src *line, n int, opacity bool) {
-	round := func(v float32) uint16 { return uint16(min(v, 0xffff) + 0.5) }
+	round := func(v float32) uint16 {
+		if v > 0xffff {
+			return 0xffff
+		}
+		return uint16(v + 0.5)
+	}
 	for i, s := range src[:n] {
 		switch {
 		case opacity && s[3] < leastOpacity:
