@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -81,6 +82,9 @@ func (a *app) cookTextureVerb() *cobra.Command {
 				delete(attributes, name)
 			}
 		}
+		if cutoff, ok := attributes["alpha_cutoff"].(*float64); ok && (math.IsNaN(*cutoff) || math.IsInf(*cutoff, 0)) {
+			return wrongCall{diag.Errorf("", "--alpha-cutoff is %v", *cutoff).WithFix("give a number from 0 to 1")}
+		}
 		platform.Endian = "little" // as in every format that is written here
 		return a.cookFile(texture.Cooker, attributes, platform, args[0], *output, write)
 	}
@@ -121,7 +125,7 @@ func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform 
 	}
 
 	if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
-		return err
+		return diag.Errorf(output, "cannot be written: %v", err)
 	}
 	// A cook's heap is a few large buffers with no pointers in them, so
 	// collecting early costs little and saves much.
