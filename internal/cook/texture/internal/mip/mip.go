@@ -75,7 +75,7 @@ func (f Filter) Fit(g *parallel.Graph, src image.Rows, contentWidth, contentHeig
 		return src
 	}
 	dst := image.Rows{Image: image.New(width, height)}
-	pad := func(from, to int) error {
+	pad := func(from, to int) {
 		for y := from; y < to; y++ {
 			row := dst.Pix[y*dst.Stride:][:dst.Stride]
 			if !resized {
@@ -88,7 +88,6 @@ func (f Filter) Fit(g *parallel.Graph, src image.Rows, contentWidth, contentHeig
 		for y := to; to == contentHeight && y < height; y++ {
 			copy(dst.Pix[y*dst.Stride:], dst.Pix[(to-1)*dst.Stride:][:dst.Stride])
 		}
-		return nil
 	}
 	bands := src.Bands
 	if resized {
@@ -96,7 +95,7 @@ func (f Filter) Fit(g *parallel.Graph, src image.Rows, contentWidth, contentHeig
 	}
 	for from, rows := 0, bandRows(contentWidth); from < contentHeight; from += rows {
 		to := min(from+rows, contentHeight)
-		task := g.Add(rankResize, func() error { return pad(from, to) }, bands.Tasks(from, to)...)
+		task := g.Add(rankResize, func() error { pad(from, to); return nil }, bands.Tasks(from, to)...)
 		dst.Bands = append(dst.Bands, parallel.Band{End: to, Task: task})
 	}
 	dst.Bands[len(dst.Bands)-1].End = height

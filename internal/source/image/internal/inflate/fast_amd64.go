@@ -21,6 +21,8 @@ func sums(p []byte) (sum, weighted uint32) {
 }
 
 // pattern repeats the first bytes of a vector, for a match that overlaps itself.
+//
+//nolint:unused // the assembly reads it
 type pattern struct {
 	shuffle [16]byte
 	step    uint64 // the most whole repeats that fit, in bytes
