@@ -213,6 +213,10 @@ func (r *run) word(p *cook.Problem) *diag.Message {
 		m.Text = part + " " + p.Text
 	} else if isPart {
 		m.Text = part + ": " + m.Text
+	} else if whole && len(r.contents) > 1 && p.Input >= 0 && p.Input < len(r.contents) {
+		if input := r.contents[p.Input].file; input.owner != r.label {
+			m.Text = input.shortPath() + " " + p.Text
+		}
 	}
 	if m.File == "" {
 		m.File = r.label.String()

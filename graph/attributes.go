@@ -57,13 +57,13 @@ func (c *ruleContext) fill(v values, attrs starlark.Attrs) error {
 // defaults, the hint, the config, the platform or the rule. It returns the hint if
 // the asset's name is to carry it.
 func (c *ruleContext) complete(v values, hint, part string) (suffix string, err error) {
-	if c.sourcePath != "" {
+	if c.sourcePath != "" || len(c.combined) > 0 {
 		all, err := c.scope(c.t, c.label.Package)
 		if err != nil {
 			return "", err
 		}
 		for i := range all {
-			if d := &all[i]; d.Rule == v.rule.ID && d.covers(c.sourcePath, part) {
+			if d := &all[i]; d.Rule == v.rule.ID && c.isCovered(d, part) {
 				if err := c.fill(v, d.Attrs); err != nil {
 					return "", fmt.Errorf("defaults of //%s: %w", d.pkg, diag.From(err))
 				}
@@ -104,6 +104,29 @@ func (c *ruleContext) complete(v values, hint, part string) (suffix string, err 
 	return suffix, nil
 }
 
+// isCovered reports whether defaults apply. With no source, a target is matched by
+// its name, or by every file that it combines: one file must not decide for the rest.
+func (c *ruleContext) isCovered(d *scoped, part string) bool {
+	if c.sourcePath != "" {
+		return d.covers(c.sourcePath, part)
+	}
+	return d.covers(c.label.Path(), part) || !slices.ContainsFunc(c.combined, func(name string) bool { return !d.covers(name, part) })
+}
+
+// labelPaths returns the paths of the labels that an attribute has been given.
+func (v values) labelPaths(a *starlark.Attr) (paths []string) {
+	if a == nil || a.Item != starlark.Dependency || *v.of(a) == nil {
+		return nil
+	}
+	_, _ = a.MapItems(*v.of(a), func(item sl.Value) (sl.Value, error) {
+		if label, ok := item.(starlark.Label); ok {
+			paths = append(paths, label.Path())
+		}
+		return item, nil
+	})
+	return paths
+}
+
 // covers reports whether the defaults match a file, or a part of it by its full name.
 func (s *scoped) covers(name, part string) bool {
 	name, inside := inPackage(name, s.pkg)
@@ -130,13 +153,12 @@ func (c *ruleContext) setAttributes() (err error) {
 		c.record.inputs = append(c.record.inputs, subject{file: *c.imported})
 	} else if err := c.fill(c.values, c.target.Attrs); err != nil {
 		return err
-	} else if source != nil && *c.values.of(source) != nil {
-		_, _ = source.MapItems(*c.values.of(source), func(item sl.Value) (sl.Value, error) {
-			if c.sourcePath == "" {
-				c.sourcePath = item.(starlark.Label).Path()
-			}
-			return item, nil
-		})
+	} else if paths := c.values.labelPaths(source); len(paths) > 0 {
+		c.sourcePath = paths[0]
+	} else if c.rule.TakesDefaults() {
+		for _, a := range c.rule.Attrs {
+			c.combined = append(c.combined, c.values.labelPaths(a)...)
+		}
 	}
 	if c.suffix, err = c.complete(c.values, c.hint, ""); err != nil {
 		return err

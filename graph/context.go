@@ -33,8 +33,9 @@ type ruleContext struct {
 	imported   *file
 
 	values     values
-	sourcePath string // that defaults are matched against
-	suffix     string // the hint, if the assets' names carry it
+	sourcePath string   // that defaults are matched against
+	combined   []string // what they are matched against where there is no source
+	suffix     string   // the hint, if the assets' names carry it
 	fields     sl.StringDict
 
 	declared map[string]*fileValue

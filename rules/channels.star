@@ -69,5 +69,5 @@ def cook_channels(ctx, options):
 
     out = ctx.actions.declare_file(ctx.label.name + ".tex")
     channels = [filled.get(letter, {"value": 1 if letter == "a" else 0}) for letter in "rgba".elems()]
-    ctx.actions.cook("texture_channels", inputs = list(inputs), outputs = [out], options = options | {"channels": channels})
+    ctx.actions.cook("texture", inputs = list(inputs), outputs = [out], options = options | {"channels": channels})
     return out

@@ -66,7 +66,6 @@ def _cubemap(ctx):
 cubemap = rule(
     implementation = _cubemap,
     doc = "Cooks six faces, or one image of them all, into a texture named PACKAGE/TARGET.",
-    source = "srcs",
     attrs = {
         "srcs": attr.label_list(
             allow_files = True,

@@ -191,7 +191,7 @@ func defaults(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		return nil, err
 	}
 	subject := fmt.Sprintf("defaults for %s", r.Kind)
-	if r.Source == nil {
+	if !r.TakesDefaults() {
 		return nil, d.errorAt(thread, subject, "", errorf("the rule has no src, so no file can match"))
 	}
 	result := Defaults{Rule: r.ID}
@@ -201,7 +201,7 @@ func defaults(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	for _, pair := range slices.DeleteFunc(slices.Clone(kwargs), isOwn) {
 		name := string(pair[0].(sl.String))
 		a, _, err := d.addAttr(&result.Attrs, r, name, pair[1])
-		if name == "name" || name == "visibility" || err == nil && (a == r.Source || a == assetNameAttr || a.Item == Output) {
+		if name == "name" || name == "visibility" || err == nil && (a == r.Source || name == "srcs" || a == assetNameAttr || a.Item == Output) {
 			err = diag.Errorf("", "%s can only be set on a target", name)
 		}
 		if err != nil {

@@ -114,6 +114,12 @@ func importer(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	return sl.None, nil
 }
 
+// TakesDefaults reports whether the rule has files that defaults could match.
+func (r *Rule) TakesDefaults() bool {
+	srcs := r.Attr("srcs")
+	return r.Source != nil || srcs != nil && srcs.Item == Dependency
+}
+
 // Attr returns the named attribute, or nil.
 func (r *Rule) Attr(name string) *Attr {
 	for _, a := range r.Attrs {

@@ -11,9 +11,6 @@ import (
 	"github.com/abuild/abuild/internal/cook/texture/internal/raster"
 )
 
-// channelsCooker packs channels of its inputs into one texture.
-var channelsCooker = composite("texture_channels", "Texture", prepareChannels, openChannels)
-
 // channel says what fills one of red, green, blue and alpha.
 type channel struct {
 	Input *int    `json:"input,omitempty"` // or nil for a constant
@@ -31,8 +28,23 @@ type channelsOptions struct {
 
 const channelNames = "rgba"
 
-func prepareChannels(raw []byte, platform cook.Platform) (_ []byte, err error) {
+// hasChannels reports whether options, prepared or not, pack channels of the inputs.
+func hasChannels(raw []byte) bool {
+	var o struct {
+		Channels any `json:"channels"`
+	}
+	return json.Unmarshal(raw, &o) == nil && o.Channels != nil
+}
+
+// prepareTexture is prepare with the attribute channels, which cubemap and atlas lack.
+func prepareTexture(raw []byte, platform cook.Platform) (_ []byte, err error) {
 	var o channelsOptions
+	if !hasChannels(raw) {
+		if o.Texture, err = prepareWith(raw, platform, map[string]any{"channels": &o.Channels}, nil); err != nil {
+			return nil, err
+		}
+		return json.Marshal(o.Texture)
+	}
 	if o.Texture, err = prepareWith(raw, platform, map[string]any{"channels": &o.Channels}, map[string]any{"usage": "data"}); err != nil {
 		return nil, err
 	}
@@ -42,6 +54,9 @@ func prepareChannels(raw []byte, platform cook.Platform) (_ []byte, err error) {
 	for _, c := range o.Channels {
 		if len(c.From) > 1 || !strings.Contains(channelNames, c.From) {
 			return nil, fmt.Errorf("an image has no channel %q", c.From)
+		}
+		if c.Value < 0 || c.Value > 1 {
+			return nil, fmt.Errorf("channels has the constant %v, and a constant is from 0 to 1", c.Value)
 		}
 	}
 	return json.Marshal(o)
@@ -73,8 +88,9 @@ func openChannels(job *cook.Job) (options, *picture, error) {
 	}
 	if texelBytes(pic.width, pic.height, false) > max(16*largest, texelBytes(4096, 4096, false)) {
 		return o.Texture, nil, &cook.Problem{
-			Text: fmt.Sprintf("the images in channels differ so much in shape that they would make %d×%d texels", pic.width, pic.height),
-			Fix:  "give them one shape",
+			Input: -1,
+			Text:  fmt.Sprintf("the images in channels differ so much in shape that they would make %d×%d texels", pic.width, pic.height),
+			Fix:   "give them one shape",
 		}
 	}
 	pic.memory = texelBytes(pic.width, pic.height, pic.hdr) + all.memory()

@@ -48,7 +48,7 @@ func openCubemap(job *cook.Job) (o options, cube *picture, err error) {
 	case cubeFaces:
 		cube, err = openFaces(job, o)
 	default:
-		err = &cook.Problem{Text: fmt.Sprintf("a cube map cannot be made of %d images", len(job.Inputs)), Fix: "give six faces, or one panorama, cross or strip"}
+		err = &cook.Problem{Input: -1, Text: fmt.Sprintf("a cube map cannot be made of %d images", len(job.Inputs)), Fix: "give six faces, or one panorama, cross or strip"}
 	}
 	return o, cube, err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -156,7 +157,7 @@ func TestCubemapErrors(t *testing.T) {
 		{"is 8×4, and a cube map's face must be square", 2, [][]byte{face, face, noise(8, 4, true), face, face, face}},
 		{"is empty", 5, [][]byte{face, face, face, face, face, nil}},
 		{"is 8×8, which is no shape", 0, [][]byte{face}},
-		{"of 2 images", 0, [][]byte{face, face}},
+		{"of 2 images", -1, [][]byte{face, face}},
 	} {
 		_, _, err := cubemapCooker.Run([]byte("{}"), desktop, 1, 1, c.inputs...)
 		if p, ok := errors.AsType[*cook.Problem](err); !ok || p.Input != c.input || !strings.Contains(p.Text, c.want) {
@@ -175,7 +176,7 @@ func TestProjectionGivesTheSameBytesEverywhere(t *testing.T) {
 	}{
 		{cubemapCooker, `{"format": "rgba8", "mips": false, "alpha_is_opacity": true, "max_size": 90}`, "98f1db47a6ec04ae2a9507813c97b94f", [][]byte{noise(402, 200, true)}},
 		{cubemapCooker, `{"format": "rgba16f", "mips": false}`, "1d695a35d62d2bba51a34be743999202", [][]byte{hdr}},
-		{channelsCooker, `{"format": "rgba16f", "mips": false, "channels": [{"input": 0}, {"input": 1, "invert": true}, {}, {"value": 1}]}`, "b8795dc56a95ba7478d7c77d41b671d9", [][]byte{hdr, noise(71, 233, true)}},
+		{Cooker, `{"format": "rgba16f", "mips": false, "channels": [{"input": 0}, {"input": 1, "invert": true}, {}, {"value": 1}]}`, "b8795dc56a95ba7478d7c77d41b671d9", [][]byte{hdr, noise(71, 233, true)}},
 	} {
 		for _, threads := range []int{1, 5} {
 			outputs, _, err := c.cooker.Run([]byte(c.options), desktop, threads, 1, c.inputs...)
@@ -186,5 +187,29 @@ func TestProjectionGivesTheSameBytesEverywhere(t *testing.T) {
 				t.Errorf("%s on %d threads: got %s, want %s", c.options, threads, got, c.want)
 			}
 		}
+	}
+}
+
+func TestClippingIsCountedOverAllFaces(t *testing.T) {
+	dim := radianceOf(4, 4, func(int, int) [4]byte { return [4]byte{128, 128, 128, 128} })
+	bright := radianceOf(4, 4, func(int, int) [4]byte { return [4]byte{128, 128, 128, 132} })
+	_, warnings, err := cubemapCooker.Run([]byte(`{"format": "rgba8"}`), desktop, 1, 1, dim, dim, bright, dim, bright, dim)
+	if err != nil || len(warnings) != 1 || warnings[0].Input != -1 || !strings.Contains(warnings[0].Text, "32 of its 96 texels") {
+		t.Errorf("got %+v, %v", warnings, err)
+	}
+}
+
+// Each face allocates its scratch rows anew, so a little more is allocated than is held.
+func TestAPanoramaIsEstimatedOnce(t *testing.T) {
+	job := newJob(noisySky(2048, 1024), `{}`, desktop)
+	job.Options = must(cubemapCooker.Prepare([]byte(`{"format": "rgba16f"}`), desktop))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	if err := cubemapCooker.Cook(job); err != nil {
+		t.Fatal(err)
+	}
+	runtime.ReadMemStats(&after)
+	if used, estimate := int64(after.TotalAlloc-before.TotalAlloc), cubemapCooker.Estimate(job); used > estimate*5/4 || estimate > used*5/4 {
+		t.Errorf("allocated %d bytes, and estimated %d", used, estimate)
 	}
 }

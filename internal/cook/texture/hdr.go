@@ -173,5 +173,7 @@ func estimateHDR(o options, pic *picture, threads int) int64 {
 	if pic.deep {
 		source *= 2 // memory is for reading it as bytes
 	}
-	return leastMemory + (source+mips)*int64(pic.count()) + int64(max(threads, 1))*perThread
+	// What reading holds beside its result, such as a panorama, is held once.
+	others := int64(pic.count()-1) * texelBytes(pic.width, pic.height, true)
+	return leastMemory + source + others + mips*int64(pic.count()) + int64(max(threads, 1))*perThread
 }

@@ -3,6 +3,7 @@ package texture
 // What the cookers of several images have in common.
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -15,7 +16,7 @@ import (
 )
 
 // Cookers are all of this package's.
-var Cookers = []*cook.Cooker{Cooker, channelsCooker, cubemapCooker, atlasCooker, atlasScanCooker, atlasLayoutCooker, atlasPageCooker}
+var Cookers = []*cook.Cooker{Cooker, cubemapCooker, atlasCooker, atlasScanCooker, atlasLayoutCooker, atlasPageCooker}
 
 // prepareWith reads the attributes of a rule that adds some to texture's. Those
 // named in own are decoded into what it points at, and the others are prepared as
@@ -30,8 +31,9 @@ func prepareWith(raw []byte, platform cook.Platform, own, defaults map[string]an
 	for _, name := range names(given) {
 		value := given[name]
 		if into, isOwn := own[name]; isOwn {
-			if json.Unmarshal(value, into) != nil {
-				return o, errors.New(`option "` + name + `" is of the wrong type`)
+			strict := json.NewDecoder(bytes.NewReader(value))
+			if strict.DisallowUnknownFields(); strict.Decode(into) != nil {
+				return o, errors.New(`option "` + name + `" is of the wrong type, or has an unknown field`)
 			}
 		} else if _, hasDefault := defaults[name]; !hasDefault || string(value) != "null" && string(value) != `""` {
 			rest[name] = value
@@ -70,17 +72,23 @@ func composite(name, kind string, prepare func([]byte, cook.Platform) ([]byte, e
 	}
 }
 
-// cookCombined is cookPicture, with warnings about the whole laid at no one input.
+// cookCombined is cookPicture, with problems of the whole laid at no one input.
 func cookCombined(job *cook.Job, out io.WriterAt, o options, pic *picture) error {
-	whole := *job
-	whole.Warn = func(p cook.Problem) {
-		if len(job.Inputs) > 1 {
-			if p.Input = -1; strings.HasPrefix(p.Text, "is ") {
-				p.Text = "the combined image " + p.Text
-			}
-		}
-		job.Warn(p)
+	if len(job.Inputs) == 1 {
+		return cookPicture(job, out, o, pic)
 	}
+	ofTheWhole := func(p cook.Problem) cook.Problem {
+		if p.Input = -1; strings.HasPrefix(p.Text, "is ") {
+			p.Text = "the combined image " + p.Text
+		}
+		return p
+	}
+	_, err := newPlan(o, pic, false)
+	if problem, ok := errors.AsType[*cook.Problem](err); ok {
+		return new(ofTheWhole(*problem))
+	}
+	whole := *job
+	whole.Warn = func(p cook.Problem) { job.Warn(ofTheWhole(p)) }
 	return cookPicture(&whole, out, o, pic)
 }
 
@@ -152,9 +160,9 @@ func read[V raster.Value](pic *picture, srgb bool) (raster.Image[V], error) {
 }
 
 // paint gives a picture its images. The two are one generic function.
-func (pic *picture) paint(bytes func(i int) (raster.Image[uint8], error), halves func(i int) (raster.Image[uint16], error)) {
+func (pic *picture) paint(narrow func(i int) (raster.Image[uint8], error), halves func(i int) (raster.Image[uint16], error)) {
 	pic.image = func(i int) (codec.Image, error) {
-		img, err := bytes(i)
+		img, err := narrow(i)
 		return codec.Image(img), err
 	}
 	pic.half = func(i int) (codec.HalfImage, error) {

@@ -4,14 +4,20 @@ package texture
 
 import "github.com/abuild/abuild/internal/cook"
 
-// Cooker takes one image and writes one texture.
-var Cooker = &cook.Cooker{Name: "texture", Kind: "Texture", Prepare: prepare, Estimate: estimate, Cook: cookTexture}
+// Cooker takes one image, or with the option channels any number, and writes one texture.
+var Cooker = &cook.Cooker{Name: "texture", Kind: "Texture", Prepare: prepareTexture, Estimate: estimate, Cook: cookTexture}
 
 // leastMemory is what any cook holds, whatever its picture.
 const leastMemory = 4 << 20
 
 // openJob returns a job's options, and the picture that its inputs make.
 func openJob(job *cook.Job) (o options, pic *picture, err error) {
+	if hasChannels(job.Options) {
+		if err := job.Expect(len(job.Inputs), 1); err != nil {
+			return o, nil, err
+		}
+		return openChannels(job)
+	}
 	if err := job.Expect(1, 1); err != nil {
 		return o, nil, err
 	}
@@ -35,5 +41,5 @@ func cookTexture(job *cook.Job) error {
 	if err != nil {
 		return err
 	}
-	return cookPicture(job, job.Outputs[0], o, pic)
+	return cookCombined(job, job.Outputs[0], o, pic)
 }
