@@ -2,7 +2,6 @@ package main
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/abuild/abuild/internal/codec/lanes/gen"
 )
@@ -49,13 +48,8 @@ func rank(k *gen.Kernel) {
 			columns[x] = momentsOf(load(k, "px.value", row.Mul(4).Add(x)))
 		}
 		for i := range len(moments{}) {
-			var sums [16]gen.F
-			for set := uint(1); set < 16; set++ {
-				sums[set] = columns[bits.TrailingZeros(set)][i]
-				if rest := set & (set - 1); rest != 0 {
-					sums[set] = sums[set].Add(sums[rest])
-				}
-				k.Store(sums[set], "r.sums[?][?][?]", row, int(set), i)
+			for set, sum := range gen.SubsetSums(columns[0][i], columns[1][i], columns[2][i], columns[3][i]) {
+				k.Store(sum, "r.sums[?][?][?]", row, set, i)
 			}
 		}
 	})

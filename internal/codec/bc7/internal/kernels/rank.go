@@ -2,7 +2,6 @@ package main
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/abuild/abuild/internal/codec/lanes/gen"
 )
@@ -20,13 +19,8 @@ func sumRows(k *gen.Kernel, n int) {
 			columns[x] = moments(p)
 		}
 		for m := range momentCount(n) {
-			var sums [16]gen.F
-			for set := uint(1); set < 16; set++ {
-				sums[set] = columns[bits.TrailingZeros(set)][m]
-				if rest := set & (set - 1); rest != 0 {
-					sums[set] = sums[set].Add(sums[rest])
-				}
-				k.Store(sums[set], "sums[?][?][?]", row, int(set), m)
+			for set, sum := range gen.SubsetSums(columns[0][m], columns[1][m], columns[2][m], columns[3][m]) {
+				k.Store(sum, "sums[?][?][?]", row, set, m)
 			}
 		}
 	})
