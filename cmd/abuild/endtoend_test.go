@@ -21,7 +21,7 @@ import (
 // Programs that share no code with abuild judge what the engine made of the forest.
 func TestOthersReadTheForest(t *testing.T) {
 	w := copyExamples(t, "judged")
-	w.build(t, "--platform=android,windows")
+	w.build(t, "--platform=android,android-etc2,windows")
 	pakFor := func(platform string) string {
 		return filepath.Join(w.dir, "abuild-out", platform, "levels", "forest.pak")
 	}
@@ -38,10 +38,12 @@ func TestOthersReadTheForest(t *testing.T) {
 			vkFormat       byte
 			floor          float64 // in dB
 		}{
-			{"windows", "textures/cutout/fern.png", 146, 40},        // BC7, sRGB
-			{"windows", "textures/rock_normal.png#normal", 145, 40}, // BC7
-			{"android", "textures/rock_normal.png#normal", 157, 42}, // ASTC 4x4
-			{"android", "textures/cutout/fern.png", 166, 32},        // ASTC 6x6, sRGB
+			{"windows", "textures/cutout/fern.png", 146, 40},             // BC7, sRGB
+			{"windows", "textures/rock_normal.png#normal", 141, 44},      // BC5
+			{"android", "textures/rock_normal.png#normal", 157, 42},      // ASTC 4x4
+			{"android", "textures/cutout/fern.png", 158, 40},             // ASTC 4x4, sRGB
+			{"android-etc2", "textures/rock_normal.png#normal", 155, 44}, // EAC RG
+			{"android-etc2", "textures/cutout/fern.png", 152, 34},        // ETC2 RGBA, sRGB
 		} {
 			ktx2, err := os.ReadFile(export(t, c.platform, c.name, "out.ktx2"))
 			if err != nil {
@@ -52,7 +54,7 @@ func TestOthersReadTheForest(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := visiblePSNR(t, source, testenv.GPUDecodeKTX2(t, ktx2, 0))
+			got := visiblePSNR(t, source, testenv.GPUDecodeKTX2(t, ktx2, 0), ktx2[12] != 141 && ktx2[12] != 155)
 			t.Logf("%s for %s: %.1f dB", c.name, c.platform, got)
 			if ktx2[12] != c.vkFormat || got < c.floor {
 				t.Errorf("it has VkFormat %d, want %d and at least %v dB", ktx2[12], c.vkFormat, c.floor)
@@ -103,7 +105,7 @@ func TestOthersReadTheForest(t *testing.T) {
 		assets := string(w.read(t, "levels/ASSETS"))
 		for _, method := range []string{"lz4", "zstd"} {
 			w.write(t, "levels/ASSETS", []byte(strings.Replace(assets, `name = "forest",`, `name = "forest", compression = "`+method+`",`, 1)))
-			w.build(t, "--platform=android,windows")
+			w.build(t, "--platform=android,android-etc2,windows")
 			for platform, want := range plain {
 				if inspectAll(t, w, inspect, pakFor(platform), method) != want {
 					t.Errorf("with %s, the assets for %s are not those of the plain pak", method, platform)
@@ -160,7 +162,7 @@ func assimpFaces(t *testing.T, path string) string {
 
 // visiblePSNR weights colour by the source's alpha, since a cook replaces the
 // colour of texels that cannot be seen.
-func visiblePSNR(t *testing.T, source image.Image, decoded *image.NRGBA) float64 {
+func visiblePSNR(t *testing.T, source image.Image, decoded *image.NRGBA, hasBlue bool) float64 {
 	t.Helper()
 	if source.Bounds() != decoded.Rect {
 		t.Fatalf("the size is %v, want %v", decoded.Rect, source.Bounds())
@@ -170,6 +172,9 @@ func visiblePSNR(t *testing.T, source image.Image, decoded *image.NRGBA) float64
 	for y := range decoded.Rect.Dy() {
 		for x := range decoded.Rect.Dx() {
 			a, b := color.NRGBAModel.Convert(source.At(x, y)).(color.NRGBA), decoded.NRGBAAt(x, y)
+			if !hasBlue {
+				a.B = 0
+			}
 			opacity := float64(a.A) / 255
 			sum += opacity*(square(a.R, b.R)+square(a.G, b.G)+square(a.B, b.B)) + square(a.A, b.A)
 			weight += 3*opacity + 1
