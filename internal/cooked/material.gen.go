@@ -194,6 +194,8 @@ type Material struct {
 	Textures []MaterialTexture
 	// by name
 	Extensions []MaterialExtension
+	// the source's, as JSON; or empty
+	Extras string
 }
 
 // DefaultMaterial returns the schema's defaults, with no reference set.
@@ -276,6 +278,7 @@ func init() {
 		"flags: MaterialFlags\n" +
 		"textures: []MaterialTexture // by role\n" +
 		"extensions: []MaterialExtension // by name\n" +
+		"extras: string // the source's, as JSON; or empty\n" +
 		"}\n" +
 		""
 }

@@ -22,9 +22,13 @@ const (
 	// (0, 0) is the texture's top left corner
 	VertexSemanticUv VertexSemantic = 4
 	// linear RGBA
-	VertexSemanticColor   VertexSemantic = 5
-	VertexSemanticJoints  VertexSemantic = 6
+	VertexSemanticColor VertexSemantic = 5
+	// four indices into the skeleton's joints
+	VertexSemanticJoints VertexSemantic = 6
+	// the joints' shares, heaviest first; they sum to exactly one
 	VertexSemanticWeights VertexSemantic = 7
+	// its name tells
+	VertexSemanticCustom VertexSemantic = 8
 )
 
 var namesOfVertexSemantic = map[VertexSemantic]string{
@@ -35,6 +39,7 @@ var namesOfVertexSemantic = map[VertexSemantic]string{
 	VertexSemanticColor:    "color",
 	VertexSemanticJoints:   "joints",
 	VertexSemanticWeights:  "weights",
+	VertexSemanticCustom:   "custom",
 }
 
 func (v VertexSemantic) String() string { return nameOf(v, namesOfVertexSemantic) }
@@ -91,6 +96,23 @@ type VertexAttribute struct {
 	Stride uint32
 	Scale  [4]float32
 	Bias   [4]float32
+	// a custom attribute's, such as "_WIND"; else empty
+	Name string
+}
+
+// What one morph target adds to one attribute, at weight 1.
+type MorphDelta struct {
+	// an index into the mesh's targets
+	Target    uint32
+	Attribute VertexAttribute
+}
+
+// A shape that a mesh can blend towards.
+type MorphTarget struct {
+	// may be empty
+	Name string
+	// where no node and no clip gives one
+	Weight float32
 }
 
 // What indices list. The value is the number of indices in each. The front of a
@@ -158,6 +180,8 @@ type Submesh struct {
 	Attributes []VertexAttribute
 	// finest first; at least one
 	Lods []MeshLod
+	// by target; one that is all zeros is left out
+	Morphs []MorphDelta
 }
 
 // DefaultSubmesh returns the schema's defaults, with no reference set.
@@ -170,10 +194,26 @@ func DefaultSubmesh() Submesh {
 // A mesh: one vertex buffer, one index buffer, and the draws that use them.
 // Space is right-handed, with +Y up, in metres.
 type Mesh struct {
-	Bounds    Bounds
-	Submeshes []Submesh
-	Vertices  Bulk[uint8]
-	Indices   Bulk[uint8]
+	Bounds Bounds
+	// A skinned mesh's, and none for a static one. A prefab's node may bind the
+	// mesh to another.
+	// The slot of its skeleton.
+	Skeleton Ref
+	// the farthest that quantization moved a position
+	QuantizationError float32
+	Submeshes         []Submesh
+	Targets           []MorphTarget
+	// the source's, as JSON; or empty
+	Extras   string
+	Vertices Bulk[uint8]
+	Indices  Bulk[uint8]
+}
+
+// DefaultMesh returns the schema's defaults, with no reference set.
+func DefaultMesh() Mesh {
+	return Mesh{
+		Skeleton: NoRef,
+	}
 }
 
 var kindOfMesh = addKind("mesh.schema", "Mesh", 0x48534d41)
@@ -187,6 +227,7 @@ func ReadMesh(data []byte) (*Mesh, error) { return read(data, new(Mesh)) }
 func init() {
 	sources["mesh.schema"] = "" +
 		"import \"material.schema\"\n" +
+		"import \"skeleton.schema\"\n" +
 		"struct Bounds {\n" +
 		"low: [3]f32\n" +
 		"high: [3]f32\n" +
@@ -199,8 +240,9 @@ func init() {
 		"tangent = 3 // the bitangent is cross(normal, xyz) * w\n" +
 		"uv = 4      // (0, 0) is the texture's top left corner\n" +
 		"color = 5   // linear RGBA\n" +
-		"joints = 6\n" +
-		"weights = 7\n" +
+		"joints = 6  // four indices into the skeleton's joints\n" +
+		"weights = 7 // the joints' shares, heaviest first; they sum to exactly one\n" +
+		"custom = 8  // its name tells\n" +
 		"}\n" +
 		"enum VertexComponent: u8 {\n" +
 		"float32 = 1\n" +
@@ -221,6 +263,15 @@ func init() {
 		"stride: u32 // bytes from one vertex to the next\n" +
 		"scale: [4]f32\n" +
 		"bias: [4]f32\n" +
+		"name: string // a custom attribute's, such as \"_WIND\"; else empty\n" +
+		"}\n" +
+		"struct MorphDelta {\n" +
+		"target: u32 // an index into the mesh's targets\n" +
+		"attribute: VertexAttribute\n" +
+		"}\n" +
+		"struct MorphTarget {\n" +
+		"name: string // may be empty\n" +
+		"weight: f32  // where no node and no clip gives one\n" +
 		"}\n" +
 		"enum Topology: u8 { points = 1, lines = 2, triangles = 3 }\n" +
 		"enum IndexFormat: u8 { uint16 = 2, uint32 = 4 }\n" +
@@ -238,10 +289,15 @@ func init() {
 		"bounds: Bounds\n" +
 		"attributes: []VertexAttribute // by semantic and then set\n" +
 		"lods: []MeshLod               // finest first; at least one\n" +
+		"morphs: []MorphDelta          // by target; one that is all zeros is left out\n" +
 		"}\n" +
 		"asset Mesh \"AMSH\" version 1 {\n" +
 		"bounds: Bounds\n" +
+		"skeleton: ref Skeleton\n" +
+		"quantization_error: f32 // the farthest that quantization moved a position\n" +
 		"submeshes: []Submesh\n" +
+		"targets: []MorphTarget\n" +
+		"extras: string // the source's, as JSON; or empty\n" +
 		"vertices: bulk u8 @temporary\n" +
 		"indices: bulk u8 @temporary\n" +
 		"}\n" +

@@ -31,7 +31,7 @@ func layOut(draws []draw, order cooked.Order) (*cooked.Mesh, error) {
 	if vertexBytes+indexBytes > math.MaxUint32 {
 		return nil, cooked.ErrTooLarge
 	}
-	m, byteOrder := &cooked.Mesh{Bounds: bounds(draws)}, modelterms.ByteOrder(order)
+	m, byteOrder := &cooked.Mesh{Skeleton: cooked.NoRef, Bounds: bounds(draws)}, modelterms.ByteOrder(order)
 	vertices, indices := make([]byte, 0, vertexBytes), make([]byte, 0, indexBytes)
 	for i, d := range draws {
 		vertices, indices = pad(vertices), pad(indices)

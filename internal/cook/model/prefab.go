@@ -142,7 +142,8 @@ func (n *node) read(from *gltf.Node, unit float64) {
 
 func (n *node) round(name string) cooked.PrefabNode {
 	out := cooked.PrefabNode{
-		Name: text(name), Parent: int32(n.parent), Mesh: cooked.NoRef,
+		Name: text(name), Parent: int32(n.parent), Mesh: cooked.NoRef, Collider: cooked.NoRef, Prefab: cooked.NoRef,
+		Skin: -1, Camera: -1, Light: -1,
 		Translation: n.local[3].Float32(), Scale: n.scale.Float32(), World: [16]float32{15: 1},
 	}
 	for i, x := range n.rotation {

@@ -62,22 +62,27 @@ func (n *Int) UnmarshalJSON(text []byte) error {
 // Document is a file's JSON. Its types and fields are those of the glTF 2.0
 // specification, and a nil pointer is a property that was left out.
 type Document struct {
-	Asset              Asset        `json:"asset"`
-	ExtensionsUsed     []string     `json:"extensionsUsed,omitempty"`
-	ExtensionsRequired []string     `json:"extensionsRequired,omitempty"`
-	Scene              *Int         `json:"scene,omitempty"`
-	Scenes             []Scene      `json:"scenes,omitempty"`
-	Nodes              []Node       `json:"nodes,omitempty"`
-	Meshes             []Mesh       `json:"meshes,omitempty"`
-	Materials          []Material   `json:"materials,omitempty"`
-	Textures           []Texture    `json:"textures,omitempty"`
-	Samplers           []Sampler    `json:"samplers,omitempty"`
-	Images             []Image      `json:"images,omitempty"`
-	Accessors          []Accessor   `json:"accessors,omitempty"`
-	BufferViews        []BufferView `json:"bufferViews,omitempty"`
-	Buffers            []Buffer     `json:"buffers,omitempty"`
-	Skins              []Skin       `json:"skins,omitempty"`
-	Animations         []struct{}   `json:"animations,omitempty"` // only counted
+	Asset              Asset           `json:"asset"`
+	ExtensionsUsed     []string        `json:"extensionsUsed,omitempty"`
+	ExtensionsRequired []string        `json:"extensionsRequired,omitempty"`
+	Scene              *Int            `json:"scene,omitempty"`
+	Scenes             []Scene         `json:"scenes,omitempty"`
+	Nodes              []Node          `json:"nodes,omitempty"`
+	Meshes             []Mesh          `json:"meshes,omitempty"`
+	Materials          []Material      `json:"materials,omitempty"`
+	Textures           []Texture       `json:"textures,omitempty"`
+	Samplers           []Sampler       `json:"samplers,omitempty"`
+	Images             []Image         `json:"images,omitempty"`
+	Accessors          []Accessor      `json:"accessors,omitempty"`
+	BufferViews        []BufferView    `json:"bufferViews,omitempty"`
+	Buffers            []Buffer        `json:"buffers,omitempty"`
+	Skins              []Skin          `json:"skins,omitempty"`
+	Animations         []Animation     `json:"animations,omitempty"`
+	Cameras            []Camera        `json:"cameras,omitempty"`
+	Extras             json.RawMessage `json:"extras,omitempty"`
+	Extensions         struct {
+		Lights Lights `json:"KHR_lights_punctual,omitzero"`
+	} `json:"extensions,omitzero"`
 }
 
 // Asset says which glTF a file is.
@@ -87,42 +92,21 @@ type Asset struct {
 	Generator  string `json:"generator,omitempty"`
 }
 
-// Scene lists root nodes.
-type Scene struct {
-	Nodes []Int `json:"nodes,omitempty"`
-}
-
-// Node has either a matrix or any of translation, rotation and scale.
-type Node struct {
-	Name        string    `json:"name,omitempty"`
-	Children    []Int     `json:"children,omitempty"`
-	Mesh        *Int      `json:"mesh,omitempty"`
-	Skin        *Int      `json:"skin,omitempty"`
-	Matrix      []float32 `json:"matrix,omitempty"`
-	Translation []float32 `json:"translation,omitempty"`
-	Rotation    []float32 `json:"rotation,omitempty"`
-	Scale       []float32 `json:"scale,omitempty"`
-}
-
-// Skin binds a mesh to nodes.
-type Skin struct {
-	Joints              []Int `json:"joints"`
-	InverseBindMatrices *Int  `json:"inverseBindMatrices,omitempty"`
-}
-
 // Mesh is what one node draws.
 type Mesh struct {
-	Name       string      `json:"name,omitempty"`
-	Primitives []Primitive `json:"primitives"`
+	Name       string          `json:"name,omitempty"`
+	Primitives []Primitive     `json:"primitives"`
+	Weights    []float32       `json:"weights,omitempty"`
+	Extras     json.RawMessage `json:"extras,omitempty"`
 }
 
 // Primitive is one draw.
 type Primitive struct {
-	Attributes map[string]Int `json:"attributes"`
-	Indices    *Int           `json:"indices,omitempty"`
-	Material   *Int           `json:"material,omitempty"`
-	Mode       *Int           `json:"mode,omitempty"`
-	Targets    []struct{}     `json:"targets,omitempty"`
+	Attributes map[string]Int   `json:"attributes"`
+	Indices    *Int             `json:"indices,omitempty"`
+	Material   *Int             `json:"material,omitempty"`
+	Mode       *Int             `json:"mode,omitempty"`
+	Targets    []map[string]Int `json:"targets,omitempty"`
 }
 
 // Texture pairs an image with a sampler.

@@ -20,6 +20,7 @@ type Material struct {
 	AlphaCutoff      *float32                   `json:"alphaCutoff,omitempty"`
 	DoubleSided      bool                       `json:"doubleSided,omitempty"`
 	Extensions       map[string]json.RawMessage `json:"extensions,omitempty"`
+	Extras           json.RawMessage            `json:"extras,omitempty"`
 
 	// Parse fills in the rest.
 

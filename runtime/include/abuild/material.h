@@ -135,10 +135,12 @@ struct ab_material {
     ab_pointer textures;
     /* by name */
     ab_pointer extensions;
+    /* the source's, as JSON; or empty */
+    ab_pointer extras;
 };
 #define AB_MATERIAL_MAGIC 0x54414d41u
 #define AB_MATERIAL_VERSION 1u
-AB_ASSERT_SIZE(ab_material, 64);
+AB_ASSERT_SIZE(ab_material, 72);
 AB_ASSERT_OFFSET(ab_material, base_color, base_color, 0);
 AB_ASSERT_OFFSET(ab_material, emissive, emissive, 16);
 AB_ASSERT_OFFSET(ab_material, emissive_strength, emissive_strength, 28);
@@ -149,6 +151,7 @@ AB_ASSERT_OFFSET(ab_material, alpha_mode, alpha_mode, 44);
 AB_ASSERT_OFFSET(ab_material, flags, flags, 45);
 AB_ASSERT_OFFSET(ab_material, textures, textures, 48);
 AB_ASSERT_OFFSET(ab_material, extensions, extensions, 56);
+AB_ASSERT_OFFSET(ab_material, extras, extras, 64);
 
 static inline const char *ab_material_texture_name(const ab_material_texture *v) {
     return (const char *)ab_text(ab_pointer_data(&v->name));
@@ -180,6 +183,10 @@ static inline const ab_material_texture *ab_material_textures(const ab_material 
 
 static inline const ab_material_extension *ab_material_extensions(const ab_material *v) {
     return (const ab_material_extension *)ab_pointer_data(&v->extensions);
+}
+
+static inline const char *ab_material_extras(const ab_material *v) {
+    return (const char *)ab_text(ab_pointer_data(&v->extras));
 }
 
 static inline int ab_validate_alpha_mode(ab_validator *c, const ab_alpha_mode *v);
@@ -331,6 +338,8 @@ static inline int ab_validate_material(ab_validator *c, const ab_material *v) {
             if (!ab_validate_material_extension(c, &p1[i2])) return ab_invalid(c, "Material.extensions");
         }
     }
+    ab_leave(c);
+    if (!ab_enter_pointer(c, &v->extras, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "Material.extras");
     ab_leave(c);
     return 1;
 }

@@ -4,9 +4,12 @@
 
 #include "layout.h"
 #include "material.h"
+#include "skeleton.h"
 
 typedef struct ab_bounds ab_bounds;
 typedef struct ab_vertex_attribute ab_vertex_attribute;
+typedef struct ab_morph_delta ab_morph_delta;
+typedef struct ab_morph_target ab_morph_target;
 typedef struct ab_mesh_lod ab_mesh_lod;
 typedef struct ab_submesh ab_submesh;
 typedef struct ab_mesh ab_mesh;
@@ -34,8 +37,12 @@ typedef uint8_t ab_vertex_semantic;
 #define AB_VERTEX_SEMANTIC_UV 4u
 /* linear RGBA */
 #define AB_VERTEX_SEMANTIC_COLOR 5u
+/* four indices into the skeleton's joints */
 #define AB_VERTEX_SEMANTIC_JOINTS 6u
+/* the joints' shares, heaviest first; they sum to exactly one */
 #define AB_VERTEX_SEMANTIC_WEIGHTS 7u
+/* its name tells */
+#define AB_VERTEX_SEMANTIC_CUSTOM 8u
 
 /* How each component of a vertex attribute is stored, in the asset's byte order. */
 typedef uint8_t ab_vertex_component;
@@ -62,8 +69,10 @@ struct ab_vertex_attribute {
     uint32_t stride;
     float scale[4];
     float bias[4];
+    /* a custom attribute's, such as "_WIND"; else empty */
+    ab_pointer name;
 };
-AB_ASSERT_SIZE(ab_vertex_attribute, 44);
+AB_ASSERT_SIZE(ab_vertex_attribute, 52);
 AB_ASSERT_OFFSET(ab_vertex_attribute, semantic, semantic, 0);
 AB_ASSERT_OFFSET(ab_vertex_attribute, set, set, 1);
 AB_ASSERT_OFFSET(ab_vertex_attribute, component, component, 2);
@@ -72,6 +81,28 @@ AB_ASSERT_OFFSET(ab_vertex_attribute, offset, offset, 4);
 AB_ASSERT_OFFSET(ab_vertex_attribute, stride, stride, 8);
 AB_ASSERT_OFFSET(ab_vertex_attribute, scale, scale, 12);
 AB_ASSERT_OFFSET(ab_vertex_attribute, bias, bias, 28);
+AB_ASSERT_OFFSET(ab_vertex_attribute, name, name, 44);
+
+/* What one morph target adds to one attribute, at weight 1. */
+struct ab_morph_delta {
+    /* an index into the mesh's targets */
+    uint32_t target;
+    ab_vertex_attribute attribute;
+};
+AB_ASSERT_SIZE(ab_morph_delta, 56);
+AB_ASSERT_OFFSET(ab_morph_delta, target, target, 0);
+AB_ASSERT_OFFSET(ab_morph_delta, attribute, attribute, 4);
+
+/* A shape that a mesh can blend towards. */
+struct ab_morph_target {
+    /* may be empty */
+    ab_pointer name;
+    /* where no node and no clip gives one */
+    float weight;
+};
+AB_ASSERT_SIZE(ab_morph_target, 12);
+AB_ASSERT_OFFSET(ab_morph_target, name, name, 0);
+AB_ASSERT_OFFSET(ab_morph_target, weight, weight, 8);
 
 /* What indices list. The value is the number of indices in each. The front of a
  * triangle is counter-clockwise. */
@@ -114,8 +145,10 @@ struct ab_submesh {
     ab_pointer attributes;
     /* finest first; at least one */
     ab_pointer lods;
+    /* by target; one that is all zeros is left out */
+    ab_pointer morphs;
 };
-AB_ASSERT_SIZE(ab_submesh, 72);
+AB_ASSERT_SIZE(ab_submesh, 80);
 AB_ASSERT_OFFSET(ab_submesh, material, material, 0);
 AB_ASSERT_OFFSET(ab_submesh, topology, topology, 4);
 AB_ASSERT_OFFSET(ab_submesh, index_format, index_format, 5);
@@ -124,22 +157,44 @@ AB_ASSERT_OFFSET(ab_submesh, index_offset, index_offset, 12);
 AB_ASSERT_OFFSET(ab_submesh, bounds, bounds, 16);
 AB_ASSERT_OFFSET(ab_submesh, attributes, attributes, 56);
 AB_ASSERT_OFFSET(ab_submesh, lods, lods, 64);
+AB_ASSERT_OFFSET(ab_submesh, morphs, morphs, 72);
 
 /* A mesh: one vertex buffer, one index buffer, and the draws that use them.
  * Space is right-handed, with +Y up, in metres. */
 struct ab_mesh {
     ab_bounds bounds;
+    /* A skinned mesh's, and none for a static one. A prefab's node may bind the
+     * mesh to another.
+     * The slot of its skeleton. */
+    ab_slot skeleton;
+    /* the farthest that quantization moved a position */
+    float quantization_error;
     ab_pointer submeshes;
+    ab_pointer targets;
+    /* the source's, as JSON; or empty */
+    ab_pointer extras;
     ab_span vertices;
     ab_span indices;
 };
 #define AB_MESH_MAGIC 0x48534d41u
 #define AB_MESH_VERSION 1u
-AB_ASSERT_SIZE(ab_mesh, 64);
+AB_ASSERT_SIZE(ab_mesh, 88);
 AB_ASSERT_OFFSET(ab_mesh, bounds, bounds, 0);
-AB_ASSERT_OFFSET(ab_mesh, submeshes, submeshes, 40);
-AB_ASSERT_OFFSET(ab_mesh, vertices, vertices, 48);
-AB_ASSERT_OFFSET(ab_mesh, indices, indices, 56);
+AB_ASSERT_OFFSET(ab_mesh, skeleton, skeleton, 40);
+AB_ASSERT_OFFSET(ab_mesh, quantization_error, quantization_error, 44);
+AB_ASSERT_OFFSET(ab_mesh, submeshes, submeshes, 48);
+AB_ASSERT_OFFSET(ab_mesh, targets, targets, 56);
+AB_ASSERT_OFFSET(ab_mesh, extras, extras, 64);
+AB_ASSERT_OFFSET(ab_mesh, vertices, vertices, 72);
+AB_ASSERT_OFFSET(ab_mesh, indices, indices, 80);
+
+static inline const char *ab_vertex_attribute_name(const ab_vertex_attribute *v) {
+    return (const char *)ab_text(ab_pointer_data(&v->name));
+}
+
+static inline const char *ab_morph_target_name(const ab_morph_target *v) {
+    return (const char *)ab_text(ab_pointer_data(&v->name));
+}
 
 static inline const ab_vertex_attribute *ab_submesh_attributes(const ab_submesh *v) {
     return (const ab_vertex_attribute *)ab_pointer_data(&v->attributes);
@@ -149,8 +204,20 @@ static inline const ab_mesh_lod *ab_submesh_lods(const ab_submesh *v) {
     return (const ab_mesh_lod *)ab_pointer_data(&v->lods);
 }
 
+static inline const ab_morph_delta *ab_submesh_morphs(const ab_submesh *v) {
+    return (const ab_morph_delta *)ab_pointer_data(&v->morphs);
+}
+
 static inline const ab_submesh *ab_mesh_submeshes(const ab_mesh *v) {
     return (const ab_submesh *)ab_pointer_data(&v->submeshes);
+}
+
+static inline const ab_morph_target *ab_mesh_targets(const ab_mesh *v) {
+    return (const ab_morph_target *)ab_pointer_data(&v->targets);
+}
+
+static inline const char *ab_mesh_extras(const ab_mesh *v) {
+    return (const char *)ab_text(ab_pointer_data(&v->extras));
 }
 
 static inline const uint8_t *ab_mesh_vertices(const ab_mesh *v, const void *temporary) {
@@ -164,6 +231,8 @@ static inline const uint8_t *ab_mesh_indices(const ab_mesh *v, const void *tempo
 static inline int ab_validate_vertex_semantic(ab_validator *c, const ab_vertex_semantic *v);
 static inline int ab_validate_vertex_component(ab_validator *c, const ab_vertex_component *v);
 static inline int ab_validate_vertex_attribute(ab_validator *c, const ab_vertex_attribute *v);
+static inline int ab_validate_morph_delta(ab_validator *c, const ab_morph_delta *v);
+static inline int ab_validate_morph_target(ab_validator *c, const ab_morph_target *v);
 static inline int ab_validate_topology(ab_validator *c, const ab_topology *v);
 static inline int ab_validate_index_format(ab_validator *c, const ab_index_format *v);
 static inline int ab_validate_submesh(ab_validator *c, const ab_submesh *v);
@@ -179,6 +248,7 @@ static inline int ab_validate_vertex_semantic(ab_validator *c, const ab_vertex_s
     case AB_VERTEX_SEMANTIC_COLOR:
     case AB_VERTEX_SEMANTIC_JOINTS:
     case AB_VERTEX_SEMANTIC_WEIGHTS:
+    case AB_VERTEX_SEMANTIC_CUSTOM:
         return 1;
     default:
         return 0;
@@ -207,6 +277,21 @@ static inline int ab_validate_vertex_attribute(ab_validator *c, const ab_vertex_
     if (!ab_validate_vertex_semantic(c, &v->semantic)) return ab_invalid(c, "VertexAttribute.semantic");
     if (!ab_validate_vertex_component(c, &v->component)) return ab_invalid(c, "VertexAttribute.component");
     if (!ab_uint_within(v->components, 1u, 4u)) return ab_invalid(c, "VertexAttribute.components");
+    if (!ab_enter_pointer(c, &v->name, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "VertexAttribute.name");
+    ab_leave(c);
+    return 1;
+}
+
+static inline int ab_validate_morph_delta(ab_validator *c, const ab_morph_delta *v) {
+    (void)c, (void)v;
+    if (!ab_validate_vertex_attribute(c, &v->attribute)) return ab_invalid(c, "MorphDelta.attribute");
+    return 1;
+}
+
+static inline int ab_validate_morph_target(ab_validator *c, const ab_morph_target *v) {
+    (void)c, (void)v;
+    if (!ab_enter_pointer(c, &v->name, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "MorphTarget.name");
+    ab_leave(c);
     return 1;
 }
 
@@ -237,7 +322,7 @@ static inline int ab_validate_submesh(ab_validator *c, const ab_submesh *v) {
     (void)c, (void)v;
     if (!ab_validate_topology(c, &v->topology)) return ab_invalid(c, "Submesh.topology");
     if (!ab_validate_index_format(c, &v->index_format)) return ab_invalid(c, "Submesh.index_format");
-    if (!ab_enter_pointer(c, &v->attributes, AB_SHAPE_ARRAY, 44, 4)) return ab_invalid(c, "Submesh.attributes");
+    if (!ab_enter_pointer(c, &v->attributes, AB_SHAPE_ARRAY, 52, 4)) return ab_invalid(c, "Submesh.attributes");
     {
         const ab_vertex_attribute *p1 = (const ab_vertex_attribute *)c->target;
         for (size_t i2 = 0; i2 < v->attributes.count; i2++) {
@@ -247,18 +332,36 @@ static inline int ab_validate_submesh(ab_validator *c, const ab_submesh *v) {
     ab_leave(c);
     if (!ab_enter_pointer(c, &v->lods, AB_SHAPE_ARRAY, 12, 4)) return ab_invalid(c, "Submesh.lods");
     ab_leave(c);
+    if (!ab_enter_pointer(c, &v->morphs, AB_SHAPE_ARRAY, 56, 4)) return ab_invalid(c, "Submesh.morphs");
+    {
+        const ab_morph_delta *p1 = (const ab_morph_delta *)c->target;
+        for (size_t i2 = 0; i2 < v->morphs.count; i2++) {
+            if (!ab_validate_morph_delta(c, &p1[i2])) return ab_invalid(c, "Submesh.morphs");
+        }
+    }
+    ab_leave(c);
     return 1;
 }
 
 static inline int ab_validate_mesh(ab_validator *c, const ab_mesh *v) {
     (void)c, (void)v;
-    if (!ab_enter_pointer(c, &v->submeshes, AB_SHAPE_ARRAY, 72, 4)) return ab_invalid(c, "Mesh.submeshes");
+    if (!ab_enter_pointer(c, &v->submeshes, AB_SHAPE_ARRAY, 80, 4)) return ab_invalid(c, "Mesh.submeshes");
     {
         const ab_submesh *p1 = (const ab_submesh *)c->target;
         for (size_t i2 = 0; i2 < v->submeshes.count; i2++) {
             if (!ab_validate_submesh(c, &p1[i2])) return ab_invalid(c, "Mesh.submeshes");
         }
     }
+    ab_leave(c);
+    if (!ab_enter_pointer(c, &v->targets, AB_SHAPE_ARRAY, 12, 4)) return ab_invalid(c, "Mesh.targets");
+    {
+        const ab_morph_target *p1 = (const ab_morph_target *)c->target;
+        for (size_t i2 = 0; i2 < v->targets.count; i2++) {
+            if (!ab_validate_morph_target(c, &p1[i2])) return ab_invalid(c, "Mesh.targets");
+        }
+    }
+    ab_leave(c);
+    if (!ab_enter_pointer(c, &v->extras, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "Mesh.extras");
     ab_leave(c);
     if (!ab_enter_span(c, &v->vertices, AB_SECTION_TEMPORARY, AB_SHAPE_ARRAY, 1, 16)) return ab_invalid(c, "Mesh.vertices");
     ab_leave(c);
