@@ -1,0 +1,5 @@
+package collider
+
+import "github.com/abuild/abuild/internal/cooked"
+
+func fit(*soup, Shape) *cooked.Collider { return &cooked.Collider{} }
