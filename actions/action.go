@@ -38,7 +38,9 @@ type Output struct {
 	Dir  bool
 }
 
-// Action is one step of a build. Exactly one of Command, Cook and Inline is set.
+// Action is one step of a build. One of Command, Cook and Inline is set, or the
+// first two: the cooker then reads the command's outputs, followed by its inputs,
+// and what it writes is kept in their place.
 type Action struct {
 	Inputs  []Input
 	Outputs []Output

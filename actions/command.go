@@ -3,6 +3,7 @@ package actions
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -129,6 +130,11 @@ func (e *execution) collect(root string) error {
 			}
 		case out.Dir:
 			err = diag.Errorf("", "%s was declared as a folder, and the command put something else there", out.Path)
+		case e.Cook != nil && info.Mode().IsRegular():
+			if err := e.keepDraft(path); err != nil {
+				return err
+			}
+			continue
 		default:
 			blob, err = e.collectFile(path, out.Path, info)
 		}
@@ -138,6 +144,29 @@ func (e *execution) collect(root string) error {
 		e.result.Outputs = append(e.result.Outputs, blob)
 	}
 	return nil
+}
+
+// keepDraft copies an output to where it outlasts the sandbox, and is not in the cache.
+func (e *execution) keepDraft(path string) error {
+	from, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer from.Close()
+	draft, err := e.cache.Temp()
+	if err != nil {
+		return err
+	}
+	e.drafts = append(e.drafts, draft)
+	_, err = io.Copy(draft, from)
+	return err
+}
+
+func (e *execution) dropDrafts() {
+	for _, f := range e.drafts {
+		_ = f.Close()
+		_ = os.Remove(f.Name())
+	}
 }
 
 func (e *execution) collectFile(path, name string, info fs.FileInfo) (Blob, error) {

@@ -47,7 +47,17 @@ func (r *Runner) retire(slot int) {
 func (e *execution) runCook(ctx context.Context, limit time.Duration) error {
 	job := &cook.Job{Options: e.Cook.Options, Threads: e.slots.Share()}
 	job.Warn = func(p cook.Problem) { e.result.Warnings = append(e.result.Warnings, p) }
+	for _, f := range e.drafts {
+		size, err := f.Seek(0, io.SeekEnd)
+		if err != nil {
+			return err
+		}
+		job.Inputs = append(job.Inputs, io.NewSectionReader(f, 0, size))
+	}
 	for i, in := range e.Inputs {
+		if in.EmptyDir {
+			continue
+		}
 		f, err := os.Open(e.paths[i])
 		if err != nil {
 			return err

@@ -58,7 +58,7 @@ func (r *Runner) Fingerprint(a *Action) Fingerprint {
 	for i := range a.Inputs {
 		in := &a.Inputs[i]
 		w.Digest(in.Digest)
-		if a.Cook == nil {
+		if a.Cook == nil || a.Command != nil {
 			w.Text(in.Path)
 		}
 		if a.Command != nil {
@@ -67,8 +67,7 @@ func (r *Runner) Fingerprint(a *Action) Fingerprint {
 		}
 		p.add(inputPart, in.Path)
 	}
-	switch {
-	case a.Command != nil:
+	if a.Command != nil {
 		for _, tool := range a.Command.Tools {
 			w.Text(tool.Found.Name)
 			w.Digest(tool.Digest)
@@ -83,15 +82,17 @@ func (r *Runner) Fingerprint(a *Action) Fingerprint {
 		// What ran with a weaker sandbox may have read what a stronger one hides.
 		w.Int(int(r.Sandbox))
 		p.add(sandboxPart, "")
-	case a.Cook != nil:
+	}
+	if a.Cook != nil {
 		w.Text(a.Cook.Cooker)
 		w.Bytes(a.Cook.Options)
 		p.add(optionsPart, "")
-	default:
+	}
+	if a.Inline != nil {
 		w.Bytes(a.Inline.Recipe)
 		p.add(commandPart, "inline")
 	}
-	if a.Command == nil {
+	if a.Command == nil || a.Cook != nil {
 		w.Digest(r.Identity())
 		p.add(codePart, "")
 	}

@@ -182,6 +182,7 @@ type execution struct {
 	*Runner
 	*Action
 	paths  []string
+	drafts []*os.File // a command's outputs, on their way to its cooker
 	slot   int
 	result Result
 	blobs  []digest.Digest // all that the result holds
@@ -207,7 +208,10 @@ func (e *execution) run(ctx context.Context, h Hooks) (err error) {
 	limit := cmp.Or(e.Timeout, e.Runner.Timeout)
 	switch {
 	case e.Command != nil:
-		err = e.runCommand(ctx, limit)
+		defer e.dropDrafts()
+		if err = e.runCommand(ctx, limit); err == nil && e.Cook != nil {
+			err = e.runCook(ctx, limit)
+		}
 	case e.Cook != nil:
 		err = e.runCook(ctx, limit)
 	default:

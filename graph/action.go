@@ -54,7 +54,11 @@ func (b *builder) execute(t *memo.Task, n *memo.Node, again bool) (outcome, erro
 		o, err = r.plain()
 	}
 	return o, placed(err, func(m *diag.Message) {
-		b.placeAtLabel(t, m, r.label, "")
+		if r.install != "" && r.source != "" { // The rule's user wrote no command, only this file.
+			m.File = r.source
+		} else {
+			b.placeAtLabel(t, m, r.label, "")
+		}
 		if r.work == commandWork && m.Line == 0 {
 			m.Text = r.kind + ": " + m.Text
 		}
@@ -79,7 +83,10 @@ func (r *run) prepare() (err error) {
 		// A missing tool is best reported before the inputs are built.
 		r.action.Command = &actions.Command{Script: r.program, Args: r.args, Env: r.env, Network: r.network}
 		if r.action.Command.Tools, r.toolNodes, err = r.builder.tools(r.t, r.spec); err != nil {
-			return err
+			return r.adviseOnTool(err)
+		}
+		if r.cooker != "" {
+			r.action.Cook = &actions.Cook{Cooker: r.cooker, Options: r.data}
 		}
 		if _, err := r.setting(r.t, sandboxSetting); err != nil {
 			return err
@@ -102,6 +109,18 @@ func (r *run) prepare() (err error) {
 		r.action.Inputs[i] = r.contents[i].Input
 	}
 	return err
+}
+
+// adviseOnTool puts the rule's own advice in place of the engine's.
+func (r *run) adviseOnTool(err error) error {
+	if r.install == "" {
+		return err
+	}
+	return placed(err, func(m *diag.Message) {
+		if rest, missing := strings.CutPrefix(m.Fix, installTool); missing {
+			m.Fix = r.install + rest
+		}
+	})
 }
 
 // dropRepeats sorts a command's inputs, and fails if two files want one path.
@@ -185,7 +204,7 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	if step == nil || errors.Is(err, errStopped) {
 		return result, err
 	}
-	if err == nil && result.Printed != "" {
+	if err == nil && result.Printed != "" && !r.quiet {
 		r.Observer.Say(fmt.Sprintf("%s printed:\n%s", step.Label, strings.TrimRight(result.Printed, "\r\n")))
 	}
 	r.mu.Lock()
@@ -202,6 +221,10 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 // word adds names to a cooker's error or warning.
 func (r *run) word(p *cook.Problem) *diag.Message {
 	m := &diag.Message{File: r.source, Text: p.Error(), Fix: p.Fix}
+	if r.work == commandWork { // Its cooker's inputs are not the action's.
+		m.File = cmp.Or(m.File, r.label.String())
+		return m
+	}
 	whole := p.Where == "" && strings.HasPrefix(p.Text, "is ")
 	if p.Input >= 0 && p.Input < len(r.contents) && r.contents[p.Input].file.isSource() {
 		if m.File = r.contents[p.Input].Path; whole {

@@ -129,6 +129,8 @@ func (c *ruleContext) add(b *sl.Builtin, s spec, inputs []*fileValue, outputs sl
 			return nil, diag.Errorf("", "%s: the output %s is not this target's", b.Name(), v.path).WithFix("make it with ctx.actions.declare_file")
 		case v.maker != nil:
 			return nil, fmt.Errorf("%s: another action makes %s", b.Name(), v.path)
+		case v.isDir && s.cooker != "":
+			return nil, fmt.Errorf("%s: the folder %s cannot pass through a cooker", b.Name(), v.path)
 		case v.isDir && s.work != commandWork:
 			return nil, fmt.Errorf("%s: only a command can make the folder %s", b.Name(), v.path)
 		}
@@ -196,10 +198,9 @@ func (c *ruleContext) cook(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, "cooker", &s.program, "inputs", &inputs, "outputs", &outputs, "options??", &options); err != nil {
 		return nil, err
 	}
-	cooker := c.Runner.Cookers[s.program]
-	if cooker == nil {
-		names := slices.Sorted(maps.Keys(c.Runner.Cookers))
-		return nil, diag.Errorf("", "cook: no cooker %q", s.program).WithFix("there are %s", strings.Join(names, ", ")).Suggest(s.program, names)
+	cooker, err := c.cookerNamed(s.program)
+	if err != nil {
+		return nil, prefixedError("cook", err)
 	}
 	files, err := fileList(inputs)
 	if err != nil {
@@ -214,6 +215,14 @@ func (c *ruleContext) cook(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.
 	}
 	s.kind = cooker.Kind
 	return c.add(b, s, files, outputs)
+}
+
+func (c *ruleContext) cookerNamed(name string) (*cook.Cooker, error) {
+	if cooker := c.Runner.Cookers[name]; cooker != nil {
+		return cooker, nil
+	}
+	names := slices.Sorted(maps.Keys(c.Runner.Cookers))
+	return nil, diag.Errorf("", "no cooker %q", name).WithFix("there are %s", strings.Join(names, ", ")).Suggest(name, names)
 }
 
 // prepare is Cooker.Prepare, remembered: most files of a project have one of a few

@@ -146,7 +146,8 @@ func (c *ruleContext) missing(texts []string, where string) error {
 func (c *ruleContext) source(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var named sl.Value
 	var where string
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "path", &named, "where?", &where); err != nil {
+	mandatory := true
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "path", &named, "where?", &where, "mandatory?", &mandatory); err != nil {
 		return nil, err
 	}
 	texts, err := spellings(named)
@@ -159,6 +160,8 @@ func (c *ruleContext) source(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (s
 	}
 	if err != nil {
 		return nil, err
+	} else if f == nil && !mandatory {
+		return sl.None, nil
 	} else if f == nil {
 		return nil, c.missing(texts, where)
 	}

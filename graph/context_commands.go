@@ -31,7 +31,8 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	}
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, "outputs", &outputs, programParam, &program, "inputs?", &inputs,
 		"tools?", &tools, "arguments?", &arguments, "mnemonic??", &cmd.spec.kind, "progress_message??", &cmd.spec.about,
-		"env??", &env, "execution_requirements??", &requirements, "use_default_shell_env?", &shellEnv); err != nil {
+		"env??", &env, "execution_requirements??", &requirements, "use_default_shell_env?", &shellEnv,
+		"cook??", &cmd.spec.cooker, "install??", &cmd.spec.install, "quiet?", &cmd.spec.quiet); err != nil {
 		return nil, err
 	}
 	for _, step := range []struct {
@@ -47,6 +48,7 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		{"arguments", func() error { return cmd.addArguments(arguments) }},
 		{"env", func() error { return cmd.setEnvironment(env) }},
 		{"execution_requirements", func() error { return cmd.require(requirements) }},
+		{"cook", cmd.prepareCook},
 	} {
 		if err := step.do(); err != nil {
 			return nil, prefixedError(b.Name()+": "+step.param, err)
@@ -61,6 +63,17 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 func prefixedError(subject string, err error) error {
 	if list, ok := placed(err, func(m *diag.Message) { m.Text = subject + ": " + m.Text }).(diag.List); ok && list[0].File == "" { //nolint:errorlint // placed does not wrap
 		return list[0]
+	}
+	return err
+}
+
+func (cmd *command) prepareCook() error {
+	if cmd.spec.cooker == "" {
+		return nil
+	}
+	cooker, err := cmd.cookerNamed(cmd.spec.cooker)
+	if err == nil {
+		cmd.spec.data, err = cmd.prepare(cooker, []byte("{}"), cmd.platform.cooking)
 	}
 	return err
 }

@@ -110,6 +110,15 @@ func decodeListing(value []byte) *listing {
 	return l
 }
 
+// outside returns where a path is on disk, if it lies in the OutsideFolder.
+func (s *session) outside(name string) (string, bool) {
+	rest, ok := strings.CutPrefix(name, OutsideFolder)
+	if s.Outside == "" || !ok || rest != "" && rest[0] != '/' {
+		return "", false
+	}
+	return filepath.Join(s.Outside, filepath.FromSlash(rest)), true
+}
+
 // listDisk lists a folder by its path on disk.
 func (b *builder) listDisk(t *memo.Task, folder string) (*listing, error) {
 	n, err := b.get(t, textKey(folderNode, folder))
@@ -168,7 +177,7 @@ func (b *builder) computePath(t *memo.Task, name string) ([]byte, error) {
 			}
 		}
 	}
-	if p.isFolder() {
+	if _, outside := b.outside(name); p.isFolder() && !outside {
 		l, err := b.listDisk(t, cmp.Or(p.disk, name))
 		if err != nil {
 			return nil, err

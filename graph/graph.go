@@ -37,11 +37,18 @@ type Options struct {
 	Importers []string          // labels of .star files
 	Tools     map[string]string // where programs are on this machine
 
+	// Outside is a folder whose files appear in the workspace's empty OutsideFolder,
+	// with no ASSETS file among them heeded. It is for a workspace that is built once.
+	Outside string
+
 	KeepGoing bool
 	Observer  Observer
 	// ListSources asks for a report's Sources and Wrote.
 	ListSources bool
 }
+
+// OutsideFolder is where Options.Outside appears.
+const OutsideFolder = "@disk"
 
 // Request is what to build.
 type Request struct {

@@ -72,7 +72,12 @@ func (s *session) close() {
 	}
 }
 
-func (s *session) onDisk(path string) string { return stamp.Resolve(s.Root, path) }
+func (s *session) onDisk(path string) string {
+	if host, ok := s.outside(path); ok {
+		return host
+	}
+	return stamp.Resolve(s.Root, path)
+}
 
 // statePath is where the cache keeps a file for this workspace. Lying in the cache,
 // the saved graph goes when the blobs that it speaks of do.

@@ -38,6 +38,12 @@ type spec struct {
 	tools                        []toolSpec
 	network, noCache, executable bool
 	timeout                      time.Duration
+	// cooker is the one that a command's outputs pass through, with data as its options.
+	cooker string
+	// install says how to get a command's tools, and quiet that what it prints is
+	// of interest only if it fails.
+	install string
+	quiet   bool
 
 	variant variant
 	roots   []link
@@ -72,6 +78,9 @@ func (s *spec) key() memo.Key {
 		w.Bool(s.network)
 		w.Bool(s.noCache)
 		w.Int64(int64(s.timeout))
+		w.Text(s.cooker)
+		w.Text(s.install)
+		w.Bool(s.quiet)
 	case writeWork:
 		w.Bool(s.executable)
 	case packWork:
@@ -101,6 +110,7 @@ func decodeSpec(key memo.Key) *spec {
 	case commandWork:
 		s.args, s.env, s.tools = r.Texts(), r.Texts(), wire.Get(r, (*toolSpec).get)
 		s.network, s.noCache, s.timeout = r.Bool(), r.Bool(), time.Duration(r.Int64())
+		s.cooker, s.install, s.quiet = r.Text(), r.Text(), r.Bool()
 	case writeWork:
 		s.executable = r.Bool()
 	case packWork:

@@ -76,6 +76,9 @@ func expandHome(name string) string {
 	return name
 }
 
+// installTool is how the advice on a missing tool starts.
+const installTool = "install it"
+
 // computeLocation gives an error's text and fix, or else the tool.
 func (b *builder) computeLocation(r *wire.Reader) []byte {
 	var s toolSpec
@@ -111,7 +114,7 @@ func (b *builder) locate(s *toolSpec) (actions.Tool, error) {
 	if err != nil {
 		m := diag.From(err)
 		m.Text, _, _ = strings.Cut(m.Text, ": install it") // The fix says it, with the file's name.
-		m.Fix = cmp.Or(m.Fix, "install it, or say where it is under [tools] in "+starlark.LocalSettings)
+		m.Fix = cmp.Or(m.Fix, installTool+", or say where it is under [tools] in "+starlark.LocalSettings)
 		return tool, m
 	}
 	return tool, nil
