@@ -65,8 +65,9 @@ type Track struct {
 	Interpolation Interpolation
 	// floats in one value
 	Components uint32
-	// seconds, rising; at least one
-	Times  Bulk[float32]
+	// seconds, rising from 0 or later; at least one
+	Times Bulk[float32]
+	// key by key
 	Values Bulk[float32]
 }
 
@@ -74,6 +75,9 @@ type Track struct {
 type Clip struct {
 	// the time of the source's last key, in seconds
 	Duration float32
+	// The farthest, in metres, that dropping keys moved any point of the model
+	// that the clip came with, at any time.
+	Tolerance float32
 	// by target and then property
 	Tracks []Track
 	// the source's, as JSON; or empty
@@ -107,11 +111,12 @@ func init() {
 		"property: TrackProperty\n" +
 		"interpolation: Interpolation\n" +
 		"components: u32 // floats in one value\n" +
-		"times: bulk f32 // seconds, rising; at least one\n" +
-		"values: bulk f32\n" +
+		"times: bulk f32 // seconds, rising from 0 or later; at least one\n" +
+		"values: bulk f32 // key by key\n" +
 		"}\n" +
 		"asset Clip \"ACLP\" version 1 {\n" +
-		"duration: f32   // the time of the source's last key, in seconds\n" +
+		"duration: f32 // the time of the source's last key, in seconds\n" +
+		"tolerance: f32\n" +
 		"tracks: []Track // by target and then property\n" +
 		"extras: string  // the source's, as JSON; or empty\n" +
 		"}\n" +

@@ -36,8 +36,9 @@ struct ab_track {
     uint8_t pad18_[2];
     /* floats in one value */
     uint32_t components;
-    /* seconds, rising; at least one */
+    /* seconds, rising from 0 or later; at least one */
     ab_pointer times;
+    /* key by key */
     ab_pointer values;
 };
 AB_ASSERT_SIZE(ab_track, 40);
@@ -53,6 +54,9 @@ AB_ASSERT_OFFSET(ab_track, values, values, 32);
 struct ab_clip {
     /* the time of the source's last key, in seconds */
     float duration;
+    /* The farthest, in metres, that dropping keys moved any point of the model
+     * that the clip came with, at any time. */
+    float tolerance;
     /* by target and then property */
     ab_pointer tracks;
     /* the source's, as JSON; or empty */
@@ -60,10 +64,11 @@ struct ab_clip {
 };
 #define AB_CLIP_MAGIC 0x504c4341u
 #define AB_CLIP_VERSION 1u
-AB_ASSERT_SIZE(ab_clip, 20);
+AB_ASSERT_SIZE(ab_clip, 24);
 AB_ASSERT_OFFSET(ab_clip, duration, duration, 0);
-AB_ASSERT_OFFSET(ab_clip, tracks, tracks, 4);
-AB_ASSERT_OFFSET(ab_clip, extras, extras, 12);
+AB_ASSERT_OFFSET(ab_clip, tolerance, tolerance, 4);
+AB_ASSERT_OFFSET(ab_clip, tracks, tracks, 8);
+AB_ASSERT_OFFSET(ab_clip, extras, extras, 16);
 
 static inline const char *ab_track_name(const ab_track *v) {
     return (const char *)ab_text(ab_pointer_data(&v->name));
