@@ -2,6 +2,7 @@ package gltf
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"slices"
 )
@@ -19,6 +20,7 @@ const (
 var (
 	componentSizes = map[Int]int{int8Type: 1, uint8Type: 1, int16Type: 2, uint16Type: 2, uint32Type: 4, float32Type: 4}
 	typeWidths     = map[string]int{"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
+	matrixRows     = map[string]int{"MAT2": 2, "MAT3": 3, "MAT4": 4}
 )
 
 // freeElements is how long an accessor with no view may be in any file. Past
@@ -26,25 +28,60 @@ var (
 // few bytes of JSON cannot ask for gigabytes.
 const freeElements = 1 << 20
 
+// Accessors may be shared, and sparse ones grow, so a file's size does not bound
+// what it decodes to. These do.
+const (
+	freeNumbers    = 1 << 27
+	numbersPerByte = 256
+)
+
+// spend counts numbers that are about to be decoded.
+func (f *File) spend(where string, numbers int64) error {
+	f.spent += numbers
+	if limit := freeNumbers + numbersPerByte*f.loaded; f.spent > limit {
+		return &Error{
+			Where: where,
+			Text:  fmt.Sprintf("the file decodes to %d numbers or more, and the limit for its size is %d", f.spent, limit),
+			Fix:   "split it into several files",
+		}
+	}
+	return nil
+}
+
 // array reads an accessor's elements in any order, so that many primitives can
 // each take a few from a large one.
 type array struct {
 	data          []byte
 	count, stride int
 	width, size   int // components in an element, and bytes in a component
+	rows, column  int // components in a column, and bytes from one column to the next
 	component     Int
 	normalized    bool
 }
+
+// layout returns an accessor's array, less its data. Each column of a matrix
+// starts at a multiple of four bytes.
+func (from *Accessor) layout() array {
+	a := array{
+		count: int(from.Count), width: typeWidths[from.Type], size: componentSizes[from.ComponentType],
+		component: from.ComponentType, normalized: from.Normalized,
+	}
+	a.rows, a.column = max(a.width, 1), a.width*a.size
+	if rows := matrixRows[from.Type]; rows > 0 {
+		a.rows, a.column = rows, (rows*a.size+3)&^3
+	}
+	return a
+}
+
+// bytes is the size of an element.
+func (a *array) bytes() int { return a.width / a.rows * a.column }
 
 func (f *File) array(index Int) (*array, error) {
 	if a := f.arrays[index]; a != nil {
 		return a, nil
 	}
 	from, where := f.Accessors[index], Place("accessor", int(index), "")
-	a := &array{
-		count: int(from.Count), width: typeWidths[from.Type], size: componentSizes[from.ComponentType],
-		component: from.ComponentType, normalized: from.Normalized,
-	}
+	a := new(from.layout())
 	switch {
 	case a.count == 0:
 		return a, nil
@@ -53,11 +90,11 @@ func (f *File) array(index Int) (*array, error) {
 		if err != nil {
 			return nil, err
 		}
-		a.data, a.stride = view[from.ByteOffset:], max(int(f.BufferViews[*from.BufferView].ByteStride), a.width*a.size)
+		a.data, a.stride = view[from.ByteOffset:], max(int(f.BufferViews[*from.BufferView].ByteStride), a.bytes())
 	case int64(a.count) > max(freeElements, f.loaded):
 		return nil, errorf(where, "claims %d elements with no buffer view, and the limit for this file is %d", a.count, max(freeElements, f.loaded))
 	default:
-		a.data = make([]byte, a.width*a.size) // with no stride, every element is this one
+		a.data = make([]byte, a.bytes()) // with no stride, every element is this one
 	}
 	if from.Sparse != nil && from.Sparse.Count > 0 {
 		if err := f.applySparse(where, a, from.Sparse); err != nil {
@@ -66,6 +103,21 @@ func (f *File) array(index Int) (*array, error) {
 	}
 	f.arrays[index] = a
 	return a, nil
+}
+
+// Floats returns every component of an accessor, with matrices column by column
+// and normalized integers converted. They may not be finite.
+func (f *File) Floats(accessor Int) ([]float32, error) {
+	a, err := f.array(accessor)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.spend(Place("accessor", int(accessor), ""), int64(a.count*a.width)); err != nil {
+		return nil, err
+	}
+	out := make([]float32, a.count*a.width)
+	a.gather(out, a.width, nil)
+	return out, nil
 }
 
 func (f *File) applySparse(where string, a *array, s *Sparse) error {
@@ -77,9 +129,12 @@ func (f *File) applySparse(where string, a *array, s *Sparse) error {
 	if err != nil {
 		return err
 	}
-	size, indexSize := a.width*a.size, componentSizes[s.Indices.ComponentType]
+	if err := f.spend(where, int64(a.count*a.width)); err != nil {
+		return err
+	}
+	size, indexSize := a.bytes(), componentSizes[s.Indices.ComponentType]
 	dense := make([]byte, a.count*size)
-	for i := range a.count {
+	for i := 0; i < a.count && a.stride > 0; i++ {
 		copy(dense[i*size:][:size], a.data[i*a.stride:])
 	}
 	indices := array{data: indexView[s.Indices.ByteOffset:], stride: indexSize, size: indexSize}
@@ -123,10 +178,58 @@ func (a *array) index(i int) uint32 {
 	return binary.LittleEndian.Uint32(b)
 }
 
+func (a *array) indices() []uint32 {
+	out, data := make([]uint32, a.count), a.data
+	switch {
+	case a.size == 4 && a.stride == 4:
+		for i := range out {
+			out[i] = binary.LittleEndian.Uint32(data[4*i:])
+		}
+	case a.size == 2 && a.stride == 2:
+		for i := range out {
+			out[i] = uint32(binary.LittleEndian.Uint16(data[2*i:]))
+		}
+	default:
+		for i := range out {
+			out[i] = a.index(i)
+		}
+	}
+	return out
+}
+
+// gather puts the picked elements, or all for nil, width apart in out.
+func (a *array) gather(out []float32, width int, picked []uint32) {
+	floats, data := a.component == float32Type, a.data
+	if floats && picked == nil && width == a.width && a.stride == 4*width {
+		for i := range out {
+			out[i] = math.Float32frombits(binary.LittleEndian.Uint32(data[4*i:]))
+		}
+		return
+	}
+	for i := range len(out) / width {
+		from, to := i, out[i*width:][:a.width]
+		if picked != nil {
+			from = int(picked[i])
+		}
+		if !floats {
+			a.read(from, to)
+			continue
+		}
+		element := data[from*a.stride:]
+		for c := range to {
+			to[c] = math.Float32frombits(binary.LittleEndian.Uint32(element[4*c:]))
+		}
+	}
+}
+
 // read puts element i at the start of out.
 func (a *array) read(i int, out []float32) {
+	column, row := i*a.stride, 0
 	for c := range a.width {
-		b := a.data[i*a.stride+c*a.size:]
+		b := a.data[column+row*a.size:]
+		if row++; row == a.rows {
+			column, row = column+a.column, 0
+		}
 		var v, one float32
 		switch a.component {
 		case float32Type:

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 )
@@ -37,47 +36,96 @@ func (b *Builder) AddPNG(name string, png []byte) Int {
 	return Int(len(b.Images) - 1)
 }
 
+// AddFloats stores an accessor of a type such as "VEC3", which has an element or
+// more and is no vertex attribute. One of scalars gets the bounds that an
+// animation's times need.
+func (b *Builder) AddFloats(kind string, values []float32) Int {
+	return b.addFloats(kind, values, 0, kind == "SCALAR")
+}
+
+func (b *Builder) addFloats(kind string, values []float32, target Int, bounded bool) Int {
+	start, width := len(b.data), typeWidths[kind]
+	b.data = slices.Grow(b.data, 4*len(values))[:start+4*len(values)]
+	out := b.data[start:]
+	for i, v := range values {
+		binary.LittleEndian.PutUint32(out[4*i:], math.Float32bits(v))
+	}
+	a := Accessor{BufferView: b.endView(start, target), ComponentType: float32Type, Count: Int(len(values) / width), Type: kind}
+	for c := 0; bounded && c < width; c++ {
+		low, high := extremes(values[c:], width)
+		a.Min, a.Max = append(a.Min, float64(low)), append(a.Max, float64(high))
+	}
+	return b.addAccessor(a)
+}
+
+// extremes returns the least and greatest of every stride-th value.
+func extremes(values []float32, stride int) (low, high float32) {
+	low, high = values[0], values[0]
+	for i := 0; i < len(values); i += stride {
+		if v := values[i]; v < low {
+			low = v
+		} else if v > high {
+			high = v
+		}
+	}
+	return low, high
+}
+
+func (b *Builder) addAccessor(a Accessor) Int {
+	b.Accessors = append(b.Accessors, a)
+	return Int(len(b.Accessors) - 1)
+}
+
+func (b *Builder) addAttributes(attributes []Attribute) map[string]Int {
+	accessors := map[string]Int{}
+	for _, a := range attributes {
+		if a.Semantic != Joints {
+			accessors[a.Name()] = b.addFloats(vectorType(a.Width()), a.Values, vertexTarget, a.Semantic == Position)
+			continue
+		}
+		start := len(b.data)
+		for _, v := range a.Values {
+			b.data = binary.LittleEndian.AppendUint16(b.data, uint16(v))
+		}
+		accessors[a.Name()] = b.addAccessor(Accessor{
+			BufferView: b.endView(start, vertexTarget), ComponentType: uint16Type, Count: Int(len(a.Values) / 4), Type: "VEC4",
+		})
+	}
+	return accessors
+}
+
 // AddGeometry stores g, which has a vertex or more, and returns a primitive that
 // draws it.
 func (b *Builder) AddGeometry(g *Geometry) Primitive {
-	p := Primitive{Attributes: map[string]Int{}, Mode: new(g.Mode)}
-	for _, a := range g.Attributes {
-		start, width := len(b.data), a.Semantic.Width()
-		b.data = slices.Grow(b.data, 4*len(a.Values))
-		for _, v := range a.Values {
-			b.data = binary.LittleEndian.AppendUint32(b.data, math.Float32bits(v))
+	room := 4 * len(g.Indices)
+	for _, a := range slices.Concat(g.Attributes, slices.Concat(g.Targets...)) {
+		room += 4 * len(a.Values)
+	}
+	b.data = slices.Grow(b.data, room)
+	p := Primitive{Attributes: b.addAttributes(g.Attributes), Mode: new(g.Mode)}
+	for _, deltas := range g.Targets {
+		target := b.addAttributes(deltas)
+		if len(deltas) == 0 {
+			// glTF allows no empty target, and an accessor with no view is all zeros.
+			zeros := make([]float64, 3)
+			target["POSITION"] = b.addAccessor(Accessor{ComponentType: float32Type, Count: Int(g.Vertices()), Type: "VEC3", Min: zeros, Max: zeros})
 		}
-		accessor := Accessor{
-			BufferView: b.endView(start, vertexTarget), ComponentType: float32Type,
-			Count: Int(len(a.Values) / width), Type: fmt.Sprint("VEC", width),
-		}
-		if a.Semantic == Position {
-			low, high := g.Box()
-			for c := range 3 {
-				accessor.Min, accessor.Max = append(accessor.Min, float64(low[c])), append(accessor.Max, float64(high[c]))
-			}
-		}
-		p.Attributes[a.Name()] = Int(len(b.Accessors))
-		b.Accessors = append(b.Accessors, accessor)
+		p.Targets = append(p.Targets, target)
 	}
 	start, size := len(b.data), g.IndexSize()
 	b.data = g.AppendIndices(b.data, binary.LittleEndian)
-	p.Indices = new(Int(len(b.Accessors)))
-	b.Accessors = append(b.Accessors, Accessor{
+	p.Indices = new(b.addAccessor(Accessor{
 		BufferView: b.endView(start, indexTarget), ComponentType: map[int]Int{2: uint16Type, 4: uint32Type}[size],
 		Count: Int(len(g.Indices)), Type: "SCALAR",
-	})
+	}))
 	return p
 }
 
 // Box returns the least and greatest coordinates of the vertices.
 func (g *Geometry) Box() (low, high [3]float32) {
 	positions := g.Values(Position, 0)
-	low, high = [3]float32(positions), [3]float32(positions)
-	for p := range slices.Chunk(positions, 3) {
-		for c, v := range p {
-			low[c], high[c] = min(low[c], v), max(high[c], v)
-		}
+	for c := range 3 {
+		low[c], high[c] = extremes(positions[c:], 3)
 	}
 	return low, high
 }

@@ -2,9 +2,7 @@ package gltf
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 )
 
 // exportWithout says how to avoid the extensions that exporters often require.
@@ -17,9 +15,11 @@ var exportWithout = map[string]string{
 	"EXT_mesh_gpu_instancing":    "export it with a node for each instance: in Blender, untick GPU Instances",
 }
 
+var understood = []string{"KHR_mesh_quantization", "KHR_texture_transform", "KHR_lights_punctual", "EXT_mesh_gpu_instancing"}
+
 // Understood reports whether the reader takes in all that an extension says.
 func Understood(extension string) bool {
-	return extension == "KHR_mesh_quantization" || extension == "KHR_texture_transform" || IsMaterialExtension(extension)
+	return slices.Contains(understood, extension) || IsMaterialExtension(extension)
 }
 
 // checker keeps the first fault, so that checks read as a list.
@@ -57,9 +57,7 @@ func (c *checker) oneOf(name string, value Int, allowed ...Int) {
 
 func (f *File) check() error {
 	for _, name := range f.ExtensionsRequired {
-		// Blender requires lights whenever it writes them, though the rest of a
-		// file means the same without.
-		if Understood(name) || name == "KHR_lights_punctual" {
+		if Understood(name) {
 			continue
 		}
 		fix, known := exportWithout[name]
@@ -70,7 +68,7 @@ func (f *File) check() error {
 	}
 	c := &checker{}
 	// Each stage follows the indices that those before it have checked.
-	for _, stage := range []func(*checker){f.checkViews, f.checkAccessors, f.checkTextures, f.checkMaterials, f.checkMeshes, f.checkSkins, f.checkNodes, f.checkTree} {
+	for _, stage := range []func(*checker){f.checkViews, f.checkAccessors, f.checkTextures, f.checkMaterials, f.checkMeshes, f.checkSkins, f.checkCameras, f.checkLights, f.checkNodes, f.checkTree, f.checkAnimations} {
 		if stage(c); c.err != nil {
 			return c.err
 		}
@@ -116,7 +114,7 @@ func (f *File) checkAccessors(c *checker) {
 	}
 	for i, a := range f.Accessors {
 		c.where = Place("accessor", i, "")
-		size := componentSizes[a.ComponentType] * typeWidths[a.Type]
+		size := new(a.layout()).bytes()
 		if size == 0 || a.Count < 0 {
 			c.failf("cannot have %d elements of type %.20q with componentType %d", a.Count, a.Type, a.ComponentType)
 		}
@@ -177,169 +175,4 @@ func (f *File) checkMaterials(c *checker) {
 			}
 		}
 	}
-}
-
-func (f *File) checkMeshes(c *checker) {
-	for i, m := range f.Meshes {
-		var indices Int
-		for j := range m.Primitives {
-			p := &m.Primitives[j]
-			c.where = f.PrimitivePlace(i, j)
-			c.index("material", p.Material, len(f.Materials))
-			c.oneOf("mode", p.mode(), Points, Lines, lineLoop, lineStrip, Triangles, triangleStrip, triangleFan)
-			count := f.checkAttributes(c, p)
-			if c.index("accessor", p.Indices, len(f.Accessors)) {
-				a := f.Accessors[*p.Indices]
-				if count = a.Count; a.Type != "SCALAR" || a.ComponentType == float32Type {
-					c.failf("its indices, accessor %d, are not whole numbers", *p.Indices)
-				}
-			}
-			if indices += listLength(p.mode(), count); indices > MaxIndices && c.err == nil {
-				c.err = &Error{
-					Where: Place("mesh", i, m.Name),
-					Text:  fmt.Sprintf("has %d indices or more, and the limit is %d", indices, MaxIndices),
-					Fix:   "split it into several meshes",
-				}
-			}
-		}
-	}
-}
-
-// checkAttributes returns the number of vertices.
-func (f *File) checkAttributes(c *checker, p *Primitive) Int {
-	position, ok := p.Attributes["POSITION"]
-	if !ok || !c.index("accessor", &position, len(f.Accessors)) {
-		return 0
-	}
-	count := f.Accessors[position].Count
-	for _, name := range slices.Sorted(maps.Keys(p.Attributes)) {
-		index := p.Attributes[name]
-		semantic, _, known := ParseAttribute(name)
-		if !c.index("accessor", &index, len(f.Accessors)) || !known {
-			continue
-		}
-		a := f.Accessors[index]
-		if want := fmt.Sprint("VEC", semantic.Width()); a.Type != want && (semantic != Color || a.Type != "VEC3") {
-			c.failf("%s is of type %s, not %s", name, a.Type, want)
-		}
-		if a.Count != count {
-			c.failf("%s has %d elements, and POSITION has %d", name, a.Count, count)
-		}
-	}
-	return count
-}
-
-func (f *File) checkSkins(c *checker) {
-	for i, s := range f.Skins {
-		c.where = Place("skin", i, "")
-		for _, joint := range s.Joints {
-			c.index("node", &joint, len(f.Nodes))
-		}
-		if c.index("accessor", s.InverseBindMatrices, len(f.Accessors)) {
-			if a := f.Accessors[*s.InverseBindMatrices]; a.Type != "MAT4" || a.Count < Int(len(s.Joints)) {
-				c.failf("has %d joints, and its matrices are %d of type %s", len(s.Joints), a.Count, a.Type)
-			}
-		}
-	}
-}
-
-func (f *File) checkNodes(c *checker) {
-	f.Parents = slices.Repeat([]int{-1}, len(f.Nodes))
-	for i, n := range f.Nodes {
-		c.where = Place("node", i, n.Name)
-		c.index("mesh", n.Mesh, len(f.Meshes))
-		c.index("skin", n.Skin, len(f.Skins))
-		c.length("matrix", n.Matrix, 16)
-		c.length("translation", n.Translation, 3)
-		c.length("rotation", n.Rotation, 4)
-		c.length("scale", n.Scale, 3)
-		for _, child := range n.Children {
-			if c.index("node", &child, len(f.Nodes)) && f.Parents[child] < 0 {
-				f.Parents[child] = i
-			}
-		}
-	}
-	for i, s := range f.Scenes {
-		c.where = Place("scene", i, "")
-		for _, root := range s.Nodes {
-			c.index("node", &root, len(f.Nodes))
-		}
-	}
-	c.where = "scene"
-	if len(f.Scenes) > 0 {
-		c.index("scene", f.Scene, len(f.Scenes))
-	}
-}
-
-// checkTree refuses a node with two parents, or that is its own ancestor.
-func (f *File) checkTree(c *checker) {
-	claimed := make([]bool, len(f.Nodes))
-	for i, n := range f.Nodes {
-		for _, child := range n.Children {
-			if claimed[child] {
-				c.where = Place("node", int(child), f.Nodes[child].Name)
-				c.failf("is a child of node %d and again of node %d, so the nodes form a cycle or share a branch", f.Parents[child], i)
-				return
-			}
-			claimed[child] = true
-		}
-	}
-	walk := make([]int, len(f.Nodes)) // 1 + the node from which each was first reached
-	for start := range f.Nodes {
-		at := start
-		for ; at >= 0 && walk[at] == 0; at = f.Parents[at] {
-			walk[at] = start + 1
-		}
-		if at < 0 || walk[at] != start+1 {
-			continue
-		}
-		loop := []string{fmt.Sprint(at)}
-		for n := f.Parents[at]; n != at; n = f.Parents[n] {
-			loop = append(loop, fmt.Sprint(n))
-		}
-		slices.Reverse(loop)
-		c.where = Place("node", at, f.Nodes[at].Name)
-		c.failf("is its own ancestor, in the cycle %d > %.200s", at, strings.Join(loop, " > "))
-		return
-	}
-}
-
-// Roots returns the top nodes of the default scene, or of the first. A file
-// with no scene gives all its top nodes.
-func (f *File) Roots() []int {
-	var roots []int
-	if len(f.Scenes) == 0 {
-		for i, parent := range f.Parents {
-			if parent < 0 {
-				roots = append(roots, i)
-			}
-		}
-		return roots
-	}
-	scene := f.Scenes[0]
-	if f.Scene != nil {
-		scene = f.Scenes[*f.Scene]
-	}
-	// Some exporters list every node in the scene, and each must come out once.
-	below := make([]bool, len(f.Nodes))
-	var stack []Int
-	for _, n := range scene.Nodes {
-		for stack = append(stack, n); len(stack) > 0; {
-			top := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			for _, child := range f.Nodes[top].Children {
-				if !below[child] {
-					below[child] = true
-					stack = append(stack, child)
-				}
-			}
-		}
-	}
-	for _, n := range scene.Nodes {
-		if !below[n] {
-			below[n] = true
-			roots = append(roots, int(n))
-		}
-	}
-	return roots
 }

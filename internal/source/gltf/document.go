@@ -94,10 +94,11 @@ type Asset struct {
 
 // Mesh is what one node draws.
 type Mesh struct {
-	Name       string          `json:"name,omitempty"`
-	Primitives []Primitive     `json:"primitives"`
-	Weights    []float32       `json:"weights,omitempty"`
-	Extras     json.RawMessage `json:"extras,omitempty"`
+	Name       string      `json:"name,omitempty"`
+	Primitives []Primitive `json:"primitives"`
+	// After Parse, Weights has one number for each morph target.
+	Weights []float32       `json:"weights,omitempty"`
+	Extras  json.RawMessage `json:"extras,omitempty"`
 }
 
 // Primitive is one draw.
@@ -107,6 +108,7 @@ type Primitive struct {
 	Material   *Int             `json:"material,omitempty"`
 	Mode       *Int             `json:"mode,omitempty"`
 	Targets    []map[string]Int `json:"targets,omitempty"`
+	Extras     json.RawMessage  `json:"extras,omitempty"`
 }
 
 // Texture pairs an image with a sampler.

@@ -1,11 +1,8 @@
 package gltf
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 )
 
 // The modes of a primitive. A Geometry has only the exported ones.
@@ -19,57 +16,16 @@ const (
 	triangleFan   = 6
 )
 
-// Semantic is what a vertex attribute means.
-type Semantic int
-
-// The semantics that are read.
-const (
-	Position Semantic = iota
-	Normal
-	Tangent
-	TexCoord
-	Color
-)
-
-var semanticNames = [...]string{"POSITION", "NORMAL", "TANGENT", "TEXCOORD_", "COLOR_"}
-
-// Width is the number of floats that a vertex has for the semantic.
-func (s Semantic) Width() int { return [...]int{3, 3, 4, 2, 4}[s] }
-
-// ParseAttribute splits a name such as "TEXCOORD_1", if it is one that is read.
-func ParseAttribute(name string) (s Semantic, set int, ok bool) {
-	for s := Position; s <= Color; s++ {
-		switch rest, ok := strings.CutPrefix(name, semanticNames[s]); {
-		case ok && s < TexCoord && rest == "":
-			return s, 0, true
-		case ok && s >= TexCoord && len(rest) == 1 && rest[0] >= '0' && rest[0] < '0'+MaxSets:
-			return s, int(rest[0] - '0'), true
-		}
-	}
-	return 0, 0, false
-}
-
-// Attribute holds Semantic.Width floats for each vertex.
-type Attribute struct {
-	Semantic Semantic
-	Set      int
-	Values   []float32
-}
-
-// Name is the attribute's name in glTF.
-func (a *Attribute) Name() string {
-	if a.Semantic < TexCoord {
-		return semanticNames[a.Semantic]
-	}
-	return fmt.Sprint(semanticNames[a.Semantic], a.Set)
-}
-
 // Geometry is a decoded primitive: an indexed list of points, lines or
-// triangles. Every vertex is used, and every position is finite.
+// triangles. Every vertex is used, and every position is finite. Each set of
+// joints has its weights, and lies within every skin that the mesh is used with.
 type Geometry struct {
 	Mode       Int
 	Indices    []uint32
 	Attributes []Attribute // by semantic and then set
+	// Targets has the deltas of each of the mesh's morph targets, in the order of
+	// Attributes. Each has a base there, and a target may have none.
+	Targets [][]Attribute
 	// Dropped counts the indices at the end that made no whole line or triangle.
 	Dropped int
 }
@@ -91,11 +47,9 @@ func (g *Geometry) Values(s Semantic, set int) []float32 {
 func (g *Geometry) Put(s Semantic, set int, values []float32) {
 	g.Attributes = slices.DeleteFunc(g.Attributes, func(a Attribute) bool { return a.Semantic == s && a.Set == set })
 	if values != nil {
-		g.Attributes = append(g.Attributes, Attribute{s, set, values})
+		g.Attributes = append(g.Attributes, Attribute{Semantic: s, Set: set, Values: values})
 	}
-	slices.SortFunc(g.Attributes, func(a, b Attribute) int {
-		return cmp.Or(cmp.Compare(a.Semantic, b.Semantic), cmp.Compare(a.Set, b.Set))
-	})
+	slices.SortFunc(g.Attributes, compareAttributes)
 }
 
 func (p *Primitive) mode() Int {
@@ -122,6 +76,13 @@ func (f *File) Geometry(mesh, primitive int) (*Geometry, error) {
 	if err != nil {
 		return nil, err
 	}
+	count := Int(positions.count)
+	if p.Indices != nil {
+		count = f.Accessors[*p.Indices].Count
+	}
+	if err := f.spend(where, int64(listLength(p.mode(), count))); err != nil {
+		return nil, err
+	}
 	indices, err := f.indices(where, p, positions.count)
 	if err != nil {
 		return nil, err
@@ -130,30 +91,8 @@ func (f *File) Geometry(mesh, primitive int) (*Geometry, error) {
 	if len(g.Indices) == 0 {
 		return nil, nil
 	}
-	used := f.compact(g.Indices, positions.count)
-	for name := range p.Attributes {
-		if s, set, ok := ParseAttribute(name); ok {
-			g.Put(s, set, make([]float32, len(used)*s.Width()))
-		}
-	}
-	for _, attribute := range g.Attributes {
-		a, err := f.array(p.Attributes[attribute.Name()])
-		if err != nil {
-			return nil, err
-		}
-		width := attribute.Semantic.Width()
-		for i, vertex := range used {
-			out := attribute.Values[i*width:][:width]
-			out[width-1] = 1 // the alpha of a colour that has none
-			a.read(int(vertex), out)
-		}
-	}
-	for i, v := range g.Values(Position, 0) {
-		if !Finite(v) {
-			err := errorf(where, "the position of vertex %d has a %v in it", used[i/3], v)
-			err.Fix = "delete or move that vertex, and export the model again"
-			return nil, err
-		}
+	if err := f.readVertices(g, mesh, primitive, f.compact(g.Indices, positions.count)); err != nil {
+		return nil, err
 	}
 	return g, nil
 }
@@ -173,10 +112,10 @@ func (f *File) indices(where string, p *Primitive, vertices int) ([]uint32, erro
 	if err != nil {
 		return nil, err
 	}
-	indices := make([]uint32, a.count)
-	for i := range indices {
-		if indices[i] = a.index(i); int(indices[i]) >= vertices {
-			return nil, errorf(where, "index %d is %d, which is out of range: there are %d vertices", i, indices[i], vertices)
+	indices := a.indices()
+	for i, v := range indices {
+		if int(v) >= vertices {
+			return nil, errorf(where, "index %d is %d, which is out of range: there are %d vertices", i, v, vertices)
 		}
 	}
 	return indices, nil
@@ -241,9 +180,10 @@ func (f *File) compact(indices []uint32, vertices int) []uint32 {
 		for i := range used {
 			used[i] = uint32(i)
 		}
-	} else {
-		slices.Sort(used)
+		clear(f.remap[:vertices])
+		return used
 	}
+	slices.Sort(used)
 	for i, v := range used {
 		f.remap[v] = uint32(i)
 	}

@@ -148,10 +148,10 @@ func TestPrimitivesTakeOnlyTheirVertices(t *testing.T) {
 	}
 	same(t, all, []*Geometry{
 		{Mode: Lines, Indices: []uint32{1, 0}, Attributes: []Attribute{
-			{Position, 0, []float32{0, 0, 0, 0, 1, 0}},
-			{Color, 1, []float32{0, 0, 0, 1, 0, 1, 0, 1}},
+			{Semantic: Position, Set: 0, Values: []float32{0, 0, 0, 0, 1, 0}},
+			{Semantic: Color, Set: 1, Values: []float32{0, 0, 0, 1, 0, 1, 0, 1}},
 		}},
-		{Mode: Points, Indices: []uint32{0}, Attributes: []Attribute{{Position, 0, []float32{1, 0, 0}}}},
+		{Mode: Points, Indices: []uint32{0}, Attributes: []Attribute{{Semantic: Position, Set: 0, Values: []float32{1, 0, 0}}}},
 		nil,
 	})
 }

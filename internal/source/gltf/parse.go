@@ -20,6 +20,8 @@ const (
 	MaxBuffer  = 1 << 32 // bytes
 	MaxIndices = 1 << 26 // in one mesh, once strips and fans are lists
 	MaxSets    = 8       // of texture coordinates, and of colours
+	MaxTargets = 1 << 12 // morph targets of a mesh
+	MaxJoints  = 1 << 16 // in a skin
 )
 
 const (
@@ -34,11 +36,13 @@ type File struct {
 	// Parents has each node's parent, or -1.
 	Parents []int
 
-	binary  *io.SectionReader // a GLB's binary chunk
-	buffers [][]byte
-	loaded  int64 // bytes in buffers
-	arrays  map[Int]*array
-	remap   []uint32 // scratch for compact, all zeros between calls
+	binary      *io.SectionReader // a GLB's binary chunk
+	buffers     [][]byte
+	loaded      int64 // bytes in buffers
+	spent       int64 // numbers decoded
+	jointLimits []int // for each mesh, the size of the smallest skin that it is used with
+	arrays      map[Int]*array
+	remap       []uint32 // scratch for compact, all zeros between calls
 }
 
 // Parse reads the JSON of a .gltf or .glb file, which it tells apart by content.

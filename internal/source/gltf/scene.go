@@ -1,6 +1,9 @@
 package gltf
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // Scene lists root nodes.
 type Scene struct {
@@ -9,7 +12,9 @@ type Scene struct {
 	Extras json.RawMessage `json:"extras,omitempty"`
 }
 
-// Node has either a matrix or any of translation, rotation and scale.
+// Node has either a matrix or any of translation, rotation and scale. After Parse,
+// only one with a mesh has a skin, instances or weights, and the weights are as
+// many as the mesh's, or none.
 type Node struct {
 	Name        string          `json:"name,omitempty"`
 	Children    []Int           `json:"children,omitempty"`
@@ -79,8 +84,36 @@ type Light struct {
 	Extras    json.RawMessage `json:"extras,omitempty"`
 }
 
-// Spot holds a spot light's angles.
+// Spot holds a spot light's angles. After Parse, every spot light has them.
 type Spot struct {
 	InnerConeAngle float32  `json:"innerConeAngle,omitempty"`
 	OuterConeAngle *float32 `json:"outerConeAngle,omitempty"`
+}
+
+func (f *File) checkCameras(c *checker) {
+	for i := range f.Cameras {
+		camera := &f.Cameras[i]
+		switch c.where = Place("camera", i, camera.Name); {
+		case camera.Perspective != nil && (camera.Type == "perspective" || camera.Orthographic == nil):
+			camera.Type, camera.Orthographic = "perspective", nil
+		case camera.Orthographic != nil:
+			camera.Type, camera.Perspective = "orthographic", nil
+		default:
+			c.failf("is neither perspective nor orthographic")
+		}
+	}
+}
+
+func (f *File) checkLights(c *checker) {
+	for i := range f.Extensions.Lights.Lights {
+		light := &f.Extensions.Lights.Lights[i]
+		c.where = Place("light", i, light.Name)
+		c.length("color", light.Color, 3)
+		if !slices.Contains([]string{"directional", "point", "spot"}, light.Type) {
+			c.failf("its type cannot be %.20q", light.Type)
+		}
+		if light.Type == "spot" && light.Spot == nil {
+			light.Spot = &Spot{}
+		}
+	}
 }
