@@ -2,7 +2,7 @@
 
 package cooked
 
-// A box and a sphere that each hold every vertex. All zeros where there is none.
+// A box and a sphere that each hold every vertex at rest. All zeros where there is none.
 type Bounds struct {
 	Low    [3]float32
 	High   [3]float32
@@ -55,18 +55,16 @@ type VertexComponent uint8
 // The values of VertexComponent.
 const (
 	VertexComponentFloat32 VertexComponent = 1
-	VertexComponentFloat16 VertexComponent = 2
-	VertexComponentUnorm8  VertexComponent = 3
-	VertexComponentSnorm8  VertexComponent = 4
-	VertexComponentUint8   VertexComponent = 5
-	VertexComponentUnorm16 VertexComponent = 6
-	VertexComponentSnorm16 VertexComponent = 7
-	VertexComponentUint16  VertexComponent = 8
+	VertexComponentUnorm8  VertexComponent = 2
+	VertexComponentSnorm8  VertexComponent = 3
+	VertexComponentUint8   VertexComponent = 4
+	VertexComponentUnorm16 VertexComponent = 5
+	VertexComponentSnorm16 VertexComponent = 6
+	VertexComponentUint16  VertexComponent = 7
 )
 
 var namesOfVertexComponent = map[VertexComponent]string{
 	VertexComponentFloat32: "float32",
-	VertexComponentFloat16: "float16",
 	VertexComponentUnorm8:  "unorm8",
 	VertexComponentSnorm8:  "snorm8",
 	VertexComponentUint8:   "uint8",
@@ -246,13 +244,12 @@ func init() {
 		"}\n" +
 		"enum VertexComponent: u8 {\n" +
 		"float32 = 1\n" +
-		"float16 = 2\n" +
-		"unorm8 = 3\n" +
-		"snorm8 = 4\n" +
-		"uint8 = 5\n" +
-		"unorm16 = 6\n" +
-		"snorm16 = 7\n" +
-		"uint16 = 8\n" +
+		"unorm8 = 2\n" +
+		"snorm8 = 3\n" +
+		"uint8 = 4\n" +
+		"unorm16 = 5\n" +
+		"snorm16 = 6\n" +
+		"uint16 = 7\n" +
 		"}\n" +
 		"struct VertexAttribute {\n" +
 		"semantic: VertexSemantic\n" +

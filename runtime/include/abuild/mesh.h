@@ -14,7 +14,7 @@ typedef struct ab_mesh_lod ab_mesh_lod;
 typedef struct ab_submesh ab_submesh;
 typedef struct ab_mesh ab_mesh;
 
-/* A box and a sphere that each hold every vertex. All zeros where there is none. */
+/* A box and a sphere that each hold every vertex at rest. All zeros where there is none. */
 struct ab_bounds {
     float low[3];
     float high[3];
@@ -47,13 +47,12 @@ typedef uint8_t ab_vertex_semantic;
 /* How each component of a vertex attribute is stored, in the asset's byte order. */
 typedef uint8_t ab_vertex_component;
 #define AB_VERTEX_COMPONENT_FLOAT32 1u
-#define AB_VERTEX_COMPONENT_FLOAT16 2u
-#define AB_VERTEX_COMPONENT_UNORM8 3u
-#define AB_VERTEX_COMPONENT_SNORM8 4u
-#define AB_VERTEX_COMPONENT_UINT8 5u
-#define AB_VERTEX_COMPONENT_UNORM16 6u
-#define AB_VERTEX_COMPONENT_SNORM16 7u
-#define AB_VERTEX_COMPONENT_UINT16 8u
+#define AB_VERTEX_COMPONENT_UNORM8 2u
+#define AB_VERTEX_COMPONENT_SNORM8 3u
+#define AB_VERTEX_COMPONENT_UINT8 4u
+#define AB_VERTEX_COMPONENT_UNORM16 5u
+#define AB_VERTEX_COMPONENT_SNORM16 6u
+#define AB_VERTEX_COMPONENT_UINT16 7u
 
 /* One attribute of a submesh. Its value is what is stored, times scale, plus bias. */
 struct ab_vertex_attribute {
@@ -259,7 +258,6 @@ static inline int ab_validate_vertex_component(ab_validator *c, const ab_vertex_
     (void)c;
     switch (*v) {
     case AB_VERTEX_COMPONENT_FLOAT32:
-    case AB_VERTEX_COMPONENT_FLOAT16:
     case AB_VERTEX_COMPONENT_UNORM8:
     case AB_VERTEX_COMPONENT_SNORM8:
     case AB_VERTEX_COMPONENT_UINT8:
