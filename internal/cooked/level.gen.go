@@ -2,11 +2,13 @@
 
 package cooked
 
-// A square of the ground, and the entities whose origins lie over it.
+// A square of the ground, and the entities that stand on it.
 type LevelCell struct {
 	// it spans x × cell_size to (x + 1) × cell_size
-	X      int32
-	Z      int32
+	X int32
+	Z int32
+	// Of its entities, which may reach past the square. One that nests another
+	// file's asset counts as its origin alone.
 	Bounds Bounds
 	// lazy; its nodes are in the level's space
 	// The slot of its prefab.
@@ -25,7 +27,7 @@ type Level struct {
 	Bounds Bounds
 	// 0 where the level is not split
 	CellSize float32
-	// those that are always loaded
+	// those that are always loaded, with the level's links and extras
 	// The slot of its prefab.
 	Entities Ref
 	// those that are not empty, by z and then x
@@ -60,7 +62,7 @@ func init() {
 		"asset Level \"ALVL\" version 1 {\n" +
 		"bounds: Bounds\n" +
 		"cell_size: f32       // 0 where the level is not split\n" +
-		"entities: ref Prefab // those that are always loaded\n" +
+		"entities: ref Prefab // those that are always loaded, with the level's links and extras\n" +
 		"cells: []LevelCell   // those that are not empty, by z and then x\n" +
 		"}\n" +
 		""

@@ -9,6 +9,8 @@ type NodeFlags uint32
 const (
 	// its world matrix mirrors, so the front of a triangle is clockwise
 	NodeFlagsMirrored NodeFlags = 1
+	// its source asks that a level keep it out of the cells
+	NodeFlagsAlwaysLoaded NodeFlags = 2
 )
 
 // One copy of a node's mesh, within the node's space.
@@ -16,6 +18,20 @@ type MeshInstance struct {
 	Translation [3]float32
 	Rotation    [4]float32
 	Scale       [3]float32
+}
+
+// Another asset that a node or a prefab names, such as the level behind a door.
+// The pak entry says whether it is eager, lazy or external.
+type Link struct {
+	Name   string
+	Target Ref
+}
+
+// DefaultLink returns the schema's defaults, with no reference set.
+func DefaultLink() Link {
+	return Link{
+		Target: NoRef,
+	}
 }
 
 // A node. It is scaled, then rotated, then moved, within its parent.
@@ -54,6 +70,8 @@ type PrefabNode struct {
 	Weights []float32
 	// if there are any, the mesh is drawn at these alone
 	Instances Bulk[MeshInstance]
+	// by name
+	Links []Link
 	// the source's, as JSON; or empty
 	Extras string
 }
@@ -184,6 +202,8 @@ type Prefab struct {
 	Clips   []PrefabClip
 	Cameras []Camera
 	Lights  []Light
+	// by name
+	Links []Link
 	// its scene's, as JSON; or empty
 	Extras string
 }
@@ -204,11 +224,16 @@ func init() {
 		"import \"skeleton.schema\"\n" +
 		"flags NodeFlags: u32 {\n" +
 		"mirrored = 1 // its world matrix mirrors, so the front of a triangle is clockwise\n" +
+		"always_loaded = 2 // its source asks that a level keep it out of the cells\n" +
 		"}\n" +
 		"struct MeshInstance {\n" +
 		"translation: [3]f32\n" +
 		"rotation: [4]f32\n" +
 		"scale: [3]f32\n" +
+		"}\n" +
+		"struct Link {\n" +
+		"name: string\n" +
+		"target: ref\n" +
 		"}\n" +
 		"struct PrefabNode {\n" +
 		"id: u64\n" +
@@ -227,6 +252,7 @@ func init() {
 		"world: [16]f32 // from the node's space to the prefab's, column by column\n" +
 		"weights: []f32 // of its mesh's morph targets; none leaves the mesh's own\n" +
 		"instances: bulk MeshInstance // if there are any, the mesh is drawn at these alone\n" +
+		"links: []Link // by name\n" +
 		"extras: string // the source's, as JSON; or empty\n" +
 		"}\n" +
 		"struct PrefabSkin {\n" +
@@ -267,6 +293,7 @@ func init() {
 		"clips: []PrefabClip\n" +
 		"cameras: []Camera\n" +
 		"lights: []Light\n" +
+		"links: []Link // by name\n" +
 		"extras: string // its scene's, as JSON; or empty\n" +
 		"}\n" +
 		""

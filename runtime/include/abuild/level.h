@@ -9,11 +9,13 @@
 typedef struct ab_level_cell ab_level_cell;
 typedef struct ab_level ab_level;
 
-/* A square of the ground, and the entities whose origins lie over it. */
+/* A square of the ground, and the entities that stand on it. */
 struct ab_level_cell {
     /* it spans x × cell_size to (x + 1) × cell_size */
     int32_t x;
     int32_t z;
+    /* Of its entities, which may reach past the square. One that nests another
+     * file's asset counts as its origin alone. */
     ab_bounds bounds;
     /* lazy; its nodes are in the level's space
      * The slot of its prefab. */
@@ -30,7 +32,7 @@ struct ab_level {
     ab_bounds bounds;
     /* 0 where the level is not split */
     float cell_size;
-    /* those that are always loaded
+    /* those that are always loaded, with the level's links and extras
      * The slot of its prefab. */
     ab_slot entities;
     /* those that are not empty, by z and then x */

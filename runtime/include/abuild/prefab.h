@@ -9,6 +9,7 @@
 #include "skeleton.h"
 
 typedef struct ab_mesh_instance ab_mesh_instance;
+typedef struct ab_link ab_link;
 typedef struct ab_prefab_node ab_prefab_node;
 typedef struct ab_prefab_skin ab_prefab_skin;
 typedef struct ab_prefab_clip ab_prefab_clip;
@@ -20,6 +21,8 @@ typedef struct ab_prefab ab_prefab;
 typedef uint32_t ab_node_flags;
 /* its world matrix mirrors, so the front of a triangle is clockwise */
 #define AB_NODE_FLAGS_MIRRORED 1u
+/* its source asks that a level keep it out of the cells */
+#define AB_NODE_FLAGS_ALWAYS_LOADED 2u
 
 /* One copy of a node's mesh, within the node's space. */
 struct ab_mesh_instance {
@@ -31,6 +34,16 @@ AB_ASSERT_SIZE(ab_mesh_instance, 40);
 AB_ASSERT_OFFSET(ab_mesh_instance, translation, translation, 0);
 AB_ASSERT_OFFSET(ab_mesh_instance, rotation, rotation, 12);
 AB_ASSERT_OFFSET(ab_mesh_instance, scale, scale, 28);
+
+/* Another asset that a node or a prefab names, such as the level behind a door.
+ * The pak entry says whether it is eager, lazy or external. */
+struct ab_link {
+    ab_pointer name;
+    ab_slot target;
+};
+AB_ASSERT_SIZE(ab_link, 12);
+AB_ASSERT_OFFSET(ab_link, name, name, 0);
+AB_ASSERT_OFFSET(ab_link, target, target, 8);
 
 /* A node. It is scaled, then rotated, then moved, within its parent. */
 struct ab_prefab_node {
@@ -68,10 +81,12 @@ struct ab_prefab_node {
     ab_pointer weights;
     /* if there are any, the mesh is drawn at these alone */
     ab_pointer instances;
+    /* by name */
+    ab_pointer links;
     /* the source's, as JSON; or empty */
     ab_pointer extras;
 };
-AB_ASSERT_SIZE(ab_prefab_node, 176);
+AB_ASSERT_SIZE(ab_prefab_node, 184);
 AB_ASSERT_OFFSET(ab_prefab_node, id, id, 0);
 AB_ASSERT_OFFSET(ab_prefab_node, name, name, 8);
 AB_ASSERT_OFFSET(ab_prefab_node, parent, parent, 16);
@@ -88,7 +103,8 @@ AB_ASSERT_OFFSET(ab_prefab_node, scale, scale, 76);
 AB_ASSERT_OFFSET(ab_prefab_node, world, world, 88);
 AB_ASSERT_OFFSET(ab_prefab_node, weights, weights, 152);
 AB_ASSERT_OFFSET(ab_prefab_node, instances, instances, 160);
-AB_ASSERT_OFFSET(ab_prefab_node, extras, extras, 168);
+AB_ASSERT_OFFSET(ab_prefab_node, links, links, 168);
+AB_ASSERT_OFFSET(ab_prefab_node, extras, extras, 176);
 
 /* A skeleton whose bones are nodes of the prefab. */
 struct ab_prefab_skin {
@@ -187,19 +203,26 @@ struct ab_prefab {
     ab_pointer clips;
     ab_pointer cameras;
     ab_pointer lights;
+    /* by name */
+    ab_pointer links;
     /* its scene's, as JSON; or empty */
     ab_pointer extras;
 };
 #define AB_PREFAB_MAGIC 0x42465041u
 #define AB_PREFAB_VERSION 1u
-AB_ASSERT_SIZE(ab_prefab, 88);
+AB_ASSERT_SIZE(ab_prefab, 96);
 AB_ASSERT_OFFSET(ab_prefab, bounds, bounds, 0);
 AB_ASSERT_OFFSET(ab_prefab, nodes, nodes, 40);
 AB_ASSERT_OFFSET(ab_prefab, skins, skins, 48);
 AB_ASSERT_OFFSET(ab_prefab, clips, clips, 56);
 AB_ASSERT_OFFSET(ab_prefab, cameras, cameras, 64);
 AB_ASSERT_OFFSET(ab_prefab, lights, lights, 72);
-AB_ASSERT_OFFSET(ab_prefab, extras, extras, 80);
+AB_ASSERT_OFFSET(ab_prefab, links, links, 80);
+AB_ASSERT_OFFSET(ab_prefab, extras, extras, 88);
+
+static inline const char *ab_link_name(const ab_link *v) {
+    return (const char *)ab_text(ab_pointer_data(&v->name));
+}
 
 static inline const char *ab_prefab_node_name(const ab_prefab_node *v) {
     return (const char *)ab_text(ab_pointer_data(&v->name));
@@ -211,6 +234,10 @@ static inline const float *ab_prefab_node_weights(const ab_prefab_node *v) {
 
 static inline const ab_mesh_instance *ab_prefab_node_instances(const ab_prefab_node *v) {
     return (const ab_mesh_instance *)ab_pointer_data(&v->instances);
+}
+
+static inline const ab_link *ab_prefab_node_links(const ab_prefab_node *v) {
+    return (const ab_link *)ab_pointer_data(&v->links);
 }
 
 static inline const char *ab_prefab_node_extras(const ab_prefab_node *v) {
@@ -261,11 +288,16 @@ static inline const ab_light *ab_prefab_lights(const ab_prefab *v) {
     return (const ab_light *)ab_pointer_data(&v->lights);
 }
 
+static inline const ab_link *ab_prefab_links(const ab_prefab *v) {
+    return (const ab_link *)ab_pointer_data(&v->links);
+}
+
 static inline const char *ab_prefab_extras(const ab_prefab *v) {
     return (const char *)ab_text(ab_pointer_data(&v->extras));
 }
 
 static inline int ab_validate_node_flags(ab_validator *c, const ab_node_flags *v);
+static inline int ab_validate_link(ab_validator *c, const ab_link *v);
 static inline int ab_validate_prefab_node(ab_validator *c, const ab_prefab_node *v);
 static inline int ab_validate_prefab_skin(ab_validator *c, const ab_prefab_skin *v);
 static inline int ab_validate_prefab_clip(ab_validator *c, const ab_prefab_clip *v);
@@ -277,7 +309,14 @@ static inline int ab_validate_prefab(ab_validator *c, const ab_prefab *v);
 
 static inline int ab_validate_node_flags(ab_validator *c, const ab_node_flags *v) {
     (void)c;
-    return (*v & ~(uint64_t)0x1u) == 0;
+    return (*v & ~(uint64_t)0x3u) == 0;
+}
+
+static inline int ab_validate_link(ab_validator *c, const ab_link *v) {
+    (void)c, (void)v;
+    if (!ab_enter_pointer(c, &v->name, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "Link.name");
+    ab_leave(c);
+    return 1;
 }
 
 static inline int ab_validate_prefab_node(ab_validator *c, const ab_prefab_node *v) {
@@ -288,6 +327,14 @@ static inline int ab_validate_prefab_node(ab_validator *c, const ab_prefab_node 
     if (!ab_enter_pointer(c, &v->weights, AB_SHAPE_ARRAY, 4, 4)) return ab_invalid(c, "PrefabNode.weights");
     ab_leave(c);
     if (!ab_enter_pointer(c, &v->instances, AB_SHAPE_ARRAY, 40, 16)) return ab_invalid(c, "PrefabNode.instances");
+    ab_leave(c);
+    if (!ab_enter_pointer(c, &v->links, AB_SHAPE_ARRAY, 12, 4)) return ab_invalid(c, "PrefabNode.links");
+    {
+        const ab_link *p1 = (const ab_link *)c->target;
+        for (size_t i2 = 0; i2 < v->links.count; i2++) {
+            if (!ab_validate_link(c, &p1[i2])) return ab_invalid(c, "PrefabNode.links");
+        }
+    }
     ab_leave(c);
     if (!ab_enter_pointer(c, &v->extras, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "PrefabNode.extras");
     ab_leave(c);
@@ -353,7 +400,7 @@ static inline int ab_validate_light(ab_validator *c, const ab_light *v) {
 
 static inline int ab_validate_prefab(ab_validator *c, const ab_prefab *v) {
     (void)c, (void)v;
-    if (!ab_enter_pointer(c, &v->nodes, AB_SHAPE_ARRAY, 176, 8)) return ab_invalid(c, "Prefab.nodes");
+    if (!ab_enter_pointer(c, &v->nodes, AB_SHAPE_ARRAY, 184, 8)) return ab_invalid(c, "Prefab.nodes");
     {
         const ab_prefab_node *p1 = (const ab_prefab_node *)c->target;
         for (size_t i2 = 0; i2 < v->nodes.count; i2++) {
@@ -390,6 +437,14 @@ static inline int ab_validate_prefab(ab_validator *c, const ab_prefab *v) {
         const ab_light *p1 = (const ab_light *)c->target;
         for (size_t i2 = 0; i2 < v->lights.count; i2++) {
             if (!ab_validate_light(c, &p1[i2])) return ab_invalid(c, "Prefab.lights");
+        }
+    }
+    ab_leave(c);
+    if (!ab_enter_pointer(c, &v->links, AB_SHAPE_ARRAY, 12, 4)) return ab_invalid(c, "Prefab.links");
+    {
+        const ab_link *p1 = (const ab_link *)c->target;
+        for (size_t i2 = 0; i2 < v->links.count; i2++) {
+            if (!ab_validate_link(c, &p1[i2])) return ab_invalid(c, "Prefab.links");
         }
     }
     ab_leave(c);
