@@ -164,10 +164,14 @@ func DefaultMaterialTexture() MaterialTexture {
 	}
 }
 
-// A number or a vector.
+// A property of an extension.
 type MaterialParam struct {
-	Name   string
+	// within nested objects, a path: "layer/thickness"
+	Name string
+	// a boolean is 0 or 1
 	Values []float32
+	// the value, unless it is a number or a list of two numbers or more
+	Json string
 }
 
 // A glTF material extension. What the source left out has that extension's default.
@@ -259,8 +263,9 @@ func init() {
 		"strength: f32 = 1 // a normal map's scale, or occlusion's strength\n" +
 		"}\n" +
 		"struct MaterialParam {\n" +
-		"name: string\n" +
-		"values: []f32\n" +
+		"name: string // within nested objects, a path: \"layer/thickness\"\n" +
+		"values: []f32 // a boolean is 0 or 1\n" +
+		"json: string // the value, unless it is a number or a list of two numbers or more\n" +
 		"}\n" +
 		"struct MaterialExtension {\n" +
 		"name: string // such as \"KHR_materials_sheen\"\n" +

@@ -43,6 +43,17 @@ var validator struct {
 	out *bufio.Reader
 }
 
+// NodeModule returns the folder of a package from npm.
+func NodeModule(t testing.TB, name string) string {
+	t.Helper()
+	modules := os.Getenv("ABUILD_NODE_MODULES")
+	module := filepath.Join(modules, name)
+	if _, err := os.Stat(module); !filepath.IsAbs(modules) || err != nil {
+		Missing(t, "ABUILD_NODE_MODULES is not the full path of a folder with npm's %s", name)
+	}
+	return module
+}
+
 // ValidateGLB fails the test if Khronos's validator finds an error in a GLB.
 func ValidateGLB(t testing.TB, glb []byte) {
 	t.Helper()
@@ -54,12 +65,7 @@ func ValidateGLB(t testing.TB, glb []byte) {
 // GLBErrors returns the first errors that Khronos's validator finds in a GLB.
 func GLBErrors(t testing.TB, glb []byte) []string {
 	t.Helper()
-	modules := os.Getenv("ABUILD_NODE_MODULES")
-	module := filepath.Join(modules, "gltf-validator")
-	if _, err := os.Stat(module); modules == "" || err != nil {
-		Missing(t, "ABUILD_NODE_MODULES does not name a folder with npm's gltf-validator")
-	}
-	found, err := validate(Program(t, "node"), module, glb)
+	found, err := validate(Program(t, "node"), NodeModule(t, "gltf-validator"), glb)
 	if err != nil {
 		t.Fatalf("the glTF validator failed: %v", err)
 	}
@@ -84,11 +90,7 @@ func validate(node, module string, glb []byte) (found []string, err error) {
 	return found, json.Unmarshal(line, &found)
 }
 
-func startValidator(node, module string) error {
-	module, err := filepath.Abs(module)
-	if err != nil {
-		return err
-	}
+func startValidator(node, module string) (err error) {
 	cmd := exec.Command(node, "-e", validatorScript, module)
 	if validator.in, err = cmd.StdinPipe(); err != nil {
 		return err

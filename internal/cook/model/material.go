@@ -1,10 +1,10 @@
 package model
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/modelterms"
 	"github.com/abuild/abuild/internal/source/gltf"
@@ -26,14 +26,12 @@ func (m *model) material(part *Part, warn func(cook.Problem)) *cooked.Material {
 	override(&out.Roughness, from.PBR.RoughnessFactor)
 	override(&out.AlphaCutoff, from.AlphaCutoff)
 	out.AlphaMode = modelterms.AlphaModes.Cooked(from.AlphaMode)
+	out.Extras = modeljob.Extras(from.Extras)
 	if from.DoubleSided {
 		out.Flags |= cooked.MaterialFlagsDoubleSided
 	}
 
 	where := gltf.Place("material", part.source, from.Name)
-	for _, name := range from.Unread {
-		warn(cook.Problem{Where: where, Text: fmt.Sprintf("%.200q is neither numbers nor a texture, and is left out", name)})
-	}
 	textures := map[string][]cooked.MaterialTexture{} // by extension
 	for _, b := range from.Bindings {
 		u, ok := m.useOf(b)
@@ -41,7 +39,7 @@ func (m *model) material(part *Part, warn func(cook.Problem)) *cooked.Material {
 			warn(cook.Problem{
 				Where: where,
 				Text:  b.Name + "Texture has no image that abuild reads, and is left out",
-				Fix:   "export the model with PNG or JPEG images",
+				Fix:   "export the model with PNG, JPEG or WebP images",
 			})
 			continue
 		}
@@ -60,7 +58,7 @@ func (m *model) material(part *Part, warn func(cook.Problem)) *cooked.Material {
 		default:
 			extension := cooked.MaterialExtension{Name: text(e.Name), Textures: textures[e.Name]}
 			for _, p := range e.Params {
-				extension.Params = append(extension.Params, cooked.MaterialParam{Name: text(p.Name), Values: p.Values})
+				extension.Params = append(extension.Params, cooked.MaterialParam{Name: text(p.Name), Values: p.Values, Json: modeljob.Extras(p.JSON)})
 			}
 			out.Extensions = append(out.Extensions, extension)
 		}
@@ -73,7 +71,7 @@ func (m *model) texture(b gltf.Binding, slot int) cooked.MaterialTexture {
 	if b.Extension == "" {
 		t.Role = modelterms.Roles.Cooked(b.Name)
 	}
-	if b.IsNormalMap() {
+	if b.IsNormalMap() || b.Extension != "" {
 		override(&t.Strength, b.Scale)
 	} else if t.Role == cooked.TextureRoleOcclusion {
 		override(&t.Strength, b.Strength)

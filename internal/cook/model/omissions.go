@@ -7,53 +7,39 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/cook"
-	"github.com/abuild/abuild/internal/source/gltf"
 )
 
 // warnOfOmissions says, in one warning, what the file has and its assets lack.
 func (m *model) warnOfOmissions(warn func(cook.Problem)) {
-	f := m.file
-	targets, attributes := 0, map[string]bool{}
+	f, found := m.file, map[string]bool{}
 	for _, mesh := range f.Meshes {
-		most := 0
 		for _, p := range mesh.Primitives {
-			most = max(most, len(p.Targets))
-			for name := range p.Attributes {
-				_, _, read := gltf.ParseAttribute(name)
-				if !read && !strings.HasPrefix(name, "JOINTS_") && !strings.HasPrefix(name, "WEIGHTS_") {
-					attributes[name] = true
-				}
+			for _, name := range f.UnreadAttributes(&p) {
+				found[fmt.Sprintf("the attribute %.80q", name)] = true
 			}
 		}
-		targets += most
 	}
-	var omitted []string
-	count := func(n int, thing string) {
-		if n > 1 {
-			thing += "s"
-		}
-		if n > 0 {
-			omitted = append(omitted, fmt.Sprint(n, " ", thing))
+	for _, n := range f.Nodes {
+		for _, name := range n.Extensions.Instancing.Unread() {
+			found[fmt.Sprintf("the instances' attribute %.80q", name)] = true
 		}
 	}
-	count(len(f.Skins), "skin")
-	count(targets, "morph target")
-	count(len(f.Animations), "animation")
-	count(len(f.Scenes)-1, "other scene")
-	for _, name := range slices.Sorted(maps.Keys(attributes)) {
-		omitted = append(omitted, fmt.Sprintf("the attribute %.80q", name))
-	}
-	for _, name := range f.ExtensionsUsed {
-		if !gltf.Understood(name) {
-			omitted = append(omitted, fmt.Sprintf("the extension %.80q", name))
+	for _, a := range f.Animations {
+		for _, c := range a.Channels {
+			if !slices.Contains([]string{"translation", "rotation", "scale", "weights"}, c.Target.Path) {
+				found[fmt.Sprintf("the animation of %.80q", c.Target.Path)] = true
+			}
 		}
 	}
-	if len(omitted) == 0 {
-		return
+	for _, name := range f.UnreadExtensions() {
+		found[fmt.Sprintf("the extension %.80q", name)] = true
 	}
-	problem := cook.Problem{Text: "is cooked as a static model, without " + strings.Join(omitted, ", ")}
-	if len(f.Skins) > 0 {
-		problem.Text += "; skinned meshes are in their bind pose"
+	const most = 12
+	omitted := slices.Sorted(maps.Keys(found))
+	if len(omitted) > most {
+		omitted = append(omitted[:most], fmt.Sprint("and ", len(found)-most, " more"))
 	}
-	warn(problem)
+	if len(omitted) > 0 {
+		warn(cook.Problem{Text: "is cooked without " + strings.Join(omitted, ", ")})
+	}
 }

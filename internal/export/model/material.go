@@ -1,8 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
+	"math"
 	"slices"
+	"strings"
 
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/export/texture"
@@ -35,6 +38,7 @@ func (e *exporter) material(a *Asset) (*gltf.Int, error) {
 		EmissiveFactor: unless(clamp(m.Emissive[:]), 0, 0, 0),
 		AlphaMode:      modelterms.AlphaModes.Source(m.AlphaMode),
 		DoubleSided:    m.Flags&cooked.MaterialFlagsDoubleSided != 0,
+		Extras:         extras(m.Extras),
 		Extensions:     map[string]json.RawMessage{},
 	}
 	if m.AlphaMode == cooked.AlphaModeMask {
@@ -70,9 +74,7 @@ func (e *exporter) extension(owner *Asset, from *cooked.MaterialExtension) (json
 	e.use(from.Name)
 	properties := map[string]any{}
 	for _, p := range from.Params {
-		if properties[p.Name] = p.Values; len(p.Values) == 1 {
-			properties[p.Name] = p.Values[0]
-		}
+		e.setProperty(properties, p.Name, paramValue(from.Name, &p))
 	}
 	for _, t := range from.Textures {
 		info, err := e.textureInfo(owner, &t)
@@ -80,10 +82,63 @@ func (e *exporter) extension(owner *Asset, from *cooked.MaterialExtension) (json
 			return nil, err
 		}
 		if info != nil {
-			properties[t.Name+"Texture"] = info
+			e.setProperty(properties, gltf.TextureProperty(t.Name), info)
 		}
 	}
 	return json.Marshal(properties)
+}
+
+// setProperty makes the objects on the way to a property, and declares the
+// extensions among them.
+func (e *exporter) setProperty(object map[string]any, name string, value any) {
+	keys := gltf.Path(name)
+	for i, key := range keys {
+		if i > 0 && keys[i-1] == "extensions" {
+			e.use(key)
+		}
+		if i == len(keys)-1 {
+			if value != nil {
+				object[key] = value
+			}
+			return
+		}
+		inner, ok := object[key].(map[string]any)
+		if !ok {
+			inner = map[string]any{}
+			object[key] = inner
+		}
+		object = inner
+	}
+}
+
+// unbounded lists the parameters of Khronos's extensions that may pass 1 though
+// they are factors or colours.
+var unbounded = []string{"thicknessFactor", "specularColorFactor"}
+
+// paramValue brings the parameters of Khronos's extensions within what they
+// allow, which exporters often do not. It returns nil for one to leave out.
+func paramValue(extension string, p *cooked.MaterialParam) any {
+	if p.Json != "" || len(p.Values) == 0 {
+		return json.RawMessage(cmp.Or(p.Json, "{}"))
+	}
+	values := p.Values
+	switch name := p.Name; {
+	case !strings.HasPrefix(extension, "KHR_materials_") || strings.Contains(name, "/") || name == "anisotropyRotation":
+	case name == "attenuationDistance" && values[0] <= 0:
+		return nil
+	case name == "iridescenceIor" || name == "ior" && values[0] != 0:
+		values[0] = max(values[0], 1)
+	case !slices.Contains(unbounded, name) && (strings.HasSuffix(name, "Factor") || strings.HasSuffix(name, "Color") || name == "anisotropyStrength"):
+		clamp(values)
+	case name == "emissiveStrength" || name == "dispersion" || strings.HasPrefix(name, "iridescence") || slices.Contains(unbounded, name):
+		for i, v := range values {
+			values[i] = min(max(v, 0), math.MaxFloat32)
+		}
+	}
+	if len(values) == 1 {
+		return values[0]
+	}
+	return values
 }
 
 func (e *exporter) textureInfo(owner *Asset, t *cooked.MaterialTexture) (*gltf.TextureInfo, error) {

@@ -1,26 +1,8 @@
 package gltf
 
 import (
-	"fmt"
 	"slices"
 )
-
-// exportWithout says how to avoid the extensions that exporters often require.
-var exportWithout = map[string]string{
-	"KHR_draco_mesh_compression": "export it without Draco: in Blender, untick Data > Compression",
-	"EXT_meshopt_compression":    "export it without meshopt compression: run gltfpack without -c and -cc",
-	"KHR_meshopt_compression":    "export it without meshopt compression: run gltfpack without -c and -cc",
-	"KHR_texture_basisu":         "export it with PNG or JPEG images: run gltfpack without -tc",
-	"EXT_texture_webp":           "export it with PNG or JPEG images",
-	"EXT_mesh_gpu_instancing":    "export it with a node for each instance: in Blender, untick GPU Instances",
-}
-
-var understood = []string{"KHR_mesh_quantization", "KHR_texture_transform", "KHR_lights_punctual", "EXT_mesh_gpu_instancing"}
-
-// Understood reports whether the reader takes in all that an extension says.
-func Understood(extension string) bool {
-	return slices.Contains(understood, extension) || IsMaterialExtension(extension)
-}
 
 // checker keeps the first fault, so that checks read as a list.
 type checker struct {
@@ -44,7 +26,7 @@ func (c *checker) index(kind string, i *Int, count int) bool {
 }
 
 func (c *checker) length(name string, values []float32, want int) {
-	if values != nil && len(values) != want {
+	if len(values) != 0 && len(values) != want {
 		c.failf("%s has %d numbers, not %d", name, len(values), want)
 	}
 }
@@ -56,44 +38,17 @@ func (c *checker) oneOf(name string, value Int, allowed ...Int) {
 }
 
 func (f *File) check() error {
-	for _, name := range f.ExtensionsRequired {
-		if Understood(name) {
-			continue
-		}
-		fix, known := exportWithout[name]
-		if !known {
-			name, fix = fmt.Sprintf("%.80q", name), "export it without that extension"
-		}
-		return &Error{Text: "is written with the extension " + name + ", which abuild cannot read", Fix: fix}
-	}
 	c := &checker{}
 	// Each stage follows the indices that those before it have checked.
-	for _, stage := range []func(*checker){f.checkViews, f.checkAccessors, f.checkTextures, f.checkMaterials, f.checkMeshes, f.checkSkins, f.checkCameras, f.checkLights, f.checkNodes, f.checkTree, f.checkAnimations} {
+	for _, stage := range []func(*checker){
+		f.checkExtensions, f.checkViews, f.checkAccessors, f.checkTextures, f.checkMaterials, f.checkMeshes,
+		f.checkSkins, f.checkCameras, f.checkLights, f.checkNodes, f.checkTree, f.checkAnimations,
+	} {
 		if stage(c); c.err != nil {
 			return c.err
 		}
 	}
 	return nil
-}
-
-func (f *File) checkViews(c *checker) {
-	for i, b := range f.Buffers {
-		if c.where = Place("buffer", i, ""); b.ByteLength < 0 || b.ByteLength > MaxBuffer {
-			c.failf("claims %d bytes, and the limit is 4 GiB", b.ByteLength)
-		}
-	}
-	for i, v := range f.BufferViews {
-		c.where = Place("buffer view", i, "")
-		if v.ByteStride < 0 || v.ByteStride > 1<<12 {
-			c.failf("byteStride cannot be %d", v.ByteStride)
-		}
-		if !c.index("buffer", &v.Buffer, len(f.Buffers)) {
-			continue
-		}
-		if size := f.Buffers[v.Buffer].ByteLength; v.ByteOffset < 0 || v.ByteLength < 0 || v.ByteOffset+v.ByteLength > size {
-			c.failf("%d bytes at %d lie outside buffer %d, which has %d", v.ByteLength, v.ByteOffset, v.Buffer, size)
-		}
-	}
 }
 
 func (f *File) checkAccessors(c *checker) {
@@ -145,8 +100,12 @@ func (f *File) checkTextures(c *checker) {
 		c.oneOf("wrapS", s.WrapS, 0, Repeat, ClampToEdge, MirroredRepeat)
 		c.oneOf("wrapT", s.WrapT, 0, Repeat, ClampToEdge, MirroredRepeat)
 	}
-	for i, t := range f.Textures {
+	for i := range f.Textures {
+		t := &f.Textures[i]
 		c.where = Place("texture", i, "")
+		if webp := t.Extensions.WebP.Source; webp != nil {
+			t.Source = webp
+		}
 		c.index("image", t.Source, len(f.Images))
 		c.index("sampler", t.Sampler, len(f.Samplers))
 	}

@@ -108,13 +108,22 @@ type Primitive struct {
 	Material   *Int             `json:"material,omitempty"`
 	Mode       *Int             `json:"mode,omitempty"`
 	Targets    []map[string]Int `json:"targets,omitempty"`
-	Extras     json.RawMessage  `json:"extras,omitempty"`
+	Extensions struct {
+		Draco *struct{} `json:"KHR_draco_mesh_compression,omitempty"`
+	} `json:"extensions,omitzero"`
+	Extras json.RawMessage `json:"extras,omitempty"`
 }
 
-// Texture pairs an image with a sampler.
+// Texture pairs an image with a sampler. After Parse, Source is the WebP image if
+// there is one.
 type Texture struct {
-	Source  *Int `json:"source,omitempty"`
-	Sampler *Int `json:"sampler,omitempty"`
+	Source     *Int `json:"source,omitempty"`
+	Sampler    *Int `json:"sampler,omitempty"`
+	Extensions struct {
+		WebP struct {
+			Source *Int `json:"source,omitempty"`
+		} `json:"EXT_texture_webp,omitzero"`
+	} `json:"extensions,omitzero"`
 }
 
 // Sampler holds OpenGL's constants, with zero for a default.
@@ -175,21 +184,3 @@ type SparsePart struct {
 	ByteOffset    Int `json:"byteOffset,omitempty"`
 	ComponentType Int `json:"componentType,omitempty"`
 }
-
-// BufferView is a range of a buffer.
-type BufferView struct {
-	Buffer     Int `json:"buffer"`
-	ByteOffset Int `json:"byteOffset,omitempty"`
-	ByteLength Int `json:"byteLength"`
-	ByteStride Int `json:"byteStride,omitempty"`
-	Target     Int `json:"target,omitempty"`
-}
-
-// Buffer lies in a GLB's binary chunk, a data URI or another file.
-type Buffer struct {
-	URI        string `json:"uri,omitempty"`
-	ByteLength Int    `json:"byteLength"`
-}
-
-// External reports whether the buffer is a file of its own.
-func (b *Buffer) External() bool { return isPath(b.URI) }

@@ -140,7 +140,7 @@ func TestPrimitivesTakeOnlyTheirVertices(t *testing.T) {
 		{"bufferView": 0, "byteOffset": 36, "componentType": 5121, "type": "SCALAR", "count": 2},
 		{"bufferView": 0, "byteOffset": 38, "componentType": 5121, "type": "SCALAR", "count": 1}],
 		"meshes": [{"primitives": [
-			{"mode": 1, "indices": 1, "attributes": {"POSITION": 0, "COLOR_1": 0, "_ID": 2}},
+			{"mode": 1, "indices": 1, "attributes": {"POSITION": 0, "COLOR_1": 0, "ID": 2}},
 			{"mode": 0, "indices": 2, "attributes": {"POSITION": 0}},
 			{"attributes": {}}]}]`, corners, []uint8{2, 0, 1}))
 	if err != nil {
@@ -159,7 +159,7 @@ func TestPrimitivesTakeOnlyTheirVertices(t *testing.T) {
 func sampleGLB(t testing.TB) []byte {
 	b := &Builder{}
 	b.Meshes = []Mesh{{Primitives: []Primitive{b.AddGeometry(&Geometry{
-		Mode: Triangles, Indices: []uint32{0, 1, 2}, Attributes: []Attribute{{Position, 0, corners}},
+		Mode: Triangles, Indices: []uint32{0, 1, 2}, Attributes: []Attribute{{Semantic: Position, Values: corners}},
 	})}}}
 	b.AddPNG("odd", []byte("12345"))
 	data, err := b.GLB()

@@ -14,6 +14,14 @@ type Instance struct {
 
 var instanceTypes = map[string]string{"TRANSLATION": "VEC3", "ROTATION": "VEC4", "SCALE": "VEC3"}
 
+// Unread names the attributes that Instances leaves out. The receiver may be nil.
+func (n *Instancing) Unread() []string {
+	if n == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(n.Attributes)), func(name string) bool { return instanceTypes[name] != "" })
+}
+
 // checkInstances also removes instancing that has no attribute.
 func (f *File) checkInstances(c *checker, n *Node) {
 	if n.Extensions.Instancing == nil {

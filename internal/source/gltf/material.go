@@ -27,10 +27,8 @@ type Material struct {
 	// Bindings has every texture that the material names: the core ones in a
 	// fixed order, then those of Extended.
 	Bindings []Binding `json:"-"`
-	// Extended has the KHR_materials_* extensions, by name.
+	// Extended has the extensions, by name.
 	Extended []Extension `json:"-"`
-	// Unread names their properties that are neither numbers nor textures.
-	Unread []string `json:"-"`
 }
 
 // PBR is the metallic-roughness part of a material.
@@ -79,9 +77,12 @@ type Binding struct {
 // IsNormalMap reports whether the texture holds normals in tangent space.
 func (b Binding) IsNormalMap() bool { return b.Name == "normal" || strings.HasSuffix(b.Name, "Normal") }
 
+// colorTextures are the colours whose names do not say so. The last three are VRM's.
+var colorTextures = []string{"emissive", "diffuse", "specularGlossiness", "matcap", "shadeMultiply", "rimMultiply"}
+
 // IsColor reports whether the texture holds sRGB colours.
 func (b Binding) IsColor() bool {
-	return strings.HasSuffix(b.Name, "Color") || slices.Contains([]string{"emissive", "diffuse", "specularGlossiness"}, b.Name)
+	return strings.HasSuffix(b.Name, "Color") || slices.Contains(colorTextures, b.Name)
 }
 
 // Extension is a material extension, less its textures.
@@ -90,10 +91,11 @@ type Extension struct {
 	Params []Param // by name
 }
 
-// Param is a number or a list of numbers.
+// Param is a property of an extension.
 type Param struct {
-	Name   string
-	Values []float32
+	Name   string          // within nested objects, a JSON pointer less its first "/"
+	Values []float32       // a boolean is 0 or 1
+	JSON   json.RawMessage // for all but a number and a list of two numbers or more
 }
 
 // CoreTexture is where a material keeps one of glTF's own textures.
@@ -113,13 +115,6 @@ func (m *Material) CoreTextures() []CoreTexture {
 	}
 }
 
-// IsMaterialExtension reports whether an extension is read into
-// Material.Extended. These all consist of numbers and textures, so one that is
-// newer than this reader is kept as well.
-func IsMaterialExtension(name string) bool {
-	return strings.HasPrefix(name, "KHR_materials_") && name != "KHR_materials_variants" && name != "KHR_materials_common"
-}
-
 // gather fills in Bindings and Extended.
 func (m *Material) gather(where string) error {
 	for _, core := range m.CoreTextures() {
@@ -128,45 +123,82 @@ func (m *Material) gather(where string) error {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Extensions)) {
-		if !IsMaterialExtension(name) {
+		if !keptOnMaterial(name) {
 			continue
 		}
 		var properties map[string]json.RawMessage
 		if json.Unmarshal(m.Extensions[name], &properties) != nil {
-			return errorf(where, "%q is not an object", name)
+			return errorf(where, "%.80q is not an object", name)
 		}
-		extension := Extension{Name: name}
-		for _, key := range slices.Sorted(maps.Keys(properties)) {
-			if key != "extras" && key != "extensions" && !m.gatherProperty(&extension, key, properties[key]) {
-				m.Unread = append(m.Unread, name+"."+key)
-			}
-		}
-		m.Extended = append(m.Extended, extension)
+		e := Extension{Name: name}
+		m.gatherObject(&e, "", properties)
+		slices.SortFunc(e.Params, func(a, b Param) int { return strings.Compare(a.Name, b.Name) })
+		m.Extended = append(m.Extended, e)
 	}
 	return nil
 }
 
-func (m *Material) gatherProperty(e *Extension, key string, value json.RawMessage) bool {
-	if string(value) == "null" {
-		return true
-	}
-	if name, ok := strings.CutSuffix(key, "Texture"); ok {
-		info := &TextureInfo{}
-		if json.Unmarshal(value, info) != nil {
-			return false
+// An object within an extension is taken apart until its path is this deep or long.
+const (
+	maxDepth = 8
+	maxPath  = 256
+)
+
+var pathEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+func (m *Material) gatherObject(e *Extension, prefix string, properties map[string]json.RawMessage) {
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		path, value := prefix+pathEscapes.Replace(key), properties[key]
+		var inner map[string]json.RawMessage
+		var info TextureInfo
+		_ = json.Unmarshal(value, &inner) // it stays empty for anything but an object
+		switch name, texture := strings.CutSuffix(path, "Texture"); {
+		case string(value) == "null":
+		case (texture || key == "texture") && inner["index"] != nil && json.Unmarshal(value, &info) == nil:
+			m.Bindings = append(m.Bindings, Binding{Extension: e.Name, Name: name, TextureInfo: &info})
+		case len(inner) > 0 && key != "extras" && strings.Count(path, "/") < maxDepth && len(path) < maxPath:
+			m.gatherObject(e, path+"/", inner)
+		default:
+			e.Params = append(e.Params, param(path, value))
 		}
-		m.Bindings = append(m.Bindings, Binding{Extension: e.Name, Name: name, TextureInfo: info})
-		return true
 	}
-	numbers := make([]float64, 1)
-	if json.Unmarshal(value, &numbers[0]) != nil && json.Unmarshal(value, &numbers) != nil {
-		return false
+}
+
+func param(name string, value json.RawMessage) Param {
+	p, numbers := Param{Name: name}, make([]float64, 1)
+	switch {
+	case string(value) == "true":
+		p.JSON, numbers[0] = value, 1
+	case string(value) == "false":
+		p.JSON = value
+	case json.Unmarshal(value, &numbers[0]) == nil:
+	case json.Unmarshal(value, &numbers) != nil:
+		p.JSON, numbers = value, nil
+	case len(numbers) < 2:
+		p.JSON = value
 	}
-	p := Param{Name: key}
 	for _, x := range numbers {
 		// JSON has no infinity, so exporters write the largest double for it.
 		p.Values = append(p.Values, float32(min(max(x, -math.MaxFloat32), math.MaxFloat32)))
 	}
-	e.Params = append(e.Params, p)
-	return true
+	return p
+}
+
+// TextureProperty is the inverse of a Binding's Name.
+func TextureProperty(name string) string {
+	if name == "texture" || strings.HasSuffix(name, "/texture") {
+		return name
+	}
+	return name + "Texture"
+}
+
+var pathUnescapes = strings.NewReplacer("~0", "~", "~1", "/")
+
+// Path returns the keys that lead to an extension's property.
+func Path(name string) []string {
+	keys := strings.Split(name, "/")
+	for i, key := range keys {
+		keys[i] = pathUnescapes.Replace(key)
+	}
+	return keys
 }

@@ -77,6 +77,9 @@ func (f *File) checkAttributes(c *checker, p *Primitive) Int {
 	if !ok || c.err != nil {
 		return 0
 	}
+	if p.Extensions.Draco != nil && f.Accessors[position].BufferView == nil {
+		c.lacks(draco) // it has no fallback, whatever the file says that it requires
+	}
 	count := f.Accessors[position].Count
 	check := func(attributes []Attribute, accessors map[string]Int, owner string) {
 		for _, attribute := range attributes {

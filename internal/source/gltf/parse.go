@@ -38,9 +38,10 @@ type File struct {
 
 	binary      *io.SectionReader // a GLB's binary chunk
 	buffers     [][]byte
-	loaded      int64 // bytes in buffers
-	spent       int64 // numbers decoded
-	jointLimits []int // for each mesh, the size of the smallest skin that it is used with
+	loaded      int64          // bytes in buffers
+	spent       int64          // numbers decoded
+	jointLimits []int          // for each mesh, the size of the smallest skin that it is used with
+	decoded     map[Int][]byte // compressed views
 	arrays      map[Int]*array
 	remap       []uint32 // scratch for compact, all zeros between calls
 }
@@ -183,11 +184,13 @@ func describe(t reflect.Type) string {
 // its own, in order.
 func (f *File) Load(external func(buffer int) *io.SectionReader) error {
 	f.buffers = make([][]byte, len(f.Buffers))
-	f.arrays = map[Int]*array{}
+	f.arrays, f.decoded = map[Int]*array{}, map[Int][]byte{}
 	for i, b := range f.Buffers {
 		where := Place("buffer", i, "")
 		var source *io.SectionReader
 		switch {
+		case b.fallback:
+			continue
 		case b.External():
 			source = external(i)
 		case b.URI != "":
@@ -217,14 +220,6 @@ func (f *File) Load(external func(buffer int) *io.SectionReader) error {
 	return nil
 }
 
-func (f *File) view(index Int) ([]byte, error) {
-	v := f.BufferViews[index]
-	if f.buffers[v.Buffer] == nil {
-		return nil, errorf(Place("buffer", int(v.Buffer), ""), "has no URI, and is not a GLB's binary chunk")
-	}
-	return f.buffers[v.Buffer][v.ByteOffset:][:v.ByteLength], nil
-}
-
 // ImageBytes returns the file that an image which is not external embeds.
 func (f *File) ImageBytes(index int) ([]byte, error) {
 	image := &f.Images[index]
@@ -240,7 +235,7 @@ func (f *File) PeekImage(index int) *io.SectionReader {
 	image := &f.Images[index]
 	if image.BufferView != nil {
 		v := f.BufferViews[*image.BufferView]
-		if v.Buffer != 0 || f.Buffers[0].URI != "" || f.binary == nil {
+		if v.Buffer != 0 || f.Buffers[0].URI != "" || f.binary == nil || v.compressed() != nil {
 			return nil
 		}
 		return io.NewSectionReader(f.binary, int64(v.ByteOffset), int64(v.ByteLength))

@@ -97,14 +97,19 @@ AB_ASSERT_OFFSET(ab_material_texture, uv_scale, uv_scale, 28);
 AB_ASSERT_OFFSET(ab_material_texture, uv_rotation, uv_rotation, 36);
 AB_ASSERT_OFFSET(ab_material_texture, strength, strength, 40);
 
-/* A number or a vector. */
+/* A property of an extension. */
 struct ab_material_param {
+    /* within nested objects, a path: "layer/thickness" */
     ab_pointer name;
+    /* a boolean is 0 or 1 */
     ab_pointer values;
+    /* the value, unless it is a number or a list of two numbers or more */
+    ab_pointer json;
 };
-AB_ASSERT_SIZE(ab_material_param, 16);
+AB_ASSERT_SIZE(ab_material_param, 24);
 AB_ASSERT_OFFSET(ab_material_param, name, name, 0);
 AB_ASSERT_OFFSET(ab_material_param, values, values, 8);
+AB_ASSERT_OFFSET(ab_material_param, json, json, 16);
 
 /* A glTF material extension. What the source left out has that extension's default. */
 struct ab_material_extension {
@@ -163,6 +168,10 @@ static inline const char *ab_material_param_name(const ab_material_param *v) {
 
 static inline const float *ab_material_param_values(const ab_material_param *v) {
     return (const float *)ab_pointer_data(&v->values);
+}
+
+static inline const char *ab_material_param_json(const ab_material_param *v) {
+    return (const char *)ab_text(ab_pointer_data(&v->json));
 }
 
 static inline const char *ab_material_extension_name(const ab_material_extension *v) {
@@ -293,6 +302,8 @@ static inline int ab_validate_material_param(ab_validator *c, const ab_material_
     ab_leave(c);
     if (!ab_enter_pointer(c, &v->values, AB_SHAPE_ARRAY, 4, 4)) return ab_invalid(c, "MaterialParam.values");
     ab_leave(c);
+    if (!ab_enter_pointer(c, &v->json, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "MaterialParam.json");
+    ab_leave(c);
     return 1;
 }
 
@@ -300,7 +311,7 @@ static inline int ab_validate_material_extension(ab_validator *c, const ab_mater
     (void)c, (void)v;
     if (!ab_enter_pointer(c, &v->name, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "MaterialExtension.name");
     ab_leave(c);
-    if (!ab_enter_pointer(c, &v->params, AB_SHAPE_ARRAY, 16, 4)) return ab_invalid(c, "MaterialExtension.params");
+    if (!ab_enter_pointer(c, &v->params, AB_SHAPE_ARRAY, 24, 4)) return ab_invalid(c, "MaterialExtension.params");
     {
         const ab_material_param *p1 = (const ab_material_param *)c->target;
         for (size_t i2 = 0; i2 < v->params.count; i2++) {
