@@ -60,6 +60,9 @@ var (
 		{gltf.Tangent, cooked.VertexSemanticTangent},
 		{gltf.TexCoord, cooked.VertexSemanticUv},
 		{gltf.Color, cooked.VertexSemanticColor},
+		{gltf.Joints, cooked.VertexSemanticJoints},
+		{gltf.Weights, cooked.VertexSemanticWeights},
+		{gltf.Custom, cooked.VertexSemanticCustom},
 	}
 	AlphaModes = Table[string, cooked.AlphaMode]{
 		{"MASK", cooked.AlphaModeMask},

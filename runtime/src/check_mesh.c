@@ -10,14 +10,23 @@ static uint32_t component_size(ab_vertex_component component) {
     }
 }
 
+static int attribute_fits(const ab_mesh *mesh, const ab_submesh *submesh, const ab_vertex_attribute *a) {
+    uint64_t last = submesh->vertex_count ? submesh->vertex_count - 1 : 0, size = component_size(a->component);
+    if (a->offset % size || a->stride % size) return 0;
+    return a->offset + last * a->stride + size * a->components <= mesh->vertices.count;
+}
+
 static const char *submesh_fault(const ab_mesh *mesh, const ab_submesh *submesh) {
-    uint64_t last = submesh->vertex_count ? submesh->vertex_count - 1 : 0;
     for (uint32_t i = 0; i < submesh->attributes.count; i++) {
-        const ab_vertex_attribute *a = &ab_submesh_attributes(submesh)[i];
-        uint64_t size = component_size(a->component);
-        if (a->offset % size || a->stride % size) return "Submesh.attributes";
-        if (a->offset + last * a->stride + size * a->components > mesh->vertices.count) return "Submesh.attributes";
+        if (!attribute_fits(mesh, submesh, &ab_submesh_attributes(submesh)[i])) return "Submesh.attributes";
     }
+    for (uint32_t i = 0; i < submesh->morphs.count; i++) {
+        const ab_morph_delta *morph = &ab_submesh_morphs(submesh)[i];
+        if (morph->target >= mesh->targets.count) return "MorphDelta.target";
+        if (!attribute_fits(mesh, submesh, &morph->attribute)) return "MorphDelta.attribute";
+    }
+    /* A game picks one level for the whole mesh. */
+    if (submesh->lods.count != ab_mesh_submeshes(mesh)->lods.count) return "Submesh.lods";
     if (submesh->lods.count == 0 || submesh->index_offset % submesh->index_format) return "Submesh.lods";
     for (uint32_t i = 0; i < submesh->lods.count; i++) {
         const ab_mesh_lod *lod = &ab_submesh_lods(submesh)[i];

@@ -1,24 +1,28 @@
 package model
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/cook/internal/vec"
 	"github.com/abuild/abuild/internal/source/gltf"
 )
 
 // meshBlob returns the mesh cooker's input for one mesh, and grows box to hold
-// it. The blob has no name and no index of the file in it.
-func (m *model) meshBlob(index int, box *vec.Box, warn func(cook.Problem)) ([]byte, error) {
-	part := &m.Meshes[index]
+// it. The blob has no name and no index of the file in it. It has joints unless
+// the mesh is static, for which joints is 0.
+func (m *model) meshBlob(index, joints int, box *vec.Box, warn func(cook.Problem)) ([]byte, error) {
+	part, source := &m.Meshes[index], &m.file.Meshes[index]
 	b := &gltf.Builder{}
 	b.Meshes, b.Textures = make([]gltf.Mesh, 1), make([]gltf.Texture, 1)
+	b.Meshes[0].Weights, b.Meshes[0].Extras = source.Weights, json.RawMessage(modeljob.Extras(source.Extras))
 	for _, material := range part.Slots {
 		b.Materials = append(b.Materials, m.standIn(&m.file.Materials[m.Materials[material].source]))
 	}
-	for i, from := range m.file.Meshes[index].Primitives {
+	for i, from := range source.Primitives {
 		g, err := m.file.Geometry(index, i)
 		if err != nil {
 			return nil, err
@@ -33,6 +37,14 @@ func (m *model) meshBlob(index int, box *vec.Box, warn func(cook.Problem)) ([]by
 		if g.Dropped > 0 {
 			warn(cook.Problem{Where: where, Text: fmt.Sprintf("its last %d indices make no whole line or triangle, and are left out", g.Dropped)})
 		}
+		if bind(g, joints > 0) {
+			warn(cook.Problem{Where: where, Text: "has no weights in a skinned mesh, and follows the first joint", Fix: "weight its vertices and export the model again"})
+		}
+		for t, deltas := range g.Targets {
+			g.Targets[t] = slices.DeleteFunc(deltas, func(a gltf.Attribute) bool {
+				return !slices.ContainsFunc(a.Values, func(x float32) bool { return x != 0 })
+			})
+		}
 		low, high := g.Box()
 		box.Add(vec.At(low[:], 0))
 		box.Add(vec.At(high[:], 0))
@@ -42,11 +54,29 @@ func (m *model) meshBlob(index int, box *vec.Box, warn func(cook.Problem)) ([]by
 		}
 		b.Meshes[0].Primitives = append(b.Meshes[0].Primitives, p)
 	}
+	if names := source.TargetNames(); !slices.Equal(names, b.Meshes[0].TargetNames()) && len(source.Primitives) > 0 {
+		b.Meshes[0].Primitives[0].Extras, _ = json.Marshal(map[string]any{"targetNames": names}) // strings always marshal
+	}
 	blob, err := b.GLB()
 	if err != nil {
-		return nil, &cook.Problem{Where: gltf.Place("mesh", index, m.file.Meshes[index].Name), Text: "takes 4 GiB or more", Fix: "split it into several meshes"}
+		return nil, &cook.Problem{Where: gltf.Place("mesh", index, source.Name), Text: "takes 4 GiB or more", Fix: "split it into several meshes"}
 	}
 	return blob, nil
+}
+
+// bind leaves g with joints only if it is skinned, and reports whether it had to
+// make them up.
+func bind(g *gltf.Geometry, skinned bool) bool {
+	isSkin := func(a gltf.Attribute) bool { return a.Semantic == gltf.Joints || a.Semantic == gltf.Weights }
+	if !skinned {
+		g.Attributes = slices.DeleteFunc(g.Attributes, isSkin)
+	}
+	if !skinned || slices.ContainsFunc(g.Attributes, isSkin) {
+		return false
+	}
+	g.Put(gltf.Joints, 0, make([]float32, 4*g.Vertices()))
+	g.Put(gltf.Weights, 0, slices.Repeat([]float32{1, 0, 0, 0}, g.Vertices()))
+	return true
 }
 
 // standIn keeps of a material only what it asks of a mesh: the UV sets that it
