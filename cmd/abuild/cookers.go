@@ -7,13 +7,14 @@ import (
 	"github.com/abuild/abuild/internal/cook/audio"
 	"github.com/abuild/abuild/internal/cook/compress"
 	"github.com/abuild/abuild/internal/cook/model"
+	"github.com/abuild/abuild/internal/cook/obj"
 	"github.com/abuild/abuild/internal/cook/texture"
 )
 
 // cookers returns the built-in cookers by name.
 func cookers() map[string]*cook.Cooker {
 	byName := map[string]*cook.Cooker{}
-	for _, c := range slices.Concat([]*cook.Cooker{audio.Cooker, compress.Cooker}, texture.Cookers, model.Cookers) {
+	for _, c := range slices.Concat([]*cook.Cooker{audio.Cooker, compress.Cooker}, texture.Cookers, model.Cookers, obj.Cookers) {
 		byName[c.Name] = c
 	}
 	return byName

@@ -38,19 +38,11 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	scale, err := json.Marshal(map[string]float64{"scale": given.Scale})
+	shared, err := modeljob.NewOptions(given.Scale, platform)
 	if err != nil {
 		return nil, err
 	}
-	shared, err := modeljob.Prepare(scale, platform)
-	if err != nil {
-		return nil, err
-	}
-	o := options{Shape: shape}
-	if err := json.Unmarshal(shared, &o.Options); err != nil {
-		return nil, err
-	}
-	return json.Marshal(o)
+	return json.Marshal(options{shared, shape})
 }
 
 func run(job *cook.Job) error {
