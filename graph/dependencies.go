@@ -27,6 +27,8 @@ func (c *ruleContext) resolveLabels() error {
 			switch {
 			case a.Item == starlark.Output:
 				return c.declare(l.Name, false)
+			case !isLabel && a.Item == starlark.Reference && !a.IsList():
+				return nil, inAttr(a.Name, fmt.Errorf("%s is a pattern, want one asset", item))
 			case !isLabel && a.Item == starlark.Reference:
 				links, err := c.expandLinks(string(item.(sl.String)))
 				matched = append(matched, links...)
@@ -59,7 +61,7 @@ func (c *ruleContext) resolveLabels() error {
 		if err != nil {
 			return err
 		}
-		if a.Item == starlark.Reference {
+		if a.Item == starlark.Reference && a.IsList() {
 			items, _ := starlark.Items(value)
 			value = sl.NewList(append(slices.DeleteFunc(items, func(v sl.Value) bool { return v == sl.None }), matched...))
 		}

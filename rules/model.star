@@ -1,76 +1,218 @@
-"""The model rule, which cooks glTF and GLB files."""
+"""The model rule, which cooks glTF files and those that can be made into one."""
 
-load(":texture.star", "cook_texture", "is_rotated_jpeg", "texture")
+load(":convert.star", "CONVERTED", "convert_to_glb")
+load(":overrides.star", "match_overrides")
+load(":texture.star", "TEXTURE_OPTIONS", "cook_texture", "is_rotated_jpeg", "texture")
 
-def _texture(ctx, index, use, images):
+MODEL_EXTENSIONS = [".gltf", ".glb"] + CONVERTED
+
+MODEL_ATTRS = {
+    "src": attr.label(
+        allow_single_file = MODEL_EXTENSIONS,
+        mandatory = True,
+        doc = "The model. The buffers and images that it names are found by reading it.",
+    ),
+    "scale": attr.float(default = 1.0, doc = "Multiplies every length: 0.01 for a model in centimetres."),
+    "quantize": attr.bool(default = False, doc = "Stores vertices in 8 and 16 bits, and records the error in the mesh."),
+    "lods": attr.data(
+        doc = "Levels of detail: falling shares of the triangles, as in [0.5, 0.25], or how many levels that each halve.",
+    ),
+    "collider": attr.string(
+        default = "none",
+        values = ["none", "box", "sphere", "capsule", "convex", "hull", "convex_hull", "mesh", "trimesh"],
+        doc = "The shape of a collider for each mesh, on the nodes for which the file has none of its own.",
+    ),
+    "tolerance": attr.float(
+        default = None,
+        doc = "How far a clip may stray when keys are dropped, in metres. Unset means 1/4000 of the size of what moves.",
+    ),
+    "replace": attr.reference_dict(doc = 'Other assets in place of parts, as in {"image/skin": ":knight"}.'),
+    "parts": attr.dict(doc = 'Attributes for the parts that match, as in {"image/*": {"max_size": 256}}.'),
+}
+
+# What `parts` may set for each kind of part.
+_PART_ATTRIBUTES = {
+    "image": TEXTURE_OPTIONS.keys(),
+    "material": [],
+    "mesh": ["quantize", "lods", "collider"],
+    "skeleton": [],
+    "clip": ["tolerance"],
+    "collider": ["collider"],
+}
+
+def _as_gltf(ctx):
+    src = ctx.file.src
+    if src.basename.lower().endswith(tuple(CONVERTED)):
+        return convert_to_glb(ctx, src)
+    return struct(glb = src, find_image = None)
+
+def _parts(plan):
+    """Lists what `replace` and `parts` can name."""
+    parts = []
+    for use in plan["textures"]:
+        # Every use of an image answers to the image's name, and to its file's.
+        names = [use["name"], use["name"].partition("#")[0]]
+        for path in use["file"]["spellings"] if use["file"] else []:
+            names += [path.removeprefix("./"), path.rpartition("/")[2]]
+        parts.append(struct(kind = "image", names = names))
+    for kind, key in [("material", "materials"), ("mesh", "meshes"), ("skeleton", "skeletons"), ("clip", "clips"), ("collider", "colliders")]:
+        parts += [struct(kind = kind, names = [part["name"]]) for part in plan[key] if not part.get("undrawn")]
+    return parts
+
+def _file(m, kind, index):
+    return m.ctx.actions.declare_file("%s.parts/%s/%d" % (m.ctx.label.name, kind, index))
+
+def _files(m, kind, key):
+    return [_file(m, kind, i) for i in range(len(m.plan[key]))]
+
+def _option(m, part, name):
+    return m.overrides.attrs.get(part["name"], {}).get(name, getattr(m.ctx.attr, name))
+
+def _is_replaced(m, part):
+    return part["name"] in m.overrides.replace
+
+def _replacement(m, part, type, hint = None):
+    key, reference = m.overrides.replace[part["name"]]
+    return m.ctx.reference(reference, type = type, hint = hint, where = "replace[%r]" % key)
+
+def _asset(m, type, part, file, references = []):
+    if _is_replaced(m, part):
+        return _replacement(m, part, type)
+    return m.ctx.asset(file = file, type = type, part = part["name"], references = references)
+
+def _cook(m, cooker, index, blob, options):
+    out = _file(m, cooker, index)
+    given = {name: value for name, value in options.items() if value != None}
+    m.ctx.actions.cook(cooker, inputs = [blob], outputs = [out], options = given | {"scale": m.ctx.attr.scale})
+    return out
+
+def _texture(m, index, images):
     """Returns what stands in a material's slot for one use of one image."""
-    file = use["file"]
+    ctx, use = m.ctx, m.plan["textures"][index]
+    if _is_replaced(m, use):
+        return _replacement(m, use, "texture", use["hint"])
+    given, file = m.overrides.attrs.get(use["name"], {}), use["file"]
     if file:
-        src = ctx.source(file["spellings"], where = file["where"])
+        paths = m.find_image(ctx, file["spellings"], file["where"]) if m.find_image else file["spellings"]
+        src = ctx.source(paths, where = file["where"])
 
-        # glTF reads texels as they are stored, and the file's own asset is
-        # upright. Only where those differ does the model need a copy.
-        if not is_rotated_jpeg(ctx, src):
-            return ctx.reference(file["spellings"], hint = use["hint"], where = file["where"])
+        # The file's own asset is upright and is the same for every model, while glTF
+        # reads texels as they are stored. Only where that differs is there a copy.
+        if not given and not is_rotated_jpeg(ctx, src):
+            return ctx.reference(paths, hint = use["hint"], where = file["where"])
     else:
         src = images[use["image"]]
     attrs = ctx.defaults(texture, hint = use["hint"], part = use["name"])
     if not use["upright"]:
         attrs = dict(attrs, exif_rotation = "warn")
+    attrs = attrs | given
+    if use["alpha_cutoff"] and attrs["alpha_cutoff"] == None and attrs["alpha_is_opacity"] != False and attrs["usage"] in (None, "color"):
+        attrs["alpha_cutoff"] = use["alpha_cutoff"]
     cooked = cook_texture(ctx, src, "%s.parts/texture/%d" % (ctx.label.name, index), attrs)
     return ctx.asset(file = cooked, type = "texture", part = use["name"])
 
-def _files(ctx, kind, items):
-    return [ctx.actions.declare_file("%s.parts/%s/%d" % (ctx.label.name, kind, i)) for i in range(len(items))]
+def _materials(m, files, images):
+    """Returns a dict by index of the materials that are needed, whose images alone are looked for."""
+    plan, textures, materials = m.plan, {}, {}
+    wanted = [i for mesh in plan["meshes"] if not _is_replaced(m, mesh) for i in mesh["slots"]]
+    for index in sorted(set(wanted)) if plan["meshes"] else range(len(files)):
+        part = plan["materials"][index]
+        slots = [] if _is_replaced(m, part) else part["slots"]
+        for slot in slots:
+            if slot not in textures:
+                textures[slot] = _texture(m, slot, images)
+        materials[index] = _asset(m, "material", part, files[index], [textures[slot] for slot in slots])
+    return materials
 
-def _part(ctx, file, type, part, targets):
-    return ctx.asset(file = file, type = type, part = part["name"], references = [targets[i] for i in part["slots"]])
+def _collider_shapes(m):
+    """Returns a dict by index of the colliders that the model has. A replaced one may have no shape."""
+    shapes = {}
+    for index, part in enumerate(m.plan["colliders"]):
+        shape = part["shape"] or _option(m, m.plan["meshes"][part["mesh"]], "collider")
+        shape = m.overrides.attrs.get(part["name"], {}).get("collider", shape)
+        if shape != "none" or _is_replaced(m, part):
+            shapes[index] = shape
+    return shapes
 
-def _model(ctx):
+def cook_model(ctx, rule = None):
+    """Declares all of a model but the asset of its default scene.
+
+    Args:
+      ctx: the context of a rule that has MODEL_ATTRS.
+      rule: that rule, if it is not `model`.
+
+    Returns:
+      A struct. `prefab` is the default scene's cooked File, and `references` has what
+      stands in each of its slots. `files` has each slot's cooked File: the model's
+      own for a replaced part, and None where there is none. `loose` has the parts
+      that a pak should hold whether or not the scene uses them.
+    """
+    source = _as_gltf(ctx)
     plan_file = ctx.actions.declare_file(ctx.label.name + ".parts/plan.json")
-    ctx.actions.cook("model_scan", inputs = [ctx.file.src], outputs = [plan_file])
-    plan = json.decode(ctx.read(plan_file))
+    ctx.actions.cook("model_scan", inputs = [source.glb], outputs = [plan_file])
+    plan = {key: items or [] for key, items in json.decode(ctx.read(plan_file)).items()}
+    is_shared = lambda name: ctx.defaults(rule or model).get(name) == getattr(ctx.attr, name)
+    overrides = match_overrides(ctx, _parts(plan) if ctx.attr.replace or ctx.attr.parts else [], _PART_ATTRIBUTES, is_shared)
+    m = struct(ctx = ctx, plan = plan, overrides = overrides, find_image = source.find_image)
 
-    options = {"scale": ctx.attr.scale}
-    prefab_file = ctx.actions.declare_file(ctx.label.name + ".prefab")
-    material_files = _files(ctx, "material", plan["materials"])
-    geometries = _files(ctx, "geometry", plan["meshes"])
-    images = _files(ctx, "image", plan["images"])
+    shapes = _collider_shapes(m)
+    prefabs = [ctx.actions.declare_file(ctx.label.name + ".prefab")] + [_file(m, "scene", i) for i in range(1, len(plan["prefabs"]))]
+    material_files, geometries, images = _files(m, "material", "materials"), _files(m, "geometry", "meshes"), _files(m, "image", "images")
+    skeleton_files, motions = _files(m, "skeleton", "skeletons"), _files(m, "motion", "clips")
     ctx.actions.cook(
         "model",
-        inputs = [ctx.file.src] + [ctx.source(b["spellings"], where = b["where"]) for b in plan["buffers"]],
-        outputs = [prefab_file] + material_files + geometries + images,
-        options = options,
+        inputs = [source.glb] + [ctx.source(b["spellings"], where = b["where"]) for b in plan["buffers"]],
+        outputs = prefabs + material_files + geometries + images + skeleton_files + motions,
+        options = {"scale": ctx.attr.scale, "colliders": shapes.keys()},
     )
 
-    textures = [_texture(ctx, i, use, images) for i, use in enumerate(plan["textures"])]
-    materials = [_part(ctx, file, "material", part, textures) for file, part in zip(material_files, plan["materials"])]
-    meshes = []
-    for geometry, file, part in zip(geometries, _files(ctx, "mesh", plan["meshes"]), plan["meshes"]):
-        ctx.actions.cook("mesh", inputs = [geometry], outputs = [file], options = options)
-        meshes.append(_part(ctx, file, "mesh", part, materials))
+    # By a list of the plan and an index in it: a cooked file, and a reference.
+    made, loose = {}, []
 
-    # A mesh that no node places is packed all the same, since a file may be a
-    # library of meshes, or of materials.
-    return [_part(ctx, prefab_file, "prefab", plan["prefab"], meshes)] + (meshes or materials)
+    def add(list, index, type, file, references = []):
+        part = plan[list][index]
+        made[list, index] = (file, _asset(m, type, part, file, references))
+        if not _is_replaced(m, part):
+            loose.append(made[list, index][1])
+
+    materials = _materials(m, material_files, images)
+    for i, file in enumerate(skeleton_files):
+        add("skeletons", i, "skeleton", file)
+    for i, part in enumerate(plan["meshes"]):
+        if not part.get("undrawn"):
+            file = _cook(m, "mesh", i, geometries[i], {name: _option(m, part, name) for name in ["quantize", "lods"]})
+            skeleton = [made["skeletons", part["skeleton"]][1]] if "skeleton" in part else []
+            add("meshes", i, "mesh", file, [materials.get(slot) for slot in part["slots"]] + skeleton)
+    for i, part in enumerate(plan["clips"]):
+        add("clips", i, "clip", _cook(m, "clip", i, motions[i], {"tolerance": _option(m, part, "tolerance")}))
+    for i, shape in shapes.items():
+        blob = geometries[plan["colliders"][i]["mesh"]]
+        add("colliders", i, "collider", None if shape == "none" else _cook(m, "collider", i, blob, {"collider": shape}))
+    for i, need in enumerate(plan["nested"]):
+        made["nested", i] = (None, ctx.reference(need["spellings"], type = "prefab", nested = True, where = need["where"]))
+    if not plan["meshes"]:
+        loose += [materials[i] for i, part in enumerate(plan["materials"]) if not _is_replaced(m, part)]
+
+    def slots(prefab):
+        colliders = [made["colliders", i] for i in prefab["colliders"] or [] if i in shapes]
+        return [made[link["list"], link["index"]] for link in prefab["slots"] or []] + colliders
+
+    for file, prefab in zip(prefabs[1:], plan["prefabs"][1:]):
+        loose.append(ctx.asset(file = file, type = "prefab", part = prefab["name"], references = [slot[1] for slot in slots(prefab)]))
+    main = slots(plan["prefabs"][0])
+    return struct(prefab = prefabs[0], files = [slot[0] for slot in main], references = [slot[1] for slot in main], loose = loose)
+
+def _model(ctx):
+    cooked = cook_model(ctx)
+    return [ctx.asset(file = cooked.prefab, type = "prefab", references = cooked.references)] + cooked.loose
 
 model = rule(
     implementation = _model,
-    doc = """Cooks a glTF or GLB file into a prefab, with its meshes, materials and textures.
+    doc = """Cooks a glTF, GLB, OBJ, FBX or .blend file into a prefab and its parts.
 
-The prefab has the file's name, and the parts are FILE#mesh/NAME,
-FILE#material/NAME and, for embedded images, FILE#image/NAME.""",
-    attrs = {
-        "src": attr.label(
-            allow_single_file = [".gltf", ".glb"],
-            mandatory = True,
-            doc = "The model. The buffers and images that it names are found by reading it.",
-        ),
-        "scale": attr.float(
-            default = 1.0,
-            doc = "Multiplies every position and translation: 0.01 for a model in centimetres.",
-        ),
-    },
+The prefab has the file's name. The parts are FILE#KIND/NAME, where KIND is mesh,
+material, image, skeleton, clip, collider or scene.""",
+    attrs = MODEL_ATTRS,
 )
 
-importer([".gltf", ".glb"], model)
+importer(MODEL_EXTENSIONS, model)

@@ -83,6 +83,7 @@ var attrModule = func() *starlarkstruct.Module {
 		"tool_list":               {Item: Tool, shape: list},
 		"reference_list":          {Item: Reference, shape: list},
 		"dict":                    {Item: Data, shape: dict},
+		"reference_dict":          {Item: Reference, shape: dict},
 		"string_dict":             {Item: String, shape: dict},
 		"string_keyed_label_dict": {Item: Dependency, shape: dict},
 		"string_list_dict":        {Item: String, shape: listDict},

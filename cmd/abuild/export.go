@@ -26,14 +26,15 @@ type exportFormat struct {
 	extension string
 	types     []string // none: any type that has a schema
 	hasMips   bool
-	encode    func(a *model.Asset, mip int) ([]byte, error)
+	// encode takes the mip of a texture, or a mesh's level of detail.
+	encode func(a *model.Asset, level int) ([]byte, error)
 }
 
 var exportFormats = []exportFormat{
 	{".png", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.PNG(a.Data, mip) }},
 	{".ktx2", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.KTX2(a.Data, mip) }},
 	{".hdr", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.Radiance(a.Data, mip) }},
-	{".glb", []string{"prefab", "mesh", "material"}, false, func(a *model.Asset, _ int) ([]byte, error) { return model.GLB(a) }},
+	{".glb", model.Types, false, model.GLBAtLOD},
 	{".wav", []string{"audio"}, false, func(a *model.Asset, _ int) ([]byte, error) { return audio.WAV(a.Data) }},
 	{".json", nil, false, func(a *model.Asset, _ int) ([]byte, error) {
 		var b bytes.Buffer
@@ -46,6 +47,7 @@ func (a *app) exportVerb() *cobra.Command {
 	var (
 		output string
 		mip    int
+		lod    int
 		page   int
 		bases  []string
 	)
@@ -56,7 +58,7 @@ func (a *app) exportVerb() *cobra.Command {
 			"FILE ends in " + exportExtensions(func(exportFormat) bool { return true }) + ".\n" + entryNameHelp,
 		Args: withUsage(cobra.ExactArgs(2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			format, err := chooseExportFormat(cmd, output, mip)
+			format, err := chooseExportFormat(cmd, output, mip, lod)
 			if err != nil {
 				return err
 			}
@@ -66,7 +68,7 @@ func (a *app) exportVerb() *cobra.Command {
 			if cmd.Flags().Changed("page") {
 				chosenPage = &page
 			}
-			file, err := exportEntry(cmd.Context(), paks, args[1], format, mip, chosenPage)
+			file, err := exportEntry(cmd.Context(), paks, args[1], format, max(mip, lod), chosenPage)
 			if err != nil {
 				return aboutPak(args[0], err)
 			}
@@ -90,12 +92,13 @@ func (a *app) exportVerb() *cobra.Command {
 	}
 	verb.Flags().StringVarP(&output, "output", "o", "", "the file to write, whose extension chooses the format")
 	verb.Flags().IntVar(&mip, "mip", 0, "the texture's mip: that one for .png and .hdr, and the first for .ktx2")
+	verb.Flags().IntVar(&lod, "lod", 0, "the meshes' level of detail, for .glb; a mesh with fewer gives its last")
 	verb.Flags().IntVar(&page, "page", 0, "the atlas's page, for an image")
 	verb.Flags().StringArrayVar(&bases, "base", nil, "another pak in which to look for what a model refers to")
 	return verb
 }
 
-func chooseExportFormat(cmd *cobra.Command, output string, mip int) (exportFormat, error) {
+func chooseExportFormat(cmd *cobra.Command, output string, mip, lod int) (exportFormat, error) {
 	i := slices.IndexFunc(exportFormats, func(f exportFormat) bool { return strings.EqualFold(f.extension, filepath.Ext(output)) })
 	switch {
 	case output == "":
@@ -105,6 +108,10 @@ func chooseExportFormat(cmd *cobra.Command, output string, mip int) (exportForma
 			WithFix("end its name with %s", exportExtensions(func(exportFormat) bool { return true }))}
 	case mip < 0:
 		return exportFormat{}, wrongCall{diag.Errorf("", "there is no mip %d", mip).WithFix("the largest is 0, and each next is half the size")}
+	case lod < 0:
+		return exportFormat{}, wrongCall{diag.Errorf("", "there is no level of detail %d", lod).WithFix("the finest is 0")}
+	case cmd.Flags().Changed("lod") && exportFormats[i].extension != ".glb":
+		return exportFormat{}, wrongCall{diag.Errorf("", "--lod goes only with .glb")}
 	}
 	for _, flag := range []string{"mip", "page"} {
 		if cmd.Flags().Changed(flag) && !exportFormats[i].hasMips {
@@ -128,7 +135,7 @@ func exportExtensions(wanted func(exportFormat) bool) string {
 	return strings.Join(list, "")
 }
 
-func exportEntry(ctx context.Context, paks *pakFamily, name string, format exportFormat, mip int, page *int) ([]byte, error) {
+func exportEntry(ctx context.Context, paks *pakFamily, name string, format exportFormat, level int, page *int) ([]byte, error) {
 	r, err := paks.reader(0)
 	if err != nil {
 		return nil, err
@@ -161,7 +168,7 @@ func exportEntry(ctx context.Context, paks *pakFamily, name string, format expor
 	} else if page != nil {
 		return nil, diag.Errorf("", "%s is of type %s, and only an atlas has pages", printable(e.String()), printable(e.Type))
 	}
-	file, err := format.encode(a, mip)
+	file, err := format.encode(a, level)
 	if err != nil {
 		m := diag.From(err)
 		if m.File == "" && !strings.HasPrefix(m.Text, a.Name+": ") {

@@ -2,11 +2,11 @@
 // joins:
 //
 //   - "model_scan" lists a file's parts and the other files that it needs.
-//   - "model" reads the file once. It writes the prefab and the materials, and
-//     cuts out each mesh and each embedded image as a blob that depends on nothing
-//     else in the file.
-//   - "mesh" and "texture" cook those blobs. One that an edit left alone is not
-//     cooked again, and one that two files share is cooked once.
+//   - "model" reads the file once. It writes the prefabs, materials and skeletons,
+//     and cuts out each mesh, clip and embedded image as a blob that depends on
+//     nothing else in the file.
+//   - "mesh", "collider", "clip" and "texture" cook those blobs. One that an edit
+//     left alone is not cooked again, and one that two files share is cooked once.
 package model
 
 import (
@@ -15,6 +15,8 @@ import (
 	"io"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/clip"
+	"github.com/abuild/abuild/internal/cook/collider"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/cook/internal/vec"
 	"github.com/abuild/abuild/internal/cook/mesh"
@@ -22,7 +24,7 @@ import (
 )
 
 // Cookers are all that the model rule needs, but for the texture cooker.
-var Cookers = []*cook.Cooker{Scanner, Cooker, mesh.Cooker}
+var Cookers = []*cook.Cooker{Scanner, Cooker, mesh.Cooker, collider.Cooker, clip.Cooker}
 
 // Scanner writes the Plan of its one input, as JSON. It has no options.
 var Scanner = &cook.Cooker{
@@ -33,12 +35,33 @@ var Scanner = &cook.Cooker{
 	Cook: func(job *cook.Job) error { return modeljob.Blame(scan(job)) },
 }
 
-// Cooker has the option "scale". Its inputs are the file and then the Plan's
-// Buffers. Its outputs are the prefab and then the Plan's Materials, Meshes and
-// Images.
+// Cooker has the options "scale" and "colliders", which lists those of the Plan's
+// Colliders that the prefabs hold. Its inputs are the file and then the Plan's
+// Buffers. Its outputs are the Plan's Prefabs, Materials, Meshes, Images, Skeletons
+// and Clips.
 var Cooker = &cook.Cooker{
-	Name: "model", Kind: "Model", Prepare: modeljob.Prepare, Estimate: modeljob.Estimate,
+	Name: "model", Kind: "Model", Prepare: prepare, Estimate: modeljob.Estimate,
 	Cook: func(job *cook.Job) error { return modeljob.Blame(cut(job)) },
+}
+
+type options struct {
+	modeljob.Options
+	Colliders []int `json:"colliders,omitempty"`
+}
+
+func prepare(text []byte, platform cook.Platform) ([]byte, error) {
+	given := struct {
+		Scale     float64 `json:"scale"`
+		Colliders []int   `json:"colliders"`
+	}{Scale: 1}
+	if err := cook.DecodeOptions(text, &given); err != nil {
+		return nil, err
+	}
+	shared, err := modeljob.NewOptions(given.Scale, platform)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(options{shared, given.Colliders})
 }
 
 func scan(job *cook.Job) error {
@@ -58,54 +81,80 @@ func scan(job *cook.Job) error {
 }
 
 func cut(job *cook.Job) error {
-	var options modeljob.Options
-	if err := json.Unmarshal(job.Options, &options); err != nil {
+	var o options
+	if err := json.Unmarshal(job.Options, &o); err != nil {
 		return err
 	}
 	m, err := open(job)
 	if err != nil {
 		return err
 	}
-	if err := job.Expect(1+len(m.Buffers), 1+len(m.Materials)+len(m.Meshes)+len(m.Images)); err != nil {
+	parts := len(m.Materials) + len(m.Meshes) + len(m.Images) + len(m.Skeletons) + len(m.Clips)
+	if err := job.Expect(1+len(m.Buffers), len(m.Prefabs)+parts); err != nil {
 		return err
 	}
 	if err := m.load(job); err != nil {
 		return err
 	}
 	m.warnOfOmissions(job.Warn)
+	m.unit = float64(o.Scale)
+	m.poseNodes()
 
-	outputs := job.Outputs[1:]
-	for i := range m.Materials {
-		if err := cooked.Write(outputs[i], m.material(&m.Materials[i], job.Warn), options.Order()); err != nil {
-			return err
-		}
-	}
-	outputs = outputs[len(m.Materials):]
+	w := &writer{outputs: job.Outputs[len(m.Prefabs):]}
+	w.each(len(m.Materials), func(i int, out io.WriterAt) error {
+		return cooked.Write(out, m.material(&m.Materials[i], job.Warn), o.Order())
+	})
 	boxes := make([]vec.Box, len(m.Meshes))
-	for i := range m.Meshes {
-		blob, err := m.meshBlob(i, &boxes[i], job.Warn)
+	w.blobs(len(m.Meshes), func(i int) ([]byte, error) {
+		if m.Meshes[i].Undrawn {
+			return m.shapeBlob(i)
+		}
+		return m.meshBlob(i, m.Meshes[i].joints, &boxes[i], job.Warn)
+	})
+	w.blobs(len(m.Images), func(i int) ([]byte, error) { return m.file.ImageBytes(m.Images[i]) })
+	w.each(len(m.Skeletons), func(i int, out io.WriterAt) error {
+		skeleton, err := m.skeleton(i, job.Warn)
 		if err != nil {
 			return err
 		}
-		if _, err := outputs[i].WriteAt(blob, 0); err != nil {
-			return err
-		}
-	}
-	outputs = outputs[len(m.Meshes):]
-	for i, image := range m.Images {
-		blob, err := m.file.ImageBytes(image)
+		return cooked.Write(out, skeleton, o.Order())
+	})
+	w.blobs(len(m.Clips), func(i int) ([]byte, error) { return m.clipBlob(i, job.Warn) })
+
+	// The prefabs' bounds need the meshes' boxes.
+	s := newStage(m, boxes, o.Colliders, job.Warn)
+	w.outputs = job.Outputs
+	w.each(len(m.Prefabs), func(i int, out io.WriterAt) error {
+		prefab, err := s.prefab(&m.Prefabs[i])
 		if err != nil {
 			return err
 		}
-		if _, err := outputs[i].WriteAt(blob, 0); err != nil {
-			return err
-		}
+		return cooked.Write(out, prefab, o.Order())
+	})
+	return w.err
+}
+
+// writer fills outputs in order, and stops at the first error.
+type writer struct {
+	outputs []io.WriterAt
+	err     error
+}
+
+func (w *writer) each(count int, write func(i int, out io.WriterAt) error) {
+	for i := 0; i < count && w.err == nil; i++ {
+		w.err = write(i, w.outputs[i])
 	}
-	prefab, err := m.prefab(boxes, float64(options.Scale), job.Warn)
-	if err != nil {
+	w.outputs = w.outputs[count:]
+}
+
+func (w *writer) blobs(count int, blob func(i int) ([]byte, error)) {
+	w.each(count, func(i int, out io.WriterAt) error {
+		data, err := blob(i)
+		if err == nil {
+			_, err = out.WriteAt(data, 0)
+		}
 		return err
-	}
-	return cooked.Write(job.Outputs[0], prefab, options.Order())
+	})
 }
 
 func (m *model) load(job *cook.Job) error {

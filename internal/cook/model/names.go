@@ -38,14 +38,27 @@ func partNames(names []string) []string {
 	// Lowering the upper case as well joins the few letters that only simple
 	// case mapping does, such as the dotless i.
 	fold := func(s string) string { return caser.String(strings.ToLower(strings.ToUpper(s))) }
+	return distinguish(names, fold, make([]bool, len(names)))
+}
+
+// nodeNames is partNames for what never becomes a file, so case counts. A joint whose
+// name no other joint has keeps it, as it does in a file of clips that lacks the mesh
+// of the same name.
+func nodeNames(names []string, isJoint []bool) []string {
+	return distinguish(names, func(s string) string { return s }, isJoint)
+}
+
+func distinguish(names []string, fold func(string) string, favored []bool) []string {
 	out := make([]string, len(names))
-	holders := map[string]int{}
+	holders, favorites := map[string]int{}, map[string]int{}
 	for i, name := range names {
 		out[i] = cleanName(name)
-		holders[fold(out[i])]++
+		if holders[fold(out[i])]++; favored[i] {
+			favorites[fold(out[i])]++
+		}
 	}
 	for i, name := range out {
-		if name != "" && holders[fold(name)] == 1 {
+		if name != "" && (holders[fold(name)] == 1 || favored[i] && favorites[fold(name)] == 1) {
 			continue
 		}
 		for again := true; again; again = holders[fold(name)] > 0 {

@@ -7,17 +7,21 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/source/gltf"
-	"github.com/abuild/abuild/internal/source/image"
 )
 
-// Plan is what the model rule needs to know of a file. No list in it is null.
+// Plan is what the model rule needs to know of a file. It depends on no option, and
+// an empty list may be null.
 type Plan struct {
-	Buffers   []Need    `json:"buffers"`
-	Images    []int     `json:"images"` // the embedded ones that are used
-	Textures  []Texture `json:"textures"`
-	Materials []Part    `json:"materials"` // their slots index Textures
-	Meshes    []Part    `json:"meshes"`    // their slots index Materials
-	Prefab    Part      `json:"prefab"`    // its slots index Meshes
+	Buffers   []Need     `json:"buffers"`
+	Images    []int      `json:"images"` // the embedded ones that are used
+	Textures  []Texture  `json:"textures"`
+	Materials []Part     `json:"materials"` // their slots index Textures
+	Meshes    []Part     `json:"meshes"`    // all the file's; their slots index Materials
+	Skeletons []Part     `json:"skeletons"` // one for each skin
+	Clips     []Part     `json:"clips"`     // one for each animation
+	Colliders []Collider `json:"colliders"`
+	Nested    []Need     `json:"nested"`  // the prefabs that nodes name
+	Prefabs   []Prefab   `json:"prefabs"` // the default scene's is the first
 }
 
 // Need is another file.
@@ -26,27 +30,40 @@ type Need struct {
 	Spellings []string `json:"spellings"`
 }
 
-// Texture is one way in which one image is used.
-type Texture struct {
-	Hint string `json:"hint"`
-	Name string `json:"name"` // for when it is a part of the model
-	File *Need  `json:"file"` // nil for an embedded image, which has the rest
-
-	Image   int  `json:"image"`   // an index into Plan.Images
-	Upright bool `json:"upright"` // known to have no EXIF rotation
-}
-
-// Part is an asset that refers to others.
+// Part is an asset that may refer to others.
 type Part struct {
 	Name  string `json:"name"`
 	Slots []int  `json:"slots"`
 
+	// Skeleton is in a skinned mesh's last slot, after those of Slots.
+	Skeleton *int `json:"skeleton,omitempty"`
+	// Undrawn marks a mesh that only gives colliders their shape. It is no asset.
+	Undrawn bool `json:"undrawn,omitempty"`
+
 	source int         // its index in the file
 	slotOf map[int]int // the inverse of Slots
+	joints int         // the fewest of any skin that binds the mesh
 }
 
 func newPart(name string, source int) Part {
 	return Part{Name: name, Slots: []int{}, source: source, slotOf: map[int]int{}}
+}
+
+// newParts makes a part of each of a file's objects.
+func newParts[T any](kind string, objects []T, nameOf func(*T) string) []Part {
+	parts := make([]Part, len(objects))
+	for i, name := range distinctNames(objects, nameOf) {
+		parts[i] = newPart(kind+"/"+name, i)
+	}
+	return parts
+}
+
+func distinctNames[T any](objects []T, nameOf func(*T) string) []string {
+	names := make([]string, len(objects))
+	for i := range objects {
+		names[i] = nameOf(&objects[i])
+	}
+	return partNames(names)
 }
 
 // refer numbers slots by first use, so that a payload does not change when the
@@ -58,30 +75,32 @@ func (p *Part) refer(target int) {
 	}
 }
 
-// use is an image of the file, and a hint.
-type use struct {
-	image int
-	hint  string
-}
-
 // model is a file and its plan, which scanning and cooking both work out.
 type model struct {
 	Plan
 	file       *gltf.File
-	nodes      []int       // of the scene, depth first
 	materialOf map[int]int // from the file's materials to the plan's
 	textureOf  map[use]int
+
+	// These have an item for each of the file's nodes.
+	names    []string // distinct
+	ids      []uint64
+	contents []content
+	poses    []pose // while cooking
+
+	unit float64 // the option "scale"
+	rig  *rig    // nil until a skin or a clip needs it
 }
+
+// content is what a node holds, as indices into the Plan's lists, or -1.
+type content struct{ mesh, skeleton, collider, nested int }
 
 func open(job *cook.Job) (*model, error) {
 	f, err := modeljob.Parse(job)
 	if err != nil {
 		return nil, err
 	}
-	m := &model{
-		Plan: Plan{Buffers: []Need{}, Images: []int{}, Textures: []Texture{}, Materials: []Part{}, Meshes: []Part{}, Prefab: newPart("", 0)},
-		file: f, materialOf: map[int]int{}, textureOf: map[use]int{},
-	}
+	m := &model{file: f, materialOf: map[int]int{}, textureOf: map[use]int{}, unit: 1}
 	for i, b := range f.Buffers {
 		if b.External() {
 			n, err := need(gltf.Place("buffer", i, ""), b.URI)
@@ -91,9 +110,16 @@ func open(job *cook.Job) (*model, error) {
 			m.Buffers = append(m.Buffers, *n)
 		}
 	}
+	m.Meshes = newParts("mesh", f.Meshes, func(x *gltf.Mesh) string { return x.Name })
+	m.Skeletons = newParts("skeleton", f.Skins, func(x *gltf.Skin) string { return x.Name })
+	m.Clips = newParts("clip", f.Animations, func(x *gltf.Animation) string { return x.Name })
+	m.planNodes()
+	m.planColliders()
+	m.planSkins()
 	m.planMaterials()
-	m.planMeshes()
-	m.planPrefab()
+	if err := m.planPrefabs(); err != nil {
+		return nil, err
+	}
 	return m, m.planTextures()
 }
 
@@ -107,124 +133,69 @@ func need(where, uri string) (*Need, error) {
 	return &Need{Where: where, Spellings: spellings}, err
 }
 
+func (m *model) planNodes() {
+	names, isJoint := make([]string, len(m.file.Nodes)), make([]bool, len(m.file.Nodes))
+	for i := range names {
+		names[i] = m.file.Nodes[i].Name
+	}
+	for _, skin := range m.file.Skins {
+		for _, joint := range skin.Joints {
+			isJoint[joint] = true
+		}
+	}
+	m.names = nodeNames(names, isJoint)
+	for i, name := range m.names {
+		c := content{-1, -1, -1, -1}
+		if mesh := m.file.Nodes[i].Mesh; mesh != nil {
+			c.mesh = int(*mesh)
+		}
+		m.ids, m.contents = append(m.ids, modeljob.NodeID(name)), append(m.contents, c)
+	}
+}
+
+// planSkins binds each mesh to the skin of the first node that has both. A skin on a
+// mesh with no joints moves nothing, and is ignored.
+func (m *model) planSkins() {
+	weighted := make([]bool, len(m.Meshes))
+	for i := range weighted {
+		weighted[i] = slices.ContainsFunc(m.file.Meshes[i].Primitives, func(p gltf.Primitive) bool {
+			_, ok := p.Attributes["JOINTS_0"]
+			return ok
+		})
+	}
+	for i := range m.contents {
+		c, skin := &m.contents[i], m.file.Nodes[i].Skin
+		if skin == nil || c.mesh < 0 || !weighted[c.mesh] {
+			continue
+		}
+		c.skeleton = int(*skin)
+		mesh, joints := &m.Meshes[c.mesh], len(m.file.Skins[*skin].Joints)
+		if mesh.Skeleton == nil {
+			mesh.Skeleton, mesh.joints = new(c.skeleton), joints
+		}
+		mesh.joints = min(mesh.joints, joints)
+	}
+}
+
 // planMaterials leaves out those that no mesh uses, whose images are often long
 // gone. A file with no mesh is a library, and keeps them all.
 func (m *model) planMaterials() {
-	used := slices.Repeat([]bool{len(m.file.Meshes) == 0}, len(m.file.Materials))
-	for _, mesh := range m.file.Meshes {
-		for _, p := range mesh.Primitives {
-			if p.Material != nil {
-				used[*p.Material] = true
+	uses := func(visit func(mesh *Part, material int)) {
+		for i := range m.Meshes {
+			for _, p := range m.file.Meshes[i].Primitives {
+				if p.Material != nil && !m.Meshes[i].Undrawn {
+					visit(&m.Meshes[i], int(*p.Material))
+				}
 			}
 		}
 	}
-	names := make([]string, len(used))
-	for i := range names {
-		names[i] = m.file.Materials[i].Name
-	}
-	for i, name := range partNames(names) {
+	used := slices.Repeat([]bool{len(m.Meshes) == 0}, len(m.file.Materials))
+	uses(func(_ *Part, material int) { used[material] = true })
+	for i, part := range newParts("material", m.file.Materials, func(x *gltf.Material) string { return x.Name }) {
 		if used[i] {
 			m.materialOf[i] = len(m.Materials)
-			m.Materials = append(m.Materials, newPart("material/"+name, i))
+			m.Materials = append(m.Materials, part)
 		}
 	}
-}
-
-func (m *model) planMeshes() {
-	names := make([]string, len(m.file.Meshes))
-	for i := range names {
-		names[i] = m.file.Meshes[i].Name
-	}
-	for i, name := range partNames(names) {
-		part := newPart("mesh/"+name, i)
-		for _, p := range m.file.Meshes[i].Primitives {
-			if p.Material != nil {
-				part.refer(m.materialOf[int(*p.Material)])
-			}
-		}
-		m.Meshes = append(m.Meshes, part)
-	}
-}
-
-func (m *model) planPrefab() {
-	stack := m.file.Roots()
-	slices.Reverse(stack)
-	for len(stack) > 0 {
-		index := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		m.nodes = append(m.nodes, index)
-		node := &m.file.Nodes[index]
-		if node.Mesh != nil {
-			m.Prefab.refer(int(*node.Mesh))
-		}
-		for _, child := range slices.Backward(node.Children) {
-			stack = append(stack, int(child))
-		}
-	}
-}
-
-// useOf returns false for a texture that has no image.
-func (m *model) useOf(b gltf.Binding) (use, bool) {
-	source := m.file.Textures[b.Index].Source
-	switch {
-	case source == nil:
-		return use{}, false
-	case b.IsNormalMap():
-		return use{int(*source), "normal"}, true
-	case b.IsColor():
-		return use{int(*source), "color"}, true
-	}
-	return use{int(*source), "data"}, true
-}
-
-func (m *model) planTextures() error {
-	names := make([]string, len(m.file.Images))
-	first := map[int]Texture{} // each image's first use
-	var images []int           // each texture's image
-	for i := range m.Materials {
-		material := &m.Materials[i]
-		for _, b := range m.file.Materials[material.source].Bindings {
-			u, ok := m.useOf(b)
-			if !ok {
-				continue
-			}
-			if _, planned := m.textureOf[u]; !planned {
-				t, seen := first[u.image]
-				if seen {
-					t.Name = "#" + u.hint
-				} else {
-					var err error
-					if t, err = m.planImage(u.image); err != nil {
-						return err
-					}
-					first[u.image] = t
-					if names[u.image] = cleanName(m.file.Images[u.image].Name); names[u.image] == "" {
-						names[u.image] = strings.TrimPrefix(material.Name, "material/") + "." + b.Name
-					}
-				}
-				t.Hint, m.textureOf[u] = u.hint, len(m.Textures)
-				m.Textures, images = append(m.Textures, t), append(images, u.image)
-			}
-			material.refer(m.textureOf[u])
-		}
-	}
-	names = partNames(names)
-	for i, t := range m.Textures {
-		m.Textures[i].Name = "image/" + names[images[i]] + t.Name
-	}
-	return nil
-}
-
-func (m *model) planImage(index int) (Texture, error) {
-	if from := &m.file.Images[index]; from.External() {
-		file, err := need(gltf.Place("image", index, ""), from.URI)
-		return Texture{File: file}, err
-	}
-	m.Images = append(m.Images, index)
-	t := Texture{Image: len(m.Images) - 1}
-	if r := m.file.PeekImage(index); r != nil {
-		header, err := image.ReadHeader(r)
-		t.Upright = err == nil && header.Orientation == image.Upright
-	}
-	return t, nil
+	uses(func(mesh *Part, material int) { mesh.refer(m.materialOf[material]) })
 }

@@ -1,8 +1,8 @@
 package model
 
 import (
-	"math"
 	"slices"
+	"strings"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
@@ -11,165 +11,179 @@ import (
 	"github.com/abuild/abuild/internal/source/gltf"
 )
 
-// node is a prefab's node before it is rounded.
-type node struct {
-	source, parent int // in the file, and in the prefab or -1
-	mesh           *gltf.Int
-	rotation       vec.Quat
-	scale          vec.V
-	sheared        bool // rotation and scale only come near local
-	local, world   vec.Affine
+// stage cooks a file's prefabs.
+type stage struct {
+	*model
+	boxes     []vec.Box // each mesh's, before scaling
+	colliders map[int]bool
+	warn      func(cook.Problem)
+	warned    map[int]bool // by node, since scenes share them
+
+	decoded    map[int][]*gltf.Geometry // of the meshes that have been posed
+	posingLeft int
 }
 
-// prefab cooks the node tree. boxes has each mesh's, before scaling. The scale
-// goes into translations, as the mesh cooker puts it into positions, so that no
-// node's own scale changes.
-func (m *model) prefab(boxes []vec.Box, scale float64, warn func(cook.Problem)) (*cooked.Prefab, error) {
-	nodes, err := m.placeNodes(scale)
-	if err != nil {
-		return nil, err
+func newStage(m *model, boxes []vec.Box, colliders []int, warn func(cook.Problem)) *stage {
+	s := &stage{
+		model: m, boxes: boxes, warn: warn, colliders: map[int]bool{}, warned: map[int]bool{},
+		decoded: map[int][]*gltf.Geometry{}, posingLeft: maxPosing,
 	}
-	out := &cooked.Prefab{Nodes: make([]cooked.PrefabNode, len(nodes))}
-	var corners []vec.V
-	for i, n := range nodes {
-		name, first := m.file.Nodes[n.source].Name, len(corners)
-		out.Nodes[i] = n.round(name)
-		if n.mesh != nil {
-			out.Nodes[i].Mesh = cooked.Ref(m.Prefab.slotOf[int(*n.mesh)])
-			corners = appendCorners(corners, &boxes[*n.mesh], scale, n.world)
-		}
-		if slices.ContainsFunc(slices.Concat(n.local[:], n.world[:], corners[first:]), tooLarge) {
-			return nil, &cook.Problem{
-				Where: gltf.Place("node", n.source, name),
-				Text:  "its transform is too large for a float",
-				Fix:   "check its scale and those of its parents",
-			}
-		}
-		if n.sheared {
-			warn(cook.Problem{
-				Where: gltf.Place("node", n.source, name),
-				Text:  "its matrix has shear, which only its world matrix keeps",
-				Fix:   "apply the object's transform and export the model again",
-			})
-		}
+	for _, index := range colliders {
+		s.colliders[index] = true
 	}
-	out.Bounds = modeljob.Bounds(slices.Values(corners))
-	return out, nil
+	return s
 }
 
-func (m *model) placeNodes(unit float64) ([]node, error) {
-	nodes := make([]node, len(m.nodes))
-	placeOf := slices.Repeat([]int{-1}, len(m.file.Nodes))
-	for i, source := range m.nodes {
-		n := &nodes[i]
-		*n = node{source: source, parent: -1, mesh: m.file.Nodes[source].Mesh}
-		n.read(&m.file.Nodes[source], unit)
-		n.world, placeOf[source] = n.local, i
-		if parent := m.file.Parents[source]; parent >= 0 && placeOf[parent] >= 0 {
-			n.parent = placeOf[parent]
-			n.world = nodes[n.parent].world.Mul(n.local)
+// scene is one prefab on its way.
+type scene struct {
+	*stage
+	plan    *Prefab
+	out     cooked.Prefab
+	placeOf map[int]int // from the file's nodes to the prefab's
+	// These lead from the file's indices to the prefab's.
+	skinOf, cameraOf, lightOf map[int]int32
+	extents                   []extent
+	beside                    []cooked.PrefabNode // top nodes that the file lacks
+}
+
+func (st *stage) prefab(plan *Prefab) (*cooked.Prefab, error) {
+	s := &scene{
+		stage: st, plan: plan, placeOf: make(map[int]int, len(plan.nodes)),
+		skinOf: map[int]int32{}, cameraOf: map[int]int32{}, lightOf: map[int]int32{},
+	}
+	for _, index := range plan.Colliders {
+		if s.colliders[index] {
+			plan.refer(colliderList, index)
 		}
 	}
-	// A skinned mesh stands where its joints put it, whatever its node says: Blender
-	// writes vertices in world space under an armature of any scale. Where the two
-	// differ, the mesh moves to a top node of its own, so that no other node moves.
-	for i, source := range m.nodes {
-		skin := m.file.Nodes[source].Skin
-		if skin == nil || nodes[i].mesh == nil || len(m.file.Skins[*skin].Joints) == 0 {
-			continue
-		}
-		joint := placeOf[m.file.Skins[*skin].Joints[0]]
-		if joint < 0 {
-			continue
-		}
-		inverseBind, err := m.file.InverseBind(int(*skin), 0)
-		if err != nil {
+	for i, node := range plan.nodes {
+		s.placeOf[node] = i
+	}
+	s.out.Nodes = make([]cooked.PrefabNode, len(plan.nodes))
+	for i, node := range plan.nodes {
+		if err := s.node(node, &s.out.Nodes[i]); err != nil {
 			return nil, err
 		}
-		if world := nodes[joint].world.Mul(affine(inverseBind, unit)); !near(world, nodes[i].world, unit) {
-			top := node{source: source, parent: -1, mesh: nodes[i].mesh, world: world}
-			top.setMatrix(world)
-			nodes[i].mesh = nil
-			nodes = append(nodes, top)
+	}
+	for slot, link := range plan.Slots {
+		if link.List == clipList {
+			name := strings.TrimPrefix(s.Clips[link.Index].Name, "clip/")
+			s.out.Clips = append(s.out.Clips, cooked.PrefabClip{Name: name, Clip: cooked.Ref(slot)})
 		}
 	}
-	return nodes, nil
+	s.out.Nodes = append(s.out.Nodes, s.beside...)
+	s.out.Bounds, s.out.Extras = boundsOf(s.extents), modeljob.Extras(plan.extras)
+	return &s.out, nil
 }
 
-// near allows for a joint's matrix and its inverse not quite cancelling.
-func near(a, b vec.Affine, unit float64) bool {
-	for i := range a {
-		size := a[i].Length()
-		if i == 3 {
-			size = max(size, unit)
+func (s *scene) ref(list string, index int) cooked.Ref {
+	if slot, ok := s.plan.slotOf[Link{list, index}]; ok {
+		return cooked.Ref(slot)
+	}
+	return cooked.NoRef
+}
+
+func (s *scene) node(index int, out *cooked.PrefabNode) error {
+	from, p, c := &s.file.Nodes[index], &s.poses[index], s.contents[index]
+	if slices.ContainsFunc(p.local[:], tooLarge) || slices.ContainsFunc(p.world[:], tooLarge) {
+		return s.outOfRange(index)
+	}
+	if p.sheared && !s.warned[index] {
+		s.warned[index] = true
+		s.warn(cook.Problem{
+			Where: s.place(index),
+			Text:  "its matrix has shear, which only its world matrix keeps",
+			Fix:   "apply the object's transform and export the model again",
+		})
+	}
+	*out = newNode(s.ids[index], from.Name, p)
+	if parent := s.file.Parents[index]; parent >= 0 {
+		out.Parent = int32(s.placeOf[parent])
+	}
+	if !s.plan.shown[index] {
+		return nil
+	}
+	out.Mesh, out.Collider, out.Prefab = s.ref(meshList, c.mesh), s.ref(colliderList, c.collider), s.ref(nestedList, c.nested)
+	out.Extras = modeljob.Extras(from.Extras)
+	if from.Camera != nil {
+		out.Camera = include(&s.out.Cameras, s.cameraOf, int(*from.Camera), s.camera)
+	}
+	if light := from.Extensions.Light; light != nil {
+		out.Light = include(&s.out.Lights, s.lightOf, int(light.Light), s.light)
+	}
+	var err error
+	if out.Instances.Items, err = s.instances(index); err != nil || c.mesh < 0 {
+		return err
+	}
+	out.Weights = from.Weights
+	if c.skeleton >= 0 {
+		if err := s.bind(index, out); err != nil {
+			return err
 		}
-		if a[i].Sub(b[i]).Length() > 1e-4*size {
-			return false
-		}
 	}
-	return true
+	return s.measure(index, out)
 }
 
-func affine(m []float32, unit float64) vec.Affine {
-	return vec.Affine{vec.At(m, 0), vec.At(m, 4), vec.At(m, 8), vec.At(m, 12).Scale(unit)}
+// bind skins a node. Its mesh stands where its joints put it, whatever the node says:
+// Blender writes vertices in world space under an armature of any scale. Where the
+// two differ, a collider moves to a top node of its own.
+func (s *scene) bind(index int, out *cooked.PrefabNode) (err error) {
+	skin := s.contents[index].skeleton
+	out.Skin = include(&s.out.Skins, s.skinOf, skin, s.skin)
+	var bound pose
+	if bound.world, err = s.jointMatrix(skin, 0); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(bound.world[:], tooLarge) {
+		return s.outOfRange(index)
+	}
+	if out.Flags &^= cooked.NodeFlagsMirrored; bound.world.Mirrors() {
+		out.Flags |= cooked.NodeFlagsMirrored
+	}
+	if out.Collider != cooked.NoRef && !near(bound.world, s.poses[index].world, s.unit) {
+		bound.setMatrix(bound.world)
+		// No distinct name has a slash.
+		name := s.names[index] + "/collider"
+		top := newNode(modeljob.NodeID(name), name, &bound)
+		top.Collider, out.Collider = out.Collider, cooked.NoRef
+		s.beside = append(s.beside, top)
+	}
+	return nil
 }
 
-func (n *node) setMatrix(m vec.Affine) {
-	var exact bool
-	n.rotation, n.scale, exact = m.Decompose()
-	n.local, n.sheared = m, !exact
+func (s *scene) skin(index int) cooked.PrefabSkin {
+	skin := cooked.PrefabSkin{Skeleton: s.ref(skeletonList, index)}
+	for _, joint := range s.file.Skins[index].Joints {
+		skin.Nodes = append(skin.Nodes, uint32(s.placeOf[int(joint)]))
+	}
+	return skin
 }
 
-func (n *node) read(from *gltf.Node, unit float64) {
-	// Some exporters write an identity matrix beside the real transform.
-	if from.Matrix != nil && [16]float32(from.Matrix) != [16]float32{0: 1, 5: 1, 10: 1, 15: 1} {
-		n.setMatrix(affine(from.Matrix, unit))
-		return
+// include adds an object of the file to one of a prefab's lists, once.
+func include[T any](list *[]T, placeOf map[int]int32, index int, convert func(int) T) int32 {
+	if _, ok := placeOf[index]; !ok {
+		placeOf[index], *list = int32(len(*list)), append(*list, convert(index))
 	}
-	var translation vec.V
-	if from.Translation != nil {
-		translation = vec.At(from.Translation, 0).Scale(unit)
-	}
-	for i, x := range from.Rotation {
-		n.rotation[i] = float64(x)
-	}
-	n.rotation, n.scale = n.rotation.Unit(), vec.V{1, 1, 1}
-	if from.Scale != nil {
-		n.scale = vec.At(from.Scale, 0)
-	}
-	n.local = vec.Compose(translation, n.rotation, n.scale)
+	return placeOf[index]
 }
 
-func (n *node) round(name string) cooked.PrefabNode {
+func newNode(id uint64, name string, p *pose) cooked.PrefabNode {
 	out := cooked.PrefabNode{
-		Name: text(name), Parent: int32(n.parent), Mesh: cooked.NoRef, Collider: cooked.NoRef, Prefab: cooked.NoRef,
+		Id: id, Name: text(name), Parent: -1, Mesh: cooked.NoRef, Collider: cooked.NoRef, Prefab: cooked.NoRef,
 		Skin: -1, Camera: -1, Light: -1,
-		Translation: n.local[3].Float32(), Scale: n.scale.Float32(), World: [16]float32{15: 1},
+		Translation: p.local[3].Float32(), Rotation: roundQuat(p.rotation), Scale: p.scale.Float32(), World: [16]float32{15: 1},
 	}
-	for i, x := range n.rotation {
-		out.Rotation[i] = vec.Round(x)
-	}
-	for i, column := range n.world {
+	for i, column := range p.world {
 		*(*[3]float32)(out.World[4*i:]) = column.Float32()
 	}
-	if n.world.Mirrors() {
+	if p.world.Mirrors() {
 		out.Flags |= cooked.NodeFlagsMirrored
 	}
 	return out
 }
 
-// tooLarge leaves room for the radius of the bounds, and is true of NaN.
-func tooLarge(v vec.V) bool { return !(v.Length() <= math.MaxFloat32/4) }
+func (m *model) place(node int) string { return gltf.Place("node", node, m.file.Nodes[node].Name) }
 
-func appendCorners(corners []vec.V, box *vec.Box, scale float64, world vec.Affine) []vec.V {
-	if !box.Filled {
-		return corners
-	}
-	// Rounded as the mesh's own positions are.
-	low, high := box.Low.Scale(scale).Float32(), box.High.Scale(scale).Float32()
-	ends := [2]vec.V{vec.At(low[:], 0), vec.At(high[:], 0)}
-	for i := range 8 {
-		corners = append(corners, world.Point(vec.V{ends[i&1][0], ends[i>>1&1][1], ends[i>>2][2]}))
-	}
-	return corners
+func (m *model) outOfRange(node int) error {
+	return &cook.Problem{Where: m.place(node), Text: "its transform is too large for a float", Fix: "check its scale and those of its parents"}
 }

@@ -80,3 +80,9 @@ func geometry(m *cooked.Mesh, s *cooked.Submesh, order modelterms.Endian) (*gltf
 	}
 	return g, nil
 }
+
+func (e *exporter) loneMesh(a *Asset) error {
+	mesh, err := e.mesh(a)
+	e.addNode(gltf.Node{Name: ownName(a), Mesh: mesh}, nil)
+	return err
+}

@@ -1,8 +1,9 @@
-// Package model turns cooked prefabs, meshes and materials back into GLB, so that
+// Package model turns cooked prefabs, levels and their parts back into GLB, so that
 // other programs can show what a game would draw.
 package model
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,23 +21,36 @@ type Asset struct {
 	Reference func(slot int) (*Asset, error)
 }
 
-// GLB exports a prefab, a mesh or a material, with all that it refers to.
-// Textures become PNG.
-func GLB(root *Asset) ([]byte, error) {
-	e := &exporter{indexOf: map[key]*gltf.Int{}, slots: map[slot]*gltf.Int{}, samplerOf: map[gltf.Sampler]gltf.Int{}, textureOf: map[[2]gltf.Int]gltf.Int{}}
+// Types are those that can be a GLB.
+var Types = []string{"prefab", "level", "mesh", "material", "skeleton", "clip", "collider"}
+
+// GLB exports an asset with all that it refers to. Textures become PNG.
+func GLB(root *Asset) ([]byte, error) { return GLBAtLOD(root, 0) }
+
+// GLBAtLOD is GLB with each mesh at a level of detail, or at its last if it has fewer.
+func GLBAtLOD(root *Asset, lod int) ([]byte, error) {
+	e := &exporter{
+		lod: lod, indexOf: map[key]*gltf.Int{}, slots: map[slot]*gltf.Int{}, prefabs: map[string]*prefab{},
+		samplerOf: map[gltf.Sampler]gltf.Int{}, textureOf: map[[2]gltf.Int]gltf.Int{},
+	}
 	var err error
 	switch root.Type {
 	case "prefab":
-		err = e.prefab(root)
+		err = e.prefabAlone(root)
+	case "level":
+		err = e.level(root)
 	case "mesh":
-		var mesh *gltf.Int
-		mesh, err = e.mesh(root)
-		e.Nodes = []gltf.Node{{Name: ownName(root), Mesh: mesh}}
-		e.Scenes, e.Scene = []gltf.Scene{{Nodes: []gltf.Int{0}}}, new(gltf.Int(0))
+		err = e.loneMesh(root)
 	case "material":
 		_, err = e.material(root)
+	case "skeleton":
+		err = e.skeletonAlone(root)
+	case "clip":
+		err = e.clipAlone(root)
+	case "collider":
+		err = e.colliderAlone(root)
 	default:
-		err = fmt.Errorf("is a %s, and only a prefab, a mesh or a material can be a GLB", root.Type)
+		err = fmt.Errorf("is a %s, which cannot be a GLB", root.Type)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", root.Name, err)
@@ -55,6 +69,9 @@ type (
 
 type exporter struct {
 	gltf.Builder
+	lod       int
+	prefabs   map[string]*prefab
+	repeated  int // bytes of prefabs that have been placed again
 	indexOf   map[key]*gltf.Int
 	slots     map[slot]*gltf.Int
 	samplerOf map[gltf.Sampler]gltf.Int
@@ -67,15 +84,12 @@ func (e *exporter) follow(owner *Asset, ref cooked.Ref, kind string, add func(*A
 	if index, done := e.slots[slot{owner, kind, ref}]; done || ref == cooked.NoRef {
 		return index, nil
 	}
-	a, err := owner.Reference(int(ref))
+	a, err := e.fetch(owner, ref, kind)
 	if err != nil {
 		return nil, err
 	}
 	var index *gltf.Int
 	if a != nil {
-		if a.Type != kind {
-			return nil, fmt.Errorf("needs a %s, and %s is a %s", kind, a.Name, a.Type)
-		}
 		var done bool
 		if index, done = e.indexOf[key{kind, a.Name}]; !done {
 			if index, err = add(a); err != nil {
@@ -86,6 +100,46 @@ func (e *exporter) follow(owner *Asset, ref cooked.Ref, kind string, add func(*A
 	}
 	e.slots[slot{owner, kind, ref}] = index
 	return index, nil
+}
+
+// fetch returns the asset in a slot, or nil.
+func (*exporter) fetch(owner *Asset, ref cooked.Ref, kind string) (*Asset, error) {
+	if ref == cooked.NoRef {
+		return nil, nil
+	}
+	a, err := owner.Reference(int(ref))
+	if err == nil && a != nil && a.Type != kind {
+		return nil, fmt.Errorf("needs a %s, and %s is a %s", kind, a.Name, a.Type)
+	}
+	return a, err
+}
+
+// addNode adds a node under a parent, or at the top of the scene if that is nil.
+func (e *exporter) addNode(node gltf.Node, parent *gltf.Int) gltf.Int {
+	index := gltf.Int(len(e.Nodes))
+	e.Nodes = append(e.Nodes, node)
+	e.attach([]gltf.Int{index}, parent)
+	return index
+}
+
+// attach puts nodes under a parent, or at the top of the scene if that is nil.
+func (e *exporter) attach(nodes []gltf.Int, parent *gltf.Int) {
+	if e.Scenes == nil {
+		e.Scenes, e.Scene = make([]gltf.Scene, 1), new(gltf.Int(0))
+	}
+	if parent == nil {
+		e.Scenes[0].Nodes = append(e.Scenes[0].Nodes, nodes...)
+	} else {
+		e.Nodes[*parent].Children = append(e.Nodes[*parent].Children, nodes...)
+	}
+}
+
+// extras leaves out what is not JSON, which only a damaged asset has.
+func extras(text string) json.RawMessage {
+	if !json.Valid([]byte(text)) {
+		return nil
+	}
+	return json.RawMessage(text)
 }
 
 // ownName is what follows the last slash: "Trunk" of "props/tree.gltf#mesh/Trunk".
@@ -103,31 +157,4 @@ func unless(values []float32, defaults ...float32) []float32 {
 		return nil
 	}
 	return values
-}
-
-func (e *exporter) prefab(a *Asset) error {
-	p, err := cooked.ReadPrefab(a.Data)
-	if err != nil {
-		return err
-	}
-	e.Scenes, e.Scene = make([]gltf.Scene, 1), new(gltf.Int(0))
-	for i, n := range p.Nodes {
-		switch {
-		case n.Parent == -1:
-			e.Scenes[0].Nodes = append(e.Scenes[0].Nodes, gltf.Int(i))
-		case n.Parent < 0 || int(n.Parent) >= i:
-			return fmt.Errorf("node %d has the parent %d, which does not come before it", i, n.Parent)
-		default:
-			e.Nodes[n.Parent].Children = append(e.Nodes[n.Parent].Children, gltf.Int(i))
-		}
-		mesh, err := e.follow(a, n.Mesh, "mesh", e.mesh)
-		if err != nil {
-			return err
-		}
-		e.Nodes = append(e.Nodes, gltf.Node{
-			Name: n.Name, Mesh: mesh,
-			Translation: unless(n.Translation[:], 0, 0, 0), Rotation: unless(n.Rotation[:], 0, 0, 0, 1), Scale: unless(n.Scale[:], 1, 1, 1),
-		})
-	}
-	return nil
 }

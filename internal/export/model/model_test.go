@@ -45,7 +45,11 @@ func link(t *testing.T, r *modeltest.Result) *Asset {
 	}
 	level("material", r.Plan.Materials, r.Materials...)
 	level("mesh", r.Plan.Meshes, r.Meshes...)
-	level("prefab", []cookmodel.Part{r.Plan.Prefab}, r.Prefab)
+	var prefab cookmodel.Part
+	for _, slot := range r.Plan.Prefabs[0].Slots {
+		prefab.Slots = append(prefab.Slots, slot.Index)
+	}
+	level("prefab", []cookmodel.Part{prefab}, r.Prefab)
 	return assets[0]
 }
 

@@ -36,15 +36,21 @@ func Prepare(options []byte, platform cook.Platform) ([]byte, error) {
 	if err := cook.DecodeOptions(options, &given); err != nil {
 		return nil, err
 	}
-	if given.Scale < 1e-9 || given.Scale > 1e9 {
-		return nil, diag.Errorf("", "scale is %v, and must be from 1e-9 to 1e9", given.Scale).
-			WithFix("give the length of the model's unit in metres, such as 0.01 for centimetres")
-	}
-	order, err := cooked.ParseOrder(platform.Endian)
+	o, err := NewOptions(given.Scale, platform)
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(Options{Scale: float32(given.Scale), BigEndian: order == cooked.Big})
+	return json.Marshal(o)
+}
+
+// NewOptions checks a scale, for a cooker that has other options too.
+func NewOptions(scale float64, platform cook.Platform) (Options, error) {
+	if scale < 1e-9 || scale > 1e9 {
+		return Options{}, diag.Errorf("", "scale is %v, and must be from 1e-9 to 1e9", scale).
+			WithFix("give the length of the model's unit in metres, such as 0.01 for centimetres")
+	}
+	order, err := cooked.ParseOrder(platform.Endian)
+	return Options{Scale: float32(scale), BigEndian: order == cooked.Big}, err
 }
 
 // Estimate allows for the inputs, their vertices as floats, and two copies on

@@ -3,6 +3,7 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/json"
@@ -10,10 +11,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/abuild/abuild/internal/cook"
-	"github.com/abuild/abuild/internal/cook/mesh"
 	"github.com/abuild/abuild/internal/cook/model"
 )
 
@@ -23,12 +24,15 @@ type Source struct {
 	Dir    string  // where its buffers are
 	Scale  float64 // 1 if zero
 	Endian string  // little if empty
+	// Colliders are those of the plan's that the prefabs hold.
+	Colliders []int
 }
 
 // Result has every output.
 type Result struct {
 	Plan                                  model.Plan
-	Prefab                                []byte
+	Prefab                                []byte // the first of Prefabs
+	Prefabs, Skeletons, ClipBlobs, Clips  [][]byte
 	Materials, Geometries, Meshes, Images [][]byte
 	Warnings                              []cook.Problem
 }
@@ -78,20 +82,35 @@ func (s Source) Cook() (*Result, error) {
 		}
 		inputs = append(inputs, data)
 	}
-	if s.Scale != 0 {
-		options = fmt.Appendf(nil, `{"scale": %v}`, s.Scale)
-	}
-	materials, meshes := len(r.Plan.Materials), len(r.Plan.Meshes)
-	if out, r.Warnings, err = model.Cooker.Run(options, platform, 1, 1+materials+meshes+len(r.Plan.Images), inputs...); err != nil {
+	scale := cmp.Or(s.Scale, 1)
+	options, _ = json.Marshal(map[string]any{"scale": scale, "colliders": s.Colliders})
+	p := &r.Plan
+	outputs := len(p.Prefabs) + len(p.Materials) + len(p.Meshes) + len(p.Images) + len(p.Skeletons) + len(p.Clips)
+	if out, r.Warnings, err = model.Cooker.Run(options, platform, 1, outputs, inputs...); err != nil {
 		return nil, err
 	}
-	r.Prefab, r.Materials, r.Geometries, r.Images = out[0], out[1:][:materials], out[1+materials:][:meshes], out[1+materials+meshes:]
-	for _, geometry := range r.Geometries {
-		out, warnings, err := mesh.Cooker.Run(options, platform, 1, 1, geometry)
-		if err != nil {
-			return nil, err
+	take := func(n int) (taken [][]byte) {
+		taken, out = out[:n], out[n:]
+		return taken
+	}
+	r.Prefabs, r.Materials, r.Geometries = take(len(p.Prefabs)), take(len(p.Materials)), take(len(p.Meshes))
+	r.Prefab, r.Images, r.Skeletons, r.ClipBlobs = r.Prefabs[0], take(len(p.Images)), take(len(p.Skeletons)), take(len(p.Clips))
+	cookAll := func(name string, blobs [][]byte) (assets [][]byte, err error) {
+		cooker := model.Cookers[slices.IndexFunc(model.Cookers, func(c *cook.Cooker) bool { return c.Name == name })]
+		for _, blob := range blobs {
+			out, warnings, err := cooker.Run(fmt.Appendf(nil, `{"scale": %v}`, scale), platform, 1, 1, blob)
+			if err != nil {
+				return nil, err
+			}
+			assets, r.Warnings = append(assets, out[0]), append(r.Warnings, warnings...)
 		}
-		r.Meshes, r.Warnings = append(r.Meshes, out[0]), append(r.Warnings, warnings...)
+		return assets, nil
+	}
+	if r.Meshes, err = cookAll("mesh", r.Geometries); err != nil {
+		return nil, err
+	}
+	if r.Clips, err = cookAll("clip", r.ClipBlobs); err != nil {
+		return nil, err
 	}
 	return r, nil
 }

@@ -1,0 +1,7 @@
+package model
+
+import (
+	"errors"
+)
+
+func (e *exporter) level(a *Asset) error { return errors.ErrUnsupported }
