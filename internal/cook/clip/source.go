@@ -3,6 +3,7 @@ package clip
 import (
 	"encoding/binary"
 	"encoding/json"
+	"math"
 	"slices"
 
 	"github.com/abuild/abuild/internal/cook/internal/vec"
@@ -131,4 +132,20 @@ func (s *Source) sharers(counted []bool) []float64 {
 		out[i] = float64(path + morphs)
 	}
 	return out
+}
+
+// Extent bounds the size of each component of a translation or a scale, at all times.
+func Extent(t *cooked.Track) (extent vec.V) {
+	c := curveOf(t)
+	for k := range c.times {
+		for i, v := range c.value(k) {
+			overshoot := 0.0
+			if c.interpolation == cooked.InterpolationCubic {
+				in, out := math.Abs(float64(c.key(k)[i])), math.Abs(float64(c.key(k)[2*c.width+i]))
+				overshoot = max(in*c.span(max(k-1, 0), k), out*c.span(k, min(k+1, len(c.times)-1))) / 3
+			}
+			extent[i] = max(extent[i], math.Abs(float64(v))+overshoot)
+		}
+	}
+	return extent
 }
