@@ -2,14 +2,20 @@
 
 CONVERTED = [".fbx", ".blend"]
 
-_ASSIMP = """install it: `apt install assimp-utils`, `dnf install assimp`, `brew install assimp` \
-or, on Windows, `vcpkg install assimp[tools]`"""
+_ASSIMP = "install it (Debian and Ubuntu: `apt install assimp-utils`; Fedora: `dnf install assimp`; " + \
+          "macOS: `brew install assimp`; Windows: `vcpkg install assimp[tools]`)"
+_BLENDER = "install it (Debian and Ubuntu: `apt install blender python3-numpy`; Fedora: `dnf install blender`; " + \
+           "macOS: `brew install --cask blender`; Windows: `winget install BlenderFoundation.Blender`)"
 
-def _fbx(ctx, src, glb):
-    # A file that assimp would refuse gets a better error here.
-    checked = ctx.actions.declare_file(ctx.label.name + ".parts/fbx_version")
-    ctx.actions.cook("fbx_scan", inputs = [src], outputs = [checked])
-    ctx.read(checked)
+def _declare(ctx, name):
+    return ctx.actions.declare_file("%s.parts/%s" % (ctx.label.name, name))
+
+def _fbx(ctx, src):
+    scanned, glb = _declare(ctx, "fbx_scan"), _declare(ctx, "converted.glb")
+    ctx.actions.cook("fbx_scan", inputs = [src], outputs = [scanned])
+    if not ctx.read(scanned):  # It has bones and takes alone.
+        ctx.actions.cook("fbx", inputs = [src], outputs = [glb])
+        return glb
     ctx.actions.run(
         executable = "assimp",
         arguments = ["export", "./" + src.path, glb.path, "-fglb2", "--limit-bone-weights"],
@@ -20,6 +26,38 @@ def _fbx(ctx, src, glb):
         quiet = True,
         install = _ASSIMP,
     )
+    return glb
+
+def _blend(ctx, src):
+    script = _declare(ctx, "export.py")
+    ctx.actions.cook("blend_script", inputs = [], outputs = [script])
+
+    # Only Blender can tell which files it needs, and a library may link another. So
+    # it runs until it asks for no more, which for most files is once.
+    given, runs = {}, 0
+    while True:
+        glb, report_file = _declare(ctx, "blend/%d.glb" % runs), _declare(ctx, "blend/%d.json" % runs)
+        ctx.actions.run(
+            executable = "blender",
+            # With more threads, the order in which it sums normals varies.
+            arguments = "--background --factory-startup --disable-autoexec -noaudio --threads 1 --python-exit-code 1 --python".split() +
+                        [script, "--", src, glb, report_file, json.encode({path: file.path for path, file in given.items()})],
+            inputs = [script, src] + given.values(),
+            outputs = [glb, report_file],
+            mnemonic = "Blend",
+            quiet = True,
+            install = _BLENDER,
+        )
+        report = json.decode(ctx.read(report_file))
+        if "error" in report:
+            fail(src.short_path + ": " + report["error"])
+        if "warning" in report:
+            ctx.warn(*report["warning"].split("\n"))
+        if not report["needs"]:
+            return glb
+        for need in report["needs"]:
+            given[need["path"]] = ctx.source(image_places(src, [need["path"]]), where = need["where"])
+        runs += 1
 
 def convert_to_glb(ctx, src):
     """Declares the actions that make a GLB of a file.
@@ -31,8 +69,7 @@ def convert_to_glb(ctx, src):
     Returns:
       A struct with the File `glb`, and `find_image`.
     """
-    glb = ctx.actions.declare_file(ctx.label.name + ".parts/converted.glb")
-    _fbx(ctx, src, glb)
+    glb = (_fbx if src.extension.lower() == "fbx" else _blend)(ctx, src)
     return struct(glb = glb, find_image = lambda _ctx, spellings, _where: image_places(src, spellings))
 
 def image_places(src, spellings):

@@ -1,0 +1,115 @@
+// Package fbx makes a sound GLB of an FBX file and of what assimp made of it.
+//
+// Only the meshes and materials are assimp's. It keeps the file's unit and axes,
+// splits a node with pivots into a chain of helpers, gives all meshes one bind
+// pose, and drops the animation of blend shapes and the tangents of keys. So the
+// nodes, skins and clips are read from the FBX itself. Every byte is written anew,
+// since assimp leaves some uninitialised.
+package fbx
+
+import (
+	"errors"
+	"io"
+
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/internal/modeljob"
+	"github.com/abuild/abuild/internal/source/fbx"
+	"github.com/abuild/abuild/internal/source/gltf"
+)
+
+// Cookers are those that the model rule needs for FBX.
+var Cookers = []*cook.Cooker{Scanner, Cooker}
+
+// Scanner refuses a file that assimp would refuse in worse words, or crash on. Its
+// output is "meshes" if there is anything for assimp to do, and else empty.
+var Scanner = &cook.Cooker{Name: "fbx_scan", Kind: "FbxScan", Prepare: noOptions, Estimate: modeljob.Estimate, Cook: scan}
+
+// Cooker writes a GLB. Its inputs are assimp's GLB, if the file has meshes, and the FBX.
+var Cooker = &cook.Cooker{
+	Name: "fbx", Kind: "Fbx", Prepare: noOptions, Estimate: modeljob.Estimate,
+	Cook: func(job *cook.Job) error { return modeljob.Blame(convert(job)) },
+}
+
+func noOptions(options []byte, _ cook.Platform) ([]byte, error) {
+	return []byte("{}"), cook.DecodeOptions(options, &struct{}{})
+}
+
+// parse reads the job's last input.
+func parse(job *cook.Job) (*fbx.File, error) {
+	last := len(job.Inputs) - 1
+	if err := job.CheckSource(last); err != nil {
+		return nil, err
+	}
+	data := make([]byte, job.Inputs[last].Size())
+	if _, err := job.Inputs[last].ReadAt(data, 0); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return fbx.Parse(data)
+}
+
+func scan(job *cook.Job) error {
+	if err := job.Expect(1, 1); err != nil {
+		return err
+	}
+	file, err := parse(job)
+	if err != nil {
+		return err
+	}
+	c := &converter{file: file}
+	if err := c.readNodes(); err != nil {
+		return err
+	}
+	for _, n := range c.nodes {
+		if len(n.Children("Geometry")) > 0 {
+			_, err = job.Outputs[0].WriteAt([]byte("meshes"), 0)
+			break
+		}
+	}
+	return err
+}
+
+// converter builds the GLB.
+type converter struct {
+	file   *fbx.File
+	assimp *gltf.File
+	out    gltf.Builder
+	warn   func(cook.Problem)
+
+	space   space
+	nodes   []*node // as in out, parents first
+	nodeOf  map[*fbx.Object]*node
+	meshes  map[meshKey]*gltf.Int
+	skins   []*skin
+	samples int // spent so far on clips
+}
+
+func convert(job *cook.Job) (err error) {
+	if err := job.Expect(min(max(len(job.Inputs), 1), 2), 1); err != nil {
+		return err
+	}
+	c := &converter{warn: job.Warn, meshes: map[meshKey]*gltf.Int{}}
+	if c.file, err = parse(job); err != nil {
+		return err
+	}
+	steps := []func() error{c.readNodes, c.chooseSpace, c.writeNodes}
+	if len(job.Inputs) == 2 {
+		if c.assimp, err = gltf.Parse(job.Inputs[0]); err != nil {
+			return err
+		}
+		load := func() error {
+			return c.assimp.Load(func(int) *io.SectionReader { return io.NewSectionReader(nil, 0, 0) })
+		}
+		steps = append(steps, load, c.writeMaterials, c.writeMeshes)
+	}
+	for _, step := range append(steps, c.writeClips) {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	glb, err := c.out.GLB()
+	if err != nil {
+		return &cook.Problem{Text: "cannot be converted: " + err.Error(), Fix: "export it again"}
+	}
+	_, err = job.Outputs[0].WriteAt(glb, 0)
+	return err
+}
