@@ -50,7 +50,20 @@ func readAll(data []byte) (all []*Geometry, err error) {
 			return nil, err
 		}
 	}
+	for i := range f.Nodes {
+		if _, err := f.Instances(i); err != nil {
+			return nil, err
+		}
+	}
+	for _, a := range f.Animations {
+		for _, s := range a.Samplers {
+			if _, err := f.Floats(s.Output); err != nil {
+				return nil, err
+			}
+		}
+	}
 	for i, m := range f.Meshes {
+		m.TargetNames()
 		for j := range m.Primitives {
 			g, err := f.Geometry(i, j)
 			if err != nil {
@@ -196,6 +209,11 @@ func TestEveryCutOfAGLBIsRefused(t *testing.T) {
 	}
 }
 
+func packed(count int) []byte {
+	return file(fmt.Sprintf(triangle+`, "bufferViews": [{"buffer": 1, "byteLength": 36, "extensions": {"KHR_meshopt_compression":
+		{"buffer": 0, "byteLength": 36, "byteStride": 12, "mode": "ATTRIBUTES", "count": %d}}}]`, count), corners)
+}
+
 var faults = map[string][]byte{
 	"the file is neither glTF nor GLB":                           []byte("\x89PNG"),
 	"the file is JSON but not glTF":                              []byte(`{"name": "x"}`),
@@ -229,6 +247,22 @@ var faults = map[string][]byte{
 		"accessors": [`+floats3+`, {"bufferView": 0, "byteOffset": 36, "componentType": 5123, "type": "SCALAR", "count": 3}]`, corners, []uint16{0, 1, 3}),
 	"mesh 0, primitive 0: NORMAL has 2 elements, and POSITION has 3": file(`"meshes": [{"primitives": [{"attributes": {"POSITION": 0, "NORMAL": 1}}]}],
 		"accessors": [`+floats3+`, {"componentType": 5126, "type": "VEC3", "count": 2}]`, corners),
+	"mesh 0, primitive 0: vertex 0 follows joint 2, which is out of range": rigged(2),
+	`animation 0 "Walk", sampler 0: interpolation cannot be "SMOOTH"`:      animated("", "SMOOTH"),
+	`animation 0 "Walk", channel 0: refers to sampler 1`:                   animated(`{"sampler": 1}`, ""),
+	`animation 0 "Walk", channel 0: refers to node 1`:                      animated(`{"target": {"node": 1}}`, ""),
+	"channel 0: its rotation values are of type VEC3":                      animated(`{"target": {"node": 0, "path": "rotation"}}`, ""),
+	"channel 0: has 3 values for 3 keys, and needs 3 for each":             animated(`{"target": {"node": 0, "path": "scale"}}`, "CUBICSPLINE"),
+	"node 0: refers to camera 0":                                           file(`"nodes": [{"camera": 0}]`),
+	"node 0: refers to light 0":                                            file(`"nodes": [{"extensions": {"KHR_lights_punctual": {"light": 0}}}]`),
+	"camera 0: is neither perspective nor orthographic":                    file(`"cameras": [{"type": "perspective"}]`),
+	"node 0: refers to accessor 9":                                         file(triangle+`, "nodes": [{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": 9}}}}]`, corners),
+	"POSITION of morph target 0 has 2 elements": file(`"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "targets": [{"POSITION": 1}]}]}],
+		"accessors": [`+floats3+`, {"componentType": 5126, "type": "VEC3", "count": 2}]`, corners),
+	"is written with the extension KHR_draco": file(`"accessors": [{"componentType": 5126, "type": "VEC3", "count": 3}],
+		"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "extensions": {"KHR_draco_mesh_compression": {"bufferView": 0}}}]}]`),
+	"buffer view 0: its meshopt stream cannot be read: 36 bytes cannot hold 100000000 elements": packed(1e8),
+	"buffer view 0: its meshopt stream cannot be read: it starts with":                          packed(3),
 	"accessor 0: sparse index 5 is out of range": file(points+`, "accessors": [{"componentType": 5121, "type": "VEC3", "count": 2,
 		"sparse": {"count": 1, "indices": {"bufferView": 0, "componentType": 5121}, "values": {"bufferView": 0}}}]`, []uint8{5, 0, 0}),
 }

@@ -1,0 +1,177 @@
+package gltf
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/abuild/abuild/internal/testenv"
+)
+
+func load(t testing.TB, data []byte) *File {
+	t.Helper()
+	f, err := Parse(inMemory(data))
+	if err == nil {
+		err = f.Load(func(i int) *io.SectionReader {
+			t.Fatalf("buffer %d was asked for", i)
+			return nil
+		})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+func TestMatrixColumnsArePadded(t *testing.T) {
+	for accessor, data := range map[string]any{
+		`"MAT2", "componentType": 5121`: []uint8{1, 2, 0, 0, 3, 4, 0, 0},
+		`"MAT3", "componentType": 5121`: []uint8{1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0},
+		`"MAT3", "componentType": 5122`: []int16{1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0},
+		`"MAT3", "componentType": 5126`: []float32{1, 2, 3, 4, 5, 6, 7, 8, 9},
+	} {
+		got, err := load(t, file(`"accessors": [{"bufferView": 0, "count": 2, "type": `+accessor+`}]`, data, data)).Floats(0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		one := []float32{1, 2, 3, 4, 5, 6, 7, 8, 9}[:map[string]int{"MAT2": 4, "MAT3": 9}[accessor[1:5]]]
+		same(t, got, slices.Repeat(one, 2))
+	}
+}
+
+// rigged has a point with two sets of joints, of which the first names joint
+// [joint] with no weight, and the second with a weight.
+func rigged(joint uint8) []byte {
+	return file(`"accessors": [
+		{"componentType": 5126, "type": "VEC3", "count": 1},
+		{"bufferView": 0, "componentType": 5121, "type": "VEC4", "count": 1},
+		{"bufferView": 0, "byteOffset": 4, "componentType": 5121, "type": "VEC4", "count": 1, "normalized": true},
+		{"bufferView": 0, "byteOffset": 8, "componentType": 5121, "type": "VEC4", "count": 1},
+		{"bufferView": 0, "byteOffset": 4, "componentType": 5121, "type": "SCALAR", "count": 1},
+		{"componentType": 5121, "type": "VEC3", "count": 1, "sparse": {"count": 1,
+			"indices": {"bufferView": 0, "componentType": 5121}, "values": {"bufferView": 0, "byteOffset": 1}}}],
+		"meshes": [{"extras": {"targetNames": ["Smile"]}, "weights": [0.5], "primitives": [{"mode": 0,
+			"attributes": {"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2, "JOINTS_10": 3, "WEIGHTS_10": 2, "JOINTS_2": 1, "_B": 4, "_A": 5},
+			"targets": [{"POSITION": 5, "NORMAL": 5, "_B": 4}, {"POSITION": 0}]}]}],
+		"skins": [{"joints": [0, 1]}], "nodes": [{"mesh": 0, "skin": 0, "weights": [1, 2, 3]}, {"skin": 0}]`,
+		[]uint8{0, 1, 255, 0, 51, 204, 0, 0, 1, joint, 0, 0})
+}
+
+func TestSkinsMorphsAndCustomAttributes(t *testing.T) {
+	f, weights := load(t, rigged(1)), []float32{0.2, 0.8, 0, 0}
+	b := Attribute{Semantic: Custom, Set: 1, CustomName: "_B", Components: 1, Values: []float32{51}}
+	want := &Geometry{
+		Indices: []uint32{0},
+		Attributes: []Attribute{
+			{Semantic: Position, Values: []float32{0, 0, 0}},
+			{Semantic: Joints, Values: []float32{0, 1, 0, 0}},
+			{Semantic: Joints, Set: 10, Values: []float32{1, 1, 0, 0}},
+			{Semantic: Weights, Values: weights},
+			{Semantic: Weights, Set: 10, Values: weights},
+			{Semantic: Custom, CustomName: "_A", Components: 3, Values: []float32{1, 255, 0}},
+			b,
+		},
+		Targets: [][]Attribute{{{Semantic: Position, Values: []float32{1, 255, 0}}, b}, {}},
+	}
+	same(t, first(t, rigged(1)), want)
+	same(t, f.UnreadAttributes(&f.Meshes[0].Primitives[0]), []string{"JOINTS_2"})
+	same(t, f.Meshes[0].TargetNames(), []string{"Smile", ""})
+	same(t, [][]float32{f.Meshes[0].Weights, f.Nodes[0].Weights}, [][]float32{{0.5, 0}, {1, 2}})
+
+	builder := &Builder{}
+	builder.Meshes = []Mesh{{Primitives: []Primitive{builder.AddGeometry(want)}}}
+	glb, err := builder.GLB()
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, first(t, glb), want)
+}
+
+func TestChannelsThatMoveNothingLoseTheirNode(t *testing.T) {
+	f := load(t, animated(`{"sampler": 0, "target": {"node": 0, "path": "scale"}}, {"sampler": 0, "target": {"node": 0, "path": "weights"}},
+		{"sampler": 0, "target": {"node": 0, "path": "pointer"}}`, ""))
+	var moves []bool
+	for _, c := range f.Animations[0].Channels {
+		moves = append(moves, c.Target.Node != nil)
+	}
+	same(t, moves, []bool{true, false, false})
+}
+
+func animated(channels, interpolation string) []byte {
+	return file(fmt.Sprintf(`"nodes": [{}], "accessors": [`+floats3+`, {"bufferView": 0, "componentType": 5126, "type": "SCALAR", "count": 3}],
+		"animations": [{"name": "Walk", "samplers": [{"input": 1, "output": 0, "interpolation": %q}], "channels": [%s]}]`, interpolation, channels), corners)
+}
+
+func TestInstances(t *testing.T) {
+	got, err := load(t, file(triangle+`, "nodes": [{"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0, "_ID": 0}}}}]`, corners)).Instances(0)
+	if err != nil || len(got) != 3 {
+		t.Fatal(got, err)
+	}
+	same(t, got[2], Instance{Translation: [3]float32{0, 1, 0}, Rotation: [4]float32{0, 0, 0, 1}, Scale: [3]float32{1, 1, 1}})
+}
+
+func TestExtensionsThatLoseNothing(t *testing.T) {
+	f := load(t, file(triangle+`, "extensionsRequired": ["EXT_texture_webp"],
+		"extensionsUsed": ["KHR_draco_mesh_compression", "KHR_texture_basisu", "EXT_texture_webp", "ACME_fur", "ACME_sound", "KHR_materials_variants"],
+		"images": [{"uri": "a.png"}, {"uri": "a.ktx2"}, {"uri": "a.webp"}], "materials": [{"extensions": {"ACME_fur": {}}}],
+		"textures": [{"source": 0, "extensions": {"KHR_texture_basisu": {"source": 1}}}, {"extensions": {"EXT_texture_webp": {"source": 2}}}]`, corners))
+	same(t, []Int{*f.Textures[0].Source, *f.Textures[1].Source}, []Int{0, 2})
+	same(t, f.UnreadExtensions(), []string{"ACME_sound", "KHR_materials_variants"})
+}
+
+// gltfpack's fallback buffer holds what its compressed views decode to.
+func TestMeshoptViewsMatchTheirFallback(t *testing.T) {
+	dir := t.TempDir()
+	source := testenv.Corpus(t, "gltf", "khronos", "Fox", "glTF", "Fox.gltf")
+	if out, err := exec.Command(testenv.Program(t, "gltfpack"), "-cf", "-i", source, "-o", filepath.Join(dir, "packed.glb")).CombinedOutput(); err != nil {
+		t.Fatalf("gltfpack: %v: %s", err, out)
+	}
+	read := func(name string) []byte {
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return data
+	}
+	f, fallback, compared := load(t, read("packed.glb")), read("packed.fallback.bin"), 0
+	for i, v := range f.BufferViews {
+		got, err := f.view(Int(i))
+		if err != nil {
+			t.Fatal(err)
+		}
+		// The codec for triangles may rotate their corners.
+		if from := v.compressed(); from != nil && from.Mode != "TRIANGLES" {
+			same(t, got, fallback[v.ByteOffset:][:v.ByteLength])
+			compared++
+		}
+	}
+	if compared < 4 {
+		t.Errorf("only %d views were compressed", compared)
+	}
+}
+
+func BenchmarkAMillionTriangles(b *testing.B) {
+	const vertices = 500_000
+	g := &Geometry{Mode: Triangles}
+	for i := range uint32(3_000_000) {
+		g.Indices = append(g.Indices, (i/6+i%3*700)%vertices)
+	}
+	for _, s := range []Semantic{Position, Normal, TexCoord} {
+		g.Put(s, 0, make([]float32, s.Width()*vertices))
+	}
+	builder := &Builder{}
+	builder.Meshes = []Mesh{{Primitives: []Primitive{builder.AddGeometry(g)}}}
+	glb, err := builder.GLB()
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		if _, err := readAll(glb); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
