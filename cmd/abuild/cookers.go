@@ -8,6 +8,7 @@ import (
 	"github.com/abuild/abuild/internal/cook/blend"
 	"github.com/abuild/abuild/internal/cook/compress"
 	"github.com/abuild/abuild/internal/cook/fbx"
+	"github.com/abuild/abuild/internal/cook/level"
 	"github.com/abuild/abuild/internal/cook/model"
 	"github.com/abuild/abuild/internal/cook/obj"
 	"github.com/abuild/abuild/internal/cook/texture"
@@ -16,7 +17,7 @@ import (
 // cookers returns the built-in cookers by name.
 func cookers() map[string]*cook.Cooker {
 	byName := map[string]*cook.Cooker{}
-	for _, c := range slices.Concat([]*cook.Cooker{audio.Cooker, blend.Script, compress.Cooker}, texture.Cookers, fbx.Cookers, model.Cookers, obj.Cookers) {
+	for _, c := range slices.Concat([]*cook.Cooker{audio.Cooker, blend.Script, compress.Cooker}, texture.Cookers, fbx.Cookers, model.Cookers, level.Cookers, obj.Cookers) {
 		byName[c.Name] = c
 	}
 	return byName

@@ -1,0 +1,305 @@
+package level
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/internal/modeljob"
+	"github.com/abuild/abuild/internal/cook/internal/vec"
+	"github.com/abuild/abuild/internal/cooked"
+	source "github.com/abuild/abuild/internal/source/json"
+)
+
+// manifest is what a rule needs to know of a file of entities.
+type manifest struct {
+	CellSize   float64 `json:"cell_size"`
+	References []named `json:"references"` // one for each slot of the prefab
+}
+
+type named struct {
+	asset
+	Where string `json:"where"` // of its first use
+}
+
+type asset struct {
+	Path string `json:"path"`
+	Type string `json:"type"` // empty for a link, which may be of any
+	Mode string `json:"mode"`
+}
+
+var (
+	fileKeys   = []string{"entities", "name", "cell_size", "references", "extras", "$schema"}
+	entityKeys = slices.Concat([]string{"name", "prefab", "model", "mesh", "collider"}, transformKeys,
+		[]string{"transform", "children", "references", "always_loaded", "extras"})
+	modes = []string{"eager", "lazy", "external"}
+)
+
+// reader turns a file of entities into a prefab.
+type reader struct {
+	manifest
+	prefab cooked.Prefab
+	unit   float64
+	box    vec.Box
+	slotOf map[asset]cooked.Ref
+	warn   func(cook.Problem)
+}
+
+func cookEntities(job *cook.Job) error {
+	var o modeljob.Options
+	if err := json.Unmarshal(job.Options, &o); err != nil {
+		return err
+	}
+	if err := job.Expect(1, 2); err != nil {
+		return err
+	}
+	root, err := source.Read(job)
+	if err != nil {
+		return err
+	}
+	r := &reader{manifest: manifest{References: []named{}}, unit: float64(o.Scale), slotOf: map[asset]cooked.Ref{}, warn: job.Warn}
+	if err := r.file(root); err != nil {
+		return err
+	}
+	r.identify()
+	r.prefab.Bounds = boundsOf(r.box)
+	if err := cooked.Write(job.Outputs[0], &r.prefab, o.Order()); err != nil {
+		return err
+	}
+	return writeJSON(job.Outputs[1], r.manifest)
+}
+
+// oneOf returns the one key that an object has of several that mean the same, or
+// nil. A null is as good as none, since programs write it so.
+func oneOf(object *source.Value, keys ...string) (found *source.Value, err error) {
+	for _, key := range keys {
+		if v := object.Get(key); v != nil && v.Kind != source.Null {
+			if found != nil {
+				return nil, v.KeyPlace.Problem(fmt.Sprintf("%q and %q are both given", found.Key, key), "keep one")
+			}
+			found = v
+		}
+	}
+	return found, nil
+}
+
+// given returns an object's member, unless it has none or a null.
+func given(object *source.Value, key string) *source.Value {
+	v, _ := oneOf(object, key)
+	return v
+}
+
+func (r *reader) file(root *source.Value) (err error) {
+	identity := vec.Affine{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
+	switch {
+	case root.Kind == source.List:
+		return r.entities(root, -1, identity)
+	case root.Kind != source.Object:
+		return root.Want(`{"entities": [...]}, or a list of entities`)
+	case cmp.Or(root.Get("entities"), root.Get("cell_size")) == nil && cmp.Or(root.Get("children"), root.Get("prefab"), root.Get("model"), root.Get("mesh")) != nil:
+		return r.entity(root, -1, identity)
+	}
+	if err := root.ExpectKeys("a file of entities", fileKeys...); err != nil {
+		return err
+	}
+	if v := given(root, "cell_size"); v != nil {
+		if r.CellSize, err = v.Float(64); err != nil {
+			return err
+		}
+		if r.CellSize = float64(r.CellSize * r.unit); !isCellSize(r.CellSize) {
+			return v.Want("from 0.001 to 1e9, or 0")
+		}
+	}
+	if err := r.entities(given(root, "entities"), -1, identity); err != nil {
+		return err
+	}
+	r.prefab.Extras = extras(root)
+	r.prefab.Links, err = r.links(given(root, "references"))
+	return err
+}
+
+func (r *reader) entities(list *source.Value, parent int, within vec.Affine) error {
+	if list == nil {
+		return nil
+	}
+	if list.Kind != source.List {
+		return list.Want("a list of entities")
+	}
+	r.prefab.Nodes = slices.Grow(r.prefab.Nodes, len(list.Items))
+	for i := range list.Items {
+		if err := r.entity(&list.Items[i], parent, within); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) entity(v *source.Value, parent int, within vec.Affine) error {
+	if err := v.ExpectKeys("an entity", entityKeys...); err != nil {
+		if problem, ok := err.(*cook.Problem); ok && strings.HasPrefix(problem.Fix, "its keys") { //nolint:errorlint // It is never wrapped.
+			problem.Fix = `put the game's own data in "extras": ` + problem.Fix
+		}
+		return err
+	}
+	n := cooked.DefaultPrefabNode()
+	n.Parent, n.Extras = int32(parent), extras(v)
+	if name := given(v, "name"); name != nil {
+		if name.Kind != source.String || strings.Contains(name.Text, "\x00") {
+			return name.Want("a string with no NUL")
+		}
+		n.Name = norm.NFC.String(name.Text)
+	}
+	if stay := given(v, "always_loaded"); stay != nil {
+		if err := stay.Expect(source.Bool); err != nil {
+			return err
+		}
+		if stay.Text == "true" {
+			n.Flags |= cooked.NodeFlagsAlwaysLoaded
+		}
+	}
+	world, err := r.place(v, &n, within)
+	if err != nil {
+		return err
+	}
+	if err := r.contents(v, &n); err != nil {
+		return err
+	}
+	r.prefab.Nodes = append(r.prefab.Nodes, n)
+	return r.entities(given(v, "children"), len(r.prefab.Nodes)-1, world)
+}
+
+// place fills in a node's transforms, and returns that in the file's space.
+func (r *reader) place(v *source.Value, n *cooked.PrefabNode, within vec.Affine) (vec.Affine, error) {
+	t, err := readTransform(v, r.unit)
+	if err != nil {
+		return within, err
+	}
+	if t.sheared {
+		r.warn(cook.Problem{Where: v.Where(), Text: "its matrix has shear, which only its world matrix keeps", Fix: "give a translation, a rotation and a scale"})
+	}
+	world := within.Mul(t.matrix)
+	for i, column := range world {
+		if !(max(column.Length(), t.matrix[i].Length()) <= math.MaxFloat32/4) {
+			return world, v.Problem("its transform is too large for a float", "check its scale and those of its parents")
+		}
+		*(*[3]float32)(n.World[4*i:]) = column.Float32()
+	}
+	n.World[15] = 1
+	if world.Mirrors() {
+		n.Flags |= cooked.NodeFlagsMirrored
+	}
+	setTransform(n, t.matrix[3], t.rotation, t.scale)
+	r.box.Add(vec.At(n.World[:], 12))
+	return world, nil
+}
+
+func (r *reader) contents(v *source.Value, n *cooked.PrefabNode) error {
+	body, err := oneOf(v, "prefab", "model", "mesh")
+	switch {
+	case body == nil:
+	case strings.Contains(body.Text, "#mesh/") || body.Key == "mesh" && strings.Contains(body.Text, "#"):
+		n.Mesh, err = r.refer(body, "mesh", "eager")
+	default:
+		n.Prefab, err = r.refer(body, "prefab", "eager")
+	}
+	if collider := given(v, "collider"); collider != nil && err == nil {
+		n.Collider, err = r.refer(collider, "collider", "eager")
+	}
+	if err == nil {
+		n.Links, err = r.links(given(v, "references"))
+	}
+	return err
+}
+
+func (r *reader) refer(path *source.Value, kind, mode string) (cooked.Ref, error) {
+	if path.Kind != source.String || path.Text == "" {
+		return cooked.NoRef, path.Want("a path, a label or a guid:")
+	}
+	a := asset{path.Text, kind, mode}
+	if _, ok := r.slotOf[a]; !ok {
+		r.slotOf[a] = cooked.Ref(len(r.References))
+		r.References = append(r.References, named{a, path.Where()})
+	}
+	return r.slotOf[a], nil
+}
+
+// links reads {NAME: PATH} and {NAME: {"asset": PATH, "mode": MODE}}.
+func (r *reader) links(object *source.Value) ([]cooked.Link, error) {
+	if object == nil {
+		return nil, nil
+	}
+	if object.Kind != source.Object {
+		return nil, object.Want(`an object such as {"next": {"asset": "cave.level.json", "mode": "lazy"}}`)
+	}
+	var links []cooked.Link
+	for _, v := range slices.SortedFunc(slices.Values(object.Items), func(a, b source.Value) int { return strings.Compare(a.Key, b.Key) }) {
+		if strings.Contains(v.Key, "\x00") {
+			return nil, v.KeyPlace.Problem("this key has a NUL", "")
+		}
+		path, mode, err := readLink(&v)
+		if err != nil {
+			return nil, err
+		}
+		slot, err := r.refer(path, "", mode)
+		if err != nil {
+			return nil, err
+		}
+		links = append(links, cooked.Link{Name: v.Key, Target: slot})
+	}
+	return links, nil
+}
+
+func readLink(v *source.Value) (path *source.Value, mode string, err error) {
+	if v.Kind != source.Object {
+		return v, "eager", nil
+	}
+	if err := v.ExpectKeys("a reference", "asset", "path", "mode"); err != nil {
+		return nil, "", err
+	}
+	if path, err = oneOf(v, "asset", "path"); err != nil {
+		return nil, "", err
+	} else if path == nil {
+		return nil, "", v.Problem("this reference names no asset", `add "asset": "PATH"`)
+	}
+	m := given(v, "mode")
+	if m == nil {
+		return path, "eager", nil
+	} else if !slices.Contains(modes, m.Text) {
+		return nil, "", m.Want(`"eager", "lazy" or "external"`)
+	}
+	return path, m.Text, nil
+}
+
+func extras(object *source.Value) string {
+	if v := given(object, "extras"); v != nil {
+		return modeljob.Extras(v.Append(nil))
+	}
+	return ""
+}
+
+// identify gives each node its id. One with no name of its own is told apart by its
+// place and not by its index, or adding an entity would change every cell.
+func (r *reader) identify() {
+	holders := make(map[string]int, len(r.prefab.Nodes))
+	for i := range r.prefab.Nodes {
+		holders[r.prefab.Nodes[i].Name]++
+	}
+	twins := map[string]int{}
+	for i := range r.prefab.Nodes {
+		n := &r.prefab.Nodes[i]
+		name := n.Name
+		if name == "" || holders[name] > 1 {
+			// No name has a NUL, so none can be the same as this.
+			name = fmt.Sprintf("%s\x00%x,%x,%x", name, math.Float32bits(n.World[12]), math.Float32bits(n.World[13]), math.Float32bits(n.World[14]))
+			twins[name]++
+			name = fmt.Sprintf("%s,%d", name, twins[name])
+		}
+		n.Id = modeljob.NodeID(name)
+	}
+}
