@@ -10,10 +10,10 @@ import (
 
 // Bytes of scratch, beside the vertices.
 const (
-	perIndex         = 24 // the list, its order, and its copy in the output
+	perIndex         = 28 // the list, its order, and its copy in the output
 	perTangentIndex  = 40
 	perSimplifyIndex = 48
-	perVertex        = 48
+	perVertex        = 64
 )
 
 // estimate counts the input, and four copies of the vertices: as read, welded,
@@ -49,7 +49,7 @@ func estimate(job *cook.Job) int64 {
 			streams, scratch = streams+shapes, scratch+perTangentIndex
 		}
 		if len(o.Lods) > 0 {
-			scratch += perSimplifyIndex
+			scratch += perSimplifyIndex + perVertex*min(vertices, indices)/max(indices, 1)
 		}
 		for _, share := range o.Lods {
 			scratch += int64(share * perIndex)

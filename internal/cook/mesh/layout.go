@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/abuild/abuild/internal/cook/internal/modeljob"
-	"github.com/abuild/abuild/internal/cook/internal/vec"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/modelterms"
 	"github.com/abuild/abuild/internal/parallel"
@@ -150,17 +148,4 @@ func putIndices(out []byte, indices []uint32, f cooked.IndexFormat, order cooked
 		}
 	}
 	return out[int(f)*len(indices):]
-}
-
-func bounds(draws []*draw) cooked.Bounds {
-	return modeljob.Bounds(func(yield func(vec.V) bool) {
-		for _, d := range draws {
-			positions := d.positions()
-			for i := 0; i < len(positions); i += 3 {
-				if !yield(vec.At(positions, i)) {
-					return
-				}
-			}
-		}
-	})
 }

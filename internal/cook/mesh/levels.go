@@ -1,6 +1,8 @@
 package mesh
 
 import (
+	"math"
+
 	"github.com/abuild/abuild/internal/cook/mesh/internal/order"
 	"github.com/abuild/abuild/internal/cook/mesh/internal/simplify"
 	"github.com/abuild/abuild/internal/cooked"
@@ -60,10 +62,23 @@ func (d *draw) makeLevels(shares []float64, locked []bool, threads int) {
 		return
 	}
 	m := simplify.Mesh{Indices: d.indices, Positions: d.positions(), Normals: d.values(base, normal, 0), Locked: locked}
+	var moves []stream
 	for _, s := range d.streams {
 		if s.target == base && s.semantic >= uv {
 			m.Attributes = append(m.Attributes, s.values)
+		} else if s.target != base && s.semantic == position {
+			moves = append(moves, s)
 		}
+	}
+	if moves != nil {
+		// Closed lips meet in a seam that only their deltas show. One number stands
+		// for all of a vertex's, since seams are found by comparing.
+		class, _ := classify(moves)
+		marks := make([]float32, len(class))
+		for v, c := range class {
+			marks[v] = math.Float32frombits(math.Float32bits(1) + c)
+		}
+		m.Attributes = append(m.Attributes, marks)
 	}
 	targets := make([]int, len(shares))
 	for i, share := range shares {

@@ -33,54 +33,57 @@ type surface struct {
 }
 
 // slope returns the direction in which U grows over the triangle whose first
-// corner this is. V grows downwards in glTF, so upright UVs run clockwise.
-func (s *surface) slope(corner int) (vec.V, facing) {
-	var p, uv [3]vec.V
-	for c, v := range s.indices[corner:][:3] {
-		p[c], uv[c] = vec.At(s.positions, 3*int(v)), vec.V{float64(s.uvs[2*v]), float64(s.uvs[2*v+1])}
+// corner this is, and its edges from that corner. V grows downwards in glTF, so
+// upright UVs run clockwise.
+func (s *surface) slope(corner int) (along, e1, e2 xyz, f facing) {
+	a, b, c := int(s.indices[corner]), int(s.indices[corner+1]), int(s.indices[corner+2])
+	p := xyzOf(s.positions, a)
+	e1, e2 = xyzOf(s.positions, b).sub(p), xyzOf(s.positions, c).sub(p)
+	if e1 == (xyz{}) || e2 == (xyz{}) || e1 == e2 {
+		return xyz{}, e1, e2, collapsed
 	}
-	if p[0] == p[1] || p[0] == p[2] || p[1] == p[2] {
-		return vec.V{}, collapsed
-	}
-	e1, e2, d1, d2 := p[1].Sub(p[0]), p[2].Sub(p[0]), uv[1].Sub(uv[0]), uv[2].Sub(uv[0])
-	area := d1.Cross(d2)[2]
-	alongU, alongV := e1.Scale(d2[1]).Sub(e2.Scale(d1[1])), e2.Scale(d1[0]).Sub(e1.Scale(d2[0]))
-	switch {
-	case area == 0 || alongU == vec.V{} || alongV == vec.V{}:
-		return vec.V{}, undecided
+	u, v := float64(s.uvs[2*a]), float64(s.uvs[2*a+1])
+	u1, v1, u2, v2 := float64(s.uvs[2*b])-u, float64(s.uvs[2*b+1])-v, float64(s.uvs[2*c])-u, float64(s.uvs[2*c+1])-v
+	along = e1.scale(v2).sub(e2.scale(v1))
+	switch area := float64(u1*v2) - float64(v1*u2); {
+	case area == 0 || along == xyz{} || e2.scale(u1) == e1.scale(u2):
+		return xyz{}, e1, e2, undecided
 	case area > 0:
-		return alongU, mirrored
+		return along, e1, e2, mirrored
 	}
-	return alongU.Scale(-1), upright
+	return along.scale(-1), e1, e2, upright
 }
 
-// sum adds up each fan's slopes, laid flat against the normal and weighted by the
-// angle of the corner, which is measured in the same plane.
+// sum adds up each fan's slopes.
 func (s *surface) sum(fanOf []uint32, sums []vec.V) {
 	clear(sums)
 	for first := 0; first < len(s.indices); first += 3 {
-		along, f := s.slope(first)
-		if f >= undecided {
-			continue
-		}
-		var p [3]vec.V
-		for c, v := range s.indices[first:][:3] {
-			p[c] = vec.At(s.positions, 3*int(v))
-		}
-		for c, v := range s.indices[first:][:3] {
-			n := vec.At(s.normals, 3*int(v))
-			flatten := func(v vec.V) vec.V { return v.Sub(n.Scale(v.Dot(n) / n.Dot(n))) }
-			a, b, t := flatten(p[(c+1)%3].Sub(p[c])), flatten(p[(c+2)%3].Sub(p[c])), flatten(along)
-			cosine := 0.0
-			if lengths := math.Sqrt(a.Dot(a) * b.Dot(b)); lengths > 0 {
-				cosine = a.Dot(b) / lengths
-			}
-			if length := t.Length(); length > 0 {
-				fan := fanOf[first+c]
-				sums[fan] = sums[fan].Add(t.Scale(acos(cosine) / length))
-			}
+		along, e1, e2, f := s.slope(first)
+		for corner := first; f < undecided && corner < first+3; corner++ {
+			t, sum := share(along, e1, e2, xyzOf(s.normals, int(s.indices[corner]))), &sums[fanOf[corner]]
+			sum[0], sum[1], sum[2] = sum[0]+t.x, sum[1]+t.y, sum[2]+t.z
+			e1, e2 = e2.sub(e1), e1.scale(-1)
 		}
 	}
+}
+
+// share returns a slope laid flat against the normal, and as long as the angle
+// between a corner's edges, which is measured in the same plane.
+func share(along, e1, e2, normal xyz) xyz {
+	square := normal.dot(normal) // not 1 in a morph target
+	if !(square > 0) {
+		return xyz{}
+	}
+	dual := normal.scale(1 / square)
+	t, a, b := along.sub(normal.scale(along.dot(dual))), e1.sub(normal.scale(e1.dot(dual))), e2.sub(normal.scale(e2.dot(dual)))
+	cosine, length := 0.0, math.Sqrt(t.dot(t))
+	if lengths := math.Sqrt(a.dot(a) * b.dot(b)); lengths > 0 {
+		cosine = a.dot(b) / lengths
+	}
+	if !(length > 0) {
+		return xyz{}
+	}
+	return t.scale(acos(cosine) / length)
 }
 
 func next(corner int) int { return corner - corner%3 + (corner+1)%3 }
@@ -149,7 +152,7 @@ func (s *surface) fans() (fanOf []uint32, fans []fan) {
 		pointOf[corner] = class[v]
 	}
 	for t := range facings {
-		_, facings[t] = s.slope(3 * t)
+		_, _, _, facings[t] = s.slope(3 * t)
 	}
 	given, twin := slices.Clone(facings), twins(pointOf, len(first), facings)
 	fanOf, fans = slices.Repeat([]uint32{noFan}, len(pointOf)), make([]fan, 0, len(first))
@@ -230,11 +233,13 @@ func (d *draw) makeTangents(set int) error {
 	return d.attach(streams, fanOf)
 }
 
+var acosSeries = [...]float64{-0.0012624911, 0.0066700901, -0.0170881256, 0.0308918810, -0.0501743046, 0.0889789874, -0.2145988016, 1.5707963050}
+
 // acos is within 3e-8 of math.Acos, whose bits differ between CPUs. The series is
 // 4.4.46 of Abramowitz and Stegun.
 func acos(x float64) float64 {
 	a, sum := min(math.Abs(x), 1), 0.0
-	for _, coefficient := range [...]float64{-0.0012624911, 0.0066700901, -0.0170881256, 0.0308918810, -0.0501743046, 0.0889789874, -0.2145988016, 1.5707963050} {
+	for _, coefficient := range &acosSeries {
 		sum = float64(sum*a) + coefficient
 	}
 	angle := float64(sum * math.Sqrt(1-a))

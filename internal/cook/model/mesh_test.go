@@ -2,7 +2,6 @@ package model_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -63,18 +62,15 @@ func wantWarnings(t *testing.T, r *modeltest.Result, want ...string) {
 // drawn returns an attribute at each index of the first submesh, as a GPU would
 // fetch it.
 func drawn(m *cooked.Mesh, semantic cooked.VertexSemantic, set uint8) (values []float32) {
-	s := m.Submeshes[0]
+	s := &m.Submeshes[0]
 	for _, a := range s.Attributes {
 		if a.Semantic != semantic || a.Set != set {
 			continue
 		}
-		for i := range s.Lods[0].IndexCount {
-			var index [4]byte
-			copy(index[:s.IndexFormat], m.Indices.Items[s.IndexOffset+i*uint32(s.IndexFormat):])
-			at := a.Offset + a.Stride*binary.LittleEndian.Uint32(index[:])
-			for c := range uint32(a.Components) {
-				values = append(values, math.Float32frombits(binary.LittleEndian.Uint32(m.Vertices.Items[at+4*c:])))
-			}
+		all, _ := m.Floats(s, &a, cooked.Little)
+		indices, _ := m.IndexList(s, 0, cooked.Little)
+		for _, v := range indices {
+			values = append(values, all[int(v)*int(a.Components):][:a.Components]...)
 		}
 	}
 	return values
@@ -133,19 +129,17 @@ func TestTangentsAcrossAMirrorSeam(t *testing.T) {
 func TestTangentsAgreeWithExporters(t *testing.T) {
 	for _, name := range []string{"NormalTangentMirrorTest", "WaterBottle"} {
 		source := modeltest.File(t, testenv.Corpus(t, "gltf", "khronos", name, "glTF", name+".gltf"))
-		want := drawn(read(t, cooked.ReadMesh, source.MustCook(t).Meshes[0]), cooked.VertexSemanticTangent, 0)
 		source.Data = bytes.ReplaceAll(source.Data, []byte(`"TANGENT"`), []byte(`"_HIDDEN"`))
-		r := source.MustCook(t)
-		wantWarnings(t, r, "_HIDDEN")
-		got := drawn(read(t, cooked.ReadMesh, r.Meshes[0]), cooked.VertexSemanticTangent, 0)
+		m := read(t, cooked.ReadMesh, source.MustCook(t).Meshes[0])
+		got, want := drawn(m, cooked.VertexSemanticTangent, 0), drawn(m, cooked.VertexSemanticCustom, 0)
 		near := 0
 		for i := 0; i < len(want); i += 4 {
-			if got[i]*want[i]+got[i+1]*want[i+1]+got[i+2]*want[i+2] > 0.996 && got[i+3] == want[i+3] {
+			if got[i]*want[i]+got[i+1]*want[i+1]+got[i+2]*want[i+2] > 0.9998 && got[i+3] == want[i+3] {
 				near++
 			}
 		}
 		share := float64(4*near) / float64(len(want))
-		t.Logf("%s: %.4f of the tangents are within 5 degrees", name, share)
+		t.Logf("%s: %.4f of the tangents are within about a degree", name, share)
 		if !(share > 0.98) {
 			t.Error("that is too few")
 		}
@@ -206,4 +200,48 @@ func TestManyMeshesOnOneAccessorStaySmall(t *testing.T) {
 			t.Fatalf("mesh %d's blob, of %d bytes, holds more than its own triangle", i, len(blob))
 		}
 	}
+}
+
+func TestBadWeights(t *testing.T) {
+	r := cookCase(t, "bad_weights")
+	wantWarnings(t, r, "of its 3 vertices, 1 had more than four joints (the heaviest are kept), 1 had weights that do not sum to one (they are scaled), 1 had no weight")
+	m := read(t, cooked.ReadMesh, r.Meshes[0])
+	same(t, drawn(m, cooked.VertexSemanticJoints, 0), []float32{0, 1, 0, 0, 0, 0, 0, 0, 4, 3, 2, 1})
+	weights := drawn(m, cooked.VertexSemanticWeights, 0)
+	same(t, weights, []float32{5. / 9, 4. / 9, 0, 0, 1, 0, 0, 0, 50. / 95, 20. / 95, 15. / 95, 10. / 95})
+	for w := range slices.Chunk(weights, 4) {
+		if sum := float64(w[0]) + float64(w[1]) + float64(w[2]) + float64(w[3]); sum != 1 {
+			t.Errorf("%v sum to %v", w, sum)
+		}
+	}
+	same(t, m.Skeleton, cooked.Ref(0))
+}
+
+func TestJointsNeedASkin(t *testing.T) {
+	source := func(node string, joint uint32) modeltest.Source {
+		return modeltest.GLTF(`"nodes": [`+node+`, {}, {}], "skins": [{"joints": [1, 2]}], "meshes": [{"name": "Arm", "primitives": [
+			{"attributes": {"POSITION": 0, "JOINTS_0": 1, "WEIGHTS_0": 2}}, {"attributes": {"POSITION": 0}}]}]`,
+			corners, modeltest.Array{Type: "VEC4", Values: slices.Repeat([]uint32{joint, 0, 0, 0}, 3)}, array("VEC4", slices.Repeat([]float32{1, 0, 0, 0}, 3)...))
+	}
+	static := read(t, cooked.ReadMesh, source(`{"mesh": 0}`, 1).MustCook(t).Meshes[0])
+	same(t, []any{static.Skeleton, len(static.Submeshes[0].Attributes)}, []any{cooked.NoRef, 2})
+
+	r := source(`{"mesh": 0, "skin": 0}`, 1).MustCook(t)
+	wantWarnings(t, r, `mesh 0 "Arm", primitive 1: has no weights`)
+	for _, s := range read(t, cooked.ReadMesh, r.Meshes[0]).Submeshes {
+		same(t, s.Attributes[2].Component, cooked.VertexComponentUint8)
+	}
+
+	const want = `mesh 0 "Arm", primitive 0: vertex 0 follows joint 2, which is out of range`
+	if _, err := source(`{"mesh": 0, "skin": 0}`, 2).Cook(); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestTargetNamesAndExtras(t *testing.T) {
+	r := modeltest.GLTF(`"meshes": [{"weights": [0.5, 0], "extras": {"hp": 3}, "primitives": [
+		{"attributes": {"POSITION": 0}, "targets": [{"POSITION": 0}, {}], "extras": {"targetNames": ["Big", "Same"]}}]}]`, corners).MustCook(t)
+	m := read(t, cooked.ReadMesh, r.Meshes[0])
+	same(t, m.Targets, []cooked.MorphTarget{{Name: "Big", Weight: 0.5}, {Name: "Same"}})
+	same(t, m.Extras, `{"hp":3}`)
 }
