@@ -109,10 +109,18 @@ func (w twins) farthest(sides ...[]point) (worst float64) {
 	return worst
 }
 
-// matchSource compares every pose with the source's, through the prefab and with
-// each skeleton alone.
-func matchSource(t *testing.T, python, path string) {
-	s := cookScene(t, modeltest.File(t, path))
+func numpy(t *testing.T) string {
+	t.Helper()
+	python := testenv.Program(t, "/usr/bin/python3")
+	if exec.Command(python, "-c", "import numpy").Run() != nil {
+		testenv.Missing(t, "python3-numpy is not installed")
+	}
+	return python
+}
+
+// match compares every pose with a file's, through the prefab and with each
+// skeleton alone.
+func (s scene) match(t *testing.T, python, path string) {
 	script := exec.Command(python, "testdata/source_poses.py", path)
 	script.Stderr, script.Env = os.Stderr, append(os.Environ(), "OPENBLAS_NUM_THREADS=1")
 	n := numbers(must(script.Output()))
@@ -157,10 +165,7 @@ func matchSource(t *testing.T, python, path string) {
 }
 
 func TestPosesOfTheCorpusMatchTheSource(t *testing.T) {
-	root, python, found := testenv.Corpus(t), testenv.Program(t, "/usr/bin/python3"), 0
-	if exec.Command(python, "-c", "import numpy").Run() != nil {
-		testenv.Missing(t, "python3-numpy is not installed")
-	}
+	root, python, found := testenv.Corpus(t), numpy(t), 0
 	err := fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
 		if err != nil || filepath.Ext(name) != ".gltf" && filepath.Ext(name) != ".glb" {
 			return err
@@ -169,7 +174,12 @@ func TestPosesOfTheCorpusMatchTheSource(t *testing.T) {
 		has := func(key string) bool { return bytes.Contains(data, []byte(`"`+key+`"`)) }
 		if (has("inverseBindMatrices") || has("JOINTS_0") || has("channels")) && !has("KHR_draco_mesh_compression") {
 			found++
-			t.Run(name, func(t *testing.T) { matchSource(t, python, filepath.Join(root, name)) })
+			t.Run(name, func(t *testing.T) {
+				path := filepath.Join(root, name)
+				s := cookScene(t, modeltest.File(t, path))
+				s.match(t, python, path)
+				s.export(t)
+			})
 		}
 		return err
 	})

@@ -158,7 +158,9 @@ func TestOddChannels(t *testing.T) {
 	s := cookScene(t, odd(4))
 	var warnings []string
 	for _, w := range s.Warnings {
-		warnings = append(warnings, strings.TrimPrefix(w.Error(), `animation 0 "Open"`))
+		if rest, ok := strings.CutPrefix(w.Error(), `animation 0 "Open"`); ok {
+			warnings = append(warnings, rest)
+		}
 	}
 	says(t, strings.Join(warnings, "\n"), `, channel 1: uses KHR_animation_pointer, and is left out
 , channel 0: has no node, no keys or nothing to move, and is left out

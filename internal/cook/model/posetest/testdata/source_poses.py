@@ -140,6 +140,6 @@ for i in drawn:
 pose({"channels": []}, np.zeros(1))
 animations = doc.get("animations", [])
 for animation in animations:
-    duration = max(doc["accessors"][s["input"]]["max"][0] for s in animation["samplers"])
+    duration = max(accessor(s["input"]).max() for s in animation["samplers"])
     count = 5 if len(animations) > 20 else 50
     pose(animation, duration * np.append(np.arange(count - 1) * 0.6180339887 % 1, 1.01))
