@@ -36,26 +36,24 @@ def _blend(ctx, src):
     # it runs until it asks for no more, which for most files is once.
     given, runs = {}, 0
     while True:
-        glb, report_file = _declare(ctx, "blend/%d.glb" % runs), _declare(ctx, "blend/%d.json" % runs)
+        glb, report = _declare(ctx, "blend/%d.glb" % runs), _declare(ctx, "blend/%d.json" % runs)
         ctx.actions.run(
             executable = "blender",
             # With more threads, the order in which it sums normals varies.
             arguments = "--background --factory-startup --disable-autoexec -noaudio --threads 1 --python-exit-code 1 --python".split() +
-                        [script, "--", src, glb, report_file, json.encode({path: file.path for path, file in given.items()})],
+                        [script, "--", src, glb, report, json.encode({path: file.path for path, file in given.items()})],
             inputs = [script, src] + given.values(),
-            outputs = [glb, report_file],
+            outputs = [glb, report],
             mnemonic = "Blend",
             quiet = True,
             install = _BLENDER,
         )
-        report = json.decode(ctx.read(report_file))
-        if "error" in report:
-            fail(src.short_path + ": " + report["error"])
-        if "warning" in report:
-            ctx.warn(*report["warning"].split("\n"))
-        if not report["needs"]:
+        needs_file = _declare(ctx, "blend/%d.needs" % runs)
+        ctx.actions.cook("blend_report", inputs = [report], outputs = [needs_file])
+        needs = json.decode(ctx.read(needs_file))
+        if not needs:
             return glb
-        for need in report["needs"]:
+        for need in needs:
             given[need["path"]] = ctx.source(image_places(src, [need["path"]]), where = need["where"])
         runs += 1
 

@@ -17,7 +17,7 @@ import (
 // cookers returns the built-in cookers by name.
 func cookers() map[string]*cook.Cooker {
 	byName := map[string]*cook.Cooker{}
-	for _, c := range slices.Concat([]*cook.Cooker{audio.Cooker, blend.Script, compress.Cooker}, texture.Cookers, fbx.Cookers, model.Cookers, level.Cookers, obj.Cookers) {
+	for _, c := range slices.Concat([]*cook.Cooker{audio.Cooker, compress.Cooker}, texture.Cookers, fbx.Cookers, blend.Cookers, model.Cookers, level.Cookers, obj.Cookers) {
 		byName[c.Name] = c
 	}
 	return byName

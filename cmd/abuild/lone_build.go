@@ -102,6 +102,7 @@ func (b *loneBuild) reword(m *diag.Message) {
 		", or say where it is under [tools] in abuild.local.toml", "",
 	)
 	m.File, m.Text, m.Fix = paths.Replace(m.File), paths.Replace(m.Text), paths.Replace(m.Fix)
+	m.Notes = slices.DeleteFunc(m.Notes, func(note string) bool { return strings.HasPrefix(note, "needed by ") })
 	for i, note := range m.Notes {
 		m.Notes[i] = paths.Replace(note)
 	}

@@ -114,3 +114,8 @@ func DecodeOptions(options []byte, into any) error {
 	}
 	return nil
 }
+
+// NoOptions is the Prepare of a cooker that has none.
+func NoOptions(options []byte, _ Platform) ([]byte, error) {
+	return []byte("{}"), DecodeOptions(options, &struct{}{})
+}

@@ -270,7 +270,8 @@ def convert(source: str, glb: Path, given: dict[str, str], scratch: Path) -> Jso
     try:
         import numpy  # noqa: F401, PLC0415
     except ImportError as error:
-        raise RefusalError(
+        # This is no fault of the file's, so it must not be cached as the file's report.
+        raise RuntimeError(
             f"Blender's glTF exporter needs numpy: {error}\n"
             "install it for the Python that Blender uses, as with `apt install python3-numpy`"
         ) from error

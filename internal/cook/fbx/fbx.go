@@ -22,16 +22,12 @@ var Cookers = []*cook.Cooker{Scanner, Cooker}
 
 // Scanner refuses a file that assimp would refuse in worse words, or crash on. Its
 // output is "meshes" if there is anything for assimp to do, and else empty.
-var Scanner = &cook.Cooker{Name: "fbx_scan", Kind: "FbxScan", Prepare: noOptions, Estimate: modeljob.Estimate, Cook: scan}
+var Scanner = &cook.Cooker{Name: "fbx_scan", Kind: "FbxScan", Prepare: cook.NoOptions, Estimate: modeljob.Estimate, Cook: scan}
 
 // Cooker writes a GLB. Its inputs are assimp's GLB, if the file has meshes, and the FBX.
 var Cooker = &cook.Cooker{
-	Name: "fbx", Kind: "Fbx", Prepare: noOptions, Estimate: modeljob.Estimate,
+	Name: "fbx", Kind: "Fbx", Prepare: cook.NoOptions, Estimate: modeljob.Estimate,
 	Cook: func(job *cook.Job) error { return modeljob.Blame(convert(job)) },
-}
-
-func noOptions(options []byte, _ cook.Platform) ([]byte, error) {
-	return []byte("{}"), cook.DecodeOptions(options, &struct{}{})
 }
 
 // parse reads the job's last input.
