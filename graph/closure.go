@@ -63,6 +63,7 @@ func (b *builder) closureOf(t *memo.Task, s *spec, bases []Base) (*closure, erro
 	for len(c.queue) > 0 {
 		c.step()
 	}
+	c.checkNesting()
 	return c, c.failed.err()
 }
 
@@ -188,6 +189,9 @@ func (c *closure) filesAsLinks(a *analysis) (links []link, err error) {
 // to another pak.
 func (c *closure) add(w *wanted, a *analysis, index int) error {
 	p := &packed{asset: &a.assets[index], name: a.assets[index].name(), owner: a, origin: w.subject, parent: w.from, where: w.where}
+	if w.kind != "" && w.kind != p.kind {
+		return diag.Errorf("", "%s is a %s, and a %s is needed here", p.name, p.kind, w.kind)
+	}
 	if w.from != nil {
 		w.from.slots[w.slot] = p.name
 	}
@@ -218,6 +222,38 @@ func (c *closure) add(w *wanted, a *analysis, index int) error {
 		}
 	}
 	return nil
+}
+
+// checkNesting reports the first asset that stands inside itself, which a game could
+// never finish placing.
+func (c *closure) checkNesting() {
+	var path []string
+	open := map[*packed]bool{} // false once all below it is known to end
+	var visit func(p *packed) bool
+	visit = func(p *packed) bool {
+		for slot, l := range p.references {
+			if !l.nested || c.byName[p.slots[slot]] == nil {
+				continue
+			}
+			inner := c.byName[p.slots[slot]]
+			path, open[p] = append(path, p.name), true
+			isOpen, seen := open[inner]
+			if isOpen {
+				loop := strings.Join(append(path[slices.Index(path, inner.name):], inner.name), " -> ")
+				c.fail(diag.Errorf("", "%s is nested in itself: %s", inner.name, loop).WithFix("remove one step of the loop"), p, l.where, "")
+			}
+			if isOpen || !seen && !visit(inner) {
+				return false
+			}
+			path, open[p] = path[:len(path)-1], false
+		}
+		return true
+	}
+	for _, p := range c.assets {
+		if _, seen := open[p]; !seen && !visit(p) {
+			return
+		}
+	}
 }
 
 // maker names the target that made the asset, as well as is known.

@@ -177,8 +177,10 @@ func (c *ruleContext) asLabel(text string) (starlark.Label, bool) {
 
 func (c *ruleContext) reference(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var named sl.Value
-	var hint, mode, part, where string
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "path", &named, "hint??", &hint, "mode??", &mode, "part??", &part, "where??", &where); err != nil {
+	var hint, mode, part, where, kind string
+	var nested bool
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "path", &named, "hint??", &hint, "mode??", &mode, "part??", &part, "where??", &where,
+		"type??", &kind, "nested?", &nested); err != nil {
 		return nil, err
 	}
 	l := link{where: where}
@@ -199,6 +201,7 @@ func (c *ruleContext) reference(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple)
 		return nil, err
 	}
 	l.hint, l.part = cmp.Or(hint, l.hint), cmp.Or(norm.NFC.String(part), l.part)
+	l.where, l.kind, l.nested = cmp.Or(where, l.where), cmp.Or(kind, l.kind), nested || l.nested
 	if index := slices.Index(modeNames, mode); index >= 0 {
 		l.mode = byte(index)
 	} else if mode != "" {

@@ -118,6 +118,9 @@ type link struct {
 	// matched says that a pattern named the target, which gives only its own assets,
 	// and may have none.
 	matched bool
+	kind    string // the type that the asset must have, or empty for any
+	// nested says that the asset stands inside its owner, so that it cannot lead back.
+	nested bool
 }
 
 func (l *link) put(w *wire.Writer) {
@@ -127,6 +130,8 @@ func (l *link) put(w *wire.Writer) {
 		w.Text(l.part)
 		w.Text(l.where)
 		w.Bool(l.matched)
+		w.Text(l.kind)
+		w.Bool(l.nested)
 	}
 }
 
@@ -134,6 +139,7 @@ func (l *link) get(r *wire.Reader) {
 	if l.mode, l.asset = r.Byte(), r.Int(); l.asset == 0 {
 		l.subject.get(r)
 		l.part, l.where, l.matched = r.Text(), r.Text(), r.Bool()
+		l.kind, l.nested = r.Text(), r.Bool()
 	}
 }
 
