@@ -1,96 +1,152 @@
 package order
 
-// window is how many of the latest vertices are taken to be in the cache.
-const window = 16
+const (
+	// window is how many of the latest used vertices are taken to be in the cache.
+	window = 12
+	// reach is how many of a vertex's triangles are weighed at each step. It keeps
+	// the time linear, whatever the valence.
+	reach = 8
+)
 
-// The worth of fanning around a vertex is the sum of these, by how many vertices
-// have entered the cache since it did, and by how many triangles it has left.
+// A vertex's score is the sum of these, by its place in the cache and by how many
+// triangles it has left.
 var (
-	ByAge  = [window]int32{0, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110, 100, 60, 0, 0}
-	ByLeft = [8]int32{0, 200, 120, 80, 40, 20, 0, 0}
-	Stale  = uint32(16)
+	byPlace = [window]int32{610, 589, 635, 885, 770, 680, 625, 675, 723, 595, -147, 249}
+	byLeft  = [8]int32{353, 2728, 2129, 1759, 1714, 1451, 1431, 1386}
 )
 
 type vertex struct {
-	first   uint32 // where its triangles are listed
-	left    uint32 // how many of them are yet to be drawn
-	entered uint32 // the clock when it last entered the cache
+	first, end uint32 // its triangles in around, some perhaps drawn already
+	left       uint32 // how many are yet to be drawn
+	score      int32
+}
+
+type sorter struct {
+	source   []uint32 // a drawn triangle starts with Unused
+	vertices []vertex
+	around   []uint32 // where triangles start in source
+	cache    [window]uint32
+	trail    []uint32 // vertices that left the cache unfinished
+	unseen   uint32   // all triangles before this place are drawn
 }
 
 // Triangles reorders, in place, the triangles of a list whose indices are all
 // below vertices. Each keeps its corners in their order.
 //
-// As in Sander, Nehab and Barczak's Tipsify, it draws all that is left around one
-// vertex at a time, which takes linear time whatever the valence. As in Forsyth's
-// method, it picks that vertex by a score, from the whole cache.
+// It follows Forsyth's "Linear-Speed Vertex Cache Optimisation": of the triangles
+// that touch the cache, it draws the one whose vertices score most.
 func Triangles(indices []uint32, vertices int) {
 	indices = indices[:len(indices)/3*3]
-	state, around := link(indices, vertices)
-	source := append([]uint32(nil), indices...)
-	var cache [window]uint32
-	for i := range cache {
-		cache[i] = uint32(vertices) // has no triangles
-	}
-	var trail []uint32 // vertices that left the cache unfinished
-	clock, out, unseen := uint32(window), 0, 0
-	for out < len(indices) {
-		center, best := Unused, int32(-1<<30)
-		for age := range uint32(window) {
-			v := cache[(clock-age)%window]
-			if left := state[v].left; left > 0 {
-				if score := ByAge[age] + ByLeft[min(left, 7)]; score > best {
-					center, best = v, score
-				}
-			}
+	s := newSorter(indices, vertices)
+	for ; len(indices) > 0; indices = indices[3:] {
+		t := s.best()
+		if t == Unused {
+			t = s.restart()
 		}
-		for center == Unused && len(trail) > 0 {
-			if v := trail[len(trail)-1]; state[v].left > 0 {
-				center = v
-			}
-			trail = trail[:len(trail)-1]
-		}
-		for ; center == Unused; unseen += 3 {
-			center = source[unseen]
-		}
-		for _, t := range around[state[center].first:state[center+1].first] {
-			corners := (*[3]uint32)(source[t:])
-			if corners[0] == Unused {
-				continue
-			}
-			for i, v := range corners {
-				indices[out+i] = v
-				s := &state[v]
-				s.left--
-				if clock-s.entered >= Stale {
-					clock++
-					if old := cache[clock%window]; state[old].left > 0 {
-						trail = append(trail, old)
-					}
-					s.entered, cache[clock%window] = clock, v
-				}
-			}
-			corners[0] = Unused
-			out += 3
-		}
+		corners := s.source[t:][:3]
+		a, b, c := corners[0], corners[1], corners[2]
+		indices[0], indices[1], indices[2], corners[0] = a, b, c, Unused
+		s.draw(a, b, c)
 	}
 }
 
-// link lists, for each vertex, where its triangles start in indices.
-func link(indices []uint32, vertices int) (state []vertex, around []uint32) {
-	state, around = make([]vertex, vertices+1), make([]uint32, len(indices))
+func newSorter(indices []uint32, count int) *sorter {
+	vertices, around := make([]vertex, count+1), make([]uint32, len(indices))
 	for _, v := range indices {
-		state[v].left++
+		vertices[v].left++
 	}
 	var sum uint32
-	for v := range state {
-		sum += state[v].left
-		state[v].first = sum
+	for i := range vertices {
+		v := &vertices[i]
+		v.first, v.end, v.score = sum, sum, byLeft[min(v.left, 7)]
+		sum += v.left
 	}
-	for t := len(indices) - 3; t >= 0; t -= 3 {
+	for t := 0; t < len(indices); t += 3 {
 		for _, v := range indices[t : t+3] {
-			state[v].first--
-			around[state[v].first] = uint32(t)
+			around[vertices[v].end] = uint32(t)
+			vertices[v].end++
 		}
 	}
-	return state, around
+	s := &sorter{source: append([]uint32(nil), indices...), vertices: vertices, around: around}
+	for i := range s.cache {
+		s.cache[i] = uint32(count) // has no triangles
+	}
+	return s
+}
+
+// draw puts a triangle's vertices at the front of the cache, and scores it anew.
+func (s *sorter) draw(a, b, c uint32) {
+	vertices := s.vertices
+	vertices[a].left--
+	vertices[b].left--
+	vertices[c].left--
+	var next [32]uint32
+	next[0], next[1], next[2] = a, b, c
+	n := 3
+	for _, v := range &s.cache {
+		next[n%32] = v
+		if uint64(v^a)*uint64(v^b) != 0 && v != c {
+			n++
+		}
+	}
+	for _, i := range next[min(window, n):n] {
+		if v := &vertices[i]; v.left > 0 {
+			v.score = byLeft[min(v.left, 7)]
+			s.trail = append(s.trail, i)
+		}
+	}
+	for ; n < window; n++ { // a triangle with a repeated corner had taken two places
+		next[n] = uint32(len(vertices) - 1)
+	}
+	s.cache = [window]uint32(next[:])
+}
+
+// best returns the triangle to draw next, or Unused if none touches the cache.
+func (s *sorter) best() uint32 {
+	vertices, around, source := s.vertices, s.around, s.source
+	var live [16]*vertex
+	n := 0
+	for place, i := range &s.cache {
+		v := &vertices[i]
+		v.score = byPlace[place] + byLeft[min(v.left, 7)]
+		live[n%16] = v
+		if v.left > 0 {
+			n++
+		}
+	}
+	best, highest := Unused, int32(-1<<30)
+	for _, v := range live[:n] {
+		if 3*v.score <= highest {
+			continue // a better triangle would be found from another of its vertices
+		}
+		for i, tries := v.first, min(v.left, reach); tries > 0; i++ {
+			t := around[i]
+			c := source[t:][:3]
+			if c[0] == Unused {
+				around[i] = around[v.first]
+				v.first++
+				continue
+			}
+			tries--
+			if score := vertices[c[0]].score + vertices[c[1]].score + vertices[c[2]].score; score > highest {
+				best, highest = t, score
+			}
+		}
+	}
+	return best
+}
+
+// restart returns a triangle near those drawn last, or else the first that is left.
+func (s *sorter) restart() uint32 {
+	for ; len(s.trail) > 0; s.trail = s.trail[:len(s.trail)-1] {
+		for v := &s.vertices[s.trail[len(s.trail)-1]]; v.left > 0; v.first++ {
+			if t := s.around[v.first]; s.source[t] != Unused {
+				return t
+			}
+		}
+	}
+	for s.source[s.unseen] == Unused {
+		s.unseen += 3
+	}
+	return s.unseen
 }

@@ -15,7 +15,8 @@ const (
 	maxRing = 64
 	// A border that turns by an angle with a smaller cosine has a corner.
 	cornerCosine = 0.55
-	// Triangles whose normals have a smaller cosine are the two sides of a sheet.
+	// Triangles whose normals have a smaller cosine are the two sides of a sheet, and
+	// the edge between them is its border.
 	foldCosine = -0.95
 	// A point with more wedges is a pole, where the UVs have no one value.
 	poleWedges = 4
@@ -31,19 +32,20 @@ func (s *simplifier) classify() {
 			q.weight = 1e-20 // never zero, since it divides
 			// Inside a wedge, each neighbour comes once after p and once before.
 			var balance uint64
+			var facing vector // short where the surface folds
 			for _, c := range s.ring(p) {
 				next, prev := others(c)
 				n, area := s.points[s.corners[next]].sub(at).cross(s.points[s.corners[prev]].sub(at)).unit()
 				q.addPlane(n, area)
 				q.weight += area
+				facing = facing.add(n)
 				if c%3 == 0 {
 					n = n.times(127)
 					s.faces[c/3] = face{x: int8(n.x), y: int8(n.y), z: int8(n.z)}
 				}
 				balance += mix(uint64(s.vertices[next]), 0) - mix(uint64(s.vertices[prev]), 0)
 			}
-			first := s.ring(p)
-			if balance != 0 || s.wedges[p] > 1 || len(first) > 0 && s.sibling[s.vertices[first[0]]] != s.vertices[first[0]] {
+			if count := float32(len(s.ring(p))); balance != 0 || s.wedges[p] > 1 || facing.dot(facing) < count*count/4 {
 				s.findLines(p)
 			}
 		}
@@ -90,7 +92,7 @@ func (s *simplifier) findLines(p uint32) {
 			}
 			weight := float32(borderWeight)
 			for _, b := range [2][]spoke{in, out}[side] {
-				if b.to == a.to && !b.paired {
+				if b.to == a.to && !b.paired && !s.folds(a.triangle, b.triangle) {
 					weight = seamWeight
 				}
 			}
@@ -114,12 +116,13 @@ func (s *simplifier) findLines(p uint32) {
 // joined reports whether the surface runs on from one triangle to another across
 // the edge that they share.
 func (s *simplifier) joined(a, b *spoke) bool {
-	if a.near != b.near || a.far != b.far && s.wedges[a.to] <= poleWedges {
-		return false
-	}
-	m, _ := s.normal(a.triangle).unit()
-	n, _ := s.normal(b.triangle).unit()
-	return m.dot(n) > foldCosine
+	return a.near == b.near && (a.far == b.far || s.wedges[a.to] > poleWedges) && !s.folds(a.triangle, b.triangle)
+}
+
+func (s *simplifier) folds(t, u uint32) bool {
+	m, _ := s.normal(t).unit()
+	n, _ := s.normal(u).unit()
+	return m.dot(n) < foldCosine
 }
 
 // holdEdge adds the plane that stands on an edge, upright to its triangle.

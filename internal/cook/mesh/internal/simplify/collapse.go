@@ -3,9 +3,9 @@ package simplify
 import "slices"
 
 const (
-	// One collapse may turn a triangle by an angle with at least this cosine.
-	turnCosine = 0.3
-	// It may not make one thinner than this, as height over length, unless it was.
+	// A triangle may turn by an angle with at least this cosine.
+	turnCosine = 0.35
+	// A collapse may not make one thinner than this, as height over length, unless it was.
 	thinnest = 1.0 / 512
 )
 
@@ -119,18 +119,21 @@ func flips(f face, from, to, a, b vector) bool {
 	base, side := b.sub(a), to.sub(a)
 	before, after := base.cross(from.sub(a)), base.cross(side)
 	was, is := before.dot(before), after.dot(after)
-	if f.normal().dot(after) < 0 {
+	if first := f.normal(); !within(first.dot(after), first.dot(first)*is) && first != (vector{}) && is != 0 {
 		return true
 	}
 	if was == 0 {
 		return is != 0 // it has no side to keep facing
 	}
-	if cosine := before.dot(after); cosine <= 0 || cosine*cosine <= turnCosine*turnCosine*was*is {
+	if !within(before.dot(after), was*is) {
 		return true
 	}
 	length := base.dot(base) + side.dot(side)
 	return is < was && is < thinnest*thinnest*length*length
 }
+
+// within takes the dot product of two normals, and the product of their squares.
+func within(dot, squares float32) bool { return dot > 0 && dot*dot > turnCosine*turnCosine*squares }
 
 // collapse moves v onto u, and returns how many triangles went.
 func (s *simplifier) collapse(v, u uint32) int {

@@ -68,8 +68,9 @@ func (s *simplifier) limit(excess int) (limit uint16, candidates int) {
 			candidates++
 		}
 	}
-	// A collapse takes two triangles, and about half are barred by a neighbour's.
-	wanted := min(max(excess, candidates/32), candidates*2/5)
+	// A collapse takes two triangles. The many that a neighbour bars wait for the
+	// next pass, so that dearer ones do not go in their place.
+	wanted := min(max(excess*3/5, candidates/32), candidates*2/5)
 	for sum := counts[0]; sum < max(wanted, 1) && limit < grades-1; sum += counts[limit] {
 		limit++
 	}

@@ -80,13 +80,14 @@ func (q *quadric) absorb(r *quadric, d vector) {
 	q.weight += r.weight
 }
 
-// cost is the mean squared distance from point u to the planes that v stands for.
-// A trace of the edge's length makes flat regions thin out evenly.
+// cost ranks moving v onto u. The plain sum would give the least mean error but let
+// small features go, and the sum over the weight the reverse, so it lies between
+// them. A trace of the edge's length makes flat regions thin out evenly.
 func (s *simplifier) cost(v, u uint32) float32 {
 	q, d := &s.quadrics[v], s.points[u].sub(s.points[v])
 	sum, _ := q.at(d)
 	if sum < 0 {
 		sum = 0
 	}
-	return sum/q.weight + float32(1e-6*d.dot(d))
+	return (sum + float32(1e-8*q.weight*d.dot(d))) / float32(math.Sqrt(float64(q.weight)))
 }
