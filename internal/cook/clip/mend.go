@@ -40,6 +40,9 @@ func Mend(t *cooked.Track, warn func(text string)) error {
 	}
 	if c.separate() {
 		warn("two of its keys have the same time, and are taken as a jump from the first to the last")
+		if c.rotation {
+			c.align(warn) // keys may have new neighbours
+		}
 	}
 	t.Times.Items, t.Values.Items = c.times, c.values
 	return nil

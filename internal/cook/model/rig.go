@@ -12,7 +12,7 @@ import (
 
 // maxRigWork bounds the nodes that all of a file's skins and clips involve, which
 // a small file could otherwise square.
-const maxRigWork = 1 << 22
+const maxRigWork = 1 << 21
 
 // rig is what skeletons and clips need to know of the node tree at rest.
 type rig struct {

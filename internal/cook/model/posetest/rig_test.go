@@ -1,7 +1,9 @@
 package posetest_test
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 	"strings"
@@ -172,4 +174,26 @@ func TestOddChannels(t *testing.T) {
 
 	_, err := odd(float32(math.Inf(1))).Cook()
 	says(t, err, `animation 0 "Open", channel 3 (the scale of node 0 "Lid"): key 1, at 0 s, holds +Inf`)
+}
+
+func TestManySkinsOnALongChainAreRefused(t *testing.T) {
+	var chain strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&chain, `{"children": [%d]},`, i+1)
+	}
+	_, err := modeltest.GLTF(fmt.Sprintf(`"nodes": [%s {}], "skins": [%s {"joints": []}]`,
+		chain.String(), strings.Repeat(`{"joints": [5000]},`, 5000)), array("SCALAR", 0)).Cook()
+	says(t, err, "skin 419: the file's skins and animations involve more than 2097152 nodes in all")
+}
+
+func FuzzCook(f *testing.F) {
+	f.Add(face().Data)
+	f.Add(arm().Data)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		_, err := modeltest.Source{Data: data}.Cook()
+		problem, ok := errors.AsType[*cook.Problem](err)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && (!ok || strings.Contains(problem.Text, "model cooker")) {
+			t.Fatal(err)
+		}
+	})
 }

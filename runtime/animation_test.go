@@ -1,0 +1,49 @@
+package runtime_test
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/schema/ctest"
+	"github.com/abuild/abuild/pak"
+)
+
+func TestSkeletonsAndClipsAreChecked(t *testing.T) {
+	t.Parallel()
+	program := ctest.Compile(t, slices.Concat(sources(t), []string{"examples/inspect.c", "-pthread"}, ctest.Sanitizers(t))...)
+	load := func(kind string, a cooked.Asset, fault string) {
+		t.Helper()
+		data, err := cooked.Marshal(a, cooked.Little)
+		check(t, err)
+		out, err := exec.Command(program, "it", writePak(t, "a.pak", pak.Options{}, pak.None, newItem("it", kind, data))).CombinedOutput()
+		if (err == nil) != (fault == "") || !strings.Contains(string(out), fault) {
+			t.Errorf("%+v gives %v and %s, not %q", a, err, out, fault)
+		}
+	}
+	skeleton := func(parent int32, bone uint32, fault string) {
+		t.Helper()
+		load("skeleton", &cooked.Skeleton{Bones: []cooked.Bone{{Parent: -1}, {Parent: parent}}, Joints: []cooked.Joint{{Bone: bone}}}, fault)
+	}
+	skeleton(0, 1, "")
+	skeleton(1, 1, "Bone.parent")
+	skeleton(-2, 1, "Bone.parent")
+	skeleton(0, 2, "Joint.bone")
+
+	clip := func(p cooked.TrackProperty, i cooked.Interpolation, components uint32, keys, values int, fault string) {
+		t.Helper()
+		load("clip", &cooked.Clip{Tracks: []cooked.Track{{
+			Property: p, Interpolation: i, Components: components,
+			Times: cooked.BulkOf(make([]float32, keys)), Values: cooked.BulkOf(make([]float32, values)),
+		}}}, fault)
+	}
+	clip(cooked.TrackPropertyRotation, cooked.InterpolationLinear, 4, 1, 4, "")
+	clip(cooked.TrackPropertyWeights, cooked.InterpolationCubic, 5, 1, 15, "")
+	clip(cooked.TrackPropertyRotation, cooked.InterpolationLinear, 3, 1, 3, "Track.components")
+	clip(cooked.TrackPropertyWeights, cooked.InterpolationStep, 0, 1, 0, "Track.components")
+	clip(cooked.TrackPropertyScale, cooked.InterpolationStep, 3, 0, 0, "Track.times")
+	clip(cooked.TrackPropertyScale, cooked.InterpolationCubic, 3, 2, 6, "Track.values")
+	clip(cooked.TrackPropertyScale, cooked.InterpolationStep, 3, 2, 7, "Track.values")
+}
