@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -63,10 +64,15 @@ func TestOthersReadTheForest(t *testing.T) {
 	})
 
 	t.Run("assimp counts the source's triangles", func(t *testing.T) {
-		for _, name := range []string{"levels/forest.gltf", "props/toadstool.glb"} {
-			got, want := assimpFaces(t, export(t, "android", name, "out.glb")), assimpFaces(t, filepath.Join(w.dir, name))
-			if got != want {
-				t.Errorf("%s has %s triangles, and its source %s", name, got, want)
+		source := func(name string) int { return assimpFaces(t, filepath.Join(w.dir, name)) }
+		const trunks = 2 * 16 // the two posts that are only colliders
+		for name, want := range map[string]int{
+			"levels/forest.gltf":  source("levels/forest.gltf") - trunks + source("props/fox.glb"),
+			"props/fox.glb":       source("props/fox.glb"),
+			"props/toadstool.glb": source("props/toadstool.glb"),
+		} {
+			if got := assimpFaces(t, export(t, "android", name, "out.glb")); got != want {
+				t.Errorf("%s has %d triangles, and its sources %d", name, got, want)
 			}
 		}
 	})
@@ -150,14 +156,15 @@ func inspectAll(t *testing.T, w exampleCopy, inspect, pak, compression string) s
 	return all.String()
 }
 
-func assimpFaces(t *testing.T, path string) string {
+func assimpFaces(t *testing.T, path string) int {
 	t.Helper()
 	info := ctest.Run(t, testenv.Program(t, "assimp"), "info", path, "--raw")
 	match := regexp.MustCompile(`Faces: +([1-9]\d*)`).FindStringSubmatch(info)
 	if match == nil {
 		t.Fatalf("assimp finds no faces:\n%s", info)
 	}
-	return match[1]
+	faces, _ := strconv.Atoi(match[1])
+	return faces
 }
 
 // visiblePSNR weights colour by the source's alpha, since a cook replaces the

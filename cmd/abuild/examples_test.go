@@ -135,6 +135,12 @@ func TestExampleForest(t *testing.T) {
 
 	t.Run("the pak holds what the level needs", func(t *testing.T) { checkForestEntries(t, w) })
 
+	t.Run("the level is streamed, with colliders and levels of detail", func(t *testing.T) { checkForestCells(t, w) })
+
+	t.Run("the fox moves", func(t *testing.T) { checkFox(t, w) })
+
+	t.Run("the den adds only its own entities", func(t *testing.T) { checkDen(t, w) })
+
 	t.Run("the studio's rule compiles the dialogue", func(t *testing.T) {
 		var lines []map[string]any
 		w.run(t, &lines, "pak", "cat", forestPak, "levels/ranger.txt")
@@ -163,6 +169,8 @@ func TestExampleForest(t *testing.T) {
 			t.Error("the paks differ")
 		}
 	})
+
+	t.Run("moving the fox changes two cells and the level", func(t *testing.T) { checkMovingTheFox(t, w) })
 
 	t.Run("editing a texture runs its cook and the pak", func(t *testing.T) {
 		const fern = "textures/cutout/fern.png"
@@ -201,7 +209,9 @@ func checkForestEntries(t *testing.T, w exampleCopy) {
 		byName[e.Name] = e
 		counts[e.Type]++
 	}
-	wantCounts := map[string]int{"audio": 9, "dialogue": 1, "material": 13, "mesh": 16, "prefab": 2, "texture": 20}
+	wantCounts := map[string]int{
+		"audio": 9, "clip": 2, "collider": 6, "dialogue": 1, "level": 1, "material": 15, "mesh": 17, "prefab": 39, "skeleton": 1, "texture": 20,
+	}
 	if diff := cmp.Diff(wantCounts, counts); diff != "" {
 		t.Errorf("entries of each type (-want +got):\n%s", diff)
 	}

@@ -112,7 +112,7 @@ func TestGamesBuildFromAGlob(t *testing.T) {
 			}
 			d.run("export", modelPak, sample, "-o", "exported.glb")
 			if got, want := assimpFaces(t, filepath.Join(d.dir, "exported.glb")), assimpFaces(t, filepath.Join(d.dir, sample)); got != want {
-				t.Errorf("assimp finds %s triangles, and in the source %s", got, want)
+				t.Errorf("assimp finds %v triangles, and in the source %v", got, want)
 			}
 		})
 	}

@@ -84,10 +84,12 @@ func TestWindLoopsWithNoSeam(t *testing.T) {
 
 func TestAssimpReadsTheCommittedModels(t *testing.T) {
 	assimp := testenv.Program(t, "assimp")
-	for file, want := range map[string]string{"levels/forest.gltf": "BirchA", "props/toadstool.glb": "Toadstool"} {
+	for file, want := range map[string]string{"levels/forest.gltf": "BirchA", "props/toadstool.glb": "Toadstool", "props/fox.glb": "Walk"} {
 		out, err := exec.Command(assimp, "info", testenv.Repo("examples", file), "--raw").CombinedOutput()
 		if err != nil || !strings.Contains(string(out), want) {
 			t.Errorf("assimp did not find %s in %s: %v\n%.2000s", want, file, err, out)
 		}
 	}
 }
+
+func TestTheFoxIsValid(t *testing.T) { testenv.ValidateGLB(t, foxScene().glb(nil)) }

@@ -27,6 +27,7 @@ type document struct {
 	buffer    []byte
 	meshes    map[*mesh]int
 	materials map[*material]int
+	rig       *rig
 	embed     files // the images to embed, or nil to refer to their files
 }
 
@@ -63,8 +64,12 @@ func pack(values ...any) []byte {
 }
 
 func (s *scene) document(embed files) *document {
-	d := &document{arrays: map[string][]object{}, meshes: map[*mesh]int{}, materials: map[*material]int{}, embed: embed}
-	d.add("scenes", object{"name": s.name, "nodes": d.nodes(s.roots)})
+	d := &document{arrays: map[string][]object{}, meshes: map[*mesh]int{}, materials: map[*material]int{}, rig: s.rig, embed: embed}
+	roots := d.nodes(s.roots)
+	if s.rig != nil {
+		roots = append(roots, d.addRig(s.rig, roots[0]))
+	}
+	d.add("scenes", object{"name": s.name, "nodes": roots})
 	return d
 }
 
@@ -107,6 +112,9 @@ func (d *document) nodes(nodes []*node) (indices []int) {
 		if n.camera {
 			o["camera"] = d.add("cameras", object{"type": "perspective", "perspective": object{"yfov": 0.8, "znear": 0.1, "zfar": 300}})
 		}
+		if n.prefab != "" {
+			o["extras"] = object{"prefab": n.prefab}
+		}
 		if n.children != nil {
 			o["children"] = d.nodes(n.children)
 		}
@@ -121,7 +129,15 @@ func (d *document) mesh(m *mesh) int {
 		for _, p := range m.primitives {
 			primitives = append(primitives, d.primitive(p))
 		}
-		d.meshes[m] = d.add("meshes", object{"name": m.name, "primitives": primitives})
+		o := object{"name": m.name, "primitives": primitives}
+		if d.rig != nil {
+			var names []string
+			for _, target := range d.rig.morphs {
+				names = append(names, target.name)
+			}
+			o["extras"] = object{"targetNames": names}
+		}
+		d.meshes[m] = d.add("meshes", o)
 	}
 	return d.meshes[m]
 }
@@ -129,14 +145,11 @@ func (d *document) mesh(m *mesh) int {
 func (a vec) floats() []float32 { return []float32{float32(a.x), float32(a.y), float32(a.z)} }
 
 func (d *document) primitive(p *primitive) object {
-	var positions, normals, uvs []float32
+	var positions []vec
+	var normals, uvs []float32
 	var tints []uint8
-	lo, hi := p.vertices[0].position.floats(), p.vertices[0].position.floats()
 	for _, v := range p.vertices {
-		for axis, x := range v.position.floats() {
-			positions = append(positions, x)
-			lo[axis], hi[axis] = min(lo[axis], x), max(hi[axis], x)
-		}
+		positions = append(positions, v.position)
 		normals = append(normals, v.normal.floats()...)
 		uvs = append(uvs, float32(v.u), float32(v.v))
 		tints = append(tints, toByte(v.tint.x), toByte(v.tint.y), toByte(v.tint.z), 255)
@@ -146,7 +159,7 @@ func (d *document) primitive(p *primitive) object {
 		return d.add("accessors", o)
 	}
 	attributes := object{
-		"POSITION":   attribute(positions, object{"type": "VEC3", "componentType": float, "min": lo, "max": hi}),
+		"POSITION":   attribute(bounded(positions)),
 		"NORMAL":     attribute(normals, object{"type": "VEC3", "componentType": float}),
 		"TEXCOORD_0": attribute(uvs, object{"type": "VEC2", "componentType": float}),
 		"COLOR_0":    attribute(tints, object{"type": "VEC4", "componentType": unsignedByte, "normalized": true}),
@@ -163,7 +176,35 @@ func (d *document) primitive(p *primitive) object {
 		"type": "SCALAR", "componentType": unsignedShort, "count": len(p.indices),
 		"bufferView": d.view(p.indices, object{"target": indexBuffer}),
 	})
-	return object{"attributes": attributes, "indices": indices, "material": d.material(p.material)}
+	o := object{"attributes": attributes, "indices": indices, "material": d.material(p.material)}
+	if d.rig != nil {
+		joints, weights := d.rig.skinOf(p)
+		attributes["JOINTS_0"] = attribute(joints, object{"type": "VEC4", "componentType": unsignedByte})
+		attributes["WEIGHTS_0"] = attribute(weights, object{"type": "VEC4", "componentType": unsignedByte, "normalized": true})
+		var targets []object
+		for _, target := range d.rig.morphs {
+			var deltas []vec
+			for _, position := range positions {
+				deltas = append(deltas, target.delta(p.material, position))
+			}
+			targets = append(targets, object{"POSITION": attribute(bounded(deltas))})
+		}
+		o["targets"] = targets
+	}
+	return o
+}
+
+// bounded returns the data of positions, and the start of their accessor.
+func bounded(points []vec) ([]float32, object) {
+	var data []float32
+	lo, hi := points[0].floats(), points[0].floats()
+	for _, p := range points {
+		for axis, x := range p.floats() {
+			data = append(data, x)
+			lo[axis], hi[axis] = min(lo[axis], x), max(hi[axis], x)
+		}
+	}
+	return data, object{"type": "VEC3", "componentType": float, "min": lo, "max": hi}
 }
 
 func (d *document) view(values any, o object) int {
@@ -175,9 +216,11 @@ func (d *document) view(values any, o object) int {
 
 func (d *document) material(m *material) int {
 	if _, done := d.materials[m]; !done {
-		o := object{"name": m.name, "pbrMetallicRoughness": object{
-			"baseColorTexture": d.texture(m.name, m.colourFile()), "metallicFactor": 0, "roughnessFactor": m.roughness,
-		}}
+		surface := object{"metallicFactor": 0, "roughnessFactor": m.roughness}
+		if m.draw != nil {
+			surface["baseColorTexture"] = d.texture(m.name, m.colourFile())
+		}
+		o := object{"name": m.name, "pbrMetallicRoughness": surface}
 		if m.relief > 0 {
 			o["normalTexture"] = d.texture(m.name+"_normal", m.normalFile())
 		}

@@ -37,6 +37,7 @@ func generate() files {
 	addSounds(out)
 	out["levels/forest.gltf"], out["levels/forest.bin"] = forest().gltf("forest.bin")
 	out["props/toadstool.glb"] = pickup().glb(out)
+	out["props/fox.glb"] = foxScene().glb(out)
 	return out
 }
 

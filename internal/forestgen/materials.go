@@ -3,8 +3,8 @@ package main
 // material is a surface, with the recipe for its textures.
 type material struct {
 	name      string
-	draw      func() *canvas
-	relief    float64 // the depth of its normal map in texels, or 0 for none
+	draw      func() *canvas // nil where the vertices' tints are all its colour
+	relief    float64        // the depth of its normal map in texels, or 0 for none
 	roughness float64
 	cutOut    bool // alpha-tested, and seen from both sides
 }

@@ -11,6 +11,7 @@ type primitive struct {
 	material *material
 	vertices []vertex
 	indices  []uint16
+	hangs    []hang // one for each vertex of a skinned mesh
 }
 
 type mesh struct {

@@ -3,18 +3,21 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 // scene is a tree of nodes.
 type scene struct {
 	name  string
 	roots []*node
+	rig   *rig // or nil
 }
 
 type node struct {
 	name       string
 	mesh       *mesh
 	camera     bool
+	prefab     string // the path of a model to nest here
 	position   vec
 	yaw, pitch float64 // in turns
 	size       float64
@@ -57,6 +60,8 @@ func forest() *scene {
 	rocks, props := s.group("Rocks"), s.group("Props")
 	placeProps(rocks, props)
 	plantUndergrowth(s.group("Undergrowth"), rocks, props)
+	z := eye.z - 6
+	s.roots = append(s.roots, &node{name: "Fox", prefab: "../props/fox.glb", position: ground(trailX(z), z).step(up, 0.03), yaw: -0.17, size: 1.3})
 	return s
 }
 
@@ -101,6 +106,16 @@ func plantTrees(trees *node) {
 		default:
 			trees.plant(tall, x, z, yaw, size)
 		}
+	}
+
+	// A node whose name starts with UCX_ is a convex collider, and is not drawn.
+	slim, stout := post("SlimTrunk", birch.radius), post("StoutTrunk", beech.radius)
+	for _, tree := range trees.children {
+		shape := stout
+		if tree.mesh == young || slices.Contains(birches, tree.mesh) {
+			shape = slim
+		}
+		tree.children = []*node{{name: "UCX_" + tree.name, mesh: shape, size: 1}}
 	}
 }
 

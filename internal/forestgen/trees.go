@@ -11,6 +11,13 @@ func trunk(wood *primitive, stem limb, radius, flare, wraps float64) {
 	})
 }
 
+// post stands for as much of a trunk as anyone can walk into.
+func post(name string, radius float64) *mesh {
+	wood := &primitive{material: barkMaterial}
+	wood.tube(limb{{y: -0.3}, {y: 3}}, 8, 1, 1, func(float64, vec) (float64, vec) { return radius, white })
+	return &mesh{name, []*primitive{wood}}
+}
+
 func branch(wood *primitive, l limb, radius float64, faces int) {
 	wood.tube(l, faces, len(l)-1, 1, func(t float64, _ vec) (float64, vec) {
 		return radius * (1 - 0.85*t), white.scale(0.6)
