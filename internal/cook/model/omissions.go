@@ -24,15 +24,11 @@ func (m *model) warnOfOmissions(warn func(cook.Problem)) {
 			found[fmt.Sprintf("the instances' attribute %.80q", name)] = true
 		}
 	}
-	for _, a := range f.Animations {
-		for _, c := range a.Channels {
-			if !slices.Contains([]string{"translation", "rotation", "scale", "weights"}, c.Target.Path) {
-				found[fmt.Sprintf("the animation of %.80q", c.Target.Path)] = true
-			}
-		}
-	}
 	for _, name := range f.UnreadExtensions() {
-		found[fmt.Sprintf("the extension %.80q", name)] = true
+		// Each clip warns of its own channels.
+		if name != "KHR_animation_pointer" {
+			found[fmt.Sprintf("the extension %.80q", name)] = true
+		}
 	}
 	const most = 12
 	omitted := slices.Sorted(maps.Keys(found))

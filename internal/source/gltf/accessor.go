@@ -31,7 +31,7 @@ const freeElements = 1 << 20
 // Accessors may be shared, and sparse ones grow, so a file's size does not bound
 // what it decodes to. These do.
 const (
-	freeNumbers    = 1 << 27
+	freeNumbers    = 1 << 25
 	numbersPerByte = 256
 )
 

@@ -87,13 +87,14 @@ func (f *File) checkAccessors(c *checker) {
 
 func (f *File) checkTextures(c *checker) {
 	for i, image := range f.Images {
-		if c.where = Place("image", i, ""); image.BufferView == nil && image.URI == "" {
-			c.failf("has neither a URI nor a buffer view")
-		}
+		c.where = Place("image", i, "")
 		c.index("buffer view", image.BufferView, len(f.BufferViews))
 	}
-	for i, s := range f.Samplers {
+	// Exporters built on tinygltf write -1 for a sampler or a filter that they lack.
+	for i := range f.Samplers {
+		s := &f.Samplers[i]
 		c.where = Place("sampler", i, "")
+		s.MagFilter, s.MinFilter = max(s.MagFilter, 0), max(s.MinFilter, 0)
 		filters := []Int{0, Nearest, Linear, NearestMipmapNearest, LinearMipmapNearest, NearestMipmapLinear, LinearMipmapLinear}
 		c.oneOf("magFilter", s.MagFilter, filters...)
 		c.oneOf("minFilter", s.MinFilter, filters...)
@@ -106,8 +107,14 @@ func (f *File) checkTextures(c *checker) {
 		if webp := t.Extensions.WebP.Source; webp != nil {
 			t.Source = webp
 		}
-		c.index("image", t.Source, len(f.Images))
+		if t.Sampler != nil && *t.Sampler == -1 {
+			t.Sampler = nil
+		}
 		c.index("sampler", t.Sampler, len(f.Samplers))
+		if c.index("image", t.Source, len(f.Images)) && f.Images[*t.Source].BufferView == nil && f.Images[*t.Source].URI == "" {
+			c.where = Place("image", int(*t.Source), "")
+			c.failf("has neither a URI nor a buffer view")
+		}
 	}
 }
 

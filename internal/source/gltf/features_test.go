@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/abuild/abuild/internal/testenv"
@@ -121,6 +122,25 @@ func TestExtensionsThatLoseNothing(t *testing.T) {
 		"textures": [{"source": 0, "extensions": {"KHR_texture_basisu": {"source": 1}}}, {"extensions": {"EXT_texture_webp": {"source": 2}}}]`, corners))
 	same(t, []Int{*f.Textures[0].Source, *f.Textures[1].Source}, []Int{0, 2})
 	same(t, f.UnreadExtensions(), []string{"ACME_sound", "KHR_materials_variants"})
+}
+
+func TestExportersFaultsWithOneMeaning(t *testing.T) {
+	f := load(t, file(triangle+`, "images": [{}], "samplers": [{"minFilter": -1}], "textures": [{"sampler": -1}], "skins": [{"joints": []}],
+		"animations": [{"channels": [], "samplers": []}], "materials": [{"emissiveFactor": [], "extensions": {}}],
+		"nodes": [{"mesh": 0, "skin": 0, "matrix": [], "children": [], "weights": [1]}]`, corners))
+	same(t, f.Nodes[0], Node{Mesh: new(Int(0)), Children: []Int{}})
+	same(t, f.Textures[0], Texture{})
+	same(t, f.Samplers[0], Sampler{})
+}
+
+func TestASmallFileCannotDecodeToGigabytes(t *testing.T) {
+	f := load(t, file(`"accessors": [{"componentType": 5126, "type": "MAT4", "count": 1e6}]`))
+	for range 3 {
+		if _, err := f.Floats(0); err != nil && strings.Contains(err.Error(), "accessor 0: the file decodes to 48000000 numbers") {
+			return
+		}
+	}
+	t.Error("there is no limit")
 }
 
 // gltfpack's fallback buffer holds what its compressed views decode to.

@@ -263,6 +263,7 @@ var faults = map[string][]byte{
 		"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "extensions": {"KHR_draco_mesh_compression": {"bufferView": 0}}}]}]`),
 	"buffer view 0: its meshopt stream cannot be read: 36 bytes cannot hold 100000000 elements": packed(1e8),
 	"buffer view 0: its meshopt stream cannot be read: it starts with":                          packed(3),
+	"image 0: has neither a URI nor a buffer view":                                              file(`"images": [{}], "textures": [{"source": 0}]`),
 	"accessor 0: sparse index 5 is out of range": file(points+`, "accessors": [{"componentType": 5121, "type": "VEC3", "count": 2,
 		"sparse": {"count": 1, "indices": {"bufferView": 0, "componentType": 5121}, "values": {"bufferView": 0}}}]`, []uint8{5, 0, 0}),
 }
