@@ -58,16 +58,8 @@ func (c *ruleContext) fill(v values, attrs starlark.Attrs) error {
 // the asset's name is to carry it.
 func (c *ruleContext) complete(v values, hint, part string) (suffix string, err error) {
 	if c.sourcePath != "" || len(c.combined) > 0 {
-		all, err := c.scope(c.t, c.label.Package)
-		if err != nil {
+		if err := c.fillDefaults(v, c.label.Package, func(d *scoped) bool { return c.isCovered(d, part) }); err != nil {
 			return "", err
-		}
-		for i := range all {
-			if d := &all[i]; d.Rule == v.rule.ID && c.isCovered(d, part) {
-				if err := c.fill(v, d.Attrs); err != nil {
-					return "", fmt.Errorf("defaults of //%s: %w", d.pkg, diag.From(err))
-				}
-			}
 		}
 	}
 	if a := v.rule.Hint; a != nil && hint != "" {
@@ -102,6 +94,22 @@ func (c *ruleContext) complete(v values, hint, part string) (suffix string, err 
 		}
 	}
 	return suffix, nil
+}
+
+// fillDefaults fills from those of a package's defaults that apply, nearest first.
+func (c *ruleContext) fillDefaults(v values, pkg string, applies func(*scoped) bool) error {
+	all, err := c.scope(c.t, pkg)
+	if err != nil {
+		return err
+	}
+	for i := range all {
+		if d := &all[i]; d.Rule == v.rule.ID && applies(d) {
+			if err := c.fill(v, d.Attrs); err != nil {
+				return fmt.Errorf("defaults of //%s: %w", d.pkg, diag.From(err))
+			}
+		}
+	}
+	return nil
 }
 
 // isCovered reports whether defaults apply. With no source, a target is matched by

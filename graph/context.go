@@ -238,14 +238,21 @@ func (c *ruleContext) warnMethod(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 }
 
 // defaults is ctx.defaults: the attributes that another rule would have for a part
-// of this rule's source.
+// of this rule's source. Those of the file that the part is made of come first.
 func (c *ruleContext) defaults(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var rule *starlark.Rule
 	var hint, part string
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "rule", &rule, "hint?", &hint, "part?", &part); err != nil {
+	var other *fileValue
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "rule", &rule, "hint?", &hint, "part?", &part, "file??", &other); err != nil {
 		return nil, err
 	}
 	v := newValues(rule)
+	if other != nil {
+		name := other.shortPath()
+		if err := c.fillDefaults(v, other.owner.Package, func(d *scoped) bool { return d.covers(name, "") }); err != nil {
+			return nil, err
+		}
+	}
 	if _, err := c.complete(v, hint, part); err != nil {
 		return nil, err
 	}

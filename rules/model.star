@@ -26,6 +26,7 @@ MODEL_ATTRS = {
         default = None,
         doc = "How far a clip may stray when keys are dropped, in metres. Unset means 1/4000 of the size of what moves.",
     ),
+    "tools": attr.tool_list(doc = "A `tool` named assimp or blender, in place of the program on the PATH."),
     "replace": attr.reference_dict(doc = 'Other assets in place of parts, as in {"image/skin": ":knight"}.'),
     "parts": attr.dict(doc = 'Attributes for the parts that match, as in {"image/*": {"max_size": 256}}.'),
 }
@@ -102,11 +103,11 @@ def _texture(m, index, images):
             return ctx.reference(paths, hint = use["hint"], where = file["where"])
     else:
         src = images[use["image"]]
-    attrs = ctx.defaults(texture, hint = use["hint"], part = use["name"])
+    attrs = ctx.defaults(texture, hint = use["hint"], part = use["name"], file = src if file else None)
     if not use["upright"]:
         attrs = dict(attrs, exif_rotation = "warn")
     attrs = attrs | given
-    if use["alpha_cutoff"] and attrs["alpha_cutoff"] == None and attrs["alpha_is_opacity"] != False and attrs["usage"] in (None, "color"):
+    if not file and use["alpha_cutoff"] and attrs["alpha_cutoff"] == None and attrs["alpha_is_opacity"] != False and attrs["usage"] in (None, "color"):
         attrs["alpha_cutoff"] = use["alpha_cutoff"]
     cooked = cook_texture(ctx, src, "%s.parts/texture/%d" % (ctx.label.name, index), attrs)
     return ctx.asset(file = cooked, type = "texture", part = use["name"])

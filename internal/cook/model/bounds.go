@@ -20,7 +20,7 @@ func (e *extent) corners(yield func(vec.V) bool) {
 	ends := [2]vec.V{e.box.Low, e.box.High}
 	for i := 0; e.box.Filled && i < max(1, len(e.instances)); i++ {
 		world := e.world
-		if e.instances != nil {
+		if len(e.instances) > 0 {
 			at := &e.instances[i]
 			world = world.Mul(vec.Compose(vec.At(at.Translation[:], 0), quatAt(at.Rotation[:]), vec.At(at.Scale[:], 0)))
 		}

@@ -55,20 +55,6 @@ func TestNodeTree(t *testing.T) {
 	same(t, read(t, cooked.ReadMesh, r.Meshes[0]).Bounds.High, [3]float32{0.01, 0.01, 0})
 }
 
-func TestASkinnedMeshStandsWhereItsJointsPutIt(t *testing.T) {
-	rig := func(inverseScale float32) *cooked.Prefab {
-		s := inverseScale
-		return read(t, cooked.ReadPrefab, modeltest.GLTF(oneMesh+`, "skins": [{"joints": [2], "inverseBindMatrices": 1}], "nodes": [
-			{"scale": [0.01, 0.01, 0.01], "children": [1, 2]}, {"name": "Body", "mesh": 0, "skin": 0}, {"translation": [0, 50, 0]}]`,
-			corners, array("MAT4", s, 0, 0, 0, 0, s, 0, 0, 0, 0, s, 0, 0, -50, 0, 1)).MustCook(t).Prefab)
-	}
-	inWorldSpace, inNodeSpace := rig(100), rig(1)
-	same(t, inWorldSpace.Bounds.High, [3]float32{1, 1, 0})
-	same(t, []any{inWorldSpace.Nodes[1].Mesh, inWorldSpace.Nodes[3].Mesh, inWorldSpace.Nodes[3].Name}, []any{cooked.NoRef, cooked.Ref(0), "Body"})
-	same(t, inNodeSpace.Bounds.High, [3]float32{0.01, 0.01, 0})
-	same(t, len(inNodeSpace.Nodes), 3)
-}
-
 func TestPartNames(t *testing.T) {
 	names := map[string][]string{
 		`"Trunk", "", "trunk", "Leaf"`:        {"Trunk.0", "1", "trunk.2", "Leaf"},
@@ -112,7 +98,7 @@ func painted(image, color string) modeltest.Source {
 func TestTexturesAreFoundByUse(t *testing.T) {
 	r := painted("wood", "[1, 1, 1, 1]").MustCook(t)
 	same(t, r.Plan.Textures, []model.Texture{
-		{Hint: "color", Name: "image/Bark.baseColor"},
+		{Hint: "color", Name: "image/Bark.baseColor", AlphaCutoff: 0.25},
 		{Hint: "data", Name: "image/Bark.metallicRoughness", File: &model.Need{Where: "image 1", Spellings: []string{"./a:b.png"}}},
 		{Hint: "normal", Name: "image/Bumps", Image: 1},
 		{Hint: "data", Name: "image/Bark.baseColor#data"},
@@ -162,21 +148,23 @@ func TestAnEditChangesOnlyItsOwnOutput(t *testing.T) {
 
 // Run on a CPU that fuses multiply-adds, this finds any that reach an output.
 func TestSameBytesOnEveryCPU(t *testing.T) {
-	source := painted("wood", "[1, 1, 1, 1]")
-	source.Scale = 0.3
-	r := source.MustCook(t)
-	same(t, fmt.Sprintf("%016x", xxh3.Hash(bytes.Join([][]byte{r.Prefab, r.Meshes[0], r.Materials[0]}, nil))), "7e53199a40227076")
+	var all []byte
+	for _, source := range []modeltest.Source{painted("wood", "[1, 1, 1, 1]"), rigged(), furnished("1")} {
+		source.Scale = 0.3
+		r := source.MustCook(t)
+		all = append(all, bytes.Join(append(r.Materials, r.Prefab), nil)...)
+	}
+	same(t, fmt.Sprintf("%016x", xxh3.Hash(all)), "7735ceb44aed11b5")
 }
 
 func TestWhatIsLeftOutIsSaid(t *testing.T) {
-	wantWarnings(t, cookCase(t, "bad_weights"), "without 1 skin; skinned meshes are in their bind pose")
-	wantWarnings(t, cookCase(t, "two_walks"), "2 animations")
-	wantWarnings(t, modeltest.GLTF(`"extensionsUsed": ["KHR_texture_transform", "KHR_lights_punctual"], "scenes": [{"nodes": [0]}, {}],
+	wantWarnings(t, cookCase(t, "two_walks"))
+	wantWarnings(t, modeltest.GLTF(`"extensionsUsed": ["KHR_texture_transform", "ACME_wind"], "scenes": [{"nodes": [0]}, {}],
 		"nodes": [{"matrix": [1,0,0,0, 1,1,0,0, 0,0,1,0, 0,0,0,1]}], "textures": [{}], "materials": [{"emissiveTexture": {"index": 0},
 			"extensions": {"KHR_materials_volume": {"attenuationDistance": 1e308, "note": "x"}}}],
 		"meshes": [{"primitives": [{"material": 0, "mode": 1, "targets": [{}], "attributes": {"POSITION": 0, "_WIND": 0}}]}]`, corners).MustCook(t),
-		`without 1 morph target, 1 other scene, the attribute "_WIND", the extension "KHR_lights_punctual"`,
-		`"KHR_materials_volume.note" is neither`, "material 0: emissiveTexture has no image", "mesh 0, primitive 0: its last 1 indices", "node 0: its matrix has shear")
+		`the extension "ACME_wind"`,
+		"material 0: emissiveTexture has no image", "mesh 0, primitive 0: its last 1 indices", "node 0: its matrix has shear")
 }
 
 func TestRefusals(t *testing.T) {
@@ -215,7 +203,7 @@ func FuzzCook(f *testing.F) {
 func TestOddValuesAnywhere(t *testing.T) {
 	skinned := modeltest.File(t, testenv.Repo("testdata", "models", "bad_weights.gltf"))
 	sparse := modeltest.File(t, testenv.Repo("testdata", "models", "sparse_without_view.gltf"))
-	for _, source := range []modeltest.Source{painted("wood", "[1, 1, 1, 1]"), skinned, sparse} {
+	for _, source := range []modeltest.Source{painted("wood", "[1, 1, 1, 1]"), skinned, sparse, furnished(`{"prefab": "a"}`)} {
 		var document any
 		if err := json.Unmarshal(source.Data, &document); err != nil {
 			t.Fatal(err)

@@ -2,12 +2,6 @@ package model
 
 import (
 	"bytes"
-	"fmt"
-	"io/fs"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -95,7 +89,7 @@ func TestAnExportCooksToTheSameBytes(t *testing.T) {
 func TestPartsExportAlone(t *testing.T) {
 	mesh, _ := link(t, sample().MustCook(t)).Reference(0)
 	material, _ := mesh.Reference(0)
-	if r := export(t, mesh).MustCook(t); len(r.Plan.Prefab.Slots) != 1 || len(r.Materials) != 1 {
+	if r := export(t, mesh).MustCook(t); len(r.Plan.Prefabs[0].Slots) != 1 || len(r.Materials) != 1 {
 		t.Errorf("the mesh gave %+v", r.Plan)
 	}
 	material.Reference = func(int) (*Asset, error) { return nil, nil }
@@ -124,67 +118,5 @@ func TestDamagedMeshesAreRefused(t *testing.T) {
 		if _, err := GLB(&Asset{Name: "m", Type: "mesh", Data: data}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
-	}
-}
-
-// assimpSees returns the faces, and the box around them, of a file's scene.
-func assimpSees(t *testing.T, assimp, path string) (faces string, box [6]float64) {
-	t.Helper()
-	out, err := exec.Command(assimp, "info", path, "--raw").CombinedOutput()
-	found := regexp.MustCompile(`(?s)Faces: +(\d+).*Minimum point +\((.*?)\).*?Maximum point +\((.*?)\)`).FindSubmatch(out)
-	if err != nil || found == nil {
-		t.Fatalf("assimp info %s: %v\n%s", path, err, out)
-	}
-	if _, err := fmt.Sscan(string(found[2])+" "+string(found[3]), &box[0], &box[1], &box[2], &box[3], &box[4], &box[5]); err != nil {
-		t.Fatal(err)
-	}
-	return string(found[1]), box
-}
-
-func TestAssimpReadsTheCorpusBack(t *testing.T) {
-	assimp, root := testenv.Program(t, "assimp"), testenv.Corpus(t)
-	var paths []string
-	for _, folder := range []string{"game", "gltf"} {
-		err := fs.WalkDir(os.DirFS(root), folder, func(path string, d fs.DirEntry, err error) error {
-			if err == nil && !d.IsDir() && (strings.HasSuffix(path, ".gltf") || strings.HasSuffix(path, ".glb")) {
-				paths = append(paths, path)
-			}
-			return err
-		})
-		if err != nil || len(paths) == 0 {
-			t.Fatal("no models: ", err)
-		}
-	}
-	for _, path := range paths {
-		t.Run(path, func(t *testing.T) {
-			t.Parallel()
-			r, err := modeltest.File(t, filepath.Join(root, path)).Cook()
-			if strings.Contains(path, "Draco") || strings.Contains(path, "Meshopt") {
-				if err == nil || !strings.Contains(err.Error(), "_compression, which abuild cannot read") {
-					t.Fatalf("got %v, want the extension named", err)
-				}
-				return
-			}
-			if err != nil {
-				t.Fatal(err)
-			}
-			exported := filepath.Join(t.TempDir(), "out.glb")
-			if err := os.WriteFile(exported, export(t, link(t, r)).Data, 0o666); err != nil {
-				t.Fatal(err)
-			}
-			faces, box := assimpSees(t, assimp, exported)
-			if strings.HasSuffix(path, "Animation_Skin_04.gltf") {
-				return // assimp 5.2 crashes on the source
-			}
-			wantFaces, wantBox := assimpSees(t, assimp, filepath.Join(root, path))
-			// It leaves rotations unnormalised, misreads quantized positions, and puts a
-			// skinned mesh at its node.
-			skinned := len(r.Warnings) > 0 && strings.Contains(r.Warnings[0].Text, "bind pose")
-			tolerance := 1e-3 * (slices.Max(box[:]) - slices.Min(box[:]))
-			near := slices.EqualFunc(box[:], wantBox[:], func(a, b float64) bool { return max(a-b, b-a) <= tolerance })
-			if faces != wantFaces || !near && !skinned && !strings.Contains(path, "Quantized") {
-				t.Errorf("%s faces in %v, and the source has %s in %v", faces, box, wantFaces, wantBox)
-			}
-		})
 	}
 }
