@@ -120,15 +120,20 @@ func (d *draw) morphed(target int, semantic cooked.VertexSemantic, set int) []fl
 	return sums
 }
 
-// gather replaces the vertices with copies of those that origin lists.
+// gather replaces the vertices with copies of those that origin lists. Each
+// stream moves into the memory that the one before it left, since touching new
+// pages costs more than the copying.
 func (d *draw) gather(origin []uint32) {
+	var spare []float32
 	for i, s := range d.streams {
-		d.streams[i].values = s.pick(origin)
+		d.streams[i].values, spare = s.pick(origin, spare), s.values
 	}
 }
 
-func (s *stream) pick(origin []uint32) []float32 {
-	from, to := s.values, make([]float32, s.width*len(origin))
+// pick returns the elements that origin lists, in room if they fit there. If
+// origin rises, room may be the stream's own values.
+func (s *stream) pick(origin []uint32, room []float32) []float32 {
+	from, to := s.values, slices.Grow(room[:0], s.width*len(origin))[:s.width*len(origin)]
 	switch s.width {
 	case 2:
 		for i, v := range origin {

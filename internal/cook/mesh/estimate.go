@@ -10,14 +10,14 @@ import (
 
 // Bytes of scratch, beside the vertices.
 const (
-	perIndex         = 28 // the list, its order, and its copy in the output
+	perIndex         = 28 // the list, and what orders it
 	perTangentIndex  = 40
 	perSimplifyIndex = 48
 	perVertex        = 64
 )
 
-// estimate counts the input, and four copies of the vertices: as read, welded,
-// ordered and stored. Flat normals can give each index a vertex.
+// estimate counts the input, and three copies of the vertices: as read, split
+// and ordered. Flat normals can give each index a vertex.
 func estimate(job *cook.Job) int64 {
 	var o options
 	if len(job.Inputs) != 1 || json.Unmarshal(job.Options, &o) != nil {
@@ -54,7 +54,7 @@ func estimate(job *cook.Job) int64 {
 		for _, share := range o.Lods {
 			scratch += int64(share * perIndex)
 		}
-		size += 4096*int64(streams) + indices*scratch + min(vertices, indices)*(perVertex+4*14*int64(streams))
+		size += 4096*int64(streams) + indices*scratch + min(vertices, indices)*(perVertex+3*14*int64(streams))
 	}
 	return size
 }

@@ -36,14 +36,16 @@ func (e *extent) add(s *stream) {
 		copy(e.low[:s.width], s.values)
 		e.high = e.low
 	}
-	for value := range slices.Chunk(s.values, s.width) {
-		for c, x := range value {
-			if x < e.low[c] {
-				e.low[c] = x
-			} else if x > e.high[c] {
-				e.high[c] = x
+	for c := range s.width {
+		low, high := e.low[c], e.high[c]
+		for i := c; i < len(s.values); i += s.width {
+			if x := s.values[i]; x < low {
+				low = x
+			} else if x > high {
+				high = x
 			}
 		}
+		e.low[c], e.high[c] = low, high
 	}
 	e.fine = e.fine || s.semantic == color && slices.ContainsFunc(s.values, func(x float32) bool {
 		return float32(math.Round(float64(x)*255))/255 != x
@@ -114,31 +116,40 @@ func (e *extent) grid(widest float32) format {
 	return f
 }
 
-// encoder returns what takes component c of a value to the nearest whole number
-// that can be stored for it.
-func (f *format) encoder() func(x float32, c int) int32 {
-	var gain [4]float64
-	for c, scale := range f.scale {
-		if scale != 0 {
-			gain[c] = float64(f.component.One()) / float64(scale)
-		}
+// encoder takes one component of a value to the nearest whole number that can be
+// stored for it.
+type encoder struct{ bias, gain float64 }
+
+func (f *format) encoder(c int) encoder {
+	if f.scale[c] == 0 {
+		return encoder{}
 	}
-	return func(x float32, c int) int32 {
-		return int32(math.Floor(float64((float64(x)-float64(f.bias[c]))*gain[c]) + 0.5))
-	}
+	return encoder{float64(f.bias[c]), float64(f.component.One()) / float64(f.scale[c])}
 }
 
-// snap moves positions to where a reader finds them once they are stored in f,
-// and returns the farthest that any went.
-func (f *format) snap(positions []float32) float32 {
-	encode, one, farthest := f.encoder(), f.component.One(), 0.0
-	for p := range slices.Chunk(positions, 3) {
-		from := vec.At(p, 0)
-		for c, x := range p {
-			p[c] = float32(float32(encode(x, c))/one*f.scale[c]) + f.bias[c]
-		}
-		step := vec.At(p, 0).Sub(from)
-		farthest = max(farthest, step.Dot(step))
+func (e encoder) encode(x float32) int32 {
+	const lift = 1 << 16 // makes every number positive, so that truncating rounds down
+	return int32(float64((float64(x)-e.bias)*e.gain)+(lift+0.5)) - lift
+}
+
+// snap returns positions as a reader finds them once they are stored in f, and
+// the farthest that any moved.
+func (f *format) snap(positions []float32) (stored []float32, moved float32) {
+	if f.component == cooked.VertexComponentFloat32 {
+		return positions, 0
 	}
-	return vec.RoundUp(math.Sqrt(farthest))
+	stored = make([]float32, len(positions))
+	for c := range 3 {
+		e, one, scale, bias := f.encoder(c), f.component.One(), f.scale[c], f.bias[c]
+		for i := c; i < len(stored); i += 3 {
+			stored[i] = float32(float32(e.encode(positions[i]))/one*scale) + bias
+		}
+	}
+	farthest := 0.0
+	for v := range len(stored) / 3 {
+		if step := xyzOf(stored, v).sub(xyzOf(positions, v)); step.dot(step) > farthest {
+			farthest = step.dot(step)
+		}
+	}
+	return stored, vec.RoundUp(math.Sqrt(farthest))
 }

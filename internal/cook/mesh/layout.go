@@ -1,58 +1,35 @@
 package mesh
 
 import (
-	"encoding/binary"
 	"math"
-	"math/bits"
 
 	"github.com/abuild/abuild/internal/cooked"
-	"github.com/abuild/abuild/internal/modelterms"
-	"github.com/abuild/abuild/internal/parallel"
 )
 
 func align(n, to int) int { return (n + to - 1) &^ (to - 1) }
 
-// layOut fills in a mesh's submeshes, bounds and buffers. It leaves the draws'
-// positions as they are stored.
-func layOut(m *cooked.Mesh, draws []*draw, o *options, threads int) error {
-	formats := chooseFormats(draws, o.Quantize)
+// layOut fills in a mesh's submeshes and bounds, and reserves its buffers.
+func layOut(m *cooked.Mesh, draws []*draw, quantize bool) error {
+	formats, stored := chooseFormats(draws, quantize), make([][]float32, len(draws))
 	var vertexBytes, indexBytes int
-	for _, d := range draws {
+	for i, d := range draws {
 		s := cooked.Submesh{Material: d.material, Topology: d.topology, VertexCount: uint32(d.vertices())}
 		vertexBytes = d.placeVertices(&s, formats, vertexBytes)
 		indexBytes = d.placeIndices(&s, indexBytes)
+		var moved float32
+		f := formats[d.streams[0].role]
+		stored[i], moved = f.snap(d.positions())
+		s.Bounds, m.QuantizationError = bounds(stored[i]), max(m.QuantizationError, moved)
 		m.Submeshes = append(m.Submeshes, s)
 	}
 	if vertexBytes+indexBytes > math.MaxUint32 {
 		return cooked.ErrTooLarge
 	}
-	m.Vertices, m.Indices = cooked.BulkOf(make([]byte, vertexBytes)), cooked.BulkOf(make([]byte, indexBytes))
-	moved := make([]float32, len(draws))
-	parallel.For(threads, len(draws), func(i int) {
-		d, s := draws[i], &m.Submeshes[i]
-		for j := range d.streams {
-			if morph := j - len(s.Attributes); morph < 0 {
-				putValues(m.Vertices.Items, &s.Attributes[j], d.streams[j].values, o.BigEndian)
-			} else {
-				putValues(m.Vertices.Items, &s.Morphs[morph].Attribute, d.streams[j].values, o.BigEndian)
-			}
-		}
-		rest := putIndices(m.Indices.Items[s.IndexOffset:], d.indices, s.IndexFormat, o.Order())
-		for _, l := range d.levels {
-			rest = putIndices(rest, l.indices, s.IndexFormat, o.Order())
-		}
-		if f := formats[d.streams[0].role]; f.component != cooked.VertexComponentFloat32 {
-			moved[i] = f.snap(d.positions())
-		}
-		s.Bounds = bounds(draws[i : i+1])
-	})
-	for _, distance := range moved {
-		m.QuantizationError = max(m.QuantizationError, distance)
-	}
+	m.Vertices, m.Indices = cooked.Reserve[byte](int64(vertexBytes)), cooked.Reserve[byte](int64(indexBytes))
 	if len(draws) == 1 {
 		m.Bounds = m.Submeshes[0].Bounds
 	} else {
-		m.Bounds = bounds(draws)
+		m.Bounds = bounds(stored...)
 	}
 	return nil
 }
@@ -104,48 +81,4 @@ func (d *draw) placeIndices(s *cooked.Submesh, start int) int {
 		s.Lods = append(s.Lods, last)
 	}
 	return align(start, 16) + int(s.IndexFormat)*int(last.FirstIndex+last.IndexCount)
-}
-
-func putValues(vertices []byte, a *cooked.VertexAttribute, values []float32, bigEndian bool) {
-	encode := (&format{a.Component, a.Scale, a.Bias}).encoder()
-	width, size := int(a.Components), a.Component.Size()
-	for at := int(a.Offset); len(values) > 0; at, values = at+int(a.Stride), values[width:] {
-		out := vertices[at:]
-		for c, x := range values[:width] {
-			switch size {
-			case 1:
-				out[c] = byte(encode(x, c))
-			case 2:
-				word := uint16(encode(x, c))
-				if bigEndian {
-					word = bits.ReverseBytes16(word)
-				}
-				binary.LittleEndian.PutUint16(out[2*c:], word)
-			default:
-				word := math.Float32bits(x)
-				if bigEndian {
-					word = bits.ReverseBytes32(word)
-				}
-				binary.LittleEndian.PutUint32(out[4*c:], word)
-			}
-		}
-	}
-}
-
-// putIndices returns the rest of out.
-func putIndices(out []byte, indices []uint32, f cooked.IndexFormat, order cooked.Order) []byte {
-	if f == cooked.IndexFormatUint16 {
-		byteOrder := modelterms.ByteOrder(order)
-		for i, v := range indices {
-			byteOrder.PutUint16(out[2*i:], uint16(v))
-		}
-	} else {
-		for i, v := range indices {
-			if order == cooked.Big {
-				v = bits.ReverseBytes32(v)
-			}
-			binary.LittleEndian.PutUint32(out[4*i:], v)
-		}
-	}
-	return out[int(f)*len(indices):]
 }

@@ -6,16 +6,15 @@ import (
 	"github.com/abuild/abuild/internal/cook/mesh/internal/order"
 	"github.com/abuild/abuild/internal/cook/mesh/internal/simplify"
 	"github.com/abuild/abuild/internal/cooked"
-	"github.com/abuild/abuild/internal/parallel"
 )
 
 // arrange orders the triangles for the vertex cache, and then the vertices for
 // fetching. Points and lines keep the order that they are drawn in.
-func (d *draw) arrange() {
+func (d *draw) arrange(threads int) {
 	if d.topology != cooked.TopologyTriangles {
 		return
 	}
-	order.Triangles(d.indices, d.vertices())
+	order.TrianglesOn(threads, d.indices, d.vertices())
 	moved, used := order.Vertices(d.vertices(), d.indices)
 	origin := make([]uint32, used)
 	for from, to := range moved {
@@ -87,13 +86,9 @@ func (d *draw) makeLevels(shares []float64, locked []bool, threads int) {
 	count, deviation := len(d.indices), float32(0)
 	for i, l := range simplify.Chain(m, targets, threads) {
 		if len(l.Indices) > 0 && len(l.Indices) < count {
+			order.TrianglesOn(threads, l.Indices, d.vertices())
 			d.levels[i].indices, count, deviation = l.Indices, len(l.Indices), max(deviation, l.Error)
 		}
 		d.levels[i].deviation = deviation
 	}
-	parallel.For(threads, len(d.levels), func(i int) {
-		if indices := d.levels[i].indices; indices != nil {
-			order.Triangles(indices, d.vertices())
-		}
-	})
 }

@@ -38,10 +38,10 @@ func run(job *cook.Job) error {
 		return modeljob.Blame(err)
 	}
 	if err = refine(job, draws, o); err == nil {
-		err = layOut(m, draws, o, job.Threads)
+		err = layOut(m, draws, o.Quantize)
 	}
 	if err == nil {
-		err = cooked.Write(job.Outputs[0], m, o.Order())
+		err = write(job.Outputs[0], m, draws, o.Order())
 	}
 	if errors.Is(err, cooked.ErrTooLarge) {
 		return &cook.Problem{Text: "is 4 GiB or more once cooked", Fix: "split it into several meshes"}
@@ -51,10 +51,10 @@ func run(job *cook.Job) error {
 
 // refine takes the draws from the source's state to the one that is stored.
 func refine(job *cook.Job, draws []*draw, o *options) error {
-	errs := make([]error, len(draws))
+	errs, threadsEach := make([]error, len(draws)), max(1, job.Threads/max(1, len(draws)))
 	parallel.For(job.Threads, len(draws), func(i int) {
 		if errs[i] = draws[i].complete(o); errs[i] == nil {
-			draws[i].arrange()
+			draws[i].arrange(threadsEach)
 		}
 	})
 	for i, d := range draws {
@@ -68,7 +68,7 @@ func refine(job *cook.Job, draws []*draw, o *options) error {
 	if len(o.Lods) > 0 {
 		locked := junctions(draws)
 		parallel.For(job.Threads, len(draws), func(i int) {
-			draws[i].makeLevels(o.Lods, locked[i], max(1, job.Threads/len(draws)))
+			draws[i].makeLevels(o.Lods, locked[i], threadsEach)
 		})
 	}
 	return nil

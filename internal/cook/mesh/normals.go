@@ -64,11 +64,10 @@ func (d *draw) makeFlatNormals() error {
 // normalize makes a direction of unit length, and reports whether it has one. One
 // that is near enough keeps the source's bits.
 func normalize(values []float32, start int) bool {
-	v := vec.At(values, start)
-	if math.Abs(v.Dot(v)-1) < 1e-5 {
+	if v := xyzOf(values[start:], 0); math.Abs(v.dot(v)-1) < 1e-5 {
 		return true
 	}
-	u, ok := v.Unit()
+	u, ok := vec.At(values, start).Unit()
 	store(values, start, u)
 	return ok
 }

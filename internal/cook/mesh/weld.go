@@ -17,20 +17,23 @@ func slotsFor(count int) (slots []uint32, shift int) {
 	return make([]uint32, 1<<size), 64 - size
 }
 
-// classify gives one number to the elements that are equal in every stream,
-// counting in order of first appearance. It also returns the first of each.
-func classify(streams []stream) (class, first []uint32) {
-	count := len(streams[0].values) / streams[0].width
-	// Hashing ahead of the probes lets the processor overlap their cache misses.
-	hashes := make([]uint64, count)
+// hash fills hashes with those of the elements from start on.
+func hash(hashes []uint64, streams []stream, start int) {
+	clear(hashes)
 	for _, s := range streams {
 		for i, h := range hashes {
-			for _, x := range s.values[i*s.width:][:s.width] {
+			for _, x := range s.values[(start+i)*s.width:][:s.width] {
 				h = (bits.RotateLeft64(h, 29) ^ uint64(math.Float32bits(x))) * golden
 			}
 			hashes[i] = h
 		}
 	}
+}
+
+// classify gives one number to the elements that are equal in every stream,
+// counting in order of first appearance. It also returns the first of each.
+func classify(streams []stream) (class, first []uint32) {
+	count := len(streams[0].values) / streams[0].width
 	equal := func(a, b int) bool {
 		for _, s := range streams {
 			if !slices.Equal(s.values[a*s.width:][:s.width], s.values[b*s.width:][:s.width]) {
@@ -44,7 +47,13 @@ func classify(streams []stream) (class, first []uint32) {
 	slots, shift := slotsFor(count)
 	indexMask := uint32(1)<<bits.Len(uint(count)) - 1
 	class, first = make([]uint32, count), make([]uint32, 0, count)
-	for i, h := range hashes {
+	// Hashing ahead of the probes lets the processor overlap their cache misses.
+	var hashes [512]uint64
+	for i := range count {
+		if i%len(hashes) == 0 {
+			hash(hashes[:min(len(hashes), count-i)], streams, i)
+		}
+		h := hashes[i%len(hashes)]
 		h = (h ^ h>>32) * golden
 		tag := uint32(h) &^ indexMask
 		for at := int(h >> shift); ; at = (at + 1) & (len(slots) - 1) {
@@ -71,7 +80,9 @@ func (d *draw) weld() {
 	for i, v := range d.indices {
 		d.indices[i] = class[v]
 	}
-	d.gather(first)
+	for i, s := range d.streams {
+		d.streams[i].values = s.pick(first, s.values)
+	}
 }
 
 // attach adds streams whose elements belong to corners and not to vertices:
@@ -114,7 +125,7 @@ func (d *draw) attach(streams []stream, elementOf []uint32) error {
 		d.gather(origin)
 	}
 	for _, s := range streams {
-		s.values = s.pick(element)
+		s.values = s.pick(element, nil)
 		d.put(s)
 	}
 	d.dropStillTargets()

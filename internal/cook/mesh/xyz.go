@@ -23,16 +23,15 @@ func (v xyz) scale(s float64) xyz { return xyz{float64(v.x * s), float64(v.y * s
 func (v xyz) dot(w xyz) float64 { return float64(v.x*w.x) + float64(v.y*w.y) + float64(v.z*w.z) }
 
 // bounds centres the sphere on the box.
-func bounds(draws []*draw) cooked.Bounds {
+func bounds(lists ...[]float32) cooked.Bounds {
 	var e extent
-	for _, d := range draws {
-		e.add(&d.streams[0])
+	for _, positions := range lists {
+		e.add(&stream{width: 3, values: positions})
 	}
 	box := vec.Box{Low: vec.At(e.low[:], 0), High: vec.At(e.high[:], 0)}
 	b := cooked.Bounds{Low: box.Low.Float32(), High: box.High.Float32(), Center: box.Center().Float32()}
 	center, farthest := xyzOf(b.Center[:], 0), 0.0
-	for _, d := range draws {
-		positions := d.positions()
+	for _, positions := range lists {
 		for v := range len(positions) / 3 {
 			if offset := xyzOf(positions, v).sub(center); offset.dot(offset) > farthest {
 				farthest = offset.dot(offset)
