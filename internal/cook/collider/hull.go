@@ -68,12 +68,13 @@ func (p *polytope) normal(face []int) vec.V {
 }
 
 func newPolytope(c *cloud) *polytope {
-	c, thickness := solid(c)
-	slack := min(c.noise, thickness/10000)
+	// At a thin rim, a point that is barely above a face can be far outside.
+	c, thinness := solid(c)
+	slack := c.noise * thinness
 	p := merge(quickhull(c.points, slack), c.noise)
 	// Rounding makes vertices of points that lie along an edge or within a face.
 	for range 4 {
-		corners := p.corners()
+		corners := p.corners(c.noise)
 		if len(corners) == len(p.vertices) || len(corners) < 4 {
 			break
 		}
@@ -87,7 +88,7 @@ func newPolytope(c *cloud) *polytope {
 }
 
 // solid returns the cloud with some thickness along each axis on which it has none,
-// since physics needs a volume, and returns the least of its extents.
+// since physics needs a volume, and returns its least extent over its length.
 func solid(c *cloud) (*cloud, float64) {
 	_, axes := simplex(c.points)
 	low, high := c.span(axes[0])
@@ -110,20 +111,33 @@ func solid(c *cloud) (*cloud, float64) {
 		c = newCloud(doubled)
 		c.noise = max(c.noise, noise)
 	}
-	return c, least
+	return c, min(1, least/length)
 }
 
-// corners returns the vertices at which three faces or more meet.
-func (p *polytope) corners() (corners []vec.V) {
-	faces := make([]int, len(p.vertices))
+// corners returns the vertices at which the outline of some face bends.
+func (p *polytope) corners(noise float64) (corners []vec.V) {
+	bends := make([]bool, len(p.vertices))
 	for _, face := range p.faces {
-		for _, v := range face {
-			if faces[v]++; faces[v] == 3 {
-				corners = append(corners, p.vertices[v])
-			}
+		for i, v := range face {
+			before, after := p.vertices[face[(i+len(face)-1)%len(face)]], p.vertices[face[(i+1)%len(face)]]
+			bends[v] = bends[v] || fromSegment(p.vertices[v], before, after) > 2*noise
+		}
+	}
+	for i, v := range p.vertices {
+		if bends[i] {
+			corners = append(corners, v)
 		}
 	}
 	return corners
+}
+
+// fromSegment returns the distance from p to the line between a and b.
+func fromSegment(p, a, b vec.V) float64 {
+	line, d := b.Sub(a), p.Sub(a)
+	if along := line.Dot(d); along > 0 {
+		d = d.Sub(line.Scale(min(along/line.Dot(line), 1)))
+	}
+	return d.Length()
 }
 
 // merge grows a face from each triangle in turn, the largest first. A neighbour
@@ -158,6 +172,8 @@ func merge(h *hull, noise float64) *polytope {
 			}
 			third := f.corners[0] + f.corners[1] + f.corners[2] - outline[i] - outline[next]
 			switch {
+			case f.normal.Dot(seed.normal) < 0 && fromSegment(h.points[third], h.points[outline[i]], h.points[outline[next]]) > 2*noise:
+				continue // the other side of a thin rim
 			case len(outline) > 3 && third == outline[(next+1)%len(outline)]:
 				outline = slices.Delete(outline, next, next+1)
 			case !slices.Contains(outline, third) && math.Abs(h.above(seed, h.points[third])) <= 2*noise:

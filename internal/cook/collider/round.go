@@ -108,13 +108,7 @@ func capsuleAlong(points []vec.V, axis vec.V) *cooked.ColliderCapsule {
 		high = low
 	}
 	s := &cooked.ColliderCapsule{Start: center.Add(axis.Scale(low)).Float32(), End: center.Add(axis.Scale(high)).Float32()}
-	line := wide(s.End).Sub(wide(s.Start))
-	along, _ := line.Unit()
-	length := line.Length()
-	_, radius = best(points, func(p vec.V) float64 {
-		d := p.Sub(wide(s.Start))
-		return d.Sub(along.Scale(min(max(along.Dot(d), 0), length))).Length()
-	})
+	_, radius = best(points, func(p vec.V) float64 { return fromSegment(p, wide(s.Start), wide(s.End)) })
 	s.Radius = vec.RoundUp(radius)
 	return s
 }

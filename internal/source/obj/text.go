@@ -49,8 +49,12 @@ func plain(data []byte) ([]byte, error) {
 			}
 		}
 	}
-	// Old programs end a file with Ctrl-Z or a C string's zero.
-	data = bytes.TrimRight(bytes.TrimPrefix(data, []byte("\ufeff")), "\x00\x1a")
+	// Files that were joined have a mark in the middle, and old programs end a file
+	// with Ctrl-Z or a C string's zero.
+	data = bytes.TrimRight(data, "\x00\x1a\r\n")
+	if mark := []byte("\ufeff"); bytes.Contains(data, mark) {
+		data = bytes.ReplaceAll(data, mark, nil)
+	}
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, &Error{Text: "is binary, and Wavefront's formats are text", Fix: "export the model as Wavefront OBJ"}
 	}
@@ -134,14 +138,17 @@ func (s *statement) word() []byte {
 
 // dropComment is not for names, in which 3ds Max puts a #.
 func (s *statement) dropComment() {
-	if i := bytes.IndexByte(s.rest, '#'); i == 0 || i > 0 && s.rest[i-1] != '.' {
-		s.rest = s.rest[:i]
+	// Microsoft's C library prints a NaN as 1.#IND.
+	for i := bytes.IndexByte(s.rest, '#'); i >= 0 && i < len(s.rest); i++ {
+		if s.rest[i] == '#' && !bytes.HasSuffix(s.rest[:i], []byte("1.")) {
+			s.rest = s.rest[:i]
+		}
 	}
 }
 
 // numbers reads from least to len(into) numbers, and ignores any more.
 func (s *statement) numbers(into []float32, least int) (count int, err error) {
-	for s.dropComment(); count < len(into) && len(s.rest) > 0 && s.rest[0] != '#'; count++ {
+	for s.dropComment(); count < len(into) && len(s.rest) > 0; count++ {
 		word := s.word()
 		var ok bool
 		if into[count], ok = number(word); !ok {
