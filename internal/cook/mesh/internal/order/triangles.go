@@ -1,5 +1,11 @@
 package order
 
+import (
+	"slices"
+
+	"github.com/abuild/abuild/internal/parallel"
+)
+
 const (
 	// window is how many of the latest used vertices are taken to be in the cache.
 	window = 12
@@ -12,8 +18,10 @@ const (
 // triangles it has left.
 var (
 	byPlace = [window]int32{610, 589, 635, 885, 770, 680, 625, 675, 723, 595, -147, 249}
-	byLeft  = [8]int32{353, 2728, 2129, 1759, 1714, 1451, 1431, 1386}
+	byLeft  = [8]int32{0, 2728, 2129, 1759, 1714, 1451, 1431, 1386}
 )
+
+var slack = int32(250)
 
 type vertex struct {
 	first, end uint32 // its triangles in around, some perhaps drawn already
@@ -35,9 +43,49 @@ type sorter struct {
 //
 // It follows Forsyth's "Linear-Speed Vertex Cache Optimisation": of the triangles
 // that touch the cache, it draws the one whose vertices score most.
-func Triangles(indices []uint32, vertices int) {
-	indices = indices[:len(indices)/3*3]
-	s := newSorter(indices, vertices)
+func Triangles(indices []uint32, vertices int) { TrianglesOn(1, indices, vertices) }
+
+// TrianglesOn is Triangles on several threads, with the same result.
+func TrianglesOn(threads int, indices []uint32, vertices int) {
+	runs := cut(indices[:len(indices)/3*3], vertices)
+	parallel.For(threads, len(runs), func(i int) { sortRun(runs[i]) })
+}
+
+// cut splits a long list into runs to order apart, if its source has it so that they
+// share few vertices, each of which costs a miss.
+func cut(indices []uint32, vertices int) [][]uint32 {
+	triangles := len(indices) / 3
+	if triangles < 1<<16 {
+		return [][]uint32{indices}
+	}
+	owner := make([]uint8, vertices)
+	for count := 8; count > 1; count /= 2 {
+		runs := slices.Collect(slices.Chunk(indices, (triangles+count-1)/count*3))
+		spare := triangles / 200
+		for i := 0; i < len(runs) && spare >= 0; i++ {
+			for _, v := range runs[i] {
+				if was := owner[v]; was != uint8(i+1) {
+					owner[v] = uint8(i + 1)
+					if was != 0 {
+						spare--
+					}
+				}
+			}
+		}
+		if spare >= 0 {
+			return runs
+		}
+		clear(owner)
+	}
+	return [][]uint32{indices}
+}
+
+func sortRun(indices []uint32) {
+	if len(indices) == 0 {
+		return
+	}
+	low := slices.Min(indices)
+	s := newSorter(indices, low)
 	for ; len(indices) > 0; indices = indices[3:] {
 		t := s.best()
 		if t == Unused {
@@ -45,12 +93,17 @@ func Triangles(indices []uint32, vertices int) {
 		}
 		corners := s.source[t:][:3]
 		a, b, c := corners[0], corners[1], corners[2]
-		indices[0], indices[1], indices[2], corners[0] = a, b, c, Unused
+		indices[0], indices[1], indices[2], corners[0] = a+low, b+low, c+low, Unused
 		s.draw(a, b, c)
 	}
 }
 
-func newSorter(indices []uint32, count int) *sorter {
+// newSorter numbers the vertices from low.
+func newSorter(list []uint32, low uint32) *sorter {
+	indices, count := make([]uint32, len(list)), uint32(0)
+	for i, v := range list {
+		indices[i], count = v-low, max(count, v-low+1)
+	}
 	vertices, around := make([]vertex, count+1), make([]uint32, len(indices))
 	for _, v := range indices {
 		vertices[v].left++
@@ -67,9 +120,9 @@ func newSorter(indices []uint32, count int) *sorter {
 			vertices[v].end++
 		}
 	}
-	s := &sorter{source: append([]uint32(nil), indices...), vertices: vertices, around: around}
+	s := &sorter{source: indices, vertices: vertices, around: around}
 	for i := range s.cache {
-		s.cache[i] = uint32(count) // has no triangles
+		s.cache[i] = count // has no triangles
 	}
 	return s
 }
@@ -105,19 +158,20 @@ func (s *sorter) draw(a, b, c uint32) {
 func (s *sorter) best() uint32 {
 	vertices, around, source := s.vertices, s.around, s.source
 	var live [16]*vertex
-	n := 0
+	n, top := 0, int32(-1<<30)
 	for place, i := range &s.cache {
 		v := &vertices[i]
 		v.score = byPlace[place] + byLeft[min(v.left, 7)]
 		live[n%16] = v
 		if v.left > 0 {
 			n++
+			top = max(top, v.score)
 		}
 	}
 	best, highest := Unused, int32(-1<<30)
 	for _, v := range live[:n] {
-		if 3*v.score <= highest {
-			continue // a better triangle would be found from another of its vertices
+		if v.score < top-slack {
+			continue
 		}
 		for i, tries := v.first, min(v.left, reach); tries > 0; i++ {
 			t := around[i]

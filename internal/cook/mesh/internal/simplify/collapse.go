@@ -25,54 +25,61 @@ func (h *hinge) standIn(wedge uint32) uint32 {
 	return none
 }
 
-// findHinge fails if there is no edge from v to u, or a wedge would have two
-// stand-ins.
-func (s *simplifier) findHinge(h *hinge, v, u uint32) bool {
+// blade is one of a point's triangles: its corner there, and its other points.
+type blade struct{ corner, next, prev uint32 }
+
+// open lists v's triangles, and finds its hinge with u. It fails if they share no
+// edge, or a wedge would have two stand-ins.
+func (s *simplifier) open(h *hinge, blades []blade, v, u uint32) ([]blade, bool) {
 	for _, c := range s.ring(v) {
 		far, tip := others(c)
-		if s.corners[tip] == u {
-			far, tip = tip, far
-		} else if s.corners[far] != u {
+		b := blade{c, s.corners[far], s.corners[tip]}
+		if b.next == none {
+			continue
+		}
+		if blades = append(blades, b); b.prev == u {
+			far = tip
+		} else if b.next != u {
 			continue
 		}
 		wedge, onto := s.wedge[s.vertices[c]], s.vertices[far]
 		if other := h.standIn(wedge); h.count == len(h.tips) || other != none && s.wedge[other] != s.wedge[onto] {
-			return false
+			return blades, false
 		}
-		h.tips[h.count], h.wedges[h.count], h.onto[h.count] = s.corners[tip], wedge, onto
+		h.tips[h.count], h.wedges[h.count], h.onto[h.count] = b.next^b.prev^u, wedge, onto
 		h.count++
 	}
-	return h.count > 0
+	return blades, h.count > 0
+}
+
+func (s *simplifier) mayCollapse(v, u uint32) bool {
+	var h hinge
+	var room [10]blade
+	blades, ok := s.open(&h, room[:0], v, u)
+	return ok && s.allowed(&h, blades, v, u)
 }
 
 // allowed reports whether v can collapse onto u with no seam torn, no triangle
 // flipped, no hole or handle closed, and no island lost.
-func (s *simplifier) allowed(v, u uint32) bool {
-	var h hinge
-	if !s.findHinge(&h, v, u) {
-		return false
-	}
-	tips := h.tips[:h.count]
-	var room [16]uint32
-	strangers, kept := room[:0], 0 // v's neighbours that must not be u's already
-	for _, c := range s.ring(v) {
-		next, prev := others(c)
-		a, b := s.corners[next], s.corners[prev]
-		if a == none || a == u || b == u {
+func (s *simplifier) allowed(h *hinge, blades []blade, v, u uint32) bool {
+	tips, from, to := h.tips[:h.count], s.points[v], s.points[u]
+	var room [10]uint32
+	strangers := room[:0] // v's neighbours that must not be u's already
+	for _, b := range blades {
+		if b.next == u || b.prev == u {
 			continue
 		}
-		if h.standIn(s.wedge[s.vertices[c]]) == none || flips(s.faces[c/3], s.points[v], s.points[u], s.points[a], s.points[b]) {
+		if s.standIn(h, v, b) == none || flips(s.faces[b.corner/3], from, to, s.points[b.next], s.points[b.prev]) {
 			return false
 		}
-		kept++
-		if !slices.Contains(tips, a) {
-			strangers = append(strangers, a)
+		if !slices.Contains(tips, b.next) {
+			strangers = append(strangers, b.next)
 		}
-		if s.kinds[v] == sliding && !slices.Contains(tips, b) {
-			strangers = append(strangers, b)
+		if s.kinds[v] == sliding && !slices.Contains(tips, b.prev) {
+			strangers = append(strangers, b.prev)
 		}
 	}
-	if len(strangers) == 0 && s.valence(u) <= h.count+kept {
+	if len(strangers) == 0 && s.valence(u) <= len(blades) {
 		return false // all that is left of an island
 	}
 	if len(s.ring(u)) <= maxRing {
@@ -84,6 +91,14 @@ func (s *simplifier) allowed(v, u uint32) bool {
 		}
 	}
 	return true
+}
+
+// standIn returns the vertex that takes v's place in a triangle, or none.
+func (s *simplifier) standIn(h *hinge, v uint32, b blade) uint32 {
+	if s.wedges[v] == 1 {
+		return h.onto[0]
+	}
+	return h.standIn(s.wedge[s.vertices[b.corner]])
 }
 
 // valence counts p's triangles, or gives up and says many.
@@ -135,24 +150,17 @@ func flips(f face, from, to, a, b vector) bool {
 // within takes the dot product of two normals, and the product of their squares.
 func within(dot, squares float32) bool { return dot > 0 && dot*dot > turnCosine*turnCosine*squares }
 
-// collapse moves v onto u, and returns how many triangles went.
-func (s *simplifier) collapse(v, u uint32) int {
-	var h hinge
-	s.findHinge(&h, v, u)
-	for _, c := range s.ring(v) {
-		next, prev := others(c)
-		a, b := s.corners[next], s.corners[prev]
-		if a == none {
-			continue
+// collapse moves v onto u.
+func (s *simplifier) collapse(h *hinge, blades []blade, v, u uint32) {
+	for _, b := range blades {
+		s.flags[b.next] &^= ranked
+		s.flags[b.prev] &^= ranked
+		if c := b.corner; b.next == u || b.prev == u {
+			*(*[3]uint32)(s.corners[c-c%3:]) = [3]uint32{none, none, none}
+		} else {
+			s.corners[c], s.vertices[c] = u, s.standIn(h, v, b)
+			s.faces[c/3].changed = true
 		}
-		s.flags[a] &^= ranked
-		s.flags[b] &^= ranked
-		if a == u || b == u {
-			s.corners[c], s.corners[next], s.corners[prev] = none, none, none
-			continue
-		}
-		s.corners[c], s.vertices[c] = u, h.standIn(s.wedge[s.vertices[c]])
-		s.faces[c/3].changed = true
 	}
 	if s.kinds[v] == sliding {
 		w := s.along[v][0] ^ s.along[v][1] ^ u
@@ -162,7 +170,6 @@ func (s *simplifier) collapse(v, u uint32) int {
 	s.quadrics[u].absorb(&s.quadrics[v], s.points[u].sub(s.points[v]))
 	s.heir[v] = u
 	s.flags[v], s.flags[u] = merged, merged|s.flags[u]&refused
-	return h.count
 }
 
 // reroute has the line through p go on to another point.

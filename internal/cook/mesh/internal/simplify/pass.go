@@ -1,6 +1,10 @@
 package simplify
 
-import "math"
+import (
+	"math"
+
+	"github.com/abuild/abuild/internal/parallel"
+)
 
 // move is a point's cheapest collapse.
 type move struct {
@@ -22,9 +26,18 @@ const (
 	// Collapses are in order of cost only within this many points, whose data the
 	// processor's cache can hold.
 	block = 1 << 12
+	// A large mesh's points are cut into this many parts, whatever the threads.
+	maxParts, leastPart = 8, 4 * block
 )
 
-func grade(cost float32) uint16 { return uint16(math.Float32bits(cost)>>gradeShift) % grades }
+// grade ranks a cost. The plain sum would give the least mean error but let small
+// features go, and the sum over the weight the reverse, so it lies between them.
+func (q *quadric) grade(cost float32) uint16 {
+	if !(cost > 0) {
+		return 0
+	}
+	return uint16(math.Float32bits(cost/float32(math.Sqrt(float64(q.weight))))>>gradeShift) % grades
+}
 
 // pass makes the cheapest collapses that share no point, until target triangles
 // are left. It reports whether another pass is worth making.
@@ -42,14 +55,7 @@ func (s *simplifier) pass(target int) bool {
 	if candidates == 0 {
 		return false
 	}
-	left := before
-	for from := 0; from < len(s.points) && left > target; from += block {
-		for _, v := range s.sorted(from, min(from+block, len(s.points)), limit) {
-			if left -= s.try(v); left <= target {
-				break
-			}
-		}
-	}
+	left := before - s.sweepAll(limit, before-target)
 	s.compact()
 	// A pass costs the whole mesh, so one that achieves next to nothing must not be
 	// repeated without end.
@@ -58,6 +64,72 @@ func (s *simplifier) pass(target int) bool {
 	}
 	return s.idle < 32
 }
+
+// part is a range of points that one thread collapses. It changes only triangles
+// that lie wholly inside it, so parts do not disturb each other.
+type part struct {
+	from, to uint32
+	next     uint32   // the first block that is not done
+	passed   []uint32 // points with a triangle that reaches outside
+	removed  int
+}
+
+// sweepAll tries the moves within limit until excess triangles are gone, and returns
+// how many went.
+func (s *simplifier) sweepAll(limit uint16, excess int) (removed int) {
+	n := len(s.points)
+	parts := make([]part, min(maxParts, n/leastPart+1))
+	shares, total := make([]int64, len(parts)), int64(0)
+	for i := range parts {
+		from, to := uint32(n/len(parts)*i), uint32(n)
+		if i < len(parts)-1 {
+			to = from + uint32(n/len(parts))
+		}
+		parts[i] = part{from: from, to: to, next: from}
+		for _, m := range s.moves[from:to] {
+			if m.within(limit) {
+				shares[i]++
+			}
+		}
+		total += shares[i]
+	}
+	parallel.For(s.threads, len(parts), func(i int) { s.sweep(&parts[i], limit, int(int64(excess)*shares[i]/total)-1) })
+	for _, p := range parts {
+		removed += p.removed
+	}
+	for _, p := range parts {
+		if removed < excess {
+			p.removed = 0
+			s.sweep(&p, limit, excess-removed)
+			removed += p.removed
+		}
+		for _, v := range p.passed {
+			if removed < excess {
+				gone, _ := s.try(v, 0, none)
+				removed += gone
+			}
+		}
+	}
+	return removed
+}
+
+// sweep goes on through a part until it has removed quota triangles.
+func (s *simplifier) sweep(p *part, limit uint16, quota int) {
+	var queue [block]uint32
+	for ; p.next < p.to; p.next += block {
+		for _, v := range s.sorted(queue[:], p.next, min(p.next+block, p.to), limit) {
+			if p.removed >= quota {
+				return
+			}
+			gone, inside := s.try(v, p.from, p.to)
+			if p.removed += gone; !inside {
+				p.passed = append(p.passed, v)
+			}
+		}
+	}
+}
+
+func (m move) within(limit uint16) bool { return m.to != none && m.grade <= limit }
 
 // limit returns the dearest grade to try, so as to lose excess triangles.
 func (s *simplifier) limit(excess int) (limit uint16, candidates int) {
@@ -78,22 +150,22 @@ func (s *simplifier) limit(excess int) (limit uint16, candidates int) {
 }
 
 // sorted lists, cheapest first, the points in a range whose moves are within limit.
-func (s *simplifier) sorted(from, to int, limit uint16) []uint32 {
+func (s *simplifier) sorted(queue []uint32, from, to uint32, limit uint16) []uint32 {
 	const span = 128 // grades; all that are cheaper still count as equal
 	var starts [span + 1]int
 	slot := func(m move) int { return max(0, int(m.grade)-int(limit)+span-1) }
 	for _, m := range s.moves[from:to] {
-		if m.to != none && m.grade <= limit {
+		if m.within(limit) {
 			starts[slot(m)+1]++
 		}
 	}
 	for i := range span {
 		starts[i+1] += starts[i]
 	}
-	queue := s.queue[:starts[span]]
+	queue = queue[:starts[span]]
 	for i, m := range s.moves[from:to] {
-		if m.to != none && m.grade <= limit {
-			queue[starts[slot(m)]] = uint32(from + i)
+		if m.within(limit) {
+			queue[starts[slot(m)]] = from + uint32(i)
 			starts[slot(m)]++
 		}
 	}
@@ -108,35 +180,49 @@ func (s *simplifier) bestMove(v uint32, careful bool) move {
 	if s.kinds[v] == fixed || len(ring) == 0 || len(ring) > maxRing {
 		return move{to: none}
 	}
+	q, at := &s.quadrics[v], s.points[v]
 	if s.kinds[v] == sliding {
 		for _, u := range s.along[v] {
-			if cost := s.cost(v, u); cost < lowest && (!careful || s.allowed(v, u)) {
+			if cost := q.cost(s.points[u].sub(at)); cost < lowest && (!careful || s.mayCollapse(v, u)) {
 				best, lowest = u, cost
 			}
 		}
-		return move{best, grade(lowest)}
+		return move{best, q.grade(lowest)}
 	}
 	for _, c := range ring {
 		next, _ := others(c)
 		u := s.corners[next]
-		if cost := s.cost(v, u); cost < lowest && (!careful || s.allowed(v, u)) {
+		if cost := q.cost(s.points[u].sub(at)); cost < lowest && (!careful || s.mayCollapse(v, u)) {
 			best, lowest = u, cost
 		}
 	}
-	return move{best, grade(lowest)}
+	return move{best, q.grade(lowest)}
 }
 
-// try makes v's move if it still can, and returns how many triangles went.
-func (s *simplifier) try(v uint32) int {
+// try makes v's move if it still can, and returns how many triangles went. It does
+// nothing unless v's neighbours are inside a range.
+func (s *simplifier) try(v, from, to uint32) (removed int, inside bool) {
 	u := s.moves[v].to
+	if u < from || u >= to {
+		return 0, false
+	}
 	if (s.flags[v]|s.flags[u])&merged != 0 {
-		return 0
+		return 0, true
 	}
-	if !s.allowed(v, u) {
+	var h hinge
+	var room [10]blade
+	blades, ok := s.open(&h, room[:0], v, u)
+	for _, b := range blades {
+		if min(b.next, b.prev) < from || max(b.next, b.prev) >= to {
+			return 0, false
+		}
+	}
+	if !ok || !s.allowed(&h, blades, v, u) {
 		s.flags[v] = refused
-		return 0
+		return 0, true
 	}
-	return s.collapse(v, u)
+	s.collapse(&h, blades, v, u)
+	return h.count, true
 }
 
 // compact drops the triangles that collapsed.

@@ -80,14 +80,12 @@ func (q *quadric) absorb(r *quadric, d vector) {
 	q.weight += r.weight
 }
 
-// cost ranks moving v onto u. The plain sum would give the least mean error but let
-// small features go, and the sum over the weight the reverse, so it lies between
-// them. A trace of the edge's length makes flat regions thin out evenly.
-func (s *simplifier) cost(v, u uint32) float32 {
-	q, d := &s.quadrics[v], s.points[u].sub(s.points[v])
-	sum, _ := q.at(d)
-	if sum < 0 {
-		sum = 0
-	}
-	return (sum + float32(1e-8*q.weight*d.dot(d))) / float32(math.Sqrt(float64(q.weight)))
+// cost says how dear it is to move the point by d: the sum, and a trace of the
+// length, which makes flat regions thin out evenly.
+func (q *quadric) cost(d vector) float32 {
+	trace := float32(1e-8 * q.weight)
+	x := float32((q.xx+trace)*d.x) + float32(2*(float32(q.xy*d.y)+float32(q.xz*d.z)+q.b.x))
+	y := float32((q.yy+trace)*d.y) + float32(2*(float32(q.yz*d.z)+q.b.y))
+	z := float32((q.zz+trace)*d.z) + float32(2*q.b.z)
+	return float32(x*d.x) + float32(y*d.y) + float32(z*d.z) + q.c
 }

@@ -86,8 +86,7 @@ type simplifier struct {
 	flags    []flag
 	heir     []uint32 // the point that it collapsed onto, or itself
 
-	queue [block]uint32
-	idle  int // passes that achieved little, for this level
+	idle int // passes that achieved little, for this level
 }
 
 // face is what a triangle remembers of the mesh.

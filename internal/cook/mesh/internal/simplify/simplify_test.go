@@ -212,7 +212,7 @@ func TestSameOnEveryCPUAndThreadCount(t *testing.T) {
 		_ = binary.Write(sum, binary.LittleEndian, level.Indices)
 		_ = binary.Write(sum, binary.LittleEndian, level.Error)
 	}
-	if got := sum.Sum32(); got != 0xf266a71 {
+	if got := sum.Sum32(); got != 0xaced9c0a {
 		t.Errorf("the checksum is %#x", got)
 	}
 }
