@@ -97,15 +97,15 @@ func (program surveyor) read(t *testing.T, file string) (s survey) {
 	return s
 }
 
-// compare exports a model, and judges it against its source.
-func (program surveyor) compare(d modelDir, name string) {
+// compare exports a model, and judges it against a file that it must match.
+func (program surveyor) compare(d modelDir, name, source string) {
 	exported := filepath.Join(d.TempDir(), "exported.glb")
 	d.run("export", modelPak, name, "-o", exported)
 	glb, err := os.ReadFile(exported)
 	d.must(err)
 	testenv.ValidateGLB(d, glb)
 
-	got, want := program.read(d.T, exported), program.read(d.T, filepath.Join(d.dir, name))
+	got, want := program.read(d.T, exported), program.read(d.T, filepath.Join(d.dir, source))
 	if path.Ext(name) == ".fbx" {
 		// assimp leaves the units and the up axis as the file has them.
 		got.forgetSpace()
@@ -145,7 +145,7 @@ func TestEveryModelInTheCorpusCooksAndExports(t *testing.T) {
 			for _, name := range models {
 				t.Run(strings.TrimPrefix(name, folder+"/"), func(t *testing.T) {
 					t.Parallel()
-					program.compare(modelDir{t, d.dir, d.cache}, name)
+					program.compare(modelDir{t, d.dir, d.cache}, name, name)
 				})
 			}
 		})
@@ -170,4 +170,27 @@ func (d modelDir) wantRefusal(name, want string) {
 	if out, err := cmd.CombinedOutput(); err == nil || !bytes.Contains(out, []byte(name+": ")) || !bytes.Contains(out, []byte(want)) {
 		d.Errorf("%s: want an error with %q, got %v:\n%s", name, want, err, out)
 	}
+}
+
+func TestCompressedModelsWithWebPImages(t *testing.T) {
+	d, program := newModelDir(t), newSurveyor(t)
+	d.must(os.CopyFS(d.dir, os.DirFS(testenv.Corpus(t, "gltf", "khronos", "Fox", "glTF"))))
+	in := func(name string) string { return filepath.Join(d.dir, name) }
+	output(t, "gltfpack", "-cc", "-i", in("Fox.gltf"), "-o", in("packed.gltf"))
+	output(t, "cwebp", "-lossless", "-z", "0", in("Texture.png"), "-o", in("Texture.webp"))
+
+	var document map[string]any
+	text, err := os.ReadFile(in("packed.gltf"))
+	d.must(err)
+	d.must(json.Unmarshal(text, &document))
+	document["images"] = json.RawMessage(`[{"uri": "Texture.webp"}]`)
+	document["textures"] = json.RawMessage(`[{"extensions": {"EXT_texture_webp": {"source": 0}}}]`)
+	document["extensionsRequired"] = append(document["extensionsRequired"].([]any), "EXT_texture_webp")
+	text, err = json.Marshal(document)
+	d.must(err)
+	d.write("webp.gltf", text)
+
+	d.packModels("webp.gltf")
+	d.build("windows")
+	program.compare(d, "webp.gltf", "packed.gltf")
 }

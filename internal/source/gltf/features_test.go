@@ -1,11 +1,13 @@
 package gltf
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,8 +46,8 @@ func TestMatrixColumnsArePadded(t *testing.T) {
 	}
 }
 
-// rigged has a point with two sets of joints, of which the first names joint
-// [joint] with no weight, and the second with a weight.
+// rigged has a point with two sets of joints, in a skin of two. The first set has
+// a joint out of range with no weight, and the second gives joint a weight.
 func rigged(joint uint8) []byte {
 	return file(`"accessors": [
 		{"componentType": 5126, "type": "VEC3", "count": 1},
@@ -141,6 +143,22 @@ func TestASmallFileCannotDecodeToGigabytes(t *testing.T) {
 		}
 	}
 	t.Error("there is no limit")
+}
+
+// A fuzzer seldom finds the one number that matters in a file, so this tries each.
+func TestOddNumbersInEveryPlace(t *testing.T) {
+	number := regexp.MustCompile(`\b\d+\b`)
+	for _, data := range [][]byte{rigged(1), packed(3), animated(`{"sampler": 0, "target": {"node": 0, "path": "scale"}}`, "STEP")} {
+		for _, at := range number.FindAllIndex(data, -1) {
+			for _, odd := range []string{"-1", "0", "1", "3", "5", "5126", "65536", "2.8e14", "null", "[]"} {
+				mutant := slices.Concat(data[:at[0]], []byte(odd), data[at[1]:])
+				_, err := readAll(mutant)
+				if _, ours := errors.AsType[*Error](err); err != nil && !ours {
+					t.Fatalf("%v, from %s", err, mutant)
+				}
+			}
+		}
+	}
 }
 
 // gltfpack's fallback buffer holds what its compressed views decode to.
