@@ -1,10 +1,11 @@
 """The model rule, which cooks glTF files and those that can be made into one."""
 
 load(":convert.star", "CONVERTED", "convert_to_glb")
+load(":obj.star", "obj_to_glb")
 load(":overrides.star", "match_overrides")
 load(":texture.star", "TEXTURE_OPTIONS", "cook_texture", "is_rotated_jpeg", "texture")
 
-MODEL_EXTENSIONS = [".gltf", ".glb"] + CONVERTED
+MODEL_EXTENSIONS = [".gltf", ".glb", ".obj"] + CONVERTED
 
 MODEL_ATTRS = {
     "src": attr.label(
@@ -45,6 +46,8 @@ def _as_gltf(ctx):
     src = ctx.file.src
     if src.basename.lower().endswith(tuple(CONVERTED)):
         return convert_to_glb(ctx, src)
+    if src.basename.lower().endswith(".obj"):
+        return obj_to_glb(ctx, src)
     return struct(glb = src, find_image = None)
 
 def _parts(plan):

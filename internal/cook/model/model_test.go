@@ -193,6 +193,8 @@ func TestRefusals(t *testing.T) {
 
 func FuzzCook(f *testing.F) {
 	f.Add(painted("wood", "[1, 1, 1, 1]").Data)
+	f.Add(rigged().Data)
+	f.Add(furnished(`{"prefab": "a"}`).Data)
 	for _, name := range []string{"mirrored", "sparse_without_view", "bad_weights"} {
 		f.Add(modeltest.File(f, testenv.Repo("testdata", "models", name+".gltf")).Data)
 	}

@@ -35,7 +35,8 @@ func rigged() modeltest.Source {
 		{"name": "Hip", "children": [3]}, {"name": "Head", "translation": [0, 300, 0]}, {"name": "Elsewhere", "mesh": 0}]`,
 		corners, array("MAT4", 100, 0, 0, 0, 0, 100, 0, 0, 0, 0, 100, 0, 0, 0, 0, 1, 100, 0, 0, 0, 0, 100, 0, 0, 0, 0, 100, 0, 0, 0, 0, 1),
 		modeltest.Array{Type: "VEC4", Values: []uint32{0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0}}, array("VEC4", 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0))
-	source.Data = bytes.Replace(source.Data, []byte("5125"), []byte("5123"), 1) // the same words, as shorts
+	// Read as shorts, those words are the joints 0, 0 and 1, and then padding.
+	source.Data = bytes.Replace(source.Data, []byte("5125"), []byte("5123"), 1)
 	return source
 }
 
@@ -50,7 +51,7 @@ func TestASkinnedMeshStandsWhereItsJointsPutIt(t *testing.T) {
 	if high := p.Bounds.High; math.Abs(float64(high[0]-1))+math.Abs(float64(high[1]-4)) > 1e-5 {
 		t.Errorf("the bounds reach %v, want (1, 4, 0)", high)
 	}
-	// The FNV-1a of "Head": a file of clips that lacks the mesh has the same.
+	// A file of clips that lacks the mesh must give the bone the same id.
 	same(t, p.Nodes[3].Id, prefabOf(t, modeltest.GLTF(`"nodes": [{"name": "Head"}]`)).Nodes[0].Id)
 
 	source.Colliders = []int{0}

@@ -78,14 +78,12 @@ func (m *model) planPrefabs() error {
 	}
 	s.work += spareSceneWork
 
-	scenes, first := m.file.Scenes, 0
+	scenes, first := m.file.Scenes, m.file.DefaultScene()
 	if len(scenes) == 0 {
 		scenes = make([]gltf.Scene, 1)
 		for _, root := range m.file.Roots() {
 			scenes[0].Nodes = append(scenes[0].Nodes, gltf.Int(root))
 		}
-	} else if m.file.Scene != nil {
-		first = int(*m.file.Scene)
 	}
 	for i, name := range distinctNames(scenes, func(x *gltf.Scene) string { return x.Name }) {
 		p := s.plan(&scenes[i])
