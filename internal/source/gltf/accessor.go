@@ -76,6 +76,23 @@ func (from *Accessor) layout() array {
 // bytes is the size of an element.
 func (a *array) bytes() int { return a.width / a.rows * a.column }
 
+// checkCount refuses an accessor whose count no data stands behind.
+func (f *File) checkCount(index Int) error {
+	a, limit := &f.Accessors[index], max(freeElements, f.loaded)
+	if a.BufferView == nil && int64(a.Count) > limit {
+		return errorf(Place("accessor", int(index), ""), "claims %d elements with no buffer view, and the limit for this file is %d", a.Count, limit)
+	}
+	if a.BufferView == nil {
+		return nil
+	}
+	// A view's size is only a claim until its buffer is found, or its stream decoded.
+	if v := &f.BufferViews[*a.BufferView]; v.compressed() != nil || f.sources[v.Buffer] == nil {
+		_, err := f.view(*a.BufferView)
+		return err
+	}
+	return nil
+}
+
 func (f *File) array(index Int) (*array, error) {
 	if a := f.arrays[index]; a != nil {
 		return a, nil
@@ -91,9 +108,10 @@ func (f *File) array(index Int) (*array, error) {
 			return nil, err
 		}
 		a.data, a.stride = view[from.ByteOffset:], max(int(f.BufferViews[*from.BufferView].ByteStride), a.bytes())
-	case int64(a.count) > max(freeElements, f.loaded):
-		return nil, errorf(where, "claims %d elements with no buffer view, and the limit for this file is %d", a.count, max(freeElements, f.loaded))
 	default:
+		if err := f.checkCount(index); err != nil {
+			return nil, err
+		}
 		a.data = make([]byte, a.bytes()) // with no stride, every element is this one
 	}
 	if from.Sparse != nil && from.Sparse.Count > 0 {
@@ -178,9 +196,9 @@ func (a *array) index(i int) uint32 {
 	return binary.LittleEndian.Uint32(b)
 }
 
-func (a *array) indices() []uint32 {
-	out, data := make([]uint32, a.count), a.data
-	switch {
+// indices fills out from the first elements.
+func (a *array) indices(out []uint32) {
+	switch data := a.data; {
 	case a.size == 4 && a.stride == 4:
 		for i := range out {
 			out[i] = binary.LittleEndian.Uint32(data[4*i:])
@@ -194,7 +212,6 @@ func (a *array) indices() []uint32 {
 			out[i] = a.index(i)
 		}
 	}
-	return out
 }
 
 // gather puts the picked elements, or all for nil, width apart in out.

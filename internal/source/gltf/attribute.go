@@ -177,25 +177,11 @@ func (f *File) readVertices(g *Geometry, mesh, primitive int, used []uint32) err
 func (f *File) fill(where string, attributes []Attribute, accessors map[string]Int, used []uint32, alpha float32) error {
 	for i := range attributes {
 		to := &attributes[i]
-		a, err := f.array(accessors[to.Name()])
-		if err != nil {
+		if err := f.spend(where, int64(len(used)*to.Width())); err != nil {
 			return err
 		}
-		width, picked := to.Width(), used
-		if err := f.spend(where, int64(len(used)*width)); err != nil {
+		if err := f.readValues(to, accessors[to.Name()], used, alpha); err != nil {
 			return err
-		}
-		if len(used) == a.count {
-			picked = nil
-		}
-		// Some exporters leave out the flag on attributes that can only be normalized.
-		from := *a
-		from.normalized = to.Semantic != Joints && (a.normalized || to.Semantic == Color || to.Semantic == Weights)
-		from.width = min(a.width, width)
-		to.Values = make([]float32, len(used)*width)
-		from.gather(to.Values, width, picked)
-		for at := a.width; a.width < width && at < len(to.Values); at += width {
-			to.Values[at] = alpha
 		}
 		if to.Semantic != Position {
 			continue
@@ -209,6 +195,28 @@ func (f *File) fill(where string, attributes []Attribute, accessors map[string]I
 		}
 	}
 	return nil
+}
+
+func (f *File) readValues(to *Attribute, accessor Int, used []uint32, alpha float32) error {
+	width := to.Width()
+	to.Values = make([]float32, len(used)*width)
+	gather := func(from array, out []float32, picked []uint32) {
+		// Some exporters leave out the flag on attributes that can only be normalized.
+		from.normalized = to.Semantic != Joints && (from.normalized || to.Semantic == Color || to.Semantic == Weights)
+		from.width = min(from.width, width)
+		from.gather(out, width, picked)
+		for at := from.width; from.width < width && at < len(out); at += width {
+			out[at] = alpha
+		}
+	}
+	if Int(len(used)) == f.Accessors[accessor].Count {
+		return f.eachPart(accessor, func(first int, part array) { gather(part, to.Values[first*width:][:part.count*width], nil) })
+	}
+	a, err := f.array(accessor)
+	if err == nil {
+		gather(*a, to.Values, used)
+	}
+	return err
 }
 
 // checkJoints refuses a joint out of range, unless it has no weight: exporters

@@ -14,6 +14,9 @@ const (
 	indexTarget  = 34963
 )
 
+// jsonRoom is left spare beside large geometry, so that GLB can finish in place.
+const jsonRoom = 64 << 10
+
 // Builder writes a GLB. Its methods own the document's accessors, views and
 // buffer, and the caller fills in the rest.
 type Builder struct {
@@ -101,7 +104,7 @@ func (b *Builder) AddGeometry(g *Geometry) Primitive {
 	for _, a := range slices.Concat(g.Attributes, slices.Concat(g.Targets...)) {
 		room += 4 * len(a.Values)
 	}
-	b.data = slices.Grow(b.data, room)
+	b.data = slices.Grow(b.data, room+min(room/8, jsonRoom))
 	p := Primitive{Attributes: b.addAttributes(g.Attributes), Mode: new(g.Mode)}
 	for _, deltas := range g.Targets {
 		target := b.addAttributes(deltas)
@@ -143,6 +146,13 @@ func (g *Geometry) IndexSize() int {
 func (g *Geometry) AppendIndices(out []byte, order binary.AppendByteOrder) []byte {
 	size := g.IndexSize()
 	out = slices.Grow(out, size*len(g.Indices))
+	if size == 4 && order == binary.LittleEndian {
+		// Large meshes take this path, which makes no call for each index.
+		for _, i := range g.Indices {
+			out = binary.LittleEndian.AppendUint32(out, i)
+		}
+		return out
+	}
 	for _, i := range g.Indices {
 		if size == 2 {
 			out = order.AppendUint16(out, uint16(i))
@@ -153,7 +163,7 @@ func (g *Geometry) AppendIndices(out []byte, order binary.AppendByteOrder) []byt
 	return out
 }
 
-// GLB returns the finished file.
+// GLB returns the finished file, and leaves the builder empty.
 func (b *Builder) GLB() ([]byte, error) {
 	b.Asset = Asset{Version: "2.0", Generator: "abuild"}
 	if len(b.data) > 0 {
@@ -169,11 +179,13 @@ func (b *Builder) GLB() ([]byte, error) {
 		return nil, errors.New("a GLB cannot hold 4 GiB or more")
 	}
 	le := binary.LittleEndian
-	out := append(make([]byte, 0, size), glbMagic+"\x02\x00\x00\x00size"...)
+	out := append(make([]byte, 0, size-len(b.data)), glbMagic+"\x02\x00\x00\x00size"...)
 	out = append(append(le.AppendUint32(out, uint32(len(text))), jsonChunk...), text...)
 	if len(b.data) > 0 {
-		out = append(append(le.AppendUint32(out, uint32(len(b.data))), binaryChunk...), b.data...)
+		out = append(le.AppendUint32(out, uint32(len(b.data))), binaryChunk...)
+		out = slices.Insert(b.data, 0, out...)
 	}
+	*b = Builder{}
 	le.PutUint32(out[8:], uint32(len(out)))
 	return out, nil
 }

@@ -1,9 +1,9 @@
 // Package gltf reads glTF 2.0 and GLB files, and writes GLB.
 //
 // [Parse] reads the JSON and checks every index in it, so that callers may
-// follow them freely. [File.Load] brings in the buffers, and [File.Geometry] and
-// [File.ImageBytes] decode them. The package opens no file and fetches no URI:
-// [Spellings] tells the caller what to look for. [Builder] writes.
+// follow them freely. [File.Load] finds the buffers, and [File.Geometry],
+// [File.Floats] and [File.ImageBytes] decode them. The package opens no file and
+// fetches no URI: [Spellings] tells the caller what to look for. [Builder] writes.
 package gltf
 
 import (

@@ -161,6 +161,23 @@ func TestOddNumbersInEveryPlace(t *testing.T) {
 	}
 }
 
+func TestALargeInterleavedAccessor(t *testing.T) {
+	const count = 3 * windowSize / 8
+	data, indices, want := []float32{-1, -1}, []uint32{}, []float32{}
+	for i := range uint32(count) {
+		v := float32(i)
+		data, indices, want = append(data, v, 1, -v, 9, 9), append(indices, count-1-i), append(want, v, 1, -v)
+	}
+	data = data[:len(data)-2]
+	g := first(t, file(fmt.Sprintf(`"bufferViews": [{"buffer": 0, "byteOffset": 4, "byteLength": %d, "byteStride": 20}, {"buffer": 0, "byteOffset": %d, "byteLength": %d}],
+		"accessors": [{"bufferView": 0, "byteOffset": 4, "componentType": 5126, "type": "VEC3", "count": %[4]d},
+			{"bufferView": 1, "componentType": 5125, "type": "SCALAR", "count": %[4]d}],
+		"meshes": [{"primitives": [{"indices": 1, "attributes": {"POSITION": 0}}]}]`, 4*len(data)-4, 4*len(data), 4*count, count), data, indices))
+	if !slices.Equal(g.Values(Position, 0), want) || !slices.Equal(g.Indices, indices) {
+		t.Error("it was misread")
+	}
+}
+
 // gltfpack's fallback buffer holds what its compressed views decode to.
 func TestMeshoptViewsMatchTheirFallback(t *testing.T) {
 	dir := t.TempDir()

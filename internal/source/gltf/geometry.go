@@ -72,18 +72,18 @@ func (f *File) Geometry(mesh, primitive int) (*Geometry, error) {
 	if !ok {
 		return nil, nil
 	}
-	positions, err := f.array(position)
-	if err != nil {
+	if err := f.checkCount(position); err != nil {
 		return nil, err
 	}
-	count := Int(positions.count)
+	count := f.Accessors[position].Count
+	vertices := int(count)
 	if p.Indices != nil {
 		count = f.Accessors[*p.Indices].Count
 	}
 	if err := f.spend(where, int64(listLength(p.mode(), count))); err != nil {
 		return nil, err
 	}
-	indices, err := f.indices(where, p, positions.count)
+	indices, err := f.indices(where, p, vertices)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func (f *File) Geometry(mesh, primitive int) (*Geometry, error) {
 	if len(g.Indices) == 0 {
 		return nil, nil
 	}
-	if err := f.readVertices(g, mesh, primitive, f.compact(g.Indices, positions.count)); err != nil {
+	if err := f.readVertices(g, mesh, primitive, f.compact(g.Indices, vertices)); err != nil {
 		return nil, err
 	}
 	return g, nil
@@ -108,11 +108,13 @@ func (f *File) indices(where string, p *Primitive, vertices int) ([]uint32, erro
 		}
 		return indices, nil
 	}
-	a, err := f.array(*p.Indices)
-	if err != nil {
+	if err := f.checkCount(*p.Indices); err != nil {
 		return nil, err
 	}
-	indices := a.indices()
+	indices := make([]uint32, f.Accessors[*p.Indices].Count)
+	if err := f.eachPart(*p.Indices, func(first int, part array) { part.indices(indices[first:][:part.count]) }); err != nil {
+		return nil, err
+	}
 	for i, v := range indices {
 		if int(v) >= vertices {
 			return nil, errorf(where, "index %d is %d, which is out of range: there are %d vertices", i, v, vertices)

@@ -36,12 +36,14 @@ type File struct {
 	// Parents has each node's parent, or -1.
 	Parents []int
 
-	binary      *io.SectionReader // a GLB's binary chunk
-	buffers     [][]byte
-	loaded      int64          // bytes in buffers
-	spent       int64          // numbers decoded
-	jointLimits []int          // for each mesh, the size of the smallest skin that it is used with
-	decoded     map[Int][]byte // compressed views
+	binary      *io.SectionReader   // a GLB's binary chunk
+	sources     []*io.SectionReader // of each buffer, or nil
+	buffers     [][]byte            // those that were read whole
+	piecemeal   int64               // bytes read a view at a time
+	loaded      int64               // bytes in buffers
+	spent       int64               // numbers decoded
+	jointLimits []int               // for each mesh, the size of the smallest skin that it is used with
+	views       map[Int][]byte      // those that were read
 	arrays      map[Int]*array
 	remap       []uint32 // scratch for compact, all zeros between calls
 }
@@ -180,11 +182,11 @@ func describe(t reflect.Type) string {
 	return "an object"
 }
 
-// Load brings in the buffers. It calls external for each one that is a file of
-// its own, in order.
+// Load finds the buffers, which are read as they are needed. It calls external for
+// each one that is a file of its own, in order.
 func (f *File) Load(external func(buffer int) *io.SectionReader) error {
-	f.buffers = make([][]byte, len(f.Buffers))
-	f.arrays, f.decoded = map[Int]*array{}, map[Int][]byte{}
+	f.sources, f.buffers = make([]*io.SectionReader, len(f.Buffers)), make([][]byte, len(f.Buffers))
+	f.arrays, f.views = map[Int]*array{}, map[Int][]byte{}
 	for i, b := range f.Buffers {
 		where := Place("buffer", i, "")
 		var source *io.SectionReader
@@ -211,10 +213,7 @@ func (f *File) Load(external func(buffer int) *io.SectionReader) error {
 			}
 			return errorf(where, "%s is cut short: it has %d bytes and needs %d", holder, source.Size(), b.ByteLength)
 		}
-		var err error
-		if f.buffers[i], err = readStart(source, int64(b.ByteLength)); err != nil {
-			return err
-		}
+		f.sources[i] = source
 		f.loaded += int64(b.ByteLength)
 	}
 	return nil

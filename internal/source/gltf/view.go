@@ -2,6 +2,7 @@ package gltf
 
 import (
 	"cmp"
+	"io"
 
 	"github.com/abuild/abuild/internal/source/meshopt"
 )
@@ -86,33 +87,80 @@ func (f *File) checkViews(c *checker) {
 	}
 }
 
-func (f *File) view(index Int) ([]byte, error) {
-	v := &f.BufferViews[index]
-	from := v.compressed()
-	if from == nil {
-		return f.span(v.Buffer, v.ByteOffset, v.ByteLength)
-	}
-	if data, ok := f.decoded[index]; ok {
+func (f *File) view(index Int) (data []byte, err error) {
+	if data, ok := f.views[index]; ok {
 		return data, nil
 	}
+	if v := &f.BufferViews[index]; v.compressed() == nil {
+		data, err = f.span(v.Buffer, v.ByteOffset, v.ByteLength)
+	} else {
+		data, err = f.decompress(Place("buffer view", int(index), ""), v)
+	}
+	if err == nil {
+		f.views[index] = data
+	}
+	return data, err
+}
+
+func (f *File) decompress(where string, v *BufferView) ([]byte, error) {
+	from := v.compressed()
 	data, err := f.span(from.Buffer, from.ByteOffset, from.ByteLength)
 	if err != nil {
 		return nil, err
 	}
-	where := Place("buffer view", int(index), "")
 	if err := f.spend(where, int64(from.Count*from.ByteStride/4)); err != nil {
 		return nil, err
 	}
 	if data, err = from.stream().Decode(data); err != nil {
 		return nil, errorf(where, "its meshopt stream cannot be read: %v", err)
 	}
-	f.decoded[index] = data[:v.ByteLength]
-	return f.decoded[index], nil
+	return data[:v.ByteLength], nil
 }
 
-func (f *File) span(buffer, offset, length Int) ([]byte, error) {
-	if f.buffers[buffer] == nil {
+// span reads part of a buffer. Parts may overlap, so once they add up to all that
+// the file has, they are cut from whole buffers.
+func (f *File) span(buffer, offset, length Int) (_ []byte, err error) {
+	source := f.sources[buffer]
+	if source == nil {
 		return nil, errorf(Place("buffer", int(buffer), ""), "has no URI, and is not a GLB's binary chunk")
 	}
+	if f.piecemeal += int64(length); f.piecemeal <= f.loaded {
+		return readStart(io.NewSectionReader(source, int64(offset), int64(length)), int64(length))
+	}
+	if f.buffers[buffer] == nil {
+		if f.buffers[buffer], err = readStart(source, int64(f.Buffers[buffer].ByteLength)); err != nil {
+			return nil, err
+		}
+	}
 	return f.buffers[buffer][offset:][:length], nil
+}
+
+// windowSize is how much of a large accessor is in memory at once.
+const windowSize = 128 << 10
+
+// eachPart visits all of an accessor, in runs of elements that each start at
+// first. A large one passes through a window, since fresh memory for all of it
+// would cost more than decoding does.
+func (f *File) eachPart(index Int, visit func(first int, part array)) error {
+	from := &f.Accessors[index]
+	part := from.layout()
+	if from.BufferView != nil && from.Sparse == nil && part.count*part.bytes() > windowSize {
+		if v := &f.BufferViews[*from.BufferView]; v.compressed() == nil && f.sources[v.Buffer] != nil && f.views[*from.BufferView] == nil {
+			part.stride, part.data = max(int(v.ByteStride), part.bytes()), make([]byte, windowSize)
+			for first := 0; first < int(from.Count); first += part.count {
+				part.count = min(int(from.Count)-first, windowSize/part.stride)
+				window := part.data[:(part.count-1)*part.stride+part.bytes()]
+				if n, err := f.sources[v.Buffer].ReadAt(window, int64(v.ByteOffset+from.ByteOffset)+int64(first*part.stride)); n < len(window) {
+					return err
+				}
+				visit(first, part)
+			}
+			return nil
+		}
+	}
+	a, err := f.array(index)
+	if err == nil {
+		visit(0, *a)
+	}
+	return err
 }
