@@ -133,7 +133,7 @@ func (c *curve) cubicFits(a, b int, from, to []float32, allowed float64) bool {
 		if c.rotation && worst > 0 {
 			// A player brings the result to length 1, which magnifies the error by
 			// as much as it is short. The sum of two unit keys is at most 2 long.
-			worst /= max(min(along[0], along[1], along[2], along[3])/2-worst, 0)
+			worst /= max(float64(min(along[0], along[1], along[2], along[3])/2)-worst, 0)
 		}
 		if !(worst <= allowed) {
 			return false

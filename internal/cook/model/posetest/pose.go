@@ -97,7 +97,7 @@ func PrefabPoints(p *cooked.Prefab, meshes, skeletons func(cooked.Ref) []byte, c
 // Points returns a cooked mesh's vertices, submesh by submesh: morphed by the
 // weights or else by its own, and then skinned if there is a palette.
 func Points(mesh []byte, weights []float64, palette []Matrix) (out [][3]float64) {
-	m, order := must(cooked.ReadMesh(mesh)), cooked.BufferOrder(mesh)
+	m, order := must(cooked.ReadMesh(mesh)), cooked.OrderOf(mesh)
 	if len(weights) == 0 {
 		for _, target := range m.Targets {
 			weights = append(weights, float64(target.Weight))
