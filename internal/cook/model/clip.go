@@ -105,7 +105,9 @@ func (m *model) channels(from *gltf.Animation, where string, warn func(cook.Prob
 		out = append(out, channel{t, i, node})
 	}
 
-	order := func(a, b channel) int { return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.Property, b.Property)) }
+	order := func(a, b channel) int {
+		return cmp.Or(cmp.Compare(a.Target, b.Target), cmp.Compare(a.Property, b.Property))
+	}
 	slices.SortFunc(out, func(a, b channel) int { return cmp.Or(order(a, b), b.index-a.index) })
 	var overruled []int
 	for i := 1; i < len(out); i++ {
