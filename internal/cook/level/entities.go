@@ -3,6 +3,7 @@ package level
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -142,7 +143,7 @@ func (r *reader) entities(list *source.Value, parent int, within vec.Affine) err
 
 func (r *reader) entity(v *source.Value, parent int, within vec.Affine) error {
 	if err := v.ExpectKeys("an entity", entityKeys...); err != nil {
-		if problem, ok := err.(*cook.Problem); ok && strings.HasPrefix(problem.Fix, "its keys") { //nolint:errorlint // It is never wrapped.
+		if problem, ok := errors.AsType[*cook.Problem](err); ok && strings.HasPrefix(problem.Fix, "its keys") {
 			problem.Fix = `put the game's own data in "extras": ` + problem.Fix
 		}
 		return err

@@ -115,7 +115,7 @@ func readRotation(v *source.Value) (q vec.Quat, err error) {
 func euler(degrees vec.V) vec.Quat {
 	var s, c vec.V
 	for i, angle := range degrees {
-		half := math.Mod(angle, 720) / 2
+		half := float64(math.Mod(angle, 720) / 2)
 		s[i], c[i] = sin(half), sin(half+90)
 	}
 	term := func(x, y, z vec.V) float64 { return float64(x[0] * y[1] * z[2]) }
