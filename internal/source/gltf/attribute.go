@@ -166,6 +166,9 @@ func (f *File) readVertices(g *Geometry, mesh, primitive int, used []uint32) err
 		if err := f.fill(where+", "+Place("morph target", i, ""), g.Targets[i], target, used, 0); err != nil {
 			return err
 		}
+		g.Targets[i] = slices.DeleteFunc(g.Targets[i], func(a Attribute) bool {
+			return !slices.ContainsFunc(a.Values, func(v float32) bool { return v != 0 })
+		})
 	}
 	if err := f.fill(where, g.Attributes, p.Attributes, used, 1); err != nil {
 		return err

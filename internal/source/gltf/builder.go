@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sync"
 )
 
 // The targets of buffer views.
@@ -106,14 +107,16 @@ func (b *Builder) AddGeometry(g *Geometry) Primitive {
 	}
 	b.data = slices.Grow(b.data, room+min(room/8, jsonRoom))
 	p := Primitive{Attributes: b.addAttributes(g.Attributes), Mode: new(g.Mode)}
+	// glTF allows no empty target, and assimp no accessor without a view.
+	zeros := sync.OnceValue(func() map[string]Int {
+		return b.addAttributes([]Attribute{{Semantic: Position, Values: make([]float32, 3*g.Vertices())}})
+	})
 	for _, deltas := range g.Targets {
-		target := b.addAttributes(deltas)
 		if len(deltas) == 0 {
-			// glTF allows no empty target, and an accessor with no view is all zeros.
-			zeros := make([]float64, 3)
-			target["POSITION"] = b.addAccessor(Accessor{ComponentType: float32Type, Count: Int(g.Vertices()), Type: "VEC3", Min: zeros, Max: zeros})
+			p.Targets = append(p.Targets, zeros())
+		} else {
+			p.Targets = append(p.Targets, b.addAttributes(deltas))
 		}
-		p.Targets = append(p.Targets, target)
 	}
 	start, size := len(b.data), g.IndexSize()
 	b.data = g.AppendIndices(b.data, binary.LittleEndian)

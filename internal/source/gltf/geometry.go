@@ -24,7 +24,7 @@ type Geometry struct {
 	Indices    []uint32
 	Attributes []Attribute // by semantic and then set
 	// Targets has the deltas of each of the mesh's morph targets, in the order of
-	// Attributes. Each has a base there, and a target may have none.
+	// Attributes. Each has a base there and is not all zeros, so a target may have none.
 	Targets [][]Attribute
 	// Dropped counts the indices at the end that made no whole line or triangle.
 	Dropped int
