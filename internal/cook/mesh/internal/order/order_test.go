@@ -13,7 +13,7 @@ import (
 func reorder(t *testing.T, indices []uint32, vertices int) []uint32 {
 	t.Helper()
 	out := slices.Clone(indices)
-	Triangles(out, vertices)
+	TrianglesOn(2, out, vertices)
 	sorted := func(list []uint32) (all [][3]uint32) {
 		for c := range slices.Chunk(list, 3) {
 			all = append(all, [3]uint32(c))
@@ -54,6 +54,17 @@ func TestHubsAndIslands(t *testing.T) {
 			indices = append(indices, triangle(i*7919%n)...)
 		}
 		reorder(t, indices, 3*n)
+	}
+}
+
+func TestLargeMeshIsTheSameOnAnyThreads(t *testing.T) {
+	m := meshpeer.Rock(200000)
+	if runs := len(cut(m.Indices, m.Vertices())); runs < 2 {
+		t.Fatal("it was not cut into runs")
+	}
+	want := reorder(t, m.Indices, m.Vertices())
+	if TrianglesOn(1, m.Indices, m.Vertices()); !slices.Equal(m.Indices, want) {
+		t.Error("one thread gave another order")
 	}
 }
 

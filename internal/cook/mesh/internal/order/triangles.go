@@ -12,16 +12,17 @@ const (
 	// reach is how many of a vertex's triangles are weighed at each step. It keeps
 	// the time linear, whatever the valence.
 	reach = 8
+	// slack is how far a vertex may score below the best for its triangles to be weighed.
+	slack = 400
 )
 
 // A vertex's score is the sum of these, by its place in the cache and by how many
-// triangles it has left.
+// triangles it has left. They were found by hill climbing from Forsyth's curves, for
+// the fewest misses on generated meshes in caches of 14 to 32 entries.
 var (
 	byPlace = [window]int32{610, 589, 635, 885, 770, 680, 625, 675, 723, 595, -147, 249}
 	byLeft  = [8]int32{0, 2728, 2129, 1759, 1714, 1451, 1431, 1386}
 )
-
-var slack = int32(250)
 
 type vertex struct {
 	first, end uint32 // its triangles in around, some perhaps drawn already
@@ -38,14 +39,12 @@ type sorter struct {
 	unseen   uint32   // all triangles before this place are drawn
 }
 
-// Triangles reorders, in place, the triangles of a list whose indices are all
-// below vertices. Each keeps its corners in their order.
+// TrianglesOn reorders, in place, the triangles of a list whose indices are all
+// below vertices. Each keeps its corners in their order, and the result is the
+// same on any number of threads.
 //
 // It follows Forsyth's "Linear-Speed Vertex Cache Optimisation": of the triangles
 // that touch the cache, it draws the one whose vertices score most.
-func Triangles(indices []uint32, vertices int) { TrianglesOn(1, indices, vertices) }
-
-// TrianglesOn is Triangles on several threads, with the same result.
 func TrianglesOn(threads int, indices []uint32, vertices int) {
 	runs := cut(indices[:len(indices)/3*3], vertices)
 	parallel.For(threads, len(runs), func(i int) { sortRun(runs[i]) })

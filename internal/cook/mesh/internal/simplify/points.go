@@ -80,92 +80,57 @@ func newSimplifier(m Mesh, threads int) *simplifier {
 }
 
 // findPoints returns each vertex's point. Points are scaled by a power of two, which
-// is exact, to where an area's fourth power fits a float32.
+// is exact, to where an area's fourth power fits a float32. Positions that round
+// alike to 18 bits of the mesh's size are one point, since mirroring and snapping
+// leave cracks of a few last bits, which would pass for borders.
 func (s *simplifier) findPoints() []uint32 {
 	positions := s.mesh.Positions
-	var largest float32
-	for _, x := range positions {
-		if x > largest || -x > largest {
-			largest = max(x, -x)
+	var largest, size float64
+	for axis := range min(3, len(positions)) {
+		low, high := positions[axis], positions[axis]
+		for i := axis; i < len(positions); i += 3 {
+			if x := positions[i]; x < low {
+				low = x
+			} else if x > high {
+				high = x
+			}
 		}
+		largest, size = max(largest, float64(high), -float64(low)), max(size, float64(high)-float64(low))
 	}
-	_, exponent := math.Frexp(float64(largest))
+	_, exponent := math.Frexp(largest)
 	s.scale = math.Ldexp(1, 12-exponent)
+	_, exponent = math.Frexp(size * s.scale)
+	// To add this in float64 is to round off the bits below a cell.
+	rounder := math.Ldexp(1.5, exponent-18+52)
+	cell := func(p vector) vector {
+		return vector{float32(float64(p.x) + rounder - rounder), float32(float64(p.y) + rounder - rounder), float32(float64(p.z) + rounder - rounder)}
+	}
 
 	pointOf := make([]uint32, len(positions)/3)
-	s.points = make([]vector, 0, len(pointOf))
-	seen := newTable(len(pointOf))
-	for v := range pointOf {
-		at := vectorAt(positions, uint32(v))
-		p := vector{float32(float64(at.x) * s.scale), float32(float64(at.y) * s.scale), float32(float64(at.z) * s.scale)}
-		fresh := uint32(len(s.points))
-		pointOf[v] = seen.find(mix(mix(mix(0, p.x), p.y), p.z), fresh, func(q uint32) bool { return s.points[q] == p })
-		if pointOf[v] == fresh {
-			s.points = append(s.points, p)
+	s.points = make([]vector, len(pointOf))
+	// Hashing ahead of the probes lets the processor overlap their cache misses.
+	s.spans(len(pointOf), func(from, to uint32) {
+		for v := from; v < to; v++ {
+			at := vectorAt(positions, v)
+			s.points[v] = vector{float32(float64(at.x) * s.scale), float32(float64(at.y) * s.scale), float32(float64(at.z) * s.scale)}
+			pointOf[v] = uint32(cell(s.points[v]).hash(0))
+		}
+	})
+	seen, count := newTable(len(pointOf)), uint32(0)
+	for v, hash := range pointOf {
+		p := s.points[v]
+		pointOf[v] = seen.find(uint64(hash), count, func(q uint32) bool { return cell(s.points[q]) == cell(p) })
+		if pointOf[v] == count {
+			s.points[count] = p
+			count++
 		}
 	}
+	s.points = s.points[:count]
 	return pointOf
 }
 
 func (s *simplifier) inMeshUnits(square float32) float32 {
 	return float32(min(math.Sqrt(float64(square))/s.scale, math.MaxFloat32))
-}
-
-// findWedges gives each vertex a wedge to itself, but for those of faceted
-// triangles: there every edge parts the normals, and to keep such seams would be
-// to keep everything. The quadrics hold the creases that matter.
-func (s *simplifier) findWedges(pointOf []uint32) {
-	s.wedge, s.sibling, s.wedges = make([]uint32, len(pointOf)), make([]uint32, len(pointOf)), make([]uint8, len(s.points))
-	smooth, faceted := s.findSmooth()
-	seen := newTable(faceted)
-	values := func(attribute []float32, v uint32) []float32 {
-		width := len(attribute) / len(pointOf)
-		return attribute[int(v)*width:][:width]
-	}
-	for i, p := range pointOf {
-		v := uint32(i)
-		first := v
-		if !smooth[v] {
-			hash := uint64(p) << 32
-			for _, a := range s.mesh.Attributes {
-				for _, x := range values(a, v) {
-					hash = mix(hash, x)
-				}
-			}
-			first = seen.find(mix(hash, 0), v, func(w uint32) bool {
-				return pointOf[w] == p && !slices.ContainsFunc(s.mesh.Attributes, func(a []float32) bool {
-					return !slices.Equal(values(a, v), values(a, w))
-				})
-			})
-		}
-		s.wedge[v], s.sibling[v] = first, v
-		if first != v {
-			s.sibling[v], s.sibling[first] = s.sibling[first], v
-		} else if s.wedges[p] < math.MaxUint8 {
-			s.wedges[p]++
-		}
-	}
-}
-
-// findSmooth marks the vertices of triangles over which the normal varies, and
-// counts the rest.
-func (s *simplifier) findSmooth() (smooth []bool, rest int) {
-	smooth, normals := make([]bool, len(s.wedge)), s.mesh.Normals
-	for t := s.vertices; normals != nil && len(t) >= 3; t = t[3:] {
-		if smooth[t[0]] && smooth[t[1]] && smooth[t[2]] {
-			continue
-		}
-		n := vectorAt(normals, t[0])
-		if a, b := vectorAt(normals, t[1]).sub(n), vectorAt(normals, t[2]).sub(n); a.dot(a)+b.dot(b) > 1e-7 {
-			smooth[t[0]], smooth[t[1]], smooth[t[2]] = true, true, true
-		}
-	}
-	for _, is := range smooth {
-		if !is {
-			rest++
-		}
-	}
-	return smooth, rest
 }
 
 // table is a hash set of numbers, each stored plus one.
@@ -187,6 +152,8 @@ func (t table) find(hash uint64, fresh uint32, same func(uint32) bool) uint32 {
 		hash += step
 	}
 }
+
+func (a vector) hash(seed uint64) uint64 { return mix(mix(mix(seed, a.x), a.y), a.z) }
 
 func mix(hash uint64, x float32) uint64 {
 	if x != 0 { // -0 equals 0

@@ -6,6 +6,7 @@
 // vertices with it, so neither opens.
 //
 //	points.go    joins vertices into points, and finds who touches whom
+//	wedges.go    parts a point's vertices by the seams to keep
 //	classify.go  finds borders, seams and corners
 //	quadric.go   the cost of moving a point
 //	pass.go      picks the cheapest collapses
@@ -21,8 +22,8 @@ type Mesh struct {
 	Positions []float32 // three finite numbers to a vertex
 	Normals   []float32 // three to a vertex, or nil
 	// Attributes are the others whose seams must stay, such as UVs, colours and
-	// weights, each with any whole count of numbers to a vertex. Tangents follow
-	// the normals and UVs, and do not belong here.
+	// weights, each with any whole count of numbers to a vertex. Of tangents, which
+	// follow the normals and UVs, only the handedness belongs here.
 	Attributes [][]float32
 	Locked     []bool // the vertices whose positions every level keeps, or nil
 }

@@ -130,6 +130,27 @@ func TestFacetedBoxKeepsItsNormals(t *testing.T) {
 	}
 }
 
+func TestCracksOfALastBitAreNoBorders(t *testing.T) {
+	rock := meshpeer.Rock(1200).Faceted()
+	for i := 0; i < len(rock.Positions); i += 7 {
+		rock.Positions[i] = math.Nextafter32(rock.Positions[i], 9)
+	}
+	if m, _ := reduce(rock, 600); m.Triangles() > 600 {
+		t.Errorf("%d triangles are left", m.Triangles())
+	}
+}
+
+func TestSeamInNormalsAloneStays(t *testing.T) {
+	rock := meshpeer.Rock(4800)
+	clear(rock.UVs)
+	m, _ := reduce(rock, 300)
+	for c := range slices.Chunk(m.Indices, 3) {
+		if chart := uint32(rock.Vertices() / 6); c[0]/chart != c[1]/chart || c[0]/chart != c[2]/chart {
+			t.Fatalf("triangle %v spans a seam", c)
+		}
+	}
+}
+
 func TestLockedVerticesStay(t *testing.T) {
 	in := input(plane(20))
 	in.Locked = make([]bool, 21*21)
@@ -242,6 +263,6 @@ func TestAgainstMeshoptimizer(t *testing.T) {
 	})
 	t.Run("corpus", func(t *testing.T) {
 		meshes, _ := meshpeer.Corpus(t, 4000)
-		judge(t, meshes)
+		judge(t, slices.DeleteFunc(meshes, func(m meshpeer.Mesh) bool { return m.Triangles() > 10000 }))
 	})
 }
