@@ -2,6 +2,7 @@ package actions
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,6 +51,8 @@ func sampleAction(kind string) *Action {
 	switch kind {
 	case "command":
 		a.Command = &Command{Tools: []Tool{{Found: &sandbox.Tool{Name: "cc"}}}}
+	case "command cook":
+		a.Command, a.Cook = sampleAction("command").Command, &Cook{}
 	case "cook":
 		a.Cook = &Cook{}
 	default:
@@ -104,7 +107,7 @@ func alter(v reflect.Value) {
 
 func TestEveryFieldIsInTheKeyOrLeftOutOnPurpose(t *testing.T) {
 	seen := map[string]bool{}
-	for _, kind := range []string{"command", "cook", "inline"} {
+	for _, kind := range []string{"command", "cook", "command cook", "inline"} {
 		r, a := sampleRunner(), sampleAction(kind)
 		check := func(name string, v reflect.Value) {
 			kinds, decided := keyed[name]
@@ -114,7 +117,9 @@ func TestEveryFieldIsInTheKeyOrLeftOutOnPurpose(t *testing.T) {
 			}
 			before := r.Fingerprint(a)
 			alter(v)
-			if got, want := !r.Fingerprint(a).SameKey(before), strings.Contains(kinds, kind); got != want {
+			// A command with a cooker has all that either has.
+			want := slices.ContainsFunc(strings.Fields(kind), func(part string) bool { return strings.Contains(kinds, part) })
+			if got := !r.Fingerprint(a).SameKey(before); got != want {
 				t.Errorf("%s is in the key of a %s: %v, want %v", name, kind, got, want)
 			}
 		}

@@ -116,11 +116,13 @@ func (r *run) adviseOnTool(err error) error {
 	if r.install == "" {
 		return err
 	}
-	return placed(err, func(m *diag.Message) {
-		if rest, missing := strings.CutPrefix(m.Fix, installTool); missing {
-			m.Fix = r.install + rest
-		}
-	})
+	m, ok := errors.AsType[*diag.Message](err)
+	if !ok || !strings.HasPrefix(m.Fix, installTool) {
+		return err
+	}
+	m = diag.From(m)
+	m.Fix = r.install + m.Fix[len(installTool):]
+	return m
 }
 
 // dropRepeats sorts a command's inputs, and fails if two files want one path.

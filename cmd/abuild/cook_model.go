@@ -110,41 +110,44 @@ func (a *app) cookModel(ctx context.Context, input, output, attributes string) e
 		return err
 	}
 
-	write := func(w io.Writer) error {
-		f, err := os.Open(lone.pak)
-		if err != nil {
-			return err
-		}
-		defer f.Close()
-		_, err = io.Copy(w, f)
-		return err
-	}
+	var glb []byte
 	if strings.EqualFold(filepath.Ext(output), ".glb") {
 		paks := &pakFamily{paths: []string{lone.pak}}
 		defer paks.close()
 		format := exportFormats[slices.IndexFunc(exportFormats, func(f exportFormat) bool { return f.extension == ".glb" })]
-		glb, err := exportEntry(ctx, paks, lone.assetName(), format, 0, nil)
-		if err != nil {
+		if glb, err = exportEntry(ctx, paks, lone.assetName(), format, 0, nil); err != nil {
 			return fmt.Errorf("%s: %w", input, err)
 		}
-		write = func(w io.Writer) error {
-			_, err := w.Write(glb)
-			return err
-		}
 	}
-	var size int64
-	if err = os.MkdirAll(filepath.Dir(output), 0o777); err == nil {
-		err = atomicfile.Write(output, 0o666, func(f *os.File) (err error) {
-			if err = write(f); err == nil {
-				size, err = f.Seek(0, io.SeekEnd)
-			}
-			return err
-		})
+	if err = os.MkdirAll(filepath.Dir(output), 0o777); err == nil && glb != nil {
+		err = atomicfile.WriteBytes(output, glb)
+	} else if err == nil {
+		err = moveFile(lone.pak, output)
+	}
+	var written os.FileInfo
+	if err == nil {
+		written, err = os.Stat(output)
 	}
 	if err != nil {
 		return diag.Errorf(output, "cannot be written: %v", err)
 	} else if !a.json {
 		return nil
 	}
-	return printJSON(map[string]any{"ok": true, "path": output, "size": size, "warnings": append(diag.List{}, warnings...)})
+	return printJSON(map[string]any{"ok": true, "path": output, "size": written.Size(), "warnings": append(diag.List{}, warnings...)})
+}
+
+// moveFile copies only where it must, as from one file system to another.
+func moveFile(from, to string) error {
+	if os.Rename(from, to) == nil {
+		return nil
+	}
+	return atomicfile.Write(to, 0o666, func(w *os.File) error {
+		r, err := os.Open(from)
+		if err != nil {
+			return err
+		}
+		defer r.Close()
+		_, err = io.Copy(w, r)
+		return err
+	})
 }

@@ -13,13 +13,15 @@ image that the exporter must convert or combine with another is among the needs.
 
 from __future__ import annotations
 
+import ctypes
 import json
 import os
-import re
 import struct
 import sys
 import tempfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -98,16 +100,14 @@ def stand_in_for_images(given: dict[str, str], scratch: Path) -> list[Json]:
         image.source = "FILE"
         if path in given:
             image.filepath = given[path]
+            if not image.size[0]:
+                raise RefusalError(f'image "{image.name}": Blender cannot read {path}\nsave it again')
             continue
-        name = STAND_IN.format(len(stood_in))
-        file = scratch / (name + ".png")
+        file = scratch / (STAND_IN.format(len(stood_in)) + ".png")
         file.write_bytes(one_texel(len(stood_in)))
-        stood_in.append({"path": path, "where": f'image "{image.name}"'})
-        # The exporter names what it makes after the images or the files that went in.
-        local = image.copy() if image.library else image
-        if local != image:
-            image.user_remap(local)
-        local.name, local.filepath = name, str(file)
+        image.filepath = str(file)
+        names = [file.stem, os.path.splitext(image.name)[0]]
+        stood_in.append({"path": path, "where": f'image "{image.name}"', "names": names})
     return stood_in
 
 
@@ -152,7 +152,12 @@ def apply_modifiers(thing: Any) -> None:
         points = [0.0] * (3 * len(mesh.vertices))
         mesh.vertices.foreach_get("co", points)
         key.data.foreach_set("co", points)
-        key.slider_min, key.slider_max, key.value, key.mute = block.slider_min, block.slider_max, block.value, block.mute
+        key.slider_min, key.slider_max, key.value, key.mute = (
+            block.slider_min,
+            block.slider_max,
+            block.value,
+            block.mute,
+        )
     if keys.animation_data:
         copy_animation(keys.animation_data, thing.data.shape_keys.animation_data_create())
 
@@ -199,16 +204,17 @@ def export(path: str) -> None:
 def name_images(document: Json, data: bytearray, stood_in: list[Json]) -> list[Json]:
     """Puts paths in place of stand-ins, and returns the images whose texels are needed."""
     numbers = {one_texel(number): number for number in range(len(stood_in))}
-    needed = set()
+    made = []
     for image in document.get("images", []):
         view = document["bufferViews"][image["bufferView"]]
         number = numbers.get(bytes(data[view.get("byteOffset", 0) :][: view["byteLength"]]))
         if number is None:
-            needed |= {int(found) for found in re.findall(STAND_IN.format(r"(\d+)"), image.get("name", ""))}
+            made.append(f"-{image.get('name', '')}-")
         else:
             image.clear()
             image["uri"] = quote(stood_in[number]["path"])
-    return [stood_in[number] for number in sorted(needed)]
+    # The exporter names what it makes after the file, or the images, that went in.
+    return [image for image in stood_in if any(f"-{name}-" in result for name in image["names"] for result in made)]
 
 
 def scale_lengths(document: Json, data: bytearray, unit: float) -> None:
@@ -266,6 +272,23 @@ def write_glb(path: Path, document: Json, data: bytearray) -> None:
     path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
 
 
+@contextmanager
+def muted() -> Iterator[None]:
+    """Hides Blender's complaints of missing libraries, which the sandbox would take for a fault."""
+    libc = ctypes.CDLL("ucrtbase" if os.name == "nt" else None)
+    saved = {stream: os.dup(stream) for stream in (1, 2)}
+    with open(os.devnull, "wb") as null:
+        for stream in saved:
+            os.dup2(null.fileno(), stream)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        libc.fflush(None)
+        for stream, copy in saved.items():
+            os.dup2(copy, stream)
+
+
 def convert(source: str, glb: Path, given: dict[str, str], scratch: Path) -> Json:
     try:
         import numpy  # noqa: F401, PLC0415
@@ -276,14 +299,16 @@ def convert(source: str, glb: Path, given: dict[str, str], scratch: Path) -> Jso
             "install it for the Python that Blender uses, as with `apt install python3-numpy`"
         ) from error
     try:
-        bpy.ops.wm.open_mainfile(filepath=source, load_ui=False, use_scripts=False)
+        with muted():
+            bpy.ops.wm.open_mainfile(filepath=source, load_ui=False, use_scripts=False)
     except RuntimeError as error:
         raise RefusalError(
             f"Blender {bpy.app.version_string} cannot open the file\n"
             "save it again, or use a Blender as new as the one that saved it"
         ) from error
-    if needs := link_libraries(given):
-        return {"needs": needs}
+    with muted():
+        if needs := link_libraries(given):
+            return {"needs": needs}
     check_links()
     stood_in = stand_in_for_images(given, scratch)
     export(str(scratch / "exported.glb"))
