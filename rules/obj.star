@@ -23,7 +23,7 @@ def _libraries(ctx, src, plan):
     for library, file in zip(plan["libraries"], found):
         if not file:
             ctx.warn(
-                "%s: %s needs %s, which does not exist, so its materials are plain grey" % (src.short_path, library["where"], library["spellings"][0]),
+                "%s needs %s, which does not exist, so its materials are plain grey" % (library["where"], library["spellings"][0]),
                 fix = "put it beside the model, spelt in the same case, or give the materials with `replace`",
             )
     return dict([file for file in found if file]), not all(found)
