@@ -3,8 +3,6 @@
 package modelterms
 
 import (
-	"encoding/binary"
-
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/source/gltf"
 )
@@ -88,18 +86,3 @@ var (
 		{gltf.LinearMipmapLinear, Filter{cooked.SamplerFilterLinear, cooked.SamplerMipFilterLinear}},
 	}
 )
-
-// Endian reads and writes numbers.
-type Endian interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
-}
-
-// ByteOrder is for a mesh's buffers, which its own tables describe and the
-// schema therefore cannot swap.
-func ByteOrder(order cooked.Order) Endian {
-	if order == cooked.Big {
-		return binary.BigEndian
-	}
-	return binary.LittleEndian
-}

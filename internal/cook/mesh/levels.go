@@ -2,10 +2,12 @@ package mesh
 
 import (
 	"math"
+	"slices"
 
 	"github.com/abuild/abuild/internal/cook/mesh/internal/order"
 	"github.com/abuild/abuild/internal/cook/mesh/internal/simplify"
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/source/gltf"
 )
 
 // arrange orders the triangles for the vertex cache, and then the vertices for
@@ -53,18 +55,12 @@ func junctions(draws []*draw) [][]bool {
 	return marks
 }
 
-// makeLevels gives a draw a level for each share, even one that cannot lose a
-// triangle.
-func (d *draw) makeLevels(shares []float64, locked []bool, threads int) {
-	d.levels = make([]level, len(shares))
-	if d.topology != cooked.TopologyTriangles {
-		return
-	}
-	m := simplify.Mesh{Indices: d.indices, Positions: d.positions(), Normals: d.values(base, normal, 0), Locked: locked}
+// seams returns what must not be mixed where vertices share a position.
+func (d *draw) seams() (values [][]float32) {
 	var moves []stream
 	for _, s := range d.streams {
 		if s.target == base && s.semantic >= uv {
-			m.Attributes = append(m.Attributes, s.values)
+			values = append(values, s.values)
 		} else if s.target != base && s.semantic == position {
 			moves = append(moves, s)
 		}
@@ -77,8 +73,27 @@ func (d *draw) makeLevels(shares []float64, locked []bool, threads int) {
 		for v, c := range class {
 			marks[v] = math.Float32frombits(math.Float32bits(1) + c)
 		}
-		m.Attributes = append(m.Attributes, marks)
+		values = append(values, marks)
 	}
+	if tangents := d.values(base, tangent, 0); tangents != nil && slices.ContainsFunc(d.bindings, gltf.Binding.IsNormalMap) {
+		// UVs are equal on both sides of the line that they are mirrored in.
+		signs := make([]float32, d.vertices())
+		for v := range signs {
+			signs[v] = tangents[4*v+3]
+		}
+		values = append(values, signs)
+	}
+	return values
+}
+
+// makeLevels gives a draw a level for each share, even one that cannot lose a
+// triangle.
+func (d *draw) makeLevels(shares []float64, locked []bool, threads int) {
+	d.levels = make([]level, len(shares))
+	if d.topology != cooked.TopologyTriangles {
+		return
+	}
+	m := simplify.Mesh{Indices: d.indices, Positions: d.positions(), Normals: d.values(base, normal, 0), Attributes: d.seams(), Locked: locked}
 	targets := make([]int, len(shares))
 	for i, share := range shares {
 		targets[i] = max(1, int(share*float64(len(d.indices)/3)))

@@ -121,3 +121,21 @@ func TestTangentsSplitAtABowTie(t *testing.T) {
 		{0, 0, 0, 0, 0, 0, 1, 0, 0}:   slices.Repeat([]float32{1, 0, 0, 1}, 3),
 	})
 }
+
+func TestLevelsKeepAMirrorSeam(t *testing.T) {
+	g := hills(40, -20)
+	uvs := g.Values(gltf.TexCoord, 0)
+	for i := 0; i < len(uvs); i += 2 {
+		uvs[i] = max(uvs[i], -uvs[i])
+	}
+	r := cookAll(t, `{"lods": [0.05]}`, g)
+	s := r.Submeshes[0]
+	if s.Lods[1].IndexCount > s.Lods[0].IndexCount/10 {
+		t.Fatalf("the levels are %+v", s.Lods)
+	}
+	for corners := range slices.Chunk(r.corners(0, 1, &s.Attributes[2]), 12) {
+		if corners[3] != corners[7] || corners[3] != corners[11] {
+			t.Fatalf("a triangle has the tangents %v", corners)
+		}
+	}
+}
