@@ -18,10 +18,11 @@ _NAMES = [
 def _differences(files):
     """Returns the files' paths without extensions, and without the start and end that all share."""
     texts = [file.short_path.rsplit(".", 1)[0].lower() for file in files]
-    while all(texts) and len(set([text[0] for text in texts])) == 1:
-        texts = [text[1:] for text in texts]
-    while all(texts) and len(set([text[-1] for text in texts])) == 1:
-        texts = [text[:-1] for text in texts]
+    for end, rest in [(0, lambda text: text[1:]), (-1, lambda text: text[:-1])]:
+        for _ in range(min([len(text) for text in texts])):
+            if len(set([text[end] for text in texts])) > 1:
+                break
+            texts = [rest(text) for text in texts]
     return texts
 
 def _face(text, matches, separators):
