@@ -21,6 +21,8 @@ import (
 
 // refusedModels are the corpus's models that do not cook, each with its message.
 var refusedModels = map[string]string{
+	"fbx/max_transformed_skin_6100_ascii.fbx":                              "assimp reads only 7100",
+	"obj/zbrush_vertex_color.obj":                                          "zbrush_vertex_color.bmp, which does not exist",
 	"gltf/khronos/Box/glTF-Draco/Box.gltf":                                 "export it without Draco",
 	"gltf/khronos/MorphPrimitivesTest/glTF-Draco/MorphPrimitivesTest.gltf": "export it without Draco",
 	"gltf/khronos/RiggedSimple/glTF-Draco/RiggedSimple.gltf":               "export it without Draco",
@@ -41,14 +43,32 @@ func (s *survey) size() float64 {
 	return max(s.High[0]-s.Low[0], s.High[1]-s.Low[1], s.High[2]-s.Low[2], 0)
 }
 
-// forgetSpace keeps only the proportions of the bounds, whatever the units and axes.
-func (s *survey) forgetSpace() {
-	size := s.size()
-	for c := range 3 {
-		s.Low[c], s.High[c] = 0, (s.High[c]-s.Low[c])/size
+// misposed are the files whose rest pose assimp gets wrong. Their shapes are judged
+// against their authors' OBJ exports, with the other FBX tests.
+var misposed = []string{"fbx/max_transformed_skin_7500_binary.fbx", "fbx/maya_blend_inbetween_7500_binary.fbx"}
+
+func (s *survey) forgetWhatAssimpMisreads(name string) {
+	switch size := s.size(); {
+	case path.Ext(name) == ".obj":
+		s.Area = 0 // its triangles spill out of concave faces
+	case slices.Contains(misposed, name):
+		s.Area, s.Low, s.High = 0, [3]float64{}, [3]float64{}
+	case path.Ext(name) == ".fbx":
+		// It leaves the units and the up axis as they are, so only proportions count.
+		for c := range 3 {
+			s.Low[c], s.High[c] = 0, (s.High[c]-s.Low[c])/size
+		}
+		slices.Sort(s.High[:])
+		s.Area /= size * size
+	default:
+		return
 	}
-	slices.Sort(s.High[:])
-	s.Area /= size * size
+	// It gives every material a specular-glossiness twin.
+	for key := range s.Bindings {
+		if strings.HasPrefix(key, "diffuseTexture") || strings.HasPrefix(key, "specularGlossinessTexture") {
+			delete(s.Bindings, key)
+		}
+	}
 }
 
 // output runs an outside program.
@@ -106,11 +126,8 @@ func (program surveyor) compare(d modelDir, name, source string) {
 	testenv.ValidateGLB(d, glb)
 
 	got, want := program.read(d.T, exported), program.read(d.T, filepath.Join(d.dir, source))
-	if path.Ext(name) == ".fbx" {
-		// assimp leaves the units and the up axis as the file has them.
-		got.forgetSpace()
-		want.forgetSpace()
-	}
+	got.forgetWhatAssimpMisreads(name)
+	want.forgetWhatAssimpMisreads(name)
 	near := func(field string, option cmp.Option) cmp.Option {
 		return cmp.FilterPath(func(p cmp.Path) bool { return strings.HasSuffix(p.String(), field) }, option)
 	}

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 using namespace tinygltf;
 using Matrix = std::array<double, 16>;
@@ -205,6 +206,16 @@ static void draw(int index) {
   for (int child : n.children) draw(child);
 }
 
+// assimp passes on the paths of the artist's disk, so those images are found by name.
+static void findImage(Image &image, const std::filesystem::path &folder) {
+  std::string name = image.uri.substr(image.uri.find_last_of("/\\") + 1), error;
+  for (const auto &entry : std::filesystem::recursive_directory_iterator(folder)) {
+    std::vector<unsigned char> file;
+    if (image.image.empty() && entry.path().filename() == name && ReadWholeFile(&file, &error, entry.path(), nullptr))
+      LoadImageData(&image, 0, &error, &error, 0, 0, file.data(), file.size(), nullptr);
+  }
+}
+
 int main(int, char **argv) {
   std::string path = argv[1], error, warning;
   TinyGLTF loader;
@@ -213,6 +224,8 @@ int main(int, char **argv) {
     fprintf(stderr, "%s%s", error.c_str(), warning.c_str());
     return 1;
   }
+  for (Image &image : model.images)
+    if (image.image.empty()) findImage(image, std::filesystem::path(path).parent_path());
   worlds.resize(model.nodes.size());
   std::vector<bool> below(worlds.size());
   for (const Node &n : model.nodes)
