@@ -10,12 +10,12 @@ import (
 	"github.com/abuild/abuild/internal/source/gltf"
 )
 
-const (
-	// maxSamples bounds the keys that a file's clips read and are sampled into.
-	maxSamples = 1 << 25
-	// stepTime is how long in seconds a stepped key takes to change.
-	stepTime = 1.0 / 4096
-)
+// stepTime is how long in seconds a stepped key takes to change.
+const stepTime = 1.0 / 4096
+
+// sampleLimit bounds the keys that the clips of a file of some size read and are
+// sampled into. Two keys can be years apart.
+func sampleLimit(size int64) int { return int(min(1<<17+64*size, 1<<25)) }
 
 // driver gives a property's components in one clip.
 type driver struct {
@@ -80,8 +80,8 @@ func (t *take) problem(text, fix string) *cook.Problem {
 
 // spend counts samples before they are made.
 func (t *take) spend(samples float64) error {
-	if !(samples <= float64(maxSamples-t.samples)) {
-		return t.problem(fmt.Sprintf("the file's animation has more than %d keys", maxSamples), "shorten the takes, or export them to several files")
+	if !(samples <= float64(t.maxSamples-t.samples)) {
+		return t.problem(fmt.Sprintf("the file's animation has more than %d keys, once every frame is one", t.maxSamples), "shorten the takes, or export them to several files")
 	}
 	t.samples += int(samples)
 	return nil

@@ -71,12 +71,14 @@ type converter struct {
 	out    gltf.Builder
 	warn   func(cook.Problem)
 
-	space   space
-	nodes   []*node // as in out, parents first
-	nodeOf  map[*fbx.Object]*node
-	meshes  map[meshKey]*gltf.Int
-	skins   []*skin
-	samples int // spent so far on clips
+	space  space
+	nodes  []*node // as in out, parents first
+	nodeOf map[*fbx.Object]*node
+	named  map[string]bool // the nodes' names
+	meshes map[meshKey]*gltf.Int
+	skins  []*skin
+
+	samples, maxSamples int // spent so far on clips, and allowed
 }
 
 func convert(job *cook.Job) (err error) {
@@ -87,6 +89,7 @@ func convert(job *cook.Job) (err error) {
 	if c.file, err = parse(job); err != nil {
 		return err
 	}
+	c.maxSamples = sampleLimit(job.Inputs[len(job.Inputs)-1].Size())
 	steps := []func() error{c.readNodes, c.chooseSpace, c.writeNodes}
 	if len(job.Inputs) == 2 {
 		if c.assimp, err = gltf.Parse(job.Inputs[0]); err != nil {

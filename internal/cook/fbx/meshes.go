@@ -20,7 +20,8 @@ type meshKey struct {
 // assimpChildren returns the nodes that stand for a node's children, in the file's order.
 func (c *converter) assimpChildren(list []gltf.Int) (children []gltf.Int) {
 	for _, i := range list {
-		if n := &c.assimp.Nodes[i]; strings.Contains(n.Name, "_$AssimpFbx$_") {
+		// A file that has been through assimp before has helpers as nodes of its own.
+		if n := &c.assimp.Nodes[i]; strings.Contains(n.Name, "_$AssimpFbx$_") && !c.named[n.Name] {
 			children = append(children, c.assimpChildren(n.Children)...)
 		} else {
 			children = append(children, i)

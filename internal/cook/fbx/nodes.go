@@ -90,7 +90,7 @@ func (c *converter) placed(n *node, p pose, parentScale vec.V) [3][]float32 {
 }
 
 func (c *converter) readNodes() error {
-	c.nodeOf = map[*fbx.Object]*node{}
+	c.nodeOf, c.named = map[*fbx.Object]*node{}, map[string]bool{}
 	var visit func(o *fbx.Object, parent *node, depth int) error
 	visit = func(o *fbx.Object, parent *node, depth int) error {
 		for _, model := range o.Children("Model") {
@@ -102,7 +102,7 @@ func (c *converter) readNodes() error {
 			}
 			n := newNode(model, parent)
 			n.index, c.nodeOf[model], c.nodes = gltf.Int(len(c.nodes)), n, append(c.nodes, n)
-			if parent != nil {
+			if c.named[n.Name] = true; parent != nil {
 				parent.children = append(parent.children, n)
 			}
 			if err := visit(model, n, depth+1); err != nil {
