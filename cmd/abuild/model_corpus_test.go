@@ -45,7 +45,7 @@ func (s *survey) size() float64 {
 
 // misposed are the files whose rest pose assimp gets wrong. Their shapes are judged
 // against their authors' OBJ exports, with the other FBX tests.
-var misposed = []string{"fbx/max_transformed_skin_7500_binary.fbx", "fbx/maya_blend_inbetween_7500_binary.fbx"}
+var misposed = []string{"fbx/max_transformed_skin_7500_binary.fbx", "fbx/maya_blend_inbetween_7500_binary.fbx"} //nolint:misspell // a file's name
 
 func (s *survey) forgetWhatAssimpMisreads(name string) {
 	switch size := s.size(); {
