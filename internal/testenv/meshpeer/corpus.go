@@ -26,7 +26,7 @@ func Read(path string) ([]Mesh, error) {
 		return nil, err
 	}
 	err = f.Load(func(i int) *io.SectionReader {
-		name, _ := url.PathUnescape(string(f.Buffers[i].URI))
+		name, _ := url.PathUnescape(f.Buffers[i].URI)
 		return open(filepath.Join(filepath.Dir(path), name))
 	})
 	if err != nil {

@@ -79,10 +79,10 @@ func (s *simplifier) allowed(h *hinge, blades []blade, v, u uint32) bool {
 			strangers = append(strangers, b.prev)
 		}
 	}
-	if len(strangers) == 0 && s.valence(u) <= len(blades) {
-		return false // all that is left of an island
-	}
 	if len(s.ring(u)) <= maxRing {
+		if len(strangers) == 0 {
+			return s.outlasts(u, v, tips, len(blades) > h.count)
+		}
 		return !s.touches(u, strangers)
 	}
 	for _, w := range strangers {
@@ -101,18 +101,22 @@ func (s *simplifier) standIn(h *hinge, v uint32, b blade) uint32 {
 	return h.standIn(s.wedge[s.vertices[b.corner]])
 }
 
-// valence counts p's triangles, or gives up and says many.
-func (s *simplifier) valence(p uint32) (count int) {
-	ring := s.ring(p)
-	if len(ring) > maxRing {
-		return len(ring)
-	}
-	for _, c := range ring {
-		if s.corners[c] != none {
-			count++
+// outlasts reports whether something with a body is left of an island, when v
+// collapses onto u and has no other neighbours than tips.
+func (s *simplifier) outlasts(u, v uint32, tips []uint32, keeps bool) bool {
+	left := keeps
+	for _, c := range s.ring(u) {
+		next, prev := others(c)
+		a, b := s.corners[next], s.corners[prev]
+		if a == none || a == v || b == v {
+			continue
 		}
+		if keeps && slices.Contains(tips, a) && slices.Contains(tips, b) {
+			return false // a tetrahedron would fall flat
+		}
+		left = true
 	}
-	return count
+	return left
 }
 
 func (s *simplifier) touches(p uint32, points []uint32) bool {
@@ -153,8 +157,8 @@ func within(dot, squares float32) bool { return dot > 0 && dot*dot > turnCosine*
 // collapse moves v onto u.
 func (s *simplifier) collapse(h *hinge, blades []blade, v, u uint32) {
 	for _, b := range blades {
-		s.flags[b.next] &^= ranked
-		s.flags[b.prev] &^= ranked
+		s.unsettle(b.next, v)
+		s.unsettle(b.prev, v)
 		if c := b.corner; b.next == u || b.prev == u {
 			*(*[3]uint32)(s.corners[c-c%3:]) = [3]uint32{none, none, none}
 		} else {
@@ -170,6 +174,13 @@ func (s *simplifier) collapse(h *hinge, blades []blade, v, u uint32) {
 	s.quadrics[u].absorb(&s.quadrics[v], s.points[u].sub(s.points[v]))
 	s.heir[v] = u
 	s.flags[v], s.flags[u] = merged, merged|s.flags[u]&refused
+}
+
+// unsettle has p ranked again, if the loss of its neighbour is likely to matter.
+func (s *simplifier) unsettle(p, lost uint32) {
+	if to := s.moves[p].to; to == lost || to == none || s.flags[p]&refused != 0 {
+		s.flags[p] &^= ranked
+	}
 }
 
 // reroute has the line through p go on to another point.

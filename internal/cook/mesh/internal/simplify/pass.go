@@ -1,10 +1,6 @@
 package simplify
 
-import (
-	"math"
-
-	"github.com/abuild/abuild/internal/parallel"
-)
+import "math"
 
 // move is a point's cheapest collapse.
 type move struct {
@@ -23,11 +19,6 @@ const (
 const (
 	gradeShift = 20 // eight grades to a doubling of the cost
 	grades     = 1 << (31 - gradeShift)
-	// Collapses are in order of cost only within this many points, whose data the
-	// processor's cache can hold.
-	block = 1 << 12
-	// A large mesh's points are cut into this many parts, whatever the threads.
-	maxParts, leastPart = 8, 4 * block
 )
 
 // grade ranks a cost. The plain sum would give the least mean error but let small
@@ -36,11 +27,22 @@ func (q *quadric) grade(cost float32) uint16 {
 	if !(cost > 0) {
 		return 0
 	}
-	return uint16(math.Float32bits(cost/float32(math.Sqrt(float64(q.weight))))>>gradeShift) % grades
+	root := math.Sqrt(float64(q.weight))
+	return uint16(math.Float32bits(cost/float32(root*math.Sqrt(root)))>>gradeShift) % grades
+}
+
+// reduce makes passes until target triangles are left. Each costs the whole mesh,
+// so it gives up after many in a row that together take less than a twentieth.
+func (s *simplifier) reduce(target int) {
+	for idle, mark := 0, len(s.faces); idle < 32 && len(s.faces) > target && s.pass(target); idle++ {
+		if 20*(mark-len(s.faces)) >= mark {
+			idle, mark = 0, len(s.faces)
+		}
+	}
 }
 
 // pass makes the cheapest collapses that share no point, until target triangles
-// are left. It reports whether another pass is worth making.
+// are left. It reports whether there were any to try.
 func (s *simplifier) pass(target int) bool {
 	s.spans(len(s.points), func(from, to uint32) {
 		for p := from; p < to; p++ {
@@ -55,81 +57,14 @@ func (s *simplifier) pass(target int) bool {
 	if candidates == 0 {
 		return false
 	}
-	left := before - s.sweepAll(limit, before-target)
+	if (before-target)*10 < before {
+		limit = max(limit, s.lastLimit) // the last few are not worth more passes
+	}
+	s.lastLimit = limit
+	s.sweepAll(limit, before-target)
 	s.compact()
-	// A pass costs the whole mesh, so one that achieves next to nothing must not be
-	// repeated without end.
-	if (before-left)*200 < before {
-		s.idle++
-	}
-	return s.idle < 32
+	return true
 }
-
-// part is a range of points that one thread collapses. It changes only triangles
-// that lie wholly inside it, so parts do not disturb each other.
-type part struct {
-	from, to uint32
-	next     uint32   // the first block that is not done
-	passed   []uint32 // points with a triangle that reaches outside
-	removed  int
-}
-
-// sweepAll tries the moves within limit until excess triangles are gone, and returns
-// how many went.
-func (s *simplifier) sweepAll(limit uint16, excess int) (removed int) {
-	n := len(s.points)
-	parts := make([]part, min(maxParts, n/leastPart+1))
-	shares, total := make([]int64, len(parts)), int64(0)
-	for i := range parts {
-		from, to := uint32(n/len(parts)*i), uint32(n)
-		if i < len(parts)-1 {
-			to = from + uint32(n/len(parts))
-		}
-		parts[i] = part{from: from, to: to, next: from}
-		for _, m := range s.moves[from:to] {
-			if m.within(limit) {
-				shares[i]++
-			}
-		}
-		total += shares[i]
-	}
-	parallel.For(s.threads, len(parts), func(i int) { s.sweep(&parts[i], limit, int(int64(excess)*shares[i]/total)-1) })
-	for _, p := range parts {
-		removed += p.removed
-	}
-	for _, p := range parts {
-		if removed < excess {
-			p.removed = 0
-			s.sweep(&p, limit, excess-removed)
-			removed += p.removed
-		}
-		for _, v := range p.passed {
-			if removed < excess {
-				gone, _ := s.try(v, 0, none)
-				removed += gone
-			}
-		}
-	}
-	return removed
-}
-
-// sweep goes on through a part until it has removed quota triangles.
-func (s *simplifier) sweep(p *part, limit uint16, quota int) {
-	var queue [block]uint32
-	for ; p.next < p.to; p.next += block {
-		for _, v := range s.sorted(queue[:], p.next, min(p.next+block, p.to), limit) {
-			if p.removed >= quota {
-				return
-			}
-			gone, inside := s.try(v, p.from, p.to)
-			if p.removed += gone; !inside {
-				p.passed = append(p.passed, v)
-			}
-		}
-	}
-}
-
-func (m move) within(limit uint16) bool { return m.to != none && m.grade <= limit }
 
 // limit returns the dearest grade to try, so as to lose excess triangles.
 func (s *simplifier) limit(excess int) (limit uint16, candidates int) {
@@ -147,29 +82,6 @@ func (s *simplifier) limit(excess int) (limit uint16, candidates int) {
 		limit++
 	}
 	return limit, candidates
-}
-
-// sorted lists, cheapest first, the points in a range whose moves are within limit.
-func (s *simplifier) sorted(queue []uint32, from, to uint32, limit uint16) []uint32 {
-	const span = 128 // grades; all that are cheaper still count as equal
-	var starts [span + 1]int
-	slot := func(m move) int { return max(0, int(m.grade)-int(limit)+span-1) }
-	for _, m := range s.moves[from:to] {
-		if m.within(limit) {
-			starts[slot(m)+1]++
-		}
-	}
-	for i := range span {
-		starts[i+1] += starts[i]
-	}
-	queue = queue[:starts[span]]
-	for i, m := range s.moves[from:to] {
-		if m.within(limit) {
-			queue[starts[slot(m)]] = from + uint32(i)
-			starts[slot(m)]++
-		}
-	}
-	return queue
 }
 
 // bestMove finds v's cheapest collapse. Most are allowed, so only when careful does
@@ -199,40 +111,16 @@ func (s *simplifier) bestMove(v uint32, careful bool) move {
 	return move{best, q.grade(lowest)}
 }
 
-// try makes v's move if it still can, and returns how many triangles went. It does
-// nothing unless v's neighbours are inside a range.
-func (s *simplifier) try(v, from, to uint32) (removed int, inside bool) {
-	u := s.moves[v].to
-	if u < from || u >= to {
-		return 0, false
-	}
-	if (s.flags[v]|s.flags[u])&merged != 0 {
-		return 0, true
-	}
-	var h hinge
-	var room [10]blade
-	blades, ok := s.open(&h, room[:0], v, u)
-	for _, b := range blades {
-		if min(b.next, b.prev) < from || max(b.next, b.prev) >= to {
-			return 0, false
-		}
-	}
-	if !ok || !s.allowed(&h, blades, v, u) {
-		s.flags[v] = refused
-		return 0, true
-	}
-	s.collapse(&h, blades, v, u)
-	return h.count, true
-}
-
 // compact drops the triangles that collapsed.
 func (s *simplifier) compact() {
 	corners, vertices, n := s.corners, s.vertices, 0
 	for t, f := range s.faces {
-		if corners[3*t] != none {
-			*(*[3]uint32)(corners[3*n:]) = [3]uint32(corners[3*t:])
-			*(*[3]uint32)(vertices[3*n:]) = [3]uint32(vertices[3*t:])
-			s.faces[n] = f
+		// Which are gone is too random to branch on.
+		c := [3]uint32(corners[3*t:])
+		*(*[3]uint32)(corners[3*n:]) = c
+		*(*[3]uint32)(vertices[3*n:]) = [3]uint32(vertices[3*t:])
+		s.faces[n] = f
+		if c[0] != none {
 			n++
 		}
 	}

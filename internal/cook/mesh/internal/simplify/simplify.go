@@ -10,6 +10,7 @@
 //	classify.go  finds borders, seams and corners
 //	quadric.go   the cost of moving a point
 //	pass.go      picks the cheapest collapses
+//	sweep.go     goes through them, on several threads
 //	collapse.go  checks one and makes it
 //	measure.go   measures how far a level strays
 package simplify
@@ -50,13 +51,11 @@ func Chain(m Mesh, targets []int, threads int) []Level {
 		}
 		return levels
 	}
-	original := s.surface.clone()
+	original := s.clone()
 	s.classify()
 	var worst float32
 	for i, target := range targets {
-		s.idle = 0
-		for len(s.corners) > 3*max(target, 1) && s.pass(max(target, 1)) {
-		}
+		s.reduce(max(target, 1))
 		worst = s.measure(&original, worst)
 		levels[i] = Level{s.indices(), s.inMeshUnits(worst)}
 	}
@@ -87,7 +86,7 @@ type simplifier struct {
 	flags    []flag
 	heir     []uint32 // the point that it collapsed onto, or itself
 
-	idle int // passes that achieved little, for this level
+	lastLimit uint16 // the dearest grade of the pass before
 }
 
 // face is what a triangle remembers of the mesh.

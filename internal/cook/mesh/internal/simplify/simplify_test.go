@@ -94,8 +94,18 @@ func TestTerrainKeepsItsOutlineAndFlipsNothing(t *testing.T) {
 }
 
 func TestPlaneBecomesTwoTriangles(t *testing.T) {
-	if m, err := reduce(plane(30), 1); m.Triangles() != 2 || err > 1e-6 {
-		t.Errorf("%d triangles with an error of %g", m.Triangles(), err)
+	for n := 1; n <= 32; n++ {
+		if m, err := reduce(plane(n), 1); m.Triangles() != 2 || err > 1e-6 {
+			t.Errorf("%d squares to a side: %d triangles with an error of %g", n, m.Triangles(), err)
+		}
+	}
+}
+
+func TestClosedIslandKeepsABody(t *testing.T) {
+	rock := meshpeer.Rock(300)
+	rock.Normals, rock.UVs = nil, nil
+	if m, _ := reduce(rock, 1); m.Triangles() < 4 || m.Triangles() > 30 || len(openEdges(m)) > 0 {
+		t.Errorf("%d triangles with %d open edges", m.Triangles(), len(openEdges(m)))
 	}
 }
 
@@ -233,7 +243,7 @@ func TestSameOnEveryCPUAndThreadCount(t *testing.T) {
 		_ = binary.Write(sum, binary.LittleEndian, level.Indices)
 		_ = binary.Write(sum, binary.LittleEndian, level.Error)
 	}
-	if got := sum.Sum32(); got != 0xaced9c0a {
+	if got := sum.Sum32(); got != 0xb4c63897 {
 		t.Errorf("the checksum is %#x", got)
 	}
 }
