@@ -7,6 +7,8 @@ _ASSIMP = "install it (Debian and Ubuntu: `apt install assimp-utils`; Fedora: `d
 _BLENDER = "install it (Debian and Ubuntu: `apt install blender python3-numpy`; Fedora: `dnf install blender`; " + \
            "macOS: `brew install --cask blender`; Windows: `winget install BlenderFoundation.Blender`)"
 
+_MAX_BLENDER_RUNS = 32
+
 def _declare(ctx, name):
     return ctx.actions.declare_file("%s.parts/%s" % (ctx.label.name, name))
 
@@ -35,8 +37,8 @@ def _blend(ctx, src):
 
     # Only Blender can tell which files it needs, and a library may link another. So
     # it runs until it asks for no more, which for most files is once.
-    given, runs = {}, 0
-    while True:
+    given = {}
+    for runs in range(_MAX_BLENDER_RUNS):
         glb, report = _declare(ctx, "blend/%d.glb" % runs), _declare(ctx, "blend/%d.json" % runs)
         ctx.actions.run(
             executable = "blender",
@@ -57,7 +59,7 @@ def _blend(ctx, src):
             return glb
         for need in needs:
             given[need["path"]] = ctx.source(image_places(src, [need["path"]]), where = need["where"])
-        runs += 1
+    fail("the libraries of %s link one another too deeply" % src.short_path)
 
 def convert_to_glb(ctx, src):
     """Declares the actions that make a GLB of a file.

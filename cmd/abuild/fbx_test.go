@@ -132,7 +132,7 @@ func TestFBXPosesAreThoseOfTheirMakers(t *testing.T) {
 		{"max_geometry_transform_7700_binary", "max_geometry_transform", "", 0, upright(inch)},
 		{"max_transformed_skin_7500_binary", "max_transformed_skin_5", "Take 001", 5.0 / 30, upright(centimetre)},
 		{"max_transformed_skin_7500_binary", "max_transformed_skin_15", "Take 001", 15.0 / 30, upright(centimetre)},
-		{"maya_blend_inbetween_7500_binary", "maya_blend_inbetween_30", "Take 001", 29.0 / 24, scaledBy(centimetre)},
+		{"maya_blend_inbetween_7500_binary", "maya_blend_inbetween_30", "Take 001", 29.0 / 24, scaledBy(centimetre)}, //nolint:misspell // the files' names
 		{"maya_game_sausage_7500_binary_combined", "maya_game_sausage_spin_7", "spin", 7.0 / 24, scaledBy(centimetre)},
 		{"maya_game_sausage_7500_ascii_combined", "maya_game_sausage_wiggle_10", "wiggle", 9.0 / 24, scaledBy(centimetre)},
 		{"maya_kenney_character_7700_binary", "maya_kenney_character_4", "Take 001", 4.0 / 24, scaledBy(centimetre)},
