@@ -125,5 +125,5 @@ func (s *simplifier) compact() {
 		}
 	}
 	s.corners, s.vertices, s.faces = corners[:3*n], vertices[:3*n], s.faces[:n]
-	s.link()
+	s.link(s.threads)
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/abuild/abuild/internal/parallel"
 )
 
 // surface is triangles over points.
@@ -33,21 +35,38 @@ func (s *surface) normal(t uint32) vector {
 	return s.points[c[1]].sub(a).cross(s.points[c[2]].sub(a))
 }
 
-func (s *surface) link() {
-	starts, rings := s.starts, s.rings[:len(s.corners)]
-	clear(starts)
-	for _, p := range s.corners {
-		starts[p+1]++
+// link lists each point's corners. A thread reads all the corners and takes those of
+// its own points, so more than a few threads would gain nothing.
+func (s *surface) link(threads int) {
+	starts, rings, n := s.starts, s.rings[:len(s.corners)], int64(len(s.points))
+	shares := max(1, min(threads, 4, len(s.corners)>>17))
+	each := func(work func(from, count uint32)) {
+		parallel.For(shares, shares, func(i int) {
+			from := n * int64(i) / int64(shares)
+			work(uint32(from), uint32(n*int64(i+1)/int64(shares)-from))
+		})
 	}
+	clear(starts)
+	each(func(from, count uint32) {
+		for _, p := range s.corners {
+			if p-from < count {
+				starts[p+1]++
+			}
+		}
+	})
 	var sum uint32
 	for p, count := range starts {
 		starts[p] = sum
 		sum += count
 	}
-	for c, p := range s.corners {
-		rings[starts[p+1]] = uint32(c)
-		starts[p+1]++
-	}
+	each(func(from, count uint32) {
+		for c, p := range s.corners {
+			if p-from < count {
+				rings[starts[p+1]] = uint32(c)
+				starts[p+1]++
+			}
+		}
+	})
 	s.rings = rings
 }
 
@@ -62,7 +81,7 @@ func newSimplifier(m Mesh, threads int) *simplifier {
 	}
 	n := len(s.points)
 	s.starts, s.rings = make([]uint32, n+1), make([]uint32, len(s.corners))
-	s.link()
+	s.link(threads)
 	s.findWedges(pointOf)
 
 	s.faces = make([]face, len(s.corners)/3)

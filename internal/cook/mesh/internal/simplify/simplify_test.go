@@ -233,7 +233,7 @@ func TestSoup(t *testing.T) {
 }
 
 func TestSameOnEveryCPUAndThreadCount(t *testing.T) {
-	in, targets := input(meshpeer.Rock(40000).Irregular()), []int{15000, 1000}
+	in, targets := input(meshpeer.Rock(90000).Irregular()), []int{30000, 1000}
 	levels := Chain(in, targets, 1)
 	if !reflect.DeepEqual(levels, Chain(in, targets, 5)) {
 		t.Error("five threads gave other levels")
@@ -243,7 +243,7 @@ func TestSameOnEveryCPUAndThreadCount(t *testing.T) {
 		_ = binary.Write(sum, binary.LittleEndian, level.Indices)
 		_ = binary.Write(sum, binary.LittleEndian, level.Error)
 	}
-	if got := sum.Sum32(); got != 0xb4c63897 {
+	if got := sum.Sum32(); got != 0x3e2d770d {
 		t.Errorf("the checksum is %#x", got)
 	}
 }
