@@ -43,7 +43,11 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	}
 }
 
-var builtIn = []string{"atlas", "audio", "material", "mesh", "prefab", "texture"}
+// Each is a type, and after a dash any kind that has a layout of its own.
+var builtIn = []string{
+	"atlas", "audio", "clip", "collider", "collider-box", "collider-capsule", "collider-convex", "collider-sphere",
+	"level", "material", "mesh", "prefab", "skeleton", "texture",
+}
 
 // The files in testdata/v1 are never cooked again. If this fails, a layout has
 // changed under assets that already exist.
@@ -58,7 +62,8 @@ func TestVersion1StillReads(t *testing.T) {
 			if diff := cmp.Diff(string(read(t, "testdata/v1/"+name+"."+order+".json")), dump.String()); diff != "" {
 				t.Errorf("%s, %s: %s", name, order, diff)
 			}
-			if got, err := asset.TypeOf(data); got != name {
+			want, _, _ := strings.Cut(name, "-")
+			if got, err := asset.TypeOf(data); got != want {
 				t.Errorf("the type of a %s is %q, %v", name, got, err)
 			}
 		}
