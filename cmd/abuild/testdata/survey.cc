@@ -93,9 +93,9 @@ static const std::array<double, 12> &quarters(int index, bool color) {
   const Image &image = model.images.at(index);
   const int steps = 128;
   for (int i = 0; fresh && i < 3 * steps * steps; i++) {
-    int x = i / 3 % steps, y = i / 3 / steps;
+    int sample = i / 3, x = sample % steps, y = sample / steps;
     // Each sample is jittered, so that a pattern in the image cannot fall between them.
-    size_t column = (x + fmod(i / 3 * 0.7548777, 1)) * image.width / steps, row = (y + fmod(i / 3 * 0.5698403, 1)) * image.height / steps;
+    size_t column = (x + fmod(sample * 0.7548777, 1)) * image.width / steps, row = (y + fmod(sample * 0.5698403, 1)) * image.height / steps;
     size_t bytes = image.bits / 8, texel = (row * image.width + column) * image.component;
     double v = image.image.at((texel + i % 3 + 1) * bytes - 1) / 255.0;
     entry->second[(2 * y / steps * 2 + 2 * x / steps) * 3 + i % 3] += (color ? pow(v, 2.2) : v) * 4 / (steps * steps);

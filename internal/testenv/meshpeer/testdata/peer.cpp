@@ -156,7 +156,7 @@ int main(int argc, char **argv) {
     if (job == "order") {
       meshopt_optimizeVertexCache(indices, indices, count, m.vertices());
     } else {
-      count = meshopt_simplify(indices, indices, count, m.positions.data(), m.vertices(), 12, 3 * atol(argv[2]), FLT_MAX, 0, nullptr);
+      count = meshopt_simplify(indices, indices, count, m.positions.data(), m.vertices(), 12, 3 * strtol(argv[2], nullptr, 10), FLT_MAX, 0, nullptr);
     }
     fwrite(indices, 4, count, stdout);
   }

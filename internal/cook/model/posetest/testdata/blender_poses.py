@@ -1,4 +1,5 @@
 """Prints where Blender puts a glTF file's vertices: blender -P THIS -- FILE CLIP SECONDS..."""
+
 import json
 import sys
 
@@ -9,7 +10,7 @@ if "bool" not in vars(numpy):
 
 import bpy
 
-path, clip, *times = sys.argv[sys.argv.index("--") + 1:]
+path, clip, *times = sys.argv[sys.argv.index("--") + 1 :]
 bpy.ops.wm.read_factory_settings(use_empty=True)
 bpy.ops.import_scene.gltf(filepath=path)
 for owner in list(bpy.data.objects) + list(bpy.data.shape_keys):
@@ -25,7 +26,7 @@ for seconds in times:
     points = []
     for o in scene.objects:
         if o.type == "MESH" and o not in shapes:
-            o = o.evaluated_get(bpy.context.evaluated_depsgraph_get())
-            points += [(p.x, p.z, -p.y) for p in (o.matrix_world @ v.co for v in o.data.vertices)]
+            posed = o.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            points += [(p.x, p.z, -p.y) for p in (posed.matrix_world @ v.co for v in posed.data.vertices)]
     poses.append(points)
 print("POSES", json.dumps(poses))

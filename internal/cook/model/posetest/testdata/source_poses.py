@@ -5,6 +5,7 @@ nodes that have a mesh, and for each, depth first, its number of vertices and th
 unmorphed positions. Then, for the rest pose and each clip, the number of times,
 and for each time: the seconds, and every such node's vertices in the model.
 """
+
 import base64
 import json
 import os
@@ -14,10 +15,11 @@ import urllib.parse
 
 import numpy as np
 
-raw = open(sys.argv[1], "rb").read()
+with open(sys.argv[1], "rb") as model:
+    raw = model.read()
 if raw[:4] == b"glTF":
     end = 20 + struct.unpack_from("<I", raw, 12)[0]
-    doc, chunk = json.loads(raw[20:end]), raw[end + 8:]
+    doc, chunk = json.loads(raw[20:end]), raw[end + 8 :]
 else:
     doc = json.loads(raw)
 
@@ -63,8 +65,12 @@ def sample(sampler, rotation, times):
     if mode == "STEP":
         return a
     if mode == "CUBICSPLINE":
-        return ((2 * u**3 - 3 * u**2 + 1) * a + span * (u**3 - 2 * u**2 + u) * values[k, 2]
-                + (3 * u**2 - 2 * u**3) * b + span * (u**3 - u**2) * values[n, 0])
+        return (
+            (2 * u**3 - 3 * u**2 + 1) * a
+            + span * (u**3 - 2 * u**2 + u) * values[k, 2]
+            + (3 * u**2 - 2 * u**3) * b
+            + span * (u**3 - u**2) * values[n, 0]
+        )
     if not rotation:
         return a + u * (b - a)
     a, b = unit(a), unit(b)
@@ -80,7 +86,11 @@ def pose(animation, times):
         moved[c["target"]["node"], path] = sample(animation["samplers"][c["sampler"]], path == "rotation", times)
 
     def get(i, path, default):
-        return moved[i, path] if (i, path) in moved else np.tile(np.array(nodes[i].get(path, default), float), (len(times), 1))
+        return (
+            moved[i, path]
+            if (i, path) in moved
+            else np.tile(np.array(nodes[i].get(path, default), float), (len(times), 1))
+        )
 
     worlds = {}
 
@@ -90,7 +100,9 @@ def pose(animation, times):
             if "matrix" not in nodes[i]:
                 x, y, z, w = unit(get(i, "rotation", [0, 0, 0, 1])).T
                 cross = np.array([[0 * x, -z, y], [z, 0 * x, -x], [-y, x, 0 * x]]).transpose(2, 0, 1)
-                m[:, :3, :3] = (np.eye(3) + 2 * w[:, None, None] * cross + 2 * cross @ cross) * get(i, "scale", [1, 1, 1])[:, None]
+                m[:, :3, :3] = (np.eye(3) + 2 * w[:, None, None] * cross + 2 * cross @ cross) * get(
+                    i, "scale", [1, 1, 1]
+                )[:, None]
                 m[:, :3, 3] = get(i, "translation", [0, 0, 0])
             worlds[i] = world(parents[i]) @ m if i in parents else m
         return worlds[i]
@@ -107,11 +119,17 @@ def pose(animation, times):
                 skin = doc["skins"][nodes[i]["skin"]]
                 palette = np.stack([world(j) for j in skin["joints"]], 1)
                 if "inverseBindMatrices" in skin:
-                    palette = palette @ accessor(skin["inverseBindMatrices"])[:palette.shape[1]].reshape(-1, 4, 4).transpose(0, 2, 1)
+                    palette = palette @ accessor(skin["inverseBindMatrices"])[: palette.shape[1]].reshape(
+                        -1, 4, 4
+                    ).transpose(0, 2, 1)
                 shares = used(p, p["attributes"]["WEIGHTS_0"])
                 blend = np.zeros((len(shares), palette.shape[1]))
-                np.add.at(blend, (np.arange(len(shares))[:, None], used(p, p["attributes"]["JOINTS_0"]).astype(int)), shares)
-                m = (blend / blend.sum(1, keepdims=True) @ palette.reshape(len(times), -1, 16)).reshape(len(times), -1, 4, 4)
+                np.add.at(
+                    blend, (np.arange(len(shares))[:, None], used(p, p["attributes"]["JOINTS_0"]).astype(int)), shares
+                )
+                m = (blend / blend.sum(1, keepdims=True) @ palette.reshape(len(times), -1, 16)).reshape(
+                    len(times), -1, 4, 4
+                )
             else:
                 m = world(i)[:, None]
             out.append(((m[..., :3, :3] * points[:, :, None]).sum(3) + m[..., :3, 3]).reshape(len(times), -1))
@@ -129,7 +147,7 @@ def emit(*arrays):
 
 
 def walk(tops):
-    return [n for top in tops for n in [top] + walk(nodes[top].get("children", []))]
+    return [n for top in tops for n in [top, *walk(nodes[top].get("children", []))]]
 
 
 drawn = [i for i in walk(doc["scenes"][doc.get("scene", 0)]["nodes"]) if "mesh" in nodes[i]]
