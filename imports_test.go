@@ -110,6 +110,7 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/testenv/meshpeer", "internal/testenv internal/cook internal/cooked internal/schema/... internal/source/..."},
 	{"internal/cook/...", "internal/codec/... internal/cooked internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/export/...", "internal/codec/... internal/cook internal/cooked internal/modelterms internal/schema/... internal/source/..."},
+	{"internal/testenv/meshpeer", "internal/testenv internal/codec/... internal/cook internal/source/..."},
 	{"internal/forestgen", ""},
 	{"internal/identitygen", ""},
 }

@@ -34,6 +34,7 @@ func (b bench) level(source string, lod int) meshpeer.Mesh {
 
 func (b bench) times(s shape) {
 	source := b.source(s, *triangles)
+	var measured [][]usage
 	for _, w := range works {
 		u := fastest(
 			func() usage { return b.cook(source, w.ours...) },
@@ -41,7 +42,12 @@ func (b bench) times(s shape) {
 				return b.command("gltfpack", append([]string{"-i", source, "-o", "out.glb"}, w.theirs...)...)
 			})
 		row(fmt.Sprintf("%s: time, %s", s.name, w.name), u[0].String(), "gltfpack "+u[1].String(), u[0].wall/u[1].wall, 1)
+		measured = append(measured, u)
 	}
+	// It takes gltfpack two runs to make both levels, though it then reads the source twice.
+	plain, half := measured[0], measured[len(works)-1]
+	both := usage{wall: plain[1].wall + half[1].wall, cpu: plain[1].cpu + half[1].cpu}
+	row(s.name+": time, both levels", half[0].String(), "gltfpack twice "+both.String(), half[0].wall/both.wall, 0)
 }
 
 func (b bench) misses(s shape) {
