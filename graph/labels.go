@@ -145,7 +145,10 @@ func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Packa
 	if path.Ext(l.Name) == "" {
 		m.Text = "no target " + l.String()
 	}
+	_, part, _ := strings.Cut(l.Name, "#")
 	switch folder, name, hasColon := strings.Cut(l.Name, ":"); {
+	case path.Dir(part) != ".":
+		return m.WithFix("if it is a part, name the whole here, without #%s: only a pak or a reference takes a part", part)
 	case l.Name == "all":
 		return m.WithFix("for all the targets of the package, write //%s:*", l.Package)
 	case strings.HasPrefix(l.Name, "@") && strings.Contains(l.Name, "//"):

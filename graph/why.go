@@ -36,8 +36,8 @@ type Hop struct {
 }
 
 // Why finds the references that bring an asset into the pak that is the request's one
-// label. The asset is given by its name, its path or its label. Why cooks only what
-// analysis reads.
+// label. The asset is given by its name, or by a path, label or GUID and any part.
+// Why cooks only what analysis reads.
 func Why(ctx context.Context, o Options, r Request, name string) (p *Provenance, err error) {
 	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v variant) error {
 		s, err := b.packOf(t, v, r)
@@ -52,6 +52,14 @@ func Why(ctx context.Context, o Options, r Request, name string) (p *Provenance,
 		spellings := []string{norm.NFC.String(name), norm.NFC.String(path.Join(r.Package, strings.ReplaceAll(name, `\`, "/")))}
 		if l, err := starlark.ParseLabel(name, r.Package); err == nil {
 			spellings = append(spellings, l.String(), l.Path())
+		}
+		if text, ok := strings.CutPrefix(name, "guid:"); ok {
+			guid, _, _ := strings.Cut(text, "#")
+			file, err := b.fileWithGUID(t, guid)
+			if err != nil {
+				return err
+			}
+			spellings = []string{norm.NFC.String(file + text[len(guid):])}
 		}
 		p, err = c.provenance(s, spellings)
 		return err
@@ -182,15 +190,17 @@ func (c *closure) shortenChains() {
 }
 
 // find returns the asset that has one of the names, or else the nearest to a root of
-// those that come from such a file or target.
+// those that come from such a file or target and are any part that it names.
 func (c *closure) find(spellings []string) *packed {
 	for _, text := range spellings {
 		if p := c.byName[text]; p != nil {
 			return p
 		}
 		for _, p := range c.assets {
-			if p.whole == text || p.source == text || p.maker() == text {
-				return p
+			for _, owner := range []string{p.whole, p.source, p.maker()} {
+				if rest, ok := strings.CutPrefix(text, owner); ok && (rest == "" || p.part != "" && rest == "#"+p.part) {
+					return p
+				}
 			}
 		}
 	}

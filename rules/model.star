@@ -20,7 +20,7 @@ MODEL_ATTRS = {
     ),
     "collider": attr.string(
         default = "none",
-        values = ["none", "box", "sphere", "capsule", "convex", "hull", "convex_hull", "mesh", "trimesh"],
+        values = ["none", "box", "sphere", "capsule", "convex", "hull", "convex_hull", "mesh", "trimesh", "triangle_mesh"],
         doc = "The shape of a collider for each mesh, on the nodes for which the file has none of its own.",
     ),
     "tolerance": attr.float(

@@ -111,11 +111,11 @@ func (s *selector) convert(f func(sl.Value) (sl.Value, error)) (sl.Value, error)
 	return result, nil
 }
 
-// Choose returns v with any select in it decided.
+// Choose returns v with any select in it decided, those that are values of a dict too.
 func (c *Conditions) Choose(v sl.Value) (sl.Value, error) {
 	s, ok := v.(*selector)
 	if !ok {
-		return v, nil
+		return c.chooseValues(v)
 	}
 	var sum sl.Value = sl.None
 	for _, part := range s.parts {
@@ -134,7 +134,35 @@ func (c *Conditions) Choose(v sl.Value) (sl.Value, error) {
 			return nil, err
 		}
 	}
-	return sum, nil
+	return c.chooseValues(sum)
+}
+
+// chooseValues copies a dict that has a select or a dict among its values.
+func (c *Conditions) chooseValues(v sl.Value) (sl.Value, error) {
+	d, ok := v.(*sl.Dict)
+	if !ok || !hasNested(d) {
+		return v, nil
+	}
+	chosen := sl.NewDict(d.Len())
+	for key, value := range d.Entries() {
+		value, err := c.Choose(value)
+		if err != nil {
+			return nil, err
+		}
+		_ = chosen.SetKey(key, value) // It is a key already.
+	}
+	chosen.Freeze()
+	return chosen, nil
+}
+
+func hasNested(d *sl.Dict) bool {
+	for _, value := range d.Entries() {
+		switch value.(type) {
+		case *selector, *sl.Dict:
+			return true
+		}
+	}
+	return false
 }
 
 func (c *Conditions) choose(choices *sl.Dict) (sl.Value, error) {

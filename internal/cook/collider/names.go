@@ -27,7 +27,7 @@ func ParseShape(text string) (Shape, error) {
 		return s, nil
 	case "hull", "convex_hull":
 		return Convex, nil
-	case "trimesh":
+	case "trimesh", "triangle_mesh":
 		return Mesh, nil
 	}
 	return None, diag.Errorf("", "collider is %q, which is no shape", text).

@@ -57,6 +57,9 @@ func shares(lods any) (list []float64, ok bool) {
 		}
 		return nil, true
 	case float64:
+		if 0 < lods && lods < 1 {
+			return []float64{lods}, true
+		}
 		if lods < 0 || lods > maxLods || lods != math.Trunc(lods) {
 			return nil, false
 		}
