@@ -1,28 +1,14 @@
 package runtime_test
 
 import (
-	"os/exec"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/abuild/abuild/internal/cooked"
-	"github.com/abuild/abuild/internal/schema/ctest"
-	"github.com/abuild/abuild/pak"
 )
 
 func TestSkeletonsAndClipsAreChecked(t *testing.T) {
 	t.Parallel()
-	program := ctest.Compile(t, slices.Concat(sources(t), []string{"examples/inspect.c", "-pthread"}, ctest.Sanitizers(t))...)
-	load := func(kind string, a cooked.Asset, fault string) {
-		t.Helper()
-		data, err := cooked.Marshal(a, cooked.Little)
-		check(t, err)
-		out, err := exec.Command(program, "it", writePak(t, "a.pak", pak.Options{}, pak.None, newItem("it", kind, data))).CombinedOutput()
-		if (err == nil) != (fault == "") || !strings.Contains(string(out), fault) {
-			t.Errorf("%+v gives %v and %s, not %q", a, err, out, fault)
-		}
-	}
+	load := newLoader(t)
 	skeleton := func(parent int32, bone uint32, fault string) {
 		t.Helper()
 		load("skeleton", &cooked.Skeleton{Bones: []cooked.Bone{{Parent: -1}, {Parent: parent}}, Joints: []cooked.Joint{{Bone: bone}}}, fault)

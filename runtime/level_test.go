@@ -2,19 +2,14 @@ package runtime_test
 
 import (
 	"math"
-	"os/exec"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/abuild/abuild/internal/cooked"
-	"github.com/abuild/abuild/internal/schema/ctest"
-	"github.com/abuild/abuild/pak"
 )
 
 func TestLevelsAreChecked(t *testing.T) {
 	t.Parallel()
-	program := ctest.Compile(t, slices.Concat(sources(t), []string{"examples/inspect.c", "-pthread"})...)
+	load := newLoader(t)
 	for _, c := range []struct {
 		size  float32
 		cells [][2]int32
@@ -32,11 +27,6 @@ func TestLevelsAreChecked(t *testing.T) {
 		for _, at := range c.cells {
 			level.Cells = append(level.Cells, cooked.LevelCell{X: at[0], Z: at[1], Entities: cooked.NoRef})
 		}
-		data, err := cooked.Marshal(&level, cooked.Little)
-		check(t, err)
-		out, err := exec.Command(program, "it", writePak(t, "a.pak", pak.Options{}, pak.None, newItem("it", "level", data))).CombinedOutput()
-		if (err == nil) != (c.fault == "") || !strings.Contains(string(out), c.fault) {
-			t.Errorf("%v gives %v and %s", c, err, out)
-		}
+		load("level", &level, c.fault)
 	}
 }

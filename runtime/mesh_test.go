@@ -10,7 +10,6 @@ import (
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/schema/ctest"
 	"github.com/abuild/abuild/internal/source/gltf"
-	"github.com/abuild/abuild/pak"
 )
 
 func TestMeshesAreReadInPlaceOrRefused(t *testing.T) {
@@ -40,9 +39,7 @@ func TestMeshesAreReadInPlaceOrRefused(t *testing.T) {
 		m, err := cooked.ReadMesh(out[0])
 		check(t, err)
 		c.damage(&m.Submeshes[1])
-		data, err := cooked.Marshal(m, cooked.Little)
-		check(t, err)
-		if got := ctest.Run(t, program, writePak(t, "shape.pak", pak.Options{}, pak.None, newItem("shape", "mesh", data))); !strings.Contains(got, c.want) {
+		if got := ctest.Run(t, program, pakOf(t, "shape", "mesh", m)); !strings.Contains(got, c.want) {
 			t.Errorf("case %d gives %q, want %s", i, got, c.want)
 		}
 	}

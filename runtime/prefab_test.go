@@ -1,19 +1,14 @@
 package runtime_test
 
 import (
-	"os/exec"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/abuild/abuild/internal/cooked"
-	"github.com/abuild/abuild/internal/schema/ctest"
-	"github.com/abuild/abuild/pak"
 )
 
 func TestPrefabsAreChecked(t *testing.T) {
 	t.Parallel()
-	program := ctest.Compile(t, slices.Concat(sources(t), []string{"examples/inspect.c", "-pthread"})...)
+	load := newLoader(t)
 	for fault, damage := range map[string]func(*cooked.Prefab){
 		"":                  func(*cooked.Prefab) {},
 		"PrefabNode.parent": func(p *cooked.Prefab) { p.Nodes[0].Parent = 0 },
@@ -29,11 +24,6 @@ func TestPrefabsAreChecked(t *testing.T) {
 			Lights:  []cooked.Light{{Kind: cooked.LightKindPoint}},
 		}
 		damage(prefab)
-		data, err := cooked.Marshal(prefab, cooked.Little)
-		check(t, err)
-		out, err := exec.Command(program, "it", writePak(t, "a.pak", pak.Options{}, pak.None, newItem("it", "prefab", data))).CombinedOutput()
-		if (err == nil) != (fault == "") || !strings.Contains(string(out), fault) {
-			t.Errorf("got %v and %s, want %q", err, out, fault)
-		}
+		load("prefab", prefab, fault)
 	}
 }
