@@ -180,6 +180,8 @@ type Submesh struct {
 	Lods []MeshLod
 	// by target; one that is all zeros is left out
 	Morphs []MorphDelta
+	// its primitive's, as JSON; or empty
+	Extras string
 }
 
 // DefaultSubmesh returns the schema's defaults, with no reference set.
@@ -287,6 +289,7 @@ func init() {
 		"attributes: []VertexAttribute // by semantic and then set\n" +
 		"lods: []MeshLod               // finest first; at least one\n" +
 		"morphs: []MorphDelta          // by target; one that is all zeros is left out\n" +
+		"extras: string // its primitive's, as JSON; or empty\n" +
 		"}\n" +
 		"asset Mesh \"AMSH\" version 1 {\n" +
 		"bounds: Bounds\n" +

@@ -53,6 +53,7 @@ type level struct {
 // draw is a submesh before it is laid out. Every vertex is used.
 type draw struct {
 	where    string
+	extras   string
 	material cooked.Ref
 	bindings []gltf.Binding // its material's
 	topology cooked.Topology

@@ -13,7 +13,7 @@ func layOut(m *cooked.Mesh, draws []*draw, quantize bool) error {
 	formats, stored := chooseFormats(draws, quantize), make([][]float32, len(draws))
 	var vertexBytes, indexBytes int
 	for i, d := range draws {
-		s := cooked.Submesh{Material: d.material, Topology: d.topology, VertexCount: uint32(d.vertices())}
+		s := cooked.Submesh{Material: d.material, Extras: d.extras, Topology: d.topology, VertexCount: uint32(d.vertices())}
 		vertexBytes = d.placeVertices(&s, formats, vertexBytes)
 		indexBytes = d.placeIndices(&s, indexBytes)
 		var moved float32

@@ -101,6 +101,7 @@ func read(job *cook.Job) (*cooked.Mesh, []*draw, error) {
 			continue
 		}
 		d := &draw{where: gltf.Place("primitive", i, ""), material: cooked.NoRef, topology: modelterms.Topologies.Cooked(g.Mode), indices: g.Indices}
+		d.extras = modeljob.Extras(p.Extras)
 		if p.Material != nil {
 			d.material, d.bindings = cooked.Ref(*p.Material), f.Materials[*p.Material].Bindings
 		}

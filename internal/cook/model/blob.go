@@ -28,10 +28,11 @@ func (m *model) meshBlob(index, joints int, box *vec.Box, warn func(cook.Problem
 			return nil, err
 		}
 		where := m.file.PrimitivePlace(index, i)
+		extras := json.RawMessage(modeljob.Extras(from.Extras))
 		if g == nil {
 			warn(cook.Problem{Where: where, Text: "draws nothing, and is left out"})
 			// It keeps its place, so that the mesh cooker's messages count as the file does.
-			b.Meshes[0].Primitives = append(b.Meshes[0].Primitives, gltf.Primitive{})
+			b.Meshes[0].Primitives = append(b.Meshes[0].Primitives, gltf.Primitive{Extras: extras})
 			continue
 		}
 		if g.Dropped > 0 {
@@ -40,22 +41,15 @@ func (m *model) meshBlob(index, joints int, box *vec.Box, warn func(cook.Problem
 		if bind(g, joints > 0) {
 			warn(cook.Problem{Where: where, Text: "has no weights in a skinned mesh, and follows the first joint", Fix: "weight its vertices and export the model again"})
 		}
-		for t, deltas := range g.Targets {
-			g.Targets[t] = slices.DeleteFunc(deltas, func(a gltf.Attribute) bool {
-				return !slices.ContainsFunc(a.Values, func(x float32) bool { return x != 0 })
-			})
-		}
 		low, high := g.Box()
 		box.Add(vec.At(low[:], 0))
 		box.Add(vec.At(high[:], 0))
 		p := b.AddGeometry(g)
+		p.Extras = extras
 		if from.Material != nil {
 			p.Material = new(gltf.Int(part.slotOf[m.materialOf[int(*from.Material)]]))
 		}
 		b.Meshes[0].Primitives = append(b.Meshes[0].Primitives, p)
-	}
-	if names := source.TargetNames(); !slices.Equal(names, b.Meshes[0].TargetNames()) && len(source.Primitives) > 0 {
-		b.Meshes[0].Primitives[0].Extras, _ = json.Marshal(map[string]any{"targetNames": names}) // strings always marshal
 	}
 	blob, err := b.GLB()
 	if err != nil {

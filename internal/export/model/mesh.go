@@ -64,6 +64,7 @@ func (e *exporter) addMesh(a *Asset, m *cooked.Mesh, withJoints bool) (*gltf.Int
 			g.Put(gltf.Weights, 0, nil)
 		}
 		p := e.AddGeometry(g)
+		p.Extras = extras(m.Submeshes[i].Extras)
 		if p.Material, err = e.follow(a, m.Submeshes[i].Material, "material", e.material); err != nil {
 			return nil, err
 		}

@@ -76,3 +76,19 @@ func TestLevelsAndQuantizedMeshesExport(t *testing.T) {
 		})
 	}
 }
+
+func TestAPrimitiveKeepsItsExtras(t *testing.T) {
+	r := modeltest.Source{Data: []byte(`{"asset": {"version": "2.0"},
+		"accessors": [{"componentType": 5126, "type": "VEC3", "count": 3}], "nodes": [{"mesh": 0}],
+		"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "targets": [{"POSITION": 0}],
+			"extras": {"targetNames": ["Smile"], "surface": "ice"}}]}]}`)}.MustCook(t)
+	a, _ := recook(t, r, "{}", "little")
+	glb, err := GLBAtLOD(a, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := readMesh(t, modeltest.Source{Data: glb}.MustCook(t).Meshes[0])
+	if got := m.Submeshes[0].Extras; got != `{"surface":"ice","targetNames":["Smile"]}` || m.Targets[0].Name != "Smile" {
+		t.Errorf("the extras are %s, and the targets %v", got, m.Targets)
+	}
+}

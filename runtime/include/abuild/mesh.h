@@ -146,8 +146,10 @@ struct ab_submesh {
     ab_pointer lods;
     /* by target; one that is all zeros is left out */
     ab_pointer morphs;
+    /* its primitive's, as JSON; or empty */
+    ab_pointer extras;
 };
-AB_ASSERT_SIZE(ab_submesh, 80);
+AB_ASSERT_SIZE(ab_submesh, 88);
 AB_ASSERT_OFFSET(ab_submesh, material, material, 0);
 AB_ASSERT_OFFSET(ab_submesh, topology, topology, 4);
 AB_ASSERT_OFFSET(ab_submesh, index_format, index_format, 5);
@@ -157,6 +159,7 @@ AB_ASSERT_OFFSET(ab_submesh, bounds, bounds, 16);
 AB_ASSERT_OFFSET(ab_submesh, attributes, attributes, 56);
 AB_ASSERT_OFFSET(ab_submesh, lods, lods, 64);
 AB_ASSERT_OFFSET(ab_submesh, morphs, morphs, 72);
+AB_ASSERT_OFFSET(ab_submesh, extras, extras, 80);
 
 /* A mesh: one vertex buffer, one index buffer, and the draws that use them.
  * Space is right-handed, with +Y up, in metres. */
@@ -205,6 +208,10 @@ static inline const ab_mesh_lod *ab_submesh_lods(const ab_submesh *v) {
 
 static inline const ab_morph_delta *ab_submesh_morphs(const ab_submesh *v) {
     return (const ab_morph_delta *)ab_pointer_data(&v->morphs);
+}
+
+static inline const char *ab_submesh_extras(const ab_submesh *v) {
+    return (const char *)ab_text(ab_pointer_data(&v->extras));
 }
 
 static inline const ab_submesh *ab_mesh_submeshes(const ab_mesh *v) {
@@ -338,12 +345,14 @@ static inline int ab_validate_submesh(ab_validator *c, const ab_submesh *v) {
         }
     }
     ab_leave(c);
+    if (!ab_enter_pointer(c, &v->extras, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "Submesh.extras");
+    ab_leave(c);
     return 1;
 }
 
 static inline int ab_validate_mesh(ab_validator *c, const ab_mesh *v) {
     (void)c, (void)v;
-    if (!ab_enter_pointer(c, &v->submeshes, AB_SHAPE_ARRAY, 80, 4)) return ab_invalid(c, "Mesh.submeshes");
+    if (!ab_enter_pointer(c, &v->submeshes, AB_SHAPE_ARRAY, 88, 4)) return ab_invalid(c, "Mesh.submeshes");
     {
         const ab_submesh *p1 = (const ab_submesh *)c->target;
         for (size_t i2 = 0; i2 < v->submeshes.count; i2++) {
