@@ -158,16 +158,24 @@ func (f *File) readVertices(g *Geometry, mesh, primitive int, used []uint32) err
 		g.Targets = make([][]Attribute, targets)
 	}
 	bases := byName(g.Attributes)
+	// Targets that leave a primitive alone share their zeros, which are read once.
+	type read struct {
+		accessor Int
+		width    int
+	}
+	still := map[read]bool{}
 	for i, target := range p.Targets {
 		g.Targets[i] = slices.DeleteFunc(deltas(bases, target), func(a Attribute) bool {
 			from := &f.Accessors[target[a.Name()]]
-			return from.BufferView == nil && from.Sparse == nil
+			return from.BufferView == nil && from.Sparse == nil || still[read{target[a.Name()], a.Width()}]
 		})
 		if err := f.fill(where+", "+Place("morph target", i, ""), g.Targets[i], target, used, 0); err != nil {
 			return err
 		}
 		g.Targets[i] = slices.DeleteFunc(g.Targets[i], func(a Attribute) bool {
-			return !slices.ContainsFunc(a.Values, func(v float32) bool { return v != 0 })
+			key := read{target[a.Name()], a.Width()}
+			still[key] = !slices.ContainsFunc(a.Values, func(v float32) bool { return v != 0 })
+			return still[key]
 		})
 	}
 	if err := f.fill(where, g.Attributes, p.Attributes, used, 1); err != nil {

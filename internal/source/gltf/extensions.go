@@ -21,6 +21,7 @@ var otherEncodings = map[string]string{
 	"KHR_texture_basisu": "export it with PNG, JPEG or WebP images: run gltfpack without -tc",
 	"MSFT_texture_dds":   "export it with PNG, JPEG or WebP images",
 	"EXT_texture_avif":   "export it with PNG, JPEG or WebP images",
+	"FB_ngon_encoding":   "export it as plain triangles",
 }
 
 // keptOnMaterial reports whether a material's extension goes into Extended. Those
@@ -31,11 +32,17 @@ func keptOnMaterial(name string) bool {
 
 func (f *File) checkExtensions(c *checker) {
 	for _, name := range f.ExtensionsRequired {
-		// Khronos's material extensions change nothing outside their material.
-		if !slices.Contains(understood, name) && (!strings.HasPrefix(name, "KHR_materials_") || !keptOnMaterial(name)) {
+		if !slices.Contains(understood, name) && !isForMaterials(name) {
 			c.lacks(name)
 		}
 	}
+}
+
+// isForMaterials reports whether an extension changes nothing outside its material,
+// as glTF's convention for names tells. Any other may also change geometry.
+func isForMaterials(name string) bool {
+	_, rest, _ := strings.Cut(name, "_")
+	return strings.HasPrefix(rest, "materials_") && keptOnMaterial(name)
 }
 
 func (c *checker) lacks(extension string) {
@@ -58,8 +65,7 @@ func (f *File) UnreadExtensions() []string {
 	}
 	names := slices.DeleteFunc(slices.Clone(f.ExtensionsUsed), func(name string) bool {
 		// Exporters list material extensions that no material has.
-		unused := strings.Contains(name, "_materials_") && keptOnMaterial(name)
-		return kept[name] || unused || slices.Contains(understood, name) || otherEncodings[name] != ""
+		return kept[name] || isForMaterials(name) || slices.Contains(understood, name) || otherEncodings[name] != ""
 	})
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -230,3 +230,19 @@ func BenchmarkAMillionTriangles(b *testing.B) {
 		}
 	}
 }
+
+func TestAnyVendorsMaterialExtensionMayBeRequired(t *testing.T) {
+	f := load(t, file(triangle+`, "extensionsRequired": ["ACME_materials_fur"], "extensionsUsed": ["ACME_materials_fur", "FB_ngon_encoding"],
+		"materials": [{"extensions": {"ACME_materials_fur": {"length": 2}}}]`, corners))
+	same(t, f.Materials[0].Extended, []Extension{{Name: "ACME_materials_fur", Params: []Param{{Name: "length", Values: []float32{2}}}}})
+	same(t, len(f.UnreadExtensions()), 0)
+}
+
+func TestTargetsThatShareZerosAreReadOnce(t *testing.T) {
+	// Reading them for each target would pass the limit on what a file decodes to.
+	g := first(t, file(`"accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 9000}],
+		"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "targets": [`+
+		strings.Repeat(`{"POSITION": 0},`, MaxTargets-1)+`{}]}]}]`, make([]float32, 3*9000)))
+	same(t, len(g.Targets), MaxTargets)
+	same(t, len(slices.Concat(g.Targets...)), 0)
+}
