@@ -158,7 +158,7 @@ func TestFBXSizeAndOrientationAreBlenders(t *testing.T) {
 	files := []string{testenv.Corpus(t, "game", "kaykit-adventurers", "Assets", "fbx", "axe_1handed.fbx")}
 	for _, name := range []string{
 		"blender_293_embedded_textures_7400", "blender_293_instancing_7400", "blender_340_z_up_7400",
-		"maya_pivots_7500", "maya_cube_7400", "maya_textured_cube_7500",
+		"maya_pivots_7500", "maya_cube_7400", "maya_textured_cube_7500", "max_transformed_skin_7500",
 	} {
 		files = append(files, testenv.Corpus(t, "fbx", name+"_binary.fbx"))
 	}
@@ -170,6 +170,20 @@ func TestFBXSizeAndOrientationAreBlenders(t *testing.T) {
 		t.Run(filepath.Base(files[i]), func(t *testing.T) {
 			wantSamePoints(t, d.cookAlone(files[i]).points("", 0), vertexLines(text, upright(1)), 1e-4)
 		})
+	}
+}
+
+// The file's cube is a centimetre wide. One channel rests at -100%, and its shape
+// for 50% lowers a corner by 0.123; the other rests at 200% of a move by -0.467.
+func TestFBXShapesRestBeyondTheirKeys(t *testing.T) {
+	testenv.Program(t, "assimp")
+	m := newModelDir(t).cookAlone(testenv.Corpus(t, "fbx", "maya_blend_inbetween_7500_binary.fbx")) //nolint:misspell // the file's name
+	var top, back float64
+	for _, p := range m.points("", 0) {
+		top, back = max(top, 100*p[1]), min(back, 100*p[2])
+	}
+	if math.Abs(top-(0.5+2*0.123)) > 0.002 || math.Abs(back-(-0.5-2*0.467)) > 0.002 {
+		t.Errorf("the top is at %v cm, and the back at %v", top, back)
 	}
 }
 
