@@ -21,6 +21,9 @@ def _libraries(ctx, src, plan):
         if own:
             return dict([own]), False
     for library, file in zip(plan["libraries"], found):
+        if not file and library["spellings"][0].startswith("../" * len(src.short_path.split("/"))):
+            # It is outside the workspace, where it may well exist, and this says so.
+            ctx.source(library["spellings"], where = library["where"])
         if not file:
             ctx.warn(
                 "%s needs %s, which does not exist, so its materials are plain grey" % (library["where"], library["spellings"][0]),

@@ -194,7 +194,7 @@ func (d *document) texture(from definition, m *obj.Map) *gltf.TextureInfo {
 	if !ok {
 		image = gltf.Int(len(d.Images))
 		d.imageOf[name], d.Images = image, append(d.Images, gltf.Image{URI: strings.ReplaceAll((&url.URL{Path: name}).EscapedPath(), ":", "%3A")})
-		d.needs[name] = need{Where: linePlace(m.Line) + " of " + path.Clean(library), Spellings: paths}
+		d.needs[name] = need{Where: linePlace(m.Line) + " of " + path.Clean(library) + inPlaceOf(m.Path), Spellings: paths}
 	}
 	texture := gltf.Texture{Source: &image}
 	if m.Clamp {

@@ -78,6 +78,14 @@ func spellings(folder string, p obj.Path) (paths []string) {
 	return paths
 }
 
+// inPlaceOf explains why a message names another path than its line does.
+func inPlaceOf(p obj.Path) string {
+	if !elsewhere.MatchString(p.Readings[0]) {
+		return ""
+	}
+	return fmt.Sprintf(", in place of %.200q,", p.Readings[0])
+}
+
 func read(job *cook.Job, input int) ([]byte, error) {
 	size := job.Inputs[input].Size()
 	if size > obj.MaxSize {
@@ -135,7 +143,7 @@ func scan(job *cook.Job) error {
 	p := plan{Libraries: []need{}, UsesMaterials: used}
 	for _, library := range libraries {
 		paths := spellings(".", library)
-		p.Libraries = append(p.Libraries, need{linePlace(library.Line), append(paths, "./"+path.Base(paths[0]), paths[0]+".mtl")})
+		p.Libraries = append(p.Libraries, need{linePlace(library.Line) + inPlaceOf(library), append(paths, "./"+path.Base(paths[0]), paths[0]+".mtl")})
 	}
 	return writeJSON(job.Outputs[0], p)
 }

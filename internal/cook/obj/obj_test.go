@@ -50,7 +50,7 @@ func TestMaterials(t *testing.T) {
 		"map_Pr o.png\nmap_Pm o.png":              {`"metallicFactor":1,"roughnessFactor":1,"metallicRoughnessTexture"`},
 		"map_Pr r.png\nmap_Pm m.png":              {`"metallicFactor":0`, "{1 line 3 a map_Pm that is not"},
 		"map_Kd a.png\nmap_d m.png\nbump a.png":   {"line 3 a map_d that is not", "line 4 a bump map that is the colour map"},
-		`map_Kd C:\Users\jo\wood.png`:             {`{"looks/wood.png":{"where":"line 2 of looks/a.mtl","spellings":["looks/wood.png","wood.png"]}}`},
+		`map_Kd C:\Users\jo\wood.png`:             {`{"looks/wood.png":{"where":"line 2 of looks/a.mtl, in place of \"C:/Users/jo/wood.png\",","spellings":["looks/wood.png","wood.png"]}}`},
 	} {
 		out, warnings, err := convertWith(triangle, "newmtl m\n"+library+"\nnewmtl unused\nmap_Kd gone.png")
 		if err != nil {

@@ -15,7 +15,7 @@ func cookBytes(job *cook.Job, out io.WriterAt, o options, pic *picture) error {
 	// The format may depend on any image's alpha, so those come first.
 	images, alpha := make([]*incoming, pic.count()), false
 	for i := 0; i < len(images) && !pic.opaque; i++ {
-		in, err := pic.receive(i, o.FlipGreen)
+		in, err := pic.receive(i, o)
 		if err != nil {
 			return err
 		}
@@ -39,13 +39,14 @@ func cookBytes(job *cook.Job, out io.WriterAt, o options, pic *picture) error {
 	}
 	for i := 0; i < len(images) && w.passed < p.levels; i++ {
 		if images[i] == nil {
-			if images[i], err = pic.receive(i, o.FlipGreen); err != nil {
+			if images[i], err = pic.receive(i, o); err != nil {
 				return err
 			}
 		}
 		if err := w.writeImage(i, images[i], pic); err != nil {
 			return err
 		}
+		images[i].warnOfHeights(job)
 		if images[i] = nil; i+1 < len(images) {
 			reclaim(pic.memory)
 		}
@@ -84,6 +85,7 @@ func guessOpaque(job *cook.Job, out io.WriterAt, o options, pic *picture, in *in
 	for _, warning := range warnings {
 		job.Warn(warning)
 	}
+	in.warnOfHeights(job)
 	return true, w.close()
 }
 

@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/parallel"
 	"github.com/abuild/abuild/internal/source/image"
 )
@@ -21,18 +22,23 @@ type incoming struct {
 	// What has been met so far: any texel, and some whose alpha is below one, is above
 	// zero, and is zero.
 	begun, alpha, visible, hidden atomic.Bool
+	// grey holds for a normal map until a texel with a hue is met.
+	grey atomic.Bool
 }
 
 // receive starts on image i, and adds the tasks that flip its green and look at its alpha.
-func (pic *picture) receive(i int, flip bool) (*incoming, error) {
+func (pic *picture) receive(i int, o options) (*incoming, error) {
 	in := new(incoming)
+	// A stored image may pass through with only part of it looked at.
+	flip, normal := o.FlipGreen, o.Usage == "normal" && pic.stored == nil
+	in.grey.Store(normal)
 	var err error
 	if pic.stream != nil {
 		in.Rows, err = pic.stream(&in.graph)
 	} else if in.Image, err = pic.image(i); err == nil {
 		reclaim(pic.memory - int64(len(in.Pix)))
 	}
-	if err != nil || pic.opaque && !flip {
+	if err != nil || pic.opaque && !flip && !normal {
 		return in, err
 	}
 	if in.Bands == nil {
@@ -46,6 +52,9 @@ func (pic *picture) receive(i int, flip bool) (*incoming, error) {
 		pix := in.Pix[top*in.Stride : band.End*in.Stride]
 		top = band.End
 		in.Bands[i].Task = in.graph.Add(rankScan, func() error {
+			if in.grey.Load() && !isGrey(pix) {
+				in.grey.Store(false)
+			}
 			for i := 1; flip && i < len(pix); i += 4 {
 				pix[i] = 255 - pix[i]
 			}
@@ -56,6 +65,25 @@ func (pic *picture) receive(i int, flip bool) (*incoming, error) {
 		}, band.Task)
 	}
 	return in, nil
+}
+
+func isGrey(pix []byte) bool {
+	for i := 0; i+3 < len(pix); i += 4 {
+		if pix[i] != pix[i+1] || pix[i] != pix[i+2] {
+			return false
+		}
+	}
+	return true
+}
+
+// warnOfHeights is for an image that has been read to its end.
+func (in *incoming) warnOfHeights(job *cook.Job) {
+	if in.grey.Load() {
+		job.Warn(cook.Problem{
+			Text: "is used as a normal map, and is all grey, as a height or bump map is",
+			Fix:  "bake a normal map from it, or take it out of the material",
+		})
+	}
 }
 
 func (in *incoming) scan(pix []byte) {
