@@ -135,6 +135,12 @@ func (c *ruleContext) missing(texts []string, where string) error {
 			}
 		}
 	}
+	// An asset's name is its path from the root, and is easily written for a reference.
+	if whole, _, _ := strings.Cut(strings.TrimPrefix(texts[0], "/"), "#"); starlark.IsPlainPath(whole) {
+		if p, _ := c.lookUp(c.t, whole); p.kind == starlark.File {
+			m.Fix = "a path starts in the folder of the file that has it: for " + whole + ", write //" + whole + " or a relative path"
+		}
+	}
 	if src := c.src(); src != nil {
 		m.File, m.Text = src.shortPath(), cmp.Or(where, "the file")+" "+m.Text
 		return diag.List{m}

@@ -219,10 +219,21 @@ func (a *analysis) withPart(part, hint string) []int {
 // noPart is the error for a part that an analysis of whole lacks.
 func (a *analysis) noPart(whole subject, part string) error {
 	parts := make([]string, len(a.assets))
+	var kin []string
+	kind, _, _ := strings.Cut(part, "/")
 	for i := range a.assets {
-		parts[i] = a.assets[i].part
+		if parts[i] = a.assets[i].part; strings.HasPrefix(parts[i], kind+"/") {
+			kin = append(kin, parts[i])
+		}
 	}
-	return diag.Errorf("", "%s has no part %s", whole, part).WithFix("`abuild pak ls` lists the parts of what is packed").Suggest(part, parts)
+	m := diag.Errorf("", "%s has no part %s", whole, part)
+	if shown := 12; len(kin) > shown {
+		kin = append(kin[:shown], "and more")
+	}
+	if len(kin) > 0 {
+		m.Text += "; it has " + strings.Join(kin, ", ")
+	}
+	return m.WithFix("`abuild pak ls` lists the parts of what is packed").Suggest(part, parts)
 }
 
 func (a *analysis) encode() []byte {

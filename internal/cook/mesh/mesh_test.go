@@ -221,7 +221,7 @@ func TestLodsOption(t *testing.T) {
 		out, err := mesh.Cooker.Prepare(fmt.Appendf(nil, `{"lods": %s}`, lods), little)
 		return string(out), err
 	}
-	for lods, want := range map[string]string{"0": "[]", "false": "null", "true": "3", "2": "[0.5, 0.25]", "[1, 0.3]": "[0.3]"} {
+	for lods, want := range map[string]string{"0": "[]", "false": "null", "true": "3", "2": "[0.5, 0.25]", "[1, 0.3]": "[0.3]", "0.4": "[0.4]"} {
 		a, err := prepare(lods)
 		if b, _ := prepare(want); err != nil || a != b {
 			t.Errorf("%s gives %s and %v, and %s gives %s", lods, a, err, want, b)
