@@ -11,12 +11,12 @@ import (
 	"github.com/abuild/abuild/internal/source/gltf"
 )
 
-// meshBlob returns the mesh cooker's input for one mesh, and grows box to hold
-// it. The blob has no name and no index of the file in it. It has joints unless
-// the mesh is static, for which joints is 0.
-func (m *model) meshBlob(index, joints int, box *vec.Box, warn func(cook.Problem)) ([]byte, error) {
+// meshBlob returns the mesh cooker's input for one mesh, in pieces, and grows box
+// to hold it. The blob has no name and no index of the file in it. It has joints
+// unless the mesh is static, for which joints is 0.
+func (m *model) meshBlob(index, joints int, box *vec.Box, warn func(cook.Problem)) ([][]byte, error) {
 	part, source := &m.Meshes[index], &m.file.Meshes[index]
-	b := &gltf.Builder{}
+	b := &gltf.Builder{Borrow: true}
 	b.Meshes, b.Textures = make([]gltf.Mesh, 1), make([]gltf.Texture, 1)
 	b.Meshes[0].Weights, b.Meshes[0].Extras = source.Weights, json.RawMessage(modeljob.Extras(source.Extras))
 	for _, material := range part.Slots {
@@ -51,7 +51,7 @@ func (m *model) meshBlob(index, joints int, box *vec.Box, warn func(cook.Problem
 		}
 		b.Meshes[0].Primitives = append(b.Meshes[0].Primitives, p)
 	}
-	blob, err := b.GLB()
+	blob, err := b.Pieces()
 	if err != nil {
 		return nil, &cook.Problem{Where: gltf.Place("mesh", index, source.Name), Text: "takes 4 GiB or more", Fix: "split it into several meshes"}
 	}

@@ -105,9 +105,9 @@ func cut(job *cook.Job) error {
 		return cooked.Write(out, m.material(&m.Materials[i], job.Warn), o.Order())
 	})
 	boxes := make([]vec.Box, len(m.Meshes))
-	w.blobs(len(m.Meshes), func(i int) ([]byte, error) {
+	w.pieces(len(m.Meshes), func(i int) ([][]byte, error) {
 		if m.Meshes[i].Undrawn {
-			return m.shapeBlob(i)
+			return whole(m.shapeBlob(i))
 		}
 		return m.meshBlob(i, m.Meshes[i].joints, &boxes[i], job.Warn)
 	})
@@ -148,10 +148,17 @@ func (w *writer) each(count int, write func(i int, out io.WriterAt) error) {
 }
 
 func (w *writer) blobs(count int, blob func(i int) ([]byte, error)) {
+	w.pieces(count, func(i int) ([][]byte, error) { return whole(blob(i)) })
+}
+
+func whole(blob []byte, err error) ([][]byte, error) { return [][]byte{blob}, err }
+
+func (w *writer) pieces(count int, blob func(i int) ([][]byte, error)) {
 	w.each(count, func(i int, out io.WriterAt) error {
-		data, err := blob(i)
-		if err == nil {
-			_, err = out.WriteAt(data, 0)
+		pieces, err := blob(i)
+		to := io.NewOffsetWriter(out, 0)
+		for ; err == nil && len(pieces) > 0; pieces = pieces[1:] {
+			_, err = to.Write(pieces[0])
 		}
 		return err
 	})

@@ -2,8 +2,6 @@ package gltf
 
 import (
 	"encoding/binary"
-	"encoding/json"
-	"errors"
 	"math"
 	"slices"
 	"sync"
@@ -15,26 +13,29 @@ const (
 	indexTarget  = 34963
 )
 
-// jsonRoom is left spare beside large geometry, so that GLB can finish in place.
-const jsonRoom = 64 << 10
-
 // Builder writes a GLB. Its methods own the document's accessors, views and
 // buffer, and the caller fills in the rest.
 type Builder struct {
 	Document
-	data []byte
+	// Borrow has large arrays read when the file is written, which saves a copy.
+	// The caller must not change them before then.
+	Borrow bool
+
+	pieces [][]byte // the buffer's start
+	filled int      // the length of pieces
+	data   []byte   // the rest of the buffer
 }
 
 // endView makes a view of the data from start on.
 func (b *Builder) endView(start int, target Int) *Int {
-	b.BufferViews = append(b.BufferViews, BufferView{ByteOffset: Int(start), ByteLength: Int(len(b.data) - start), Target: target})
+	b.BufferViews = append(b.BufferViews, BufferView{ByteOffset: Int(start), ByteLength: Int(b.size() - start), Target: target})
 	b.data = append(b.data, make([]byte, -len(b.data)&3)...)
 	return new(Int(len(b.BufferViews) - 1))
 }
 
 // AddPNG embeds an image and returns its index.
 func (b *Builder) AddPNG(name string, png []byte) Int {
-	start := len(b.data)
+	start := b.size()
 	b.data = append(b.data, png...)
 	b.Images = append(b.Images, Image{Name: name, MimeType: "image/png", BufferView: b.endView(start, 0)})
 	return Int(len(b.Images) - 1)
@@ -48,11 +49,14 @@ func (b *Builder) AddFloats(kind string, values []float32) Int {
 }
 
 func (b *Builder) addFloats(kind string, values []float32, target Int, bounded bool) Int {
-	start, width := len(b.data), typeWidths[kind]
-	b.data = slices.Grow(b.data, 4*len(values))[:start+4*len(values)]
-	out := b.data[start:]
-	for i, v := range values {
-		binary.LittleEndian.PutUint32(out[4*i:], math.Float32bits(v))
+	start, width := b.size(), typeWidths[kind]
+	if !borrow(b, values) {
+		end := len(b.data)
+		b.data = slices.Grow(b.data, 4*len(values))[:end+4*len(values)]
+		out := b.data[end:]
+		for i, v := range values {
+			binary.LittleEndian.PutUint32(out[4*i:], math.Float32bits(v))
+		}
 	}
 	a := Accessor{BufferView: b.endView(start, target), ComponentType: float32Type, Count: Int(len(values) / width), Type: kind}
 	for c := 0; bounded && c < width; c++ {
@@ -87,7 +91,7 @@ func (b *Builder) addAttributes(attributes []Attribute) map[string]Int {
 			accessors[a.Name()] = b.addFloats(vectorType(a.Width()), a.Values, vertexTarget, a.Semantic == Position)
 			continue
 		}
-		start := len(b.data)
+		start := b.size()
 		for _, v := range a.Values {
 			b.data = binary.LittleEndian.AppendUint16(b.data, uint16(v))
 		}
@@ -105,7 +109,9 @@ func (b *Builder) AddGeometry(g *Geometry) Primitive {
 	for _, a := range slices.Concat(g.Attributes, slices.Concat(g.Targets...)) {
 		room += 4 * len(a.Values)
 	}
-	b.data = slices.Grow(b.data, room+min(room/8, jsonRoom))
+	if !b.Borrow {
+		b.data = slices.Grow(b.data, room+min(room/8, jsonRoom))
+	}
 	p := Primitive{Attributes: b.addAttributes(g.Attributes), Mode: new(g.Mode)}
 	// glTF allows no empty target, and assimp no accessor without a view.
 	zeros := sync.OnceValue(func() map[string]Int {
@@ -118,8 +124,10 @@ func (b *Builder) AddGeometry(g *Geometry) Primitive {
 			p.Targets = append(p.Targets, b.addAttributes(deltas))
 		}
 	}
-	start, size := len(b.data), g.IndexSize()
-	b.data = g.AppendIndices(b.data, binary.LittleEndian)
+	start, size := b.size(), g.IndexSize()
+	if size != 4 || !borrow(b, g.Indices) {
+		b.data = g.AppendIndices(b.data, binary.LittleEndian)
+	}
 	p.Indices = new(b.addAccessor(Accessor{
 		BufferView: b.endView(start, indexTarget), ComponentType: map[int]Int{2: uint16Type, 4: uint32Type}[size],
 		Count: Int(len(g.Indices)), Type: "SCALAR",
@@ -164,31 +172,4 @@ func (g *Geometry) AppendIndices(out []byte, order binary.AppendByteOrder) []byt
 		}
 	}
 	return out
-}
-
-// GLB returns the finished file, and leaves the builder empty.
-func (b *Builder) GLB() ([]byte, error) {
-	b.Asset = Asset{Version: "2.0", Generator: "abuild"}
-	if len(b.data) > 0 {
-		b.Buffers = []Buffer{{ByteLength: Int(len(b.data))}}
-	}
-	text, err := json.Marshal(&b.Document)
-	if err != nil {
-		return nil, err
-	}
-	text = append(text, "   "[:-len(text)&3]...)
-	size := 12 + 8 + len(text) + 8 + len(b.data)
-	if size > math.MaxUint32 {
-		return nil, errors.New("a GLB cannot hold 4 GiB or more")
-	}
-	le := binary.LittleEndian
-	out := append(make([]byte, 0, size-len(b.data)), glbMagic+"\x02\x00\x00\x00size"...)
-	out = append(append(le.AppendUint32(out, uint32(len(text))), jsonChunk...), text...)
-	if len(b.data) > 0 {
-		out = append(le.AppendUint32(out, uint32(len(b.data))), binaryChunk...)
-		out = slices.Insert(b.data, 0, out...)
-	}
-	*b = Builder{}
-	le.PutUint32(out[8:], uint32(len(out)))
-	return out, nil
 }

@@ -16,8 +16,10 @@ type surface struct {
 	starts, rings []uint32
 }
 
-func (s *surface) clone() surface {
-	return surface{s.points, slices.Clone(s.corners), slices.Clone(s.starts), slices.Clone(s.rings)}
+func (s *surface) clone(threads int) surface {
+	lists := [...][]uint32{s.corners, s.rings, s.starts}
+	parallel.For(min(threads, 1+len(s.corners)>>17), len(lists), func(i int) { lists[i] = slices.Clone(lists[i]) })
+	return surface{points: s.points, corners: lists[0], rings: lists[1], starts: lists[2]}
 }
 
 func (s *surface) ring(p uint32) []uint32 { return s.rings[s.starts[p]:s.starts[p+1]] }
@@ -73,12 +75,7 @@ func (s *surface) link(threads int) {
 func newSimplifier(m Mesh, threads int) *simplifier {
 	s := &simplifier{mesh: m, threads: threads}
 	pointOf := s.findPoints()
-	s.corners, s.vertices = make([]uint32, 0, len(m.Indices)), make([]uint32, 0, len(m.Indices))
-	for t := m.Indices; len(t) >= 3; t = t[3:] {
-		if a, b, c := pointOf[t[0]], pointOf[t[1]], pointOf[t[2]]; a != b && b != c && c != a {
-			s.corners, s.vertices = append(s.corners, a, b, c), append(s.vertices, t[0], t[1], t[2])
-		}
-	}
+	s.findCorners(pointOf)
 	n := len(s.points)
 	s.starts, s.rings = make([]uint32, n+1), make([]uint32, len(s.corners))
 	s.link(threads)
@@ -96,6 +93,29 @@ func newSimplifier(m Mesh, threads int) *simplifier {
 		}
 	}
 	return s
+}
+
+// findCorners takes the triangles that have three points.
+func (s *simplifier) findCorners(pointOf []uint32) {
+	count := len(s.mesh.Indices) / 3 * 3
+	corners, vertices := make([]uint32, count), make([]uint32, count)
+	s.spans(count, func(from, to uint32) {
+		for c := from; c < to; c++ {
+			v := s.mesh.Indices[c]
+			corners[c], vertices[c] = pointOf[v], v
+		}
+	})
+	n := 0
+	for t := 0; t < count; t += 3 {
+		if c := corners[t:][:3]; c[0] == c[1] || c[1] == c[2] || c[2] == c[0] {
+			continue
+		}
+		if n < t {
+			*(*[3]uint32)(corners[n:]), *(*[3]uint32)(vertices[n:]) = [3]uint32(corners[t:]), [3]uint32(vertices[t:])
+		}
+		n += 3
+	}
+	s.corners, s.vertices = corners[:n], vertices[:n]
 }
 
 // findPoints returns each vertex's point. Points are scaled by a power of two, which

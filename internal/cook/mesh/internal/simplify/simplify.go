@@ -51,7 +51,7 @@ func Chain(m Mesh, targets []int, threads int) []Level {
 		}
 		return levels
 	}
-	original := s.clone()
+	original := s.clone(threads)
 	s.classify()
 	var worst float32
 	for i, target := range targets {
