@@ -7,6 +7,7 @@ import (
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/parallel"
 	"github.com/abuild/abuild/internal/source/gltf"
 )
 
@@ -124,10 +125,18 @@ func (d *draw) morphed(target int, semantic cooked.VertexSemantic, set int) []fl
 // gather replaces the vertices with copies of those that origin lists. Each
 // stream moves into the memory that the one before it left, since touching new
 // pages costs more than the copying.
-func (d *draw) gather(origin []uint32) {
+func (d *draw) gather(threads int, origin []uint32) {
+	const run = 1 << 15
 	var spare []float32
 	for i, s := range d.streams {
-		d.streams[i].values, spare = s.pick(origin, spare), s.values
+		to := spare
+		if size := s.width * len(origin); size > cap(to) {
+			to = make([]float32, size)
+		}
+		parallel.For(threads, (len(origin)+run-1)/run, func(r int) {
+			s.pick(origin[r*run:min(len(origin), (r+1)*run)], to[s.width*r*run:cap(to)])
+		})
+		d.streams[i].values, spare = to[:s.width*len(origin)], s.values
 	}
 }
 

@@ -22,7 +22,7 @@ func (d *draw) arrange(threads int) {
 	for from, to := range moved {
 		origin[to] = uint32(from)
 	}
-	d.gather(origin)
+	d.gather(threads, origin)
 }
 
 // junctions marks, for each draw, the vertices at whose position another draw has

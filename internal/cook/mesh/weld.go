@@ -122,7 +122,7 @@ func (d *draw) attach(streams []stream, elementOf []uint32) error {
 		return cooked.ErrTooLarge
 	}
 	if strays > 0 {
-		d.gather(origin)
+		d.gather(1, origin)
 	}
 	for _, s := range streams {
 		s.values = s.pick(element, nil)

@@ -47,7 +47,18 @@ type sorter struct {
 // that touch the cache, it draws the one whose vertices score most.
 func TrianglesOn(threads int, indices []uint32, vertices int) {
 	runs := cut(indices[:len(indices)/3*3], vertices)
-	parallel.For(threads, len(runs), func(i int) { sortRun(runs[i]) })
+	// Sorters are used again, since touching new pages costs more than filling them.
+	idle := make(chan *sorter, len(runs))
+	parallel.For(threads, len(runs), func(i int) {
+		var s *sorter
+		select {
+		case s = <-idle:
+		default:
+			s = &sorter{}
+		}
+		s.sort(runs[i])
+		idle <- s
+	})
 }
 
 // cut splits a long list into runs to order apart, if its source has it so that they
@@ -79,12 +90,12 @@ func cut(indices []uint32, vertices int) [][]uint32 {
 	return [][]uint32{indices}
 }
 
-func sortRun(indices []uint32) {
+func (s *sorter) sort(indices []uint32) {
 	if len(indices) == 0 {
 		return
 	}
 	low := slices.Min(indices)
-	s := newSorter(indices, low)
+	s.load(indices, low)
 	for ; len(indices) > 0; indices = indices[3:] {
 		t := s.best()
 		if t == Unused {
@@ -97,13 +108,22 @@ func sortRun(indices []uint32) {
 	}
 }
 
-// newSorter numbers the vertices from low.
-func newSorter(list []uint32, low uint32) *sorter {
-	indices, count := make([]uint32, len(list)), uint32(0)
+// resize returns n items of any value, in room if they fit there.
+func resize[T any](room []T, n int) []T {
+	if n > cap(room) {
+		return make([]T, n, n+n/16) // the next run may be a little larger
+	}
+	return room[:n]
+}
+
+// load starts on a list, and numbers its vertices from low.
+func (s *sorter) load(list []uint32, low uint32) {
+	indices, count := resize(s.source, len(list)), uint32(0)
 	for i, v := range list {
 		indices[i], count = v-low, max(count, v-low+1)
 	}
-	vertices, around := make([]vertex, count+1), make([]uint32, len(indices))
+	vertices, around := resize(s.vertices, int(count)+1), resize(s.around, len(indices))
+	clear(vertices)
 	for _, v := range indices {
 		vertices[v].left++
 	}
@@ -119,11 +139,10 @@ func newSorter(list []uint32, low uint32) *sorter {
 			vertices[v].end++
 		}
 	}
-	s := &sorter{source: indices, vertices: vertices, around: around}
+	*s = sorter{source: indices, vertices: vertices, around: around, trail: s.trail[:0]}
 	for i := range s.cache {
 		s.cache[i] = count // has no triangles
 	}
-	return s
 }
 
 // draw puts a triangle's vertices at the front of the cache, and scores it anew.

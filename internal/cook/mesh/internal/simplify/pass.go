@@ -1,6 +1,10 @@
 package simplify
 
-import "math"
+import (
+	"math"
+
+	"github.com/abuild/abuild/internal/parallel"
+)
 
 // move is a point's cheapest collapse.
 type move struct {
@@ -111,19 +115,32 @@ func (s *simplifier) bestMove(v uint32, careful bool) move {
 	return move{best, q.grade(lowest)}
 }
 
-// compact drops the triangles that collapsed.
+// compact drops the triangles that collapsed. Each thread closes the gaps in its
+// own share, and then the shares are joined.
 func (s *simplifier) compact() {
-	corners, vertices, n := s.corners, s.vertices, 0
-	for t, f := range s.faces {
-		// Which are gone is too random to branch on.
-		c := [3]uint32(corners[3*t:])
-		*(*[3]uint32)(corners[3*n:]) = c
-		*(*[3]uint32)(vertices[3*n:]) = [3]uint32(vertices[3*t:])
-		s.faces[n] = f
-		if c[0] != none {
-			n++
+	corners, vertices, faces := s.corners, s.vertices, s.faces
+	kept := make([][2]int, max(1, min(s.threads, len(faces)>>15)))
+	parallel.For(s.threads, len(kept), func(i int) {
+		from, to := len(faces)*i/len(kept), len(faces)*(i+1)/len(kept)
+		n := from
+		for t := from; t < to; t++ {
+			// Which are gone is too random to branch on.
+			c := [3]uint32(corners[3*t:])
+			*(*[3]uint32)(corners[3*n:]) = c
+			*(*[3]uint32)(vertices[3*n:]) = [3]uint32(vertices[3*t:])
+			faces[n] = faces[t]
+			if c[0] != none {
+				n++
+			}
 		}
+		kept[i] = [2]int{from, n}
+	})
+	n := kept[0][1]
+	for _, k := range kept[1:] {
+		copy(corners[3*n:], corners[3*k[0]:3*k[1]])
+		copy(vertices[3*n:], vertices[3*k[0]:3*k[1]])
+		n += copy(faces[n:], faces[k[0]:k[1]])
 	}
-	s.corners, s.vertices, s.faces = corners[:3*n], vertices[:3*n], s.faces[:n]
+	s.corners, s.vertices, s.faces = corners[:3*n], vertices[:3*n], faces[:n]
 	s.link(s.threads)
 }

@@ -15,7 +15,11 @@
 //	measure.go   measures how far a level strays
 package simplify
 
-import "github.com/abuild/abuild/internal/parallel"
+import (
+	"slices"
+
+	"github.com/abuild/abuild/internal/parallel"
+)
 
 // Mesh is a welded list of triangles. Chain only reads it.
 type Mesh struct {
@@ -57,7 +61,12 @@ func Chain(m Mesh, targets []int, threads int) []Level {
 	for i, target := range targets {
 		s.reduce(max(target, 1))
 		worst = s.measure(&original, worst)
-		levels[i] = Level{s.indices(), s.inMeshUnits(worst)}
+		indices := s.vertices
+		if i < len(targets)-1 {
+			indices = slices.Clone(indices)
+		}
+		s.suitNormals(indices)
+		levels[i] = Level{indices, s.inMeshUnits(worst)}
 	}
 	return levels
 }
@@ -103,12 +112,11 @@ func (s *simplifier) spans(n int, work func(from, to uint32)) {
 	parallel.For(s.threads, (n+run-1)/run, func(i int) { work(uint32(i*run), uint32(min(n, (i+1)*run))) })
 }
 
-// indices lists the triangles as they stand. On a faceted surface, each corner of
-// a changed triangle takes the vertex whose normal suits it best.
-func (s *simplifier) indices() []uint32 {
-	out := append([]uint32(nil), s.vertices...)
+// suitNormals takes the triangles as they stand. On a faceted surface, it gives each
+// corner of a changed triangle the vertex whose normal suits it best.
+func (s *simplifier) suitNormals(out []uint32) {
 	if s.mesh.Normals == nil {
-		return out
+		return
 	}
 	s.spans(len(out), func(from, to uint32) {
 		for c := from; c < to; c++ {
@@ -125,5 +133,4 @@ func (s *simplifier) indices() []uint32 {
 			}
 		}
 	})
-	return out
 }
