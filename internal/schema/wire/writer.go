@@ -57,6 +57,12 @@ func Begin(out io.WriterAt, t *schema.Type, root any, order Order) (*Writer, err
 	if err := e.value(t, reflect.ValueOf(root).Elem(), place{}, 0); err != nil {
 		return nil, fmt.Errorf("cannot write this %s: %w", schema.Snake(t.Name), err)
 	}
+	return e.begin(out, t)
+}
+
+// begin places the sections and their bulk data, and writes all that is held.
+func (e *encoder) begin(out io.WriterAt, t *schema.Type) (*Writer, error) {
+	order := e.order
 	var starts [schema.Sections]int64
 	table, end := make([]byte, 8*schema.Sections), int64(staticStart)
 	for s := range starts {
