@@ -154,7 +154,11 @@ func (r *run) plain() (outcome, error) {
 	}
 	result, err := r.submit(f)
 	if p, ok := errors.AsType[*cook.Problem](err); ok {
-		return outcome{}, diag.List{r.word(p)}
+		list := diag.List{r.word(p)}
+		for i := range p.More {
+			list = append(list, r.word(&p.More[i]))
+		}
+		return outcome{}, list
 	} else if err != nil {
 		return outcome{}, err
 	}

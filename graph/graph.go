@@ -158,7 +158,7 @@ func Build(ctx context.Context, o Options, r Request) *Report {
 	s := newSession(ctx, o)
 	defer s.close()
 	if err := s.build(r); err != nil {
-		s.report.Errors = messagesOf(err)
+		s.report.Errors = messagesOf(err).Located()
 	}
 	return &s.report
 }

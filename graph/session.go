@@ -210,7 +210,7 @@ func (b *builder) summarise(snapshot *memo.Snapshot, root *memo.Node) {
 			warnings.add(diag.List(wire.Get(wire.NewReader(v.Note), getMessage)))
 		}
 	})
-	b.report.Warnings = warnings.list
+	b.report.Warnings = warnings.list.Located()
 	slices.SortFunc(b.report.Warnings, func(x, y *diag.Message) int {
 		return cmp.Or(strings.Compare(x.File, y.File), x.Line-y.Line, strings.Compare(x.Text, y.Text))
 	})

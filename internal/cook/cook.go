@@ -55,11 +55,13 @@ type Job struct {
 // Problem is an error or warning about an input. The engine adds the names.
 type Problem struct {
 	Input int    // index into Job.Inputs
-	Where string // the place inside it, such as "image 2"; may be empty
+	Where string // the place inside it, such as "image 2" or "line 3, column 5"; may be empty
 	// Text says what is wrong. One about the whole file starts with "is ", as
 	// in "is empty", so that it can follow "needs FILE, which".
 	Text string
 	Fix  string
+	// More are further errors that were found with this one, and have none of their own.
+	More []Problem
 }
 
 func (p *Problem) Error() string {

@@ -4,6 +4,9 @@ package diag
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -30,6 +33,25 @@ func (l List) Error() string {
 		lines[i] = m.Error()
 	}
 	return strings.Join(lines, "\n")
+}
+
+var leadingPlace = regexp.MustCompile(`^line (\d{1,9})(?:, column (\d{1,9}))?(?:: | (needs ))`)
+
+// Located returns l with each "line 3: " or "line 3, column 5: " that starts a text
+// moved to its message's fields. Cookers and rules give a place in words, since it
+// may as well be "image 2".
+func (l List) Located() List {
+	l = slices.Clone(l)
+	for i, m := range l {
+		if found := leadingPlace.FindStringSubmatch(m.Text); found != nil && m.File != "" && m.Line == 0 {
+			c := *m
+			c.Line, _ = strconv.Atoi(found[1])
+			c.Column, _ = strconv.Atoi(found[2])
+			c.Text = found[3] + m.Text[len(found[0]):]
+			l[i] = &c
+		}
+	}
+	return l
 }
 
 // Errorf returns a message about a file, or about none if file is empty.

@@ -118,6 +118,9 @@ func finish(job *cook.Job, r *wire.Reader) error {
 		job.Warn(warning)
 	}
 	if len(failure) > 0 {
+		if len(failure) > 1 {
+			failure[0].More = failure[1:]
+		}
 		return &failure[0]
 	}
 	return nil

@@ -69,7 +69,8 @@ func (s *server) cook(cookers map[string]*cook.Cooker, threads int, r *wire.Read
 	}
 	stop := holdTo(estimate)
 	if err := cooker.Cook(job); err != nil {
-		failure = []cook.Problem{*AsProblem(err)}
+		first := AsProblem(err)
+		failure = append([]cook.Problem{*first}, first.More...)
 	}
 	stop()
 	// The parent grants this memory to another cook once it hears the end.

@@ -2,8 +2,10 @@ package wire
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"strconv"
@@ -14,20 +16,34 @@ import (
 
 // Dump validates an asset of type t and writes all of its values as JSON, which
 // is the same for either byte order.
-func Dump(w io.Writer, data []byte, t *schema.Type) error {
+func Dump(w io.Writer, data []byte, t *schema.Type) error { return DumpWith(w, data, t, Hooks{}) }
+
+// Hooks tell DumpWith what an asset's pak knows. Either may be nil.
+type Hooks struct {
+	// Ref returns the JSON to write in place of a slot's number.
+	Ref func(slot uint32) string
+	// Embedded returns the type of a prefab's component, whose schema is in that slot.
+	// If it returns nil, the component is written as bytes.
+	Embedded func(data []byte, schemaSlot uint32) (*schema.Type, error)
+}
+
+// DumpWith is Dump with hooks.
+func DumpWith(w io.Writer, data []byte, t *schema.Type, hooks Hooks) error {
 	m, err := validated(data, t)
 	if err != nil {
 		return err
 	}
-	d := dumper{m, bufio.NewWriter(w)}
+	d := dumper{m, bufio.NewWriter(w), hooks, &err}
 	d.value(t, rootPlace, "\n")
 	d.print("\n")
-	return d.out.Flush()
+	return cmp.Or(err, d.out.Flush())
 }
 
 type dumper struct {
 	*image
 	out *bufio.Writer // keeps its first error for Flush
+	Hooks
+	err *error // the first of an embedded asset
 }
 
 func (d dumper) print(texts ...string) {
@@ -40,7 +56,9 @@ func (d dumper) print(texts ...string) {
 func (d dumper) value(t *schema.Type, at place, newline string) {
 	switch t.Kind {
 	case schema.Struct:
-		d.fields(t.Fields, at, newline)
+		if !d.component(t, at, newline) {
+			d.fields(t.Fields, at, newline)
+		}
 	case schema.Union:
 		if tag := d.uint(at, 4); tag == 0 {
 			d.print("null")
@@ -56,6 +74,29 @@ func (d dumper) value(t *schema.Type, at place, newline string) {
 			d.scalar(t, d.uint(at, t.Size))
 		}
 	}
+}
+
+// component writes a prefab's component as an object whose one key is its type, and
+// reports whether t is one and could be.
+func (d dumper) component(t *schema.Type, at place, newline string) bool {
+	if d.Embedded == nil || t.Name != "PrefabComponent" || len(t.Fields) != 3 || t.Fields[1].Type.Kind != schema.Ref || t.Fields[2].Type.Kind != schema.Bulk {
+		return false
+	}
+	to, count := d.follow(t.Fields[2].Type, at.plus(t.Fields[2].Offset))
+	data := d.data[to.offset:][:count]
+	inner, err := d.Embedded(data, uint32(d.uint(at.plus(t.Fields[1].Offset), 4)))
+	if inner != nil && err == nil {
+		d.image, err = validated(data, inner)
+	}
+	if err != nil {
+		*d.err = cmp.Or(*d.err, fmt.Errorf("cannot read a component: %w", err))
+	}
+	if inner == nil || err != nil {
+		return false
+	}
+	d.Embedded = nil
+	d.fields([]*schema.Field{{Name: inner.Name, Type: inner}}, rootPlace, newline)
+	return true
 }
 
 func (d dumper) fields(fields []*schema.Field, at place, newline string) {
@@ -119,6 +160,8 @@ func (d dumper) scalar(t *schema.Type, bits uint64) {
 		d.print("[", strings.Join(names, ", "), "]")
 	case t.Kind == schema.Ref && bits == schema.NoRef:
 		d.print("null")
+	case t.Kind == schema.Ref && d.Ref != nil:
+		d.print(d.Ref(uint32(bits)))
 	default:
 		_, _ = d.out.Write(appendNumber(d.out.AvailableBuffer(), t, bits))
 	}
