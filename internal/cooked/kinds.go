@@ -18,12 +18,12 @@ var (
 
 // kind is one built-in type of asset.
 type kind struct {
-	name   string
-	schema func() *schema.Type // parses on first use, to keep start-up free
+	name, declared string              // as a pak and its schema spell it
+	schema         func() *schema.Type // parses on first use, to keep start-up free
 }
 
 func addKind(file, name string, magic uint32) *kind {
-	kinds[magic] = &kind{schema.Snake(name), sync.OnceValue(func() *schema.Type {
+	kinds[magic] = &kind{schema.Snake(name), name, sync.OnceValue(func() *schema.Type {
 		f, err := schema.NewSet(func(name string) ([]byte, error) { return []byte(sources[name]), nil }).Load(file)
 		if err != nil {
 			panic(err) // the generator loaded this same text

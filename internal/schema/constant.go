@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -43,7 +45,7 @@ func (r *resolver) number(t *Type, l *Literal) {
 	default:
 		l.Float, err = strconv.ParseFloat(l.Text, 8*t.Size)
 	}
-	if err != nil || l.token.kind != numberToken || strings.ContainsAny(l.Text, "iI") { // ParseFloat takes "-inf"
+	if err != nil || l.token.kind != numberToken || strings.ContainsAny(l.Text, "iI_") { // ParseFloat takes "-inf"
 		panic(failure{r.errorf(l.token.pos, "%s is not a value of %s", l.token, t.Name)})
 	}
 }
@@ -68,31 +70,86 @@ func (r *resolver) constant(t *Type, l *Literal) {
 	case Enum:
 		l.Uint = r.member(t, l)
 	case Flags:
-		need(l.token.kind == markToken, "a list of flags in brackets")
+		need(l.opens("["), "a list of flags in brackets")
 		for _, item := range l.Items {
 			l.Uint |= r.member(t, item)
 		}
 	case String:
 		need(l.token.kind == stringToken && IsText(l.Text), "UTF-8 text in quotes, with no NUL")
-	case Array:
-		need(len(l.Items) == t.Len, strconv.Itoa(t.Len)+" values in brackets")
+	case Array, List:
+		need(t.Kind == List || len(l.Items) == t.Len && l.opens("["), strconv.Itoa(t.Len)+" values in brackets")
+		need(l.opens("["), "a list in brackets")
 		for _, item := range l.Items {
 			r.constant(t.Elem, item)
 		}
 	case Box:
 		r.constant(t.Elem, l)
+	case Optional:
+		if !l.isNull() {
+			value := *l
+			r.constant(t.Elem, &value)
+			l.Items = []*Literal{&value}
+		}
+	case Ref:
+		need(l.isNull(), "null: a reference takes its asset from the data")
+		l.Uint = NoRef
+	case Struct:
+		need(l.opens("{"), "fields in braces, as in {"+t.Fields[0].Name+": ...}")
+		r.fields(t, l)
+	case Union:
+		if !l.isNull() {
+			need(l.opens("{") && len(l.Items) == 1, "null, or one member in braces, as in {"+t.Fields[0].Name+": ...}")
+			i := r.index(t, l.Items[0].key)
+			l.Uint = uint64(i + 1)
+			r.constant(t.Fields[i].Type, l.Items[0])
+		}
 	default:
-		panic(failure{r.errorf(l.token.pos, "only numbers, bools, enums, flags, strings and fixed arrays of them have defaults")})
+		panic(failure{r.errorf(l.token.pos, "bulk data cannot have a default").WithFix("make it a variable array, or drop the default")})
 	}
 }
 
-func (r *resolver) member(t *Type, l *Literal) uint64 {
-	var names []string
-	for _, v := range t.Values {
-		if v.Name == l.Text && l.token.kind == wordToken {
-			return v.Number
+func (l *Literal) opens(mark string) bool { return l.token.kind == markToken && l.Text == mark }
+
+func (l *Literal) isNull() bool { return l.token.kind == wordToken && l.Text == "null" }
+
+// fields puts a struct's constants at their fields' indices.
+func (r *resolver) fields(t *Type, l *Literal) {
+	given := l.Items
+	l.Items = nil
+	for _, item := range given {
+		i := r.index(t, item.key)
+		if more := i + 1 - len(l.Items); more > 0 {
+			if r.set.slots += more; r.set.slots > maxSize {
+				panic(failure{r.errorf(item.key.pos, "the defaults of this schema hold over %d fields", maxSize)})
+			}
+			l.Items = append(l.Items, make([]*Literal, more)...)
 		}
-		names = append(names, v.Name)
+		if l.Items[i] != nil {
+			panic(failure{r.errorf(item.key.pos, "this default gives %s twice", item.key.text)})
+		}
+		l.Items[i] = item
+		r.constant(t.Fields[i].Type, item)
 	}
-	panic(failure{r.errorf(l.token.pos, "%s is not a member of %s", l.token, t.Name).Suggest(l.Text, names)})
+}
+
+func (r *resolver) member(t *Type, l *Literal) uint64 { return t.Values[r.index(t, l.token)].Number }
+
+// index returns the place of a member among t's fields or values.
+func (r *resolver) index(t *Type, name token) int {
+	if r.indices[t] == nil {
+		r.indices[t] = map[string]int{}
+		for i, f := range t.Fields {
+			r.indices[t][f.Name] = i
+		}
+		for i, v := range t.Values {
+			r.indices[t][v.Name] = i
+		}
+	}
+	i, ok := r.indices[t][name.text]
+	if ok && name.kind == stringToken {
+		panic(failure{r.errorf(name.pos, "a member of %s is written without quotes", t.Name)})
+	} else if !ok {
+		panic(failure{r.errorf(name.pos, "%s is not a member of %s", name, t.Name).Suggest(name.text, slices.Sorted(maps.Keys(r.indices[t])))})
+	}
+	return i
 }

@@ -3,18 +3,20 @@ package schema
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
 )
 
-// maxSize bounds one struct or fixed array.
-const maxSize = 1 << 20
-
 type resolver struct {
+	set     *Set
 	file    *File
+	indices map[*Type]map[string]int // of each type's members, once a default names one
+	static  map[*Type]bool           // known to hold no field that names a section
 	visible map[string]*Type
 	active  map[*Type]bool // being laid out
 	ordered []*Type
+	depth   int // of weighFields
 }
 
 func (r *resolver) errorf(pos Pos, format string, args ...any) *diag.Message {
@@ -22,8 +24,11 @@ func (r *resolver) errorf(pos Pos, format string, args ...any) *diag.Message {
 }
 
 // resolve looks up names, lays types out and checks what needs the layout.
-func resolve(f *File) {
-	r := &resolver{file: f, visible: map[string]*Type{}, active: map[*Type]bool{}}
+func (s *Set) resolve(f *File) {
+	r := &resolver{
+		set: s, file: f, visible: map[string]*Type{}, active: map[*Type]bool{},
+		indices: map[*Type]map[string]int{}, static: map[*Type]bool{},
+	}
 	for _, from := range append([]*File{f}, f.Imports...) {
 		for _, t := range from.Types {
 			r.visible[t.Name] = t
@@ -42,6 +47,9 @@ func resolve(f *File) {
 			r.checkField(t, field)
 		}
 	}
+	for _, t := range f.Types {
+		r.weigh(t, nil)
+	}
 	f.Types = r.ordered
 }
 
@@ -50,15 +58,54 @@ func (r *resolver) lookUp(use **Type) {
 	if t.Elem != nil {
 		r.lookUp(&t.Elem)
 	}
+	if t.Kind == Ref && r.set.reserved != nil && typeName.MatchString(t.Target) {
+		r.checkTarget(t)
+	}
 	if t.Kind != unresolved {
 		return
 	}
-	if *use = r.visible[t.Name]; *use == nil {
-		names := append(slices.Collect(maps.Keys(r.visible)), "string", "bulk", "ref")
-		panic(failure{r.errorf(t.Pos, "unknown type %s", t.Name).
-			WithFix("declare it, or import the file that does").
-			Suggest(t.Name, slices.AppendSeq(names, maps.Keys(builtins)))})
+	if *use = r.visible[t.Name]; *use != nil {
+		return
 	}
+	m := r.errorf(t.Pos, "unknown type %s", t.Name).WithFix("declare it, or import the file that does")
+	_, isAsset := r.set.reserved[t.Name]
+	if other := r.set.types[t.Name]; other != nil {
+		panic(failure{m.WithFix("import %s, which declares it", other.File.Name)})
+	} else if isAsset {
+		panic(failure{m.WithFix("refer to one with `ref %s`", t.Name)})
+	} else if ours, ok := foreignNames[strings.ToLower(t.Name)]; ok {
+		panic(failure{m.WithFix("did you mean %s?", ours)})
+	}
+	names := append(slices.Collect(maps.Keys(r.visible)), "string", "bulk", "ref")
+	panic(failure{m.Suggest(t.Name, slices.Sorted(slices.Values(slices.AppendSeq(names, maps.Keys(builtins)))))})
+}
+
+// foreignNames has what other languages call our types.
+var foreignNames = map[string]string{
+	"int": "i32", "uint": "u32", "long": "i64", "short": "i16", "byte": "u8", "float": "f32", "double": "f64",
+	"int8": "i8", "int16": "i16", "int32": "i32", "int64": "i64", "uint8": "u8", "uint16": "u16", "uint32": "u32", "uint64": "u64",
+	"float32": "f32", "float64": "f64", "boolean": "bool", "str": "string", "text": "string",
+	"vec2": "[2]f32", "vec3": "[3]f32", "vec4": "[4]f32",
+}
+
+func (r *resolver) checkTarget(t *Type) {
+	declared := r.visible[t.Target]
+	if _, builtIn := r.set.reserved[t.Target]; builtIn || declared != nil && declared.IsAsset() {
+		return
+	}
+	if declared != nil {
+		panic(failure{r.errorf(t.Pos, "a reference leads to an asset, and %s is none", t.Target).
+			WithFix("declare it with `asset`, or hold it here without `ref`")})
+	}
+	names := slices.Collect(maps.Keys(r.set.reserved))
+	for name, other := range r.visible {
+		if other.IsAsset() {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	panic(failure{r.errorf(t.Pos, "unknown type of asset %s", t.Target).
+		WithFix("import the file that declares it, or give its type in a pak: ref %q", Snake(t.Target)).Suggest(t.Target, names)})
 }
 
 // layOut does not follow pointers, which is what lets a type point to itself.
@@ -107,8 +154,22 @@ func (r *resolver) layOut(t *Type) {
 	default:
 		t.Size, t.Align = PointerSize, 4
 	}
+	r.checkHolding(t)
 	if t.File != nil {
 		r.ordered = append(r.ordered, t)
+	}
+}
+
+// checkHolding bounds the stack of all that walks a value.
+func (r *resolver) checkHolding(t *Type) {
+	if t.Kind == Array {
+		t.holding = t.Elem.holding + 1
+	}
+	for _, f := range t.Fields {
+		t.holding = max(t.holding, f.Type.holding+1)
+	}
+	if t.holding > maxHolding {
+		panic(failure{r.errorf(t.Pos, "this type holds others more than %d deep", maxHolding)})
 	}
 }
 
@@ -133,7 +194,7 @@ func (r *resolver) checkField(owner *Type, f *Field) {
 		}
 	}
 	if f.Type.Section != Static {
-		if inner := leavesSection(f.Type.Elem, map[*Type]bool{}); inner != nil {
+		if inner := leavesSection(f.Type.Elem, r.static); inner != nil {
 			panic(failure{r.errorf(f.Pos, "%s is @%s and holds %s, which is @%s", f.Name, f.Type.Section, inner.Name, inner.Type.Section).
 				WithFix("only static data can describe data in another section: drop one of the two")})
 		}

@@ -2,16 +2,13 @@ package schema
 
 import (
 	"encoding/binary"
-	"math/bits"
+	"hash/fnv"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
 )
-
-// maxNesting bounds brackets within one type or constant.
-const maxNesting = 16
 
 // These forms keep the names that each language derives valid and distinct.
 var (
@@ -37,6 +34,8 @@ type parser struct {
 	file   *File
 	tokens []token
 	at     int
+	// The last fields to have named a section, and a mode of reference.
+	placed, moded *Field
 }
 
 func (p *parser) errorf(pos Pos, format string, args ...any) *diag.Message {
@@ -91,9 +90,13 @@ func integerDigits(text string) (string, int) {
 func (p *parser) parse() (imports []token) {
 	for p.accept("import") {
 		imports = append(imports, p.take(stringToken, "a file's name in quotes"))
+		if p.accept(";"); len(imports) == MaxFiles {
+			panic(failure{p.errorf(imports[MaxFiles-1].pos, "a schema is at most %d files", MaxFiles)})
+		}
 	}
 	for p.peek().kind != endToken {
 		p.file.Types = append(p.file.Types, p.declaration())
+		p.accept(";")
 	}
 	return imports
 }
@@ -106,27 +109,26 @@ func (p *parser) declaration() *Type {
 		panic(failure{p.errorf(word.pos, "imports go before all declarations")})
 	} else if !ok {
 		panic(failure{p.errorf(word.pos, "expected %s, found %s", words, word).
-			Suggest(word.text, []string{"asset", "struct", "union", "enum", "flags"})})
+			Suggest(word.text, []string{"asset", "struct", "union", "enum", "flags", "import"})})
 	}
 	name := p.take(wordToken, "a type's name")
 	if !typeName.MatchString(name.text) {
-		panic(failure{p.errorf(name.pos, "%s cannot name a type", name).WithFix("write it in CamelCase, as in TextureMip")})
+		panic(failure{p.errorf(name.pos, "%s cannot name a type", name).WithFix("write it in CamelCase, as in %s", camelled(name.text))})
 	}
 	t := &Type{Kind: kind, Name: name.text, Doc: word.above, File: p.file, Pos: name.pos}
 	switch word.text {
 	case "asset":
-		magic := p.take(stringToken, `a magic of four letters, such as "ITEM"`)
-		if !magicText.MatchString(magic.text) {
-			panic(failure{p.errorf(magic.pos, "a magic is four letters or digits, not %s", magic)})
-		}
-		t.Magic = binary.LittleEndian.Uint32([]byte(magic.text))
-		p.expect("version")
-		t.Version = uint32(p.whole("a version", 1, 1<<32-1))
+		p.identity(t)
 	case "enum", "flags":
-		p.expect(":")
-		base := p.take(wordToken, "u8, u16, u32 or u64")
-		if t.Elem = builtin(base.text, base.pos); t.Elem == nil || t.Elem.Kind != Uint {
-			panic(failure{p.errorf(base.pos, "expected u8, u16, u32 or u64, found %s", base)})
+		if t.Elem = builtin("u32", t.Pos); p.accept(":") {
+			base := p.take(wordToken, "u8, u16, u32 or u64")
+			if t.Elem = builtin(base.text, base.pos); t.Elem == nil || t.Elem.Kind != Uint {
+				panic(failure{p.errorf(base.pos, "expected u8, u16, u32 or u64, found %s", base)})
+			}
+		}
+	default:
+		if next := p.peek(); next.kind == stringToken || next.text == "version" {
+			panic(failure{p.errorf(next.pos, "only an asset has a magic and a version").WithFix("write `asset %s`", t.Name)})
 		}
 	}
 	p.expect("{")
@@ -138,94 +140,50 @@ func (p *parser) declaration() *Type {
 	return t
 }
 
-func (p *parser) members(t *Type) {
-	seen := map[string]bool{}
-	for !p.accept("}") {
-		name := p.take(wordToken, `a member's name or "}"`)
-		if !memberName.MatchString(name.text) {
-			panic(failure{p.errorf(name.pos, "%s cannot name a member", name).WithFix("write it in snake_case, as in base_color")})
+// identity reads an asset's magic and version, either of which may be left out.
+func (p *parser) identity(t *Type) {
+	magic := magicOf(t.Name)
+	if given := p.peek(); given.kind == stringToken {
+		if p.at++; !magicText.MatchString(given.text) {
+			panic(failure{p.errorf(given.pos, "a magic is four letters or digits, not %s", given).WithFix("leave it out, and one is made from the name")})
 		}
-		if seen[name.text] {
-			panic(failure{p.errorf(name.pos, "%s has two members named %s", t.Name, name.text)})
-		}
-		seen[name.text] = true
-		doc := func() string {
-			p.accept(",")
-			return strings.Trim(name.above+"\n"+p.tokens[p.at-1].beside, "\n")
-		}
-		if t.Elem != nil {
-			t.Values = append(t.Values, Value{Name: name.text, Pos: name.pos, Number: p.value(t), Doc: doc()})
-		} else {
-			f := p.field(name)
-			f.Doc = doc()
-			t.Fields = append(t.Fields, f)
-		}
+		magic = given.text
 	}
-	if len(seen) == 0 {
-		panic(failure{p.errorf(t.Pos, "%s has no members", t.Name)})
+	t.Magic, t.Version = binary.LittleEndian.Uint32([]byte(magic)), 1
+	if p.accept("version") {
+		t.Version = uint32(p.whole("a version", 1, 1<<32-1))
+	} else if next := p.peek(); next.kind == wordToken || next.kind == numberToken {
+		panic(failure{p.errorf(next.pos, `expected "version" or "{", found %s`, next).WithFix("write it as in `asset %s version 2 {`", t.Name)})
 	}
 }
 
-func (p *parser) value(t *Type) uint64 {
-	p.expect("=")
-	pos := p.peek().pos
-	n := p.whole("a value of "+t.Name, 0, ^uint64(0)>>(64-8*t.Elem.Size))
-	if t.Kind == Flags && bits.OnesCount64(n) != 1 {
-		panic(failure{p.errorf(pos, "a flag is one bit (1, 2, 4, 8...), not %d", n)})
-	}
-	if other := t.NameOf(n); other != "" {
-		panic(failure{p.errorf(pos, "%s already has the value %d", other, n)})
-	}
-	return n
+// magicOf makes a magic from a name. Shipped data has these, so it can never
+// change. Its small first letter keeps it apart from the built-in types'.
+func magicOf(name string) string {
+	const digits = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	h := fnv.New32a()
+	_, _ = h.Write([]byte(name))
+	n := h.Sum32()
+	return string([]byte{name[0] | 0x20, digits[n%62], digits[n/62%62], digits[n/62/62%62]})
 }
 
-func (p *parser) field(name token) *Field {
-	p.expect(":")
-	f := &Field{Name: name.text, Pos: name.pos, Type: p.typeOf(0)}
-	for {
-		if f.Default == nil && p.accept("=") {
-			f.Default = p.literal(0)
-		} else if p.accept("@") {
-			p.attribute(f)
-		} else {
-			return f
-		}
+// camelled and snaked respell a name for a suggestion.
+func camelled(name string) (camel string) {
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '_' }) {
+		camel += strings.ToUpper(word[:1]) + word[1:]
 	}
+	if !typeName.MatchString(camel) {
+		return "TextureMip"
+	}
+	return camel
 }
 
-func (p *parser) attribute(f *Field) {
-	word := p.take(wordToken, "an attribute's name")
-	t := f.Type
-	switch word.text {
-	case "dynamic", "temporary":
-		if t.Section != Static {
-			panic(failure{p.errorf(word.pos, "%s is already in the %s section", f.Name, t.Section)})
-		}
-		if !t.IsPointer() || t.Kind == unresolved {
-			f.Type = &Type{Kind: Box, Elem: t, Pos: t.Pos}
-		}
-		f.Type.Section = map[string]Section{"dynamic": Dynamic, "temporary": Temporary}[word.text]
-	case "reversed":
-		if t.Kind != List {
-			panic(failure{p.errorf(word.pos, "@reversed applies to a variable array, and %s is none", f.Name)})
-		}
-		t.Reversed = true
-	case "range":
-		for t.Elem != nil && t.Kind != Bulk && t.Kind != String {
-			t = t.Elem
-		}
-		if t.Kind > Float || t.Range != nil {
-			panic(failure{p.errorf(word.pos, "@range applies once, to numbers outside bulk data")})
-		}
-		p.expect("(")
-		t.Range = &Range{Min: p.literal(0)}
-		p.expect(",")
-		t.Range.Max = p.literal(0)
-		p.expect(")")
-	default:
-		panic(failure{p.errorf(word.pos, "unknown attribute @%s", word.text).
-			Suggest(word.text, []string{"dynamic", "temporary", "reversed", "range"})})
+func snaked(name string) string {
+	snake := strings.Join(strings.FieldsFunc(Snake(name), func(r rune) bool { return r == '_' }), "_")
+	if !memberName.MatchString(snake) {
+		return "base_color"
 	}
+	return snake
 }
 
 func (p *parser) nest(depth int) int {
@@ -256,6 +214,11 @@ func (p *parser) typeOf(depth int) *Type {
 		if next := p.peek(); next.kind == wordToken && typeName.MatchString(next.text) {
 			t.Target = next.text
 			p.at++
+		} else if next.kind == stringToken {
+			if p.at++; !memberName.MatchString(next.text) || len(next.text) > maxName {
+				panic(failure{p.errorf(next.pos, "%s is no type of a pak's entry", next).WithFix("write it in snake_case, as in %q", snaked(next.text))})
+			}
+			t.Target = next.text
 		}
 	default:
 		name := p.take(wordToken, "a type")
@@ -267,13 +230,23 @@ func (p *parser) typeOf(depth int) *Type {
 	return t
 }
 
+var closing = map[string]string{"[": "]", "{": "}"}
+
 func (p *parser) literal(depth int) *Literal {
 	depth = p.nest(depth)
 	t := p.peek()
 	l := &Literal{Text: t.text, token: t}
-	if p.accept("[") {
-		for !p.accept("]") {
-			l.Items = append(l.Items, p.literal(depth))
+	if p.accept("[") || p.accept("{") {
+		for !p.accept(closing[t.text]) {
+			var key token
+			if t.text == "{" {
+				if key = p.take(wordToken, `a member's name or "}"`); !p.accept("=") {
+					p.expect(":")
+				}
+			}
+			item := p.literal(depth)
+			item.key = key
+			l.Items = append(l.Items, item)
 			p.accept(",")
 		}
 		return l

@@ -50,7 +50,7 @@ func scan(file, source string) ([]token, error) {
 	var tokens []token
 	var above []string
 	var pos Pos
-	for line := range strings.SplitSeq(strings.TrimPrefix(source, "\ufeff"), "\n") {
+	for line := range strings.SplitSeq(source, "\n") {
 		pos = Pos{pos.Line + 1, 1}
 		if strings.TrimSpace(line) == "" {
 			above = nil
@@ -58,7 +58,9 @@ func scan(file, source string) ([]token, error) {
 		for first := true; line != ""; {
 			t, n := token{pos: pos}, 1
 			switch c := line[0]; {
-			case c == ' ' || c == '\t' || c == '\r':
+			case c == ' ' || c == '\t':
+			case strings.HasPrefix(line, "\u00a0"): // as pasted from a web page
+				n = len("\u00a0")
 			case strings.HasPrefix(line, "//"):
 				n = len(line)
 				if text := commentText(line); first {
@@ -83,16 +85,13 @@ func scan(file, source string) ([]token, error) {
 				for n < len(line) && isWordByte(line[n]) {
 					n++
 				}
-				t.kind, t.text = wordToken, line[:n]
-			case strings.IndexByte("{}[]():,=?@", c) >= 0:
+				if t.kind, t.text = wordToken, line[:n]; n > maxName {
+					return nil, errorAt(file, pos, "this name is over %d letters long", maxName)
+				}
+			case strings.IndexByte("{}[]():,;=?@", c) >= 0:
 				t.kind, t.text = markToken, line[:1]
 			default:
-				r, _ := utf8.DecodeRuneInString(line)
-				m := errorAt(file, pos, "unexpected character %q", r)
-				if r == '#' || r == '/' {
-					m.Fix = "a comment starts with //"
-				}
-				return nil, m
+				return nil, unexpected(file, pos, line)
 			}
 			if t.kind != endToken {
 				t.above, above, first = strings.Join(above, "\n"), nil, false
@@ -103,6 +102,26 @@ func scan(file, source string) ([]token, error) {
 		}
 	}
 	return append(tokens, token{pos: pos}), nil
+}
+
+func unexpected(file string, pos Pos, rest string) *diag.Message {
+	r, _ := utf8.DecodeRuneInString(rest)
+	m := errorAt(file, pos, "unexpected character %q", r)
+	switch {
+	case strings.HasPrefix(rest, "<<<<<<<"):
+		m.Text, m.Fix = "a merge left a conflict here", "resolve it"
+	case r == '#' || r == '/':
+		m.Fix = "a comment starts with //"
+	case strings.ContainsRune("'“”‘’", r):
+		m.Fix = `put text between plain double quotes: "text"`
+	case r == '<':
+		m.Fix = "write []T for a list, ?T for an optional, and `ref Texture` for a reference"
+	case r == '.':
+		m.Fix = "a number starts with a digit, as 0.5 does, and an enum's member is written alone"
+	case r == '|':
+		m.Fix = "write flags as a list: [stacks, cursed]"
+	}
+	return m
 }
 
 // commentText keeps only what is printable, since docs go into generated source.

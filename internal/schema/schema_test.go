@@ -37,7 +37,7 @@ var faults = []struct{ source, want string }{
 	{"strcut A { x: u8 }", "a.schema:1:1: expected asset, struct, union, enum or flags, found \"strcut\"\n  did you mean struct?"},
 	{"struct A {\n  x: stirng\n}", "a.schema:2:6: unknown type stirng\n  did you mean string?"},
 	{"struct A { x: u8", `1:17: expected a member's name or "}", found the end of the file`},
-	{`struct A { x: string = "é" ; }`, `1:28: unexpected character ';'`},
+	{`struct A { x: string = "é" ! }`, `1:28: unexpected character '!'`},
 	{"# note", "a comment starts with //"},
 	{`import "vec`, "1:8: this string is not closed"},
 	{"struct a { x: u8 }", `1:8: "a" cannot name a type`},
@@ -75,7 +75,7 @@ var faults = []struct{ source, want string }{
 	{`import "loop.schema"`, "loop.schema:1:8: imports form a cycle: a.schema -> loop.schema -> a.schema"},
 	{`struct A { x: u8 } import "vec.schema"`, "imports go before all declarations"},
 	{"struct A { b: string } struct AB { x: u8 } struct A_B { x: u8 }", `"A_B" cannot name a type`},
-	{"struct Mesh { lod: []u8 } struct MeshLod { x: u8 }", "1:15: the generated name ab_mesh_lod is already in use"},
+	{"struct Mesh { lod: []u8 } struct MeshLod { x: u8 }", "the generated name ab_mesh_lod is already in use"},
 	{"struct Store { x: u8 }", "the generated name ab_store is already in use"},
 	{"struct A { uv0: u8, uv_0: u8 }", "the generated name A.Uv0 is already in use"},
 }

@@ -6,6 +6,7 @@
 package schema
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -58,12 +59,26 @@ const (
 
 // File is one schema file.
 type File struct {
-	Name    string
+	Name    string // a studio's file has its path in the workspace
 	Source  string
 	Imports []*File
 	// Types are in an order where each follows those that it holds by value.
 	Types []*Type
 }
+
+// Limits on what a schema may hold.
+const (
+	MaxFileSize = 1 << 20 // bytes in one file
+	MaxFiles    = 256     // a file and all that it imports
+	MaxSetSize  = 4 << 20 // bytes in all of those
+	maxTypes    = 4096    // in all of those
+	maxMembers  = 4096    // of a struct or union
+	maxValues   = 1 << 16 // of an enum
+	maxName     = 100     // letters in a name
+	maxSize     = 1 << 20 // of one struct or fixed array, and of what a type's defaults point to
+	maxNesting  = 16      // brackets within one type or constant
+	maxHolding  = 64      // types inside one another with no pointer between
+)
 
 // Pos is a place in a file. Both numbers start at 1, and columns count
 // characters.
@@ -86,11 +101,15 @@ type Type struct {
 	Fields   []*Field // of a Struct or Union; a union's tag is the index plus 1
 	Values   []Value  // of an Enum or Flags
 	Range    *Range   // of a number, if it has one
-	Target   string   // the asset type that a Ref names, if any
+	Target   string   // the asset type that a Ref names, if any; Snake gives its type in a pak
+	Mode     string   // of a Ref: "lazy" or "external", and empty for eager
+	Hint     string   // of a Ref: what the rule of its target is told, such as "normal"
 	Section  Section  // where a pointer leads; Static means its own section
 	Reversed bool     // a List's elements place their data last to first
 
 	Magic, Version uint32 // of an asset's root struct, and else 0
+
+	holding int // how deep it holds other types by value
 }
 
 // Field is a member of a struct or union.
@@ -101,6 +120,7 @@ type Field struct {
 	Type    *Type
 	Offset  int
 	Default *Literal
+	Was     []string // its earlier names
 }
 
 // Value is a member of an enum or a set of flags.
@@ -109,21 +129,69 @@ type Value struct {
 	Doc    string
 	Pos    Pos
 	Number uint64
+	Was    []string // its earlier names
 }
 
 // Range holds the inclusive limits of a number.
 type Range struct{ Min, Max *Literal }
 
 // Literal is a constant. Of Uint, Int and Float, the one that suits its type is
-// set; enums, flags and bools use Uint.
+// set; enums, flags and bools use Uint, a string Text, and a Ref is always NoRef
+// in Uint. A Box has the constant of its Elem.
 type Literal struct {
-	Text  string
-	Items []*Literal // of a list in brackets
+	Text string
+	// Items are the elements of an Array or List, and the value of an Optional if
+	// it has one. A Union has its tag in Uint, and its member's value here. A
+	// Struct has one for each field up to the last that is given: see Member.
+	Items []*Literal
 	Uint  uint64
 	Int   int64
 	Float float64
 
 	token token
+	key   token // the member that it gives, between braces
+}
+
+// Member returns what a struct's constant l gives for the field at index i, or
+// else that field's own default, or else nil. l may be nil.
+func (t *Type) Member(l *Literal, i int) *Literal {
+	if l != nil && i < len(l.Items) && l.Items[i] != nil {
+		return l.Items[i]
+	}
+	return t.Fields[i].Default
+}
+
+// Closure returns f and all that it imports, each after its own imports.
+func (f *File) Closure() []*File {
+	var files []*File
+	var visit func(*File)
+	visit = func(f *File) {
+		if !slices.Contains(files, f) {
+			for _, imported := range f.Imports {
+				visit(imported)
+			}
+			files = append(files, f)
+		}
+	}
+	visit(f)
+	return files
+}
+
+// Assets returns the types of asset that f itself declares.
+func (f *File) Assets() []*Type {
+	return slices.DeleteFunc(slices.Clone(f.Types), func(t *Type) bool { return !t.IsAsset() })
+}
+
+// Find returns the type of this name in f or its imports, or nil.
+func (f *File) Find(name string) *Type {
+	for _, from := range f.Closure() {
+		for _, t := range from.Types {
+			if t.Name == name {
+				return t
+			}
+		}
+	}
+	return nil
 }
 
 // IsPointer reports whether t's values lie behind an offset and a count.

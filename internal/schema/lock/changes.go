@@ -1,0 +1,132 @@
+package lock
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/abuild/abuild/internal/schema"
+)
+
+// A layout is all that gives cooked bytes their meaning: the names, order, types
+// and sections of fields, the names and numbers of members, and what references
+// lead to. The names of types are no part of it.
+type comparison struct {
+	seen    map[[2]*schema.Type]bool
+	changes []string
+}
+
+// maxChanges ends the comparison of two schemas that have little in common.
+const maxChanges = 1000
+
+// changesOf says in words how the layout of t differs from old's.
+func changesOf(old, t *schema.Type) []string {
+	c := &comparison{seen: map[[2]*schema.Type]bool{}}
+	c.declared(old, t)
+	return c.changes
+}
+
+func (c *comparison) note(format string, args ...any) {
+	c.changes = append(c.changes, fmt.Sprintf(format, args...))
+}
+
+func (c *comparison) declared(old, t *schema.Type) {
+	pair := [2]*schema.Type{old, t}
+	if c.seen[pair] || len(c.changes) > maxChanges {
+		return
+	}
+	c.seen[pair] = true
+	if t.Kind == schema.Enum || t.Kind == schema.Flags {
+		c.values(old, t)
+	} else {
+		c.fields(old, t)
+	}
+}
+
+func (c *comparison) values(old, t *schema.Type) {
+	if old.Size != t.Size {
+		c.note("%s was a %s and is a %s", t.Name, old.Elem.Name, t.Elem.Name)
+	}
+	left := map[string]uint64{}
+	for _, v := range old.Values {
+		left[v.Name] = v.Number
+	}
+	for _, v := range t.Values {
+		if number, ok := takeOut(c, left, t, v.Name, v.Was); ok && number != v.Number {
+			c.note("%s.%s was %d and is %d", t.Name, v.Name, number, v.Number)
+		}
+	}
+	for _, v := range old.Values {
+		if _, gone := left[v.Name]; gone {
+			c.note("%s.%s is gone", t.Name, v.Name)
+		}
+	}
+}
+
+// takeOut removes from left the old member that the named one was, and notes if
+// there is none or it had another name.
+func takeOut[T any](c *comparison, left map[string]T, t *schema.Type, name string, was []string) (old T, ok bool) {
+	for _, earlier := range append([]string{name}, was...) {
+		if old, ok = left[earlier]; ok {
+			if delete(left, earlier); earlier != name {
+				c.note("%s.%s was named %s", t.Name, name, earlier)
+			}
+			return old, true
+		}
+	}
+	c.note("%s.%s is new", t.Name, name)
+	return old, false
+}
+
+func (c *comparison) fields(old, t *schema.Type) {
+	left := map[string]int{}
+	for i, f := range old.Fields {
+		left[f.Name] = i
+	}
+	var order []int
+	for _, f := range t.Fields {
+		i, ok := takeOut(c, left, t, f.Name, f.Was)
+		if !ok {
+			continue
+		}
+		order = append(order, i)
+		if before := old.Fields[i].Type; before.Section != f.Type.Section {
+			c.note("%s.%s was %s and is %s", t.Name, f.Name, before.Section, f.Type.Section)
+		} else if !c.sameShape(before, f.Type) {
+			c.note("%s.%s was %s and is %s", t.Name, f.Name, describe(before, f.Type), describe(f.Type, before))
+		}
+	}
+	for _, f := range old.Fields {
+		if _, gone := left[f.Name]; gone {
+			c.note("%s.%s is gone", t.Name, f.Name)
+		}
+	}
+	if !slices.IsSorted(order) {
+		c.note("the members of %s are in another order", t.Name)
+	}
+}
+
+// sameShape compares two uses of types. Where they end in declared types of one
+// kind, those note their own differences.
+func (c *comparison) sameShape(old, t *schema.Type) bool {
+	switch {
+	case old.Kind != t.Kind || old.Len != t.Len || schema.Snake(old.Target) != schema.Snake(t.Target):
+		return false
+	case t.File != nil:
+		c.declared(old, t)
+		return true
+	case t.Elem != nil:
+		return c.sameShape(old.Elem, t.Elem)
+	}
+	return old.Size == t.Size
+}
+
+// describe spells t so that it differs from other.
+func describe(t, other *schema.Type) string {
+	if t.Spelling() != other.Spelling() {
+		return t.Spelling()
+	}
+	for t.File == nil && t.Elem != nil {
+		t = t.Elem
+	}
+	return t.Heading()
+}
