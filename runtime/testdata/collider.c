@@ -16,7 +16,7 @@ typedef struct ray {
 
 static void hit(const ab_collider_mesh *mesh, uint32_t first, uint32_t count, ray *r) {
     const float *vertices = ab_collider_mesh_vertices(mesh);
-    for (const uint32_t *t = ab_collider_mesh_triangles(mesh) + 3 * first; count--; t += 3) {
+    for (const uint32_t *t = ab_collider_mesh_triangles(mesh) + (size_t)3 * first; count--; t += 3) {
         double ab[3], ac[3], off[3], p[3], q[3];
         for (int i = 0; i < 3; i++) {
             double a = vertices[3 * t[0] + i];

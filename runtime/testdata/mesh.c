@@ -18,7 +18,7 @@ int main(int argc, char **argv) {
         EXPECT(a->component == AB_VERTEX_COMPONENT_SNORM16);
         for (uint32_t v = 0; v < submesh->vertex_count; v++) {
             int16_t stored;
-            memcpy(&stored, vertices + a->offset + v * a->stride, sizeof stored);
+            memcpy(&stored, vertices + a->offset + (size_t)v * a->stride, sizeof stored);
             sum += stored / 32767.0 * a->scale[0] + a->bias[0];
         }
         printf("%.3f\n", sum);
