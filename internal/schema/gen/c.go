@@ -2,7 +2,6 @@ package gen
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/internal/schema"
@@ -16,9 +15,10 @@ func C(files []*schema.File, reserved []string) ([][]byte, error) {
 	for _, name := range reserved {
 		taken[name] = true
 	}
+	names := &cNames{prefix: runtimePrefix, given: map[cKey]string{}}
 	var headers [][]byte
 	for _, f := range files {
-		c := cOutput{newOutput(f)}
+		c := cOutput{newOutput(f), names}
 		c.taken = taken
 		if c.header(); c.err != nil {
 			return nil, c.err
@@ -46,19 +46,32 @@ func CIndex(files []*schema.File) []byte {
 	return o.Bytes()
 }
 
-type cOutput struct{ *output }
+type cOutput struct {
+	*output
+	*cNames
+}
 
 func (c cOutput) header() {
 	guard := "ABUILD_" + strings.ToUpper(Stem(c.file)) + "_SCHEMA_H"
 	c.line("/* Code generated from %s. DO NOT EDIT. */", c.file.Name)
-	c.line("#ifndef %s\n#define %[1]s\n\n#include \"layout.h\"", guard)
+	c.line("#ifndef %s\n#define %[1]s\n\n#include \"versions.h\"", guard)
 	for _, f := range c.file.Imports {
 		c.line("#include \"%s.h\"", Stem(f))
 	}
+	c.declarations()
+	for _, t := range c.file.Types {
+		if t.IsAsset() {
+			c.assetType(t, nil)
+		}
+	}
+	c.line("\n#endif")
+}
+
+func (c cOutput) declarations() {
 	c.line("")
 	for _, t := range c.file.Types {
-		if c.claim(cType(t), t.Pos); t.Elem == nil {
-			c.line("typedef struct %s %[1]s;", cType(t))
+		if name := c.cType(t); t.Elem == nil {
+			c.line("typedef struct %s %[1]s;", name)
 		}
 	}
 	for _, t := range c.file.Types {
@@ -77,7 +90,6 @@ func (c cOutput) header() {
 		}
 	}
 	c.validators()
-	c.line("\n#endif")
 }
 
 // commentSafe breaks up what would end a comment, open one or be a trigraph.
@@ -91,62 +103,12 @@ func (c cOutput) doc(indent, doc string) {
 	}
 }
 
-// cType is the type of t, or of its innermost element if it is a fixed array.
-func cType(t *schema.Type) string {
-	switch {
-	case t.File != nil:
-		return "ab_" + schema.Snake(t.Name)
-	case t.Kind == schema.Array:
-		return cType(t.Elem)
-	case t.Kind == schema.Ref:
-		return "ab_slot"
-	case t.Kind == schema.Bool:
-		return "uint8_t"
-	case t.Kind == schema.Float && t.Size == 4:
-		return "float"
-	case t.Kind == schema.Float:
-		return "double"
-	case t.Section != schema.Static:
-		return "ab_span"
-	case t.IsPointer():
-		return "ab_pointer"
-	}
-	return goType(t) + "_t"
-}
-
-// cWords are the keywords of C and C++, and macros that system headers define.
-var cWords = strings.Fields(`alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t
-	char16_t char32_t class co_await co_return co_yield compl complex concept const const_cast consteval constexpr
-	constinit continue decltype default delete do double dynamic_cast else enum errno explicit export extern false
-	far float for friend goto if inline int int8_t int16_t int32_t int64_t interface linux long mutable namespace
-	near new noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast
-	requires restrict return short signed sizeof small static static_assert static_cast struct switch template this
-	thread_local throw true try typedef typeid typename typeof uint8_t uint16_t uint32_t uint64_t union unix
-	unsigned using virtual void volatile wchar_t while xor xor_eq`)
-
-func cField(f *schema.Field) string {
-	if slices.Contains(cWords, f.Name) {
-		return f.Name + "_"
-	}
-	return f.Name
-}
-
-// cMember is the designator of a field in its owner.
-func cMember(owner *schema.Type, f *schema.Field) string {
-	if owner.Kind == schema.Union {
-		return "as." + cField(f)
-	}
-	return cField(f)
-}
-
-func cConstant(t *schema.Type, member string) string { return strings.ToUpper(cType(t) + "_" + member) }
-
 // An enum is macros, since C leaves the size of its own enums open.
 func (c cOutput) enum(t *schema.Type) {
-	c.line("typedef %s %s;", cType(t.Elem), cType(t))
+	c.line("typedef %s %s;", c.cType(t.Elem), c.cType(t))
 	for _, v := range t.Values {
 		c.doc("", v.Doc)
-		c.line("#define %s %du", c.claim(cConstant(t, v.Name), v.Pos), v.Number)
+		c.line("#define %s %du", c.constant(t, v.Name), v.Number)
 	}
 }
 
@@ -157,52 +119,56 @@ func (c cOutput) pad(from, to int) {
 	}
 }
 
-func (c cOutput) field(indent string, f *schema.Field) {
+func (c cOutput) field(indent string, owner *schema.Type, f *schema.Field) {
 	lengths := ""
 	for t := f.Type; t.Kind == schema.Array; t = t.Elem {
 		lengths += fmt.Sprintf("[%d]", t.Len)
 	}
 	c.doc(indent, docOf(f))
-	c.line("%s%s %s%s;", indent, cType(f.Type), cField(f), lengths)
+	c.line("%s%s %s%s;", indent, c.cType(f.Type), c.fieldName(owner, f), lengths)
 }
 
 func (c cOutput) record(t *schema.Type) {
-	name := cType(t)
-	c.line("struct %s {", name)
+	name := c.cType(t)
+	if t.Align == 8 {
+		c.line("struct AB_ALIGNED_8 %s {", name)
+	} else {
+		c.line("struct %s {", name)
+	}
 	if t.Kind == schema.Union {
 		c.line("    uint32_t tag; /* 0 for no member */")
 		c.pad(4, t.Align)
 		c.line("    union {")
 		for _, f := range t.Fields {
-			c.field("        ", f)
+			c.field("        ", t, f)
 		}
 		c.line("        uint8_t size_[%d];\n    } as;\n};", t.Size-t.Align)
 		for i, f := range t.Fields {
-			c.line("#define %s %du", c.claim(cConstant(t, f.Name), f.Pos), i+1)
+			c.line("#define %s %du", c.constant(t, f.Name), i+1)
 		}
 	} else {
 		end := 0
 		for _, f := range t.Fields {
 			c.pad(end, f.Offset)
-			c.field("    ", f)
+			c.field("    ", t, f)
 			end = f.Offset + f.Type.Size
 		}
 		c.pad(end, t.Size)
 		c.line("};")
 	}
 	if t.IsAsset() {
-		c.line("#define %s %#xu", c.claim(cConstant(t, "magic"), t.Pos), t.Magic)
-		c.line("#define %s %du", c.claim(cConstant(t, "version"), t.Pos), t.Version)
+		c.line("#define %s %#xu", c.constant(t, "magic"), t.Magic)
+		c.line("#define %s %du", c.constant(t, "version"), t.Version)
 	}
-	c.line("AB_ASSERT_SIZE(%s, %d);", name, t.Size)
+	c.line("AB_ASSERT_SIZE(%s, %d);\nAB_ASSERT_ALIGNMENT(%[1]s, %[3]d);", name, t.Size, t.Align)
 	for _, f := range t.Fields {
-		c.line("AB_ASSERT_OFFSET(%s, %s, %s, %d);", name, f.Name, cMember(t, f), f.Offset)
+		c.line("AB_ASSERT_OFFSET(%s, %s, %s, %d);", name, f.Name, c.member(t, f), f.Offset)
 	}
 }
 
 func (c cOutput) accessor(owner *schema.Type, f *schema.Field) {
-	t, result := f.Type, "const "+cType(f.Type.Elem)
-	parameters, member := "const "+cType(owner)+" *v", "&v->"+cMember(owner, f)
+	t, result := f.Type, "const "+c.cType(f.Type.Elem)
+	parameters, member := "const "+c.cType(owner)+" *v", "&v->"+c.member(owner, f)
 	call := "ab_pointer_data(" + member + ")"
 	if t.Section != schema.Static {
 		parameters += fmt.Sprintf(", const void *%s", t.Section)
@@ -210,11 +176,11 @@ func (c cOutput) accessor(owner *schema.Type, f *schema.Field) {
 	}
 	switch {
 	case t.Section == schema.Dynamic && t.Kind != schema.String:
-		parameters, result = strings.Replace(parameters, "const void", "void", 1), cType(t.Elem)
+		parameters, result = strings.Replace(parameters, "const void", "void", 1), c.cType(t.Elem)
 		call = fmt.Sprintf("ab_span_mutable(%s, dynamic)", member)
 	case t.Kind == schema.String:
 		result, call = "const char", "ab_text("+call+")"
 	}
-	c.line("\nstatic inline %s *%s(%s) {", result, c.claim(cType(owner)+"_"+f.Name, f.Pos), parameters)
+	c.line("\nstatic inline %s *%s(%s) {", result, c.name(cKey{owner, "field", f.Name}, c.stem(owner)+"_"+f.Name), parameters)
 	c.line("    return (%s *)%s;\n}", result, call)
 }

@@ -17,16 +17,16 @@ func (c cOutput) validators() {
 	for _, t := range c.file.Types {
 		if !t.Plain || t.IsAsset() {
 			checked = append(checked, t)
-			c.line(signature+";", c.claim(validatorOf(t), t.Pos), cType(t))
+			c.line(signature+";", c.validatorOf(t), c.cType(t))
 		}
 	}
 	for _, t := range checked {
-		c.line("\n"+signature+" {", validatorOf(t), cType(t))
+		c.line("\n"+signature+" {", c.validatorOf(t), c.cType(t))
 		switch t.Kind {
 		case schema.Enum:
 			c.line("    (void)c;\n    switch (*v) {")
 			for _, v := range t.Values {
-				c.line("    case %s:", cConstant(t, v.Name))
+				c.line("    case %s:", c.constant(t, v.Name))
 			}
 			c.line("        return 1;\n    default:\n        return 0;\n    }\n}")
 		case schema.Flags:
@@ -37,19 +37,17 @@ func (c cOutput) validators() {
 	}
 }
 
-func validatorOf(t *schema.Type) string { return "ab_validate_" + schema.Snake(t.Name) }
-
 func (c cOutput) checkFields(t *schema.Type) {
 	c.line("    (void)c, (void)v;")
 	if t.Kind == schema.Union {
 		c.line("    if (v->tag > %du) return ab_invalid(c, \"%s\");", len(t.Fields), t.Name)
 	}
 	for _, f := range t.Fields {
-		fail, value := fmt.Sprintf("return ab_invalid(c, \"%s.%s\");", t.Name, f.Name), "v->"+cMember(t, f)
+		fail, value := fmt.Sprintf("return ab_invalid(c, \"%s.%s\");", t.Name, f.Name), "v->"+c.member(t, f)
 		if t.Kind == schema.Struct {
 			c.check(f.Type, value, fail, 1)
 		} else if !f.Type.Plain {
-			c.line("    if (v->tag == %s) {", cConstant(t, f.Name))
+			c.line("    if (v->tag == %s) {", c.constant(t, f.Name))
 			c.check(f.Type, value, fail, 2)
 			c.line("    }")
 		}
@@ -78,7 +76,7 @@ func (c cOutput) check(t *schema.Type, value, fail string, level int) {
 	switch {
 	case t.Plain:
 	case t.File != nil:
-		c.line("%sif (!%s(c, &%s)) %s", indent, validatorOf(t), value, fail)
+		c.line("%sif (!%s(c, &%s)) %s", indent, c.validatorOf(t), value, fail)
 	case t.Kind == schema.Bool:
 		c.line("%sif (%s > 1) %s", indent, value, fail)
 	case t.Range != nil:
@@ -101,7 +99,7 @@ func (c cOutput) check(t *schema.Type, value, fail string, level int) {
 			if each > 1 {
 				count = fmt.Sprintf("(size_t)%s * %d", count, each)
 			}
-			c.line("%s{\n%[1]s    const %s *p%d = (const %[2]s *)c->target;", indent, cType(elem), level)
+			c.line("%s{\n%[1]s    const %s *p%d = (const %[2]s *)c->target;", indent, c.cType(elem), level)
 			loop(count, elem, fmt.Sprintf("p%d", level), level+1)
 			c.line("%s}", indent)
 		}

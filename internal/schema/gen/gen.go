@@ -1,4 +1,5 @@
-// Package gen turns schema files into Go declarations and C headers.
+// Package gen turns schema files into source: the Go and C of the built-in types,
+// and the declarations with which a game in any of five languages reads assets.
 package gen
 
 import (
@@ -21,7 +22,7 @@ var fileName = regexp.MustCompile(`^[a-z][a-z0-9_]*\.schema$`)
 type output struct {
 	bytes.Buffer
 	file  *schema.File
-	taken map[string]bool
+	taken scope
 	err   error
 }
 

@@ -9,6 +9,18 @@
 #define AB_ASSERT_SIZE(type, size) typedef char type##__size_[sizeof(type) == (size) ? 1 : -1]
 #define AB_ASSERT_OFFSET(type, name, member, offset) \
     typedef char type##__##name[offsetof(type, member) == (offset) ? 1 : -1]
+#define AB_ASSERT_ALIGNMENT(type, alignment) \
+    typedef struct { char before; type value; } type##__placed_; \
+    typedef char type##__alignment_[offsetof(type##__placed_, value) == (alignment) ? 1 : -1]
+
+/* 32-bit x86 would align a struct of 8-byte numbers to 4. */
+#if defined(_MSC_VER)
+#define AB_ALIGNED_8 __declspec(align(8))
+#elif defined(__GNUC__)
+#define AB_ALIGNED_8 __attribute__((aligned(8)))
+#else
+#define AB_ALIGNED_8
+#endif
 
 typedef enum ab_section {
     AB_SECTION_STATIC,    /* read in place for the asset's life */
