@@ -20,7 +20,7 @@ typedef enum ab_result {
     AB_ERROR_NOT_FOUND,    /* no mounted pak has the asset */
     AB_ERROR_MISSING_BASE, /* a reference leads into a base that is not mounted */
     AB_ERROR_DAMAGED,      /* not a pak, or one that fails a check */
-    AB_ERROR_VERSION,      /* a pak or an asset of another version */
+    AB_ERROR_VERSION,      /* a pak of another version, or an asset of one that does not migrate */
     AB_ERROR_BYTE_ORDER,   /* cooked for the other byte order */
     AB_ERROR_UNSUPPORTED   /* an unknown flag, or a compression that is not compiled in */
 } ab_result;
@@ -53,7 +53,8 @@ typedef struct ab_settings {
     void *user;
     /* Check each entry's checksum as it is loaded, which reads all its bytes. */
     int verify_checksums;
-    /* Trust the pointers and values inside assets of the built-in types. */
+    /* Trust the pointers and values inside assets of the built-in and registered
+     * types. Those of an older version are checked all the same. */
     int skip_validation;
 } ab_settings;
 
@@ -117,6 +118,39 @@ const ab_entry *ab_entry_of(const ab_store *store, ab_handle handle);
 #define AB_DECLARE_GETTER(name, NAME) const ab_##name *ab_get_##name(const ab_store *store, ab_handle handle);
 AB_BUILTIN_TYPES(AB_DECLARE_GETTER)
 #undef AB_DECLARE_GETTER
+
+/* Makes ab_load check the assets of a studio's type, and migrate those of its older
+ * versions into a copy. Its generated header gives the type, as game_type_of_item().
+ * Call this before loading any of them. The struct is copied. */
+ab_result ab_register_type(ab_store *store, const ab_asset_type *type);
+
+/* The root struct of an asset of a built-in or registered type, or NULL for a stale
+ * handle or another type. Generated getters such as game_get_item call this. */
+const void *ab_get(const ab_store *store, ab_handle handle, uint32_t magic);
+
+/* An asset that is read without a store. */
+typedef struct ab_view {
+    const void *root;  /* its root struct, of the current version */
+    const void *bytes; /* the whole asset, 16-byte aligned */
+    size_t size;
+    void *copy; /* NULL if it is read in place */
+    ab_settings settings;
+    char error[256]; /* why it did not open */
+} ab_view;
+
+/* Checks bytes from anywhere as ab_load would. They are read in place, and must then
+ * outlive the view, unless they are of an older version or not 16-byte aligned.
+ * settings may be NULL. On failure root is NULL, and there is nothing to close. */
+ab_result ab_view_open(const ab_settings *settings, const ab_asset_type *type, const void *bytes, size_t size,
+                       ab_view *view);
+
+/* Opens a node's component of a type in the same way. Its slots are the prefab's. A
+ * node without one gives AB_ERROR_NOT_FOUND, which is not logged. */
+ab_result ab_view_component(const ab_settings *settings, const ab_asset_type *type, const ab_prefab_node *node,
+                            ab_view *view);
+
+/* Frees the copy, if there is one. */
+void ab_view_close(ab_view *view);
 
 /* The sprite with a name such as "icons/axe.png", or NULL. "icons/axe", "axe.png"
  * and "axe" find it too, where they fit no other sprite. Its page is one that the

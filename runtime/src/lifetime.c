@@ -12,7 +12,7 @@ static ab_result load_one(ab_store *store, ab_id id, const abi_row *owner, uint3
     abi_row row;
     abi_payload payload;
     ABI_TRY(abi_resolve(store, id, owner, &row));
-    ABI_TRY(abi_payload_read(&store->decoder, &row, &payload));
+    ABI_TRY(abi_payload_read(&store->decoder, &row, abi_type_named(store->types, row.entry.type), &payload));
     ab_result result = abi_table_add(&store->table, &store->host, &row, payload, index);
     if (result != AB_OK) abi_payload_free(&store->host, &payload);
     return result;

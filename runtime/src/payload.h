@@ -13,10 +13,11 @@ typedef struct abi_payload {
     const uint8_t *bytes;
     size_t size;
     void *owned;    /* the copy that bytes points at, if it is not in place */
-    uint32_t magic; /* of its built-in type, or 0 */
+    uint32_t magic; /* of its built-in or registered type, or 0 */
 } abi_payload;
 
-ab_result abi_payload_read(abi_decoder *decoder, const abi_row *row, abi_payload *payload);
+/* type is NULL for an entry of plain bytes. */
+ab_result abi_payload_read(abi_decoder *decoder, const abi_row *row, const ab_asset_type *type, abi_payload *payload);
 void abi_payload_free(abi_host *host, abi_payload *payload);
 
 /* Names a field that disagrees with the size of an array, or returns NULL. The

@@ -22,6 +22,7 @@ void ab_store_destroy(ab_store *store) {
     abi_host host = store->host;
     abi_table_free(&store->table, &host);
     abi_unmount_all(store);
+    abi_forget_types(store);
     abi_decoder_free(&store->decoder);
     abi_free(&host, store, sizeof *store);
 }
@@ -43,14 +44,14 @@ const ab_entry *ab_entry_of(const ab_store *store, ab_handle handle) {
     return record ? &record->row.entry : NULL;
 }
 
-static const void *root(const ab_store *store, ab_handle handle, uint32_t magic) {
+const void *ab_get(const ab_store *store, ab_handle handle, uint32_t magic) {
     const abi_record *record = get(store, handle);
-    return record && record->payload.magic == magic ? record->payload.bytes + sizeof(ab_asset_header) : NULL;
+    return record && magic && record->payload.magic == magic ? record->payload.bytes + sizeof(ab_asset_header) : NULL;
 }
 
 #define GETTER(name, NAME)                                                    \
     const ab_##name *ab_get_##name(const ab_store *store, ab_handle handle) { \
-        return root(store, handle, AB_##NAME##_MAGIC);                        \
+        return ab_get(store, handle, AB_##NAME##_MAGIC);                      \
     }
 AB_BUILTIN_TYPES(GETTER)
 

@@ -11,15 +11,25 @@ typedef struct abi_mount {
     char path[];
 } abi_mount;
 
+typedef struct abi_registered {
+    struct abi_registered *next;
+    ab_asset_type type;
+} abi_registered;
+
 /* Between calls, all that a loaded asset references eagerly is loaded too. */
 struct ab_store {
     abi_host host;
     abi_mount *mounts;
+    abi_registered *types;
     abi_table table;
     abi_decoder decoder;
 };
 
 void abi_unmount_all(ab_store *store);
+void abi_forget_types(ab_store *store);
+
+/* The registered or built-in type that a pak calls name, or NULL. */
+const ab_asset_type *abi_type_named(const abi_registered *types, const char *name);
 
 /* Finds an ID in the mount that wins, or reports why not. owner is the entry that
  * refers to it, if any. */

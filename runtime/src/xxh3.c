@@ -1,5 +1,5 @@
-/* XXH3-128, Yann Collet's algorithm, for the one case that paks use: no seed and
- * the default secret. It is here so that the runtime needs no library. */
+/* XXH3, Yann Collet's algorithm, for the one case that paks and assets use: no seed
+ * and the default secret. It is here so that the runtime needs no library. */
 #include "xxh3.h"
 
 #include "bytes.h"
@@ -79,9 +79,10 @@ static abi_u128 up_to_16(const uint8_t *p, size_t n) {
     return (abi_u128){avalanche(h.low), avalanche(h.high + m.high * P64_2)};
 }
 
+static uint64_t mix_16(const uint8_t *p, size_t at) { return fold(abi_le64(p) ^ key(at), abi_le64(p + 8) ^ key(at + 8)); }
+
 static uint64_t mix_half(uint64_t h, const uint8_t *own, const uint8_t *other, size_t at) {
-    h += fold(abi_le64(own) ^ key(at), abi_le64(own + 8) ^ key(at + 8));
-    return h ^ (abi_le64(other) + abi_le64(other + 8));
+    return (h + mix_16(own, at)) ^ (abi_le64(other) + abi_le64(other + 8));
 }
 
 static abi_u128 mix(abi_u128 h, const uint8_t *a, const uint8_t *b, size_t at) {
@@ -133,6 +134,29 @@ abi_u128 abi_xxh3(const uint8_t *data, size_t size) {
     if (size > 3) return up_to_8(data, size);
     if (size > 0) return up_to_3(data, size);
     return (abi_u128){avalanche_xxh64(key(64) ^ key(72)), avalanche_xxh64(key(80) ^ key(88))};
+}
+
+uint64_t abi_xxh3_64(const uint8_t *data, size_t size) {
+    uint64_t h = size * P64_1;
+    if (size > 240) return longer(data, size).low;
+    if (size > 128) {
+        for (size_t at = 0; at < 128; at += 16) h += mix_16(data + at, at);
+        h = avalanche(h);
+        for (size_t at = 128; at + 16 <= size; at += 16) h += mix_16(data + at, at - 125);
+        return avalanche(h + mix_16(data + size - 16, 119));
+    }
+    if (size > 16) {
+        for (size_t at = 0; 2 * at < size; at += 16) h += mix_16(data + at, 2 * at) + mix_16(data + size - 16 - at, 2 * at + 16);
+        return avalanche(h);
+    }
+    if (size > 8) {
+        uint64_t low = abi_le64(data) ^ key(24) ^ key(32), high = abi_le64(data + size - 8) ^ key(40) ^ key(48);
+        return avalanche(size + abi_swap64(low) + high + fold(low, high));
+    }
+    h = (abi_le32(data + size - 4) | (uint64_t)abi_le32(data) << 32) ^ key(8) ^ key(16);
+    h = (h ^ (h << 49 | h >> 15) ^ (h << 24 | h >> 40)) * UINT64_C(0x9fb21c651e98df25);
+    h = (h ^ ((h >> 35) + size)) * UINT64_C(0x9fb21c651e98df25);
+    return h ^ h >> 28;
 }
 
 int abi_has_checksum(const uint8_t *data, size_t size, const uint8_t *checksum) {

@@ -36,7 +36,7 @@ func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if Stem(f) == "types" || Stem(f) == "layout" {
+		if Stem(f) == "types" || Stem(f) == "layout" || Stem(f) == "versions" {
 			return nil, diag.Errorf(f.Name, "the runtime has its own %s.h", Stem(f)).WithFix("rename this file")
 		}
 		if generated[GoDir+Stem(f)+".gen.go"], err = Go(f, "cooked"); err != nil {
@@ -53,7 +53,7 @@ func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 		return nil, err
 	}
 	var reserved []string
-	for _, path := range []string{CDir + "layout.h", "runtime/include/abuild.h"} {
+	for _, path := range []string{CDir + "layout.h", CDir + "versions.h", "runtime/include/abuild.h"} {
 		header, err := fs.ReadFile(repo, path)
 		if err != nil {
 			return nil, err

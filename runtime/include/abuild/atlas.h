@@ -2,7 +2,7 @@
 #ifndef ABUILD_ATLAS_SCHEMA_H
 #define ABUILD_ATLAS_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 #include "texture.h"
 
 typedef struct ab_atlas_page ab_atlas_page;
@@ -22,6 +22,7 @@ struct ab_atlas_page {
     uint32_t height;
 };
 AB_ASSERT_SIZE(ab_atlas_page, 12);
+AB_ASSERT_ALIGNMENT(ab_atlas_page, 4);
 AB_ASSERT_OFFSET(ab_atlas_page, texture, texture, 0);
 AB_ASSERT_OFFSET(ab_atlas_page, width, width, 4);
 AB_ASSERT_OFFSET(ab_atlas_page, height, height, 8);
@@ -45,6 +46,7 @@ struct ab_atlas_sprite {
     uint32_t source_height;
 };
 AB_ASSERT_SIZE(ab_atlas_sprite, 44);
+AB_ASSERT_ALIGNMENT(ab_atlas_sprite, 4);
 AB_ASSERT_OFFSET(ab_atlas_sprite, name, name, 0);
 AB_ASSERT_OFFSET(ab_atlas_sprite, page, page, 8);
 AB_ASSERT_OFFSET(ab_atlas_sprite, x, x, 12);
@@ -64,6 +66,7 @@ struct ab_atlas_key {
     uint16_t end;
 };
 AB_ASSERT_SIZE(ab_atlas_key, 8);
+AB_ASSERT_ALIGNMENT(ab_atlas_key, 4);
 AB_ASSERT_OFFSET(ab_atlas_key, sprite, sprite, 0);
 AB_ASSERT_OFFSET(ab_atlas_key, start, start, 4);
 AB_ASSERT_OFFSET(ab_atlas_key, end, end, 6);
@@ -79,6 +82,7 @@ struct ab_atlas {
 #define AB_ATLAS_MAGIC 0x4c544141u
 #define AB_ATLAS_VERSION 1u
 AB_ASSERT_SIZE(ab_atlas, 24);
+AB_ASSERT_ALIGNMENT(ab_atlas, 4);
 AB_ASSERT_OFFSET(ab_atlas, pages, pages, 0);
 AB_ASSERT_OFFSET(ab_atlas, sprites, sprites, 8);
 AB_ASSERT_OFFSET(ab_atlas, keys, keys, 16);
@@ -138,6 +142,17 @@ static inline int ab_validate_atlas(ab_validator *c, const ab_atlas *v) {
     if (!ab_enter_pointer(c, &v->keys, AB_SHAPE_ARRAY, 8, 4)) return ab_invalid(c, "Atlas.keys");
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_atlas(ab_validator *c, const void *root) {
+    return ab_validate_atlas(c, (const ab_atlas *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_atlas(void) {
+    static const ab_asset_type type = {
+        "atlas", AB_ATLAS_MAGIC, AB_ATLAS_VERSION, 24,
+        ab_validate_root_of_atlas, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ABUILD_AUDIO_SCHEMA_H
 #define ABUILD_AUDIO_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 
 typedef struct ab_audio_loop ab_audio_loop;
 typedef struct ab_audio_seek_point ab_audio_seek_point;
@@ -22,7 +22,7 @@ typedef uint32_t ab_audio_loop_mode;
 #define AB_AUDIO_LOOP_MODE_BACKWARD 2u
 
 /* Frames that repeat. */
-struct ab_audio_loop {
+struct AB_ALIGNED_8 ab_audio_loop {
     /* the first frame */
     uint64_t start;
     /* one past the last frame */
@@ -32,23 +32,25 @@ struct ab_audio_loop {
     uint32_t count;
 };
 AB_ASSERT_SIZE(ab_audio_loop, 24);
+AB_ASSERT_ALIGNMENT(ab_audio_loop, 8);
 AB_ASSERT_OFFSET(ab_audio_loop, start, start, 0);
 AB_ASSERT_OFFSET(ab_audio_loop, end, end, 8);
 AB_ASSERT_OFFSET(ab_audio_loop, mode, mode, 16);
 AB_ASSERT_OFFSET(ab_audio_loop, count, count, 20);
 
 /* A place at which decoding can start. */
-struct ab_audio_seek_point {
+struct AB_ALIGNED_8 ab_audio_seek_point {
     uint64_t frame;
     /* into the encoded bytes */
     uint64_t offset;
 };
 AB_ASSERT_SIZE(ab_audio_seek_point, 16);
+AB_ASSERT_ALIGNMENT(ab_audio_seek_point, 8);
 AB_ASSERT_OFFSET(ab_audio_seek_point, frame, frame, 0);
 AB_ASSERT_OFFSET(ab_audio_seek_point, offset, offset, 8);
 
 /* A sound. A frame is one sample for each channel. */
-struct ab_audio {
+struct AB_ALIGNED_8 ab_audio {
     ab_audio_format format;
     /* frames a second
      * From 1 to 768000. */
@@ -73,6 +75,7 @@ struct ab_audio {
 #define AB_AUDIO_MAGIC 0x44554141u
 #define AB_AUDIO_VERSION 1u
 AB_ASSERT_SIZE(ab_audio, 64);
+AB_ASSERT_ALIGNMENT(ab_audio, 8);
 AB_ASSERT_OFFSET(ab_audio, format, format, 0);
 AB_ASSERT_OFFSET(ab_audio, sample_rate, sample_rate, 4);
 AB_ASSERT_OFFSET(ab_audio, channels, channels, 8);
@@ -157,6 +160,17 @@ static inline int ab_validate_audio(ab_validator *c, const ab_audio *v) {
     if (!ab_enter_pointer(c, &v->encoded, AB_SHAPE_ARRAY, 1, 16)) return ab_invalid(c, "Audio.encoded");
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_audio(ab_validator *c, const void *root) {
+    return ab_validate_audio(c, (const ab_audio *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_audio(void) {
+    static const ab_asset_type type = {
+        "audio", AB_AUDIO_MAGIC, AB_AUDIO_VERSION, 64,
+        ab_validate_root_of_audio, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ABUILD_CLIP_SCHEMA_H
 #define ABUILD_CLIP_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 
 typedef struct ab_track ab_track;
 typedef struct ab_clip ab_clip;
@@ -26,7 +26,7 @@ typedef uint8_t ab_interpolation;
 
 /* One property of one node over time. It holds its first value before its first
  * key, and its last after its last. */
-struct ab_track {
+struct AB_ALIGNED_8 ab_track {
     /* the id of a prefab's node or a skeleton's bone */
     uint64_t target;
     /* the name that target is the hash of */
@@ -42,6 +42,7 @@ struct ab_track {
     ab_pointer values;
 };
 AB_ASSERT_SIZE(ab_track, 40);
+AB_ASSERT_ALIGNMENT(ab_track, 8);
 AB_ASSERT_OFFSET(ab_track, target, target, 0);
 AB_ASSERT_OFFSET(ab_track, name, name, 8);
 AB_ASSERT_OFFSET(ab_track, property, property, 16);
@@ -65,6 +66,7 @@ struct ab_clip {
 #define AB_CLIP_MAGIC 0x504c4341u
 #define AB_CLIP_VERSION 1u
 AB_ASSERT_SIZE(ab_clip, 24);
+AB_ASSERT_ALIGNMENT(ab_clip, 4);
 AB_ASSERT_OFFSET(ab_clip, duration, duration, 0);
 AB_ASSERT_OFFSET(ab_clip, tolerance, tolerance, 4);
 AB_ASSERT_OFFSET(ab_clip, tracks, tracks, 8);
@@ -146,6 +148,17 @@ static inline int ab_validate_clip(ab_validator *c, const ab_clip *v) {
     if (!ab_enter_pointer(c, &v->extras, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "Clip.extras");
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_clip(ab_validator *c, const void *root) {
+    return ab_validate_clip(c, (const ab_clip *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_clip(void) {
+    static const ab_asset_type type = {
+        "clip", AB_CLIP_MAGIC, AB_CLIP_VERSION, 24,
+        ab_validate_root_of_clip, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ABUILD_COLLIDER_SCHEMA_H
 #define ABUILD_COLLIDER_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 #include "mesh.h"
 
 typedef struct ab_collider_box ab_collider_box;
@@ -24,6 +24,7 @@ struct ab_collider_box {
     float rotation[4];
 };
 AB_ASSERT_SIZE(ab_collider_box, 40);
+AB_ASSERT_ALIGNMENT(ab_collider_box, 4);
 AB_ASSERT_OFFSET(ab_collider_box, center, center, 0);
 AB_ASSERT_OFFSET(ab_collider_box, half_extents, half_extents, 12);
 AB_ASSERT_OFFSET(ab_collider_box, rotation, rotation, 24);
@@ -34,6 +35,7 @@ struct ab_collider_sphere {
     float radius;
 };
 AB_ASSERT_SIZE(ab_collider_sphere, 16);
+AB_ASSERT_ALIGNMENT(ab_collider_sphere, 4);
 AB_ASSERT_OFFSET(ab_collider_sphere, center, center, 0);
 AB_ASSERT_OFFSET(ab_collider_sphere, radius, radius, 12);
 
@@ -44,6 +46,7 @@ struct ab_collider_capsule {
     float radius;
 };
 AB_ASSERT_SIZE(ab_collider_capsule, 28);
+AB_ASSERT_ALIGNMENT(ab_collider_capsule, 4);
 AB_ASSERT_OFFSET(ab_collider_capsule, start, start, 0);
 AB_ASSERT_OFFSET(ab_collider_capsule, end, end, 12);
 AB_ASSERT_OFFSET(ab_collider_capsule, radius, radius, 24);
@@ -59,6 +62,7 @@ struct ab_hull_face {
     uint32_t index_count;
 };
 AB_ASSERT_SIZE(ab_hull_face, 24);
+AB_ASSERT_ALIGNMENT(ab_hull_face, 4);
 AB_ASSERT_OFFSET(ab_hull_face, normal, normal, 0);
 AB_ASSERT_OFFSET(ab_hull_face, distance, distance, 12);
 AB_ASSERT_OFFSET(ab_hull_face, first_index, first_index, 16);
@@ -71,6 +75,7 @@ struct ab_collider_hull {
     ab_pointer indices;
 };
 AB_ASSERT_SIZE(ab_collider_hull, 24);
+AB_ASSERT_ALIGNMENT(ab_collider_hull, 4);
 AB_ASSERT_OFFSET(ab_collider_hull, vertices, vertices, 0);
 AB_ASSERT_OFFSET(ab_collider_hull, faces, faces, 8);
 AB_ASSERT_OFFSET(ab_collider_hull, indices, indices, 16);
@@ -86,6 +91,7 @@ struct ab_bvh_node {
     uint32_t count;
 };
 AB_ASSERT_SIZE(ab_bvh_node, 32);
+AB_ASSERT_ALIGNMENT(ab_bvh_node, 4);
 AB_ASSERT_OFFSET(ab_bvh_node, low, low, 0);
 AB_ASSERT_OFFSET(ab_bvh_node, high, high, 12);
 AB_ASSERT_OFFSET(ab_bvh_node, first, first, 24);
@@ -101,6 +107,7 @@ struct ab_collider_mesh {
     ab_pointer nodes;
 };
 AB_ASSERT_SIZE(ab_collider_mesh, 24);
+AB_ASSERT_ALIGNMENT(ab_collider_mesh, 4);
 AB_ASSERT_OFFSET(ab_collider_mesh, vertices, vertices, 0);
 AB_ASSERT_OFFSET(ab_collider_mesh, triangles, triangles, 8);
 AB_ASSERT_OFFSET(ab_collider_mesh, nodes, nodes, 16);
@@ -123,6 +130,7 @@ struct ab_collider_shape {
 #define AB_COLLIDER_SHAPE_CONVEX 4u
 #define AB_COLLIDER_SHAPE_MESH 5u
 AB_ASSERT_SIZE(ab_collider_shape, 44);
+AB_ASSERT_ALIGNMENT(ab_collider_shape, 4);
 AB_ASSERT_OFFSET(ab_collider_shape, box, as.box, 4);
 AB_ASSERT_OFFSET(ab_collider_shape, sphere, as.sphere, 4);
 AB_ASSERT_OFFSET(ab_collider_shape, capsule, as.capsule, 4);
@@ -139,6 +147,7 @@ struct ab_collider {
 #define AB_COLLIDER_MAGIC 0x4c4f4341u
 #define AB_COLLIDER_VERSION 1u
 AB_ASSERT_SIZE(ab_collider, 84);
+AB_ASSERT_ALIGNMENT(ab_collider, 4);
 AB_ASSERT_OFFSET(ab_collider, bounds, bounds, 0);
 AB_ASSERT_OFFSET(ab_collider, shape, shape, 40);
 
@@ -209,6 +218,17 @@ static inline int ab_validate_collider(ab_validator *c, const ab_collider *v) {
     (void)c, (void)v;
     if (!ab_validate_collider_shape(c, &v->shape)) return ab_invalid(c, "Collider.shape");
     return 1;
+}
+
+static inline int ab_validate_root_of_collider(ab_validator *c, const void *root) {
+    return ab_validate_collider(c, (const ab_collider *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_collider(void) {
+    static const ab_asset_type type = {
+        "collider", AB_COLLIDER_MAGIC, AB_COLLIDER_VERSION, 84,
+        ab_validate_root_of_collider, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

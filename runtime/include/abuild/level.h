@@ -2,7 +2,7 @@
 #ifndef ABUILD_LEVEL_SCHEMA_H
 #define ABUILD_LEVEL_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 #include "mesh.h"
 #include "prefab.h"
 
@@ -22,6 +22,7 @@ struct ab_level_cell {
     ab_slot entities;
 };
 AB_ASSERT_SIZE(ab_level_cell, 52);
+AB_ASSERT_ALIGNMENT(ab_level_cell, 4);
 AB_ASSERT_OFFSET(ab_level_cell, x, x, 0);
 AB_ASSERT_OFFSET(ab_level_cell, z, z, 4);
 AB_ASSERT_OFFSET(ab_level_cell, bounds, bounds, 8);
@@ -41,6 +42,7 @@ struct ab_level {
 #define AB_LEVEL_MAGIC 0x4c564c41u
 #define AB_LEVEL_VERSION 1u
 AB_ASSERT_SIZE(ab_level, 56);
+AB_ASSERT_ALIGNMENT(ab_level, 4);
 AB_ASSERT_OFFSET(ab_level, bounds, bounds, 0);
 AB_ASSERT_OFFSET(ab_level, cell_size, cell_size, 40);
 AB_ASSERT_OFFSET(ab_level, entities, entities, 44);
@@ -57,6 +59,17 @@ static inline int ab_validate_level(ab_validator *c, const ab_level *v) {
     if (!ab_enter_pointer(c, &v->cells, AB_SHAPE_ARRAY, 52, 4)) return ab_invalid(c, "Level.cells");
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_level(ab_validator *c, const void *root) {
+    return ab_validate_level(c, (const ab_level *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_level(void) {
+    static const ab_asset_type type = {
+        "level", AB_LEVEL_MAGIC, AB_LEVEL_VERSION, 56,
+        ab_validate_root_of_level, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

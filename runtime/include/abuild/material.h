@@ -2,7 +2,7 @@
 #ifndef ABUILD_MATERIAL_SCHEMA_H
 #define ABUILD_MATERIAL_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 #include "texture.h"
 
 typedef struct ab_sampler ab_sampler;
@@ -50,6 +50,7 @@ struct ab_sampler {
     ab_sampler_wrap wrap_v;
 };
 AB_ASSERT_SIZE(ab_sampler, 5);
+AB_ASSERT_ALIGNMENT(ab_sampler, 1);
 AB_ASSERT_OFFSET(ab_sampler, mag_filter, mag_filter, 0);
 AB_ASSERT_OFFSET(ab_sampler, min_filter, min_filter, 1);
 AB_ASSERT_OFFSET(ab_sampler, mip_filter, mip_filter, 2);
@@ -87,6 +88,7 @@ struct ab_material_texture {
     float strength;
 };
 AB_ASSERT_SIZE(ab_material_texture, 44);
+AB_ASSERT_ALIGNMENT(ab_material_texture, 4);
 AB_ASSERT_OFFSET(ab_material_texture, name, name, 0);
 AB_ASSERT_OFFSET(ab_material_texture, texture, texture, 8);
 AB_ASSERT_OFFSET(ab_material_texture, role, role, 12);
@@ -107,6 +109,7 @@ struct ab_material_param {
     ab_pointer json;
 };
 AB_ASSERT_SIZE(ab_material_param, 24);
+AB_ASSERT_ALIGNMENT(ab_material_param, 4);
 AB_ASSERT_OFFSET(ab_material_param, name, name, 0);
 AB_ASSERT_OFFSET(ab_material_param, values, values, 8);
 AB_ASSERT_OFFSET(ab_material_param, json, json, 16);
@@ -121,6 +124,7 @@ struct ab_material_extension {
     ab_pointer textures;
 };
 AB_ASSERT_SIZE(ab_material_extension, 24);
+AB_ASSERT_ALIGNMENT(ab_material_extension, 4);
 AB_ASSERT_OFFSET(ab_material_extension, name, name, 0);
 AB_ASSERT_OFFSET(ab_material_extension, params, params, 8);
 AB_ASSERT_OFFSET(ab_material_extension, textures, textures, 16);
@@ -146,6 +150,7 @@ struct ab_material {
 #define AB_MATERIAL_MAGIC 0x54414d41u
 #define AB_MATERIAL_VERSION 1u
 AB_ASSERT_SIZE(ab_material, 72);
+AB_ASSERT_ALIGNMENT(ab_material, 4);
 AB_ASSERT_OFFSET(ab_material, base_color, base_color, 0);
 AB_ASSERT_OFFSET(ab_material, emissive, emissive, 16);
 AB_ASSERT_OFFSET(ab_material, emissive_strength, emissive_strength, 28);
@@ -353,6 +358,17 @@ static inline int ab_validate_material(ab_validator *c, const ab_material *v) {
     if (!ab_enter_pointer(c, &v->extras, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "Material.extras");
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_material(ab_validator *c, const void *root) {
+    return ab_validate_material(c, (const ab_material *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_material(void) {
+    static const ab_asset_type type = {
+        "material", AB_MATERIAL_MAGIC, AB_MATERIAL_VERSION, 72,
+        ab_validate_root_of_material, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

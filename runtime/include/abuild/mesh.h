@@ -2,7 +2,7 @@
 #ifndef ABUILD_MESH_SCHEMA_H
 #define ABUILD_MESH_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 #include "material.h"
 #include "skeleton.h"
 
@@ -22,6 +22,7 @@ struct ab_bounds {
     float radius;
 };
 AB_ASSERT_SIZE(ab_bounds, 40);
+AB_ASSERT_ALIGNMENT(ab_bounds, 4);
 AB_ASSERT_OFFSET(ab_bounds, low, low, 0);
 AB_ASSERT_OFFSET(ab_bounds, high, high, 12);
 AB_ASSERT_OFFSET(ab_bounds, center, center, 24);
@@ -72,6 +73,7 @@ struct ab_vertex_attribute {
     ab_pointer name;
 };
 AB_ASSERT_SIZE(ab_vertex_attribute, 52);
+AB_ASSERT_ALIGNMENT(ab_vertex_attribute, 4);
 AB_ASSERT_OFFSET(ab_vertex_attribute, semantic, semantic, 0);
 AB_ASSERT_OFFSET(ab_vertex_attribute, set, set, 1);
 AB_ASSERT_OFFSET(ab_vertex_attribute, component, component, 2);
@@ -89,6 +91,7 @@ struct ab_morph_delta {
     ab_vertex_attribute attribute;
 };
 AB_ASSERT_SIZE(ab_morph_delta, 56);
+AB_ASSERT_ALIGNMENT(ab_morph_delta, 4);
 AB_ASSERT_OFFSET(ab_morph_delta, target, target, 0);
 AB_ASSERT_OFFSET(ab_morph_delta, attribute, attribute, 4);
 
@@ -100,6 +103,7 @@ struct ab_morph_target {
     float weight;
 };
 AB_ASSERT_SIZE(ab_morph_target, 12);
+AB_ASSERT_ALIGNMENT(ab_morph_target, 4);
 AB_ASSERT_OFFSET(ab_morph_target, name, name, 0);
 AB_ASSERT_OFFSET(ab_morph_target, weight, weight, 8);
 
@@ -124,6 +128,7 @@ struct ab_mesh_lod {
     float deviation;
 };
 AB_ASSERT_SIZE(ab_mesh_lod, 12);
+AB_ASSERT_ALIGNMENT(ab_mesh_lod, 4);
 AB_ASSERT_OFFSET(ab_mesh_lod, first_index, first_index, 0);
 AB_ASSERT_OFFSET(ab_mesh_lod, index_count, index_count, 4);
 AB_ASSERT_OFFSET(ab_mesh_lod, deviation, deviation, 8);
@@ -150,6 +155,7 @@ struct ab_submesh {
     ab_pointer extras;
 };
 AB_ASSERT_SIZE(ab_submesh, 88);
+AB_ASSERT_ALIGNMENT(ab_submesh, 4);
 AB_ASSERT_OFFSET(ab_submesh, material, material, 0);
 AB_ASSERT_OFFSET(ab_submesh, topology, topology, 4);
 AB_ASSERT_OFFSET(ab_submesh, index_format, index_format, 5);
@@ -181,6 +187,7 @@ struct ab_mesh {
 #define AB_MESH_MAGIC 0x48534d41u
 #define AB_MESH_VERSION 1u
 AB_ASSERT_SIZE(ab_mesh, 88);
+AB_ASSERT_ALIGNMENT(ab_mesh, 4);
 AB_ASSERT_OFFSET(ab_mesh, bounds, bounds, 0);
 AB_ASSERT_OFFSET(ab_mesh, skeleton, skeleton, 40);
 AB_ASSERT_OFFSET(ab_mesh, quantization_error, quantization_error, 44);
@@ -375,6 +382,17 @@ static inline int ab_validate_mesh(ab_validator *c, const ab_mesh *v) {
     if (!ab_enter_span(c, &v->indices, AB_SECTION_TEMPORARY, AB_SHAPE_ARRAY, 1, 16)) return ab_invalid(c, "Mesh.indices");
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_mesh(ab_validator *c, const void *root) {
+    return ab_validate_mesh(c, (const ab_mesh *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_mesh(void) {
+    static const ab_asset_type type = {
+        "mesh", AB_MESH_MAGIC, AB_MESH_VERSION, 88,
+        ab_validate_root_of_mesh, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

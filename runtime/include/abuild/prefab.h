@@ -2,14 +2,16 @@
 #ifndef ABUILD_PREFAB_SCHEMA_H
 #define ABUILD_PREFAB_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 #include "clip.h"
 #include "collider.h"
 #include "mesh.h"
+#include "schema.h"
 #include "skeleton.h"
 
 typedef struct ab_mesh_instance ab_mesh_instance;
 typedef struct ab_link ab_link;
+typedef struct ab_prefab_component ab_prefab_component;
 typedef struct ab_prefab_node ab_prefab_node;
 typedef struct ab_prefab_skin ab_prefab_skin;
 typedef struct ab_prefab_clip ab_prefab_clip;
@@ -31,6 +33,7 @@ struct ab_mesh_instance {
     float scale[3];
 };
 AB_ASSERT_SIZE(ab_mesh_instance, 40);
+AB_ASSERT_ALIGNMENT(ab_mesh_instance, 4);
 AB_ASSERT_OFFSET(ab_mesh_instance, translation, translation, 0);
 AB_ASSERT_OFFSET(ab_mesh_instance, rotation, rotation, 12);
 AB_ASSERT_OFFSET(ab_mesh_instance, scale, scale, 28);
@@ -42,11 +45,29 @@ struct ab_link {
     ab_slot target;
 };
 AB_ASSERT_SIZE(ab_link, 12);
+AB_ASSERT_ALIGNMENT(ab_link, 4);
 AB_ASSERT_OFFSET(ab_link, name, name, 0);
 AB_ASSERT_OFFSET(ab_link, target, target, 8);
 
+/* A value of one of a studio's asset types, which a node carries. */
+struct ab_prefab_component {
+    /* of its type */
+    uint32_t magic;
+    /* lazy, and only for tools
+     * The slot of its schema. */
+    ab_slot schema;
+    /* A whole asset, with its header, version and sections. Its references are
+     * slots of the prefab's. */
+    ab_pointer data;
+};
+AB_ASSERT_SIZE(ab_prefab_component, 16);
+AB_ASSERT_ALIGNMENT(ab_prefab_component, 4);
+AB_ASSERT_OFFSET(ab_prefab_component, magic, magic, 0);
+AB_ASSERT_OFFSET(ab_prefab_component, schema, schema, 4);
+AB_ASSERT_OFFSET(ab_prefab_component, data, data, 8);
+
 /* A node. It is scaled, then rotated, then moved, within its parent. */
-struct ab_prefab_node {
+struct AB_ALIGNED_8 ab_prefab_node {
     /* The FNV-1a of its name, made distinct within its source file. Clips name
      * their targets by it. */
     uint64_t id;
@@ -83,10 +104,13 @@ struct ab_prefab_node {
     ab_pointer instances;
     /* by name */
     ab_pointer links;
+    /* at most one of a type, by their types' names */
+    ab_pointer components;
     /* the source's, as JSON; or empty */
     ab_pointer extras;
 };
-AB_ASSERT_SIZE(ab_prefab_node, 184);
+AB_ASSERT_SIZE(ab_prefab_node, 192);
+AB_ASSERT_ALIGNMENT(ab_prefab_node, 8);
 AB_ASSERT_OFFSET(ab_prefab_node, id, id, 0);
 AB_ASSERT_OFFSET(ab_prefab_node, name, name, 8);
 AB_ASSERT_OFFSET(ab_prefab_node, parent, parent, 16);
@@ -104,7 +128,8 @@ AB_ASSERT_OFFSET(ab_prefab_node, world, world, 88);
 AB_ASSERT_OFFSET(ab_prefab_node, weights, weights, 152);
 AB_ASSERT_OFFSET(ab_prefab_node, instances, instances, 160);
 AB_ASSERT_OFFSET(ab_prefab_node, links, links, 168);
-AB_ASSERT_OFFSET(ab_prefab_node, extras, extras, 176);
+AB_ASSERT_OFFSET(ab_prefab_node, components, components, 176);
+AB_ASSERT_OFFSET(ab_prefab_node, extras, extras, 184);
 
 /* A skeleton whose bones are nodes of the prefab. */
 struct ab_prefab_skin {
@@ -114,6 +139,7 @@ struct ab_prefab_skin {
     ab_pointer nodes;
 };
 AB_ASSERT_SIZE(ab_prefab_skin, 12);
+AB_ASSERT_ALIGNMENT(ab_prefab_skin, 4);
 AB_ASSERT_OFFSET(ab_prefab_skin, skeleton, skeleton, 0);
 AB_ASSERT_OFFSET(ab_prefab_skin, nodes, nodes, 4);
 
@@ -125,6 +151,7 @@ struct ab_prefab_clip {
     ab_slot clip;
 };
 AB_ASSERT_SIZE(ab_prefab_clip, 12);
+AB_ASSERT_ALIGNMENT(ab_prefab_clip, 4);
 AB_ASSERT_OFFSET(ab_prefab_clip, name, name, 0);
 AB_ASSERT_OFFSET(ab_prefab_clip, clip, clip, 8);
 
@@ -151,6 +178,7 @@ struct ab_camera {
     ab_pointer extras;
 };
 AB_ASSERT_SIZE(ab_camera, 44);
+AB_ASSERT_ALIGNMENT(ab_camera, 4);
 AB_ASSERT_OFFSET(ab_camera, name, name, 0);
 AB_ASSERT_OFFSET(ab_camera, projection, projection, 8);
 AB_ASSERT_OFFSET(ab_camera, y_fov, y_fov, 12);
@@ -184,6 +212,7 @@ struct ab_light {
     ab_pointer extras;
 };
 AB_ASSERT_SIZE(ab_light, 48);
+AB_ASSERT_ALIGNMENT(ab_light, 4);
 AB_ASSERT_OFFSET(ab_light, name, name, 0);
 AB_ASSERT_OFFSET(ab_light, kind, kind, 8);
 AB_ASSERT_OFFSET(ab_light, color, color, 12);
@@ -211,6 +240,7 @@ struct ab_prefab {
 #define AB_PREFAB_MAGIC 0x42465041u
 #define AB_PREFAB_VERSION 1u
 AB_ASSERT_SIZE(ab_prefab, 96);
+AB_ASSERT_ALIGNMENT(ab_prefab, 4);
 AB_ASSERT_OFFSET(ab_prefab, bounds, bounds, 0);
 AB_ASSERT_OFFSET(ab_prefab, nodes, nodes, 40);
 AB_ASSERT_OFFSET(ab_prefab, skins, skins, 48);
@@ -222,6 +252,10 @@ AB_ASSERT_OFFSET(ab_prefab, extras, extras, 88);
 
 static inline const char *ab_link_name(const ab_link *v) {
     return (const char *)ab_text(ab_pointer_data(&v->name));
+}
+
+static inline const uint8_t *ab_prefab_component_data(const ab_prefab_component *v) {
+    return (const uint8_t *)ab_pointer_data(&v->data);
 }
 
 static inline const char *ab_prefab_node_name(const ab_prefab_node *v) {
@@ -238,6 +272,10 @@ static inline const ab_mesh_instance *ab_prefab_node_instances(const ab_prefab_n
 
 static inline const ab_link *ab_prefab_node_links(const ab_prefab_node *v) {
     return (const ab_link *)ab_pointer_data(&v->links);
+}
+
+static inline const ab_prefab_component *ab_prefab_node_components(const ab_prefab_node *v) {
+    return (const ab_prefab_component *)ab_pointer_data(&v->components);
 }
 
 static inline const char *ab_prefab_node_extras(const ab_prefab_node *v) {
@@ -298,6 +336,7 @@ static inline const char *ab_prefab_extras(const ab_prefab *v) {
 
 static inline int ab_validate_node_flags(ab_validator *c, const ab_node_flags *v);
 static inline int ab_validate_link(ab_validator *c, const ab_link *v);
+static inline int ab_validate_prefab_component(ab_validator *c, const ab_prefab_component *v);
 static inline int ab_validate_prefab_node(ab_validator *c, const ab_prefab_node *v);
 static inline int ab_validate_prefab_skin(ab_validator *c, const ab_prefab_skin *v);
 static inline int ab_validate_prefab_clip(ab_validator *c, const ab_prefab_clip *v);
@@ -319,6 +358,13 @@ static inline int ab_validate_link(ab_validator *c, const ab_link *v) {
     return 1;
 }
 
+static inline int ab_validate_prefab_component(ab_validator *c, const ab_prefab_component *v) {
+    (void)c, (void)v;
+    if (!ab_enter_pointer(c, &v->data, AB_SHAPE_ARRAY, 1, 16)) return ab_invalid(c, "PrefabComponent.data");
+    ab_leave(c);
+    return 1;
+}
+
 static inline int ab_validate_prefab_node(ab_validator *c, const ab_prefab_node *v) {
     (void)c, (void)v;
     if (!ab_enter_pointer(c, &v->name, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "PrefabNode.name");
@@ -333,6 +379,14 @@ static inline int ab_validate_prefab_node(ab_validator *c, const ab_prefab_node 
         const ab_link *p1 = (const ab_link *)c->target;
         for (size_t i2 = 0; i2 < v->links.count; i2++) {
             if (!ab_validate_link(c, &p1[i2])) return ab_invalid(c, "PrefabNode.links");
+        }
+    }
+    ab_leave(c);
+    if (!ab_enter_pointer(c, &v->components, AB_SHAPE_ARRAY, 16, 4)) return ab_invalid(c, "PrefabNode.components");
+    {
+        const ab_prefab_component *p1 = (const ab_prefab_component *)c->target;
+        for (size_t i2 = 0; i2 < v->components.count; i2++) {
+            if (!ab_validate_prefab_component(c, &p1[i2])) return ab_invalid(c, "PrefabNode.components");
         }
     }
     ab_leave(c);
@@ -400,7 +454,7 @@ static inline int ab_validate_light(ab_validator *c, const ab_light *v) {
 
 static inline int ab_validate_prefab(ab_validator *c, const ab_prefab *v) {
     (void)c, (void)v;
-    if (!ab_enter_pointer(c, &v->nodes, AB_SHAPE_ARRAY, 184, 8)) return ab_invalid(c, "Prefab.nodes");
+    if (!ab_enter_pointer(c, &v->nodes, AB_SHAPE_ARRAY, 192, 8)) return ab_invalid(c, "Prefab.nodes");
     {
         const ab_prefab_node *p1 = (const ab_prefab_node *)c->target;
         for (size_t i2 = 0; i2 < v->nodes.count; i2++) {
@@ -451,6 +505,17 @@ static inline int ab_validate_prefab(ab_validator *c, const ab_prefab *v) {
     if (!ab_enter_pointer(c, &v->extras, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "Prefab.extras");
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_prefab(ab_validator *c, const void *root) {
+    return ab_validate_prefab(c, (const ab_prefab *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_prefab(void) {
+    static const ab_asset_type type = {
+        "prefab", AB_PREFAB_MAGIC, AB_PREFAB_VERSION, 96,
+        ab_validate_root_of_prefab, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

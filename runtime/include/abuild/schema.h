@@ -2,7 +2,7 @@
 #ifndef ABUILD_SCHEMA_SCHEMA_H
 #define ABUILD_SCHEMA_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 
 typedef struct ab_schema_member ab_schema_member;
 typedef struct ab_schema_declaration ab_schema_declaration;
@@ -147,6 +147,17 @@ static inline int ab_validate_schema(ab_validator *c, const ab_schema *v) {
     }
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_schema(ab_validator *c, const void *root) {
+    return ab_validate_schema(c, (const ab_schema *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_schema(void) {
+    static const ab_asset_type type = {
+        "schema", AB_SCHEMA_MAGIC, AB_SCHEMA_VERSION, 8,
+        ab_validate_root_of_schema, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef ABUILD_SHADER_SCHEMA_H
 #define ABUILD_SHADER_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 
 typedef struct ab_shader_array ab_shader_array;
 typedef struct ab_shader_member ab_shader_member;
@@ -563,6 +563,17 @@ static inline int ab_validate_shader(ab_validator *c, const ab_shader *v) {
     }
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_shader(ab_validator *c, const void *root) {
+    return ab_validate_shader(c, (const ab_shader *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_shader(void) {
+    static const ab_asset_type type = {
+        "shader", AB_SHADER_MAGIC, AB_SHADER_VERSION, 56,
+        ab_validate_root_of_shader, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

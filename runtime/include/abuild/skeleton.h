@@ -2,14 +2,14 @@
 #ifndef ABUILD_SKELETON_SCHEMA_H
 #define ABUILD_SKELETON_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 
 typedef struct ab_bone ab_bone;
 typedef struct ab_joint ab_joint;
 typedef struct ab_skeleton ab_skeleton;
 
 /* A bone at rest. It is scaled, then rotated, then moved, within its parent. */
-struct ab_bone {
+struct AB_ALIGNED_8 ab_bone {
     /* that of its node in the prefab, and the target of the tracks that move it */
     uint64_t id;
     ab_pointer name;
@@ -22,6 +22,7 @@ struct ab_bone {
     uint8_t pad60_[4];
 };
 AB_ASSERT_SIZE(ab_bone, 64);
+AB_ASSERT_ALIGNMENT(ab_bone, 8);
 AB_ASSERT_OFFSET(ab_bone, id, id, 0);
 AB_ASSERT_OFFSET(ab_bone, name, name, 8);
 AB_ASSERT_OFFSET(ab_bone, parent, parent, 16);
@@ -36,6 +37,7 @@ struct ab_joint {
     float inverse_bind[16];
 };
 AB_ASSERT_SIZE(ab_joint, 68);
+AB_ASSERT_ALIGNMENT(ab_joint, 4);
 AB_ASSERT_OFFSET(ab_joint, bone, bone, 0);
 AB_ASSERT_OFFSET(ab_joint, inverse_bind, inverse_bind, 4);
 
@@ -52,6 +54,7 @@ struct ab_skeleton {
 #define AB_SKELETON_MAGIC 0x4c4b5341u
 #define AB_SKELETON_VERSION 1u
 AB_ASSERT_SIZE(ab_skeleton, 24);
+AB_ASSERT_ALIGNMENT(ab_skeleton, 4);
 AB_ASSERT_OFFSET(ab_skeleton, bones, bones, 0);
 AB_ASSERT_OFFSET(ab_skeleton, joints, joints, 8);
 AB_ASSERT_OFFSET(ab_skeleton, extras, extras, 16);
@@ -97,6 +100,17 @@ static inline int ab_validate_skeleton(ab_validator *c, const ab_skeleton *v) {
     if (!ab_enter_pointer(c, &v->extras, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "Skeleton.extras");
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_skeleton(ab_validator *c, const void *root) {
+    return ab_validate_skeleton(c, (const ab_skeleton *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_skeleton(void) {
+    static const ab_asset_type type = {
+        "skeleton", AB_SKELETON_MAGIC, AB_SKELETON_VERSION, 24,
+        ab_validate_root_of_skeleton, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

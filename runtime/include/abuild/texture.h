@@ -2,7 +2,7 @@
 #ifndef ABUILD_TEXTURE_SCHEMA_H
 #define ABUILD_TEXTURE_SCHEMA_H
 
-#include "layout.h"
+#include "versions.h"
 
 typedef struct ab_texture_mip ab_texture_mip;
 typedef struct ab_texture ab_texture;
@@ -62,6 +62,7 @@ struct ab_texture_mip {
     ab_span texels;
 };
 AB_ASSERT_SIZE(ab_texture_mip, 16);
+AB_ASSERT_ALIGNMENT(ab_texture_mip, 4);
 AB_ASSERT_OFFSET(ab_texture_mip, width, width, 0);
 AB_ASSERT_OFFSET(ab_texture_mip, height, height, 4);
 AB_ASSERT_OFFSET(ab_texture_mip, texels, texels, 8);
@@ -109,6 +110,7 @@ struct ab_texture {
 #define AB_TEXTURE_MAGIC 0x58455441u
 #define AB_TEXTURE_VERSION 1u
 AB_ASSERT_SIZE(ab_texture, 56);
+AB_ASSERT_ALIGNMENT(ab_texture, 4);
 AB_ASSERT_OFFSET(ab_texture, format, format, 0);
 AB_ASSERT_OFFSET(ab_texture, vk_format, vk_format, 4);
 AB_ASSERT_OFFSET(ab_texture, flags, flags, 8);
@@ -232,6 +234,17 @@ static inline int ab_validate_texture(ab_validator *c, const ab_texture *v) {
     }
     ab_leave(c);
     return 1;
+}
+
+static inline int ab_validate_root_of_texture(ab_validator *c, const void *root) {
+    return ab_validate_texture(c, (const ab_texture *)root);
+}
+
+static inline const ab_asset_type *ab_type_of_texture(void) {
+    static const ab_asset_type type = {
+        "texture", AB_TEXTURE_MAGIC, AB_TEXTURE_VERSION, 56,
+        ab_validate_root_of_texture, 0, NULL, NULL, NULL, NULL};
+    return &type;
 }
 
 #endif

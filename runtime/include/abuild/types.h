@@ -11,6 +11,7 @@
 #include "material.h"
 #include "mesh.h"
 #include "prefab.h"
+#include "schema.h"
 #include "shader.h"
 #include "skeleton.h"
 #include "texture.h"
@@ -25,6 +26,7 @@
     X(material, MATERIAL) \
     X(mesh, MESH) \
     X(prefab, PREFAB) \
+    X(schema, SCHEMA) \
     X(shader, SHADER) \
     X(skeleton, SKELETON) \
     X(texture, TEXTURE)
