@@ -16,7 +16,7 @@ import (
 func TestBlendFiles(t *testing.T) {
 	t.Parallel()
 	d := newModelDir(t)
-	blender := exec.Command(testenv.Program(t, "blender"), "--background", "--factory-startup", "--python-exit-code", "1",
+	blender := testenv.Blender(t, "--background", "--factory-startup", "--python-exit-code", "1",
 		"--python", testenv.Repo("cmd", "abuild", "testdata", "make_blends.py"))
 	blender.Dir = d.dir
 	if printed, err := blender.CombinedOutput(); err != nil {

@@ -162,7 +162,7 @@ func TestFBXSizeAndOrientationAreBlenders(t *testing.T) {
 	} {
 		files = append(files, testenv.Corpus(t, "fbx", name+"_binary.fbx"))
 	}
-	printed := output(t, testenv.Program(t, "blender"), append([]string{
+	printed := output(t, "blender", append([]string{
 		"--background", "--factory-startup", "--python-exit-code", "1", "--python", "testdata/print_fbx.py", "--",
 	}, files...)...)
 	d := newModelDir(t)
@@ -243,6 +243,6 @@ func TestFBXMeshesKeepTheirOwnBindPoses(t *testing.T) {
 	testenv.Program(t, "assimp")
 	d := newModelDir(t)
 	file := filepath.Join(d.dir, "rig.fbx")
-	printed := output(t, testenv.Program(t, "blender"), "--background", "--factory-startup", "--python-exit-code", "1", "--python", "testdata/make_rig.py", "--", file)
+	printed := output(t, "blender", "--background", "--factory-startup", "--python-exit-code", "1", "--python", "testdata/make_rig.py", "--", file)
 	wantSamePoints(t, d.cookAlone(file).points("Scene", 0.5), vertexLines(printed, upright(1)), 1e-3)
 }

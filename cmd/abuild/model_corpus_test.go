@@ -76,6 +76,9 @@ func output(t *testing.T, program string, args ...string) []byte {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.Command(testenv.Program(t, program), args...)
+	if program == "blender" {
+		cmd = testenv.Blender(t, args...)
+	}
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {

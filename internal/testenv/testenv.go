@@ -39,6 +39,15 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
+// Blender returns a command that runs it with its own folder as PATH, since it
+// takes the library of the first Python that it finds there.
+func Blender(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.Command(Program(t, "blender"), args...)
+	cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(cmd.Path))
+	return cmd
+}
+
 // Repo returns a path inside the repository.
 func Repo(elem ...string) string {
 	_, file, _, _ := runtime.Caller(0)

@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -36,7 +35,7 @@ bpy.ops.export_scene.gltf(filepath=sys.argv[-1], export_tangents=True)
 // The UVs are shaken so hard that triangles are mirrored at random, which makes
 // vertices with many fans.
 func TestTangentsAreBlenders(t *testing.T) {
-	blender, dir := testenv.Program(t, "blender"), t.TempDir()
+	dir := t.TempDir()
 	g, r := hills(24, 0), rand.New(rand.NewPCG(5, 5))
 	positions, uvs := g.Values(gltf.Position, 0), g.Values(gltf.TexCoord, 0)
 	for i, shake := range random(r, len(uvs), -0.04, 0.04) {
@@ -56,7 +55,7 @@ func TestTangentsAreBlenders(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if log, err := exec.Command(blender, "-b", "--factory-startup", "--python-exit-code", "1", "--python-expr", reexport, "--", source, exported).CombinedOutput(); err != nil {
+	if log, err := testenv.Blender(t, "-b", "--factory-startup", "--python-exit-code", "1", "--python-expr", reexport, "--", source, exported).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, log)
 	}
 	theirs := firstPrimitive(t, exported)

@@ -55,6 +55,7 @@ func GLBAtLOD(root *Asset, lod int) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", root.Name, err)
 	}
+	e.rootSkins()
 	return e.GLB()
 }
 

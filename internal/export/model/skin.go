@@ -40,13 +40,9 @@ func (e *exporter) standingSkin(skeleton *Asset) (*gltf.Int, error) {
 	if err != nil {
 		return nil, err
 	}
-	var top *gltf.Int
-	if len(s.Bones) > 0 && slices.ContainsFunc(s.Bones[1:], func(b cooked.Bone) bool { return b.Parent == -1 }) {
-		top = new(e.addNode(gltf.Node{}, nil)) // a skin's joints must have one root
-	}
 	nodes := make([]gltf.Int, len(s.Bones))
 	for i, b := range s.Bones {
-		parent := top
+		var parent *gltf.Int
 		if b.Parent < -1 || int(b.Parent) >= i {
 			return nil, fmt.Errorf("bone %d has the parent %d, which does not come before it", i, b.Parent)
 		} else if b.Parent >= 0 {
@@ -70,4 +66,26 @@ func (e *exporter) standingSkin(skeleton *Asset) (*gltf.Int, error) {
 func (e *exporter) skeletonAlone(a *Asset) error {
 	_, err := e.standingSkin(a)
 	return err
+}
+
+// rootSkins puts the whole scene under one node if some skin's joints lie in
+// several trees, which exporters write and glTF forbids.
+func (e *exporter) rootSkins() {
+	if len(e.Skins) == 0 {
+		return
+	}
+	treeOf := make([]gltf.Int, len(e.Nodes))
+	for _, top := range e.Scenes[0].Nodes {
+		for stack := []gltf.Int{top}; len(stack) > 0; {
+			node := stack[len(stack)-1]
+			treeOf[node], stack = top, append(stack[:len(stack)-1], e.Nodes[node].Children...)
+		}
+	}
+	for _, skin := range e.Skins {
+		if slices.ContainsFunc(skin.Joints, func(j gltf.Int) bool { return treeOf[j] != treeOf[skin.Joints[0]] }) {
+			e.Nodes = append(e.Nodes, gltf.Node{Children: e.Scenes[0].Nodes})
+			e.Scenes[0].Nodes = []gltf.Int{gltf.Int(len(e.Nodes) - 1)}
+			return
+		}
+	}
 }

@@ -203,7 +203,7 @@ func TestPosesMatchBlenders(t *testing.T) {
 			for _, seconds := range times {
 				args = append(args, fmt.Sprint(seconds))
 			}
-			out, err := exec.Command(testenv.Program(t, "blender"), args...).CombinedOutput()
+			out, err := testenv.Blender(t, args...).CombinedOutput()
 			_, text, _ := strings.Cut(string(out), "POSES ")
 			var poses [][]point
 			if err != nil || json.NewDecoder(strings.NewReader(text)).Decode(&poses) != nil {
