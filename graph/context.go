@@ -50,7 +50,7 @@ type method func(*ruleContext, *sl.Builtin, sl.Tuple, []sl.Tuple) (sl.Value, err
 
 var contextMethods = map[string]method{
 	"read": (*ruleContext).readFile, "list": (*ruleContext).listFolder, "source": (*ruleContext).source,
-	"reference": (*ruleContext).reference, "asset": (*ruleContext).asset,
+	"reference": (*ruleContext).reference, "asset": (*ruleContext).asset, "target": (*ruleContext).targetOf,
 	"defaults": (*ruleContext).defaults, "warn": (*ruleContext).warnMethod,
 }
 

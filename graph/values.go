@@ -178,13 +178,15 @@ func (v *targetValue) CompareSameType(op syntax.Token, other sl.Value, depth int
 }
 
 func (*targetValue) AttrNames() []string {
-	return []string{"executable", "files", "label", "providers"}
+	return []string{"executable", "files", "kind", "label", "providers"}
 }
 
 func (v *targetValue) Attr(name string) (sl.Value, error) {
 	switch name {
 	case "label":
 		return v.label(), nil
+	case "kind":
+		return sl.String(v.analysis.kind), nil
 	case "files":
 		return starlark.NewDepset(v.files())
 	case "executable":

@@ -1,13 +1,15 @@
 """The model rule, which cooks glTF files and those that can be made into one."""
 
 load(":convert.star", "CONVERTED", "convert_to_glb")
+load(":data.star", "COMPONENT_ATTRS", "add_components", "component_schemas")
+load(":material.star", "MaterialInfo")
 load(":obj.star", "obj_to_glb")
 load(":overrides.star", "match_overrides")
 load(":texture.star", "TEXTURE_OPTIONS", "cook_texture", "is_rotated_jpeg", "texture")
 
 MODEL_EXTENSIONS = [".gltf", ".glb", ".obj"] + CONVERTED
 
-MODEL_ATTRS = {
+MODEL_ATTRS = COMPONENT_ATTRS | {
     "src": attr.label(
         allow_single_file = MODEL_EXTENSIONS,
         mandatory = True,
@@ -84,10 +86,10 @@ def _asset(m, type, part, file, references = []):
         return _replacement(m, part, type)
     return m.ctx.asset(file = file, type = type, part = part["name"], references = references)
 
-def _cook(m, cooker, index, blob, options):
+def _cook(m, cooker, index, blob, options, more = []):
     out = _file(m, cooker, index)
     given = {name: value for name, value in options.items() if value != None}
-    m.ctx.actions.cook(cooker, inputs = [blob], outputs = [out], options = given | {"scale": m.ctx.attr.scale})
+    m.ctx.actions.cook(cooker, inputs = [blob] + more, outputs = [out], options = given | {"scale": m.ctx.attr.scale})
     return out
 
 def _texture(m, index, images):
@@ -127,6 +129,16 @@ def _materials(m, files, images):
                 textures[slot] = _texture(m, slot, images)
         materials[index] = _asset(m, "material", part, files[index], [textures[slot] for slot in slots])
     return materials
+
+def _mesh(m, index, blob, materials):
+    """Cooks a mesh with what the shaders of its replaced materials read."""
+    part, needs = m.plan["meshes"][index], {}
+    for slot, material in enumerate([] if _is_replaced(m, part) else part["slots"]):
+        target = m.ctx.target(materials[material]) if _is_replaced(m, m.plan["materials"][material]) else None
+        if target and MaterialInfo in target:
+            needs[slot] = target[MaterialInfo].needs
+    options = {name: _option(m, part, name) for name in ["quantize", "lods"]}
+    return _cook(m, "mesh", index, blob, options | {"needs": needs.keys() or None}, needs.values())
 
 def _collider_shapes(m):
     """Returns a dict by index of the colliders that the model has. A replaced one may have no shape."""
@@ -184,7 +196,7 @@ def cook_model(ctx, rule = None):
         add("skeletons", i, "skeleton", file)
     for i, part in enumerate(plan["meshes"]):
         if not part.get("undrawn"):
-            file = _cook(m, "mesh", i, geometries[i], {name: _option(m, part, name) for name in ["quantize", "lods"]})
+            file = _mesh(m, i, geometries[i], materials)
             skeleton = [made["skeletons", part["skeleton"]][1]] if "skeleton" in part else []
             add("meshes", i, "mesh", file, [materials.get(slot) for slot in part["slots"]] + skeleton)
     for i, part in enumerate(plan["clips"]):
@@ -201,10 +213,12 @@ def cook_model(ctx, rule = None):
         colliders = [made["colliders", i] for i in prefab["colliders"] or [] if i in shapes]
         return [made[link["list"], link["index"]] for link in prefab["slots"] or []] + colliders
 
-    for file, prefab in zip(prefabs[1:], plan["prefabs"][1:]):
-        loose.append(ctx.asset(file = file, type = "prefab", part = prefab["name"], references = [slot[1] for slot in slots(prefab)]))
-    main = slots(plan["prefabs"][0])
-    return struct(prefab = prefabs[0], files = [slot[0] for slot in main], references = [slot[1] for slot in main], loose = loose)
+    schemas = component_schemas(ctx)
+    scenes = [add_components(ctx, "scene%d" % i, prefabs[i], slots(prefab), schemas) for i, prefab in enumerate(plan["prefabs"])]
+    for (file, used), prefab in zip(scenes[1:], plan["prefabs"][1:]):
+        loose.append(ctx.asset(file = file, type = "prefab", part = prefab["name"], references = [slot[1] for slot in used]))
+    file, main = scenes[0]
+    return struct(prefab = file, files = [slot[0] for slot in main], references = [slot[1] for slot in main], loose = loose)
 
 def _model(ctx):
     cooked = cook_model(ctx)

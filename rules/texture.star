@@ -2,6 +2,11 @@
 
 load(":channels.star", "CHANNELS", "cook_channels")
 
+ContainerInfo = provider(
+    doc = "Of a texture whose source may hold a cube map or layers.",
+    fields = {"src": "The DDS or KTX2 File."},
+)
+
 # The attributes that texture shares with cubemap and atlas.
 TEXTURE_OPTIONS = {
     "usage": attr.string(
@@ -111,6 +116,28 @@ def _exif_rotates(tiff):
                 return orientation != 1
     return False
 
+def texture_shape(ctx, reference):
+    """Tells what a sampler must be to read a texture, without cooking it.
+
+    Args:
+      ctx: the rule's context.
+      reference: the texture.
+
+    Returns:
+      A dict of the bools "cube" and "layered", or None where only a cook could tell.
+    """
+    target = ctx.target(reference)
+    if not target or target.kind not in ("texture", "cubemap"):
+        return None
+    head = ctx.read(target[ContainerInfo].src) if ContainerInfo in target else ""
+    word = lambda at: _number(head, at, 4, little = True)
+    if head.startswith("DDS "):
+        extended = head[84:88] == "DX10"
+        return {"cube": bool(word(112) & 0x200 or extended and word(136) & 4), "layered": extended and word(140) > 1}
+    if head[1:7] == "KTX 20":
+        return {"cube": word(36) == 6, "layered": word(32) > 1}
+    return {"cube": target.kind == "cubemap", "layered": False}
+
 def _number(data, at, size, little = False):
     if at + size > len(data):
         return 0
@@ -124,7 +151,8 @@ def _texture(ctx):
     if ctx.attr.channels != None or not ctx.file.src:
         return [ctx.asset(file = cook_channels(ctx, {key: getattr(ctx.attr, key) for key in TEXTURE_OPTIONS}), type = "texture")]
     out = cook_texture(ctx, ctx.file.src, ctx.label.name, structs.to_dict(ctx.attr))
-    return [ctx.asset(file = out, type = "texture")]
+    is_container = ctx.file.src.extension.lower() in ("dds", "ktx2")
+    return [ctx.asset(file = out, type = "texture")] + ([ContainerInfo(src = ctx.file.src)] if is_container else [])
 
 texture = rule(
     implementation = _texture,

@@ -7,8 +7,10 @@ import (
 	"github.com/abuild/abuild/internal/cook/audio"
 	"github.com/abuild/abuild/internal/cook/blend"
 	"github.com/abuild/abuild/internal/cook/compress"
+	"github.com/abuild/abuild/internal/cook/data"
 	"github.com/abuild/abuild/internal/cook/fbx"
 	"github.com/abuild/abuild/internal/cook/level"
+	"github.com/abuild/abuild/internal/cook/material"
 	"github.com/abuild/abuild/internal/cook/model"
 	"github.com/abuild/abuild/internal/cook/obj"
 	"github.com/abuild/abuild/internal/cook/schema"
@@ -18,7 +20,7 @@ import (
 // cookers returns the built-in cookers by name.
 func cookers() map[string]*cook.Cooker {
 	byName := map[string]*cook.Cooker{}
-	for _, c := range slices.Concat([]*cook.Cooker{audio.Cooker, compress.Cooker}, texture.Cookers, fbx.Cookers, blend.Cookers, model.Cookers, level.Cookers, obj.Cookers, schema.Cookers) {
+	for _, c := range slices.Concat([]*cook.Cooker{compress.Cooker, data.Cooker, material.Cooker}, audio.Cookers, texture.Cookers, fbx.Cookers, blend.Cookers, model.Cookers, level.Cookers, obj.Cookers, schema.Cookers) {
 		byName[c.Name] = c
 	}
 	return byName

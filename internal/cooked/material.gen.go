@@ -141,7 +141,7 @@ func ParseTextureRole(name string) (TextureRole, bool) { return valueOf(name, na
 // One use of a texture. UVs are scaled, then rotated, then offset, as in
 // KHR_texture_transform.
 type MaterialTexture struct {
-	// glTF's, less "Texture": "baseColor", "sheenColor"
+	// glTF's, less "Texture": "baseColor", "sheenColor"; or the shader's
 	Name string
 	// The slot of its texture.
 	Texture  Ref
@@ -154,6 +154,11 @@ type MaterialTexture struct {
 	UvRotation float32
 	// a normal map's scale, or occlusion's strength
 	Strength float32
+	// where the material's shader binds it, if there is one
+	Set     uint32
+	Binding uint32
+	// in an array of textures
+	Element uint32
 }
 
 // DefaultMaterialTexture returns the schema's defaults, with no reference set.
@@ -184,7 +189,20 @@ type MaterialExtension struct {
 	Textures []MaterialTexture
 }
 
-// A metallic-roughness material, as glTF defines it. Colours are linear.
+// The contents of one of a shader's blocks, ready to upload.
+type MaterialBlock struct {
+	// as in the shader's resources
+	Name string
+	// it then has no set or binding
+	PushConstants bool
+	Set           uint32
+	Binding       uint32
+	// zeros fill it to a multiple of 16, or of 4 for push constants
+	Data Bulk[uint8]
+}
+
+// A shader with its blocks and textures; or, with no shader, a metallic-roughness
+// material as glTF defines it. Colours are linear.
 type Material struct {
 	BaseColor        [4]float32
 	Emissive         [3]float32
@@ -200,6 +218,11 @@ type Material struct {
 	Extensions []MaterialExtension
 	// the source's, as JSON; or empty
 	Extras string
+	// none for a model's own material
+	// The slot of its shader.
+	Shader Ref
+	// in the shader's order
+	Blocks []MaterialBlock
 }
 
 // DefaultMaterial returns the schema's defaults, with no reference set.
@@ -209,6 +232,7 @@ func DefaultMaterial() Material {
 		Metallic:         1,
 		Roughness:        1,
 		AlphaCutoff:      0.5,
+		Shader:           NoRef,
 	}
 }
 
@@ -222,6 +246,7 @@ func ReadMaterial(data []byte) (*Material, error) { return read(data, new(Materi
 
 func init() {
 	sources["material.schema"] = "" +
+		"import \"shader.schema\"\n" +
 		"import \"texture.schema\"\n" +
 		"enum AlphaMode: u8 {\n" +
 		"opaque = 0\n" +
@@ -252,7 +277,7 @@ func init() {
 		"emissive = 5\n" +
 		"}\n" +
 		"struct MaterialTexture {\n" +
-		"name: string // glTF's, less \"Texture\": \"baseColor\", \"sheenColor\"\n" +
+		"name: string // glTF's, less \"Texture\": \"baseColor\", \"sheenColor\"; or the shader's\n" +
 		"texture: ref Texture\n" +
 		"role: TextureRole\n" +
 		"uv_set: u8\n" +
@@ -261,6 +286,9 @@ func init() {
 		"uv_scale: [2]f32\n" +
 		"uv_rotation: f32   // radians\n" +
 		"strength: f32 = 1 // a normal map's scale, or occlusion's strength\n" +
+		"set: u32 // where the material's shader binds it, if there is one\n" +
+		"binding: u32\n" +
+		"element: u32 // in an array of textures\n" +
 		"}\n" +
 		"struct MaterialParam {\n" +
 		"name: string // within nested objects, a path: \"layer/thickness\"\n" +
@@ -271,6 +299,13 @@ func init() {
 		"name: string // such as \"KHR_materials_sheen\"\n" +
 		"params: []MaterialParam // by name\n" +
 		"textures: []MaterialTexture // by name\n" +
+		"}\n" +
+		"struct MaterialBlock {\n" +
+		"name: string // as in the shader's resources\n" +
+		"push_constants: bool // it then has no set or binding\n" +
+		"set: u32\n" +
+		"binding: u32\n" +
+		"data: bulk u8 // zeros fill it to a multiple of 16, or of 4 for push constants\n" +
 		"}\n" +
 		"asset Material \"AMAT\" version 1 {\n" +
 		"base_color: [4]f32\n" +
@@ -284,6 +319,8 @@ func init() {
 		"textures: []MaterialTexture // by role\n" +
 		"extensions: []MaterialExtension // by name\n" +
 		"extras: string // the source's, as JSON; or empty\n" +
+		"shader: ref Shader // none for a model's own material\n" +
+		"blocks: []MaterialBlock // in the shader's order\n" +
 		"}\n" +
 		""
 }

@@ -20,7 +20,7 @@ const (
 // and ordered. Flat normals can give each index a vertex.
 func estimate(job *cook.Job) int64 {
 	var o options
-	if len(job.Inputs) != 1 || json.Unmarshal(job.Options, &o) != nil {
+	if len(job.Inputs) == 0 || json.Unmarshal(job.Options, &o) != nil {
 		return modeljob.Estimate(job)
 	}
 	f, err := gltf.Parse(job.Inputs[0])

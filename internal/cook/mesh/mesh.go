@@ -21,19 +21,22 @@ import (
 	"github.com/abuild/abuild/internal/source/gltf"
 )
 
-// Cooker has one input and one output, and the options "scale", "quantize" and
-// "lods".
+// Cooker has the options "scale", "quantize", "lods" and "needs". Its inputs are
+// the geometry, and then a modeljob.Needs for each slot that "needs" lists.
 var Cooker = &cook.Cooker{Name: "mesh", Kind: "Mesh", Prepare: prepare, Estimate: estimate, Cook: run}
 
 func run(job *cook.Job) error {
-	if err := job.Expect(1, 1); err != nil {
-		return err
-	}
 	o := &options{}
 	if err := json.Unmarshal(job.Options, o); err != nil {
 		return err
 	}
+	if err := job.Expect(1+len(o.Needs), 1); err != nil {
+		return err
+	}
 	m, draws, err := read(job)
+	if err == nil {
+		err = addNeeds(job, draws, o.Needs)
+	}
 	if err != nil {
 		return modeljob.Blame(err)
 	}
@@ -47,6 +50,30 @@ func run(job *cook.Job) error {
 		return &cook.Problem{Text: "is 4 GiB or more once cooked", Fix: "split it into several meshes"}
 	}
 	return err
+}
+
+// addNeeds makes each draw serve the shader that replaces its material, by standing
+// in the glTF textures that would ask the same of it.
+func addNeeds(job *cook.Job, draws []*draw, slots []int) error {
+	for i, slot := range slots {
+		var needs modeljob.Needs
+		if err := json.NewDecoder(io.NewSectionReader(job.Inputs[1+i], 0, 1024)).Decode(&needs); err != nil {
+			return err
+		}
+		var more []gltf.Binding
+		if needs.Tangents {
+			more = append(more, gltf.Binding{Name: "normal", TextureInfo: &gltf.TextureInfo{}})
+		}
+		if needs.UVSets > 0 {
+			more = append(more, gltf.Binding{Name: "baseColor", TextureInfo: &gltf.TextureInfo{TexCoord: gltf.Int(min(needs.UVSets, gltf.MaxSets) - 1)}})
+		}
+		for _, d := range draws {
+			if d.material == cooked.Ref(slot) {
+				d.bindings = slices.Concat(d.bindings, more)
+			}
+		}
+	}
+	return nil
 }
 
 // refine takes the draws from the source's state to the one that is stored.

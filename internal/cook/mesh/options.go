@@ -14,7 +14,8 @@ const maxLods = 15
 type options struct {
 	modeljob.Options
 	Quantize bool      `json:"quantize,omitempty"`
-	Lods     []float64 `json:"lods,omitempty"` // falling shares of the triangles
+	Lods     []float64 `json:"lods,omitempty"`  // falling shares of the triangles
+	Needs    []int     `json:"needs,omitempty"` // the material's slot for each further input
 }
 
 func prepare(text []byte, platform cook.Platform) ([]byte, error) {
@@ -22,6 +23,7 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 		Scale    float64 `json:"scale"`
 		Quantize bool    `json:"quantize"`
 		Lods     any     `json:"lods"`
+		Needs    []int   `json:"needs"`
 	}{Scale: 1}
 	if err := cook.DecodeOptions(text, &given); err != nil {
 		return nil, err
@@ -33,7 +35,7 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := options{Quantize: given.Quantize}
+	o := options{Quantize: given.Quantize, Needs: given.Needs}
 	if err := json.Unmarshal(common, &o.Options); err != nil {
 		return nil, err
 	}

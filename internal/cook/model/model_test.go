@@ -114,6 +114,7 @@ func TestMaterial(t *testing.T) {
 	one := [2]float32{1, 1}
 	sampler := cooked.Sampler{MagFilter: cooked.SamplerFilterNearest, MipFilter: cooked.SamplerMipFilterNearest, WrapU: cooked.SamplerWrapClamp, WrapV: cooked.SamplerWrapMirror}
 	same(t, read(t, cooked.ReadMaterial, r.Materials[0]), &cooked.Material{
+		Shader:    cooked.NoRef,
 		BaseColor: [4]float32{0.1, 0.2, 0.3, 0.4}, Emissive: [3]float32{1, 0.5, 0}, EmissiveStrength: 4, Roughness: 1,
 		AlphaCutoff: 0.25, AlphaMode: cooked.AlphaModeMask, Flags: cooked.MaterialFlagsDoubleSided | cooked.MaterialFlagsUnlit,
 		Textures: []cooked.MaterialTexture{

@@ -3,12 +3,14 @@
 #define ABUILD_MATERIAL_SCHEMA_H
 
 #include "versions.h"
+#include "shader.h"
 #include "texture.h"
 
 typedef struct ab_sampler ab_sampler;
 typedef struct ab_material_texture ab_material_texture;
 typedef struct ab_material_param ab_material_param;
 typedef struct ab_material_extension ab_material_extension;
+typedef struct ab_material_block ab_material_block;
 typedef struct ab_material ab_material;
 
 /* How alpha is used. */
@@ -72,7 +74,7 @@ typedef uint8_t ab_texture_role;
 /* One use of a texture. UVs are scaled, then rotated, then offset, as in
  * KHR_texture_transform. */
 struct ab_material_texture {
-    /* glTF's, less "Texture": "baseColor", "sheenColor" */
+    /* glTF's, less "Texture": "baseColor", "sheenColor"; or the shader's */
     ab_pointer name;
     /* The slot of its texture. */
     ab_slot texture;
@@ -86,8 +88,13 @@ struct ab_material_texture {
     float uv_rotation;
     /* a normal map's scale, or occlusion's strength */
     float strength;
+    /* where the material's shader binds it, if there is one */
+    uint32_t set;
+    uint32_t binding;
+    /* in an array of textures */
+    uint32_t element;
 };
-AB_ASSERT_SIZE(ab_material_texture, 44);
+AB_ASSERT_SIZE(ab_material_texture, 56);
 AB_ASSERT_ALIGNMENT(ab_material_texture, 4);
 AB_ASSERT_OFFSET(ab_material_texture, name, name, 0);
 AB_ASSERT_OFFSET(ab_material_texture, texture, texture, 8);
@@ -98,6 +105,9 @@ AB_ASSERT_OFFSET(ab_material_texture, uv_offset, uv_offset, 20);
 AB_ASSERT_OFFSET(ab_material_texture, uv_scale, uv_scale, 28);
 AB_ASSERT_OFFSET(ab_material_texture, uv_rotation, uv_rotation, 36);
 AB_ASSERT_OFFSET(ab_material_texture, strength, strength, 40);
+AB_ASSERT_OFFSET(ab_material_texture, set, set, 44);
+AB_ASSERT_OFFSET(ab_material_texture, binding, binding, 48);
+AB_ASSERT_OFFSET(ab_material_texture, element, element, 52);
 
 /* A property of an extension. */
 struct ab_material_param {
@@ -129,7 +139,28 @@ AB_ASSERT_OFFSET(ab_material_extension, name, name, 0);
 AB_ASSERT_OFFSET(ab_material_extension, params, params, 8);
 AB_ASSERT_OFFSET(ab_material_extension, textures, textures, 16);
 
-/* A metallic-roughness material, as glTF defines it. Colours are linear. */
+/* The contents of one of a shader's blocks, ready to upload. */
+struct ab_material_block {
+    /* as in the shader's resources */
+    ab_pointer name;
+    /* it then has no set or binding */
+    uint8_t push_constants;
+    uint8_t pad9_[3];
+    uint32_t set;
+    uint32_t binding;
+    /* zeros fill it to a multiple of 16, or of 4 for push constants */
+    ab_pointer data;
+};
+AB_ASSERT_SIZE(ab_material_block, 28);
+AB_ASSERT_ALIGNMENT(ab_material_block, 4);
+AB_ASSERT_OFFSET(ab_material_block, name, name, 0);
+AB_ASSERT_OFFSET(ab_material_block, push_constants, push_constants, 8);
+AB_ASSERT_OFFSET(ab_material_block, set, set, 12);
+AB_ASSERT_OFFSET(ab_material_block, binding, binding, 16);
+AB_ASSERT_OFFSET(ab_material_block, data, data, 20);
+
+/* A shader with its blocks and textures; or, with no shader, a metallic-roughness
+ * material as glTF defines it. Colours are linear. */
 struct ab_material {
     float base_color[4];
     float emissive[3];
@@ -146,10 +177,15 @@ struct ab_material {
     ab_pointer extensions;
     /* the source's, as JSON; or empty */
     ab_pointer extras;
+    /* none for a model's own material
+     * The slot of its shader. */
+    ab_slot shader;
+    /* in the shader's order */
+    ab_pointer blocks;
 };
 #define AB_MATERIAL_MAGIC 0x54414d41u
 #define AB_MATERIAL_VERSION 1u
-AB_ASSERT_SIZE(ab_material, 72);
+AB_ASSERT_SIZE(ab_material, 84);
 AB_ASSERT_ALIGNMENT(ab_material, 4);
 AB_ASSERT_OFFSET(ab_material, base_color, base_color, 0);
 AB_ASSERT_OFFSET(ab_material, emissive, emissive, 16);
@@ -162,6 +198,8 @@ AB_ASSERT_OFFSET(ab_material, flags, flags, 45);
 AB_ASSERT_OFFSET(ab_material, textures, textures, 48);
 AB_ASSERT_OFFSET(ab_material, extensions, extensions, 56);
 AB_ASSERT_OFFSET(ab_material, extras, extras, 64);
+AB_ASSERT_OFFSET(ab_material, shader, shader, 72);
+AB_ASSERT_OFFSET(ab_material, blocks, blocks, 76);
 
 static inline const char *ab_material_texture_name(const ab_material_texture *v) {
     return (const char *)ab_text(ab_pointer_data(&v->name));
@@ -191,6 +229,14 @@ static inline const ab_material_texture *ab_material_extension_textures(const ab
     return (const ab_material_texture *)ab_pointer_data(&v->textures);
 }
 
+static inline const char *ab_material_block_name(const ab_material_block *v) {
+    return (const char *)ab_text(ab_pointer_data(&v->name));
+}
+
+static inline const uint8_t *ab_material_block_data(const ab_material_block *v) {
+    return (const uint8_t *)ab_pointer_data(&v->data);
+}
+
 static inline const ab_material_texture *ab_material_textures(const ab_material *v) {
     return (const ab_material_texture *)ab_pointer_data(&v->textures);
 }
@@ -203,6 +249,10 @@ static inline const char *ab_material_extras(const ab_material *v) {
     return (const char *)ab_text(ab_pointer_data(&v->extras));
 }
 
+static inline const ab_material_block *ab_material_blocks(const ab_material *v) {
+    return (const ab_material_block *)ab_pointer_data(&v->blocks);
+}
+
 static inline int ab_validate_alpha_mode(ab_validator *c, const ab_alpha_mode *v);
 static inline int ab_validate_material_flags(ab_validator *c, const ab_material_flags *v);
 static inline int ab_validate_sampler_filter(ab_validator *c, const ab_sampler_filter *v);
@@ -213,6 +263,7 @@ static inline int ab_validate_texture_role(ab_validator *c, const ab_texture_rol
 static inline int ab_validate_material_texture(ab_validator *c, const ab_material_texture *v);
 static inline int ab_validate_material_param(ab_validator *c, const ab_material_param *v);
 static inline int ab_validate_material_extension(ab_validator *c, const ab_material_extension *v);
+static inline int ab_validate_material_block(ab_validator *c, const ab_material_block *v);
 static inline int ab_validate_material(ab_validator *c, const ab_material *v);
 
 static inline int ab_validate_alpha_mode(ab_validator *c, const ab_alpha_mode *v) {
@@ -324,7 +375,7 @@ static inline int ab_validate_material_extension(ab_validator *c, const ab_mater
         }
     }
     ab_leave(c);
-    if (!ab_enter_pointer(c, &v->textures, AB_SHAPE_ARRAY, 44, 4)) return ab_invalid(c, "MaterialExtension.textures");
+    if (!ab_enter_pointer(c, &v->textures, AB_SHAPE_ARRAY, 56, 4)) return ab_invalid(c, "MaterialExtension.textures");
     {
         const ab_material_texture *p1 = (const ab_material_texture *)c->target;
         for (size_t i2 = 0; i2 < v->textures.count; i2++) {
@@ -335,11 +386,21 @@ static inline int ab_validate_material_extension(ab_validator *c, const ab_mater
     return 1;
 }
 
+static inline int ab_validate_material_block(ab_validator *c, const ab_material_block *v) {
+    (void)c, (void)v;
+    if (!ab_enter_pointer(c, &v->name, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "MaterialBlock.name");
+    ab_leave(c);
+    if (v->push_constants > 1) return ab_invalid(c, "MaterialBlock.push_constants");
+    if (!ab_enter_pointer(c, &v->data, AB_SHAPE_ARRAY, 1, 16)) return ab_invalid(c, "MaterialBlock.data");
+    ab_leave(c);
+    return 1;
+}
+
 static inline int ab_validate_material(ab_validator *c, const ab_material *v) {
     (void)c, (void)v;
     if (!ab_validate_alpha_mode(c, &v->alpha_mode)) return ab_invalid(c, "Material.alpha_mode");
     if (!ab_validate_material_flags(c, &v->flags)) return ab_invalid(c, "Material.flags");
-    if (!ab_enter_pointer(c, &v->textures, AB_SHAPE_ARRAY, 44, 4)) return ab_invalid(c, "Material.textures");
+    if (!ab_enter_pointer(c, &v->textures, AB_SHAPE_ARRAY, 56, 4)) return ab_invalid(c, "Material.textures");
     {
         const ab_material_texture *p1 = (const ab_material_texture *)c->target;
         for (size_t i2 = 0; i2 < v->textures.count; i2++) {
@@ -357,6 +418,14 @@ static inline int ab_validate_material(ab_validator *c, const ab_material *v) {
     ab_leave(c);
     if (!ab_enter_pointer(c, &v->extras, AB_SHAPE_STRING, 1, 1)) return ab_invalid(c, "Material.extras");
     ab_leave(c);
+    if (!ab_enter_pointer(c, &v->blocks, AB_SHAPE_ARRAY, 28, 4)) return ab_invalid(c, "Material.blocks");
+    {
+        const ab_material_block *p1 = (const ab_material_block *)c->target;
+        for (size_t i2 = 0; i2 < v->blocks.count; i2++) {
+            if (!ab_validate_material_block(c, &p1[i2])) return ab_invalid(c, "Material.blocks");
+        }
+    }
+    ab_leave(c);
     return 1;
 }
 
@@ -366,7 +435,7 @@ static inline int ab_validate_root_of_material(ab_validator *c, const void *root
 
 static inline const ab_asset_type *ab_type_of_material(void) {
     static const ab_asset_type type = {
-        "material", AB_MATERIAL_MAGIC, AB_MATERIAL_VERSION, 72,
+        "material", AB_MATERIAL_MAGIC, AB_MATERIAL_VERSION, 84,
         ab_validate_root_of_material, 0, NULL, NULL, NULL, NULL};
     return &type;
 }

@@ -100,3 +100,10 @@ func Bounds(points iter.Seq[vec.V]) cooked.Bounds {
 	}
 	return b
 }
+
+// Needs is what a material's shader reads of a mesh. It passes from one cook to the
+// other as a file of its own, so that a change of colour cooks no mesh.
+type Needs struct {
+	UVSets   int  `json:"uv_sets"`
+	Tangents bool `json:"tangents"`
+}
