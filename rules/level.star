@@ -1,18 +1,18 @@
 """The level and prefab rules."""
 
+load(":data.star", "COMPONENT_ATTRS", "component_schemas", "read_slots")
 load(":model.star", "MODEL_ATTRS", "MODEL_EXTENSIONS", "cook_model")
 
 def _cook_entities(ctx):
     """Cooks a JSON file into one prefab, and returns it as cook_model would."""
     prefab = ctx.actions.declare_file(ctx.label.name + ".prefab")
     manifest_file = ctx.actions.declare_file(ctx.label.name + ".parts/manifest.json")
-    ctx.actions.cook("entities", inputs = [ctx.file.src], outputs = [prefab, manifest_file], options = {"scale": ctx.attr.scale})
+    schemas = component_schemas(ctx)
+    inputs = [ctx.file.src] + [schema.file for schema in schemas]
+    ctx.actions.cook("entities", inputs = inputs, outputs = [prefab, manifest_file], options = {"scale": ctx.attr.scale})
     manifest = json.decode(ctx.read(manifest_file))
-    references = [
-        ctx.reference(r["path"], mode = r["mode"], type = r["type"], nested = r["type"] == "prefab", where = r["where"])
-        for r in manifest["references"]
-    ]
-    return struct(prefab = prefab, references = references, files = [], cell_size = manifest["cell_size"])
+    slots = read_slots(ctx, manifest, schemas)
+    return struct(prefab = prefab, files = [slot[0] for slot in slots], references = [slot[1] for slot in slots], cell_size = manifest["cell_size"])
 
 def _level(ctx):
     whole = _cook_entities(ctx) if ctx.file.src.extension.lower() == "json" else cook_model(ctx, rule = level)
@@ -68,7 +68,7 @@ def _prefab(ctx):
 prefab = rule(
     implementation = _prefab,
     doc = "Cooks a JSON file of entities into a prefab, which may nest others.",
-    attrs = {
+    attrs = COMPONENT_ATTRS | {
         "src": attr.label(allow_single_file = [".json"], mandatory = True, doc = "The entities, written as a level's are."),
         "scale": attr.float(default = 1.0, doc = "Multiplies every translation."),
     },

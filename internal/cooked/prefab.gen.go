@@ -34,6 +34,25 @@ func DefaultLink() Link {
 	}
 }
 
+// A value of one of a studio's asset types, which a node carries.
+type PrefabComponent struct {
+	// of its type
+	Magic uint32
+	// lazy, and only for tools
+	// The slot of its schema.
+	Schema Ref
+	// A whole asset, with its header, version and sections. Its references are
+	// slots of the prefab's.
+	Data Bulk[uint8]
+}
+
+// DefaultPrefabComponent returns the schema's defaults, with no reference set.
+func DefaultPrefabComponent() PrefabComponent {
+	return PrefabComponent{
+		Schema: NoRef,
+	}
+}
+
 // A node. It is scaled, then rotated, then moved, within its parent.
 type PrefabNode struct {
 	// The FNV-1a of its name, made distinct within its source file. Clips name
@@ -72,6 +91,8 @@ type PrefabNode struct {
 	Instances Bulk[MeshInstance]
 	// by name
 	Links []Link
+	// at most one of a type, by their types' names
+	Components []PrefabComponent
 	// the source's, as JSON; or empty
 	Extras string
 }
@@ -221,6 +242,7 @@ func init() {
 		"import \"clip.schema\"\n" +
 		"import \"collider.schema\"\n" +
 		"import \"mesh.schema\"\n" +
+		"import \"schema.schema\"\n" +
 		"import \"skeleton.schema\"\n" +
 		"flags NodeFlags: u32 {\n" +
 		"mirrored = 1 // its world matrix mirrors, so the front of a triangle is clockwise\n" +
@@ -234,6 +256,11 @@ func init() {
 		"struct Link {\n" +
 		"name: string\n" +
 		"target: ref\n" +
+		"}\n" +
+		"struct PrefabComponent {\n" +
+		"magic: u32 // of its type\n" +
+		"schema: ref Schema // lazy, and only for tools\n" +
+		"data: bulk u8\n" +
 		"}\n" +
 		"struct PrefabNode {\n" +
 		"id: u64\n" +
@@ -253,6 +280,7 @@ func init() {
 		"weights: []f32 // of its mesh's morph targets; none leaves the mesh's own\n" +
 		"instances: bulk MeshInstance // if there are any, the mesh is drawn at these alone\n" +
 		"links: []Link // by name\n" +
+		"components: []PrefabComponent // at most one of a type, by their types' names\n" +
 		"extras: string // the source's, as JSON; or empty\n" +
 		"}\n" +
 		"struct PrefabSkin {\n" +

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/internal/bind"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/cook/internal/vec"
 	"github.com/abuild/abuild/internal/cooked"
@@ -20,26 +21,14 @@ import (
 
 // manifest is what a rule needs to know of a file of entities.
 type manifest struct {
-	CellSize   float64 `json:"cell_size"`
-	References []named `json:"references"` // one for each slot of the prefab
-}
-
-type named struct {
-	asset
-	Where string `json:"where"` // of its first use
-}
-
-type asset struct {
-	Path string `json:"path"`
-	Type string `json:"type"` // empty for a link, which may be of any
-	Mode string `json:"mode"`
+	CellSize float64 `json:"cell_size"`
+	bind.Slots
 }
 
 var (
 	fileKeys   = []string{"entities", "name", "cell_size", "references", "extras", "$schema"}
 	entityKeys = slices.Concat([]string{"name", "prefab", "model", "mesh", "collider"}, transformKeys,
-		[]string{"transform", "children", "references", "always_loaded", "extras"})
-	modes = []string{"eager", "lazy", "external"}
+		[]string{"transform", "children", "components", "references", "always_loaded", "extras"})
 )
 
 // reader turns a file of entities into a prefab.
@@ -48,7 +37,7 @@ type reader struct {
 	prefab cooked.Prefab
 	unit   float64
 	box    vec.Box
-	slotOf map[asset]cooked.Ref
+	parts  *components
 	warn   func(cook.Problem)
 }
 
@@ -57,16 +46,21 @@ func cookEntities(job *cook.Job) error {
 	if err := json.Unmarshal(job.Options, &o); err != nil {
 		return err
 	}
-	if err := job.Expect(1, 2); err != nil {
+	if err := job.Expect(max(len(job.Inputs), 1), 2); err != nil {
 		return err
 	}
 	root, err := source.Read(job)
 	if err != nil {
 		return err
 	}
-	r := &reader{manifest: manifest{References: []named{}}, unit: float64(o.Scale), slotOf: map[asset]cooked.Ref{}, warn: job.Warn}
-	if err := r.file(root); err != nil {
+	r := &reader{unit: float64(o.Scale), warn: job.Warn}
+	if r.parts, err = newComponents(job, &r.Slots, o.Order()); err != nil {
 		return err
+	}
+	// Any other error ends the reading, so it is the last.
+	r.parts.Report(source.Place{Line: math.MaxInt32}, r.file(root))
+	if r.parts.Failed() {
+		return r.parts.Err()
 	}
 	r.identify()
 	r.prefab.Bounds = boundsOf(r.box)
@@ -144,7 +138,7 @@ func (r *reader) entities(list *source.Value, parent int, within vec.Affine) err
 func (r *reader) entity(v *source.Value, parent int, within vec.Affine) error {
 	if err := v.ExpectKeys("an entity", entityKeys...); err != nil {
 		if problem, ok := errors.AsType[*cook.Problem](err); ok && strings.HasPrefix(problem.Fix, "its keys") {
-			problem.Fix = `put the game's own data in "extras": ` + problem.Fix
+			problem.Fix = `put the game's own data in "components" or "extras": ` + problem.Fix
 		}
 		return err
 	}
@@ -171,6 +165,7 @@ func (r *reader) entity(v *source.Value, parent int, within vec.Affine) error {
 	if err := r.contents(v, &n); err != nil {
 		return err
 	}
+	n.Components = r.parts.read(given(v, "components"))
 	r.prefab.Nodes = append(r.prefab.Nodes, n)
 	return r.entities(given(v, "children"), len(r.prefab.Nodes)-1, world)
 }
@@ -205,12 +200,12 @@ func (r *reader) contents(v *source.Value, n *cooked.PrefabNode) error {
 	switch {
 	case body == nil:
 	case strings.Contains(body.Text, "#mesh/") || body.Key == "mesh" && strings.Contains(body.Text, "#"):
-		n.Mesh, err = r.refer(body, "mesh", "eager")
+		n.Mesh, err = r.refer(body, "mesh")
 	default:
-		n.Prefab, err = r.refer(body, "prefab", "eager")
+		n.Prefab, err = r.refer(body, "prefab")
 	}
 	if collider := given(v, "collider"); collider != nil && err == nil {
-		n.Collider, err = r.refer(collider, "collider", "eager")
+		n.Collider, err = r.refer(collider, "collider")
 	}
 	if err == nil {
 		n.Links, err = r.links(given(v, "references"))
@@ -218,16 +213,11 @@ func (r *reader) contents(v *source.Value, n *cooked.PrefabNode) error {
 	return err
 }
 
-func (r *reader) refer(path *source.Value, kind, mode string) (cooked.Ref, error) {
+func (r *reader) refer(path *source.Value, kind string) (cooked.Ref, error) {
 	if path.Kind != source.String || path.Text == "" {
 		return cooked.NoRef, path.Want("a path, a label or a guid:")
 	}
-	a := asset{path.Text, kind, mode}
-	if _, ok := r.slotOf[a]; !ok {
-		r.slotOf[a] = cooked.Ref(len(r.References))
-		r.References = append(r.References, named{a, path.Where()})
-	}
-	return r.slotOf[a], nil
+	return cooked.Ref(r.Slot(bind.Asset{Path: path.Text, Type: kind, Mode: "eager", Nested: kind == "prefab"}, path.Where)), nil
 }
 
 // links reads {NAME: PATH} and {NAME: {"asset": PATH, "mode": MODE}}.
@@ -243,38 +233,13 @@ func (r *reader) links(object *source.Value) ([]cooked.Link, error) {
 		if strings.Contains(v.Key, "\x00") {
 			return nil, v.KeyPlace.Problem("this key has a NUL", "")
 		}
-		path, mode, err := readLink(&v)
+		slot, err := r.Read(&v, bind.Asset{}, "")
 		if err != nil {
 			return nil, err
 		}
-		slot, err := r.refer(path, "", mode)
-		if err != nil {
-			return nil, err
-		}
-		links = append(links, cooked.Link{Name: v.Key, Target: slot})
+		links = append(links, cooked.Link{Name: v.Key, Target: cooked.Ref(slot)})
 	}
 	return links, nil
-}
-
-func readLink(v *source.Value) (path *source.Value, mode string, err error) {
-	if v.Kind != source.Object {
-		return v, "eager", nil
-	}
-	if err := v.ExpectKeys("a reference", "asset", "path", "mode"); err != nil {
-		return nil, "", err
-	}
-	if path, err = oneOf(v, "asset", "path"); err != nil {
-		return nil, "", err
-	} else if path == nil {
-		return nil, "", v.Problem("this reference names no asset", `add "asset": "PATH"`)
-	}
-	m := given(v, "mode")
-	if m == nil {
-		return path, "eager", nil
-	} else if !slices.Contains(modes, m.Text) {
-		return nil, "", m.Want(`"eager", "lazy" or "external"`)
-	}
-	return path, m.Text, nil
 }
 
 func extras(object *source.Value) string {

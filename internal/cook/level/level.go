@@ -2,6 +2,7 @@
 //
 //   - "entities" turns a JSON file into one prefab. For a model, the model cooker
 //     has done the same.
+//   - "components" gives a model's prefab the components that its nodes' extras hold.
 //   - "level_scan" sorts that prefab's nodes into cells, and lists what each refers to.
 //   - "level" sorts them again, and writes the level and a prefab for each cell.
 //
@@ -22,9 +23,10 @@ import (
 )
 
 // Cookers are all that the level and prefab rules need, beside the model's.
-var Cookers = []*cook.Cooker{entitiesCooker, scanner, cooker}
+var Cookers = []*cook.Cooker{entitiesCooker, componentsCooker, scanner, cooker}
 
-// entitiesCooker has the option "scale". Its outputs are the prefab and a manifest.
+// entitiesCooker has the option "scale". Its inputs are the file and then any cooked
+// schemas, and its outputs are the prefab and a manifest.
 var entitiesCooker = &cook.Cooker{
 	Name: "entities", Kind: "Entities", Prepare: modeljob.Prepare, Cook: cookEntities,
 	Estimate: func(job *cook.Job) int64 {

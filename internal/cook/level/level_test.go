@@ -206,7 +206,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"entites": []}`:                                       `line 1, column 2: a file of entities has no key "entites"; did you mean "entities"?`,
 		"[\n{\"Position\": 1}]":                                 `line 2, column 2: an entity has no key "Position"; did you mean "position"?`,
-		`[{"health": 1}]`:                                       `own data in "extras"`,
+		`[{"health": 1}]`:                                       `own data in "components" or "extras"`,
 		`[{"position": [1, 2]}]`:                                `"position" is a list of 2, and must be three numbers`,
 		`[{"position": [1, "2", 3]}]`:                           "remove the quotes",
 		`[{"scale": 1e39}]`:                                     "small enough for a float",

@@ -34,7 +34,9 @@ func (s *sorter) piece(c cell, standIns *int) (*piece, error) {
 	var clips []int
 	for _, m := range s.members[c] {
 		before := len(p.Nodes)
-		p.add(m)
+		if err := p.add(m); err != nil {
+			return nil, err
+		}
 		if *standIns -= len(p.Nodes) - before - 1; *standIns < 0 {
 			return nil, &cook.Problem{
 				Text: fmt.Sprintf("its cells need more than %d copies of the nodes that group its objects", maxStandIns),
@@ -77,7 +79,7 @@ func (p *piece) links(links []cooked.Link) []cooked.Link {
 	return links
 }
 
-func (p *piece) add(m member) {
+func (p *piece) add(m member) (err error) {
 	n := p.from.Nodes[m.node]
 	if m.shared {
 		if n.Instances = cooked.BulkOf(m.instances); len(m.instances) == 0 {
@@ -85,6 +87,9 @@ func (p *piece) add(m member) {
 		}
 	}
 	n.Mesh, n.Collider, n.Prefab, n.Links = p.slot(n.Mesh), p.slot(n.Collider), p.slot(n.Prefab), p.links(n.Links)
+	if n.Components, err = p.components(n.Components); err != nil {
+		return err
+	}
 	grow(&p.box, m.box)
 
 	// Where its parent is in another piece, a node takes over that transform. One that
@@ -110,6 +115,7 @@ func (p *piece) add(m member) {
 		p.nodeOf[sources[i]], p.path = int32(len(p.Nodes)), append(p.path, sources[i])
 		p.Nodes = append(p.Nodes, n)
 	}
+	return nil
 }
 
 // detach gives a node its transform in the level, if nothing is lost by it.

@@ -8,6 +8,7 @@ import (
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/cook/internal/vec"
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/schema"
 )
 
 // world is a whole level as one prefab, and what its parts say of its nodes.
@@ -16,6 +17,7 @@ type world struct {
 	boxes     map[cooked.Ref]vec.Box // of meshes and colliders
 	skeletons map[cooked.Ref]*cooked.Skeleton
 	motions   map[uint64]*motion // by the id of a node
+	types     map[componentType]*schema.Type
 }
 
 // motion is what clips do to one node.
@@ -30,6 +32,7 @@ func readWorld(inputs []*io.SectionReader, slots []cooked.Ref) (*world, error) {
 		return nil, err
 	}
 	w := &world{boxes: map[cooked.Ref]vec.Box{}, skeletons: map[cooked.Ref]*cooked.Skeleton{}, motions: map[uint64]*motion{}}
+	w.types = map[componentType]*schema.Type{}
 	if w.Prefab, err = cooked.ReadPrefab(data); err != nil {
 		return nil, err
 	}
@@ -82,6 +85,15 @@ func (w *world) readPart(slot cooked.Ref, data []byte) error {
 		}
 	case "skeleton":
 		w.skeletons[slot], err = cooked.ReadSkeleton(data)
+	case "schema":
+		var file *schema.File
+		if file, err = cooked.LoadSchema(data); err == nil {
+			for _, t := range file.Types {
+				if t.IsAsset() {
+					w.types[componentType{slot, t.Magic}] = t
+				}
+			}
+		}
 	case "clip":
 		var clip *cooked.Clip
 		if clip, err = cooked.ReadClip(data); err == nil {

@@ -52,7 +52,7 @@ func Default(t *schema.Type, l *schema.Literal) Value {
 	case t.Kind == schema.Struct:
 		items := make([]Value, len(t.Fields))
 		for i, f := range t.Fields {
-			items[i] = Default(f.Type, f.Default)
+			items[i] = Default(f.Type, t.Member(l, i))
 		}
 		return Value{Items: items}
 	case t.Kind == schema.Array:
@@ -72,6 +72,14 @@ func Default(t *schema.Type, l *schema.Literal) Value {
 		return Value{Bits: schema.NoRef}
 	case l == nil:
 		return Value{}
+	case t.Kind == schema.List || t.Kind == schema.Optional:
+		var items []Value
+		for _, item := range l.Items {
+			items = append(items, Default(t.Elem, item))
+		}
+		return Value{Items: items}
+	case t.Kind == schema.Union && l.Uint != 0:
+		return Value{Bits: l.Uint, Items: []Value{Default(t.Fields[l.Uint-1].Type, l.Items[0])}}
 	case t.Kind == schema.String:
 		return Value{Text: l.Text}
 	case t.Kind == schema.Int:

@@ -29,18 +29,27 @@ func Estimate(size int64) int64 { return 1<<20 + 60*min(size, MaxSize) }
 
 // Read parses the job's first input.
 func Read(job *cook.Job) (*Value, error) {
+	data, err := ReadText(job)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(data)
+}
+
+// ReadText returns the job's first input, unless it is empty or too large for a tree.
+func ReadText(job *cook.Job) ([]byte, error) {
 	if err := job.CheckSource(0); err != nil {
 		return nil, err
 	}
 	in := job.Inputs[0]
 	if in.Size() > MaxSize {
-		return nil, &cook.Problem{Text: fmt.Sprintf("is larger than the %d MiB that a JSON file may be", MaxSize>>20), Fix: "split it into several files"}
+		return nil, &cook.Problem{Text: fmt.Sprintf("is larger than the %d MiB that a file of data may be", MaxSize>>20), Fix: "split it into several files"}
 	}
 	data := make([]byte, in.Size())
 	if n, err := in.ReadAt(data, 0); n < len(data) {
 		return nil, err
 	}
-	return Parse(data)
+	return data, nil
 }
 
 // Parse reads one value.

@@ -1,0 +1,21 @@
+package bind
+
+import (
+	"errors"
+	"io"
+
+	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/schema"
+)
+
+// ReadSchema returns the types of an input that is a cooked schema.
+func ReadSchema(in *io.SectionReader) (*schema.File, error) {
+	if in.Size() > cooked.MaxSchemaSize {
+		return nil, errors.New("its schema is too large to be one")
+	}
+	data := make([]byte, in.Size())
+	if n, err := in.ReadAt(data, 0); n < len(data) {
+		return nil, err
+	}
+	return cooked.LoadSchema(data)
+}
