@@ -84,7 +84,7 @@ def _schema(ctx):
     return [
         asset,
         DefaultInfo(files = depset(declarations)),
-        SchemaInfo(file = out, reference = ctx.reference(asset, mode = "lazy")),
+        SchemaInfo(file = out, reference = ctx.reference(ctx.label, mode = "lazy")),
     ]
 
 schema = rule(

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math"
@@ -12,21 +11,21 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/abuild/abuild/asset"
 	"github.com/abuild/abuild/internal/atomicfile"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/export/audio"
 	"github.com/abuild/abuild/internal/export/model"
+	"github.com/abuild/abuild/internal/export/shader"
 	"github.com/abuild/abuild/internal/export/texture"
 )
 
 // exportFormat is a kind of file that export writes.
 type exportFormat struct {
 	extension string
-	types     []string // none: any type that has a schema
+	types     []string // none: any
 	hasMips   bool
-	// encode takes the mip of a texture, or a mesh's level of detail.
+	// encode takes the mip of a texture, a mesh's level of detail or a shader's stage. JSON has none.
 	encode func(a *model.Asset, level int) ([]byte, error)
 }
 
@@ -36,11 +35,16 @@ var exportFormats = []exportFormat{
 	{".hdr", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.Radiance(a.Data, mip) }},
 	{".glb", model.Types, false, model.GLBAtLOD},
 	{".wav", []string{"audio"}, false, func(a *model.Asset, _ int) ([]byte, error) { return audio.WAV(a.Data) }},
-	{".json", nil, false, func(a *model.Asset, _ int) ([]byte, error) {
-		var b bytes.Buffer
-		err := asset.WriteJSON(&b, a.Data)
-		return b.Bytes(), err
+	{".ogg", []string{"audio"}, false, func(a *model.Asset, _ int) ([]byte, error) { return audio.Ogg(a.Data) }},
+	{".mp3", []string{"audio"}, false, func(a *model.Asset, _ int) ([]byte, error) { return audio.MP3(a.Data) }},
+	{".spv", []string{"shader"}, false, func(a *model.Asset, stage int) ([]byte, error) { return shader.SPIRV(a.Data, stage) }},
+	{".glsl", []string{"shader"}, false, func(a *model.Asset, stage int) ([]byte, error) {
+		return shader.Text(a.Data, stage, cooked.ShaderLanguageGlslEs)
 	}},
+	{".metal", []string{"shader"}, false, func(a *model.Asset, stage int) ([]byte, error) {
+		return shader.Text(a.Data, stage, cooked.ShaderLanguageMetal)
+	}},
+	{".json", nil, false, nil},
 }
 
 func (a *app) exportVerb() *cobra.Command {
@@ -50,6 +54,8 @@ func (a *app) exportVerb() *cobra.Command {
 		lod    int
 		page   int
 		bases  []string
+
+		schemaPath string
 	)
 	verb := &cobra.Command{
 		Use:   "export PAK NAME -o FILE",
@@ -68,7 +74,11 @@ func (a *app) exportVerb() *cobra.Command {
 			if cmd.Flags().Changed("page") {
 				chosenPage = &page
 			}
-			file, err := exportEntry(cmd.Context(), paks, args[1], format, max(mip, lod), chosenPage)
+			level := max(mip, lod)
+			if slices.Contains(format.types, "shader") {
+				level = shader.StageIn(filepath.Base(output))
+			}
+			file, err := exportEntry(cmd.Context(), paks, args[1], format, level, chosenPage, schemaPath)
 			if err != nil {
 				return aboutPak(args[0], err)
 			}
@@ -94,7 +104,8 @@ func (a *app) exportVerb() *cobra.Command {
 	verb.Flags().IntVar(&mip, "mip", 0, "the texture's mip: that one for .png and .hdr, and the first for .ktx2")
 	verb.Flags().IntVar(&lod, "lod", 0, "the meshes' level of detail, for .glb; a mesh with fewer gives its last")
 	verb.Flags().IntVar(&page, "page", 0, "the atlas's page, for an image")
-	verb.Flags().StringArrayVar(&bases, "base", nil, "another pak in which to look for what a model refers to")
+	verb.Flags().StringArrayVar(&bases, "base", nil, "another pak in which to look for what the asset refers to")
+	verb.Flags().StringVar(&schemaPath, "schema", "", "migrate data to the version in this .schema `FILE`, for .json")
 	return verb
 }
 
@@ -110,6 +121,8 @@ func chooseExportFormat(cmd *cobra.Command, output string, mip, lod int) (export
 		return exportFormat{}, wrongCall{diag.Errorf("", "there is no mip %d", mip).WithFix("the largest is 0, and each next is half the size")}
 	case lod < 0:
 		return exportFormat{}, wrongCall{diag.Errorf("", "there is no level of detail %d", lod).WithFix("the finest is 0")}
+	case cmd.Flags().Changed("schema") && exportFormats[i].extension != ".json":
+		return exportFormat{}, wrongCall{diag.Errorf("", "--schema goes only with .json")}
 	case cmd.Flags().Changed("lod") && exportFormats[i].extension != ".glb":
 		return exportFormat{}, wrongCall{diag.Errorf("", "--lod goes only with .glb")}
 	}
@@ -135,7 +148,7 @@ func exportExtensions(wanted func(exportFormat) bool) string {
 	return strings.Join(list, "")
 }
 
-func exportEntry(ctx context.Context, paks *pakFamily, name string, format exportFormat, level int, page *int) ([]byte, error) {
+func exportEntry(ctx context.Context, paks *pakFamily, name string, format exportFormat, level int, page *int, schemaPath string) ([]byte, error) {
 	r, err := paks.reader(0)
 	if err != nil {
 		return nil, err
@@ -144,17 +157,12 @@ func exportEntry(ctx context.Context, paks *pakFamily, name string, format expor
 	if err != nil {
 		return nil, err
 	}
-	unknown := diag.Errorf("", "%s is of type %s, whose contents abuild does not know", printable(e.String()), printable(e.Type)).
-		WithFix("`abuild pak cat` prints its bytes")
-	if e.Type == "raw" || e.Size > math.MaxUint32 {
-		return nil, unknown
+	if e.Size > math.MaxUint32 {
+		return nil, diag.Errorf("", "%s is too large to export", printable(e.String())).WithFix("`abuild pak cat` prints its bytes")
 	}
 	a, err := paks.load(ctx, 0, e)
 	if err != nil {
 		return nil, err
-	}
-	if _, err := asset.TypeOf(a.Data); err != nil && !slices.Contains(format.types, e.Type) {
-		return nil, unknown
 	}
 	fits := func(f exportFormat) bool { return f.types == nil || slices.Contains(f.types, e.Type) }
 	if !fits(format) {
@@ -168,7 +176,15 @@ func exportEntry(ctx context.Context, paks *pakFamily, name string, format expor
 	} else if page != nil {
 		return nil, diag.Errorf("", "%s is of type %s, and only an atlas has pages", printable(e.String()), printable(e.Type))
 	}
-	file, err := format.encode(a, level)
+	var file []byte
+	if format.encode == nil {
+		file, err = exportJSON(a, e.References, schemaPath)
+		if schemaPath != "" {
+			paks.warnings = nil // the file stands in for a schema that is in another pak
+		}
+	} else {
+		file, err = format.encode(a, level)
+	}
 	if err != nil {
 		m := diag.From(err)
 		if m.File == "" && !strings.HasPrefix(m.Text, a.Name+": ") {

@@ -76,7 +76,7 @@ func run(ctx context.Context, args []string) int {
 	}
 	a.define(root.PersistentFlags())
 	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.gcVerb(), a.cleanVerb())
-	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.fmtVerb(), a.versionVerb())
+	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.fmtVerb(), a.lockVerb(), a.versionVerb())
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(flagError)
 	verb, err := root.ExecuteContextC(ctx)

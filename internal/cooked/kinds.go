@@ -54,6 +54,16 @@ func TypeOf(data []byte) (string, error) {
 	return k.name, nil
 }
 
+// IsBuiltIn reports whether a pak's entries of this type have a built-in schema.
+func IsBuiltIn(name string) bool {
+	for _, k := range kinds {
+		if k.name == name {
+			return true
+		}
+	}
+	return false
+}
+
 // SchemaOf returns the schema of the type that an asset's header names.
 func SchemaOf(data []byte) (*schema.Type, error) {
 	k, err := kindOf(data)

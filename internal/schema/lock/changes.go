@@ -3,6 +3,7 @@ package lock
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/abuild/abuild/internal/schema"
 )
@@ -18,11 +19,15 @@ type comparison struct {
 // maxChanges ends the comparison of two schemas that have little in common.
 const maxChanges = 1000
 
-// changesOf says in words how the layout of t differs from old's.
-func changesOf(old, t *schema.Type) []string {
+// Changes says in words how the layout of t differs from old's, or is empty.
+func Changes(old, t *schema.Type) string {
+	const shown = 5
 	c := &comparison{seen: map[[2]*schema.Type]bool{}}
 	c.declared(old, t)
-	return c.changes
+	if len(c.changes) > shown {
+		c.changes = append(c.changes[:shown], "and more")
+	}
+	return strings.Join(c.changes, "; ")
 }
 
 func (c *comparison) note(format string, args ...any) {

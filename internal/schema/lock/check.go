@@ -61,8 +61,8 @@ func (l *Lock) judge(t *schema.Type) (locked bool, fault *diag.Message) {
 			WithFix("raise its version; if %d was never released, run `%s --drop %s@%[1]d`", newest.Version, command(t), newest.Name)
 	}
 	if locked = newest.Version == t.Version; locked {
-		if changes := changesOf(newest, t); len(changes) > 0 {
-			return true, at(t, "the layout of %s has changed, and it is still version %d: %s", t.Name, t.Version, summary(changes)).
+		if changes := Changes(newest, t); changes != "" {
+			return true, at(t, "the layout of %s has changed, and it is still version %d: %s", t.Name, t.Version, changes).
 				WithFix("write `version %d` before its brace and run `%s`; if version %d was never released, run `%[2]s --drop %[4]s@%[3]d`",
 					uint64(t.Version)+1, command(t), t.Version, newest.Name)
 		}
@@ -101,12 +101,4 @@ func command(t *schema.Type) string {
 		return `abuild lock "//` + t.File.Name + `"`
 	}
 	return "abuild lock //" + t.File.Name
-}
-
-func summary(changes []string) string {
-	const shown = 5
-	if len(changes) > shown {
-		return fmt.Sprintf("%s; and %d more", strings.Join(changes[:shown], "; "), len(changes)-shown)
-	}
-	return strings.Join(changes, "; ")
 }
