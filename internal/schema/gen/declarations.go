@@ -28,7 +28,15 @@ func Declarations(root *schema.File, o Options) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return map[string][]byte{".h": header, ".rs": nil, ".zig": nil, ".odin": nil, ".go": nil}, nil
+	var types []*schema.Type
+	for _, f := range files {
+		types = append(types, f.Types...)
+	}
+	source, err := goInPlace(types, o.Name)
+	if err != nil {
+		return nil, err
+	}
+	return map[string][]byte{".h": header, ".rs": rust(types), ".zig": zig(types), ".odin": odin(types, o.Name), ".go": source}, nil
 }
 
 // banner names no file, so that the text does not depend on where a schema lies.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
@@ -55,7 +56,8 @@ func docOf(f *schema.Field) string {
 			notes = append(notes, "From "+t.Range.Min.Text+" to "+t.Range.Max.Text+".")
 		}
 		if t.Target != "" {
-			notes = append(notes, "The slot of its "+schema.Snake(t.Target)+".")
+			// A target may be any string, where a comment holds only what is printable.
+			notes = append(notes, "The slot of its "+strings.Trim(strconv.QuoteToASCII(schema.Snake(t.Target)), `"`)+".")
 		}
 	}
 	return strings.TrimPrefix(strings.Join(notes, "\n"), "\n")
