@@ -28,7 +28,7 @@ struct ab_store {
 void abi_unmount_all(ab_store *store);
 void abi_forget_types(ab_store *store);
 
-/* The registered or built-in type that a pak calls name, or NULL. */
+/* The registered or built-in type that a pak calls name, or once did; or NULL. */
 const ab_asset_type *abi_type_named(const abi_registered *types, const char *name);
 
 /* Finds an ID in the mount that wins, or reports why not. owner is the entry that

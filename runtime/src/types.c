@@ -3,11 +3,20 @@
 #include "bytes.h"
 #include "store.h"
 
+static int was_named(const ab_asset_type *type, const char *name) {
+    for (uint32_t i = 0; i < type->migration_count; i++) {
+        if (strcmp(type->migrations[i].name, name) == 0) return 1;
+    }
+    return 0;
+}
+
 const ab_asset_type *abi_type_named(const abi_registered *types, const char *name) {
+    const ab_asset_type *found = abi_builtin_type(name, 0);
     for (; types; types = types->next) {
         if (strcmp(types->type.name, name) == 0) return &types->type;
+        if (!found && was_named(&types->type, name)) found = &types->type;
     }
-    return abi_builtin_type(name, 0);
+    return found;
 }
 
 ab_result ab_register_type(ab_store *store, const ab_asset_type *type) {
@@ -15,7 +24,9 @@ ab_result ab_register_type(ab_store *store, const ab_asset_type *type) {
     ABI_NEED(store, type->name);
     ABI_NEED(store, type->validate);
     const ab_asset_type *other = abi_type_named(store->types, type->name);
-    if (other) return ABI_FAIL(&store->host, AB_ERROR_ARGUMENT, "ab_register_type: the store knows %s already", type->name);
+    if (other && strcmp(other->name, type->name) == 0) {
+        return ABI_FAIL(&store->host, AB_ERROR_ARGUMENT, "ab_register_type: the store knows %s already", type->name);
+    }
     other = abi_builtin_type(NULL, type->magic);
     for (const abi_registered *r = store->types; r; r = r->next) {
         if (r->type.magic == type->magic) other = &r->type;
@@ -25,7 +36,8 @@ ab_result ab_register_type(ab_store *store, const ab_asset_type *type) {
     }
     for (uint32_t i = 0; i < store->table.capacity; i++) {
         const abi_record *record = &store->table.records[i];
-        if (record->payload.bytes && strcmp(record->row.entry.type, type->name) == 0) {
+        if (!record->payload.bytes || record->payload.magic) continue;
+        if (strcmp(record->row.entry.type, type->name) == 0 || was_named(type, record->row.entry.type)) {
             return ABI_ROW_FAIL(&record->row, AB_ERROR_ARGUMENT, "is loaded as plain bytes: register %s before loading any",
                                 type->name);
         }

@@ -51,7 +51,7 @@ func (c cOutput) migrations(versions []*schema.Type) error {
 		if err != nil {
 			return err
 		}
-		steps = append(steps, fmt.Sprintf("{%du, %d, %d, %d}", old.Version, old.Size, tables.rule(layout), tables.rule(rule)))
+		steps = append(steps, fmt.Sprintf("{%q, %du, %d, %d, %d}", schema.Snake(old.Name), old.Version, old.Size, tables.rule(layout), tables.rule(rule)))
 	}
 	var texts []string
 	for rest := tables.texts; len(rest) > 0; rest = rest[min(len(rest), 20):] {

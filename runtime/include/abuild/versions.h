@@ -55,6 +55,7 @@ typedef struct ab_migration_member {
 
 /* An older version, and its way to the next. */
 typedef struct ab_migration {
+    const char *name; /* its type in a pak */
     uint32_t version, root_size;
     uint32_t layout; /* the rule from this version to itself, which validates it */
     uint32_t rule;

@@ -1,0 +1,3 @@
+package migrate
+
+type Buffer = buffer

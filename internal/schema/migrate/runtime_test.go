@@ -1,0 +1,114 @@
+package migrate_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/abuild/abuild/internal/schema"
+	"github.com/abuild/abuild/internal/schema/ctest"
+	"github.com/abuild/abuild/internal/schema/gen"
+	"github.com/abuild/abuild/internal/schema/migrate"
+	"github.com/abuild/abuild/internal/schema/wire"
+	"github.com/abuild/abuild/internal/testenv"
+)
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func parse(t testing.TB, text string) *schema.Type {
+	t.Helper()
+	f, err := schema.Parse("item.schema", text)
+	if err != nil {
+		t.Fatalf("%v in\n%s", err, text)
+	}
+	return f.Assets()[0]
+}
+
+func cook(t testing.TB, typ *schema.Type, v wire.Value, order wire.Order) []byte {
+	t.Helper()
+	var out migrate.Buffer
+	if err := wire.Write(&out, typ, &v, order); err != nil {
+		t.Fatalf("%v in\n%s", err, typ.File.Source)
+	}
+	return out
+}
+
+// trial is an asset for both migrators. If it must be refused, refusal is part of
+// what the runtime says.
+type trial struct {
+	data    []byte
+	refusal string
+}
+
+// history is the versions of a type, and assets of them.
+type history struct {
+	versions []*schema.Type
+	trials   []trial
+}
+
+// agree has the C runtime open every asset, under sanitizers and with each allocation
+// failing in turn, and expects the bytes or the refusal that Upgrade gives.
+func agree(t *testing.T, histories []history) {
+	t.Helper()
+	dir := t.TempDir()
+	var header, input []byte
+	list := "#define TYPES"
+	for i, h := range histories {
+		last := len(h.versions) - 1
+		current := h.versions[last]
+		files, err := gen.Declarations(current.File, gen.Options{Name: fmt.Sprint("s", i),
+			Older: map[string][]*schema.Type{current.Name: h.versions[:last]}})
+		check(t, err)
+		header = append(header, files[".h"]...)
+		list += fmt.Sprintf(" s%d_type_of_%s(),", i, schema.Snake(current.Name))
+		for _, c := range h.trials {
+			input = binary.NativeEndian.AppendUint32(binary.NativeEndian.AppendUint32(input, uint32(i)), uint32(len(c.data)))
+			input = append(input, c.data...)
+		}
+	}
+	check(t, os.WriteFile(filepath.Join(dir, "types.h"), append(header, list+"\n"...), 0o666))
+	check(t, os.WriteFile(filepath.Join(dir, "in"), input, 0o666))
+	sources, err := filepath.Glob(testenv.Repo("runtime", "src", "*.c"))
+	check(t, err)
+	program := ctest.Compile(t, slices.Concat(sources, ctest.Sanitizers(t),
+		[]string{"testdata/open.c", "-I" + dir, "-I" + testenv.Repo("runtime", "testdata")})...)
+	ctest.Run(t, program, filepath.Join(dir, "in"), filepath.Join(dir, "out"))
+	output, err := os.ReadFile(filepath.Join(dir, "out"))
+	check(t, err)
+
+	opened, refused := 0, 0
+	for i, h := range histories {
+		for n, c := range h.trials {
+			ok, got := binary.NativeEndian.Uint32(output) == 0, output[8:][:binary.NativeEndian.Uint32(output[4:])]
+			output = output[8+len(got):]
+			want, err := migrate.Upgrade(c.data, h.versions)
+			switch {
+			case c.refusal != "" && (ok || !strings.Contains(string(got), c.refusal)):
+				t.Fatalf("type %d, asset %d: C gives %.200q, want %q", i, n, got, c.refusal)
+			case err != nil && strings.Contains(err.Error(), "UTF-8"):
+				// Validators read no text, so only Go's writer meets this damage.
+			case len(c.data) > 9 && wire.OrderOf(c.data) == wire.Big && !ok:
+			case ok != (err == nil) || ok && !bytes.Equal(got, want):
+				t.Fatalf("type %d, asset %d: C gives\n%.600q\nand Go\n%.600q, %v\nfor\n%s", i, n, got, want, err, h.versions[len(h.versions)-1].File.Source)
+			case ok:
+				opened++
+			default:
+				refused++
+			}
+		}
+	}
+	t.Logf("both opened %d assets and refused %d", opened, refused)
+	if opened == 0 || refused == 0 {
+		t.Error("the assets should have met both outcomes")
+	}
+}
