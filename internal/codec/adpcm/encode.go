@@ -57,17 +57,18 @@ func EncodeIMA(dst []byte, src []int16, channels, blockBytes int) {
 	}
 }
 
-// begin starts the paths with steps around the size of the block's first changes.
+// begin starts the paths with steps around the one that the block's first changes lead
+// to when they are played backward, so that a leap soon after the start is foreseen.
 func begin(moments []moment, lane int) {
-	const changes, spacing = 4, 5
-	sum := int32(0)
-	for i := range min(changes, len(moments)-1) {
-		change := moments[i+1].sample[lane] - moments[i].sample[lane]
-		sum += max(change, -change)
+	const changes, spacing = 16, 4
+	middle := 0
+	for i := min(changes, len(moments)-1); i > 0; i-- {
+		change := moments[i].sample[lane] - moments[i-1].sample[lane]
+		fitting, _ := slices.BinarySearch(steps[:], max(change, -change))
+		middle = max(middle-2, fitting)
 	}
-	middle, _ := slices.BinarySearch(steps[:], sum/changes)
 	for p := range paths {
-		index := min(max(middle+spacing*(p-(paths-1)/2), 0), lastIndex)
+		index := min(max(middle+spacing*(p-paths/2), 0), lastIndex)
 		moments[0].states[p][lane] = moments[0].sample[lane]<<16 | int32(index)<<indexShift
 	}
 }
