@@ -165,13 +165,16 @@ def _shader(ctx):
         if units[0].stage != "fragment":
             fail("vertex goes with a fragment stage in src, and %s is a %s stage" % (ctx.file.src.short_path, units[0].stage))
         units.insert(0, _unit(ctx, attrs, "vertex_scan", ctx.file.vertex, "vertex", ctx.attr.vertex_entry))
-    defines, variants = _variants(attrs), {}
+    defines, variants, parts = _variants(attrs), {}, []
     for name in defines.keys()[1:]:
         file = _cook(ctx, attrs, units, name, defines[name], [])
-        variants[name] = struct(file = file, reference = ctx.asset(file = file, type = "shader", part = "variant/" + name))
+        parts.append(ctx.reference(ctx.asset(file = file, type = "shader", part = "variant/" + name), mode = "lazy"))
+        variants[name] = struct(file = file, reference = ctx.reference(ctx.label, part = "variant/" + name))
     file = _cook(ctx, attrs, units, "", defines[""], variants.keys())
-    reference = ctx.asset(file = file, type = "shader", references = [ctx.reference(v.reference, mode = "lazy") for v in variants.values()])
-    return [reference, ShaderInfo(file = file, reference = reference, variants = variants)]
+    return [
+        ctx.asset(file = file, type = "shader", references = parts),
+        ShaderInfo(file = file, reference = ctx.reference(ctx.label), variants = variants),
+    ]
 
 shader = rule(
     implementation = _shader,

@@ -16,17 +16,6 @@ static const char *texture_fault(const ab_texture *texture) {
     return NULL;
 }
 
-static const char *audio_fault(const ab_audio *audio) {
-    if (audio->format == AB_AUDIO_FORMAT_PCM16 && audio->frames != audio->samples.count / audio->channels) {
-        return "Audio.frames";
-    }
-    for (uint32_t i = 0; i < audio->loops.count; i++) {
-        const ab_audio_loop *loop = &ab_audio_loops(audio)[i];
-        if (loop->start > loop->end || loop->end > audio->frames) return "Audio.loops";
-    }
-    return NULL;
-}
-
 const char *abi_size_fault(uint32_t magic, const void *root) {
     switch (magic) {
     case AB_TEXTURE_MAGIC: return texture_fault(root);
@@ -35,8 +24,9 @@ const char *abi_size_fault(uint32_t magic, const void *root) {
     case AB_SKELETON_MAGIC: return abi_skeleton_fault(root);
     case AB_CLIP_MAGIC: return abi_clip_fault(root);
     case AB_COLLIDER_MAGIC: return abi_collider_fault(root);
+    case AB_SHADER_MAGIC: return abi_shader_fault(root);
     case AB_LEVEL_MAGIC: return abi_level_fault(root);
-    case AB_AUDIO_MAGIC: return audio_fault(root);
+    case AB_AUDIO_MAGIC: return abi_audio_fault(root);
     default: return NULL;
     }
 }

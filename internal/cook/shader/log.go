@@ -1,0 +1,50 @@
+package shader
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/abuild/abuild/internal/cook"
+)
+
+// origin is the file, among a stage's, and the line that a line of its text is from.
+type origin [2]int
+
+var (
+	logLine = regexp.MustCompile(`^(?:(ERROR|WARNING): (?:(?:.*?\.txt|\d+):(\d+): )?|.*?\.txt\((\d+)\): error )(.*)`)
+	// These follow from an earlier error, or say nothing of the source.
+	logNoise = regexp.MustCompile(`compilation terminated|compilation errors?\.|HLSL parsing failed|Missing entry point.*\.txt|consecutive underscores are reserved`)
+)
+
+const maxReported = 20
+
+// readLog turns what glslang printed into errors and warnings. The stage's files
+// start at the input first.
+func readLog(log string, origins []origin, first int) (errs, warnings []cook.Problem) {
+	for line := range strings.Lines(log) {
+		m := logLine.FindStringSubmatch(strings.TrimSpace(line))
+		if m == nil || logNoise.MatchString(m[4]) {
+			continue
+		}
+		text := strings.NewReplacer("'' : ", "", "' : ", "': ", renamedPrefix, "").Replace(strings.Join(strings.Fields(m[4]), " "))
+		p := cook.Problem{Input: first, Text: strings.TrimRight(text, " :")}
+		if n, _ := strconv.Atoi(m[2] + m[3]); n > 0 && len(origins) > 0 {
+			if from := origins[min(n, len(origins))-1]; from[1] > 0 {
+				p.Input, p.Where = first+from[0], fmt.Sprintf("line %d", from[1])
+			}
+		}
+		list := &errs
+		if m[1] == "WARNING" {
+			list = &warnings
+		}
+		if len(*list) < maxReported && !slices.ContainsFunc(*list, func(q cook.Problem) bool {
+			return q.Input == p.Input && q.Where == p.Where && (q.Text == p.Text || m[1] != "WARNING" && p.Where != "")
+		}) {
+			*list = append(*list, p)
+		}
+	}
+	return errs, warnings
+}
