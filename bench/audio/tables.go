@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+)
+
+var conversions = [][2]int{{48000, 44100}, {44100, 48000}, {48000, 24000}, {96000, 22050}, {22050, 48000}, {44100, 22051}}
+
+func fastest(measure func() usage) usage {
+	best := measure()
+	for range *runs - 1 {
+		u := measure()
+		best = usage{min(best.wall, u.wall), min(best.cpu, u.cpu)}
+	}
+	return best
+}
+
+func (b bench) speed() {
+	fmt.Printf("| %d s of stereo, Hz | abuild, ms | sox, ms | time ratio | CPU ratio |\n| --- | --- | --- | --- | --- |\n", *seconds)
+	for _, c := range conversions {
+		b.sox("-r %d -c 2 -n -b 16 in.wav synth %d whitenoise gain -12", c[0], *seconds)
+		ours := fastest(func() usage { return b.cook("in.wav -o out.wav --sample-rate %d", c[1]) })
+		theirs := fastest(func() usage { return b.sox("in.wav -r %d out.wav", c[1]) })
+		fmt.Printf("| %d to %d | %d | %d | %.2f | %.2f |\n", c[0], c[1], ours.wall.Milliseconds(), theirs.wall.Milliseconds(),
+			ours.wall.Seconds()/theirs.wall.Seconds(), ours.cpu.Seconds()/theirs.cpu.Seconds())
+	}
+}
+
+// aliasing makes its sources of floats, so that all the rounding is the resampler's.
+func (b bench) aliasing() {
+	fmt.Print("\n| loudest stray line in 16 bits, dB | tones | sox | sweep | sox |\n| --- | --- | --- | --- | --- |\n")
+	const level, sweepSeconds = -1, 8
+	for _, c := range conversions {
+		measure := func(synth, request string) (ours, theirs float64) {
+			b.sox("-r %d -n -e float -b 32 in.wav synth %s gain %d", c[0], synth, level)
+			b.cook("in.wav -o out.wav --sample-rate %d", c[1])
+			ours = b.judge(request) - level
+			b.sox("in.wav -b 16 -r %d out.wav", c[1])
+			return ours, b.judge(request) - level
+		}
+		ourTones, theirTones := math.Inf(-1), math.Inf(-1)
+		for _, ofNyquist := range []float64{0.091, 0.53, 0.94, 0.99, 1.002, 1.05, 1.7} {
+			if hertz := int(ofNyquist * float64(min(c[0], c[1])) / 2); hertz < c[0]/2 {
+				ours, theirs := measure(fmt.Sprint("2 sine ", hertz), fmt.Sprint("spur out.wav ", hertz))
+				ourTones, theirTones = max(ourTones, ours), max(theirTones, theirs)
+			}
+		}
+		ours, theirs := measure(fmt.Sprintf("%d sine 0:%d", sweepSeconds, c[0]/2), fmt.Sprint("sweep out.wav ", float64(c[0]/2)/sweepSeconds))
+		fmt.Printf("| %d to %d | %.1f | %.1f | %.1f | %.1f |\n", c[0], c[1], ourTones, theirTones, ours, theirs)
+	}
+}
+
+// adpcm decodes ffmpeg's files with ffmpeg, whose arithmetic its encoder follows, and
+// the others with sox.
+func (b bench) adpcm() {
+	corpus := os.Getenv("ABUILD_CORPUS")
+	if corpus == "" {
+		fmt.Println("\nSet ABUILD_CORPUS to measure ADPCM.")
+		return
+	}
+	fmt.Print("\n| IMA ADPCM, SNR in dB | abuild | sox | ffmpeg | abuild, decoded by ffmpeg |\n| --- | --- | --- | --- | --- |\n")
+	for _, name := range []string{
+		"ogg/music_monkeys_spinning_monkeys.ogg", "flac/01 - blocksize 4096.flac", "wav/sfx/glass_breaking.wav", "wav/wavefile/16bit-16kHz-2markers-mono.wav",
+	} {
+		b.run([]string{"sox", "-D", must(filepath.Abs(filepath.Join(corpus, "audio", name)))}, "-b 16 in.wav trim 0 20")
+		bySox := func() float64 {
+			b.sox("coded.wav -e signed -b 16 out.wav")
+			return b.judge("snr in.wav out.wav")
+		}
+		byFFmpeg := func() float64 {
+			b.ffmpeg("-i coded.wav out.wav")
+			return b.judge("snr in.wav out.wav")
+		}
+		b.cook("in.wav -o coded.wav --format adpcm")
+		ours, oursByFFmpeg := bySox(), byFFmpeg()
+		b.sox("in.wav -e ima-adpcm coded.wav")
+		sox := bySox()
+		b.ffmpeg("-i in.wav -c:a adpcm_ima_wav coded.wav")
+		fmt.Printf("| %s | %.2f | %.2f | %.2f | %.2f |\n", filepath.Base(name), ours, sox, byFFmpeg(), oursByFFmpeg)
+	}
+}
