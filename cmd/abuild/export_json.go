@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -135,13 +136,13 @@ func assetOf(root *schema.File, magic uint32) *schema.Type {
 }
 
 // reference spells a slot as a data file would. A pak with no names has only the slot.
-func (j *jsonExport) reference(slot uint32) string {
+func (j *jsonExport) reference(t *schema.Type, slot uint32) string {
 	if int64(slot) >= int64(len(j.references)) || j.references[slot].Name == "" {
 		return strconv.FormatUint(uint64(slot), 10)
 	}
 	r := j.references[slot]
 	name, _ := json.Marshal("//" + r.Name)
-	if r.Mode.String() == "eager" {
+	if r.Mode.String() == cmp.Or(t.Mode, "eager") {
 		return string(name)
 	}
 	return fmt.Sprintf(`{"asset": %s, "mode": "%s"}`, name, r.Mode)

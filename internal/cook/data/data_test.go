@@ -92,7 +92,7 @@ func (f fixture) export(t testing.TB, r result) string {
 		t.Fatal(err)
 	}
 	var dump, compact bytes.Buffer
-	hooks := wire.Hooks{Ref: func(slot uint32) string { return fmt.Sprintf("%q", r.References[slot].Path) }}
+	hooks := wire.Hooks{Ref: func(_ *schema.Type, slot uint32) string { return fmt.Sprintf("%q", r.References[slot].Path) }}
 	if err := errors.Join(wire.DumpWith(&dump, r.asset, kind, hooks), json.Compact(&compact, dump.Bytes())); err != nil {
 		t.Fatal(err)
 	}

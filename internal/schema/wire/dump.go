@@ -21,7 +21,7 @@ func Dump(w io.Writer, data []byte, t *schema.Type) error { return DumpWith(w, d
 // Hooks tell DumpWith what an asset's pak knows. Either may be nil.
 type Hooks struct {
 	// Ref returns the JSON to write in place of a slot's number.
-	Ref func(slot uint32) string
+	Ref func(t *schema.Type, slot uint32) string
 	// Embedded returns the type of a prefab's component, whose schema is in that slot.
 	// If it returns nil, the component is written as bytes.
 	Embedded func(data []byte, schemaSlot uint32) (*schema.Type, error)
@@ -161,7 +161,7 @@ func (d dumper) scalar(t *schema.Type, bits uint64) {
 	case t.Kind == schema.Ref && bits == schema.NoRef:
 		d.print("null")
 	case t.Kind == schema.Ref && d.Ref != nil:
-		d.print(d.Ref(uint32(bits)))
+		d.print(d.Ref(t, uint32(bits)))
 	default:
 		_, _ = d.out.Write(appendNumber(d.out.AvailableBuffer(), t, bits))
 	}
