@@ -135,8 +135,8 @@ func checkDen(t *testing.T, w exampleCopy) {
 	w.run(t, &result, "//levels:den", "--platform=android", "--json")
 	entries := w.unpack(t, "abuild-out/android/levels/den.pak")
 	door := entries["levels/den.level.json#cell/0_1"]
-	if len(result.Warnings) > 0 || len(entries) != 8 || !slices.Equal(door.References, []string{forestLevel}) || door.Modes[0] != "external" {
-		t.Errorf("got %v and the warnings %v, want 8 entries and a way out to the forest", entries, result.Warnings)
+	if len(result.Warnings) > 0 || len(entries) != 10 || !slices.Equal(door.References, []string{forestLevel}) || door.Modes[0] != "external" {
+		t.Errorf("got %v and the warnings %v, want 10 entries and a way out to the forest", entries, result.Warnings)
 	}
 }
 
