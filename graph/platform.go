@@ -278,6 +278,10 @@ func (p *platform) attribute(kind, name string) (sl.Value, string) {
 		if layer == nil || layer.Len() == 0 {
 			continue
 		}
+		// The rule reads this one itself, since it does not hold for a compressed source.
+		if kind == "audio" && name == "format" && i == len(p.layers)-1 {
+			break
+		}
 		table, _, _ := layer.Get(sl.String(kind))
 		for _, from := range []sl.Value{table, layer} {
 			if d, ok := from.(*sl.Dict); ok {

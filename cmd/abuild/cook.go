@@ -35,7 +35,7 @@ func (a *app) cookVerb() *cobra.Command {
 			return wrongCall{diag.Errorf("", "cook needs a kind of asset").WithFix("try `abuild cook texture IN -o OUT.ktx2`")}
 		},
 	}
-	verb.AddCommand(a.cookTextureVerb(), a.cookModelVerb())
+	verb.AddCommand(a.cookTextureVerb(), a.cookModelVerb(), a.cookAudioVerb())
 	return verb
 }
 

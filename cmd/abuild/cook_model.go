@@ -90,6 +90,23 @@ func starlarkNumbers(flag, text string) (string, error) {
 }
 
 func (a *app) cookModel(ctx context.Context, input, output, attributes string) error {
+	return a.cookAlone(ctx, "model", attributes, input, output, func(ctx context.Context, lone *loneBuild) error {
+		if !strings.EqualFold(filepath.Ext(output), ".glb") {
+			return moveFile(lone.pak, output)
+		}
+		paks := &pakFamily{paths: []string{lone.pak}}
+		defer paks.close()
+		format := exportFormats[slices.IndexFunc(exportFormats, func(f exportFormat) bool { return f.extension == ".glb" })]
+		glb, err := exportEntry(ctx, paks, lone.assetName(), format, 0, nil, "")
+		if err != nil {
+			return fmt.Errorf("%s: %w", input, err)
+		}
+		return atomicfile.WriteBytes(output, glb)
+	})
+}
+
+// cookAlone runs a rule on one file, and has write make the output of the result.
+func (a *app) cookAlone(ctx context.Context, rule, attributes, input, output string, write func(context.Context, *loneBuild) error) error {
 	inputInfo, err := os.Stat(input)
 	if err != nil {
 		return diag.Errorf(input, "cannot be read: %v", errors.Unwrap(err))
@@ -104,34 +121,25 @@ func (a *app) cookModel(ctx context.Context, input, output, attributes string) e
 		return err
 	}
 	defer lone.close()
-	warnings, err := lone.pack(ctx, a, "model", attributes)
+	warnings, err := lone.pack(ctx, a, rule, attributes)
 	printMessages("warning: ", warnings)
 	if err != nil {
 		return err
 	}
 
-	var glb []byte
-	if strings.EqualFold(filepath.Ext(output), ".glb") {
-		paks := &pakFamily{paths: []string{lone.pak}}
-		defer paks.close()
-		format := exportFormats[slices.IndexFunc(exportFormats, func(f exportFormat) bool { return f.extension == ".glb" })]
-		if glb, err = exportEntry(ctx, paks, lone.assetName(), format, 0, nil); err != nil {
-			return fmt.Errorf("%s: %w", input, err)
-		}
-	}
-	if err = os.MkdirAll(filepath.Dir(output), 0o777); err == nil && glb != nil {
-		err = atomicfile.WriteBytes(output, glb)
-	} else if err == nil {
-		err = moveFile(lone.pak, output)
+	if err = os.MkdirAll(filepath.Dir(output), 0o777); err == nil {
+		err = write(ctx, lone)
 	}
 	var written os.FileInfo
 	if err == nil {
 		written, err = os.Stat(output)
 	}
-	if err != nil {
+	_, aboutPath := errors.AsType[*os.PathError](err)
+	_, aboutRename := errors.AsType[*os.LinkError](err)
+	if aboutPath || aboutRename {
 		return diag.Errorf(output, "cannot be written: %v", err)
-	} else if !a.json {
-		return nil
+	} else if err != nil || !a.json {
+		return err
 	}
 	return printJSON(map[string]any{"ok": true, "path": output, "size": written.Size(), "warnings": append(diag.List{}, warnings...)})
 }

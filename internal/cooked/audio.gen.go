@@ -61,8 +61,9 @@ type AudioLoop struct {
 
 // A place at which decoding can start.
 type AudioSeekPoint struct {
+	// the first that is decoded, counting the skipped ones
 	Frame uint64
-	// into the encoded bytes
+	// in bytes, into the samples or the encoded bytes
 	Offset uint64
 }
 
@@ -81,8 +82,12 @@ type Audio struct {
 	BlockFrames uint32
 	// bytes in a block of adpcm; else 0
 	BlockBytes uint32
-	Loops      []AudioLoop
-	// in order of frame; empty for pcm16
+	// decoded frames to drop before the sound's first
+	SkipFrames uint32
+	// decoded frames that may be wrong after a seek
+	PrerollFrames uint32
+	Loops         []AudioLoop
+	// in order of frame; empty for short pcm16 and adpcm
 	SeekPoints []AudioSeekPoint
 	// pcm16: frame after frame
 	Samples Bulk[int16]
@@ -118,8 +123,8 @@ func init() {
 		"count: u32 // how many times it plays; 0 for ever\n" +
 		"}\n" +
 		"struct AudioSeekPoint {\n" +
-		"frame: u64\n" +
-		"offset: u64 // into the encoded bytes\n" +
+		"frame: u64  // the first that is decoded, counting the skipped ones\n" +
+		"offset: u64 // in bytes, into the samples or the encoded bytes\n" +
 		"}\n" +
 		"asset Audio \"AAUD\" version 1 {\n" +
 		"format: AudioFormat\n" +
@@ -129,8 +134,10 @@ func init() {
 		"frames: u64\n" +
 		"block_frames: u32 // frames in a block of adpcm; else 0\n" +
 		"block_bytes: u32  // bytes in a block of adpcm; else 0\n" +
+		"skip_frames: u32 // decoded frames to drop before the sound's first\n" +
+		"preroll_frames: u32 // decoded frames that may be wrong after a seek\n" +
 		"loops: []AudioLoop\n" +
-		"seek_points: []AudioSeekPoint // in order of frame; empty for pcm16\n" +
+		"seek_points: []AudioSeekPoint // in order of frame; empty for short pcm16 and adpcm\n" +
 		"samples: bulk i16             // pcm16: frame after frame\n" +
 		"encoded: bulk u8              // the other formats' bytes\n" +
 		"}\n" +

@@ -16,6 +16,7 @@ type sound struct {
 }
 
 func addSounds(out files) {
+	out["music/chimes.wav"] = chimes().wav()
 	out["levels/sounds/wind.wav"] = wind().wav()
 	for i, name := range []string{"warbler", "finch"} {
 		out["levels/sounds/birds/"+name+".wav"] = birdsong(uint64(90+i), 2400+1100*float64(i)).wav()
@@ -56,6 +57,24 @@ func wind() sound {
 			gust := noise(89).tile(fraction(i, loop)+0.04*float64(channel), 0, 3, 1, 3)
 			x := soften.filter(howl.filter(d.around(1), 220+520*gust, 0.7), 600, 1.4)
 			s.samples[2*i+channel] = x * (0.2 + gust) * smooth(0, 1, fraction(i, intro))
+		}
+	}
+	return s
+}
+
+// chimes is a bar of bells that plays twice. The second loops, since it starts
+// with the first's ringing in it, as it ends with its own.
+func chimes() sound {
+	notes, beat := []float64{440, 660, 587, 880, 784, 660, 523, 587}, frames(0.25)
+	bar := len(notes) * beat
+	s := sound{make([]float64, 2*2*bar), 2, bar}
+	for k := range 2 * len(notes) {
+		hertz, right := notes[k%len(notes)], 0.3+0.4*float64(k%2)
+		for i := range min(bar, 2*bar-k*beat) {
+			t := fraction(i, sampleRate)
+			x := smooth(0, 0.004, t) * (1 - fraction(i, bar)) * (sin(hertz*t)*decay(3*t) + 0.3*sin(2.76*hertz*t)*decay(7*t))
+			s.samples[2*(k*beat+i)] += x * (1 - right)
+			s.samples[2*(k*beat+i)+1] += x * right
 		}
 	}
 	return s

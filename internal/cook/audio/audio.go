@@ -1,143 +1,181 @@
-// Package audio cooks a sound into samples that a mixer reads in place.
+// Package audio cooks a sound into what a mixer reads in place or streams.
+//
+// Most sounds take the one cooker "audio". The others serve the outside programs
+// that rules/audio.star runs: "audio_plan" tells which are needed, "audio_wav"
+// makes oggenc's input, and "audio_vorbis" makes an asset of its output.
 package audio
 
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"math"
-	"sync/atomic"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/audio/internal/dsp"
 	"github.com/abuild/abuild/internal/cooked"
-	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/parallel"
+	"github.com/abuild/abuild/internal/source/sound"
 	"github.com/abuild/abuild/internal/source/wav"
 )
 
-// Cooker takes one sound and writes one audio asset.
-var Cooker = &cook.Cooker{Name: "audio", Kind: "Audio", Prepare: prepare, Estimate: estimate, Cook: cookAudio}
+var (
+	// Cooker takes a sound, and then what ffmpeg decoded of it if the plan asks for
+	// that. It writes an audio asset.
+	Cooker = &cook.Cooker{Name: "audio", Kind: "Audio", Prepare: prepareAsset, Estimate: estimate, Cook: cookAudio}
+	// WAVCooker takes the same, and writes the samples and loops as a 16-bit WAV.
+	WAVCooker = &cook.Cooker{Name: "audio_wav", Kind: "Audio", Prepare: prepareStep, Estimate: estimate, Cook: cookWAV}
 
-// attributes are the rule's. One that is absent or null keeps its default.
-type attributes struct {
-	Format string `json:"format"`
-	Loop   *bool  `json:"loop,omitempty"`
-}
-
-type options struct {
-	attributes
-	Endian string `json:"endian"`
-}
-
-func prepare(raw []byte, platform cook.Platform) ([]byte, error) {
-	a := attributes{Format: "pcm16"}
-	if err := cook.DecodeOptions(raw, &a); err != nil {
-		return nil, err
+	// Cookers are all of this package's.
+	Cookers = []*cook.Cooker{
+		Cooker, WAVCooker,
+		{Name: "audio_plan", Kind: "AudioPlan", Prepare: prepareStep, Estimate: estimateWalk, Cook: cookPlan},
+		{Name: "audio_vorbis", Kind: "Vorbis", Prepare: prepareAsset, Estimate: estimateWalk, Cook: cookVorbis},
 	}
-	if a.Format != "pcm16" {
-		return nil, diag.Errorf("", "format %q is not supported", a.Format).WithFix("use pcm16")
-	}
-	if _, err := cooked.ParseOrder(platform.Endian); err != nil {
-		return nil, err
-	}
-	return json.Marshal(options{a, platform.Endian})
-}
+)
 
-// pieceSamples are converted at a time, so memory does not grow with length.
-const pieceSamples = 1 << 19
+// estimateWalk covers a piece being copied, a header with cover art as it grows,
+// and the seek points.
+func estimateWalk(job *cook.Job) int64 {
+	if len(job.Inputs) == 0 {
+		return 0
+	}
+	size := job.Inputs[0].Size()
+	return 2<<20 + min(3*size, 48<<20) + size/64
+}
 
 func estimate(job *cook.Job) int64 {
-	// A piece as read, as converted and as swapped, and as much again of garbage.
-	pieces := int64(max(job.Threads, 1)) * pieceSamples * (8 + 2 + 2) * 2
-	if len(job.Inputs) == 1 {
-		pieces = min(pieces, job.Inputs[0].Size()*(1+2+2))
+	var o options
+	if len(job.Inputs) == 0 || cook.DecodeOptions(job.Options, &o) != nil {
+		return 0
 	}
-	return 1<<20 + pieces
+	r, threads := job.Inputs[len(job.Inputs)-1], int64(max(job.Threads, 1))
+	// A piece as read, as converted and as written, and as much again of garbage.
+	const piece = pieceSamples * (8 + 2 + 2) * 2
+	// A FLAC's description is guessed, since its length may take a whole pass to find.
+	in, total := sound.Info{SampleRate: 192000, Channels: 8}, int64(2<<20)
+	switch kind, _ := identify(r); kind {
+	case "wav":
+		f, err := wav.Open(r)
+		if err != nil {
+			return total
+		}
+		if in = f.Info; !o.changesSamples(&in) {
+			return total + min(threads*piece, in.Frames*int64(in.Channels)*(8+2+2))
+		}
+	case "flac":
+		const largestBlock = 8 << 16 * (8 + 4) * 2
+		threads, total = 1, estimateWalk(job)+largestBlock
+	default:
+		return estimateWalk(job)
+	}
+	const floats = pieceSamples * 4 * 2 * 2
+	return total + threads*(piece+floats+dsp.Memory(in.SampleRate, cmp.Or(o.SampleRate, in.SampleRate), max(in.Channels, o.Channels)))
 }
 
 func cookAudio(job *cook.Job) error {
+	s, o, err := begin(job)
+	if err != nil {
+		return err
+	}
+	s.report(job)
+	if s.passesThrough(o) {
+		return writeStream(job, o, s)
+	}
+	if f, ok := s.samples.(*wav.File); ok && o.Format == "adpcm" && !o.changesSamples(&s.Info) {
+		if blocks, blockBytes := f.IMABlocks(); blocks != nil {
+			a, err := newADPCM(&s.Info, blockBytes)
+			if err != nil {
+				return err
+			}
+			// Decoding them finds any that are damaged.
+			check := output{Info: s.Info, read: f.ReadPCM16, threads: job.Threads, job: job}
+			if err := check.eachPiece(int(a.BlockFrames), func([]int16, int64) error { return nil }); err != nil {
+				return err
+			}
+			return writeAsset(job, o, a, func() error { return copyEncoded(a, blocks) })
+		}
+	}
+	out, err := process(job, s, o)
+	switch {
+	case err != nil:
+		return err
+	case o.Format == "adpcm":
+		return writeADPCM(out, o)
+	case o.Format == "pcm16":
+		return writePCM16(out, o)
+	}
+	return errors.New("this cooker does not encode Vorbis, which the audio rule has oggenc do")
+}
+
+func cookPlan(job *cook.Job) error {
 	var o options
 	if err := cmp.Or(job.Expect(1, 1), cook.DecodeOptions(job.Options, &o)); err != nil {
 		return err
 	}
-	order, err := cooked.ParseOrder(o.Endian)
-	if err != nil {
-		return err
-	}
-	if err := job.CheckSource(0); err != nil {
-		return err
-	}
-	src, err := wav.Open(job.Inputs[0])
-	if err != nil {
-		return err
-	}
-	for _, warning := range src.Warnings {
-		job.Warn(warning)
-	}
-	samples := src.Frames * int64(src.Channels)
-	if samples == 0 {
-		job.Warn(cook.Problem{Text: "is a sound with no samples", Fix: "if it should have some, export it again"})
-	}
-	const allButSamples = 1 << 16
-	if 2*samples > math.MaxUint32-allButSamples {
-		return &cook.Problem{
-			Text: fmt.Sprintf("is too long: it makes %d MiB as pcm16, and an asset must be under 4 GiB", 2*samples>>20),
-			Fix:  "cut it into parts",
+	plan := struct {
+		Decode string `json:"decode"` // the format that ffmpeg must decode, or ""
+		Encode bool   `json:"encode"` // whether oggenc must run
+	}{Encode: o.Format == "vorbis"}
+	if !IsLossless(job.Inputs[0]) {
+		s, _, err := begin(job)
+		if err != nil {
+			return err
+		}
+		if plan.Decode = s.format.String(); s.passesThrough(&o) {
+			plan.Decode, plan.Encode = "", false
 		}
 	}
-	sound := &cooked.Audio{
-		Format:      cooked.AudioFormatPcm16,
-		SampleRate:  uint32(src.SampleRate),
-		Channels:    uint32(src.Channels),
-		ChannelMask: src.ChannelMask,
-		Frames:      uint64(src.Frames),
-		Loops:       loops(src, o.Loop),
-		Samples:     cooked.Reserve[int16](samples),
+	text, err := json.Marshal(plan)
+	if err == nil {
+		_, err = job.Outputs[0].WriteAt(text, 0)
 	}
-	w, err := cooked.Begin(job.Outputs[0], sound, order)
+	return err
+}
+
+func cookWAV(job *cook.Job) error {
+	s, o, err := begin(job)
 	if err != nil {
 		return err
 	}
-	if err := writeSamples(sound, src, job); err != nil {
+	s.report(job)
+	out, err := process(job, s, o)
+	if err != nil {
 		return err
 	}
-	return w.Close()
+	before, after, err := wav.Envelope(&out.Info)
+	if err != nil {
+		return err
+	}
+	write := func(b []byte, frame int64) error {
+		_, err := job.Outputs[0].WriteAt(b, int64(len(before))+2*frame*int64(out.Channels))
+		return err
+	}
+	if _, err := job.Outputs[0].WriteAt(before, 0); err != nil {
+		return err
+	}
+	if err := out.eachPiece(1, func(piece []int16, frame int64) error { return write(wav.Bytes(piece), frame) }); err != nil || after == nil {
+		return err
+	}
+	return write(after, out.Frames)
 }
 
-func loops(src *wav.File, wanted *bool) []cooked.AudioLoop {
-	switch {
-	case wanted != nil && !*wanted:
-		return nil
-	case wanted != nil && len(src.Loops) == 0 && src.Frames > 0:
-		return []cooked.AudioLoop{{End: uint64(src.Frames)}}
+// cookVorbis takes what oggenc wrote and the WAV that it read, which has the loops.
+func cookVorbis(job *cook.Job) error {
+	var o options
+	if err := cmp.Or(job.Expect(2, 1), cook.DecodeOptions(job.Options, &o)); err != nil {
+		return err
 	}
-	var all []cooked.AudioLoop
-	for _, l := range src.Loops {
-		all = append(all, cooked.AudioLoop{Start: uint64(l.Start), End: uint64(l.End), Mode: cooked.AudioLoopMode(l.Mode), Count: l.Count})
+	encoded, err := open(job.Inputs[0])
+	if err != nil {
+		return fmt.Errorf("what oggenc wrote cannot be read: %s", err.Error())
 	}
-	return all
-}
-
-func writeSamples(sound *cooked.Audio, src *wav.File, job *cook.Job) error {
-	channels := int64(src.Channels)
-	pieceFrames := pieceSamples / channels
-	errs := make([]error, (src.Frames+pieceFrames-1)/pieceFrames)
-	var clipped atomic.Int64
-	parallel.For(job.Threads, len(errs), func(i int) {
-		first := int64(i) * pieceFrames
-		piece := make([]int16, min(pieceFrames, src.Frames-first)*channels)
-		n, err := src.ReadPCM16(piece, first)
-		if err == nil {
-			_, err = sound.Samples.WriteAt(piece, first*channels)
-		}
-		clipped.Add(n)
-		errs[i] = err
-	})
-	if n := clipped.Load(); n > 0 {
-		job.Warn(cook.Problem{
-			Text: fmt.Sprintf("is clipped: %d sample(s) are beyond full scale or not numbers", n),
-			Fix:  "lower its level and export it again",
-		})
+	given, err := wav.Open(job.Inputs[1])
+	if err != nil {
+		return err
 	}
-	return cmp.Or(errs...)
+	if encoded.format != cooked.AudioFormatVorbis || encoded.Frames != given.Frames || encoded.Channels != given.Channels {
+		return fmt.Errorf("oggenc was given %d frames of %d channel(s), and wrote %d of %d", given.Frames, given.Channels, encoded.Frames, encoded.Channels)
+	}
+	encoded.Loops, encoded.ChannelMask = given.Loops, cmp.Or(given.ChannelMask, encoded.ChannelMask)
+	return writeStream(job, &o, encoded)
 }

@@ -57,6 +57,9 @@ func TestLoops(t *testing.T) {
 		{"loop_2_to_5.wav", `{"loop": null}`, []cooked.AudioLoop{{Start: 2, End: 6}}},
 		{"loop_2_to_5.wav", `{"loop": true}`, []cooked.AudioLoop{{Start: 2, End: 6}}},
 		{"loop_2_to_5.wav", `{"loop": false}`, nil},
+		{"loop_2_to_5.wav", `{"sample_rate": 96000}`, []cooked.AudioLoop{{Start: 4, End: 12}}},
+		{"loop_2_to_5.wav", `{"sample_rate": 24000, "format": "adpcm"}`, []cooked.AudioLoop{{Start: 1, End: 3}}},
+		{"loop_2_to_5.wav", `{"loop": [1, 8]}`, []cooked.AudioLoop{{Start: 1, End: 8}}},
 		{"plain.wav", `{}`, nil},
 		{"plain.wav", `{"loop": true}`, []cooked.AudioLoop{{Start: 0, End: 8}}},
 	} {
@@ -103,8 +106,13 @@ func TestRefusals(t *testing.T) {
 		{"images/empty.png", `{}`, "is empty"},
 		{"images/lfs_pointer.png", `{}`, "Git LFS pointer"},
 		{"images/checker.png", `{}`, "is not a WAV"},
-		{"sounds/plain.wav", `{"format": "vorbis"}`, "use pcm16"},
-		{"sounds/plain.wav", `{"sample_rate": 8000}`, `unknown option "sample_rate"`},
+		{"sounds/plain.wav", `{"platform_format": "opus"}`, `no audio format "opus"`},
+		{"sounds/plain.wav", `{"sample_rate": 44}`, "sample_rate is 44"},
+		{"sounds/plain.wav", `{"channels": 0}`, "channels is 0"},
+		{"sounds/plain.wav", `{"normalize": 16}`, "normalize is 16"},
+		{"sounds/plain.wav", `{"normalize": [1]}`, "normalize is [1]"},
+		{"sounds/plain.wav", `{"loop": [5, 2]}`, "loop is [5,2]"},
+		{"sounds/plain.wav", `{"loop": [2, 9]}`, "is 8 frames long"},
 	} {
 		_, _, err := Cooker.Run([]byte(c.options), cook.Platform{Endian: "little"}, 1, 1, readCase(c.file))
 		if err == nil || !strings.Contains(err.Error(), c.want) {

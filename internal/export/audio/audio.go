@@ -2,77 +2,109 @@
 package audio
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
-	"github.com/go-audio/audio"
-	"github.com/go-audio/wav"
-
-	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/codec/adpcm"
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/source/sound"
+	"github.com/abuild/abuild/internal/source/wav"
 )
 
-// WAV returns the sound as 16-bit PCM, with its loops.
-func WAV(asset []byte) ([]byte, error) {
-	sound, err := cooked.ReadAudio(asset)
+var errFrames = errors.New("the sound is damaged: its samples do not fill its frames")
+
+// extensions are those of the formats that are whole files.
+var extensions = map[cooked.AudioFormat]string{cooked.AudioFormatVorbis: ".ogg", cooked.AudioFormatMp3: ".mp3"}
+
+// Ogg returns a Vorbis sound's bytes as they are.
+func Ogg(asset []byte) ([]byte, error) { return stored(asset, ".ogg") }
+
+// MP3 returns an MP3 sound's bytes as they are.
+func MP3(asset []byte) ([]byte, error) { return stored(asset, ".mp3") }
+
+func stored(asset []byte, extension string) ([]byte, error) {
+	a, err := cooked.ReadAudio(asset)
 	if err != nil {
 		return nil, err
 	}
-	if sound.Format != cooked.AudioFormatPcm16 {
-		return nil, fmt.Errorf("abuild cannot decode a sound of format %s", sound.Format)
+	own, fits := extensions[a.Format], ".wav"
+	if own == extension {
+		return a.Encoded.Items, nil
+	} else if own != "" {
+		fits += " or " + own
 	}
-	samples, channels := sound.Samples.Items, int(sound.Channels)
-	if len(samples)%channels != 0 || uint64(len(samples)/channels) != sound.Frames {
-		return nil, errors.New("the sound is damaged: its samples do not fill its frames")
-	}
+	return nil, diag.Errorf("", "the sound is stored as %s, and export does not encode it again", a.Format).WithFix("export it as %s", fits)
+}
 
-	const bits, pcm, pieceFrames = 16, 1, 1 << 12
-	var file cook.Buffer
-	// Given the true rate at once, the encoder would set aside room for a minute.
-	encoder := wav.NewEncoder(seeker{io.NewOffsetWriter(&file, 0), &file}, 1, bits, channels, pcm)
-	encoder.SampleRate = int(sound.SampleRate)
-	buffer := &audio.IntBuffer{Format: &audio.Format{NumChannels: channels}}
-	err = encoder.Write(buffer) // the header, which an empty sound needs too
-	for piece := range slices.Chunk(samples, pieceFrames*channels) {
-		buffer.Data = buffer.Data[:0]
-		for _, s := range piece {
-			buffer.Data = append(buffer.Data, int(s))
+// WAV returns the sound as 16-bit PCM, with its loops and speakers.
+func WAV(asset []byte) ([]byte, error) {
+	var file bytes.Buffer
+	err := WriteWAV(&file, asset)
+	return file.Bytes(), err
+}
+
+// WriteWAV is WAV, written in pieces.
+func WriteWAV(w io.Writer, asset []byte) error {
+	a, err := cooked.ReadAudio(asset)
+	if err != nil {
+		return err
+	}
+	info := sound.Info{SampleRate: int(a.SampleRate), Channels: int(a.Channels), ChannelMask: a.ChannelMask, Frames: int64(a.Frames)}
+	for _, l := range a.Loops {
+		info.Loops = append(info.Loops, sound.Loop{Start: int64(l.Start), End: int64(l.End), Mode: uint32(l.Mode), Count: l.Count})
+	}
+	before, after, err := wav.Envelope(&info)
+	if err != nil {
+		return err
+	}
+	if _, err := w.Write(before); err != nil {
+		return err
+	}
+	switch a.Format {
+	case cooked.AudioFormatPcm16:
+		err = writePCM16(w, a)
+	case cooked.AudioFormatAdpcm:
+		err = writeADPCM(w, a)
+	default:
+		err = writeDecoded(w, a)
+	}
+	if err == nil {
+		_, err = w.Write(after)
+	}
+	return err
+}
+
+func writePCM16(w io.Writer, a *cooked.Audio) error {
+	if uint64(len(a.Samples.Items)) != a.Frames*uint64(a.Channels) {
+		return errFrames
+	}
+	for piece := range slices.Chunk(a.Samples.Items, 1<<18) {
+		if _, err := w.Write(wav.Bytes(piece)); err != nil {
+			return err
 		}
-		err = cmp.Or(err, encoder.Write(buffer))
 	}
-	if len(sound.Loops) > 0 {
-		body := samplerChunk(sound)
-		err = cmp.Or(err, encoder.AddLE([]byte("smpl")), encoder.AddLE(uint32(4*len(body))), encoder.AddLE(body))
-	}
-	if err := cmp.Or(err, encoder.Close()); err != nil {
-		return nil, err
-	}
-	return file.Bytes(), nil
+	return nil
 }
 
-// samplerChunk holds the loops, which the library cannot write.
-func samplerChunk(sound *cooked.Audio) []uint32 {
-	const middleC = 60
-	nanosecondsPerFrame := 1e9 / sound.SampleRate
-	body := []uint32{2: nanosecondsPerFrame, 3: middleC, 7: uint32(len(sound.Loops)), 8: 0}
-	for i, l := range sound.Loops {
-		body = append(body, uint32(i), uint32(l.Mode), uint32(l.Start), uint32(l.End-1), 0, l.Count)
+func writeADPCM(w io.Writer, a *cooked.Audio) error {
+	channels, frames := int(a.Channels), uint64(a.BlockFrames)
+	if frames == 0 || a.BlockBytes > 1<<16 || frames != uint64(adpcm.IMAFrames(int(a.BlockBytes), channels)) ||
+		uint64(len(a.Encoded.Items)) != (a.Frames+frames-1)/frames*uint64(a.BlockBytes) {
+		return errFrames
 	}
-	return body
-}
-
-// seeker adds seeking from the end, which the encoder does as it closes.
-type seeker struct {
-	*io.OffsetWriter
-	file *cook.Buffer
-}
-
-func (s seeker) Seek(offset int64, whence int) (int64, error) {
-	if whence == io.SeekEnd {
-		offset, whence = offset+int64(len(s.file.Bytes())), io.SeekStart
+	decoded, left := make([]int16, int(frames)*channels), a.Frames
+	for block := range slices.Chunk(a.Encoded.Items, int(a.BlockBytes)) {
+		if err := adpcm.DecodeIMA(decoded, block, channels); err != nil {
+			return err
+		}
+		n := min(frames, left)
+		if _, err := w.Write(wav.Bytes(decoded[:int(n)*channels])); err != nil {
+			return err
+		}
+		left -= n
 	}
-	return s.OffsetWriter.Seek(offset, whence)
+	return nil
 }

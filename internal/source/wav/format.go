@@ -6,24 +6,20 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 )
 
-// The limits on a source.
-const (
-	MaxChannels   = 256
-	MaxSampleRate = 768000
-)
-
 // encoding is a format tag.
 type encoding uint16
 
 const (
 	integer    encoding = 1
+	msADPCM    encoding = 2
 	float      encoding = 3
 	aLaw       encoding = 6
 	muLaw      encoding = 7
+	imaADPCM   encoding = 0x11
 	extensible encoding = 0xfffe
 )
 
-var compressed = map[encoding]string{2: "Microsoft ADPCM", 0x11: "IMA ADPCM", 0x31: "GSM", 0x50: "MPEG", 0x55: "MP3"}
+var compressed = map[encoding]string{0x31: "GSM", 0x50: "MPEG", 0x55: "MP3"}
 
 // The ends of the GUIDs that start with a format tag: Microsoft's own, and those
 // of ambisonic B-format.
@@ -57,9 +53,14 @@ func (f *File) readFormat(c chunk) error {
 		}
 	}
 
+	if err := f.CheckLimits(); err != nil {
+		return err
+	}
 	f.width = (bits + 7) / 8
 	var readable bool
 	switch f.encoding {
+	case imaADPCM, msADPCM:
+		return f.readADPCMFormat(c, frame, bits)
 	case integer:
 		readable = bits >= 1 && bits <= 64
 	case float:
@@ -76,15 +77,11 @@ func (f *File) readFormat(c chunk) error {
 	switch {
 	case !readable:
 		return damaged("format %d cannot have %d bits to a sample", f.encoding, bits)
-	case f.Channels < 1 || f.Channels > MaxChannels:
-		return &cook.Problem{Text: fmt.Sprintf("is a sound of %d channels, and the limits are 1 and %d", f.Channels, MaxChannels), Fix: exportAgain}
-	case f.SampleRate < 1 || f.SampleRate > MaxSampleRate:
-		return &cook.Problem{Text: fmt.Sprintf("is a sound at %d Hz, and the limits are 1 and %d", f.SampleRate, MaxSampleRate), Fix: "resample it"}
 	case frame > f.Channels*f.width:
 		// Writers disagree on which end of a wider slot holds the sample.
 		return damaged("%d channel(s) of %d bits do not make frames of %d bytes", f.Channels, bits, frame)
 	case frame < f.Channels*f.width:
-		f.warn(exportAgain, "is said to have frames of %d bytes, too few for %d channel(s) of %d bits; it is read by the latter", frame, f.Channels, bits)
+		f.Warn(exportAgain, "is said to have frames of %d bytes, too few for %d channel(s) of %d bits; it is read by the latter", frame, f.Channels, bits)
 	}
 	return nil
 }

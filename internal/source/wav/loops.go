@@ -1,11 +1,8 @@
 package wav
 
-// Loop is a run of frames that repeats.
-type Loop struct {
-	Start, End int64  // the first frame, and one past the last
-	Mode       uint32 // 0 forward, 1 alternating, 2 backward
-	Count      uint32 // 0 for ever
-}
+import (
+	"github.com/abuild/abuild/internal/source/sound"
+)
 
 // readLoops reads a sampler chunk, in which a loop's end is its last frame.
 func (f *File) readLoops(c chunk) error {
@@ -16,17 +13,17 @@ func (f *File) readLoops(c chunk) error {
 		return err
 	}
 	if len(b) < header {
-		f.warn(fix, `its "smpl" chunk is too short to hold loops, and is left out`)
+		f.Warn(fix, `its "smpl" chunk is too short to hold loops, and is left out`)
 		return nil
 	}
 	stated, entries := int64(f.order.Uint32(b[28:])), b[header:]
 	count := min(stated, int64(len(entries)/entry))
 	if count < stated {
-		f.warn(fix, "only %d of its %d loops can be read", count, stated)
+		f.Warn(fix, "only %d of its %d loops can be read", count, stated)
 	}
 	for i := range count {
 		e := entries[i*entry:]
-		l := Loop{
+		l := sound.Loop{
 			Mode:  f.order.Uint32(e[4:]),
 			Start: int64(f.order.Uint32(e[8:])),
 			End:   int64(f.order.Uint32(e[12:])) + 1,
@@ -37,10 +34,10 @@ func (f *File) readLoops(c chunk) error {
 		}
 		switch {
 		case l.Start >= l.End || l.End > f.Frames:
-			f.warn(fix, "loop %d, from frame %d to %d, does not lie within its %d frames, and is left out", i, l.Start, l.End-1, f.Frames)
+			f.Warn(fix, "loop %d, from frame %d to %d, does not lie within its %d frames, and is left out", i, l.Start, l.End-1, f.Frames)
 			continue
 		case l.Mode > lastMode:
-			f.warn(fix, "loop %d is of the unknown type %d, and will play forward", i, l.Mode)
+			f.Warn(fix, "loop %d is of the unknown type %d, and will play forward", i, l.Mode)
 			l.Mode = 0
 		}
 		f.Loops = append(f.Loops, l)

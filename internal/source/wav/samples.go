@@ -3,15 +3,22 @@ package wav
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"slices"
+	"sync"
 )
 
 // ReadPCM16 fills dst with whole frames from this one on, each sample rounded to
 // the nearest 16-bit value with no dither. It returns how many samples were
 // beyond full scale or not numbers. Calls may run at the same time.
 func (f *File) ReadPCM16(dst []int16, frame int64) (clipped int64, err error) {
-	src := make([]byte, len(dst)*f.width)
-	if n, err := f.r.ReadAt(src, f.dataAt+frame*int64(f.Channels*f.width)); n < len(src) {
+	if f.blockBytes > 0 {
+		return 0, f.readADPCM(dst, frame)
+	}
+	held := buffers.Get().(*[]byte)
+	defer buffers.Put(held)
+	src, err := f.stored(held, len(dst), frame)
+	if err != nil {
 		return 0, err
 	}
 	switch {
@@ -26,6 +33,80 @@ func (f *File) ReadPCM16(dst []int16, frame int64) (clipped int64, err error) {
 		f.fromIntegers(dst, src)
 	}
 	return 0, nil
+}
+
+// ReadFloats is ReadPCM16 with full scale at 1, and with no rounding or clipping.
+// Every sample is finite.
+func (f *File) ReadFloats(dst []float32, frame int64) error {
+	if f.width < 2 {
+		whole := make([]int16, len(dst))
+		_, err := f.ReadPCM16(whole, frame)
+		for i, s := range whole {
+			dst[i] = float32(s) / (1 << 15)
+		}
+		return err
+	}
+	held := buffers.Get().(*[]byte)
+	defer buffers.Put(held)
+	src, err := f.stored(held, len(dst), frame)
+	if err != nil {
+		return err
+	}
+	if f.encoding == float {
+		const loudest = 1 << 24 // which leaves room for any sum of squares
+		for i := range dst {
+			dst[i] = 0
+			if v := f.floatAt(src, i); !math.IsNaN(v) {
+				dst[i] = float32(min(max(v, -loudest), loudest))
+			}
+		}
+		return nil
+	}
+	top, lower := f.significance()
+	if f.width == 2 {
+		for i := range dst {
+			v := binary.LittleEndian.Uint16(src[2*i:])
+			if top == 0 {
+				v = bits.ReverseBytes16(v)
+			}
+			dst[i] = float32(int16(v)) / (1 << 15)
+		}
+		return nil
+	}
+	for i := range dst {
+		at := i*f.width + top
+		dst[i] = float32(int32(int8(src[at]))<<16|int32(src[at+lower])<<8|int32(src[at+2*lower])) / (1 << 23)
+	}
+	return nil
+}
+
+// buffers hold samples as they are stored. New ones would cost a resample more
+// than its filter does.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// stored returns the bytes of so many samples, in a buffer that it may grow.
+func (f *File) stored(buffer *[]byte, samples int, frame int64) ([]byte, error) {
+	*buffer = slices.Grow(*buffer, samples*f.width)
+	src := (*buffer)[:samples*f.width]
+	if n, err := f.r.ReadAt(src, f.dataAt+frame*int64(f.Channels*f.width)); n < len(src) {
+		return nil, err
+	}
+	return src, nil
+}
+
+// significance returns the place of a sample's top byte, and the step to the next.
+func (f *File) significance() (top, lower int) {
+	if f.order == binary.BigEndian {
+		return 0, 1
+	}
+	return f.width - 1, -1
+}
+
+func (f *File) floatAt(src []byte, i int) float64 {
+	if f.width == 4 {
+		return float64(math.Float32frombits(f.order.Uint32(src[4*i:])))
+	}
+	return math.Float64frombits(f.order.Uint64(src[8*i:]))
 }
 
 // checkAlignment refuses samples that lie at the bottom of a wider slot, against
@@ -62,10 +143,7 @@ func (f *File) checkAlignment() error {
 // fromIntegers needs only a sample's top three bytes, since one that is narrower
 // than its slot lies at the top.
 func (f *File) fromIntegers(dst []int16, src []byte) {
-	top, lower := f.width-1, -1
-	if f.order == binary.BigEndian {
-		top, lower = 0, 1
-	}
+	top, lower := f.significance()
 	for i := range dst {
 		at := i*f.width + top
 		v := int32(int8(src[at]))<<8 | int32(src[at+lower])
@@ -78,12 +156,7 @@ func (f *File) fromIntegers(dst []int16, src []byte) {
 
 func (f *File) fromFloats(dst []int16, src []byte) (clipped int64) {
 	for i := range dst {
-		var v float64
-		if f.width == 4 {
-			v = float64(math.Float32frombits(f.order.Uint32(src[4*i:])))
-		} else {
-			v = math.Float64frombits(f.order.Uint64(src[8*i:]))
-		}
+		v := f.floatAt(src, i)
 		if !(v >= -1 && v <= 1) {
 			clipped++
 			if math.IsNaN(v) {

@@ -1,33 +1,32 @@
-// Package wav reads WAV files: RIFF, its big-endian twin RIFX, and RF64. Bad
-// input is reported as a *cook.Problem about input 0.
+// Package wav reads WAV files: RIFF, its big-endian twin RIFX, and RF64. It writes
+// 16-bit ones. Bad input is reported as a *cook.Problem about input 0.
 package wav
 
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/source/sound"
 )
 
 // File is an open sound.
 type File struct {
-	SampleRate  int
-	Channels    int
-	ChannelMask uint32 // the speakers, or 0 if the file does not say
-	Frames      int64
-	Loops       []Loop
-	// Warnings tell what was odd about the file, and what was made of it.
-	Warnings []cook.Problem
+	sound.Info
 
-	r        *io.SectionReader
-	order    binary.ByteOrder
-	encoding encoding
-	width    int   // bytes to a sample
-	valid    int   // of those, how many are said to hold it, or 0
-	dataAt   int64 // where the samples start
+	r         *io.SectionReader
+	order     binary.ByteOrder
+	encoding  encoding
+	width     int   // bytes to a sample
+	valid     int   // of those, how many are said to hold it, or 0
+	dataAt    int64 // where the samples start
+	dataBytes int64
+
+	// These describe ADPCM.
+	blockBytes, blockFrames int
+	coefficients            [][2]int16
 }
 
 // chunk locates a chunk's body.
@@ -43,14 +42,6 @@ const (
 
 func damaged(format string, args ...any) error {
 	return &cook.Problem{Text: "is a damaged WAV (" + fmt.Sprintf(format, args...) + ")", Fix: exportAgain}
-}
-
-func cutShort(format string, args ...any) error {
-	return &cook.Problem{Text: "is cut short: " + fmt.Sprintf(format, args...), Fix: "copy or export it again"}
-}
-
-func (f *File) warn(fix, format string, args ...any) {
-	f.Warnings = append(f.Warnings, cook.Problem{Text: fmt.Sprintf(format, args...), Fix: fix})
 }
 
 // Open reads all but the samples.
@@ -77,9 +68,9 @@ func Open(r *io.SectionReader) (*File, error) {
 	// It may have taken the loops.
 	if short := statedEnd - r.Size(); short > chunkHeader && !placeholder(statedEnd-chunkHeader) {
 		if !hasData {
-			return nil, cutShort("it ends before its samples")
+			return nil, sound.CutShort("it ends before its samples")
 		}
-		f.warn("copy or export it again", "is cut short after its samples: %d bytes are missing, which may have held loop points", short)
+		f.Warn("copy or export it again", "is cut short after its samples: %d bytes are missing, which may have held loop points", short)
 	}
 	if !hasFormat || !hasData {
 		return nil, damaged(`it lacks a "fmt " or a "data" chunk`)
@@ -87,11 +78,16 @@ func Open(r *io.SectionReader) (*File, error) {
 	if err := f.readFormat(format); err != nil {
 		return nil, err
 	}
-	frame := int64(f.Channels * f.width)
-	f.dataAt, f.Frames = data.at, data.size/frame
-	// A lone byte after an odd length is padding that the writer counted in.
-	if rest := data.size % frame; rest > 1 || rest == 1 && data.size%2 == 1 {
-		f.warn(exportAgain, "is %d byte(s) longer than its last whole frame, and those are left out", rest)
+	f.dataAt, f.dataBytes = data.at, data.size
+	if f.blockBytes > 0 {
+		f.Frames = data.size/int64(f.blockBytes)*int64(f.blockFrames) + int64(min(f.framesIn(int(data.size%int64(f.blockBytes))), f.blockFrames))
+	} else {
+		frame := int64(f.Channels * f.width)
+		f.Frames = data.size / frame
+		// A lone byte after an odd length is padding that the writer counted in.
+		if rest := data.size % frame; rest > 1 || rest == 1 && data.size%2 == 1 {
+			f.Warn(exportAgain, "is %d byte(s) longer than its last whole frame, and those are left out", rest)
+		}
 	}
 	if err := f.checkAlignment(); err != nil {
 		return nil, err
@@ -105,31 +101,16 @@ func Open(r *io.SectionReader) (*File, error) {
 func identify(head []byte) error {
 	for _, riff := range []string{"RIFF", "RIFX", "RF64", "BW64"} {
 		if bytes.HasPrefix(head, []byte(riff)) && len(head) < 12 {
-			return cutShort("it ends inside its header")
+			return sound.CutShort("it ends inside its header")
 		}
 		if bytes.HasPrefix(head, []byte(riff)) && string(head[8:]) == "WAVE" {
 			return nil
 		}
 	}
-	for _, other := range [][2]string{
-		{"OggS", "Ogg"}, {"fLaC", "FLAC"}, {"FORM", "AIFF"}, {"riff", "Wave64"}, {"caff", "Core Audio"},
-		{"ID3", "MP3"}, {"\xff\xfb", "MP3"}, {"\xff\xf3", "MP3"},
-	} {
-		if bytes.HasPrefix(head, []byte(other[0])) {
-			return &cook.Problem{Text: "is a sound in " + other[1] + " format, which abuild does not read", Fix: exportAgain}
-		}
-	}
 	return &cook.Problem{Text: fmt.Sprintf("is not a WAV sound: it starts with %+q", head), Fix: exportAgain}
 }
 
-// read returns n bytes, or those that there are.
-func (f *File) read(at, n int64) ([]byte, error) {
-	b := make([]byte, max(min(n, f.r.Size()-at), 0))
-	if got, err := f.r.ReadAt(b, at); got < len(b) {
-		return nil, errors.Join(errors.New("the file could not be read to its end"), err)
-	}
-	return b, nil
-}
+func (f *File) read(at, n int64) ([]byte, error) { return sound.Read(f.r, at, n) }
 
 // chunkAt returns the chunk whose header is here, or one with no id if these
 // bytes cannot be a header.
@@ -183,13 +164,13 @@ func (f *File) stopped(found map[string]chunk, c chunk, at, end int64) error {
 	_, hasData := found["data"]
 	switch {
 	case c.id == "data" || c.id == "smpl" || c.id != "" && !hasData:
-		return cutShort("its %q chunk should have %d bytes, and has %d", c.id, c.size, f.r.Size()-c.at)
+		return sound.CutShort("its %q chunk should have %d bytes, and has %d", c.id, c.size, f.r.Size()-c.at)
 	case !hasData && f.r.Size()-at < chunkHeader:
-		return cutShort("it ends before its samples")
+		return sound.CutShort("it ends before its samples")
 	case !hasData:
 		return damaged("byte %d does not start a chunk", at)
 	case end-at >= chunkHeader:
-		f.warn("if the sound ends early, "+exportAgain, "is damaged after its samples: its last %d bytes are left out", end-at)
+		f.Warn("if the sound ends early, "+exportAgain, "is damaged after its samples: its last %d bytes are left out", end-at)
 	}
 	return nil
 }
@@ -222,7 +203,7 @@ func (f *File) dataSize(data, ds64 chunk) (int64, error) {
 			return 0, err
 		}
 		if next.id == "" || next.at+next.size > f.r.Size() {
-			f.warn(exportAgain, "is unfinished: it says that it has no samples, and all %d bytes that follow are taken as samples", rest)
+			f.Warn(exportAgain, "is unfinished: it says that it has no samples, and all %d bytes that follow are taken as samples", rest)
 			return rest, nil
 		}
 	}

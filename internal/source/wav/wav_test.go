@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/source/sound"
 	"github.com/abuild/abuild/internal/testenv"
 )
 
@@ -61,7 +62,7 @@ func matchJudge(t *testing.T, path string) {
 	}
 	f, got, err := decode(data)
 	if err != nil {
-		for name, reason := range map[string]string{"adpcm": "ADPCM", "24bit-4byte": "wrong end"} {
+		for name, reason := range map[string]string{"24bit-4byte": "wrong end"} {
 			if strings.Contains(filepath.Base(path), name) && strings.Contains(err.Error(), reason) {
 				return
 			}
@@ -110,7 +111,7 @@ func TestCorpusMatchesSox(t *testing.T) {
 func TestEveryEncodingMatchesSox(t *testing.T) {
 	sox := testenv.Program(t, "sox")
 	for _, kind := range []string{
-		"-b 8", "-b 16", "-b 24", "-b 32", "-e float -b 32", "-e float -b 64", "-e a-law", "-e mu-law", "-e ms-adpcm",
+		"-b 8", "-b 16", "-b 24", "-b 32", "-e float -b 32", "-e float -b 64", "-e a-law", "-e mu-law", "-e ms-adpcm", "-e ima-adpcm",
 	} {
 		for _, layout := range []string{"-c 1 -L", "-c 3 -L", "-c 2 -B"} {
 			path := filepath.Join(t.TempDir(), strings.ReplaceAll(kind+layout, " ", "")+".wav")
@@ -128,7 +129,7 @@ func TestOddFiles(t *testing.T) {
 	data := chunkOf("data", three)
 	for name, c := range map[string]struct {
 		file             string
-		loops            []Loop
+		loops            []sound.Loop
 		warning, failure string
 	}{
 		"format last":        {file: riff(data, mono)},
@@ -143,11 +144,11 @@ func TestOddFiles(t *testing.T) {
 		"RF64": {file: "RF64\xff\xff\xff\xffWAVE" + chunkOf("ds64", pack([]uint64{0, 6, 3}, uint32(0))) +
 			mono + "data\xff\xff\xff\xff" + three + chunkOf("note", "ab")},
 
-		"loop first":         {file: riff(loopChunk(1, 1, 1), mono, data), loops: []Loop{{1, 2, 1, 0}}},
-		"loop one past":      {file: riff(mono, data, loopChunk(0, 0, 3)), loops: []Loop{{0, 3, 0, 0}}},
+		"loop first":         {file: riff(loopChunk(1, 1, 1), mono, data), loops: []sound.Loop{{Start: 1, End: 2, Mode: 1}}},
+		"loop one past":      {file: riff(mono, data, loopChunk(0, 0, 3)), loops: []sound.Loop{{Start: 0, End: 3}}},
 		"loop outside":       {file: riff(mono, data, loopChunk(0, 0, 4)), warning: "does not lie within"},
 		"loop backwards":     {file: riff(mono, data, loopChunk(0, 2, 1)), warning: "does not lie within"},
-		"loop of a new type": {file: riff(mono, data, loopChunk(40, 0, 1)), loops: []Loop{{0, 2, 0, 0}}, warning: "unknown type"},
+		"loop of a new type": {file: riff(mono, data, loopChunk(40, 0, 1)), loops: []sound.Loop{{Start: 0, End: 2}}, warning: "unknown type"},
 
 		"two data chunks":  {file: riff(mono, data, data), failure: `two "data"`},
 		"no format":        {file: riff(data), failure: "lacks"},
@@ -156,7 +157,7 @@ func TestOddFiles(t *testing.T) {
 		"bottom of a slot": {file: riff(slotsChunk, chunkOf("data", pack([]int32{1, -2, 3}))), failure: "wrong end"},
 		"half floats":      {file: riff(formatChunk(3, 1, 2, 16), data), failure: "16 bits"},
 		"MP3 inside":       {file: riff(formatChunk(0x55, 1, 1, 0), data), failure: "compressed as MP3"},
-		"Ogg":              {file: "OggS\x00\x02", failure: "Ogg format"},
+		"Ogg":              {file: "OggS\x00\x02", failure: "is not a WAV"},
 	} {
 		f, samples, err := decode([]byte(c.file))
 		if c.failure != "" || err != nil {
@@ -217,7 +218,7 @@ func FuzzOpen(f *testing.F) {
 			}
 			return
 		}
-		if len(samples) > len(data) {
+		if len(samples) > 2*len(data) {
 			t.Fatalf("%d samples from %d bytes", len(samples), len(data))
 		}
 		for _, l := range file.Loops {

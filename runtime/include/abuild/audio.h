@@ -40,8 +40,9 @@ AB_ASSERT_OFFSET(ab_audio_loop, count, count, 20);
 
 /* A place at which decoding can start. */
 struct AB_ALIGNED_8 ab_audio_seek_point {
+    /* the first that is decoded, counting the skipped ones */
     uint64_t frame;
-    /* into the encoded bytes */
+    /* in bytes, into the samples or the encoded bytes */
     uint64_t offset;
 };
 AB_ASSERT_SIZE(ab_audio_seek_point, 16);
@@ -64,8 +65,12 @@ struct AB_ALIGNED_8 ab_audio {
     uint32_t block_frames;
     /* bytes in a block of adpcm; else 0 */
     uint32_t block_bytes;
+    /* decoded frames to drop before the sound's first */
+    uint32_t skip_frames;
+    /* decoded frames that may be wrong after a seek */
+    uint32_t preroll_frames;
     ab_pointer loops;
-    /* in order of frame; empty for pcm16 */
+    /* in order of frame; empty for short pcm16 and adpcm */
     ab_pointer seek_points;
     /* pcm16: frame after frame */
     ab_pointer samples;
@@ -74,7 +79,7 @@ struct AB_ALIGNED_8 ab_audio {
 };
 #define AB_AUDIO_MAGIC 0x44554141u
 #define AB_AUDIO_VERSION 1u
-AB_ASSERT_SIZE(ab_audio, 64);
+AB_ASSERT_SIZE(ab_audio, 72);
 AB_ASSERT_ALIGNMENT(ab_audio, 8);
 AB_ASSERT_OFFSET(ab_audio, format, format, 0);
 AB_ASSERT_OFFSET(ab_audio, sample_rate, sample_rate, 4);
@@ -83,10 +88,12 @@ AB_ASSERT_OFFSET(ab_audio, channel_mask, channel_mask, 12);
 AB_ASSERT_OFFSET(ab_audio, frames, frames, 16);
 AB_ASSERT_OFFSET(ab_audio, block_frames, block_frames, 24);
 AB_ASSERT_OFFSET(ab_audio, block_bytes, block_bytes, 28);
-AB_ASSERT_OFFSET(ab_audio, loops, loops, 32);
-AB_ASSERT_OFFSET(ab_audio, seek_points, seek_points, 40);
-AB_ASSERT_OFFSET(ab_audio, samples, samples, 48);
-AB_ASSERT_OFFSET(ab_audio, encoded, encoded, 56);
+AB_ASSERT_OFFSET(ab_audio, skip_frames, skip_frames, 32);
+AB_ASSERT_OFFSET(ab_audio, preroll_frames, preroll_frames, 36);
+AB_ASSERT_OFFSET(ab_audio, loops, loops, 40);
+AB_ASSERT_OFFSET(ab_audio, seek_points, seek_points, 48);
+AB_ASSERT_OFFSET(ab_audio, samples, samples, 56);
+AB_ASSERT_OFFSET(ab_audio, encoded, encoded, 64);
 
 static inline const ab_audio_loop *ab_audio_loops(const ab_audio *v) {
     return (const ab_audio_loop *)ab_pointer_data(&v->loops);
@@ -168,7 +175,7 @@ static inline int ab_validate_root_of_audio(ab_validator *c, const void *root) {
 
 static inline const ab_asset_type *ab_type_of_audio(void) {
     static const ab_asset_type type = {
-        "audio", AB_AUDIO_MAGIC, AB_AUDIO_VERSION, 64,
+        "audio", AB_AUDIO_MAGIC, AB_AUDIO_VERSION, 72,
         ab_validate_root_of_audio, 0, NULL, NULL, NULL, NULL};
     return &type;
 }
