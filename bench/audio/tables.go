@@ -53,32 +53,26 @@ func (b bench) aliasing() {
 	}
 }
 
-// adpcm decodes ffmpeg's files with ffmpeg, whose arithmetic its encoder follows, and
-// the others with sox.
+// adpcm has each program decode its own blocks, which cook audio does as it writes a WAV.
+// The sources are mono, since sox's encoder can spoil a second channel.
 func (b bench) adpcm() {
 	corpus := os.Getenv("ABUILD_CORPUS")
 	if corpus == "" {
 		fmt.Println("\nSet ABUILD_CORPUS to measure ADPCM.")
 		return
 	}
-	fmt.Print("\n| IMA ADPCM, SNR in dB | abuild | sox | ffmpeg | abuild, decoded by ffmpeg |\n| --- | --- | --- | --- | --- |\n")
+	fmt.Print("\n| IMA ADPCM, SNR in dB | abuild | sox | ffmpeg |\n| --- | --- | --- | --- |\n")
 	for _, name := range []string{
 		"ogg/music_monkeys_spinning_monkeys.ogg", "flac/01 - blocksize 4096.flac", "wav/sfx/glass_breaking.wav", "wav/wavefile/16bit-16kHz-2markers-mono.wav",
 	} {
-		b.run([]string{"sox", "-D", must(filepath.Abs(filepath.Join(corpus, "audio", name)))}, "-b 16 in.wav trim 0 20")
-		bySox := func() float64 {
-			b.sox("coded.wav -e signed -b 16 out.wav")
-			return b.judge("snr in.wav out.wav")
-		}
-		byFFmpeg := func() float64 {
-			b.ffmpeg("-i coded.wav out.wav")
-			return b.judge("snr in.wav out.wav")
-		}
-		b.cook("in.wav -o coded.wav --format adpcm")
-		ours, oursByFFmpeg := bySox(), byFFmpeg()
+		b.run([]string{"sox", "-D", must(filepath.Abs(filepath.Join(corpus, "audio", name)))}, "-b 16 -c 1 in.wav trim 0 20")
+		b.cook("in.wav -o out.wav --format adpcm")
+		ours := b.judge("snr in.wav out.wav")
 		b.sox("in.wav -e ima-adpcm coded.wav")
-		sox := bySox()
+		b.sox("coded.wav -e signed -b 16 out.wav")
+		sox := b.judge("snr in.wav out.wav")
 		b.ffmpeg("-i in.wav -c:a adpcm_ima_wav coded.wav")
-		fmt.Printf("| %s | %.2f | %.2f | %.2f | %.2f |\n", filepath.Base(name), ours, sox, byFFmpeg(), oursByFFmpeg)
+		b.ffmpeg("-i coded.wav out.wav")
+		fmt.Printf("| %s | %.2f | %.2f | %.2f |\n", filepath.Base(name), ours, sox, b.judge("snr in.wav out.wav"))
 	}
 }

@@ -35,10 +35,14 @@ func (s Signal) ReadPCM16(dst []int16, frame int64, gain float64) (clipped int64
 	if err := s.Read(*buffer, frame); err != nil {
 		return 0, err
 	}
+	return round16(dst, *buffer, gain*fullScale), nil
+}
+
+func round16(dst []int16, src []float32, scale float64) (clipped int64) {
 	// The offset makes truncation round to the nearest, and a half upward as sox does.
 	const offset = fullScale + 0.5
-	scale := gain * fullScale
-	for i, x := range *buffer {
+	dst = dst[:len(src)]
+	for i, x := range src {
 		v := float64(float64(x)*scale) + offset
 		switch {
 		case v >= 0 && v < 2*fullScale:
@@ -53,7 +57,7 @@ func (s Signal) ReadPCM16(dst []int16, frame int64, gain float64) (clipped int64
 			}
 		}
 	}
-	return clipped, nil
+	return clipped
 }
 
 // pieceSamples is how much a step reads at a time when it has the choice.
