@@ -2,6 +2,7 @@ package gen
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"math/bits"
 	"regexp"
@@ -25,8 +26,8 @@ func cPrefix(o Options) (string, error) {
 	return prefix, nil
 }
 
-// cStudio guards each file's part alone, so that two headers with one prefix and
-// an import in common can be included together.
+// cStudio guards each file's part by its text. So two headers with one prefix may
+// share an import, while two different types of one name fail to compile.
 func cStudio(files []*schema.File, o Options) ([]byte, error) {
 	prefix, err := cPrefix(o)
 	if err != nil {
@@ -41,7 +42,7 @@ func cStudio(files []*schema.File, o Options) ([]byte, error) {
 		for _, t := range c.file.Types {
 			c.cType(t)
 		}
-		c.line("\n#ifndef %s\n#define %[1]s", c.name(cKey{c.file.Types[0], "guard", ""}, "ABUILD_SCHEMA_"+c.cType(c.file.Types[0])))
+		start := c.Len()
 		c.declarations()
 		for _, t := range c.file.Types {
 			if t.IsAsset() {
@@ -50,7 +51,9 @@ func cStudio(files []*schema.File, o Options) ([]byte, error) {
 				c.getter(t)
 			}
 		}
-		c.line("\n#endif")
+		part := string(c.Bytes()[start:])
+		c.Truncate(start)
+		c.line("\n#ifndef ABUILD_SCHEMA_%.8X\n#define ABUILD_SCHEMA_%.8[1]X\n%s\n#endif", sha256.Sum256([]byte(part)), part)
 	}
 	return c.Bytes(), c.err
 }

@@ -42,7 +42,8 @@ func rust(types []*schema.Type) []byte {
 	}
 	var file output
 	file.line("// %s\n\n#[allow(unused_imports)]\npub use self::declarations::*;\n", banner)
-	file.line("#[allow(dead_code, unused_macros, nonstandard_style, clippy::all, rustdoc::all)]\n#[rustfmt::skip]\nmod declarations {")
+	file.line("#[allow(unknown_lints, dead_code, unused_macros, nonstandard_style, unnecessary_transmutes, clippy::all, rustdoc::all)]")
+	file.line("#[rustfmt::skip]\nmod declarations {")
 	for line := range strings.Lines(r.String()) {
 		if line != "\n" {
 			file.WriteString("    ")
