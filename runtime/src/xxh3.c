@@ -153,6 +153,7 @@ uint64_t abi_xxh3_64(const uint8_t *data, size_t size) {
         uint64_t low = abi_le64(data) ^ key(24) ^ key(32), high = abi_le64(data + size - 8) ^ key(40) ^ key(48);
         return avalanche(size + abi_swap64(low) + high + fold(low, high));
     }
+    if (size < 4) return up_to_3(data, size).low;
     h = (abi_le32(data + size - 4) | (uint64_t)abi_le32(data) << 32) ^ key(8) ^ key(16);
     h = (h ^ (h << 49 | h >> 15) ^ (h << 24 | h >> 40)) * UINT64_C(0x9fb21c651e98df25);
     h = (h ^ ((h >> 35) + size)) * UINT64_C(0x9fb21c651e98df25);

@@ -1,24 +1,6 @@
 /* scenarios NAME PAK... runs one scenario as a game would. paks_test.go makes the
  * paks. */
-#include "expect.h"
-
-/* Hooks that count, and fail the allocation numbered fail_at. */
-typedef struct hooks {
-    size_t live, total, fail_at, errors;
-} hooks;
-
-static void *allocate(void *user, size_t size, size_t alignment) {
-    hooks *h = user;
-    EXPECT(alignment <= 16 && size > 0);
-    if (++h->total == h->fail_at) return NULL;
-    h->live += size;
-    return malloc(size);
-}
-
-static void deallocate(void *user, void *memory, size_t size) {
-    ((hooks *)user)->live -= size;
-    free(memory);
-}
+#include "hooks.h"
 
 static void hear(void *user, ab_log_level level, const char *message) {
     EXPECT(message[0] != 0);

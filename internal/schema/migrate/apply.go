@@ -44,10 +44,11 @@ func Upgrade(data []byte, versions []*schema.Type) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		var a applier
+		a := applier{room: spareValues + 4*len(data)}
 		next := a.apply(rule, *old)
-		if a.made > math.MaxUint32 {
-			return nil, fmt.Errorf("cannot migrate this %s to version %d: %w", name, versions[i+1].Version, wire.ErrTooLarge)
+		if a.room < 0 {
+			return nil, fmt.Errorf("this %s grows by over %d values in version %d, too many to migrate here: cook it again",
+				name, spareValues, versions[i+1].Version)
 		}
 		var out buffer
 		if err := wire.Write(&out, versions[i+1], &next, order); err != nil {
@@ -67,10 +68,11 @@ func (b *buffer) WriteAt(p []byte, offset int64) (int, error) {
 	return copy((*b)[offset:], p), nil
 }
 
+// spareValues is how far migration may enlarge an asset, which is held as a tree.
+const spareValues = 1 << 23
+
 type applier struct {
-	// made counts the bytes of variable arrays, to stop before a result that cannot be
-	// written is allocated.
-	made int64
+	room int // for values, and words of bulk data; below 0, the result is of no use
 }
 
 func (a *applier) apply(r *Rule, old wire.Value) (v wire.Value) {
@@ -93,7 +95,7 @@ func (a *applier) apply(r *Rule, old wire.Value) (v wire.Value) {
 			}
 		}
 	case Struct:
-		v.Items = make([]wire.Value, len(r.Members))
+		v.Items, a.room = make([]wire.Value, len(r.Members)), a.room-len(r.Members)
 		for i, m := range r.Members {
 			v.Items[i] = a.apply(m.Rule, old.Items[m.From])
 		}
@@ -119,19 +121,19 @@ func (a *applier) apply(r *Rule, old wire.Value) (v wire.Value) {
 }
 
 func (a *applier) sequence(r *Rule, count int, old func(int) wire.Value) (v wire.Value) {
-	if r.To.IsPointer() {
-		a.made += int64(count) * int64(r.To.Elem.Size)
-	}
 	var bulk []byte
-	for i := 0; i < count && a.made <= math.MaxUint32; i++ {
-		if item := a.apply(r.Item, old(i)); r.To.Kind == schema.Bulk {
-			bulk = appendPlain(bulk, r.To.Elem, item)
+	for i := 0; i < count && a.room >= 0; i++ {
+		before := a.room
+		if item := a.apply(r.Item, old(i)); a.room < 0 {
+			return v
+		} else if r.To.Kind == schema.Bulk {
+			bulk, a.room = appendPlain(bulk, r.To.Elem, item), before-max(r.To.Elem.Size/8, 1)
 		} else {
-			v.Items = append(v.Items, item)
+			v.Items, a.room = append(v.Items, item), a.room-1
 		}
 	}
 	if count < r.To.Len {
-		v.Items = append(v.Items, r.Value.Items[count:]...)
+		v.Items, a.room = append(v.Items, r.Value.Items[count:]...), a.room-(r.To.Len-count)
 	}
 	v.Text = string(bulk)
 	return v

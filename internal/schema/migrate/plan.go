@@ -124,7 +124,7 @@ func (p *planner) rule(from, to *schema.Type, fallback *schema.Literal, at site)
 		if r.Op = Number; same && from.Size == to.Size && from.Plain && to.Plain {
 			r.Op = Copy
 		}
-	case same && to.Kind == schema.Ref && (to.Target == "" || to.Target == from.Target):
+	case same && to.Kind == schema.Ref && (to.Target == "" || schema.Snake(to.Target) == schema.Snake(from.Target)):
 		r.Op = Copy
 	case same && to.Kind == schema.String:
 		r.Op = Text

@@ -62,7 +62,7 @@ func agree(t *testing.T, histories []history) {
 	t.Helper()
 	dir := t.TempDir()
 	var header, input []byte
-	list := "#define TYPES"
+	list := "const ab_asset_type *type_at(uint32_t index) {\nconst ab_asset_type *types[] = {"
 	for i, h := range histories {
 		last := len(h.versions) - 1
 		current := h.versions[last]
@@ -76,12 +76,12 @@ func agree(t *testing.T, histories []history) {
 			input = append(input, c.data...)
 		}
 	}
-	check(t, os.WriteFile(filepath.Join(dir, "types.h"), append(header, list+"\n"...), 0o666))
+	check(t, os.WriteFile(filepath.Join(dir, "types.c"), append(header, list+"};\nreturn types[index];\n}\n"...), 0o666))
 	check(t, os.WriteFile(filepath.Join(dir, "in"), input, 0o666))
 	sources, err := filepath.Glob(testenv.Repo("runtime", "src", "*.c"))
 	check(t, err)
 	program := ctest.Compile(t, slices.Concat(sources, ctest.Sanitizers(t),
-		[]string{"testdata/open.c", "-I" + dir, "-I" + testenv.Repo("runtime", "testdata")})...)
+		[]string{testenv.Repo("runtime", "testdata", "views.c"), filepath.Join(dir, "types.c")})...)
 	ctest.Run(t, program, filepath.Join(dir, "in"), filepath.Join(dir, "out"))
 	output, err := os.ReadFile(filepath.Join(dir, "out"))
 	check(t, err)
