@@ -80,8 +80,8 @@ func (b bench) sox(format string, args ...any) usage {
 	return b.run([]string{"sox", "-D", "-R"}, format, args...)
 }
 
-func (b bench) ffmpeg(format string, args ...any) usage {
-	return b.run([]string{"ffmpeg", "-y"}, format, args...)
+func (b bench) ffmpeg(words string) {
+	b.run([]string{"ffmpeg", "-y"}, "%s", words)
 }
 
 func (b bench) cook(format string, args ...any) usage {
