@@ -36,7 +36,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	for _, pattern := range []string{gen.GoDir + "*.gen.go", gen.CDir + "*.h"} {
 		paths, _ := filepath.Glob("../" + pattern)
 		for _, path := range paths {
-			if name := filepath.ToSlash(path)[3:]; files[name] == nil && filepath.Base(name) != "layout.h" {
+			if name := filepath.ToSlash(path)[3:]; files[name] == nil && filepath.Base(name) != "layout.h" && filepath.Base(name) != "versions.h" {
 				t.Errorf("%s has no schema: delete it", name)
 			}
 		}
@@ -46,7 +46,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 // Each is a type, and after a dash any kind that has a layout of its own.
 var builtIn = []string{
 	"atlas", "audio", "clip", "collider", "collider-box", "collider-capsule", "collider-convex", "collider-sphere",
-	"level", "material", "mesh", "prefab", "skeleton", "texture",
+	"level", "material", "mesh", "prefab", "schema", "skeleton", "texture",
 }
 
 // The files in testdata/v1 are never cooked again. If this fails, a layout has

@@ -267,12 +267,35 @@ func (c *ruleContext) findSubject(l *link, texts []string) (bool, error) {
 	}
 	if pkg.Find(label.Name) == nil {
 		_, isLabel := c.asLabel(text)
+		if name, fromRoot := strings.CutPrefix(text, "//"); fromRoot && !isLabel {
+			return c.findByName(l, name)
+		}
 		if p, err := c.lookUp(c.t, label.Path()); err != nil || !isLabel || p.kind != starlark.File {
 			return false, err
 		}
 	}
 	l.subject, err = c.resolve(c.t, label, c.label.Package, starlark.Label{})
 	return err == nil, err
+}
+
+// findByName finds the target whose asset is named package/target.
+func (c *ruleContext) findByName(l *link, name string) (bool, error) {
+	if !starlark.IsPlainPath(name) {
+		return false, nil
+	}
+	for folder := name; folder != ""; {
+		folder = parentOf(folder)
+		label := starlark.Label{Package: folder, Name: strings.TrimPrefix(name[len(folder):], "/")}
+		pkg, err := c.pkg(c.t, folder)
+		if err != nil {
+			return false, err
+		}
+		if pkg.Find(label.Name) != nil {
+			l.subject, err = c.resolve(c.t, label, c.label.Package, starlark.Label{})
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 func (c *ruleContext) asset(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {

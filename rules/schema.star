@@ -67,7 +67,7 @@ def _schema(ctx):
     sources = _gather(ctx, ctx.file.src, ctx.label.name)
     for file in sources.unlocked:
         ctx.warn(
-            "%s has no lock, so its layouts can change unnoticed" % file.short_path,
+            "%s has no lock, so its layouts can change unnoticed" % ("the schema" if file == ctx.file.src else file.short_path),
             fix = "run `abuild lock //%s`, and commit %s.lock" % (file.short_path, file.basename),
         )
     out = _cook(ctx, sources, ctx.label.name)

@@ -140,12 +140,28 @@ func (j *jsonExport) reference(t *schema.Type, slot uint32) string {
 	if int64(slot) >= int64(len(j.references)) || j.references[slot].Name == "" {
 		return strconv.FormatUint(uint64(slot), 10)
 	}
-	r := j.references[slot]
+	r, options := j.references[slot], ""
+	if r.Mode.String() != cmp.Or(t.Mode, "eager") {
+		options = `, "mode": "` + r.Mode.String() + `"`
+	}
+	// A texture's name ends in the hint that it was asked for with.
+	if at := strings.LastIndexByte(r.Name, '#'); at > 0 {
+		if hint := r.Name[at+1:]; isUsage(hint) {
+			if r.Name = r.Name[:at]; hint != t.Hint {
+				options += `, "hint": "` + hint + `"`
+			}
+		}
+	}
 	name, _ := json.Marshal("//" + r.Name)
-	if r.Mode.String() == cmp.Or(t.Mode, "eager") {
+	if options == "" {
 		return string(name)
 	}
-	return fmt.Sprintf(`{"asset": %s, "mode": "%s"}`, name, r.Mode)
+	return `{"asset": ` + string(name) + options + "}"
+}
+
+func isUsage(text string) bool {
+	_, ok := cooked.ParseTextureUsage(text)
+	return ok
 }
 
 // migrateTo brings data to the version in a schema file, by way of those in its

@@ -64,8 +64,15 @@ func (a *app) withSchemas(verb *cobra.Command, w *workspace, args []string, use 
 func (a *app) schemasNeededBy(verb *cobra.Command, w *workspace, labels []string) (names []string, err error) {
 	err = a.ask(verb, nil, func(o graph.Options, r graph.Request) error {
 		matches, err := graph.Query(verb.Context(), o, r, "deps("+strings.Join(labels, " + ")+")")
+		var met []string
 		for _, m := range matches {
-			if name, bad := w.pathOf(m.Label); bad == nil && isSchema(name) {
+			met = append(met, m.Label)
+		}
+		for _, m := range messagesOf(err) {
+			met = append(met, "//"+m.File)
+		}
+		for _, label := range met {
+			if name, bad := w.pathOf(label); bad == nil && isSchema(name) {
 				found, _ := schemasAt(w.root, name)
 				names = append(names, found...)
 			}

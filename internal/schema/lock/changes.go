@@ -14,15 +14,49 @@ import (
 type comparison struct {
 	seen    map[[2]*schema.Type]bool
 	changes []string
+	// earlier has the members' names in the version before. A @was that names one
+	// decides what migration keeps.
+	earlier map[string]bool
 }
 
 // maxChanges ends the comparison of two schemas that have little in common.
 const maxChanges = 1000
 
 // Changes says in words how the layout of t differs from old's, or is empty.
-func Changes(old, t *schema.Type) string {
+func Changes(old, t *schema.Type) string { return (&comparison{}).run(old, t) }
+
+// renamings says how two types of one layout differ in what they keep of before.
+func renamings(before, old, t *schema.Type) string {
+	c := &comparison{earlier: map[string]bool{}}
+	for _, held := range before.File.Types {
+		for _, f := range held.Fields {
+			c.earlier[f.Name] = true
+		}
+		for _, v := range held.Values {
+			c.earlier[v.Name] = true
+		}
+	}
+	return c.run(old, t)
+}
+
+func (c *comparison) renamed(t *schema.Type, member string, old, was []string) {
+	count := map[string]int{}
+	for _, name := range old {
+		count[name]--
+	}
+	for _, name := range was {
+		count[name]++
+	}
+	for _, name := range slices.Concat(old, was) {
+		if c.earlier[name] && count[name] != 0 {
+			c.note("%s.%s has %s @was(%q)", t.Name, member, map[int]string{-1: "lost", 1: "gained"}[count[name]], name)
+		}
+	}
+}
+
+func (c *comparison) run(old, t *schema.Type) string {
 	const shown = 5
-	c := &comparison{seen: map[[2]*schema.Type]bool{}}
+	c.seen = map[[2]*schema.Type]bool{}
 	c.declared(old, t)
 	if len(c.changes) > shown {
 		c.changes = append(c.changes[:shown], "and more")
@@ -51,13 +85,17 @@ func (c *comparison) values(old, t *schema.Type) {
 	if old.Size != t.Size {
 		c.note("%s was a %s and is a %s", t.Name, old.Elem.Name, t.Elem.Name)
 	}
-	left := map[string]uint64{}
-	for _, v := range old.Values {
-		left[v.Name] = v.Number
+	left := map[string]int{}
+	for i, v := range old.Values {
+		left[v.Name] = i
 	}
 	for _, v := range t.Values {
-		if number, ok := takeOut(c, left, t, v.Name, v.Was); ok && number != v.Number {
-			c.note("%s.%s was %d and is %d", t.Name, v.Name, number, v.Number)
+		i, ok := c.takeOut(left, t, v.Name, v.Was)
+		if !ok {
+			continue
+		}
+		if c.renamed(t, v.Name, old.Values[i].Was, v.Was); old.Values[i].Number != v.Number {
+			c.note("%s.%s was %d and is %d", t.Name, v.Name, old.Values[i].Number, v.Number)
 		}
 	}
 	for _, v := range old.Values {
@@ -69,7 +107,7 @@ func (c *comparison) values(old, t *schema.Type) {
 
 // takeOut removes from left the old member that the named one was, and notes if
 // there is none or it had another name.
-func takeOut[T any](c *comparison, left map[string]T, t *schema.Type, name string, was []string) (old T, ok bool) {
+func (c *comparison) takeOut(left map[string]int, t *schema.Type, name string, was []string) (old int, ok bool) {
 	for _, earlier := range append([]string{name}, was...) {
 		if old, ok = left[earlier]; ok {
 			if delete(left, earlier); earlier != name {
@@ -89,11 +127,12 @@ func (c *comparison) fields(old, t *schema.Type) {
 	}
 	var order []int
 	for _, f := range t.Fields {
-		i, ok := takeOut(c, left, t, f.Name, f.Was)
+		i, ok := c.takeOut(left, t, f.Name, f.Was)
 		if !ok {
 			continue
 		}
 		order = append(order, i)
+		c.renamed(t, f.Name, old.Fields[i].Was, f.Was)
 		if before := old.Fields[i].Type; before.Section != f.Type.Section {
 			c.note("%s.%s was %s and is %s", t.Name, f.Name, before.Section, f.Type.Section)
 		} else if !c.sameShape(before, f.Type) {

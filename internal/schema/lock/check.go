@@ -68,6 +68,13 @@ func (l *Lock) judge(t *schema.Type) (locked bool, fault *diag.Message) {
 		}
 	}
 	chain := append(l.Older(t), t)
+	if locked && len(chain) > 1 {
+		// The locked copy is what will migrate once there is a later version.
+		if changes := renamings(chain[len(chain)-2], newest, t); changes != "" {
+			return true, at(t, "version %d of %s now migrates otherwise than it was locked to: %s", t.Version, t.Name, changes).
+				WithFix("undo that, or lock it anew with `%s --drop %s@%d`; its layout is the same, so its data stays valid", command(t), newest.Name, t.Version)
+		}
+	}
 	for i, old := range chain[:len(chain)-1] {
 		if err := migrate.Check(old, chain[i+1]); err != nil {
 			return locked, stranded(t, old, diag.From(err), chain[i+1] == t)

@@ -78,8 +78,11 @@ func Parse(name string, data []byte) (*Lock, error) {
 			if err := finish(); err != nil {
 				return nil, err
 			}
-		case block.Len() == 0 && (bare == "" || strings.HasPrefix(bare, "//")):
-			continue
+		case bare == "" || strings.HasPrefix(bare, "//"):
+			if block.Len() == 0 {
+				continue
+			}
+			line = "" // it only counts, for errors
 		}
 		if block.Len() == 0 {
 			first = number
