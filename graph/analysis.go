@@ -103,7 +103,7 @@ func (b *builder) analyseFile(t *memo.Task, v variant, s subject) ([]byte, error
 		t.SetDetail((&record{inputs: []subject{c.target}}).encode())
 		return c.share.encode(), nil
 	}
-	rule, err := b.importer(t, name)
+	rule, err := b.importer(t, &s.file)
 	if err != nil {
 		return nil, err
 	}

@@ -156,7 +156,7 @@ func (c *closure) matchedBy(a *analysis) (links []link) {
 			if l.matched = l.isTarget(); a.kind != "filegroup" {
 				continue
 			}
-			if rule, err := c.importer(c.t, l.file.path); !l.matched && rule == nil && err == nil {
+			if rule, err := c.importer(c.t, &l.file); !l.matched && rule == nil && err == nil {
 				continue
 			}
 		}

@@ -126,7 +126,7 @@ func (b *builder) computeImporters(t *memo.Task) ([]byte, error) {
 }
 
 // importer returns the rule for the longest extension of a file that has one, or nil.
-func (b *builder) importer(t *memo.Task, name string) (*starlark.Rule, error) {
+func (b *builder) importer(t *memo.Task, f *file) (*starlark.Rule, error) {
 	n, err := b.get(t, textKey(importersNode, ""))
 	if err != nil {
 		return nil, err
@@ -140,9 +140,24 @@ func (b *builder) importer(t *memo.Task, name string) (*starlark.Rule, error) {
 		}
 		return all
 	})
-	base := strings.ToLower(path.Base(name))
+	base := strings.ToLower(path.Base(f.shortPath()))
 	for i := range len(base) {
-		if id, ok := importers[base[i:]]; ok && base[i] == '.' {
+		if base[i] != '.' {
+			continue
+		}
+		if id, ok := importers[base[i:]+starlark.ByDefaults]; ok {
+			all, err := b.scope(t, f.owner.Package)
+			if err != nil {
+				return nil, err
+			}
+			// Defaults with no match are for the rule's targets, and pick out no file.
+			if slices.ContainsFunc(all, func(d scoped) bool {
+				return d.Rule == id && !slices.Equal(d.Match, []string{"**"}) && d.covers(f.shortPath(), "")
+			}) {
+				return b.rule(t, id)
+			}
+		}
+		if id, ok := importers[base[i:]]; ok {
 			return b.rule(t, id)
 		}
 	}

@@ -82,7 +82,7 @@ func (d *dependencies) vertex(s subject, r role, part string) *vertex {
 
 func (d *dependencies) named(s subject) *vertex {
 	if !s.isTarget() {
-		rule, err := d.importer(d.t, s.file.path)
+		rule, err := d.importer(d.t, &s.file)
 		if d.failed.add(err); rule == nil || s.file.isDir {
 			return d.vertex(s, asBytes, "")
 		}

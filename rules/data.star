@@ -78,3 +78,5 @@ data = rule(
 )
 
 importer([".data.json", ".data.toml", ".data.csv", ".data.tsv"], data)
+
+importer([".json", ".jsonc", ".toml", ".csv", ".tsv"], data, by_defaults = True)

@@ -91,7 +91,8 @@ func rule(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (s
 func importer(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var list sl.Value
 	var r *Rule
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "extensions", &list, "rule", &r); err != nil {
+	var byDefaults bool
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "extensions", &list, "rule", &r, "by_defaults?", &byDefaults); err != nil {
 		return nil, err
 	}
 	m, err := moduleOf(thread, b)
@@ -109,10 +110,17 @@ func importer(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		return nil, errorf("importer: the rule has no attribute to take the file").WithFix(`give it "src": attr.label(allow_single_file = True)`)
 	}
 	for _, extension := range extensions {
-		m.Importers["."+strings.TrimLeft(strings.ToLower(extension), "*.")] = r.ID
+		if extension = "." + strings.TrimLeft(strings.ToLower(extension), "*."); byDefaults {
+			extension += ByDefaults
+		}
+		m.Importers[extension] = r.ID
 	}
 	return sl.None, nil
 }
+
+// ByDefaults follows the extension of an importer that takes only the files that the
+// defaults of its rule pick out. No file's name has it.
+const ByDefaults = "/"
 
 // TakesDefaults reports whether the rule has files that defaults could match.
 func (r *Rule) TakesDefaults() bool {

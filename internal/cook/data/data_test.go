@@ -221,7 +221,7 @@ func TestErrors(t *testing.T) {
 		{"All", `{"big": -1}`, `the nearest allowed is 0`},
 		{"All", `{"big": 1e999999999999}`, `the nearest allowed`},
 		{"All", `{"big": 1.5}`, `round it`},
-		{"All", `{"color": [1e39, 0, 0]}`, `that an f32 can hold`},
+		{"All", `{"color": [1e39, 0, 0]}`, `"color[0]" is 1e39, and must be a number that an f32 can hold`},
 		{"All", `{"color": [1, 0]}`, `"color" is a list of 2, and must be a list of 3 / add 1`},
 		{"All", `{"traits": ["curst"]}`, `did you mean "cursed"?`},
 		{"All", `{"effect": {"heal": 1, "script": ""}}`, `Effect holds one member`},

@@ -175,7 +175,7 @@ func (p *parser) convert(from *hujson.Value, to *Value) error {
 
 func (p *parser) object(from *hujson.Object, to *Value) error {
 	to.Kind, to.Items = Object, make([]Value, len(from.Members))
-	lines := map[string]int32{}
+	lines := make(map[string]int32, len(from.Members))
 	for i := range from.Members {
 		var key Value
 		if err := p.convert(&from.Members[i].Name, &key); err != nil {

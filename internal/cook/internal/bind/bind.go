@@ -31,6 +31,8 @@ type Binder struct {
 
 	room     int64 // bytes that values may yet take, in memory and cooked
 	problems []problem
+	list     *source.Value // the last whose item was begun, to name that in an error
+	item     int
 	defaults map[*schema.Field]*fallback
 	indices  map[*schema.Type]map[string]int
 }
@@ -96,9 +98,15 @@ func (b *Binder) fail(at source.Place, text, fix string) { b.Report(at, at.Probl
 
 // want reports that v is not what it must be.
 func (b *Binder) want(v *source.Value, what, fix string) {
-	err := v.Want(what)
+	named := *v
+	if b.list != nil && b.list.Key != "" && &b.list.Items[b.item] == v {
+		named.Key = fmt.Sprintf("%s[%d]", b.list.Key, b.item)
+	}
+	err := named.Want(what)
 	if p, ok := errors.AsType[*cook.Problem](err); ok {
-		p.Fix = cmp.Or(fix, p.Fix)
+		if p.Fix = cmp.Or(fix, p.Fix); p.Fix == "" && v.Key != "" {
+			p.Fix = "change it, or leave it out for its default"
+		}
 	}
 	b.Report(v.Place, err)
 }
@@ -179,6 +187,7 @@ func (b *Binder) pointer(t *schema.Type, v *source.Value, depth int) wire.Value 
 func (b *Binder) elements(t *schema.Type, list *source.Value, size, depth int) wire.Value {
 	items := b.items(list, len(list.Items), size)
 	for i := range items {
+		b.list, b.item = list, i
 		items[i] = b.value(t, &list.Items[i], depth)
 	}
 	return wire.Value{Items: items}
