@@ -158,6 +158,12 @@ func (r *run) plain() (outcome, error) {
 		for i := range p.More {
 			list = append(list, r.word(&p.More[i]))
 		}
+		if p.Input == cook.Attributes { // Not so warnings, which are saved and whose lines would go stale.
+			for _, m := range list {
+				attr, _, _ := strings.Cut(m.Text, ":")
+				r.placeAtLabel(r.t, m, r.label, attr)
+			}
+		}
 		return outcome{}, list
 	} else if err != nil {
 		return outcome{}, err

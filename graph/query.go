@@ -90,7 +90,9 @@ func (q *querier) evaluate(e *query.Expr) set {
 		return found
 	case query.Rdeps:
 		if len(e.Operands) == 1 {
-			first = append(q.word("//..."), last...)
+			// A file that a target reads, such as an include, need not cook by itself.
+			first, _ = walkFrom(q.word("//..."), query.Unbounded, q.forward)
+			first = append(first, last.among(first, false)...)
 		}
 		return q.rdeps(first, last, e.Depth)
 	case query.Somepath:

@@ -33,25 +33,25 @@ def _meaning(name):
     return None, "other"
 
 def _shader(ctx):
-    """Returns a struct with the `file` and `reference` of the chosen variant."""
+    """Returns the cooked File of the chosen variant."""
     target = ctx.target(ctx.reference(ctx.attr.shader))
     if ShaderInfo not in target:
         fail("shader: %s is no shader; name a `shader` target, or a file such as lit.frag" % ctx.attr.shader.label)
     info = target[ShaderInfo]
     if ctx.attr.variant and ctx.attr.variant not in info.variants:
         fail("variant: %s has no variant %r; it has %s" % (target.label, ctx.attr.variant, ", ".join(info.variants) or "none"))
-    return info.variants[ctx.attr.variant] if ctx.attr.variant else info
+    return info.variants[ctx.attr.variant].file if ctx.attr.variant else info.file
 
 def _material(ctx):
     shader = _shader(ctx)
-    references, textures = [ctx.reference(shader.reference)], []
+    references, textures = [ctx.reference(ctx.attr.shader, part = "variant/" + ctx.attr.variant if ctx.attr.variant else None)], []
     for name in sorted(ctx.attr.textures):
         hint, role = _meaning(name)
         references.append(ctx.reference(ctx.attr.textures[name], hint = hint, type = "texture", where = "textures[%r]" % name))
         textures.append({"name": name, "role": role, "shape": texture_shape(ctx, references[-1])})
     out, needs = ctx.actions.declare_file(ctx.label.name + ".mat"), ctx.actions.declare_file(ctx.label.name + ".parts/needs.json")
     options = {name: getattr(ctx.attr, name) for name in ["params", "alpha_mode", "alpha_cutoff", "double_sided"]}
-    ctx.actions.cook("material", inputs = [shader.file], outputs = [out, needs], options = options | {"textures": textures})
+    ctx.actions.cook("material", inputs = [shader], outputs = [out, needs], options = options | {"textures": textures})
     return [ctx.asset(file = out, type = "material", references = references), MaterialInfo(needs = needs)]
 
 material = rule(

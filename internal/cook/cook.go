@@ -52,6 +52,10 @@ type Job struct {
 	Warn func(Problem)
 }
 
+// Attributes is the Input of an error that lies in the target's own attributes. Its
+// Text starts with the name of one and a colon. Any other negative Input is just no file.
+const Attributes = -2
+
 // Problem is an error or warning about an input. The engine adds the names.
 type Problem struct {
 	Input int    // index into Job.Inputs

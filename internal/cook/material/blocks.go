@@ -45,7 +45,7 @@ func (c *checker) blocks(params map[string]any) (filled []cooked.MaterialBlock) 
 		holders, name := c.holders(all, key)
 		for _, b := range holders {
 			if _, twice := b.values[name]; twice {
-				c.fail("remove one", "params sets %s.%s twice", b.Name, name)
+				c.fail("remove one", "params: %s.%s is set twice", b.Name, name)
 			}
 			b.values[name] = params[key]
 		}
@@ -56,11 +56,11 @@ func (c *checker) blocks(params map[string]any) (filled []cooked.MaterialBlock) 
 			continue
 		}
 		if b.Count != 1 {
-			c.fail("put the array inside one block", "params sets a member of %s, which is an array of blocks", b.Name)
+			c.fail("put the array inside one block", "params: %s is an array of blocks, which a material cannot fill", b.Name)
 			continue
 		}
 		if int64(b.Size) > int64(room) {
-			c.fail("keep so much in a storage buffer, which the game fills", "the block %s has %d bytes, and a material holds %d at most", b.Name, b.Size, maxBlocks)
+			c.fail("keep so much in a storage buffer, which the game fills", "shader: the block %s has %d bytes, and a material holds %d at most", b.Name, b.Size, maxBlocks)
 			continue
 		}
 		out, align := cooked.MaterialBlock{Name: b.Name, Set: b.Set, Binding: b.Binding}, 16

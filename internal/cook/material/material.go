@@ -127,7 +127,7 @@ type checker struct {
 
 func (c *checker) fail(fix, format string, args ...any) {
 	if len(c.problems) < 20 {
-		c.problems = append(c.problems, cook.Problem{Text: fmt.Sprintf(format, args...), Fix: fix})
+		c.problems = append(c.problems, cook.Problem{Input: cook.Attributes, Text: fmt.Sprintf(format, args...), Fix: fix})
 	}
 }
 

@@ -150,7 +150,7 @@ func (w *writer) scalar(at int64, scalar cooked.ShaderScalar, value any, path st
 	case !ok:
 		w.wrong(path, value, "", "a whole number that fits "+scalar.String())
 	case at+kind.size > int64(len(w.data)):
-		w.fail("", "the shader's reflection puts %s outside its block", path)
+		w.fail("", "shader: its reflection puts %s outside its block", path)
 	default:
 		to := w.data[at : at+kind.size]
 		if copy(to, binary.LittleEndian.AppendUint64(nil, bits)); w.bigEndian {
