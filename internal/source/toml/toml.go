@@ -194,6 +194,8 @@ func (r *reader) explain(err error) error {
 		fix = "save the file as UTF-8"
 	case strings.Contains(text, "escape"):
 		fix = `write / or \\ for a backslash, or put the string in single quotes`
+	case first == '\u00a0':
+		text, fix = "this is a no-break space", "replace it with a plain one"
 	case strings.ContainsRune("‘’“”", first):
 		fix = `write strings in plain quotes: "`
 	case strings.Contains(text, "start of value"), strings.Contains(text, "keyword"):

@@ -48,6 +48,7 @@ func TestErrors(t *testing.T) {
 		"[a]\n\n[a]":                      "line 3",
 		"a = {}\n[a.b]":                   "line 2",
 		"\n'é' = rare":                    "line 2, column 7",
+		"a =\u00a01":                      "no-break space",
 		"a = 1,5":                         "decimal point",
 		`a = "c:\dir"`:                    "single quotes",
 		"\na = \"\xe9\"":                  "save the file as UTF-8",

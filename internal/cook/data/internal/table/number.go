@@ -79,12 +79,14 @@ func (s *numbers) read(c csv.Cell, integer bool, title string) (json.Value, erro
 	}
 	n, ok := split(c.Text)
 	if !ok {
-		special := map[string]string{"inf": "+Inf", "+inf": "+Inf", "-inf": "-Inf", "nan": "NaN"}[strings.ToLower(c.Text)]
+		special := map[string]string{"inf": "+Inf", "+inf": "+Inf", "-inf": "-Inf"}[strings.ToLower(c.Text)]
 		switch bits, err := strconv.ParseUint(c.Text, 0, 64); {
 		case err == nil:
 			v.Text = strconv.FormatUint(bits, 10)
 		case special != "" && !integer:
 			v.Kind, v.Text = json.String, special
+		case strings.EqualFold(c.Text, "nan"):
+			return refuse("which scripts write for a missing value", "leave the cell empty for the default")
 		case date.MatchString(c.Text):
 			return refuse("which is a date or a time, and must be a number", "a spreadsheet turns such as 1.5 or 1/2 into a date: format the column as numbers, and type it again")
 		case strings.HasSuffix(c.Text, "%"):

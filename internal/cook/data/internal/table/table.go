@@ -5,6 +5,7 @@ package table
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -120,7 +121,29 @@ func (t *table) rows() (*json.Value, error) {
 			list.Items = append(list.Items, item)
 		}
 	}
+	if last := len(list.Items) - 1; last > 1 && isTotal(&list.Items[last], list.Items[:last]) {
+		return nil, list.Items[last].Problem("this row looks like the total of those above it", `start it with "# " to make it a comment; if it is data, move it up`)
+	}
 	return list, nil
+}
+
+var totalLabel = regexp.MustCompile(`(?i)^((grand )?totals?|totale|totaal|sum|summe|somme|suma|gesamt|итого):?$`)
+
+// isTotal reports whether a row is named as a total, and has a column's sum.
+func isTotal(row *json.Value, above []json.Value) bool {
+	if !slices.ContainsFunc(row.Items, func(v json.Value) bool { return totalLabel.MatchString(v.Text) }) {
+		return false
+	}
+	return slices.ContainsFunc(row.Items, func(total json.Value) bool {
+		rest, err := total.Float(64)
+		for i := 0; i < len(above) && err == nil; i++ {
+			if v := above[i].Get(total.Key); v != nil {
+				x, _ := v.Float(64)
+				rest -= x
+			}
+		}
+		return err == nil && math.Abs(rest) <= 0.5
+	})
 }
 
 // isData tells a title from a row that sorting has moved above the header.
@@ -133,7 +156,7 @@ func (t *table) isData(cells []csv.Cell) bool {
 }
 
 var (
-	commentRow = regexp.MustCompile(`^(#+|//)(\s|$)`)
+	commentRow = regexp.MustCompile(`^((#+|//)(\s|$)|\x60{3}\w*$)`)     // or Markdown's fence
 	hashedText = regexp.MustCompile(`^#(\d|([[:xdigit:]]{3,4}){1,2}$)`) // a rank or a colour
 )
 

@@ -47,7 +47,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 		wide = append(wide, byte(unit), byte(unit>>8))
 	}
 	for _, text := range []string{
-		usual, "\ufeff" + usual, string(wide), usual + "\x1a",
+		usual, "\ufeff" + usual, string(wide), usual + "\x1a", "```csv\n" + usual + "```\n",
 		strings.ReplaceAll(usual, "\n", "\r\n"), strings.ReplaceAll(usual, "\n", "\r"),
 		strings.Replace(usual, "Épée", "\xc9p\xe9e", 1),
 		"name;weight;stacks\nÉpée;1,5;TRUE\n\"a,\nb\";2;FALSE",
@@ -107,6 +107,8 @@ func TestErrors(t *testing.T) {
 		"name,weight\n\"a,1\nb,2\n":            "line 2, column 1: a quoted cell",
 		"name,weight\n# a,\"b\nc,2\n":          "a quoted cell",
 		"Axe,1\nname,weight\n":                 "looks like data",
+		"name,price\na,1\nb,2\nTotal,3":        "line 4, column 1: this row looks like the total",
+		"name,weight\na,NaN":                   "a missing value",
 		"name,stacks\na,maybe":                 "true or false",
 		"name\n\xcc\xe5\xf7\xe8":               "line 2, column 1: this text is neither",
 		"PK\x03\x04":                           "own file",
