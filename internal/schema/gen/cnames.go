@@ -45,11 +45,6 @@ func (c cOutput) name(key cKey, want string) string {
 
 func (c cOutput) stem(t *schema.Type) string { return c.prefix + schema.Snake(t.Name) }
 
-// derived gives a name such as ab_item_versions.
-func (c cOutput) derived(t *schema.Type, word string) string {
-	return c.name(cKey{t, "derived", word}, c.stem(t)+"_"+word)
-}
-
 // verb gives a name such as ab_validate_item.
 func (c cOutput) verb(word string, t *schema.Type) string {
 	return c.name(cKey{t, "verb", word}, c.prefix+word+"_"+schema.Snake(t.Name))

@@ -169,7 +169,7 @@ func TestC(t *testing.T) {
 	p.start()
 	p.types(item.File)
 	p.line("int main(int argc, char **argv) { while (--argc) show_every_item(*++argv); }")
-	judge(t, item, wire.Little, ctest.Compile(t, append(ctest.Sanitizers(t), write(t, filepath.Join(dir, "dump.c"), p.Bytes()))...))
+	judge(t, item, ctest.Compile(t, append(ctest.Sanitizers(t), write(t, filepath.Join(dir, "dump.c"), p.Bytes()))...))
 }
 
 // randomSchema holds earlier types by value, and points to any but the asset.

@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/schema"
-	"github.com/abuild/abuild/internal/schema/wire"
 )
 
 func TestRust(t *testing.T) {
@@ -22,7 +21,7 @@ func TestRust(t *testing.T) {
 		return append([]string{"rustc", "--edition=2021", "-Dwarnings"}, args...)
 	}
 	run(t, dir, rustc("dump.rs", "-o", "dump.exe")...)
-	judge(t, item, wire.Little, filepath.Join(dir, "dump.exe"))
+	judge(t, item, filepath.Join(dir, "dump.exe"))
 
 	check := rustc("--crate-type=lib", "--emit=metadata", "lib.rs")
 	write(t, filepath.Join(dir, "lib.rs"), []byte(`include!("every.rs");
@@ -42,7 +41,7 @@ func TestZig(t *testing.T) {
 	write(t, filepath.Join(dir, "dump.zig"), read(t, "testdata/dump.zig"))
 	run(t, dir, "zig", "fmt", "--check", ".")
 	run(t, dir, "zig", "build-exe", "-fstrip", "-femit-bin=dump.exe", "dump.zig")
-	judge(t, item, wire.Little, filepath.Join(dir, "dump.exe"))
+	judge(t, item, filepath.Join(dir, "dump.exe"))
 
 	write(t, filepath.Join(dir, "lib.zig"), []byte(`const every = @import("every.zig");
 comptime { _ = @import("names.zig"); _ = @import("builtin.zig"); _ = @import("random.zig"); }
@@ -73,7 +72,7 @@ func TestGo(t *testing.T) {
 	run(t, dir, "go", "vet", "./...")
 	run(t, dir, "GOOS=linux", "GOARCH=386", "go", "vet", "./every", "./names", "./builtin", "./random")
 	run(t, dir, "go", "build", "-gcflags=game/...=-d=checkptr", "-o", "dump.exe", ".")
-	judge(t, item, wire.Little, filepath.Join(dir, "dump.exe"))
+	judge(t, item, filepath.Join(dir, "dump.exe"))
 	mustNotCompile(t, dir, "every/every.go", "Bone     uint16\n\tWeights  [2]uint8", "Weights [2]uint8; Bone uint16", "out of bounds", "go", "build", "./every")
 	if runtime.GOOS == "linux" {
 		mustNotCompile(t, dir, "every/every.go", "_  [7]byte", "", "overflows", "GOARCH=386", "go", "build", "./every")

@@ -122,8 +122,8 @@ func run(t testing.TB, dir string, args ...string) string {
 	return out
 }
 
-// mustNotCompile makes the first old in a file new, and expects the command to say why.
-func mustNotCompile(t testing.TB, dir, file, old, new, why string, args ...string) {
+// mustNotCompile replaces the first old in a file, and expects the command to say why.
+func mustNotCompile(t testing.TB, dir, file, old, wrong, why string, args ...string) {
 	t.Helper()
 	path := filepath.Join(dir, file)
 	text := read(t, path)
@@ -131,9 +131,9 @@ func mustNotCompile(t testing.TB, dir, file, old, new, why string, args ...strin
 		t.Fatalf("%s has no %q", file, old)
 	}
 	defer write(t, path, text)
-	write(t, path, bytes.Replace(text, []byte(old), []byte(new), 1))
+	write(t, path, bytes.Replace(text, []byte(old), []byte(wrong), 1))
 	if out, err := attempt(t, dir, args...); err == nil || !strings.Contains(out, why) {
-		t.Errorf("with %q for %q, want an error with %q, got %v:\n%.2000s", new, old, why, err, out)
+		t.Errorf("with %q for %q, want an error with %q, got %v:\n%.2000s", wrong, old, why, err, out)
 	}
 }
 
@@ -221,13 +221,13 @@ func sameAsDump(t testing.TB, line string, data []byte, root *schema.Type) {
 
 // judge gives a program items to print as the dump does, others to refuse, and
 // damaged ones to survive. It must print a line for each.
-func judge(t testing.TB, item *schema.Type, order wire.Order, program ...string) {
+func judge(t testing.TB, item *schema.Type, program ...string) {
 	t.Helper()
 	dir := t.TempDir()
 	var files [][]byte
 	const whole = 20
 	for seed := range uint64(whole) {
-		files = append(files, cook(t, filepath.Join(dir, "item"), item, seed, order))
+		files = append(files, cook(t, filepath.Join(dir, "item"), item, seed, wire.Little))
 	}
 	changed := func(data []byte, at int, bits byte) []byte {
 		data = slices.Clone(data)
@@ -236,7 +236,7 @@ func judge(t testing.TB, item *schema.Type, order wire.Order, program ...string)
 	}
 	first := files[0]
 	reasons := []string{"short", "type", "order", "version", "damaged", "damaged"}
-	files = append(files, first[:47], changed(first, 1, 1), cook(t, filepath.Join(dir, "item"), item, 0, !order),
+	files = append(files, first[:47], changed(first, 1, 1), cook(t, filepath.Join(dir, "item"), item, 0, wire.Big),
 		changed(first, 4, 4), first[:len(first)-1], changed(first, 29, 0x80))
 	r := rand.New(rand.NewPCG(1, 2))
 	for i := range 300 {
