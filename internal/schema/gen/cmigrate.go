@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/abuild/abuild/internal/schema"
@@ -54,8 +56,12 @@ func (c cOutput) migrations(versions []*schema.Type) error {
 		steps = append(steps, fmt.Sprintf("{%q, %du, %d, %d, %d}", schema.Snake(old.Name), old.Version, old.Size, tables.rule(layout), tables.rule(rule)))
 	}
 	var texts []string
-	for rest := tables.texts; len(rest) > 0; rest = rest[min(len(rest), 20):] {
-		texts = append(texts, strings.ReplaceAll(strings.Trim(fmt.Sprint(rest[:min(len(rest), 20)]), "[]"), " ", ", "))
+	for chunk := range slices.Chunk(tables.texts, 20) {
+		var numbers []string
+		for _, b := range chunk {
+			numbers = append(numbers, strconv.Itoa(int(b)))
+		}
+		texts = append(texts, strings.Join(numbers, ", "))
 	}
 	array := func(declaration string, rows []string) {
 		c.line("    static const %s[] = {\n        %s,\n    };", declaration, strings.Join(rows, ",\n        "))

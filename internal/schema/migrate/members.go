@@ -3,6 +3,7 @@ package migrate
 import (
 	"slices"
 
+	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/schema"
 )
 
@@ -42,8 +43,12 @@ func (p *planner) match(from, to *schema.Type) ([][]int, error) {
 		}
 		switch at := siteOf(to, l.name, l.pos); {
 		case len(sources[i]) == 0 && len(l.was) > 0:
+			fix := "give the name that it had in that version"
+			if near := diag.Nearest(l.was[0], names); near != "" {
+				fix += ", perhaps " + near
+			}
 			return nil, p.errorf(at, "it says @was(%q), and %s had no such member", l.was[0], from.Name).
-				WithFix("give the name that it had in that version, or drop @was if it is new").Suggest(l.was[0], names)
+				WithFix("%s; or drop @was if it is new", fix)
 		case len(sources[i]) > 1 && len(to.Fields) > 0:
 			return nil, p.errorf(at, "it could take the value of %s or of %s", names[sources[i][0]], names[sources[i][1]]).
 				WithFix("keep one of the two among its name and its @was")
