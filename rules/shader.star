@@ -87,12 +87,14 @@ def _stage(src, given, pragma):
         if src.basename.rpartition(".")[0].endswith(ending):
             return _STAGE_OF[ending.lower()]
     fail(("cannot tell which stage %s is for: name it as in x.frag or x.vert.hlsl, " % src.short_path) +
-         "or give it `#pragma shader_stage(fragment)`, or set `stage`")
+         "or give it `#pragma shader_stage(fragment)`, or set `stage`; an include needs no place in a pak")
 
 def _unit(ctx, attrs, key, src, stage, entry):
     """Returns all that is known of a stage before its defines are."""
     found = find_includes(ctx, src, attrs["include_dirs"], key)
     stage = _stage(src, stage, found.stage)
+    if stage == "geometry" and ctx.platform.shader_language == "metal":
+        fail("%s is a geometry stage, and Metal has none: leave it out of this platform's pak with `select`" % src.short_path)
     extension = src.extension.lower()
     hlsl = extension in ("hlsl", "fx") or (found.hlsl and extension != "glsl")
     return struct(

@@ -49,7 +49,8 @@ var (
 		"texture2DLod": "textureLod", "texture3DLod": "textureLod", "textureCubeLod": "textureLod",
 		"texture2DProj": "textureProj", "texture2DProjLod": "textureProjLod", "texture": "texture",
 	}
-	coreDerivatives = regexp.MustCompile(`^# ?extension GL_OES_standard_derivatives\b`)
+	fragData = regexp.MustCompile(`\bgl_FragData ?\[ ?([0-7]) ?\]`)
+	nowCore  = regexp.MustCompile(`^# ?extension GL_(OES_standard_derivatives|EXT_draw_buffers)\b`)
 )
 
 // forVulkan puts the #version first, and brings GLSL that was written for OpenGL or
@@ -64,7 +65,7 @@ func forVulkan(text glsl.File, stage string) glsl.File {
 	switch number {
 	case 100, 300:
 		version.Text = "#version 310 es"
-		text = slices.DeleteFunc(text, func(l glsl.Line) bool { return coreDerivatives.MatchString(l.Text) })
+		text = slices.DeleteFunc(text, func(l glsl.Line) bool { return nowCore.MatchString(l.Text) })
 	case 110, 120, 130:
 		version.Text = "#version 330"
 	default:
@@ -78,6 +79,21 @@ func forVulkan(text glsl.File, stage string) glsl.File {
 		names[m[1]] = renamedPrefix + m[1]
 	}
 	head := glsl.File{version}
+	if number < 420 && number != 0 && !strings.HasSuffix(version.Text, "es") {
+		head = append(head, glsl.Line{Text: "#extension GL_ARB_shading_language_420pack : enable"}) // for `binding`, as drivers allow
+	}
+	hoistSamplers(text)
+	for i := range text {
+		text[i].Text = fragData.ReplaceAllString(text[i].Text, renamedPrefix+"FragData$1")
+	}
+	code := text.Text()
+	for i := range 8 {
+		if name := fmt.Sprint(renamedPrefix, "FragData", i); strings.Contains(code, name) {
+			head = append(head, glsl.Line{Text: fmt.Sprintf("layout(location = %d) out highp vec4 %s;", i, name)})
+		}
+	}
+	// What is left of gl_FragData would compile to a module that Vulkan refuses.
+	names["gl_FragData"] = "gl_FragData_needs_a_literal_index"
 	if replaceWords(text, names, oldLookups)["gl_FragColor"] {
 		head = append(head, glsl.Line{Text: "out highp vec4 " + names["gl_FragColor"] + ";"})
 	}

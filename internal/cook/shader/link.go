@@ -87,6 +87,8 @@ func linkStages(job *cook.Job, o *linkOptions) error {
 		}
 		s.hlsl = given.HLSL
 		s.restoreNames()
+		s.separate(spirv.Input)
+		s.separate(spirv.Output)
 		stages, first = append(stages, s), first+sourceInputs+given.Files
 	}
 	last := stages[len(stages)-1]
@@ -149,7 +151,7 @@ func readStage(job *cook.Job, first int, variant string) (*stage, error) {
 // Each stage has its own, so their names differ.
 func (s *stage) restoreNames() {
 	for _, v := range s.Variables {
-		s.Rename(v.Target, strings.TrimPrefix(s.Name(v.Target), renamedPrefix))
+		s.Rename(v.Target, strings.ReplaceAll(strings.TrimPrefix(s.Name(v.Target), renamedPrefix), renamedDot, "."))
 		if name := s.Name(v.Type.Target); name != "gl_DefaultUniformBlock" && name != "$Global" {
 			continue
 		}

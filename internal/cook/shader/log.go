@@ -14,9 +14,11 @@ import (
 type origin [2]int
 
 var (
-	logLine = regexp.MustCompile(`^(?:(ERROR|WARNING): (?:(?:.*?\.txt|\d+):(\d+): )?|.*?\.txt\((\d+)\): error )(.*)`)
-	// These follow from an earlier error, or say nothing of the source.
-	logNoise = regexp.MustCompile(`compilation terminated|compilation errors?\.|HLSL parsing failed|Missing entry point.*\.txt|consecutive underscores are reserved`)
+	logLine   = regexp.MustCompile(`^(?:(ERROR|WARNING): (?:(?:.*?\.txt|\d+):(\d+): )?|.*?\.txt\((\d+)\): error )(.*)`)
+	continued = regexp.MustCompile(`: *\r?\n +`)
+	// logEcho follows from any earlier error, and logNoise says nothing of the source.
+	logEcho  = regexp.MustCompile(`Missing entry point|missing #endif`)
+	logNoise = regexp.MustCompile(`compilation terminated|compilation errors?\.|HLSL parsing failed|consecutive underscores are reserved|all default precisions`)
 )
 
 const maxReported = 20
@@ -24,12 +26,12 @@ const maxReported = 20
 // readLog turns what glslang printed into errors and warnings. The stage's files
 // start at the input first.
 func readLog(log string, origins []origin, first int) (errs, warnings []cook.Problem) {
-	for line := range strings.Lines(log) {
+	for line := range strings.Lines(continued.ReplaceAllString(log, ": ")) {
 		m := logLine.FindStringSubmatch(strings.TrimSpace(line))
-		if m == nil || logNoise.MatchString(m[4]) {
+		if m == nil || logNoise.MatchString(m[4]) || len(errs) > 0 && logEcho.MatchString(m[4]) {
 			continue
 		}
-		text := strings.NewReplacer("'' : ", "", "' : ", "': ", renamedPrefix, "").Replace(strings.Join(strings.Fields(m[4]), " "))
+		text := strings.NewReplacer("'' : ", "", "' : ", "': ", renamedDot, ".", renamedPrefix, "").Replace(strings.Join(strings.Fields(m[4]), " "))
 		p := cook.Problem{Input: first, Text: strings.TrimRight(text, " :")}
 		if n, _ := strconv.Atoi(m[2] + m[3]); n > 0 && len(origins) > 0 {
 			if from := origins[min(n, len(origins))-1]; from[1] > 0 {

@@ -61,6 +61,11 @@ func (s *stage) members(t *spirv.Type, depth int) (list []cooked.ShaderMember, s
 			if m.Members, m.Size, err = s.members(of, depth+1); err != nil {
 				return nil, 0, err
 			}
+		case spirv.SampledImage, spirv.Image, spirv.Sampler:
+			return nil, 0, &cook.Problem{
+				Input: s.source, Text: fmt.Sprintf("has the texture or sampler %s inside a struct, where Vulkan allows none", m.Name),
+				Fix: "make it a uniform of its own",
+			}
 		case spirv.Matrix:
 			m.RowMajor, m.MatrixStride = s.Has(at, spirv.RowMajor), s.Value(at, spirv.MatrixStride)
 			if m.Size = m.MatrixStride * uint32(m.Columns); m.RowMajor {

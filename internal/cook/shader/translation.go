@@ -34,10 +34,21 @@ func codeNames(resources []*resource) []string {
 // returns a slot for each of the stage's resources. It names varyings after their
 // locations, since GLSL ES 3.00 matches them by name.
 func (s *stage) nameForTranslation(resources []*resource) (slots []cooked.ShaderSlot) {
+	// GLSL ES has no sets, and counts each kind of resource apart.
+	hasSets := slices.ContainsFunc(resources, func(r *resource) bool { return r.Set != 0 })
+	counts := map[cooked.ShaderResourceKind]uint32{}
 	for i, name := range codeNames(resources) {
-		v := resources[i].in[s]
-		if v == nil {
+		kind := resources[i].Kind
+		if kind == cooked.ShaderResourceKindTexture {
+			kind = cooked.ShaderResourceKindSampledTexture
+		}
+		v, binding := resources[i].in[s], counts[kind]
+		if counts[kind] += max(resources[i].Count, 1); v == nil {
 			continue
+		}
+		if hasSets {
+			s.Set(v.Target, spirv.Binding, binding)
+			s.Set(v.Target, spirv.DescriptorSet, uint32(kind)) // or they would count as aliases
 		}
 		slots = append(slots, cooked.ShaderSlot{Name: name, Resource: uint32(i)})
 		if base, _ := v.Type.Base(); base.Kind == spirv.Struct {

@@ -45,6 +45,40 @@ func (s *stage) variables(storage spirv.Storage) (list []cooked.ShaderVariable) 
 	return list
 }
 
+// separate moves each input or output whose location the compiler chose off those
+// that the source states, which the compiler does not look at.
+func (s *stage) separate(storage spirv.Storage) {
+	var chosen []*spirv.Variable
+	var taken [][2]uint32
+	span := func(v *spirv.Variable, at uint32) [2]uint32 {
+		t := v.Type
+		if perVertex := s.Model >= 1 && s.Model <= 3 && (storage == spirv.Input || s.Model == 1); perVertex && t.Kind == spirv.Array {
+			t = t.Element
+		}
+		return [2]uint32{at, at + slotsOf(t)}
+	}
+	for _, v := range s.located(storage) {
+		if s.hlsl || s.states("location", v) || !s.Has(v.Target, spirv.Location) {
+			taken = append(taken, span(v, s.location(v)))
+		} else {
+			chosen = append(chosen, v)
+		}
+	}
+	if len(taken) == 0 {
+		return
+	}
+	for _, v := range chosen {
+		want := span(v, 0)
+		for range taken {
+			if i := slices.IndexFunc(taken, func(t [2]uint32) bool { return t[0] < want[1] && want[0] < t[1] }); i >= 0 {
+				want = span(v, taken[i][1])
+			}
+		}
+		s.Set(v.Target, spirv.Location, want[0])
+		taken = append(taken, want)
+	}
+}
+
 var firstOfSemantic = regexp.MustCompile(`(\D)0$`)
 
 // varyingKey is what OpenGL and Direct3D match an input with an output by.
