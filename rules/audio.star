@@ -22,8 +22,10 @@ def _decode(ctx, stored):
     ctx.actions.run(
         executable = "ffmpeg",
         # Its vector code rounds differently from one CPU to the next.
-        arguments = "-nostdin -v error -y -cpuflags 0 -threads 1 -flags +bitexact -f".split() +
-                    ["ogg" if stored == "vorbis" else "mp3", "-i", "file:" + ctx.file.src.path] +
+        arguments = "-nostdin -v error -y -cpuflags 0 -threads 1 -flags +bitexact".split() +
+                    # The cooker trims Vorbis, since ffmpeg cuts the end off a short sound.
+                    (["-flags2", "+skip_manual", "-f", "ogg"] if stored == "vorbis" else ["-f", "mp3"]) +
+                    ["-i", "file:" + ctx.file.src.path] +
                     "-map 0:a:0 -map_metadata -1 -flags +bitexact -fflags +bitexact -f wav -rf64 auto -c:a".split() +
                     # A lossy sound may peak above full scale, which lowering its level mends.
                     ["pcm_f32le" if ctx.attr.normalize else "pcm_s16le", "file:" + decoded.path],

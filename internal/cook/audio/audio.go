@@ -142,6 +142,13 @@ func cookWAV(job *cook.Job) error {
 	if err != nil {
 		return err
 	}
+	const vorbisRate, vorbisChannels = 200000, 255 // the most that libvorbis takes
+	if o.Format == "vorbis" && (out.SampleRate > vorbisRate || out.Channels > vorbisChannels) {
+		return &cook.Problem{
+			Text: fmt.Sprintf("is %d channel(s) at %d Hz, and Vorbis takes up to %d at %d", out.Channels, out.SampleRate, vorbisChannels, vorbisRate),
+			Fix:  "set a lower `sample_rate` or `channels`",
+		}
+	}
 	before, after, err := wav.Envelope(&out.Info)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package audio
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -106,6 +107,9 @@ func (s *source) passesThrough(o *options) bool {
 
 // useDecoded gives a stream the samples of the WAV that it was decoded into.
 func (s *source) useDecoded(r *io.SectionReader) error {
+	if s.stream == nil {
+		return errors.New("only Ogg Vorbis and MP3 take a second input")
+	}
 	f, err := wav.Open(r)
 	if err != nil {
 		return fmt.Errorf("what ffmpeg decoded cannot be read: %s", err.Error())
@@ -116,7 +120,7 @@ func (s *source) useDecoded(r *io.SectionReader) error {
 	if f.Channels != s.Channels {
 		s.Channels, s.ChannelMask = f.Channels, f.ChannelMask
 	}
-	// Some versions leave the last block's padding in.
+	f.Drop(s.stream.Lead(f.Frames))
 	s.samples, s.stream, s.Frames = f, nil, min(s.Frames, f.Frames)
 	for i := range s.Loops {
 		s.Loops[i].End = min(s.Loops[i].End, s.Frames)

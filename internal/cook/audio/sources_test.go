@@ -122,11 +122,15 @@ func TestFLACOfEveryDepth(t *testing.T) {
 
 // Sox reads Vorbis with the reference library, which trims as the format says.
 func TestVorbisLengthsAndSeekPoints(t *testing.T) {
-	for _, c := range [][3]int{{44100, 2, 150001}, {8000, 1, 70003}, {48000, 1, 8}} {
+	for _, c := range [][3]int{{44100, 2, 150001}, {8000, 1, 70003}, {44100, 1, 9000}, {48000, 1, 8}} {
 		file := pipe(t, "oggenc -c LOOPSTART=2 -c LOOPLENGTH=4 IN -o OUT", music(t, c[0], c[1], 16, c[2]))
 		a := cookAndRead(t, file, fmt.Sprintf(`{"platform_format": "adpcm", "sample_rate": %d}`, c[0]))
 		if a.Frames != uint64(c[2]) || !bytes.Equal(a.Encoded.Items, file) || !slices.Equal(a.Loops, []cooked.AudioLoop{{Start: 2, End: 6}}) {
 			t.Fatalf("%v: %d frames, with the loops %v", c, a.Frames, a.Loops)
+		}
+		got, want := cookAndRead(t, must(export.WAV(cookSound(t, file, `{}`, "little", 1))), `{}`), cookAndRead(t, pipe(t, "sox -D -t ogg IN -t wav OUT", file), `{}`)
+		if !slices.EqualFunc(got.Samples.Items, want.Samples.Items, func(a, b int16) bool { return max(a-b, b-a) <= 1 }) {
+			t.Errorf("%v: the export is not what sox decodes", c)
 		}
 		checkSeekPoints(t, a, "ogg", file[:a.SeekPoints[0].Offset])
 		wantRefusal(t, file[:len(file)-1], "is cut short")

@@ -42,7 +42,7 @@ func Walk(r *io.SectionReader) (*sound.Stream, error) {
 	}
 	// A stream that starts before position zero is trimmed, and one that starts
 	// after it was cut from a longer one.
-	v.Skip = max(-v.origin, 0)
+	v.Skip, v.Untrimmed = max(-v.origin, 0), v.finished
 	v.Frames = max(min(v.granule-v.origin, v.finished)-v.Skip, 0)
 	for n := len(v.Points); n > 1 && v.Points[n-1].Frame >= v.Skip+v.Frames; n-- {
 		v.Points = v.Points[:n-1]

@@ -42,6 +42,18 @@ type Stream struct {
 	// Preroll is how many frames may be wrong after a start at any point but the first.
 	Preroll int64
 	Points  []SeekPoint
+	// Untrimmed is how many frames Vorbis decodes to, with those skipped and the padding.
+	Untrimmed int64
+}
+
+// Lead returns how many of the frames that ffmpeg decoded come before the sound.
+// It trims MP3 itself. It is told not to trim Vorbis, since it cuts the end off a
+// sound of one page, and some versions then start with frames that no other gives.
+func (s *Stream) Lead(decoded int64) int64 {
+	if s.Untrimmed == 0 {
+		return 0
+	}
+	return min(max(decoded-s.Untrimmed, 0)+s.Skip, decoded)
 }
 
 // SeekPoint says that a decoder which starts at Offset gives Frame first. Skipped

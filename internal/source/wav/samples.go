@@ -35,6 +35,11 @@ func (f *File) ReadPCM16(dst []int16, frame int64) (clipped int64, err error) {
 	return 0, nil
 }
 
+// Drop removes frames from the start of a sound that is not ADPCM.
+func (f *File) Drop(frames int64) {
+	f.dataAt, f.Frames = f.dataAt+frames*int64(f.Channels*f.width), f.Frames-frames
+}
+
 // ReadFloats is ReadPCM16 with full scale at 1, and with no rounding or clipping.
 // Every sample is finite.
 func (f *File) ReadFloats(dst []float32, frame int64) error {
