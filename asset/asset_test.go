@@ -46,7 +46,7 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 // Each is a type, and after a dash any kind that has a layout of its own.
 var builtIn = []string{
 	"atlas", "audio", "clip", "collider", "collider-box", "collider-capsule", "collider-convex", "collider-sphere",
-	"level", "material", "mesh", "prefab", "schema", "skeleton", "texture",
+	"level", "material", "mesh", "prefab", "schema", "shader", "skeleton", "texture",
 }
 
 // The files in testdata/v1 are never cooked again. If this fails, a layout has
