@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -79,7 +80,7 @@ func TestWarningsAreCachedWithTheResult(t *testing.T) {
 	f := newFixture(t, Options{})
 	want := []cook.Problem{{Where: "image 2", Text: "is dull", Fix: "paint it"}}
 	for _, runs := range []bool{true, false} {
-		if result, _ := f.cook(f.job("warn", "x")); result.Ran != runs || !slices.Equal(result.Warnings, want) {
+		if result, _ := f.cook(f.job("warn", "x")); result.Ran != runs || !reflect.DeepEqual(result.Warnings, want) {
 			t.Errorf("got %+v, want Ran to be %v", result, runs)
 		}
 	}

@@ -26,7 +26,7 @@ func TestAGameReadsTheExampleComponents(t *testing.T) {
 	play := func(want string) {
 		t.Helper()
 		sources, _ := filepath.Glob(testenv.Repo("runtime", "src", "*.c"))
-		program := ctest.Compile(t, slices.Concat(sources, ctest.Sanitizers(t), []string{"-I", filepath.Join(out, "data"), "testdata/components.c"})...)
+		program := ctest.Compile(t, slices.Concat(sources, ctest.Sanitizers(t), []string{"-I", filepath.Join(out, "data"), "-x", "c", "testdata/components.c.in"})...)
 		if got := ctest.Run(t, program, "levels/den.level.json#cell/0_0", filepath.Join(out, "game", "foxes.pak")); got != want {
 			t.Errorf("got\n%swant\n%s", got, want)
 		}
