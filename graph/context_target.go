@@ -9,10 +9,10 @@ func (c *ruleContext) targetOf(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) 
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, "reference", &v); err != nil {
 		return nil, err
 	}
-	if v.link.asset != 0 || v.link.part != "" {
+	if v.asset != 0 || v.part != "" {
 		return sl.None, nil
 	}
-	s := v.link.subject
+	s := v.subject
 	if !s.isTarget() {
 		if claim, err := c.claimOn(c.t, c.variant, s); err != nil {
 			return nil, err

@@ -45,7 +45,7 @@ func estimate(job *cook.Job) int64 {
 		if _, smooth := p.Attributes["NORMAL"]; !smooth && (p.Mode == nil || *p.Mode >= gltf.Triangles) {
 			vertices, streams = indices, streams+shapes
 		}
-		if _, given := p.Attributes["TANGENT"]; !given && p.Material != nil && f.Materials[*p.Material].NormalTexture != nil {
+		if _, given := p.Attributes["TANGENT"]; !given && p.Material != nil && (len(o.Needs) > 0 || f.Materials[*p.Material].NormalTexture != nil) {
 			streams, scratch = streams+shapes, scratch+perTangentIndex
 		}
 		if len(o.Lods) > 0 {

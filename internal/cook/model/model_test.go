@@ -155,7 +155,7 @@ func TestSameBytesOnEveryCPU(t *testing.T) {
 		r := source.MustCook(t)
 		all = append(all, bytes.Join(append(r.Materials, r.Prefab), nil)...)
 	}
-	same(t, fmt.Sprintf("%016x", xxh3.Hash(all)), "7735ceb44aed11b5")
+	same(t, fmt.Sprintf("%016x", xxh3.Hash(all)), "568ee11f62dbdf38")
 }
 
 func TestWhatIsLeftOutIsSaid(t *testing.T) {

@@ -163,7 +163,7 @@ var (
 // skips reports whether a row is a comment, or the header again.
 func (t *table) skips(cells []csv.Cell) (bool, error) {
 	switch first := cells[0]; {
-	case commentRow.MatchString(first.Text) && !(len(first.Text) > 2 && strings.Trim(first.Text, "#") == "" && len(cells) > 1):
+	case commentRow.MatchString(first.Text) && (len(cells) == 1 || !formulaError.MatchString(first.Text)): // ### fills a narrow column.
 		return true, nil
 	case !strings.HasPrefix(first.Text, "#") || formulaError.MatchString(first.Text):
 		return len(cells) > 1 && slices.EqualFunc(cells, t.header, func(a, b csv.Cell) bool { return a.Text == b.Text }), nil

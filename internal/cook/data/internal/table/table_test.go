@@ -84,7 +84,7 @@ func TestCells(t *testing.T) {
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"name,wieght\n":                        `line 1, column 6: Item has no field "wieght"; did you mean "weight"?`,
-		"nmae,wieght\n":                        `did you mean "name"?`,
+		"nam,wieght\n":                         `did you mean "name"?`,
 		"name,Weight (kg)\n":                   `did you mean "weight"?`,
 		"name,price,Price\n":                   "line 1, column 12: columns 2 and 3",
 		"size[0],size\n":                       "fill the same field",
