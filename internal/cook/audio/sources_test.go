@@ -40,8 +40,8 @@ func music(t testing.TB, rate, channels, bits, frames int) []byte {
 	return pipe(t, fmt.Sprintf("sox -R -r %d -c %d -n -b %d -t wav OUT synth %ds sine 200-900 pinknoise synth square amod 3 vol 0.5", rate, channels, bits, frames), nil)
 }
 
-func soxSamples(t testing.TB, kind string, file []byte) []byte {
-	return pipe(t, "sox -D -t "+kind+" IN -t s16 -L OUT", file)
+func soxSamples(t testing.TB, file []byte) []byte {
+	return pipe(t, "sox -D -t wav IN -t s16 -L OUT", file)
 }
 
 func cookAndRead(t *testing.T, source []byte, options string) *cooked.Audio {
@@ -104,7 +104,7 @@ func TestFLACOfEveryDepth(t *testing.T) {
 			unknown := slices.Concat(file[:22], make([]byte, 4), file[26:])
 			for name, file := range map[string][]byte{"plain": file, "tagged": slices.Concat(id3v2, file, id3v1), "of unknown length": append(unknown, id3v1...)} {
 				a := cookAndRead(t, file, `{}`)
-				if !bytes.Equal(wav.Bytes(a.Samples.Items), soxSamples(t, "wav", source)) || !slices.Equal(a.Loops, []cooked.AudioLoop{{Start: 10, End: 510}}) {
+				if !bytes.Equal(wav.Bytes(a.Samples.Items), soxSamples(t, source)) || !slices.Equal(a.Loops, []cooked.AudioLoop{{Start: 10, End: 510}}) {
 					t.Errorf("%v %s, %s: the samples differ, or the loops %v", c, level, name, a.Loops)
 				}
 			}
@@ -192,7 +192,7 @@ func TestALongSoundIsStreamedFromItsStart(t *testing.T) {
 		if at := bytes.Index(asset, data); len(a.SeekPoints) < 30 || at < 16*len(a.SeekPoints) || len(asset)-at-len(data) >= 16 {
 			t.Fatalf("%s: %d seek points, and the data is at byte %d", format, len(a.SeekPoints), at)
 		}
-		whole := soxSamples(t, "wav", must(export.WAV(asset)))
+		whole := soxSamples(t, must(export.WAV(asset)))
 		for _, p := range a.SeekPoints {
 			// A block of ADPCM, too, starts with a whole sample.
 			if !bytes.Equal(data[p.Offset:][:2], whole[4*p.Frame:][:2]) {
@@ -205,7 +205,7 @@ func TestALongSoundIsStreamedFromItsStart(t *testing.T) {
 func TestADPCMIsNotEncodedTwice(t *testing.T) {
 	file := pipe(t, "sox -t wav IN -e ima-adpcm -t wav OUT", music(t, 8000, 2, 16, 5000))
 	asset := cookSound(t, file, `{"format": "adpcm", "channels": 2}`, "big", 1)
-	if !bytes.HasSuffix(file, must(cooked.ReadAudio(asset)).Encoded.Items) || !bytes.Equal(soxSamples(t, "wav", must(export.WAV(asset))), soxSamples(t, "wav", file)) {
+	if !bytes.HasSuffix(file, must(cooked.ReadAudio(asset)).Encoded.Items) || !bytes.Equal(soxSamples(t, must(export.WAV(asset))), soxSamples(t, file)) {
 		t.Error("the blocks or their samples changed")
 	}
 }

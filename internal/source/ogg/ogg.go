@@ -68,7 +68,7 @@ func (v *walker) walk(w *sound.Window) error {
 		switch {
 		case first && vorbis && last != nil:
 			return &cook.Problem{Text: "is several Ogg sounds in one file", Fix: "export them as one, or as a file each"}
-		case last == nil && !(first && vorbis):
+		case last == nil && (!first || !vorbis):
 			for _, codec := range [][2]string{{"OpusHead", "Opus"}, {"\x7fFLAC", "FLAC"}, {"Speex", "Speex"}, {"\x80theora", "Theora video"}} {
 				if first && bytes.HasPrefix(p.body, []byte(codec[0])) {
 					other = codec[1]
