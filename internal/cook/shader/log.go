@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/abuild/abuild/internal/cook"
 )
@@ -33,6 +34,9 @@ func readLog(log string, origins []origin, first int) (errs, warnings []cook.Pro
 		}
 		text := strings.NewReplacer("'' : ", "", "' : ", "': ", renamedDot, ".", renamedPrefix, "").Replace(strings.Join(strings.Fields(m[4]), " "))
 		p := cook.Problem{Input: first, Text: strings.TrimRight(text, " :")}
+		if !utf8.ValidString(p.Text) { // It quotes one byte of the character.
+			p.Text, p.Fix = "has a character that is not ASCII outside a comment", "retype it, as it may look like one that is"
+		}
 		if n, _ := strconv.Atoi(m[2] + m[3]); n > 0 && len(origins) > 0 {
 			if from := origins[min(n, len(origins))-1]; from[1] > 0 {
 				p.Input, p.Where = first+from[0], fmt.Sprintf("line %d", from[1])

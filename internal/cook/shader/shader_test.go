@@ -25,6 +25,18 @@ func TestOptionsCannotLeaveTheirLine(t *testing.T) {
 	}
 }
 
+func TestLogPointsAtSources(t *testing.T) {
+	errs, warnings := readLog("WARNING: out/a b.txt:1: 'k' : odd\nERROR: out/a b.txt:2: '\xc3' : unexpected token\n"+
+		"ERROR: out/a b.txt:2: '' : compilation terminated\nERROR: Linking fragment stage: Missing entry point: Each stage requires one\n",
+		[]origin{{0, 7}, {2, 9}}, 4)
+	if len(warnings) != 1 || warnings[0].Input != 4 || warnings[0].Error() != "line 7: 'k': odd" {
+		t.Errorf("the warnings are %+v", warnings)
+	}
+	if len(errs) != 1 || errs[0].Input != 6 || errs[0].Error() != "line 9: has a character that is not ASCII outside a comment" {
+		t.Errorf("the errors are %+v", errs)
+	}
+}
+
 // Errors are put at their lines by position, so rewriting must move none.
 func FuzzRewritingKeepsLines(f *testing.F) {
 	f.Add("#version 120\nstruct M {\nsampler2D a,\nb[2];\nfloat c; };\nuniform M\nm;\nvoid main() { gl_FragData[0] = texture2D(m.a, vec2(0)); }")

@@ -176,9 +176,10 @@ func (m *Module) read(in *instruction) bool {
 	case opEntryPoint:
 		m.Model = a[0]
 	case opExecutionMode, opExecutionModeID:
-		if a[1] == modeLocalSize {
+		switch a[1] {
+		case modeLocalSize:
 			copy(m.WorkgroupSize[:], a[2:])
-		} else if a[1] == modeLocalSizeID {
+		case modeLocalSizeID:
 			m.sizeIDs = a[2:]
 		}
 	case opConstant, opSpecConstant:
