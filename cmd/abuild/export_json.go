@@ -2,8 +2,8 @@ package main
 
 import (
 	"bytes"
-	"encoding/binary"
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -171,9 +171,16 @@ func migrateTo(path string, data []byte, own *schema.Type) ([]byte, *schema.Type
 	if err != nil {
 		return nil, nil, err
 	}
+	placed := func(err error) error {
+		m := diag.From(err)
+		if m.File != "" && root == filepath.Dir(root) {
+			m.File = filepath.Join(root, m.File)
+		}
+		return m
+	}
 	f, err := loadSchema(root, name)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, placed(err)
 	}
 	magic, version := headerWord(data, 0), headerWord(data, 4)
 	t := assetOf(f, magic)
@@ -182,7 +189,7 @@ func migrateTo(path string, data []byte, own *schema.Type) ([]byte, *schema.Type
 	}
 	l, err := loadLock(root, t.File)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, placed(err)
 	}
 	versions := slices.DeleteFunc(append(l.Older(t), t), func(v *schema.Type) bool { return v.Version < version })
 	switch {
