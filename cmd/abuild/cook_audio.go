@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -117,6 +118,8 @@ func writeSound(ctx context.Context, lone *loneBuild, output, extension string) 
 	if extension == ".pak" {
 		return moveFile(lone.pak, output)
 	}
+	// The asset is nearly all of the heap, and garbage must not double it.
+	debug.SetGCPercent(10)
 	paks := &pakFamily{paths: []string{lone.pak}}
 	defer paks.close()
 	r, err := paks.reader(0)

@@ -83,7 +83,7 @@ func (f *pakFamily) load(ctx context.Context, i int, e pak.Entry) (*model.Asset,
 		return nil, diag.Errorf(f.paths[i], "%s is too large to be a cooked asset", printable(e.String()))
 	}
 	// The stored size is known to fit the file, and the other is only a claim.
-	data := bytes.NewBuffer(make([]byte, 0, e.StoredSize+bytes.MinRead)) // A full buffer would double to find the end.
+	data := bytes.NewBuffer(make([]byte, 0, e.StoredSize))
 	if err := f.readers[i].Copy(ctx, data, e); err != nil {
 		return nil, aboutPak(f.paths[i], err)
 	}
