@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -184,6 +185,10 @@ func (c *ruleContext) expandTemplate(b *sl.Builtin, args sl.Tuple, kwargs []sl.T
 	return c.add(b, s, nil, sl.Tuple{output})
 }
 
+// nonFinite matches the encoder's error. An option has its attribute's name, so the
+// path to the number is one that the user wrote.
+var nonFinite = regexp.MustCompile(`^json.encode: in dict key "(\w+)": (.*)cannot encode non-finite float (.*)`)
+
 func encodeOptions(options *sl.Dict) ([]byte, error) {
 	if options == nil {
 		return []byte("{}"), nil
@@ -207,7 +212,10 @@ func (c *ruleContext) cook(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.
 		return nil, fmt.Errorf("cook: inputs: %w", err)
 	}
 	text, err := encodeOptions(options)
-	if err != nil {
+	if m := nonFinite.FindStringSubmatch(fmt.Sprint(err)); m != nil {
+		path := strings.NewReplacer("in dict key ", "[", "at list index ", "[", "at tuple index ", "[", ": ", "]").Replace(m[2])
+		return nil, diag.Errorf("", "%s%s is %s, and must be a finite number", m[1], path, m[3])
+	} else if err != nil {
 		return nil, fmt.Errorf("cook: options: %w", err)
 	}
 	if s.data, err = c.prepare(cooker, text, c.platform.cooking); err != nil {

@@ -50,7 +50,7 @@ def _material(ctx):
         references.append(ctx.reference(ctx.attr.textures[name], hint = hint, type = "texture", where = "textures[%r]" % name))
         textures.append({"name": name, "role": role, "shape": texture_shape(ctx, references[-1])})
     out, needs = ctx.actions.declare_file(ctx.label.name + ".mat"), ctx.actions.declare_file(ctx.label.name + ".parts/needs.json")
-    options = {name: getattr(ctx.attr, name) for name in ["params", "alpha_mode", "alpha_cutoff", "double_sided"]}
+    options = {name: getattr(ctx.attr, name) for name in ["params", "samplers", "alpha_mode", "alpha_cutoff", "double_sided"]}
     ctx.actions.cook("material", inputs = [shader], outputs = [out, needs], options = options | {"textures": textures})
     return [ctx.asset(file = out, type = "material", references = references), MaterialInfo(needs = needs)]
 
@@ -62,6 +62,7 @@ material = rule(
         "variant": attr.string(doc = "One of the shader's variants, in place of the shader itself."),
         "params": attr.dict(doc = "Values by the names of a block's members: numbers, bools, lists, and dicts for structs."),
         "textures": attr.reference_dict(doc = 'Files or labels by the shader\'s names for them, as in {"albedo": "bark.png"}.'),
+        "samplers": attr.dict(doc = 'How each of textures is read, as in {"albedo": {"filter": "nearest", "wrap": "clamp"}}.'),
         "alpha_mode": attr.string(default = "opaque", values = ["opaque", "mask", "blend"], doc = "How the game is to use alpha."),
         "alpha_cutoff": attr.float(default = 0.5, doc = "For mask: the alpha below which a texel is discarded."),
         "double_sided": attr.bool(default = False, doc = "Whether the game is to draw back faces."),

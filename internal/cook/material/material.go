@@ -29,6 +29,7 @@ var Cooker = &cook.Cooker{
 type attributes struct {
 	Params      json.RawMessage `json:"params"`
 	Textures    []texture       `json:"textures"`
+	Samplers    map[string]any  `json:"samplers"`
 	AlphaMode   string          `json:"alpha_mode"`
 	AlphaCutoff float32         `json:"alpha_cutoff"`
 	DoubleSided bool            `json:"double_sided"`
@@ -98,7 +99,7 @@ func run(job *cook.Job) error {
 		m.Flags |= cooked.MaterialFlagsDoubleSided
 	}
 	c := checker{shader: shader, bigEndian: o.Endian == "big"}
-	m.Blocks, m.Textures = c.blocks(params), c.textures(o.Textures)
+	m.Blocks, m.Textures = c.blocks(params), c.textures(o.Textures, c.samplers(o.Samplers, o.Textures))
 	if len(c.problems) > 0 {
 		first := c.problems[0]
 		first.More = c.problems[1:]

@@ -51,6 +51,9 @@ func cookWith(t testing.TB, name, options string) string {
 		}
 		for _, t := range m.Textures {
 			text += fmt.Sprintf("%s[%d]=%d:%s ", t.Name, t.Element, t.Texture, t.Role)
+			if t.Sampler != (cooked.Sampler{}) {
+				text += fmt.Sprint(t.Sampler)
+			}
 		}
 	}
 	for _, p := range problems {
@@ -60,6 +63,7 @@ func cookWith(t testing.TB, name, options string) string {
 }
 
 func TestMaterials(t *testing.T) {
+	const albedo = `"textures": [{"name": "albedo"}], "samplers": `
 	const flat = `"shape": {"cube": false, "layered": false}`
 	for _, c := range []struct{ block, options, want string }{
 		{"Surface", `"params": {}`, "<>"},
@@ -82,6 +86,13 @@ func TestMaterials(t *testing.T) {
 		{"Material", `"params": {"_h": 65520}`, "fits an f16"},
 		{"Surface", `"alpha_cutoff": 2`, "from 0 to 1"},
 		{"Surface", `"textures": [{"name": "albedo", "role": "normal"}, {"name": "layers[1]", "role": "normal"}]`, "<layers[1]=2:other albedo[0]=1:normal >"},
+		{"Surface", albedo + `{"albedo": {"filter": "nearest", "min_filter": "linear", "wrap": "clamp", "wrap_v": "mirror"}}`, "{nearest linear nearest clamp mirror}"},
+		{"Surface", `"textures": [{"name": "layers[0]"}, {"name": "layers[1]"}], "samplers": {"layers": {"wrap_u": "clamp"}, "layers[1]": {"mip_filter": "none"}}`,
+			"<layers[0]=1:other {linear linear linear clamp repeat}layers[1]=2:other {linear linear none repeat repeat}>"},
+		{"Surface", albedo + `{"albdo": {}}`, `textures has no "albdo"; did you mean "albedo"?`},
+		{"Surface", albedo + `{"albedo": "nearest"}`, "is no dict"},
+		{"Surface", albedo + `{"albedo": {"warp": "clamp"}}`, `did you mean "wrap"?`},
+		{"Surface", albedo + `{"albedo": {"filter": "none"}}`, "use linear or nearest"},
 		{"Surface", `"textures": [{"name": "albdo"}]`, `did you mean "albedo"?`},
 		{"Surface", `"textures": [{"name": "tint"}]`, "it is a parameter"},
 		{"Surface", `"textures": [{"name": "layers"}]`, "is an array"},

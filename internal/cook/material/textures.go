@@ -37,7 +37,7 @@ func (c *checker) textureNames() (names []string) {
 
 var indexed = regexp.MustCompile(`^(.*)\[(0|[1-9]\d{0,8})\]$`)
 
-func (c *checker) textures(given []texture) (bound []cooked.MaterialTexture) {
+func (c *checker) textures(given []texture, samplers map[string]cooked.Sampler) (bound []cooked.MaterialTexture) {
 	for slot, t := range given {
 		r, element := c.resource(t.Name)
 		if r == nil {
@@ -46,7 +46,7 @@ func (c *checker) textures(given []texture) (bound []cooked.MaterialTexture) {
 		c.checkShape(&t, r)
 		out := cooked.MaterialTexture{
 			Name: r.Name, Texture: cooked.Ref(1 + slot), UvScale: [2]float32{1, 1}, Strength: 1,
-			Set: r.Set, Binding: r.Binding, Element: element,
+			Set: r.Set, Binding: r.Binding, Element: element, Sampler: samplers[t.Name],
 		}
 		role, _ := cooked.ParseTextureRole(t.Role)
 		flat := r.Dimension == cooked.ShaderDimensionD2 && r.Flags&cooked.ShaderResourceFlagsLayered == 0
