@@ -32,7 +32,8 @@ def find_includes(ctx, src, include_dirs, key):
     Returns:
       A struct. `files` starts with src, and `includes` has for each a dict from an
       include as it is written to its index, unless it is missing. `stage`, `hlsl`
-      and `subgroups` are what the text tells.
+      and `subgroups` are what the text tells, and `guess` lists the stages that src
+      looks like.
     """
     folders = [folder if folder.startswith("//") else ctx.label.package + "/" + folder for folder in include_dirs]
     folders.append(src.short_path.rpartition("/")[0])
@@ -60,6 +61,7 @@ def find_includes(ctx, src, include_dirs, key):
         files = files,
         includes = includes,
         stage = ([scan["stage"] for scan in scans if scan["stage"]] + [""])[0],
+        guess = scans[0]["guess"],
         hlsl = not scans[0]["version"] and any([scan["hlsl"] for scan in scans]),
         subgroups = any([scan["subgroups"] for scan in scans]),
     )

@@ -27,13 +27,17 @@ _STAGES = {
 }
 _STAGE_OF = {word: stage for stage, words in _STAGES.items() for word in words + [stage]}
 
-# 2 and 3 are errors in the source, which the next action puts at their own files
-# and lines. No text of the user's is among the arguments.
+# Errors in the source are an output, which the next action puts at their own files
+# and lines. Any other failure must fail here, or it would be cached: a shell's
+# own error is 2 too, and so a source's needs its line in the log. No text of the
+# user's is among the arguments.
 _COMPILE = """log=$1 out=$2
 shift 2
 glslangValidator "$@" -o "$out" >"$log" 2>&1 && exit
 status=$?
-case $status in 2 | 3) : >"$out" && exit ;; esac
+while IFS= read -r line; do
+  case $status$line in [23]ERROR:*) : >"$out" && exit ;; esac
+done <"$log"
 while IFS= read -r line; do printf '%s\\n' "$line"; done <"$log"
 exit $status"""
 
@@ -76,6 +80,7 @@ def _variants(attrs):
     return {"": itself} | {name: common | own[name] for name in sorted(own)}
 
 def _stage(src, given, pragma):
+    """Returns the stage that is stated, or None."""
     if given:
         return given
     if pragma:
@@ -86,13 +91,16 @@ def _stage(src, given, pragma):
     for ending in ("VS", "PS", "CS", "GS", "HS", "DS"):
         if src.basename.rpartition(".")[0].endswith(ending):
             return _STAGE_OF[ending.lower()]
-    fail(("cannot tell which stage %s is for: name it as in x.frag or x.vert.hlsl, " % src.short_path) +
-         "or give it `#pragma shader_stage(fragment)`, or set `stage`; an include needs no place in a pak")
+    return None
 
 def _unit(ctx, attrs, key, src, stage, entry):
     """Returns all that is known of a stage before its defines are."""
     found = find_includes(ctx, src, attrs["include_dirs"], key)
-    stage = _stage(src, stage, found.stage)
+    stated = _stage(src, stage, found.stage)
+    if not stated and (not found.guess or entry and len(found.guess) > 1):
+        fail(("cannot tell which stage %s is for: name it as in x.frag or x.vert.hlsl, " % src.short_path) +
+             "or give it `#pragma shader_stage(fragment)`, or set `stage`; an include needs no place in a pak")
+    stage = stated or found.guess[-1]
     if stage == "geometry" and ctx.platform.shader_language == "metal":
         fail("%s is a geometry stage, and Metal has none: leave it out of this platform's pak with `select`" % src.short_path)
     extension = src.extension.lower()
@@ -100,6 +108,7 @@ def _unit(ctx, attrs, key, src, stage, entry):
     return struct(
         files = found.files,
         stage = stage,
+        paired = not stated and len(found.guess) > 1,
         hlsl = hlsl,
         options = {"stage": stage, "hlsl": hlsl, "entry": entry, "includes": found.includes},
         vulkan = attrs["vulkan"] or ("1.1" if found.subgroups else "1.0"),
@@ -163,10 +172,11 @@ def _cook(ctx, attrs, units, variant, defines, names):
 def _shader(ctx):
     attrs = structs.to_dict(ctx.attr)
     units = [_unit(ctx, attrs, "scan", ctx.file.src, ctx.attr.stage or ("fragment" if ctx.file.vertex == ctx.file.src else None), ctx.attr.entry)]
-    if ctx.file.vertex:
+    vertex = ctx.file.vertex or (ctx.file.src if units[0].paired else None)
+    if vertex:
         if units[0].stage != "fragment":
             fail("vertex goes with a fragment stage in src, and %s is a %s stage" % (ctx.file.src.short_path, units[0].stage))
-        units.insert(0, _unit(ctx, attrs, "vertex_scan", ctx.file.vertex, "vertex", ctx.attr.vertex_entry))
+        units.insert(0, _unit(ctx, attrs, "vertex_scan", vertex, "vertex", ctx.attr.vertex_entry))
     defines, variants, parts = _variants(attrs), {}, []
     for name in defines.keys()[1:]:
         file = _cook(ctx, attrs, units, name, defines[name], [])
@@ -185,7 +195,7 @@ shader = rule(
         "src": attr.label(allow_single_file = True, mandatory = True, doc = "The source of one stage."),
         "defines": attr.data(doc = 'Macros: a dict, or a list such as ["FOG", "N=4"].'),
         "variants": attr.data(doc = "A dict from a name to more defines, or a list of names that are each defined."),
-        "stage": attr.string(default = None, values = _STAGES.keys(), doc = "Unset takes it from a #pragma shader_stage, or from the file's name."),
+        "stage": attr.string(default = None, values = _STAGES.keys(), doc = "Unset takes it from a #pragma shader_stage, the file's name or its code."),
         "entry": attr.string(doc = "The function to start at. Unset finds main, or a usual name such as PSMain."),
         "vertex": attr.label(allow_single_file = True, doc = "The vertex stage that goes with the fragment stage in src. It may be the same file."),
         "vertex_entry": attr.string(doc = "As entry, for the vertex stage."),

@@ -118,7 +118,7 @@ func nameEntryMain(text glsl.File, o *textOptions) error {
 	var functions, likely []string
 	for _, m := range function.FindAllStringSubmatch(code, -1) {
 		functions = append(functions, m[1])
-		if slices.Contains(entryWords[o.Stage], entryFiller.Replace(strings.ToLower(m[1]))) {
+		if namedFor(o.Stage, m[1]) {
 			likely = append(likely, m[1])
 		}
 	}

@@ -25,6 +25,27 @@ func TestOptionsCannotLeaveTheirLine(t *testing.T) {
 	}
 }
 
+func TestStageIsToldByCode(t *testing.T) {
+	for source, want := range map[string]string{
+		"out vec3 n;\nvoid main() { gl_Position = p; }":                                    "vertex",
+		"layout(location = 0) out vec4 color;\nvoid main() {}":                             "fragment",
+		"layout(local_size_x = 8) in;\nvoid main() {}":                                     "compute",
+		"void main() { gl_Position = p; EmitVertex(); }":                                   "geometry",
+		"float4 main(float4 p : POSITION) : SV_Position { return p; }":                     "vertex",
+		"float4 main(float4 p : SV_Position) : SV_TARGET0 { return p; }":                   "fragment",
+		"V VSMain(V v) { return v; }\nfloat4 PSMain(V v) : SV_Target { return 1; }":        "vertex fragment",
+		"#ifdef ABUILD_VERTEX\nvoid main() {}\n#else\nvoid main() { discard; }\n#endif":    "vertex fragment",
+		"#if A\nvoid main() { gl_Position = p; }\n#else\nvoid main() { discard; }\n#endif": "",
+		"void f(out vec4 color) {}\nout vec4 shared_by_all;":                               "",
+		"void main() {} // gl_Position":                                                    "",
+	} {
+		file, _ := glsl.Read([]byte(source), 0)
+		if got := strings.Join(guessStages(file.Text()), " "); got != want {
+			t.Errorf("%q is %q, want %q", source, got, want)
+		}
+	}
+}
+
 func TestLogPointsAtSources(t *testing.T) {
 	errs, warnings := readLog("WARNING: out/a b.txt:1: 'k' : odd\nERROR: out/a b.txt:2: '\xc3' : unexpected token\n"+
 		"ERROR: out/a b.txt:2: '' : compilation terminated\nERROR: Linking fragment stage: Missing entry point: Each stage requires one\n",

@@ -48,7 +48,7 @@ func scan(job *cook.Job) error {
 		stage = m[1]
 	}
 	return writeJSON(job.Outputs[0], map[string]any{
-		"includes": file.Includes(), "stage": stage, "version": versionLine.MatchString(text),
+		"includes": file.Includes(), "stage": stage, "guess": guessStages(text), "version": versionLine.MatchString(text),
 		"hlsl": onlyHLSL.MatchString(text), "subgroups": subgroups.MatchString(text),
 	})
 }
