@@ -9,6 +9,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/abuild/abuild/internal/cook"
 )
 
@@ -35,18 +37,30 @@ func TestTextMeansTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestErrorsHaveTheirPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\"a\": 1,\n \"a\": 2}":   `line 2, column 2: the key "a" is given twice, first on line 1`,
-		"[\"é\" 2]":                "line 1, column 6: invalid character '2'",
-		"[1,\n2\n":                 "line 2, column 2: the file ends too soon",
-		"\n/* [":                   "line 2, column 1: this comment has no end",
-		`["props\oak.glb"]`:        "line 1, column 2: this string has a bad escape",
-		"[\"\xe9\"]":               "line 1, column 2: this string is not UTF-8",
+		"{\"a\": 1,\n \"a\": 2}": `line 2, column 2: the key "a" is given twice, first on line 1`,
+		"[\"é\" 2]":              "line 1, column 6: invalid character '2'",
+		"[1,\n2\n":               "line 2, column 2: the file ends too soon",
+		"\n/* [":                 "line 2, column 1: this comment has no end",
+		`["props\oak.glb"]`:      "line 1, column 2: this string has a bad escape",
+		"[\"\xe9\"]":             "line 1, column 2: this string is not UTF-8",
+		"[01]":                   "line 1, column 2: invalid literal: 01",
+		"[1,,]":                  "line 1, column 4: invalid character ','",
+		"{} x":                   "line 1, column 4: invalid character 'x'",
+		`{"a" 1}`:                "line 1, column 6: invalid character '1'",
+		`{"a":0,"b":0,"c":0,"d":0,"e":0,"f":0,"g":0,"h":0,"i":0,"j":0,"a":0}`: `line 1, column 62: the key "a" is given twice`,
 		"[NaN]":                    "line 1, column 2: invalid literal: NaN",
 		strings.Repeat("[", 1<<22): "line 1, column 513: lists and objects are nested more than 512 deep",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestADecimalCommaIsNamed(t *testing.T) {
+	_, err := Parse([]byte(`{"weight": 1,5}`))
+	if p, ok := errors.AsType[*cook.Problem](err); !ok || !strings.Contains(p.Fix, "decimal point") {
+		t.Errorf("got %#v", err)
 	}
 }
 
@@ -63,6 +77,12 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		v, err := Parse(data)
+		if !bytes.ContainsFunc(data, func(r rune) bool { return r > '~' || r < ' ' && r != '\n' && r != '\t' }) && len(data) < MaxDepth {
+			_, judged := hujson.Parse(append(bytes.Clone(data), '\n'))
+			if (err == nil) != (judged == nil) && (err == nil || !strings.Contains(err.Error(), "given twice")) {
+				t.Fatalf("got %v, and hujson gives %v", err, judged)
+			}
+		}
 		if err != nil {
 			if problem, ok := errors.AsType[*cook.Problem](err); !ok || problem.Where == "" || problem.Text == "" {
 				t.Fatalf("got %#v, want a problem with a place", err)
