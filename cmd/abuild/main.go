@@ -126,9 +126,9 @@ func (a *app) printFailure(err error) {
 
 func messagesOf(err error) diag.List {
 	if list, ok := errors.AsType[diag.List](err); ok || err == nil {
-		return list
+		return list.Located()
 	}
-	return diag.List{diag.From(err)}
+	return diag.List{diag.From(err)}.Located()
 }
 
 // printJSON writes a verb's result to standard output.

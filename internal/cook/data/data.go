@@ -3,6 +3,7 @@ package data
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -71,12 +72,19 @@ func cookData(job *cook.Job) error {
 		return err
 	}
 	t, root, err := parse(text, o, file)
-	if err != nil {
+	faults, partial := errors.AsType[table.Faults](err)
+	if err != nil && !partial {
 		return err
 	}
 	m := manifest{Type: schema.Snake(t.Name)}
 	b := bind.New(&m.Slots, int64(len(text)))
-	value := b.Value(t, root)
+	for _, f := range faults {
+		b.Report(f.At, f.Err)
+	}
+	var value wire.Value
+	if root != nil {
+		value = b.Value(t, root)
+	}
 	if b.Failed() {
 		return b.Err()
 	}
@@ -89,7 +97,8 @@ func cookData(job *cook.Job) error {
 	return err
 }
 
-// parse returns the asset's type, and its value as an object.
+// parse returns the asset's type, and its value as an object. With table.Faults
+// it returns the type too, and any rows that can still be checked.
 func parse(text []byte, o options, file *schema.File) (t *schema.Type, root *source.Value, err error) {
 	if t, err = named(file, o.Type); err != nil {
 		return nil, nil, err
@@ -112,16 +121,16 @@ func parseTable(text []byte, file *schema.File, t *schema.Type) (*schema.Type, *
 	asset, field := holder(file, t)
 	if field != nil {
 		rows, err := table.Parse(text, field.Type.Elem)
-		if err != nil {
+		if rows == nil {
 			return nil, nil, err
 		}
-		return asset, inField(rows, field), nil
+		return asset, inField(rows, field), err
 	} else if !t.IsAsset() || len(lists(t, isStruct)) > 1 {
 		return nil, nil, noHolder(file, t)
 	}
 	rows, err := table.Parse(text, t)
 	if err != nil {
-		return nil, nil, err
+		return t, nil, err
 	} else if len(rows.Items) != 1 {
 		return nil, nil, noHolder(file, t)
 	}

@@ -59,6 +59,14 @@ func fieldNames(t *schema.Type) []string {
 	return names
 }
 
+// findField is find among the names of t's fields, and then among their earlier ones.
+func findField(word string, t *schema.Type, names []string) int {
+	if i := find(word, names); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(t.Fields, func(f *schema.Field) bool { return f.Was != nil && find(word, f.Was) >= 0 })
+}
+
 func isComment(title string) bool {
 	title = strings.TrimSpace(title)
 	return strings.HasPrefix(title, "#") || strings.HasPrefix(title, "//")
@@ -70,7 +78,7 @@ func steps(title string) []string {
 }
 
 // likeness scores a row as a header: 2 for each field that it names, 1 for a near miss.
-func likeness(cells []csv.Cell, names []string) (sum int) {
+func likeness(cells []csv.Cell, row *schema.Type, names []string) (sum int) {
 	scores := make([]int, len(names))
 	for _, cell := range cells[:min(len(cells), maxColumns)] {
 		// With the wrong separator, a cell holds a whole row.
@@ -78,7 +86,7 @@ func likeness(cells []csv.Cell, names []string) (sum int) {
 		if len(path) == 0 || len(cell.Text) > 1000 || isComment(cell.Text) || strings.ContainsAny(cell.Text, ",;\t|") {
 			continue
 		}
-		if i := find(path[0], names); i >= 0 {
+		if i := findField(path[0], row, names); i >= 0 {
 			scores[i] = 2
 		} else if i := slices.Index(names, nearest(path[0], names)); i >= 0 {
 			scores[i] = max(scores[i], 1)
@@ -105,33 +113,46 @@ func inner(t *schema.Type) *schema.Type {
 }
 
 // bind gives each column its place in the row.
-func bind(header []csv.Cell, row *schema.Type) (root *node, columns []*node, err error) {
-	root, columns = &node{typ: row}, make([]*node, len(header))
-	for i, cell := range header {
-		if cell.Text == "" || isComment(cell.Text) {
+func (t *table) bind(row *schema.Type) {
+	t.root, t.columns = &node{typ: row}, make([]*node, len(t.header))
+	for i, cell := range t.header {
+		if cell.Text == "" || isComment(cell.Text) || len(t.faults) == maxFaults {
 			continue
 		}
-		at, path := root, steps(cell.Text)
-		if len(path) == 0 || len(path) > schema.MaxDepth {
-			path = []string{cell.Text}
+		var err error
+		if t.columns[i], err = t.root.add(i, cell); err != nil {
+			t.fault(cell.Place, err)
 		}
-		for depth, step := range path {
-			child, err := at.step(strings.TrimSpace(step), cell)
-			if err != nil {
-				return nil, nil, err
-			}
-			child.column, child.title = i, strings.TrimSpace(cell.Text)
-			j, exists := slices.BinarySearchFunc(at.children, child.index, func(n *node, index int) int { return cmp.Compare(n.index, index) })
-			if !exists {
-				at.children = slices.Insert(at.children, j, child)
-			}
-			if at = at.children[j]; exists && (at.children == nil || depth == len(path)-1) {
-				return nil, nil, cell.Problem(fmt.Sprintf("columns %d and %d, %.60q and %.60q, fill the same field", at.column+1, i+1, at.title, child.title), `remove one, or put "#" before its name`)
-			}
-		}
-		columns[i] = at
 	}
-	return root, columns, nil
+}
+
+// add returns the node below n that a column fills.
+func (n *node) add(column int, cell csv.Cell) (*node, error) {
+	at, path := n, steps(cell.Text)
+	if len(path) == 0 || len(path) > schema.MaxDepth {
+		path = []string{cell.Text}
+	}
+	// No node joins the tree until the whole title is known to be right.
+	nodes := make([]*node, len(path))
+	for depth, step := range path {
+		child, err := at.step(strings.TrimSpace(step), cell)
+		if err != nil {
+			return nil, err
+		}
+		child.column, child.title = column, strings.TrimSpace(cell.Text)
+		nodes[depth], at = child, child
+	}
+	at = n
+	for depth, child := range nodes {
+		j, exists := slices.BinarySearchFunc(at.children, child.index, func(n *node, index int) int { return cmp.Compare(n.index, index) })
+		if !exists {
+			at.children = slices.Insert(at.children, j, child)
+		}
+		if at = at.children[j]; exists && (at.children == nil || depth == len(path)-1) {
+			return nil, cell.Problem(fmt.Sprintf("columns %d and %d, %.60q and %.60q, fill the same field", at.column+1, column+1, at.title, child.title), `remove one, or put "#" before its name`)
+		}
+	}
+	return at, nil
 }
 
 // step returns a new node for the part of n that a word of a column's title names.
@@ -139,7 +160,7 @@ func (n *node) step(word string, cell csv.Cell) (*node, error) {
 	switch t := n.typ; t.Kind {
 	case schema.Struct, schema.Union:
 		names := fieldNames(t)
-		if i := find(word, names); i >= 0 {
+		if i := findField(word, t, names); i >= 0 {
 			return &node{typ: inner(t.Fields[i].Type), fallback: t.Fields[i].Default, index: i}, nil
 		}
 		fix := "its fields are " + strings.Join(names, ", ") + `; put "#" before the name of a column of comments`

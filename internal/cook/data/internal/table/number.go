@@ -126,7 +126,7 @@ func (s *numbers) read(c csv.Cell, integer bool, title string) (json.Value, erro
 	}
 	exact, ok := new(big.Rat).SetString(v.Text)
 	if !ok || !exact.IsInt() {
-		return refuse("and must be a whole number", "")
+		return refuse("and must be a whole number", "round it, or make the field a float")
 	}
 	v.Text = exact.Num().String()
 	return v, nil

@@ -19,10 +19,26 @@ import (
 const (
 	maxColumns = 16384 // as in Excel
 	headerRows = 100   // how far down the header may be
+	maxFaults  = 100   // more than are shown
 )
 
+// Fault is a wrong cell.
+type Fault struct {
+	At  json.Place
+	Err error
+}
+
+// Faults are the wrong cells of a table, so that one build can report them all.
+type Faults []Fault
+
+func (f Faults) Error() string { return f[0].Err.Error() }
+
+// Unwrap returns the first.
+func (f Faults) Unwrap() error { return f[0].Err }
+
 // Parse returns a list with an object for each row. Keys and members of enums are
-// spelled as in the schema, and empty cells are left out.
+// spelled as in the schema, and empty cells are left out. If the error is Faults,
+// the list holds the rows that have none.
 func Parse(data []byte, row *schema.Type) (*json.Value, error) {
 	file, err := csv.Open(data)
 	if err != nil {
@@ -32,12 +48,15 @@ func Parse(data []byte, row *schema.Type) (*json.Value, error) {
 	if err := t.findHeader(row); err != nil {
 		return nil, err
 	}
-	if t.root, t.columns, err = bind(t.header, row); err != nil {
-		return nil, err
+	if t.bind(row); t.faults != nil {
+		return &json.Value{Place: t.header[0].Place, Kind: json.List}, t.faults
 	}
 	list, err := t.rows()
 	if t.numbers.surveyed = true; err == nil && t.numbers.doubted {
-		return t.rows()
+		list, err = t.rows()
+	}
+	if err == nil && t.faults != nil {
+		return list, t.faults
 	}
 	return list, err
 }
@@ -51,6 +70,14 @@ type table struct {
 	columns   []*node // nil where the header has a comment or nothing
 	numbers   numbers
 	budget    int // of values that no cell holds, which a small file could multiply
+	faults    Faults
+	spoilt    bool // whether the row at hand has a fault
+}
+
+func (t *table) fault(at json.Place, err error) {
+	if t.spoilt = true; len(t.faults) < maxFaults {
+		t.faults = append(t.faults, Fault{at, err})
+	}
 }
 
 // findHeader takes the row, and the separator, that name the most fields.
@@ -63,7 +90,9 @@ func (t *table) findHeader(row *schema.Type) error {
 			if first == nil {
 				first = cells
 			}
-			if n := likeness(cells, names); err == nil && n > best {
+			// A lone cell is more likely a title than the header of as good a row.
+			n := likeness(cells, row, names)
+			if err == nil && (n > best || n == best && len(t.header) == 1 && len(cells) > 1) {
 				best, t.separator, t.header = n, separator, cells
 			}
 			if seen++; seen == headerRows || best >= 2*len(names) {
@@ -97,7 +126,7 @@ func (t *table) isHeader(separator rune) bool {
 
 func (t *table) rows() (*json.Value, error) {
 	list := &json.Value{Place: t.header[0].Place, Kind: json.List}
-	t.budget, t.numbers.separator = 1<<20+8*t.size, t.separator
+	t.budget, t.numbers.separator, t.faults = 1<<20+8*t.size, t.separator, nil
 	for cells, err := range t.file.Rows(t.separator) {
 		if line := cells[0].Line; line <= list.Line {
 			if line < list.Line && err == nil && t.isData(cells) {
@@ -117,11 +146,11 @@ func (t *table) rows() (*json.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(item.Items) > 0 {
+		if len(item.Items) > 0 && !t.spoilt {
 			list.Items = append(list.Items, item)
 		}
 	}
-	if last := len(list.Items) - 1; last > 1 && isTotal(&list.Items[last], list.Items[:last]) {
+	if last := len(list.Items) - 1; last > 1 && t.faults == nil && isTotal(&list.Items[last], list.Items[:last]) {
 		return nil, list.Items[last].Problem("this row looks like the total of those above it", `start it with "# " to make it a comment; if it is data, move it up`)
 	}
 	return list, nil
@@ -149,9 +178,10 @@ func isTotal(row *json.Value, above []json.Value) bool {
 // isData tells a title from a row that sorting has moved above the header.
 func (t *table) isData(cells []csv.Cell) bool {
 	trial := *t
+	trial.faults = nil
 	item, err := trial.row(cells)
 	t.budget = trial.budget
-	return err == nil && !strings.HasPrefix(cells[0].Text, "#") && len(item.Items) > max(1, len(t.root.children)/2) &&
+	return err == nil && !trial.spoilt && !strings.HasPrefix(cells[0].Text, "#") && len(item.Items) > max(1, len(t.root.children)/2) &&
 		slices.ContainsFunc(item.Items, func(v json.Value) bool { return v.Kind != json.String })
 }
 
@@ -177,6 +207,7 @@ func (t *table) skips(cells []csv.Cell) (bool, error) {
 }
 
 func (t *table) row(cells []csv.Cell) (json.Value, error) {
+	t.spoilt = false
 	for i, cell := range cells {
 		if cell.Text == "" || i < len(t.header) && t.header[i].Text != "" {
 			continue
@@ -185,7 +216,8 @@ func (t *table) row(cells []csv.Cell) (json.Value, error) {
 		if i >= len(t.header) && t.separator != '\t' {
 			fix = fmt.Sprintf("put quotes around a cell that holds %q, or %s", t.separator, fix)
 		}
-		return json.Value{}, cell.Problem(fmt.Sprintf("%.60q is in column %d, which the header on line %d does not name", cell.Text, i+1, t.header[0].Line), fix)
+		t.fault(cell.Place, cell.Problem(fmt.Sprintf("%.60q is in column %d, which the header on line %d does not name", cell.Text, i+1, t.header[0].Line), fix))
+		return json.Value{}, nil
 	}
 	item, _, err := t.gather(t.root, cells)
 	item.Place = cells[0].Place
@@ -198,8 +230,10 @@ func (t *table) gather(n *node, cells []csv.Cell) (v json.Value, filled bool, er
 		if n.column >= len(cells) || cells[n.column].Text == "" {
 			return v, false, nil
 		}
-		v, err = t.cell(cells[n.column], n.typ, n.title)
-		return v, true, err
+		if v, err = t.cell(cells[n.column], n.typ, n.title); err != nil {
+			t.fault(cells[n.column].Place, err)
+		}
+		return v, err == nil, nil
 	}
 	if v.Kind = json.List; n.typ.Fields != nil {
 		v.Kind = json.Object

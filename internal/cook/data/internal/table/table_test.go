@@ -20,7 +20,7 @@ struct Stats { max_hp: u16, speed: f32 }
 struct Drop { item: string, odds: f32 }
 union Effect { heal: u32, script: string }
 struct Item {
-  name: string, weight: f32, price: i64, stacks: bool, rarity: Rarity, traits: Traits, stats: ?Stats
+  name: string, weight: f32, price: i64 @was("old_cost"), stacks: bool, rarity: Rarity, traits: Traits, stats: ?Stats
   drops: []Drop, effect: Effect, size: [3]f32 = [1, 2, 3], tags: []string, curve: []f32, icon: ref, huge: [500000]u8
 }`), nil
 	}).Load("items.schema")
@@ -62,6 +62,7 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 
 func TestCells(t *testing.T) {
 	for text, want := range map[string]string{
+		"Old Cost\n3":                              `{"price":3}`,
 		"name,price\n":                             ``,
 		"name,price\n5\" nail,\n,3.0":              `{"name":"5\" nail"},{"price":3}`,
 		"name\na,b;c\n#1 fan\n\" x \"":             `{"name":"a,b;c"},{"name":"#1 fan"},{"name":" x "}`,
@@ -84,6 +85,7 @@ func TestCells(t *testing.T) {
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"name,wieght\n":                        `line 1, column 6: Item has no field "wieght"; did you mean "weight"?`,
+		"Name\n\nname;colour\na;1\n":           `line 3, column 6: Item has no field "colour"`,
 		"nam,wieght\n":                         `did you mean "name"?`,
 		"name,Weight (kg)\n":                   `did you mean "weight"?`,
 		"name,price,Price\n":                   "line 1, column 12: columns 2 and 3",
