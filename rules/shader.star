@@ -41,6 +41,8 @@ done <"$log"
 while IFS= read -r line; do printf '%s\\n' "$line"; done <"$log"
 exit $status"""
 
+_MOST_COMBINATIONS = 4096
+
 _TRANSLATE = {
     "glsl_es": """read -r version <"$3"
 spirv-cross "$1" --output "$2" --es --version "$version" --glsl-emit-push-constant-as-ubo \\
@@ -60,11 +62,35 @@ def _defines(value, subject):
         fail('%s must be a dict such as {"N": 4}, or a list such as ["FOG", "N=4"]' % subject)
     return {name: "1" if v == None else str(int(v) if type(v) == "bool" else v) for name, v in value.items()}
 
+def _is_axis(value):
+    return type(value) in ("list", "tuple") and len(value) > 0 and all([type(v) in ("int", "float", "bool") for v in value])
+
+def _combinations(axes):
+    rows = [{}]
+    for name, values in axes.items():
+        if len(rows) * len(values) > _MOST_COMBINATIONS:
+            fail("variants has over %d combinations: list those that the game uses" % _MOST_COMBINATIONS)
+        rows = [row | {name: value} for row in rows for value in values]
+    return rows
+
+def _named(rows):
+    """Returns variants by names that spell their defines, such as FOG+N=4."""
+    named = {}
+    for row in rows:
+        defines = _defines(row, "each of variants")
+        words = ["%s=%s" % item for item in defines.items()] if type(row) == "dict" else [row] if type(row) == "string" else row or []
+        name = "".join([c if c.isalnum() or c in "-+=" else "_" for c in "+".join(words).elems()]) or "default"
+        if named.setdefault(name, defines) != defines:
+            fail("two variants would be named %r: give a dict from a name to each one's defines" % name)
+    return named
+
 def _variants(attrs):
     """Returns the defines of each variant, and under "" those of the shader itself."""
     given = attrs["variants"] or {}
     if type(given) in ("list", "tuple"):
-        given = {name: [name] for name in given if type(name) == "string" or fail("variants must list names")}
+        given = _named(given)
+    elif type(given) == "dict" and given and all([_is_axis(value) for value in given.values()]):
+        given = _named(_combinations(given))
     elif type(given) != "dict":
         fail('variants must be a dict such as {"fog": ["FOG"]}, or a list of names')
     own = {}
@@ -194,7 +220,7 @@ shader = rule(
     attrs = {
         "src": attr.label(allow_single_file = True, mandatory = True, doc = "The source of one stage."),
         "defines": attr.data(doc = 'Macros: a dict, or a list such as ["FOG", "N=4"].'),
-        "variants": attr.data(doc = "A dict from a name to more defines, or a list of names that are each defined."),
+        "variants": attr.data(doc = "A dict from a name to more defines, a list of names or sets of defines, or a dict from macros to lists of numbers."),
         "stage": attr.string(default = None, values = _STAGES.keys(), doc = "Unset takes it from a #pragma shader_stage, the file's name or its code."),
         "entry": attr.string(doc = "The function to start at. Unset finds main, or a usual name such as PSMain."),
         "vertex": attr.label(allow_single_file = True, doc = "The vertex stage that goes with the fragment stage in src. It may be the same file."),
