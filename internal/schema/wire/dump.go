@@ -127,8 +127,11 @@ func (d dumper) items(t *schema.Type, at place, count int, newline string) {
 func (d dumper) pointer(t *schema.Type, at place, newline string) {
 	switch to, count := d.follow(t, at); {
 	case t.Kind == schema.String:
-		text, _ := json.Marshal(string(d.data[to.offset:][:count]))
-		d.print(string(text))
+		var text strings.Builder
+		e := json.NewEncoder(&text)
+		e.SetEscapeHTML(false) // Games mark their text up with <b> and the like.
+		_ = e.Encode(string(d.data[to.offset:][:count]))
+		d.print(strings.TrimSuffix(text.String(), "\n"))
 	case t.Kind == schema.Bulk && t.Elem.Name == "u8":
 		d.print(`"`)
 		e := base64.NewEncoder(base64.StdEncoding, d.out)

@@ -22,7 +22,8 @@ func TestTheManualsExample(t *testing.T) {
 	}
 	file, err := schema.NewSet(func(name string) ([]byte, error) {
 		if name == "item.schema" {
-			return []byte(strings.Split(string(manual), "```")[1]), nil
+			_, example, _ := strings.Cut(string(manual), "### An example")
+			return []byte(strings.Split(example, "```")[1]), nil
 		}
 		return os.ReadFile(testenv.Repo("asset", name))
 	}).Load("item.schema")
