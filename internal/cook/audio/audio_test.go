@@ -2,6 +2,9 @@ package audio
 
 import (
 	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,6 +48,27 @@ func TestEveryCaseGivesTheEightFrames(t *testing.T) {
 				!slices.Equal(s.Samples.Items, []int16{0, 1000, 2000, 3000, 4000, 5000, 6000, 7000}) {
 				t.Errorf("%s, %s: %+v", file.Name(), endian, s)
 			}
+		}
+	}
+}
+
+func TestSameBytesOnEveryCPU(t *testing.T) {
+	const channels, frames = 6, 9000
+	samples, random := make([]float32, channels*frames), rand.New(rand.NewPCG(1, 2))
+	for i := range samples {
+		samples[i] = float32(random.Int32()-1<<30) / (1 << 32)
+	}
+	source := []byte("RIFF\xff\xff\xff\xffWAVEfmt ")
+	for _, field := range []any{uint32(16), []uint16{3, channels}, []uint32{16000, 16000 * 4 * channels}, []uint16{4 * channels, 32}, []byte("data\xff\xff\xff\xff"), samples} {
+		source = must(binary.Append(source, binary.LittleEndian, field))
+	}
+	for threads := 1; threads <= 3; threads += 2 {
+		sum := crc32.NewIEEE()
+		for _, options := range []string{`{}`, `{"channels": 2, "sample_rate": 11025, "normalize": -23.4, "loop": [101, 8000]}`, `{"channels": 1, "format": "adpcm"}`} {
+			must(sum.Write(cookSound(t, source, options, "little", threads)))
+		}
+		if got, want := sum.Sum32(), uint32(0xe29ef52e); got != want {
+			t.Errorf("%d threads: the sum is %#x, want %#x", threads, got, want)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func writeDecoded(w io.Writer, a *cooked.Audio) error {
 	ffmpeg, err := exec.LookPath("ffmpeg")
 	if err != nil {
 		return diag.Errorf("", "the sound is stored as %s, and decoding that needs ffmpeg, which is not on the PATH", a.Format).
-			WithFix("export it as %s, or install ffmpeg", extension)
+			WithFix("install it, as with `apt install ffmpeg`, `brew install ffmpeg` or `winget install Gyan.FFmpeg`; or write it untouched, as %s", extension)
 	}
 	stream, input := &sound.Stream{}, "-f mp3"
 	if a.Format == cooked.AudioFormatVorbis {

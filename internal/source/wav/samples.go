@@ -96,6 +96,15 @@ func (f *File) stored(buffer *[]byte, samples int, frame int64) ([]byte, error) 
 	if n, err := f.r.ReadAt(src, f.dataAt+frame*int64(f.Channels*f.width)); n < len(src) {
 		return nil, err
 	}
+	for at := 0; f.sunken && at < len(src); at += f.width {
+		slot, spare := src[at:at+f.width], f.width-f.valid
+		if f.order == binary.BigEndian {
+			clear(slot[copy(slot, slot[spare:]):])
+		} else {
+			copy(slot[spare:], slot)
+			clear(slot[:spare])
+		}
+	}
 	return src, nil
 }
 
@@ -114,17 +123,15 @@ func (f *File) floatAt(src []byte, i int) float64 {
 	return math.Float64frombits(f.order.Uint64(src[8*i:]))
 }
 
-// checkAlignment refuses samples that lie at the bottom of a wider slot, against
+// checkAlignment notices samples that lie at the bottom of a wider slot, against
 // the format's rule: read from the top, they would be noise or near silence. The
-// signs are that the bottom byte is used and that the top one never is.
+// signs are that the bottom byte is used and that the spare ones at the top never are.
 func (f *File) checkAlignment() error {
 	if f.encoding != integer || f.valid == 0 || f.valid >= f.width {
 		return nil
 	}
-	top, bottom := f.width-1, 0
-	if f.order == binary.BigEndian {
-		top, bottom = bottom, top
-	}
+	top, lower := f.significance()
+	bottom := f.width - 1 - top
 	bottomUsed := false
 	piece, size := int64(f.width)<<18, f.Frames*int64(f.Channels*f.width)
 	for at := int64(0); at < size; at += piece {
@@ -133,14 +140,16 @@ func (f *File) checkAlignment() error {
 			return err
 		}
 		for sample := range slices.Chunk(b, f.width) {
-			if sample[top] != 0 && sample[top] != 0xff {
-				return nil
+			for i := range f.width - f.valid {
+				if b := sample[top+i*lower]; b != 0 && b != 0xff {
+					return nil
+				}
 			}
 			bottomUsed = bottomUsed || sample[bottom] != 0
 		}
 	}
-	if bottomUsed {
-		return damaged("its %d-byte samples lie at the wrong end of their %d-byte slots", f.valid, f.width)
+	if f.sunken = bottomUsed; f.sunken {
+		f.Warn("listen to it, or export it again", "has its %d-byte samples at the wrong end of their %d-byte slots, and they are read from there", f.valid, f.width)
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ type File struct {
 	encoding  encoding
 	width     int   // bytes to a sample
 	valid     int   // of those, how many are said to hold it, or 0
+	sunken    bool  // whether those are at the bottom
 	dataAt    int64 // where the samples start
 	dataBytes int64
 

@@ -62,12 +62,14 @@ func matchJudge(t *testing.T, path string) {
 	}
 	f, got, err := decode(data)
 	if err != nil {
-		for name, reason := range map[string]string{"24bit-4byte": "wrong end"} {
-			if strings.Contains(filepath.Base(path), name) && strings.Contains(err.Error(), reason) {
-				return
-			}
-		}
 		t.Errorf("%s: %v", path, err)
+		return
+	}
+	// Sox refuses this one, and ffmpeg takes it for floats and gives silence.
+	if strings.Contains(filepath.Base(path), "24bit-4byte") {
+		if want := []int16{0, 90, 32767, -32659}; !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", path, got, want)
+		}
 		return
 	}
 	// Neither judge reads the corpus's big-endian file, but it has a twin.
@@ -154,7 +156,7 @@ func TestOddFiles(t *testing.T) {
 		"no format":        {file: riff(data), failure: "lacks"},
 		"no channels":      {file: riff(formatChunk(1, 0, 2, 16), data), failure: "0 channels"},
 		"wider slots":      {file: riff(formatChunk(1, 1, 4, 24), data), failure: "frames of 4 bytes"},
-		"bottom of a slot": {file: riff(slotsChunk, chunkOf("data", pack([]int32{1, -2, 3}))), failure: "wrong end"},
+		"bottom of a slot": {file: riff(slotsChunk, chunkOf("data", pack([]int32{1, -2, 3}))), warning: "wrong end"},
 		"half floats":      {file: riff(formatChunk(3, 1, 2, 16), data), failure: "16 bits"},
 		"MP3 inside":       {file: riff(formatChunk(0x55, 1, 1, 0), data), failure: "compressed as MP3"},
 		"Ogg":              {file: "OggS\x00\x02", failure: "is not a WAV"},
