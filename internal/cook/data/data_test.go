@@ -127,7 +127,7 @@ func TestValues(t *testing.T) {
 	}
 }
 
-// The bytes are those that docs/schema.md works out by hand.
+// The bytes are those that docs/schema.md works out.
 func TestLayout(t *testing.T) {
 	f := load(t, `enum Rarity: u8 { common = 0, rare = 1 }
 asset Item "ITEM" version 1 { rarity: Rarity, weight: f32 = 1, icon: ref Texture, name: string, charges: u16 @dynamic, glow: bulk u16 @temporary }`)
