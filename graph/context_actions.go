@@ -212,10 +212,11 @@ func (c *ruleContext) cook(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.
 		return nil, fmt.Errorf("cook: inputs: %w", err)
 	}
 	text, err := encodeOptions(options)
-	if m := nonFinite.FindStringSubmatch(fmt.Sprint(err)); m != nil {
-		path := strings.NewReplacer("in dict key ", "[", "at list index ", "[", "at tuple index ", "[", ": ", "]").Replace(m[2])
-		return nil, diag.Errorf("", "%s%s is %s, and must be a finite number", m[1], path, m[3])
-	} else if err != nil {
+	if err != nil {
+		if m := nonFinite.FindStringSubmatch(err.Error()); m != nil {
+			path := strings.NewReplacer("in dict key ", "[", "at list index ", "[", "at tuple index ", "[", ": ", "]").Replace(m[2])
+			return nil, diag.Errorf("", "%s%s is %s, and must be a finite number", m[1], path, m[3])
+		}
 		return nil, fmt.Errorf("cook: options: %w", err)
 	}
 	if s.data, err = c.prepare(cooker, text, c.platform.cooking); err != nil {
