@@ -22,7 +22,7 @@ func (c *checker) samplers(given map[string]any, textures []texture) map[string]
 	for _, key := range slices.Sorted(maps.Keys(given)) { // An array sorts before its elements.
 		sampler, used := c.sampler(key, given[key]), false
 		for _, name := range names {
-			if m := indexed.FindStringSubmatch(name); name == key || m != nil && m[1] == key {
+			if m := indexed().FindStringSubmatch(name); name == key || m != nil && m[1] == key {
 				found[name], used = sampler, true
 			}
 		}

@@ -3,10 +3,10 @@ package material
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/cooked"
 )
@@ -35,7 +35,7 @@ func (c *checker) textureNames() (names []string) {
 	return names
 }
 
-var indexed = regexp.MustCompile(`^(.*)\[(0|[1-9]\d{0,8})\]$`)
+var indexed = cook.Pattern(`^(.*)\[(0|[1-9]\d{0,8})\]$`)
 
 func (c *checker) textures(given []texture, samplers map[string]cooked.Sampler) (bound []cooked.MaterialTexture) {
 	for slot, t := range given {
@@ -62,7 +62,7 @@ func (c *checker) textures(given []texture, samplers map[string]cooked.Sampler) 
 // resource returns what a key of textures names, or nil.
 func (c *checker) resource(key string) (*cooked.ShaderResource, uint32) {
 	name, element := key, 0
-	if m := indexed.FindStringSubmatch(key); m != nil {
+	if m := indexed().FindStringSubmatch(key); m != nil {
 		name = m[1]
 		element, _ = strconv.Atoi(m[2])
 	}
@@ -111,8 +111,8 @@ func (c *checker) checkShape(t *texture, r *cooked.ShaderResource) {
 }
 
 var (
-	tangentInput = regexp.MustCompile(`(?i)tangent|tbn`)
-	uvInput      = regexp.MustCompile(`(?:(?:^|[^a-zA-Z])uv|U[Vv]|(?i:tex_?coord))s?_?(\d?)`)
+	tangentInput = cook.Pattern(`(?i)tangent|tbn`)
+	uvInput      = cook.Pattern(`(?:(?:^|[^a-zA-Z])uv|U[Vv]|(?i:tex_?coord))s?_?(\d?)`)
 )
 
 // needsOf goes by the names of the shader's inputs, and by the textures. Only a vertex
@@ -124,8 +124,8 @@ func needsOf(shader *cooked.Shader, textures []cooked.MaterialTexture) (needs mo
 		if vertex {
 			name = cmp.Or(input.Semantic, name)
 		}
-		needs.Tangents = needs.Tangents || tangentInput.MatchString(name)
-		if m := uvInput.FindStringSubmatch(name); m != nil {
+		needs.Tangents = needs.Tangents || tangentInput().MatchString(name)
+		if m := uvInput().FindStringSubmatch(name); m != nil {
 			set := 0
 			if vertex {
 				set, _ = strconv.Atoi(m[1])

@@ -17,14 +17,14 @@ import (
 // it off again.
 const renamedPrefix = "abuild_"
 
-var wordAndCall = regexp.MustCompile(`\w+( ?\()?`)
+var wordAndCall = cook.Pattern(`\w+( ?\()?`)
 
 // replaceWords replaces whole words: those in calls only before a bracket, and those
 // in names unless calls has them there. It returns the words that it replaced.
 func replaceWords(text glsl.File, names, calls map[string]string) map[string]bool {
 	replaced := map[string]bool{}
 	for i := range text {
-		text[i].Text = wordAndCall.ReplaceAllStringFunc(text[i].Text, func(match string) string {
+		text[i].Text = wordAndCall().ReplaceAllStringFunc(text[i].Text, func(match string) string {
 			word := strings.TrimRight(match, " (")
 			to := names[word]
 			if word != match {
@@ -42,30 +42,30 @@ func replaceWords(text glsl.File, names, calls map[string]string) map[string]boo
 
 var (
 	// These are ordinary names in OpenGL, and a type and a function in Vulkan.
-	takenName = regexp.MustCompile(`\b[iu]?sampler[123C]\w+ (sampler|texture)\b`)
+	takenName = cook.Pattern(`\b[iu]?sampler[123C]\w+ (sampler|texture)\b`)
 	// In Vulkan, texture2D and textureCube are types, and never called.
 	oldLookups = map[string]string{
 		"texture1D": "texture", "texture2D": "texture", "texture3D": "texture", "textureCube": "texture", "texture2DArray": "texture",
 		"texture2DLod": "textureLod", "texture3DLod": "textureLod", "textureCubeLod": "textureLod",
 		"texture2DProj": "textureProj", "texture2DProjLod": "textureProjLod", "texture": "texture",
 	}
-	fragData = regexp.MustCompile(`\bgl_FragData ?\[ ?([0-7]) ?\]`)
-	nowCore  = regexp.MustCompile(`^# ?extension GL_(OES_standard_derivatives|EXT_draw_buffers)\b`)
+	fragData = cook.Pattern(`\bgl_FragData ?\[ ?([0-7]) ?\]`)
+	nowCore  = cook.Pattern(`^# ?extension GL_(OES_standard_derivatives|EXT_draw_buffers)\b`)
 )
 
 // forVulkan puts the #version first, and brings GLSL that was written for OpenGL or
 // WebGL up to what can become SPIR-V.
 func forVulkan(text glsl.File, stage string) glsl.File {
 	version, number := glsl.Line{Text: "#version 450"}, 0
-	if i := slices.IndexFunc(text, func(l glsl.Line) bool { return versionLine.MatchString(l.Text) }); i >= 0 {
+	if i := slices.IndexFunc(text, func(l glsl.Line) bool { return versionLine().MatchString(l.Text) }); i >= 0 {
 		version = text[i]
-		number, _ = strconv.Atoi(versionLine.FindStringSubmatch(version.Text)[1])
+		number, _ = strconv.Atoi(versionLine().FindStringSubmatch(version.Text)[1])
 		text = slices.Delete(text, i, i+1)
 	}
 	switch number {
 	case 100, 300:
 		version.Text = "#version 310 es"
-		text = slices.DeleteFunc(text, func(l glsl.Line) bool { return nowCore.MatchString(l.Text) })
+		text = slices.DeleteFunc(text, func(l glsl.Line) bool { return nowCore().MatchString(l.Text) })
 	case 110, 120, 130:
 		version.Text = "#version 330"
 	default:
@@ -75,7 +75,7 @@ func forVulkan(text glsl.File, stage string) glsl.File {
 	if stage == "fragment" {
 		names["varying"], names["gl_FragColor"] = "in", renamedPrefix+"FragColor"
 	}
-	for _, m := range takenName.FindAllStringSubmatch(text.Text(), -1) {
+	for _, m := range takenName().FindAllStringSubmatch(text.Text(), -1) {
 		names[m[1]] = renamedPrefix + m[1]
 	}
 	head := glsl.File{version}
@@ -84,7 +84,7 @@ func forVulkan(text glsl.File, stage string) glsl.File {
 	}
 	hoistSamplers(text)
 	for i := range text {
-		text[i].Text = fragData.ReplaceAllString(text[i].Text, renamedPrefix+"FragData$1")
+		text[i].Text = fragData().ReplaceAllString(text[i].Text, renamedPrefix+"FragData$1")
 	}
 	code := text.Text()
 	for i := range 8 {
@@ -107,7 +107,7 @@ var entryWords = map[string][]string{
 }
 
 var (
-	function    = regexp.MustCompile(`\w\s(\w+)\s?\([^;{}]*\)[\s:\w]*\{`)
+	function    = cook.Pattern(`\w\s(\w+)\s?\([^;{}]*\)[\s:\w]*\{`)
 	entryFiller = strings.NewReplacer("main", "", "shader", "", "function", "", "_", "")
 )
 
@@ -116,7 +116,7 @@ var (
 func nameEntryMain(text glsl.File, o *textOptions) error {
 	code := text.Text()
 	var functions, likely []string
-	for _, m := range function.FindAllStringSubmatch(code, -1) {
+	for _, m := range function().FindAllStringSubmatch(code, -1) {
 		functions = append(functions, m[1])
 		if namedFor(o.Stage, m[1]) {
 			likely = append(likely, m[1])

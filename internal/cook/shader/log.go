@@ -2,7 +2,6 @@ package shader
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,11 +14,11 @@ import (
 type origin [2]int
 
 var (
-	logLine   = regexp.MustCompile(`^(?:(ERROR|WARNING): (?:(?:.*?\.txt|\d+):(\d+): )?|.*?\.txt\((\d+)\): error )(.*)`)
-	continued = regexp.MustCompile(`: *\r?\n +`)
+	logLine   = cook.Pattern(`^(?:(ERROR|WARNING): (?:(?:.*?\.txt|\d+):(\d+): )?|.*?\.txt\((\d+)\): error )(.*)`)
+	continued = cook.Pattern(`: *\r?\n +`)
 	// logEcho follows from any earlier error, and logNoise says nothing of the source.
-	logEcho  = regexp.MustCompile(`Missing entry point|missing #endif`)
-	logNoise = regexp.MustCompile(`compilation terminated|compilation errors?\.|HLSL parsing failed|consecutive underscores are reserved|all default precisions`)
+	logEcho  = cook.Pattern(`Missing entry point|missing #endif`)
+	logNoise = cook.Pattern(`compilation terminated|compilation errors?\.|HLSL parsing failed|consecutive underscores are reserved|all default precisions`)
 )
 
 const maxReported = 20
@@ -27,9 +26,9 @@ const maxReported = 20
 // readLog turns what glslang printed into errors and warnings. The stage's files
 // start at the input first.
 func readLog(log string, origins []origin, first int) (errs, warnings []cook.Problem) {
-	for line := range strings.Lines(continued.ReplaceAllString(log, ": ")) {
-		m := logLine.FindStringSubmatch(strings.TrimSpace(line))
-		if m == nil || logNoise.MatchString(m[4]) || len(errs) > 0 && logEcho.MatchString(m[4]) {
+	for line := range strings.Lines(continued().ReplaceAllString(log, ": ")) {
+		m := logLine().FindStringSubmatch(strings.TrimSpace(line))
+		if m == nil || logNoise().MatchString(m[4]) || len(errs) > 0 && logEcho().MatchString(m[4]) {
 			continue
 		}
 		text := strings.NewReplacer("'' : ", "", "' : ", "': ", renamedDot, ".", renamedPrefix, "").Replace(strings.Join(strings.Fields(m[4]), " "))

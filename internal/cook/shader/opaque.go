@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/source/glsl"
 )
 
@@ -12,10 +13,10 @@ import (
 const renamedDot = "_abuild_"
 
 var (
-	structBody    = regexp.MustCompile(`\bstruct\s(\w+)\s?\{([^{}#]*)\}\s?;`)
-	samplerMember = regexp.MustCompile(`((?:\w+p\s)?\b[iu]?sampler[123C]\w+)\s([^;]+);`)
-	memberAccess  = regexp.MustCompile(`\w+\.\w+`)
-	declarator    = regexp.MustCompile(`(\w+)\s?(\[[^\]]*\])?`)
+	structBody    = cook.Pattern(`\bstruct\s(\w+)\s?\{([^{}#]*)\}\s?;`)
+	samplerMember = cook.Pattern(`((?:\w+p\s)?\b[iu]?sampler[123C]\w+)\s([^;]+);`)
+	memberAccess  = cook.Pattern(`\w+\.\w+`)
+	declarator    = cook.Pattern(`(\w+)\s?(\[[^\]]*\])?`)
 )
 
 // breaksOf keeps the lines where they are when a piece of text goes.
@@ -26,8 +27,8 @@ func breaksOf(text string) string { return strings.Repeat("\n", strings.Count(te
 func hoistSamplers(text glsl.File) {
 	const maxStructs = 64 // since each takes a pass over the text
 	code, done := text.Text(), 0
-	for _, s := range structBody.FindAllStringSubmatch(code, -1) {
-		samplers := samplerMember.FindAllStringSubmatch(s[2], -1)
+	for _, s := range structBody().FindAllStringSubmatch(code, -1) {
+		samplers := samplerMember().FindAllStringSubmatch(s[2], -1)
 		if len(samplers) == 0 || done == maxStructs {
 			continue
 		}
@@ -36,7 +37,7 @@ func hoistSamplers(text glsl.File) {
 		if len(uniforms) == 0 {
 			continue
 		}
-		rest := samplerMember.ReplaceAllStringFunc(s[0], breaksOf)
+		rest := samplerMember().ReplaceAllStringFunc(s[0], breaksOf)
 		isEmpty := strings.Count(rest, ";") == 1
 		if isEmpty {
 			rest = breaksOf(rest)
@@ -49,7 +50,7 @@ func hoistSamplers(text glsl.File) {
 				declarations = breaksOf(declarations)
 			}
 			for _, sampler := range samplers {
-				for _, d := range declarator.FindAllStringSubmatch(sampler[2], -1) {
+				for _, d := range declarator().FindAllStringSubmatch(sampler[2], -1) {
 					name := uniform[1] + renamedDot + d[1]
 					hoisted[uniform[1]+"."+d[1]] = name
 					declarations += strings.ReplaceAll(" uniform "+sampler[1]+" "+name+d[2]+";", "\n", " ")
@@ -57,7 +58,7 @@ func hoistSamplers(text glsl.File) {
 			}
 			code = strings.Replace(code, uniform[0], declarations, 1)
 		}
-		code = memberAccess.ReplaceAllStringFunc(code, func(access string) string { return cmp.Or(hoisted[access], access) })
+		code = memberAccess().ReplaceAllStringFunc(code, func(access string) string { return cmp.Or(hoisted[access], access) })
 	}
 	for i, line := range strings.Split(code, "\n")[:len(text)] {
 		text[i].Text = line

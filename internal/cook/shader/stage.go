@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/abuild/abuild/internal/cook"
 )
 
 // signs are what only one stage can say. Geometry and tessellation write a position
@@ -21,18 +23,18 @@ var signs = []struct {
 }
 
 var (
-	hasMain      = regexp.MustCompile(`\bmain ?\(`)
-	hlslPosition = regexp.MustCompile(`(?i): ?(SV_)?POSITION\b`)
-	glslOutput   = regexp.MustCompile(`(?m)(^|[;)])\s?out (\w+ )?[iu]?vec[34] \w+ ?;`)
-	stageMacros  = regexp.MustCompile(`\bABUILD_(VERTEX|FRAGMENT)\b`)
+	hasMain      = cook.Pattern(`\bmain ?\(`)
+	hlslPosition = cook.Pattern(`(?i): ?(SV_)?POSITION\b`)
+	glslOutput   = cook.Pattern(`(?m)(^|[;)])\s?out (\w+ )?[iu]?vec[34] \w+ ?;`)
+	stageMacros  = cook.Pattern(`\bABUILD_(VERTEX|FRAGMENT)\b`)
 )
 
 // guessStages returns the stage that a file's text shows it to be, or vertex and
 // fragment if it holds both, or none if the text leaves a doubt.
 func guessStages(code string) []string {
 	var found []string
-	main := hasMain.MatchString(code)
-	functions := function.FindAllStringSubmatch(code, -1)
+	main := hasMain().MatchString(code)
+	functions := function().FindAllStringSubmatch(code, -1)
 	for _, s := range signs {
 		if !main && slices.ContainsFunc(functions, func(m []string) bool { return namedFor(s.stage, m[1]) }) {
 			found = append(found, s.stage)
@@ -45,11 +47,11 @@ func guessStages(code string) []string {
 		}
 	}
 	switch {
-	case len(found) == 1, slices.Equal(found, []string{"vertex", "fragment"}) && (named || stageMacros.MatchString(code)):
+	case len(found) == 1, slices.Equal(found, []string{"vertex", "fragment"}) && (named || stageMacros().MatchString(code)):
 		return found
-	case len(found) == 0 && main && hlslPosition.MatchString(code):
+	case len(found) == 0 && main && hlslPosition().MatchString(code):
 		return []string{"vertex"}
-	case len(found) == 0 && main && glslOutput.MatchString(code): // A vertex stage would write a position.
+	case len(found) == 0 && main && glslOutput().MatchString(code): // A vertex stage would write a position.
 		return []string{"fragment"}
 	}
 	return []string{}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,10 +28,10 @@ func readSource(job *cook.Job, index int) (glsl.File, error) {
 }
 
 var (
-	stagePragma = regexp.MustCompile(`(?m)^# ?pragma shader_stage ?\( ?(\w+)`)
-	versionLine = regexp.MustCompile(`(?m)^# ?version (\d+)(.*)`)
-	onlyHLSL    = regexp.MustCompile(`(?i:: ?SV_\w+)|\b(cbuffer|numthreads)\b`)
-	subgroups   = regexp.MustCompile(`\bGL_KHR_shader_subgroup|\bWave(Active|Prefix|Read|Get|Is)\w+ ?\(`)
+	stagePragma = cook.Pattern(`(?m)^# ?pragma shader_stage ?\( ?(\w+)`)
+	versionLine = cook.Pattern(`(?m)^# ?version (\d+)(.*)`)
+	onlyHLSL    = cook.Pattern(`(?i:: ?SV_\w+)|\b(cbuffer|numthreads)\b`)
+	subgroups   = cook.Pattern(`\bGL_KHR_shader_subgroup|\bWave(Active|Prefix|Read|Get|Is)\w+ ?\(`)
 )
 
 func scan(job *cook.Job) error {
@@ -44,12 +43,12 @@ func scan(job *cook.Job) error {
 		return err // What is wrong in the file is for flatten to report, if the file is reached.
 	}
 	text, stage := file.Text(), ""
-	if m := stagePragma.FindStringSubmatch(text); m != nil {
+	if m := stagePragma().FindStringSubmatch(text); m != nil {
 		stage = m[1]
 	}
 	return writeJSON(job.Outputs[0], map[string]any{
-		"includes": file.Includes(), "stage": stage, "guess": guessStages(text), "version": versionLine.MatchString(text),
-		"hlsl": onlyHLSL.MatchString(text), "subgroups": subgroups.MatchString(text),
+		"includes": file.Includes(), "stage": stage, "guess": guessStages(text), "version": versionLine().MatchString(text),
+		"hlsl": onlyHLSL().MatchString(text), "subgroups": subgroups().MatchString(text),
 	})
 }
 
@@ -63,10 +62,10 @@ type textOptions struct {
 }
 
 var (
-	identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	macroName  = regexp.MustCompile(`^[A-Za-z_]\w*(\([\w, ]*\))?$`)
+	identifier = cook.Pattern(`^[A-Za-z_]\w*$`)
+	macroName  = cook.Pattern(`^[A-Za-z_]\w*(\([\w, ]*\))?$`)
 	// A value must not reach past its own line.
-	unfitValue = regexp.MustCompile(`[\x00\r\n]|/\*|\\$`)
+	unfitValue = cook.Pattern(`[\x00\r\n]|/\*|\\$`)
 )
 
 func prepareText(raw []byte, _ cook.Platform) ([]byte, error) {
@@ -74,7 +73,7 @@ func prepareText(raw []byte, _ cook.Platform) ([]byte, error) {
 	if err := cook.DecodeOptions(raw, &o); err != nil {
 		return nil, err
 	}
-	if o.Entry != "" && !identifier.MatchString(o.Entry) {
+	if o.Entry != "" && !identifier().MatchString(o.Entry) {
 		return nil, fmt.Errorf("entry %q is not the name of a function", o.Entry)
 	}
 	subject := "defines"
@@ -82,10 +81,10 @@ func prepareText(raw []byte, _ cook.Platform) ([]byte, error) {
 		subject = "variants: " + o.Variant
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Defines)) {
-		if !macroName.MatchString(name) {
+		if !macroName().MatchString(name) {
 			return nil, diag.Errorf("", "%s: %q is not the name of a macro", subject, name).WithFix(`use letters, digits and _, as in "FOG" or "N=4"`)
 		}
-		if unfitValue.MatchString(o.Defines[name]) {
+		if unfitValue().MatchString(o.Defines[name]) {
 			return nil, diag.Errorf("", "%s: the value of %s is not one line of code", subject, name).WithFix("leave out line breaks, comments and a last backslash")
 		}
 	}

@@ -3,23 +3,23 @@ package shader
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/source/spirv"
 )
 
-var notAlphanumeric = regexp.MustCompile(`[^A-Za-z0-9]+`)
+var notAlphanumeric = cook.Pattern(`[^A-Za-z0-9]+`)
 
 // codeNames returns a name for each resource that is legal and unique.
 func codeNames(resources []*resource) []string {
 	var names []string
 	for i, r := range resources {
-		name := strings.Trim(notAlphanumeric.ReplaceAllString(r.Name, "_"), "_")
-		if !identifier.MatchString(name) || strings.HasPrefix(name, "gl_") || strings.HasPrefix(name, "spv") {
+		name := strings.Trim(notAlphanumeric().ReplaceAllString(r.Name, "_"), "_")
+		if !identifier().MatchString(name) || strings.HasPrefix(name, "gl_") || strings.HasPrefix(name, "spv") {
 			name = "r" + name
 		}
 		for slices.Contains(names, name) {
@@ -74,7 +74,7 @@ func (s *stage) nameForTranslation(resources []*resource) (slots []cooked.Shader
 // blockSuffix ends the name of a block's variable.
 const blockSuffix = "_block"
 
-var needsES31 = regexp.MustCompile(`\b(textureGather\w*|bitfield\w+|bitCount|find[LM]SB|frexp|ldexp|(un)?pack[US]norm4x8|Gather\w*|countbits) ?\(`)
+var needsES31 = cook.Pattern(`\b(textureGather\w*|bitfield\w+|bitCount|find[LM]SB|frexp|ldexp|(un)?pack[US]norm4x8|Gather\w*|countbits) ?\(`)
 
 // versionOfES returns the lowest that serves. WebGL 2 has only 300.
 func versionOfES(asset *cooked.Shader, stages []*stage) string {
@@ -91,7 +91,7 @@ func versionOfES(asset *cooked.Shader, stages []*stage) string {
 		if s.mask()&(cooked.ShaderStageMaskVertex|cooked.ShaderStageMaskFragment|cooked.ShaderStageMaskCompute) == 0 {
 			return "320"
 		}
-		if s.mask() == cooked.ShaderStageMaskCompute || needsES31.MatchString(s.text) {
+		if s.mask() == cooked.ShaderStageMaskCompute || needsES31().MatchString(s.text) {
 			version = "310"
 		}
 	}
@@ -99,10 +99,10 @@ func versionOfES(asset *cooked.Shader, stages []*stage) string {
 }
 
 var (
-	metalArgument = regexp.MustCompile(`(\w+) \[\[(?:buffer|texture|sampler)\((\d+)\)`)
-	esOpaque      = regexp.MustCompile(`(?m)^(?:layout\((?:binding = (\d+))?.*\) )?uniform [\w ]+ (\w+)(?:\[\w*\])*;`)
-	esBlock       = regexp.MustCompile(`(?m)^layout\((?:binding = (\d+))?.*\) [\w ]*(?:uniform|buffer) (\w+)\n\{[^}]*\} (\w+)`)
-	metalEntry    = regexp.MustCompile(`(?m)^(?:\[\[.*\]\] )?(?:vertex|fragment|kernel) \w+ (\w+)\(.*`)
+	metalArgument = cook.Pattern(`(\w+) \[\[(?:buffer|texture|sampler)\((\d+)\)`)
+	esOpaque      = cook.Pattern(`(?m)^(?:layout\((?:binding = (\d+))?.*\) )?uniform [\w ]+ (\w+)(?:\[\w*\])*;`)
+	esBlock       = cook.Pattern(`(?m)^layout\((?:binding = (\d+))?.*\) [\w ]*(?:uniform|buffer) (\w+)\n\{[^}]*\} (\w+)`)
+	metalEntry    = cook.Pattern(`(?m)^(?:\[\[.*\]\] )?(?:vertex|fragment|kernel) \w+ (\w+)\(.*`)
 )
 
 // declared is a resource in translated code.
@@ -122,15 +122,15 @@ func declarations(language cooked.ShaderLanguage, text string) map[string]declar
 		found[variable] = declared{name, int32(index)}
 	}
 	if language == cooked.ShaderLanguageMetal {
-		for _, m := range metalArgument.FindAllStringSubmatch(metalEntry.FindString(text), -1) {
+		for _, m := range metalArgument().FindAllStringSubmatch(metalEntry().FindString(text), -1) {
 			add(m[1], m[1], m[2])
 		}
 		return found
 	}
-	for _, m := range esOpaque.FindAllStringSubmatch(text, -1) {
+	for _, m := range esOpaque().FindAllStringSubmatch(text, -1) {
 		add(m[2], m[2], m[1])
 	}
-	for _, m := range esBlock.FindAllStringSubmatch(text, -1) {
+	for _, m := range esBlock().FindAllStringSubmatch(text, -1) {
 		add(m[3], m[2], m[1])
 	}
 	return found
@@ -145,7 +145,7 @@ func spellings(name string) []string {
 // addTranslation gives a stage its text, and makes its slots say what that has.
 func addTranslation(s *cooked.Shader, stage *cooked.ShaderStage, text []byte) {
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	if m := metalEntry.FindSubmatch(text); m != nil && s.Language == cooked.ShaderLanguageMetal {
+	if m := metalEntry().FindSubmatch(text); m != nil && s.Language == cooked.ShaderLanguageMetal {
 		stage.Entry = string(m[1])
 	}
 	found, asked := declarations(s.Language, string(text)), stage.Slots

@@ -3,7 +3,6 @@ package shader
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -79,11 +78,11 @@ func (s *stage) separate(storage spirv.Storage) {
 	}
 }
 
-var firstOfSemantic = regexp.MustCompile(`(\D)0$`)
+var firstOfSemantic = cook.Pattern(`(\D)0$`)
 
 // varyingKey is what OpenGL and Direct3D match an input with an output by.
 func (s *stage) varyingKey(v *spirv.Variable) string {
-	return cmp.Or(firstOfSemantic.ReplaceAllString(strings.ToUpper(s.Semantic(v.Target)), "$1"), s.nameOf(v))
+	return cmp.Or(firstOfSemantic().ReplaceAllString(strings.ToUpper(s.Semantic(v.Target)), "$1"), s.nameOf(v))
 }
 
 // joinVaryings gives each input of the fragment stage whose location is not stated

@@ -3,7 +3,6 @@ package table
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +13,7 @@ import (
 	"github.com/abuild/abuild/internal/source/json"
 )
 
-var formulaError = regexp.MustCompile(`^(#(N/A|NV|NAME\?|(DIV/0|VALUE|WERT|REF|BEZUG|NUM|NULL|SPILL|CALC|ERROR)!|##+)|Err:5\d\d)$`)
+var formulaError = cook.Pattern(`^(#(N/A|NV|NAME\?|(DIV/0|VALUE|WERT|REF|BEZUG|NUM|NULL|SPILL|CALC|ERROR)!|##+)|Err:5\d\d)$`)
 
 // Spreadsheets save TRUE and FALSE in their user's language.
 var (
@@ -25,7 +24,7 @@ var (
 // cell reads text as a value of a type. title names its column.
 func (t *table) cell(c csv.Cell, typ *schema.Type, title string) (json.Value, error) {
 	text := strings.TrimSpace(c.Text)
-	if formulaError.MatchString(text) && (typ.Kind != schema.String || strings.Trim(text, "#") != "") {
+	if formulaError().MatchString(text) && (typ.Kind != schema.String || strings.Trim(text, "#") != "") {
 		return json.Value{}, c.Problem(fmt.Sprintf("%q is %.60s, which a spreadsheet shows in place of a value", title, text), "mend the formula or widen the column, and save again")
 	}
 	// ="007" is how a file keeps Excel from reading text as a number.
@@ -90,7 +89,7 @@ func flags(cell json.Value, t *schema.Type) json.Value {
 	return list
 }
 
-var commaInNumber = regexp.MustCompile(`\d,\d`)
+var commaInNumber = cook.Pattern(`\d,\d`)
 
 // list splits a cell at the strongest separator that it holds.
 func (t *table) list(c csv.Cell, typ *schema.Type, title string) (json.Value, error) {
@@ -103,7 +102,7 @@ func (t *table) list(c csv.Cell, typ *schema.Type, title string) (json.Value, er
 	parts := []string{c.Text}
 	if i := slices.IndexFunc(separators, func(s string) bool { return strings.Contains(c.Text, s) }); i >= 0 {
 		parts = strings.Split(c.Text, separators[i])
-		if numeric && separators[i] == "," && commaInNumber.MatchString(c.Text) && typ.Kind != schema.Array && couldBeOne(c.Text, elem) {
+		if numeric && separators[i] == "," && commaInNumber().MatchString(c.Text) && typ.Kind != schema.Array && couldBeOne(c.Text, elem) {
 			return v, c.Problem(fmt.Sprintf("%q is %.60s, which could be one number or several", title, c.Text), `put "|" between numbers, or after the only one`)
 		}
 		if separators[i] == " " {

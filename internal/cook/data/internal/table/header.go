@@ -3,12 +3,12 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/schema"
 	"github.com/abuild/abuild/internal/source/csv"
@@ -98,10 +98,10 @@ func likeness(cells []csv.Cell, row *schema.Type, names []string) (sum int) {
 	return sum
 }
 
-var unit = regexp.MustCompile(`\s*\(.*`)
+var unit = cook.Pattern(`\s*\(.*`)
 
 func nearest(word string, names []string) string {
-	return diag.Nearest(unit.ReplaceAllString(word, ""), names)
+	return diag.Nearest(unit().ReplaceAllString(word, ""), names)
 }
 
 // inner looks through what a table does not show.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/source/csv"
 	"github.com/abuild/abuild/internal/source/json"
 )
@@ -33,12 +33,12 @@ type numeral struct {
 }
 
 var (
-	plain     = regexp.MustCompile(`^(\d*)(?:([.,])(\d*))?([eE][-+]?\d{1,4})?$`)
-	byComma   = regexp.MustCompile(`^([1-9]\d{0,2}(?:,\d\d\d)+|[1-9]\d?(?:,\d\d)+,\d\d\d)(?:(\.)(\d*))?$`)
-	byPoint   = regexp.MustCompile(`^([1-9]\d{0,2}(?:\.\d\d\d)+)(?:(,)(\d*))?$`)
-	bySpace   = regexp.MustCompile(`^([1-9]\d{0,2}(?:[ '’_\x{a0}\x{202f}\x{2009}]\d\d\d)+)(?:([.,])(\d*))?$`)
-	nonDigits = regexp.MustCompile(`\D`)
-	date      = regexp.MustCompile(`^(\d{1,4}[-/]\d{1,2}([-/]\d{1,4})?|\d{1,2}\.\d{1,2}\.(\d{2,4})?|\d{1,2}[-./ ]+\pL{3,9}\.?([-/ ]+\d{2,4})?|\pL{3,4}[-./ ]+\d{1,4}|\d{1,2}:\d\d(:\d\d)?)([ T]\d{1,2}:\d\d.*)?$`)
+	plain     = cook.Pattern(`^(\d*)(?:([.,])(\d*))?([eE][-+]?\d{1,4})?$`)
+	byComma   = cook.Pattern(`^([1-9]\d{0,2}(?:,\d\d\d)+|[1-9]\d?(?:,\d\d)+,\d\d\d)(?:(\.)(\d*))?$`)
+	byPoint   = cook.Pattern(`^([1-9]\d{0,2}(?:\.\d\d\d)+)(?:(,)(\d*))?$`)
+	bySpace   = cook.Pattern(`^([1-9]\d{0,2}(?:[ '’_\x{a0}\x{202f}\x{2009}]\d\d\d)+)(?:([.,])(\d*))?$`)
+	nonDigits = cook.Pattern(`\D`)
+	date      = cook.Pattern(`^(\d{1,4}[-/]\d{1,2}([-/]\d{1,4})?|\d{1,2}\.\d{1,2}\.(\d{2,4})?|\d{1,2}[-./ ]+\pL{3,9}\.?([-/ ]+\d{2,4})?|\pL{3,4}[-./ ]+\d{1,4}|\d{1,2}:\d\d(:\d\d)?)([ T]\d{1,2}:\d\d.*)?$`)
 )
 
 func split(text string) (n numeral, ok bool) {
@@ -51,19 +51,19 @@ func split(text string) (n numeral, ok bool) {
 		n.whole = text
 		return n, true
 	}
-	m := plain.FindStringSubmatch(text)
+	m := plain().FindStringSubmatch(text)
 	if m != nil {
 		n.whole, n.exponent = m[1], m[4]
 		n.doubtful = len(m[3]) == 3 && m[4] == "" && len(m[1]) > 0 && len(m[1]) <= 3 && m[1][0] != '0'
-	} else if m = byComma.FindStringSubmatch(text); m != nil {
+	} else if m = byComma().FindStringSubmatch(text); m != nil {
 		n.mark, n.grouped = '.', true
-	} else if m = byPoint.FindStringSubmatch(text); m != nil {
+	} else if m = byPoint().FindStringSubmatch(text); m != nil {
 		n.mark, n.grouped = ',', true
-	} else if m = bySpace.FindStringSubmatch(text); m == nil {
+	} else if m = bySpace().FindStringSubmatch(text); m == nil {
 		return n, false
 	}
 	if n.whole == "" {
-		n.whole = nonDigits.ReplaceAllString(m[1], "")
+		n.whole = nonDigits().ReplaceAllString(m[1], "")
 	}
 	if n.fraction = m[3]; m[2] != "" {
 		n.mark = m[2][0]
@@ -87,7 +87,7 @@ func (s *numbers) read(c csv.Cell, integer bool, title string) (json.Value, erro
 			v.Kind, v.Text = json.String, special
 		case strings.EqualFold(c.Text, "nan"):
 			return refuse("which scripts write for a missing value", "leave the cell empty for the default")
-		case date.MatchString(c.Text):
+		case date().MatchString(c.Text):
 			return refuse("which is a date or a time, and must be a number", "a spreadsheet turns such as 1.5 or 1/2 into a date: format the column as numbers, and type it again")
 		case strings.HasSuffix(c.Text, "%"):
 			return refuse("and a percentage could count from 0 to 1 or from 0 to 100", "format the column as plain numbers")

@@ -6,7 +6,6 @@ package table
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -156,11 +155,11 @@ func (t *table) rows() (*json.Value, error) {
 	return list, nil
 }
 
-var totalLabel = regexp.MustCompile(`(?i)^((grand )?totals?|totale|totaal|sum|summe|somme|suma|gesamt|итого):?$`)
+var totalLabel = cook.Pattern(`(?i)^((grand )?totals?|totale|totaal|sum|summe|somme|suma|gesamt|итого):?$`)
 
 // isTotal reports whether a row is named as a total, and has a column's sum.
 func isTotal(row *json.Value, above []json.Value) bool {
-	if !slices.ContainsFunc(row.Items, func(v json.Value) bool { return totalLabel.MatchString(v.Text) }) {
+	if !slices.ContainsFunc(row.Items, func(v json.Value) bool { return totalLabel().MatchString(v.Text) }) {
 		return false
 	}
 	return slices.ContainsFunc(row.Items, func(total json.Value) bool {
@@ -186,20 +185,20 @@ func (t *table) isData(cells []csv.Cell) bool {
 }
 
 var (
-	commentRow = regexp.MustCompile(`^((#+|//)(\s|$)|\x60{3}\w*$)`)     // or Markdown's fence
-	hashedText = regexp.MustCompile(`^#(\d|([[:xdigit:]]{3,4}){1,2}$)`) // a rank or a colour
+	commentRow = cook.Pattern(`^((#+|//)(\s|$)|\x60{3}\w*$)`)     // or Markdown's fence
+	hashedText = cook.Pattern(`^#(\d|([[:xdigit:]]{3,4}){1,2}$)`) // a rank or a colour
 )
 
 // skips reports whether a row is a comment, or the header again.
 func (t *table) skips(cells []csv.Cell) (bool, error) {
 	switch first := cells[0]; {
-	case commentRow.MatchString(first.Text) && (len(cells) == 1 || !formulaError.MatchString(first.Text)): // ### fills a narrow column.
+	case commentRow().MatchString(first.Text) && (len(cells) == 1 || !formulaError().MatchString(first.Text)): // ### fills a narrow column.
 		return true, nil
-	case !strings.HasPrefix(first.Text, "#") || formulaError.MatchString(first.Text):
+	case !strings.HasPrefix(first.Text, "#") || formulaError().MatchString(first.Text):
 		return len(cells) > 1 && slices.EqualFunc(cells, t.header, func(a, b csv.Cell) bool { return a.Text == b.Text }), nil
 	case t.columns[0] == nil || t.columns[0].typ.Kind != schema.String:
 		return true, nil
-	case hashedText.MatchString(first.Text):
+	case hashedText().MatchString(first.Text):
 		return false, nil
 	default:
 		return false, first.Problem(fmt.Sprintf("%.60q could be text, or the start of a comment", first.Text), "put a space after # for a comment; for text, put another column first")
