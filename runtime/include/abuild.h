@@ -1,8 +1,8 @@
 /* The abuild runtime: mounts paks, and loads their assets in place.
  *
- * It has no global state, and never aborts or prints. A store serves one thread
- * at a time; the bytes of an asset that is held may be read from any.
- * docs/runtime.md is the manual. */
+ * It has no global state, and never aborts or prints. Every function on a store but
+ * ab_store_destroy may be called from any thread. This is the one header that a game
+ * includes, and docs/runtime.md is the manual. */
 #ifndef ABUILD_H
 #define ABUILD_H
 
@@ -14,15 +14,19 @@ extern "C" {
 
 typedef enum ab_result {
     AB_OK = 0,
-    AB_ERROR_ARGUMENT,     /* a NULL, a stale handle or a release too many */
-    AB_ERROR_MEMORY,       /* an allocation failed */
+    AB_ERROR_ARGUMENT,     /* a NULL, a stale handle or request, or a release too many */
+    AB_ERROR_MEMORY,       /* an allocation failed, or a thread could not be started */
     AB_ERROR_IO,           /* the file cannot be opened or mapped */
     AB_ERROR_NOT_FOUND,    /* no mounted pak has the asset */
-    AB_ERROR_MISSING_BASE, /* a reference leads into a base that is not mounted */
+    AB_ERROR_MISSING_BASE, /* a reference's base, or the pak that a patch applies to, is not mounted */
     AB_ERROR_DAMAGED,      /* not a pak, or one that fails a check */
     AB_ERROR_VERSION,      /* a pak of another version, or an asset of one that does not migrate */
     AB_ERROR_BYTE_ORDER,   /* cooked for the other byte order */
-    AB_ERROR_UNSUPPORTED   /* an unknown flag, or a compression that is not compiled in */
+    AB_ERROR_UNSUPPORTED,  /* an unknown flag, or a feature that is not compiled in */
+    AB_ERROR_AMBIGUOUS,    /* a short name fits two assets */
+    AB_ERROR_SIGNATURE,    /* not signed with one of the store's keys, or changed since */
+    AB_ERROR_CANCELLED,    /* the request was cancelled, or its store is being destroyed */
+    AB_ERROR_PENDING       /* from ab_poll: the request has not finished yet */
 } ab_result;
 
 typedef struct ab_store ab_store;
@@ -42,37 +46,51 @@ typedef struct ab_handle {
 
 typedef enum ab_log_level { AB_LOG_ERROR, AB_LOG_INFO } ab_log_level;
 
+/* An Ed25519 key, which checks the signatures of paks. */
+typedef struct ab_public_key {
+    uint8_t bytes[32];
+} ab_public_key;
+
 /* Zero is the default for every field. */
 typedef struct ab_settings {
     /* Give both or neither. allocate returns memory that is aligned to
-     * alignment, which is at most 16, or NULL. */
+     * alignment, which is at most 16, or NULL. They are called from any thread that
+     * uses the store or runs its jobs, and must not call into the store. */
     void *(*allocate)(void *user, size_t size, size_t alignment);
     void (*deallocate)(void *user, void *memory, size_t size);
-    /* Hears of each error and mount. It must not call into the store. */
+    /* Hears of each error and mount, from any of those threads but from one at a
+     * time. It must not call into the store. */
     void (*log)(void *user, ab_log_level level, const char *message);
+    /* Has the game's job system call run(job) once, on any thread, in place of the
+     * store's own threads. ab_store_destroy waits until every job has been run. */
+    void (*submit)(void *user, void (*run)(void *job), void *job);
     void *user;
     /* Check each entry's checksum as it is loaded, which reads all its bytes. */
     int verify_checksums;
     /* Trust the pointers and values inside assets of the built-in and registered
      * types. Those of an older version are checked all the same. */
     int skip_validation;
+    /* Without submit, the most threads that requests start: 2 if this is 0. */
+    uint32_t thread_count;
+    /* With any, only paks that are signed with one of them mount. They are copied. */
+    uint32_t public_key_count;
+    const ab_public_key *public_keys;
+    /* Unless this is 0, ab_update calls ab_trim with it. */
+    uint64_t memory_budget;
 } ab_settings;
 
 /* settings may be NULL, and is copied. */
 ab_result ab_store_create(const ab_settings *settings, ab_store **store);
 
-/* Frees every asset, held or not, and unmaps every pak. store may be NULL. */
+/* Cancels every request, frees every instance and asset, held or not, and closes
+ * every mount. No other thread may be in a call on the store, which may be NULL. */
 void ab_store_destroy(ab_store *store);
 
-/* What went wrong in the last call that failed. Never NULL. */
+/* What went wrong in the last call of this thread that failed. Never NULL. */
 const char *ab_store_error(const ab_store *store);
 
 /* A result's name, such as "AB_ERROR_DAMAGED". */
 const char *ab_result_name(ab_result result);
-
-/* Maps the pak at a UTF-8 path. Where paks share an ID the higher priority wins,
- * and among equals the later mount. Assets that are already loaded stay. */
-ab_result ab_mount(ab_store *store, const char *path, int priority);
 
 /* The ID of an asset's full name, such as "levels/sky.png". */
 ab_id ab_id_of(const char *name);
@@ -80,7 +98,7 @@ ab_id ab_id_of(const char *name);
 /* Reads a GUID's 32 hex digits. */
 ab_result ab_guid_parse(const char *text, ab_guid *guid);
 
-/* What the index says of an asset. The strings last as long as the store. */
+/* What the index says of an asset. */
 typedef struct ab_entry {
     ab_id id;
     ab_guid guid;
@@ -90,27 +108,33 @@ typedef struct ab_entry {
     uint32_t reference_count;
 } ab_entry;
 
-/* These look an asset up without loading it. */
-ab_result ab_find(ab_store *store, ab_id id, ab_entry *entry);
-ab_result ab_find_guid(ab_store *store, ab_guid guid, ab_entry *entry);
-
 /* Loads and holds an asset, with all that it references eagerly. On failure
  * nothing new stays loaded, and the handle is stale. */
 ab_result ab_load(ab_store *store, ab_id id, ab_handle *handle);
 
-/* Gives up the hold of one ab_load. The asset stays until ab_collect. */
+/* Adds a hold on a loaded asset, such as one that ab_reference gave. */
+ab_result ab_retain(ab_store *store, ab_handle handle);
+
+/* Gives up one hold. The asset stays until ab_collect or ab_trim frees it. */
 ab_result ab_release(ab_store *store, ab_handle handle);
 
 /* Frees each asset that is neither held nor eagerly referenced from one that is,
  * cycles included, and returns how many. */
 size_t ab_collect(ab_store *store);
 
+/* Frees such assets, the least recently released first, only until the loaded
+ * assets take at most budget bytes. Returns how many. */
+size_t ab_trim(ab_store *store, uint64_t budget);
+
+/* The bytes that the loaded assets take, whether mapped or copied. */
+uint64_t ab_loaded_size(const ab_store *store);
+
 /* An asset's bytes, 16-byte aligned, or NULL for a stale handle. size may be
  * NULL. */
 const void *ab_bytes(const ab_store *store, ab_handle handle, size_t *size);
 
 /* The entry that an asset was loaded from, or NULL for a stale handle. It lasts
- * until the next ab_load or ab_collect. */
+ * until the asset is freed or reloaded. */
 const ab_entry *ab_entry_of(const ab_store *store, ab_handle handle);
 
 /* ab_get_texture, ab_get_mesh and one more for each built-in type return the
@@ -174,5 +198,14 @@ ab_handle ab_reference(const ab_store *store, ab_handle owner, ab_slot slot);
 #ifdef __cplusplus
 }
 #endif
+
+#include "abuild/adpcm.h"
+#include "abuild/animation.h"
+#include "abuild/hooks.h"
+#include "abuild/loading.h"
+#include "abuild/mounts.h"
+#include "abuild/reload.h"
+#include "abuild/sections.h"
+#include "abuild/streaming.h"
 
 #endif

@@ -6,6 +6,7 @@
 #define ABUILD_HOST_H
 
 #include "abuild.h"
+#include "thread.h"
 
 #if defined(__GNUC__) && !defined(_WIN32)
 #define ABI_PRINTF(at) __attribute__((format(printf, (at), (at) + 1)))
@@ -13,10 +14,44 @@
 #define ABI_PRINTF(at)
 #endif
 
+typedef char abi_error_text[1024];
+
+/* Where one thread's errors are written. */
+typedef struct abi_error {
+    struct abi_error *next;
+    abi_thread_id thread;
+    abi_error_text text;
+} abi_error;
+
+/* The errors of the threads that share a host. The first few need no allocation. */
+typedef struct abi_errors {
+    abi_mutex lock; /* a leaf: only the log and the allocator are called under it */
+    abi_error *list;
+    abi_error first[4];
+    size_t count;
+} abi_errors;
+
+/* A store's host may be used from any thread, under any lock or none. One that is
+ * made as {.settings = settings} serves one thread, and keeps its error in itself. */
 typedef struct abi_host {
     ab_settings settings;
-    char error[1024];
+    abi_errors *shared;
+    abi_error_text error;
 } abi_host;
+
+ab_result abi_host_share(abi_host *host, abi_errors *errors);
+void abi_host_unshare(abi_host *host);
+
+/* This thread's last error. */
+const char *abi_last_error(const abi_host *host);
+
+/* Between these two, this thread's errors on a shared host go to caught->text. They
+ * are still logged. */
+void abi_catch(abi_host *host, abi_error *caught);
+void abi_uncatch(abi_host *host, abi_error *caught);
+
+/* Makes text, which was logged when it was caught, this thread's last error. */
+void abi_rethrow(abi_host *host, const char *text);
 
 /* Returns 16-byte aligned memory, or reports AB_ERROR_MEMORY and returns NULL. */
 void *abi_allocate(abi_host *host, uint64_t size);

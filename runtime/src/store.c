@@ -4,7 +4,7 @@
 #include "bytes.h"
 
 ab_result ab_store_create(const ab_settings *settings, ab_store **store) {
-    abi_host host = {{0}, ""};
+    abi_host host = {.shared = NULL};
     if (settings) host.settings = *settings;
     if (!store) return ABI_FAIL(&host, AB_ERROR_ARGUMENT, "ab_store_create: store is NULL");
     *store = NULL;

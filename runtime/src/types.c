@@ -76,7 +76,7 @@ static ab_result open_bytes(abi_host *host, const ab_asset_type *type, abi_paylo
 
 ab_result ab_view_open(const ab_settings *settings, const ab_asset_type *type, const void *bytes, size_t size,
                        ab_view *view) {
-    abi_host host = {{0}, ""};
+    abi_host host = {.shared = NULL};
     abi_payload payload = {.bytes = bytes, .size = size};
     if (settings) host.settings = *settings;
     if (!view) return ABI_FAIL(&host, AB_ERROR_ARGUMENT, "ab_view_open: view is NULL");
@@ -108,7 +108,7 @@ ab_result ab_view_component(const ab_settings *settings, const ab_asset_type *ty
 
 void ab_view_close(ab_view *view) {
     if (!view) return;
-    abi_host host = {view->settings, ""};
+    abi_host host = {.settings = view->settings};
     abi_free(&host, view->copy, view->size);
     *view = (ab_view){0};
 }
