@@ -91,6 +91,7 @@ const helpers = "internal/atomicfile internal/diag internal/digest internal/para
 var layers = []struct{ packages, mayImport string }{
 	{helpers, ""},
 	{"internal/progress internal/testenv internal/trace internal/watch", ""},
+	{"internal/testenv/ctest", "internal/testenv"},
 	{".", ""},
 	{"rules", ""},
 	{"starlark/...", ""},
@@ -101,7 +102,7 @@ var layers = []struct{ packages, mayImport string }{
 
 	{"internal/cook", ""},
 	{"internal/codec/...", ""},
-	{"internal/schema/...", "internal/testenv"},
+	{"internal/schema/...", ""},
 	{"internal/cooked", "internal/schema/... internal/cook"},
 	{"asset/...", "internal/cooked internal/schema/... internal/cook"},
 	{"pak/...", "internal/cook/compress/chunked"},

@@ -8,7 +8,7 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/texture"
 	"github.com/abuild/abuild/internal/cooked"
-	"github.com/abuild/abuild/internal/schema/ctest"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 	"github.com/abuild/abuild/pak"
 )
 

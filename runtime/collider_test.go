@@ -10,8 +10,8 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/collider"
 	"github.com/abuild/abuild/internal/cooked"
-	"github.com/abuild/abuild/internal/schema/ctest"
 	"github.com/abuild/abuild/internal/source/gltf"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 	"github.com/abuild/abuild/pak"
 )
 

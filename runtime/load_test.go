@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/cooked"
-	"github.com/abuild/abuild/internal/schema/ctest"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 	"github.com/abuild/abuild/pak"
 )
 

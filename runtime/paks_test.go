@@ -17,6 +17,8 @@ import (
 	"github.com/abuild/abuild/internal/cook/mesh"
 	"github.com/abuild/abuild/internal/cook/model"
 	"github.com/abuild/abuild/internal/cook/texture"
+	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -119,3 +121,33 @@ func world(t *testing.T, endian string) []item {
 }
 
 var withBase = pak.Options{Bases: []string{"core.pak"}}
+
+// pakFor is writePak in a machine's byte order.
+func pakFor(t *testing.T, m *ctest.Machine, name string, o pak.Options, compression pak.Compression, items ...item) string {
+	t.Helper()
+	o.BigEndian = m.BigEndian
+	return writePak(t, name, o, compression, items...)
+}
+
+// marshalFor lays an asset out for a machine.
+func marshalFor(t *testing.T, m *ctest.Machine, a cooked.Asset) []byte {
+	t.Helper()
+	order := cooked.Little
+	if m.BigEndian {
+		order = cooked.Big
+	}
+	data, err := cooked.Marshal(a, order)
+	check(t, err)
+	return data
+}
+
+func eachCompression(t *testing.T, m *ctest.Machine, test func(*testing.T, pak.Compression)) {
+	for _, compression := range []pak.Compression{pak.None, pak.LZ4, pak.Zstd} {
+		t.Run(compression.String(), func(t *testing.T) {
+			if compression != pak.None {
+				m.NeedCompression(t)
+			}
+			test(t, compression)
+		})
+	}
+}

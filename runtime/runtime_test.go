@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/abuild/abuild/internal/schema/ctest"
 	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 	"github.com/abuild/abuild/pak"
 )
 

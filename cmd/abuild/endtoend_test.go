@@ -15,8 +15,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/abuild/abuild/internal/schema/ctest"
 	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 )
 
 // Programs that share no code with abuild judge what the engine made of the forest.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/abuild/abuild/internal/schema/ctest"
 	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 )
 
 func TestAGameReadsTheExampleComponents(t *testing.T) {

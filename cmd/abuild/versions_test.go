@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/abuild/abuild/internal/schema/ctest"
 	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 )
 
 // A studio releases four versions of a type, and its game is built with the third.

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/schema"
-	"github.com/abuild/abuild/internal/schema/ctest"
 	"github.com/abuild/abuild/internal/schema/gen"
 	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 )
 
 // mutants returns the full sample, and then samples of which many are damaged.

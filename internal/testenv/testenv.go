@@ -10,10 +10,23 @@ import (
 	"testing"
 )
 
+// UnderCI reports whether everything must be there, and every test run.
+func UnderCI() bool { return os.Getenv("ABUILD_CI") != "" }
+
+// CacheDir makes a folder for what is slow to make, and outlives a run of the tests.
+func CacheDir(name string) (string, error) {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		dir = os.TempDir()
+	}
+	dir = filepath.Join(dir, "abuild-tests", name)
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
 // Missing skips the test, or fails it under CI, for want of something.
 func Missing(t testing.TB, format string, args ...any) {
 	t.Helper()
-	if os.Getenv("ABUILD_CI") != "" {
+	if UnderCI() {
 		t.Fatalf("CI must provide this: "+format, args...)
 	}
 	t.Skipf(format, args...)

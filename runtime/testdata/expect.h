@@ -1,3 +1,6 @@
+#ifndef EXPECT_H
+#define EXPECT_H
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,3 +22,5 @@
         if (result_ != AB_OK) fprintf(stderr, "%s\n", ab_store_error(store)); \
         EXPECT(result_ == AB_OK);                                              \
     } while (0)
+
+#endif

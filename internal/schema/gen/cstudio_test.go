@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/schema"
-	"github.com/abuild/abuild/internal/schema/ctest"
 	"github.com/abuild/abuild/internal/schema/wire"
 	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 )
 
 // printer writes C that prints assets as JSON, by the names that the manual gives.

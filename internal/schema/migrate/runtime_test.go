@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/schema"
-	"github.com/abuild/abuild/internal/schema/ctest"
 	"github.com/abuild/abuild/internal/schema/gen"
 	"github.com/abuild/abuild/internal/schema/migrate"
 	"github.com/abuild/abuild/internal/schema/wire"
 	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/testenv/ctest"
 )
 
 func check(t testing.TB, err error) {
