@@ -25,15 +25,25 @@ ab_result abi_resolve(abi_mounts *mounts, ab_id id, const abi_row *owner, abi_ro
 typedef ab_result (*abi_visit)(void *user, const abi_row *row);
 ab_result abi_each_row(abi_mounts *mounts, abi_visit visit, void *user);
 
-/* Makes a row in memory that no look-up finds yet. It copies stored, and from model
- * the entry, references, compression, stored_size and checksum, which may be NULL. */
+/* Goes up at each mount and unmount. */
+uint64_t abi_mount_changes(abi_mounts *mounts);
+
+/* The platform that a row's mount was cooked for; "" for the overlay, or if damaged. */
+const char *abi_row_platform(const abi_row *row);
+
+/* Makes a row in memory that no look-up finds yet. From model it copies the entry,
+ * references, compression, stored_size and checksum, which may be NULL. It copies stored
+ * too; if that is NULL, fill abi_overlay_bytes, which are 16-byte aligned. */
 ab_result abi_overlay_make(abi_mounts *mounts, const abi_row *model, const void *stored, abi_row *row);
+uint8_t *abi_overlay_bytes(const abi_row *row);
 
-/* Puts such a row above every mount, in place of any other of its ID. The caller
- * keeps its own hold. */
-ab_result abi_overlay_put(abi_mounts *mounts, const abi_row *row);
+/* Puts a row that a look-up or abi_overlay_make gave in place of whatever the overlay has
+ * for its ID. One of a real mount so lets the mounts show again. The caller keeps its
+ * own hold. */
+void abi_overlay_put(abi_mounts *mounts, const abi_row *row);
 
-/* Hides an ID in every mount, until a row is put there. */
+/* Hides an ID in every mount, until a row is put there. It cannot fail for an ID that a
+ * row was made for. */
 ab_result abi_overlay_hide(abi_mounts *mounts, ab_id id);
 
 /* Lets the mounts show again. */
