@@ -142,8 +142,10 @@ func marshalFor(t *testing.T, m *ctest.Machine, a cooked.Asset) []byte {
 }
 
 func eachCompression(t *testing.T, m *ctest.Machine, test func(*testing.T, pak.Compression)) {
-	for _, compression := range []pak.Compression{pak.None, pak.LZ4, pak.Zstd} {
-		t.Run(compression.String(), func(t *testing.T) {
+	for _, name := range append([]string{"none"}, m.Compressions()...) {
+		t.Run(name, func(t *testing.T) {
+			compression, err := pak.ParseCompression(name)
+			check(t, err)
 			if compression != pak.None {
 				m.NeedCompression(t)
 			}

@@ -4,34 +4,49 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/abuild/abuild/internal/testenv"
 )
 
 var hostCodecs = []string{"-lzstd", "-llz4"}
 
-// codecSources is a folder with the sources of zstd and lz4, since no one packages
-// both libraries for every machine.
-func codecSources() string { return os.Getenv("ABUILD_CODEC_SOURCES") }
+// crossLibraries is a folder with LZ4's source, and Debian's zstd for other machines.
+func crossLibraries() string { return os.Getenv("ABUILD_CROSS_LIBRARIES") }
 
-// codecs returns the flags with which the runtime finds zstd and LZ4, and what to
+// Compressions lists what the machine is tested with, besides "none". Debian has no
+// zstd for ppc64 or Windows.
+func (m *Machine) Compressions() []string {
+	if m.isHost() || m.zstd != "" {
+		return []string{"lz4", "zstd"}
+	}
+	return []string{"lz4"}
+}
+
+// NeedCompression skips the test unless the libraries for Compressions are there.
+func (m *Machine) NeedCompression(t testing.TB) {
+	t.Helper()
+	if m.need(t); !m.compresses {
+		testenv.Missing(t, "%s lacks the libraries for %v: see docs/testing.md", m, m.Compressions())
+	}
+}
+
+// codecs returns the flags with which the runtime finds those libraries, and what to
 // link it with.
 func (m *Machine) codecs(t testing.TB) (flags, link []string) {
 	t.Helper()
-	if !m.compresses {
+	switch {
+	case !m.compresses:
 		return nil, nil
+	case m.isHost():
+		return []string{"-DAB_WITH_LZ4", "-DAB_WITH_ZSTD"}, hostCodecs
 	}
-	flags = []string{"-DAB_WITH_ZSTD", "-DAB_WITH_LZ4"}
-	if m.isHost() {
-		return flags, hostCodecs
+	lz4, usr := filepath.Join(crossLibraries(), "lz4", "lib"), filepath.Join(crossLibraries(), "usr")
+	flags = []string{"-DAB_WITH_LZ4", "-isystem", lz4}
+	// It compiles several times faster with no inlining.
+	link = m.objects(t, []string{filepath.Join(lz4, "lz4.c")}, []string{"-O1", "-DLZ4_FORCE_INLINE=static inline"}, nil)
+	if m.zstd != "" {
+		flags = append(flags, "-DAB_WITH_ZSTD", "-isystem", filepath.Join(usr, "include"))
+		link = append(link, filepath.Join(usr, "lib", m.zstd, "libzstd.a"))
 	}
-	zstd, lz4 := filepath.Join(codecSources(), "zstd", "lib"), filepath.Join(codecSources(), "lz4", "lib")
-	sources := append(glob(t, zstd, "decompress", "*.c"), filepath.Join(lz4, "lz4.c"))
-	for _, name := range []string{"entropy_common", "error_private", "fse_decompress", "xxhash", "zstd_common"} {
-		sources = append(sources, filepath.Join(zstd, "common", name+".c"))
-	}
-	// Their smallest forms, which compile several times faster.
-	small := []string{
-		"-O1", "-DZSTD_DISABLE_ASM", "-DDYNAMIC_BMI2=0", "-DZSTD_NO_INLINE", "-DZSTD_TRACE=0",
-		"-DHUF_FORCE_DECOMPRESS_X1", "-DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT", "-DLZ4_FORCE_INLINE=static inline",
-	}
-	return append(flags, "-isystem", zstd, "-isystem", lz4), m.objects(t, sources, small)
+	return flags, link
 }

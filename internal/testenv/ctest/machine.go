@@ -22,6 +22,7 @@ type Machine struct {
 	compiler    string
 	flags, link []string
 	emulator    string
+	zstd        string // Debian's folder of libraries for it
 
 	once       sync.Once
 	version    string // the compiler's, for keys
@@ -35,9 +36,11 @@ var (
 	TSan   = &Machine{Name: "tsan", PointerSize: pointerSize, BigEndian: bigEndian, compiler: "cc", flags: []string{"-g", "-fsanitize=thread"}}
 	I686   = &Machine{
 		Name: "i686", PointerSize: 4, compiler: "i686-linux-gnu-gcc", flags: []string{"-msse2", "-mfpmath=sse"}, link: []string{"-static"},
+		zstd: "i386-linux-gnu",
 	}
 	ARM64 = &Machine{
 		Name: "arm64", PointerSize: 8, Emulated: true, compiler: "aarch64-linux-gnu-gcc", link: []string{"-static"}, emulator: "qemu-aarch64",
+		zstd: "aarch64-linux-gnu",
 	}
 	PPC64 = &Machine{
 		Name: "ppc64", PointerSize: 8, BigEndian: true, Emulated: true,
@@ -88,21 +91,6 @@ func (m *Machine) Endian() string {
 	return "little"
 }
 
-// NeedCompression skips the test unless Build links zstd and LZ4 on this machine.
-func (m *Machine) NeedCompression(t testing.TB) {
-	t.Helper()
-	if !m.Compresses(t) {
-		testenv.Missing(t, "%s has no zstd and LZ4: see docs/testing.md", m)
-	}
-}
-
-// Compresses reports whether Build links zstd and LZ4 on this machine.
-func (m *Machine) Compresses(t testing.TB) bool {
-	t.Helper()
-	m.need(t)
-	return m.compresses
-}
-
 func (m *Machine) isHost() bool { return m.compiler == "cc" }
 
 func (m *Machine) need(t testing.TB) {
@@ -121,7 +109,7 @@ func (m *Machine) probe() error {
 	m.version = string(version)
 	if m.emulator != "" {
 		_, err = exec.LookPath(m.emulator)
-		m.compresses = codecSources() != ""
+		m.compresses = crossLibraries() != ""
 		return err
 	}
 	err = tryProgram(m.compiler, nil, slices.Concat(m.flags, m.link))
@@ -131,7 +119,7 @@ func (m *Machine) probe() error {
 	if m.isHost() {
 		m.compresses = tryProgram(m.compiler, []string{"zstd.h", "lz4.h"}, hostCodecs) == nil
 	} else {
-		m.compresses = codecSources() != ""
+		m.compresses = crossLibraries() != ""
 	}
 	return err
 }
