@@ -34,7 +34,7 @@ static ab_result check(const abi_host *host, const ab_asset_type *type, const ab
     if (older) {
         if (!abi_validate_older(type, older, &validator)) fault = validator.fault ? validator.fault : type->name;
     } else if (!host->settings.skip_validation) {
-        fault = type->validate(&validator, header + 1) ? abi_size_fault(type->magic, header + 1) : validator.fault;
+        fault = abi_validate(type, &validator) ? abi_size_fault(type->magic, header + 1) : validator.fault;
     }
     return fault ? ABI_REFUSE(reason, AB_ERROR_DAMAGED, "is damaged: %s is not valid", fault) : AB_OK;
 }

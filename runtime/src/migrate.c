@@ -118,6 +118,12 @@ int abi_validate_older(const ab_asset_type *type, const ab_migration *from, ab_v
     return valid(type, validator, from->layout, (const uint8_t *)(validator->header + 1));
 }
 
+int abi_validate(const ab_asset_type *type, ab_validator *validator) {
+    if (type->validate) return type->validate(validator, validator->header + 1);
+    return abi_validate_older(type, &type->migrations[type->migration_count], validator) ||
+           ab_invalid(validator, type->name);
+}
+
 typedef struct migrator {
     const ab_asset_type *type;
     const ab_asset_header *old;

@@ -22,7 +22,7 @@ const ab_asset_type *abi_type_named(const abi_registered *types, const char *nam
 ab_result ab_register_type(ab_store *store, const ab_asset_type *type) {
     ABI_NEED(store, type);
     ABI_NEED(store, type->name);
-    ABI_NEED(store, type->validate);
+    if (!type->migrations) ABI_NEED(store, type->validate);
     const ab_asset_type *other = abi_type_named(store->types, type->name);
     if (other && strcmp(other->name, type->name) == 0) {
         return ABI_FAIL(&store->host, AB_ERROR_ARGUMENT, "ab_register_type: the store knows %s already", type->name);

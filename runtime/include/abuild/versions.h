@@ -64,6 +64,8 @@ typedef struct ab_migration {
 typedef struct ab_asset_type {
     const char *name; /* its type in a pak */
     uint32_t magic, version, root_size;
+    /* Declarations in other languages leave this NULL. Their migrations have one more
+     * entry than migration_count, whose layout validates the current version. */
     int (*validate)(ab_validator *validator, const void *root);
     uint32_t migration_count;
     const ab_migration *migrations; /* the oldest first */
