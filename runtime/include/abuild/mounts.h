@@ -22,12 +22,19 @@ typedef struct ab_mount_options {
     /* Map each entry while it is in use, and not the whole pak at once. A 32-bit
      * game does so anyway for a pak of more than 256 MiB. */
     int map_on_demand;
+    /* Check every byte now, and not on first use: against the signature if the store
+     * has keys, and else the index and each entry against their checksums. */
+    int verify_all;
     /* Shows only the assets with one of these extensions, such as "png,wav", in
      * either case. A part has its file's. */
     const char *extensions;
     /* What messages and ab_find_mount call it. The default is its path. Give a base
      * that has no path its file's name, so that it is not reported missing. */
     const char *name;
+    /* Called once, on any thread, when a mount that succeeded has been unmounted and its
+     * last asset freed, or its store is destroyed. It must not call into the store. */
+    void (*on_close)(void *user);
+    void *user;
 } ab_mount_options;
 
 /* Mounts the pak, patch or loose folder at a UTF-8 path. A patch must come after
@@ -38,7 +45,7 @@ ab_result ab_mount(ab_store *store, const char *path, int priority);
 ab_result ab_mount_path(ab_store *store, const char *path, const ab_mount_options *options, ab_mount_id *mount);
 
 /* Mounts a pak or a patch in memory, at any address. The bytes are not copied, and
- * must stay as they are until it is unmounted and its last asset is freed. */
+ * must stay as they are until on_close is called. */
 ab_result ab_mount_memory(ab_store *store, const void *bytes, size_t size, const ab_mount_options *options,
                           ab_mount_id *mount);
 
