@@ -39,9 +39,9 @@ typedef struct ab_change {
  * any function on the store but ab_store_destroy. */
 typedef struct ab_reload_options {
     /* The file in which watch leaves its address and token. It is read at every attempt,
-     * so it need not exist yet. Give this, or else address and token, or all three for
-     * an address or a token that overrides the file's. */
+     * so it need not exist yet. The default is "abuild-out/reload.txt". */
     const char *file;
+    /* Each overrides the file's. With both, no file is read. */
     const char *address; /* "HOST:PORT" or "[IPV6]:PORT" */
     const char *token;
     /* Hears of each asset of a batch, once the whole batch is in place. */
@@ -57,8 +57,9 @@ typedef struct ab_reload_options {
 } ab_reload_options;
 
 /* Starts a thread that connects, and connects again whenever it must, and returns at
- * once. Mount first: watch sends what differs from the mounts. The options and their
- * strings are copied. A store has one connection, so a second call is AB_ERROR_ARGUMENT. */
+ * once. Watch sends what differs from the mounts. options may be NULL, and is copied with
+ * its strings. A store has one connection, so a second call is AB_ERROR_ARGUMENT. One with
+ * public keys gives AB_ERROR_SIGNATURE, since what watch sends is not signed. */
 ab_result ab_reload_connect(ab_store *store, const ab_reload_options *options);
 
 /* Ends the connection, if there is one. What was reloaded stays. ab_store_destroy does
