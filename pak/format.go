@@ -7,6 +7,7 @@ package pak
 // rows, so that a store's patcher finds the other rows unchanged.
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -24,6 +25,8 @@ const (
 	indexPage  = 4096
 
 	flagStripped = 1
+	flagPatch    = 2
+	knownFlags   = flagStripped | flagPatch
 
 	defaultAlignment = 16
 	maxAlignment     = 1 << 20
@@ -53,7 +56,11 @@ type header struct {
 	KeyID         uint32
 	FileSize      uint64
 	IndexChecksum [16]byte
-	Reserved      [88]byte
+	Deleted       uint32
+	_             [12]byte
+	OldChecksum   [16]byte
+	NewChecksum   [16]byte
+	_             [40]byte
 	Checksum      [16]byte
 }
 
@@ -65,6 +72,8 @@ func (h *header) order() binary.ByteOrder {
 }
 
 func (h *header) stripped() bool { return h.Flags&flagStripped != 0 }
+
+func (h *header) isPatch() bool { return h.Flags&flagPatch != 0 }
 
 // put writes h at the start of head, with its checksum.
 func (h *header) put(head []byte) {
@@ -96,15 +105,14 @@ func parseHeader(b []byte, fileSize int64) (*header, error) {
 		return nil, fmt.Errorf("the pak is of version %d and this abuild reads version %d: it is damaged, or needs a newer abuild", h.Version, Version)
 	case h.Checksum != checksum(b[:headerSize-16]):
 		return nil, damaged("the header does not match its checksum")
-	case h.Flags&^flagStripped != 0:
-		return nil, fmt.Errorf("the pak has flags %#x, which need a newer abuild", h.Flags&^flagStripped)
+	case h.Flags&^knownFlags != 0:
+		return nil, fmt.Errorf("the pak has flags %#x, which need a newer abuild", h.Flags&^knownFlags)
 	case h.FileSize > uint64(fileSize):
 		return nil, damaged("the file is cut short: it has %d of its %d bytes", fileSize, h.FileSize)
-	case h.FileSize < uint64(fileSize):
-		return nil, damaged("the file has %d bytes where its header says %d", fileSize, h.FileSize)
 	case !validAlignment(int64(h.Alignment)), h.PageSize != 0 && !validAlignment(int64(h.PageSize)),
 		h.Entries > maxEntries, h.SlotBits != slotBits(int(h.Entries)), h.FileSize > maxSize,
-		h.stripped() && (h.Outside != 0 || h.NameBytes != 0), h.sections().headEnd > fileSize:
+		h.stripped() && (h.Outside != 0 || h.NameBytes != 0), !h.isPatch() && h.Deleted != 0,
+		h.sections().headEnd > int64(h.FileSize):
 		return nil, damaged("the header's fields are out of range")
 	}
 	return h, nil
@@ -123,6 +131,7 @@ type sections struct {
 	refStarts, refIDs, refModes section
 	outsideIDs                  section
 	nameStarts, nameText        section
+	digests, deletedIDs         section
 	pageSums                    section // starts where the index ends
 	headEnd                     int64
 }
@@ -151,6 +160,10 @@ func (h *header) sections() (s sections) {
 	s.outsideIDs = next(outside, 8)
 	s.nameStarts = next(names, 4)
 	s.nameText = next(int64(h.NameBytes), 1)
+	if h.isPatch() {
+		s.digests = next(2, sha256.Size)
+		s.deletedIDs = next(int64(h.Deleted), 8)
+	}
 	s.pageSums = next((end+indexPage-1)/indexPage, 8)
 	s.headEnd = end
 	return s

@@ -156,16 +156,24 @@ func (c *cursor) nameOf(id ID) string {
 	if i := c.findID(id); i >= 0 {
 		return c.name(i)
 	}
-	for low, high := int64(0), int64(c.Outside); low < high; {
+	if i := c.search(c.outsideIDs, id); i >= 0 {
+		return c.name(int64(c.Entries) + i)
+	}
+	return ""
+}
+
+// search returns the place of an ID in a section of ascending ones, or -1.
+func (c *cursor) search(ids section, id ID) int64 {
+	for low, high := int64(0), ids.size/8; low < high; {
 		mid := (low + high) / 2
-		switch at := ID(c.u64(c.outsideIDs, mid)); {
-		case at == id:
-			return c.name(int64(c.Entries) + mid)
+		switch at := ID(c.u64(ids, mid)); {
+		case at == id && c.err == nil:
+			return mid
 		case at < id:
 			low = mid + 1
 		default:
 			high = mid
 		}
 	}
-	return ""
+	return -1
 }

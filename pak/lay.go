@@ -53,7 +53,7 @@ func lay(o Options, entries, inBases []Entry, allBases bool) (*Layout, error) {
 		_, sortedErr := checkRows(rows, inBases, allBases)
 		return nil, cmp.Or(sortedErr, err)
 	}
-	return encode(o, rows, outside)
+	return encode(o, rows, outside, nil)
 }
 
 // row is an entry in its place in the index.
@@ -68,8 +68,8 @@ func tooBig(what string, limit int64) error {
 	return diag.Errorf("", "a pak holds at most %d %s", limit, what).WithFix("split it into several")
 }
 
-// encode lays out rows that are sorted and checked.
-func encode(o Options, rows []row, outside map[ID]string) (*Layout, error) {
+// encode lays out rows that are sorted and checked. patch is nil for a whole pak.
+func encode(o Options, rows []row, outside map[ID]string, patch *Patch) (*Layout, error) {
 	h := &header{
 		Magic:     [8]byte([]byte(magic)),
 		Version:   Version,
@@ -81,6 +81,10 @@ func encode(o Options, rows []row, outside map[ID]string) (*Layout, error) {
 	}
 	if o.BigEndian {
 		h.BigEndian = 1
+	}
+	if patch != nil {
+		h.Flags |= flagPatch
+		h.Deleted, h.OldChecksum, h.NewChecksum = uint32(len(patch.Deleted)), patch.Old, patch.New
 	}
 	typeNumbers := map[string]uint32{}
 	var references int64
@@ -125,7 +129,12 @@ func encode(o Options, rows []row, outside map[ID]string) (*Layout, error) {
 	w.text(s.labelStarts, s.labelText, labels)
 	w.text(s.nameStarts, s.nameText, names)
 	w.rows(rows, typeNumbers, l.Offsets)
-	w.references(rows, outsideIDs)
+	w.references(rows)
+	w.ids(s.outsideIDs, outsideIDs)
+	if patch != nil {
+		copy(s.digests.of(l.Head), slices.Concat(patch.oldDigest[:], patch.newDigest[:]))
+		w.ids(s.deletedIDs, patch.Deleted)
+	}
 	w.seal()
 	return l, nil
 }
@@ -205,7 +214,7 @@ func (w *indexWriter) rows(rows []row, typeNumbers map[string]uint32, offsets []
 	}
 }
 
-func (w *indexWriter) references(rows []row, outsideIDs []ID) {
+func (w *indexWriter) references(rows []row) {
 	order, end := w.order(), 0
 	for i, r := range rows {
 		for _, ref := range r.References {
@@ -215,8 +224,11 @@ func (w *indexWriter) references(rows []row, outsideIDs []ID) {
 		}
 		order.PutUint32(w.refStarts.of(w.head)[4*(i+1):], uint32(end))
 	}
-	for i, id := range outsideIDs {
-		order.PutUint64(w.outsideIDs.of(w.head)[8*i:], uint64(id))
+}
+
+func (w *indexWriter) ids(s section, ids []ID) {
+	for i, id := range ids {
+		w.order().PutUint64(s.of(w.head)[8*i:], uint64(id))
 	}
 }
 

@@ -1,11 +1,14 @@
-// Package pak writes, reads and verifies the archives that a game loads. It
-// knows nothing of what entries contain. docs/pak-format.md gives the bytes.
+// Package pak writes, reads, patches and signs the archives that a game loads.
+// It knows nothing of what entries contain. docs/pak-format.md gives the bytes.
 //
 //   - [IDOf], [GUIDOf] and [GUID.Part] give an asset's identity.
 //   - [Lay] plans a pak from its entries' sizes and checksums, for a caller
 //     that copies the bytes itself. [Write] writes one from memory.
 //   - [Open] and [NewReader] give a [Reader], which lists, finds, extracts and
 //     verifies entries.
+//   - [Diff] compares two paks, [WritePatch] writes what turns one into the
+//     other, and [Reader.Apply] reads a pak with its patches.
+//   - [Sign] signs a pak or a patch.
 package pak
 
 import (

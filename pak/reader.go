@@ -2,10 +2,12 @@ package pak
 
 import (
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -24,10 +26,14 @@ const copySize = 256 << 10
 
 // Reader reads a pak. It is safe for concurrent use. Any of its methods may be
 // the first to meet damage; errors say what is wrong and leave the file's name
-// to the caller.
+// to the caller. Only where several opened files are read together is an error
+// an [fs.PathError] that names one.
 type Reader struct {
-	index  index
+	index  *index
+	key    ed25519.PublicKey // from the signature block, if there is one
+	path   string            // if Open opened it
 	closer io.Closer
+	chain  *chain // if Apply made it; index is then the top patch's
 }
 
 // Open opens a pak file. It reads the header alone.
@@ -49,7 +55,7 @@ func Open(path string) (*Reader, error) {
 		_ = f.Close()
 		return nil, err
 	}
-	r.closer = f
+	r.path, r.closer = path, f
 	return r, nil
 }
 
@@ -64,7 +70,11 @@ func NewReader(file io.ReaderAt, size int64) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{index: index{header: h, sections: h.sections(), file: file, pages: map[int64][]byte{}}}, nil
+	r := &Reader{index: &index{header: h, sections: h.sections(), file: file, pages: map[int64][]byte{}}}
+	if r.key, err = r.index.findSignature(size); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // Close closes the file, if [Open] opened it.
@@ -76,7 +86,29 @@ func (r *Reader) Close() error {
 }
 
 // Len returns the number of entries.
-func (r *Reader) Len() int { return int(r.index.Entries) }
+func (r *Reader) Len() int {
+	if r.chain != nil {
+		return r.chain.count
+	}
+	return int(r.index.Entries)
+}
+
+// Info is what a file says of itself. Only [Reader.Verify] proves it.
+type Info struct {
+	Checksum [16]byte          // of its header; it identifies a pak, signed or not
+	Key      ed25519.PublicKey // that signed it, or nil
+	Patch    *Patch            // nil for a whole pak
+}
+
+// Info describes the file. A pak with patches has the checksum of the pak that
+// it reads as, and nothing else.
+func (r *Reader) Info() (Info, error) {
+	if r.chain != nil {
+		return Info{Checksum: r.index.NewChecksum}, nil
+	}
+	patch, err := r.index.patch()
+	return Info{r.index.Checksum, slices.Clone(r.key), patch}, err
+}
 
 // Options returns those that the pak was written with.
 func (r *Reader) Options() (Options, error) {
@@ -91,6 +123,9 @@ func (r *Reader) Options() (Options, error) {
 	for i := int64(0); i < int64(c.Bases) && c.err == nil; i++ {
 		o.Bases = append(o.Bases, c.label(1+i))
 	}
+	if r.chain != nil {
+		return o, r.chain.files[0].named(c.err)
+	}
 	return o, c.err
 }
 
@@ -99,11 +134,17 @@ func (r *Reader) Entry(i int) (Entry, error) {
 	if i < 0 || i >= r.Len() {
 		return Entry{}, ErrNotFound
 	}
+	if r.chain != nil {
+		return r.chain.entry(i)
+	}
 	return r.index.cursor().found(int64(i))
 }
 
 // Entries returns all the entries, in order of name.
 func (r *Reader) Entries() ([]Entry, error) {
+	if r.chain != nil {
+		return r.chain.entries()
+	}
 	d := newDecoder(r.index.cursor())
 	// The count is believed once the last row has passed its checksum.
 	if d.read(d.rows, max(d.rows.size-1, 0), min(d.rows.size, 1)); d.err != nil {
@@ -120,12 +161,18 @@ func (r *Reader) Entries() ([]Entry, error) {
 
 // Find returns the entry with an ID, or [ErrNotFound], in constant time.
 func (r *Reader) Find(id ID) (Entry, error) {
+	if r.chain != nil {
+		return r.chain.find(id)
+	}
 	c := r.index.cursor()
 	return c.found(c.findID(id))
 }
 
 // FindGUID returns the entry with a GUID, or [ErrNotFound], in constant time.
 func (r *Reader) FindGUID(g GUID) (Entry, error) {
+	if r.chain != nil {
+		return r.chain.findGUID(g)
+	}
 	c := r.index.cursor()
 	return c.found(c.find(c.guidSlots, g.key(), rowGUID, g[:]))
 }
@@ -133,6 +180,9 @@ func (r *Reader) FindGUID(g GUID) (Entry, error) {
 // Copy writes an entry's bytes to w, decompressed. It checks them first, so
 // that w gets nothing of a damaged entry.
 func (r *Reader) Copy(ctx context.Context, w io.Writer, e Entry) error {
+	if r.chain != nil {
+		return r.chain.copy(ctx, w, e)
+	}
 	if err := r.checkStored(ctx, e); err != nil {
 		return err
 	}
@@ -188,81 +238,4 @@ func (i interruptible) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, err
 	}
 	return i.file.ReadAt(p, offset)
-}
-
-func (c *cursor) found(i int64) (Entry, error) {
-	if c.err == nil && i < 0 {
-		return Entry{}, ErrNotFound
-	}
-	if e := newDecoder(c).entry(i); c.err == nil {
-		return e, nil
-	}
-	return Entry{}, c.err
-}
-
-// decoder turns rows into entries. It keeps one copy of each string that they
-// share, so that they take memory in proportion to the index.
-type decoder struct {
-	*cursor
-	types map[uint32]string
-	names map[ID]string
-}
-
-func newDecoder(c *cursor) *decoder { return &decoder{c, map[uint32]string{}, map[ID]string{}} }
-
-func (d *decoder) entry(i int64) Entry {
-	b := d.read(d.rows, rowSize*i, rowSize)
-	if d.err != nil {
-		return Entry{}
-	}
-	e := Entry{
-		Name:        d.name(i),
-		ID:          ID(d.bytes.Uint64(b[rowID:])),
-		GUID:        GUID(b[rowGUID:]),
-		Type:        d.typeName(d.bytes.Uint32(b[rowType:])),
-		Offset:      int64(d.u64(d.offsets, i)),
-		Size:        int64(d.bytes.Uint64(b[rowPlainSize:])),
-		StoredSize:  int64(d.bytes.Uint64(b[rowStoredSize:])),
-		Compression: Compression(b[rowCompression]),
-		Checksum:    [16]byte(b[rowChecksum:]),
-		References:  d.references(i),
-	}
-	switch {
-	case d.err != nil:
-	case e.Compression > Zstd || b[rowFlags] != 0:
-		d.err = fmt.Errorf("%s has compression %d and flags %#x, which need a newer abuild", e, e.Compression, b[rowFlags])
-	case !validSizes(&e) || e.Offset < d.headEnd || e.Offset > int64(d.FileSize)-e.StoredSize:
-		d.fail("%s has an impossible offset or size", e)
-	}
-	return e
-}
-
-func (d *decoder) typeName(n uint32) string {
-	name, ok := d.types[n]
-	if !ok {
-		name = d.label(1 + int64(d.Bases) + int64(n))
-		d.types[n] = name
-	}
-	return name
-}
-
-func (d *decoder) references(i int64) []Reference {
-	ids, modes := d.run(d.refStarts, d.refIDs, i, 8), d.run(d.refStarts, d.refModes, i, 1)
-	if len(modes) == 0 {
-		return nil
-	}
-	refs := make([]Reference, len(modes))
-	for k, mode := range modes {
-		if Mode(mode) > External {
-			d.fail("a reference has the unknown mode %d", mode)
-		}
-		id := ID(d.bytes.Uint64(ids[8*k:]))
-		name, ok := d.names[id]
-		if !ok {
-			name = d.nameOf(id)
-			d.names[id] = name
-		}
-		refs[k] = Reference{name, id, Mode(mode)}
-	}
-	return refs
 }

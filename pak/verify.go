@@ -3,6 +3,7 @@ package pak
 import (
 	"bytes"
 	"context"
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 	"io"
@@ -11,12 +12,38 @@ import (
 // Verify checks every byte of the pak, that compressed entries decompress, and,
 // if the pak has no bases, that it holds all that its eager and lazy references
 // name. It goes on past a damaged entry, and joins what it finds with
-// [errors.Join].
-func (r *Reader) Verify(ctx context.Context) error {
+// [errors.Join]. A signature must hold, and if keys are given, each file must be
+// signed with one of them.
+func (r *Reader) Verify(ctx context.Context, keys ...ed25519.PublicKey) error {
+	var err error
+	if r.chain != nil {
+		_, err = r.chain.prove(ctx, keys, false)
+	} else {
+		_, err = r.verifyFile(ctx, keys, false)
+	}
+	return err
+}
+
+// verifyFile verifies one file, and returns its tree if it is signed or that is wanted.
+func (r *Reader) verifyFile(ctx context.Context, keys []ed25519.PublicKey, wantTree bool) (*tree, error) {
+	if err := checkSigner(r.key, keys); err != nil {
+		return nil, err
+	}
 	entries, l, err := r.verifyHead()
 	if err != nil {
-		return err
+		return nil, err
 	}
+	if err := r.verifyEntries(ctx, entries, l); err != nil || r.key == nil && !wantTree {
+		return nil, err
+	}
+	t, err := r.index.hashTree(ctx, entries, l)
+	if err == nil && r.key != nil {
+		err = r.index.checkSignature(r.key, t, entries)
+	}
+	return t, err
+}
+
+func (r *Reader) verifyEntries(ctx context.Context, entries []Entry, l *Layout) error {
 	var problems []error
 	note := func(err error) {
 		if err != nil {
@@ -44,20 +71,28 @@ func (r *Reader) Verify(ctx context.Context) error {
 		if e.Compression != None && e.Size != sizes[e.Offset] {
 			note(damaged("%s shares its bytes with an entry of another size", e))
 		}
-		for _, ref := range e.References {
-			if c.Bases == 0 && ref.Mode != External && c.findID(ref.ID) < 0 {
-				note(fmt.Errorf("%s refers to %s, which is not in the pak, and the pak has no base", e, ref))
-			}
+		if c.Bases == 0 && !c.isPatch() {
+			problems = append(problems, dangling(e, func(id ID) bool { return c.findID(id) >= 0 })...)
 		}
 	}
 	return errors.Join(problems...)
+}
+
+// dangling reports the references of an entry that a pak with no base must hold, and lacks.
+func dangling(e Entry, holds func(ID) bool) (problems []error) {
+	for _, ref := range e.References {
+		if ref.Mode != External && !holds(ref.ID) {
+			problems = append(problems, fmt.Errorf("%s refers to %s, which is not in the pak, and the pak has no base", e, ref))
+		}
+	}
+	return problems
 }
 
 // verifyHead checks the header and index. The entries decide every byte of
 // those, so it lays the pak out again and compares: that covers the hash
 // tables, the offsets and the padding with no second account of their rules.
 func (r *Reader) verifyHead() ([]Entry, *Layout, error) {
-	x := &r.index
+	x := r.index
 	for p := range x.pageSums.size / 8 {
 		if _, err := x.checkedPage(p); err != nil {
 			return nil, nil, err
@@ -83,7 +118,14 @@ func (r *Reader) verifyHead() ([]Entry, *Layout, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	l, err := encode(o, rows, outside)
+	patch, err := x.patch()
+	if err == nil && patch != nil {
+		outside, err = x.verifyPatch(patch)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	l, err := encode(o, rows, outside, patch)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -29,6 +29,14 @@ func Write(w io.Writer, o Options, entries []Entry, payloads [][]byte) error {
 	if err != nil {
 		return err
 	}
+	return l.write(w, entries, func(i int) error {
+		_, err := w.Write(stored[i])
+		return err
+	})
+}
+
+// write writes the pak that l plans for entries, where put writes the stored bytes of one.
+func (l *Layout) write(w io.Writer, entries []Entry, put func(i int) error) error {
 	if _, err := w.Write(l.Head); err != nil {
 		return err
 	}
@@ -37,7 +45,7 @@ func Write(w io.Writer, o Options, entries []Entry, payloads [][]byte) error {
 		if _, err := w.Write(make([]byte, l.Offsets[i]-end)); err != nil {
 			return err
 		}
-		if _, err := w.Write(stored[i]); err != nil {
+		if err := put(i); err != nil {
 			return err
 		}
 		end = l.Offsets[i] + entries[i].StoredSize
