@@ -7,6 +7,7 @@
 
 typedef struct heap {
     size_t fail_at; /* which allocation fails, counting from 1 */
+    size_t largest; /* a larger one fails too; 0 means 1 GiB */
     size_t calls, live_bytes;
 } heap;
 
@@ -21,9 +22,9 @@ static inline int heap_failed(const heap *h) { return h->fail_at && heap_calls(h
 static inline void *heap_allocate(void *user, size_t size, size_t alignment) {
     heap *h = user;
     EXPECT(alignment <= 16 && size > 0);
-    if (__atomic_add_fetch(&h->calls, 1, __ATOMIC_RELAXED) == h->fail_at || size > (size_t)1 << 30) return NULL;
-    size_t slack = sizeof(void *) < 8 ? 8 : 0;
-    uint8_t *block = malloc(16 + slack + size);
+    if (__atomic_add_fetch(&h->calls, 1, __ATOMIC_RELAXED) == h->fail_at) return NULL;
+    if (size > (h->largest ? h->largest : (size_t)1 << 30)) return NULL;
+    uint8_t *block = malloc((sizeof(void *) < 8 ? 24 : 16) + size);
     EXPECT(block);
     size_t head[2] = {size, 16 + (uintptr_t)block % 16};
     memcpy(block + head[1] - sizeof head, head, sizeof head);

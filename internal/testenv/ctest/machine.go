@@ -91,7 +91,7 @@ func (m *Machine) Endian() string {
 	return "little"
 }
 
-func (m *Machine) isHost() bool { return m.compiler == "cc" }
+func (m *Machine) isHost() bool { return m.compiler == "cc" || m.compiler == "clang" }
 
 func (m *Machine) need(t testing.TB) {
 	t.Helper()
@@ -112,7 +112,11 @@ func (m *Machine) probe() error {
 		m.compresses = crossLibraries() != ""
 		return err
 	}
-	err = tryProgram(m.compiler, nil, slices.Concat(m.flags, m.link))
+	flags := m.flags // libFuzzer's link flags would bring a main of their own
+	if !m.isHost() {
+		flags = slices.Concat(flags, m.link)
+	}
+	err = tryProgram(m.compiler, nil, flags)
 	if err != nil && m == Native && !testenv.UnderCI() {
 		m.flags, err = nil, tryProgram(m.compiler, nil, nil)
 	}
