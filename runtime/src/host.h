@@ -1,4 +1,4 @@
-/* The game's hooks and the operating system: memory, messages and files.
+/* The game's memory and log, and each thread's last error.
  *
  * Names that the runtime's files share, and that games do not see, start with
  * abi_. */
@@ -69,17 +69,5 @@ void abi_inform(abi_host *host, const char *format, ...) ABI_PRINTF(2);
         ab_result tried_ = (call);          \
         if (tried_ != AB_OK) return tried_; \
     } while (0)
-
-/* A read-only view of a whole file. That of an empty file is NULL. */
-typedef struct abi_mapping {
-    const uint8_t *bytes;
-    size_t size;
-} abi_mapping;
-
-ab_result abi_map(abi_host *host, const char *path, abi_mapping *mapping);
-void abi_unmap(abi_mapping mapping);
-
-/* What follows a path's last separator. */
-const char *abi_file_name(const char *path);
 
 #endif

@@ -1,97 +1,169 @@
-/* Loading, holding and collecting. Both walks keep their lists in the records, so
- * a chain of references of any length needs no stack and no allocation. */
-#include "bytes.h"
-#include "store.h"
+/* Holding, collecting and evicting. None of it allocates. */
+#include "lifetime.h"
 
-static int eager_reference(const abi_row *row, uint32_t slot, ab_id *id) {
-    *id = abi_u64(row->reference_ids + 8 * (size_t)slot);
-    return row->reference_modes[slot] == AB_REFERENCE_EAGER;
+void abi_unpin(ab_store *store, abi_record *record) {
+    record->pins--;
+    record->used = ++store->clock;
 }
 
-static ab_result load_one(ab_store *store, ab_id id, const abi_row *owner, uint32_t *index) {
-    abi_row row;
-    abi_payload payload;
-    ABI_TRY(abi_resolve(store, id, owner, &row));
-    ABI_TRY(abi_payload_read(&store->decoder, &row, abi_type_named(store->types, row.entry.type), &payload));
-    ab_result result = abi_table_add(&store->table, &store->host, &row, payload, index);
-    if (result != AB_OK) abi_payload_free(&store->host, &payload);
-    return result;
+ab_result ab_retain(ab_store *store, ab_handle handle) {
+    if (!store) return AB_ERROR_ARGUMENT;
+    abi_lock(&store->lock);
+    abi_record *record = abi_table_loaded(&store->table, handle);
+    int live = record && abi_is_live(record);
+    if (live) record->holds++;
+    abi_unlock(&store->lock);
+    return live ? AB_OK : ABI_FAIL(&store->host, AB_ERROR_ARGUMENT, "ab_retain: the handle is stale");
 }
 
-/* Loads what first needs, and lists each new record after it. */
-static ab_result load_references(ab_store *store, uint32_t first) {
-    abi_table *table = &store->table;
-    for (uint32_t i = first, last = first; i != ABI_NOWHERE; i = table->records[i].walk) {
-        const abi_row owner = table->records[i].row;
-        for (uint32_t slot = 0; slot < owner.entry.reference_count; slot++) {
-            ab_id id;
-            uint32_t added;
-            if (!eager_reference(&owner, slot, &id) || abi_table_find(table, id) != ABI_NOWHERE) continue;
-            ABI_TRY(load_one(store, id, &owner, &added));
-            table->records[last].walk = added;
-            last = added;
-        }
-    }
-    return AB_OK;
-}
-
-static ab_result load_closure(ab_store *store, ab_id id, uint32_t *index) {
-    ABI_TRY(load_one(store, id, NULL, index));
-    ab_result result = load_references(store, *index);
-    for (uint32_t i = *index; result != AB_OK && i != ABI_NOWHERE; i = store->table.records[i].walk) {
-        abi_table_remove(&store->table, &store->host, i);
-    }
-    return result;
-}
-
-ab_result ab_load(ab_store *store, ab_id id, ab_handle *handle) {
-    if (handle) *handle = (ab_handle){0, 0};
-    ABI_NEED(store, handle);
-    uint32_t index = abi_table_find(&store->table, id);
-    if (index == ABI_NOWHERE) ABI_TRY(load_closure(store, id, &index));
-    store->table.records[index].holds++;
-    *handle = abi_table_handle(&store->table, index);
+static ab_result release(ab_store *store, abi_record *record) {
+    if (!record) return ABI_FAIL(&store->host, AB_ERROR_ARGUMENT, "ab_release: the handle is stale");
+    if (record->holds == 0) return ABI_ROW_FAIL(&record->row, AB_ERROR_ARGUMENT, "was released more often than loaded");
+    record->holds--;
+    record->used = ++store->clock;
     return AB_OK;
 }
 
 ab_result ab_release(ab_store *store, ab_handle handle) {
     if (!store) return AB_ERROR_ARGUMENT;
-    abi_record *record = abi_table_get(&store->table, handle);
-    if (!record) return ABI_FAIL(&store->host, AB_ERROR_ARGUMENT, "ab_release: the handle is stale");
-    if (record->holds == 0) return ABI_ROW_FAIL(&record->row, AB_ERROR_ARGUMENT, "was released more often than loaded");
-    record->holds--;
-    return AB_OK;
+    abi_lock(&store->lock);
+    ab_result result = release(store, abi_table_loaded(&store->table, handle));
+    abi_unlock(&store->lock);
+    return result;
 }
 
-static void reach(abi_table *table, uint32_t index, uint32_t *pending) {
-    if (index == ABI_NOWHERE || table->records[index].reached) return;
-    table->records[index].reached = 1;
-    table->records[index].walk = *pending;
-    *pending = index;
+/* Reaches what is held or has come to a state, and all that those reference. */
+static abi_walk reach_needed(ab_store *store, abi_state kept) {
+    abi_table *table = &store->table;
+    abi_walk walk = abi_walk_start(table, ABI_DOOMED);
+    for (uint32_t i = 0; i < table->count; i++) {
+        abi_record *record = abi_record_at(table, i);
+        if (abi_is_live(record) && (record->holds || record->pins || record->state >= kept)) abi_walk_from(&walk, record);
+    }
+    for (const abi_retired *old = store->retired; old; old = old->next) {
+        for (uint32_t slot = 0; slot < old->row.entry.reference_count; slot++) {
+            ab_id id;
+            if (abi_is_eager(&old->row, slot, &id)) abi_walk_from(&walk, abi_table_find(table, id));
+        }
+    }
+    return walk;
 }
+
+/* Dooms what a walk has not reached, and lists it with owners before their references.
+ * No walk enters a doomed record, so the list outlasts the lock. */
+static abi_record *doom_the_rest(abi_walk *walk) {
+    abi_record *doomed = NULL;
+    abi_walk_forget(walk);
+    for (uint32_t i = 0; i < walk->table->count; i++) {
+        abi_record *record = abi_record_at(walk->table, i);
+        if (abi_is_live(record)) abi_walk_from(walk, record);
+    }
+    for (abi_record *record = walk->first; record; record = record->walked) {
+        record->state = ABI_DOOMED;
+        record->sorted = doomed;
+        doomed = record;
+    }
+    return doomed;
+}
+
+static size_t free_the_rest(ab_store *store, abi_walk *walk) {
+    abi_record *doomed = doom_the_rest(walk);
+    if (!doomed) return 0;
+    for (abi_record *record = doomed; record; record = record->sorted) {
+        if (!record->hooked) continue;
+        ab_asset asset = abi_asset_of(record);
+        abi_run_unload_hook(store, record, &asset);
+    }
+    for (abi_record *record = doomed; record; record = record->sorted) abi_table_remove(&store->table, record);
+    abi_unlock(&store->lock);
+    for (abi_record *record = doomed; record; record = record->sorted) {
+        abi_payload_free(&store->host, &record->payload);
+        abi_row_release(&record->row);
+    }
+    abi_lock(&store->lock);
+    for (abi_record *record = doomed; record; record = record->sorted) abi_table_recycle(&store->table, record);
+    return walk->count;
+}
+
+/* Without hooks, freeing need not wait for a callback on another thread. */
+static size_t sweep(ab_store *store, abi_state below) {
+    int hooks = store->hooks && below > ABI_LOADED;
+    if (hooks) abi_take_turn(store);
+    abi_walk walk = reach_needed(store, below);
+    size_t freed = free_the_rest(store, &walk);
+    if (hooks) abi_end_turn(store);
+    return freed;
+}
+
+void abi_sweep(ab_store *store, abi_state below) { sweep(store, below); }
 
 size_t ab_collect(ab_store *store) {
     if (!store) return 0;
-    abi_table *table = &store->table;
-    uint32_t pending = ABI_NOWHERE;
-    size_t freed = 0;
-    for (uint32_t i = 0; i < table->capacity; i++) {
-        if (table->records[i].holds > 0) reach(table, i, &pending);
+    abi_lock(&store->lock);
+    size_t freed = sweep(store, ABI_DOOMED);
+    abi_free_chunks(&store->chunks, &store->host);
+    abi_unlock(&store->lock);
+    return freed;
+}
+
+void abi_free_all_records(ab_store *store) {
+    abi_walk nothing = abi_walk_start(&store->table, ABI_DOOMED);
+    free_the_rest(store, &nothing);
+}
+
+static abi_record *merge(abi_record *a, abi_record *b) {
+    abi_record *merged = NULL, **end = &merged;
+    while (a && b) {
+        abi_record **later = a->used >= b->used ? &a : &b;
+        *end = *later;
+        end = &(*later)->sorted;
+        *later = *end;
     }
-    while (pending != ABI_NOWHERE) {
-        const abi_record *record = &table->records[pending];
-        pending = record->walk;
-        for (uint32_t slot = 0; slot < record->row.entry.reference_count; slot++) {
-            ab_id id;
-            if (eager_reference(&record->row, slot, &id)) reach(table, abi_table_find(table, id), &pending);
-        }
+    *end = a ? a : b;
+    return merged;
+}
+
+/* Lists what a walk has not reached through sorted, the most recently used first. */
+static abi_record *sort_the_rest(const abi_walk *walk) {
+    abi_record *runs[33] = {NULL}, *all = NULL; /* run i has 2^i records, or none */
+    for (uint32_t i = 0; i < walk->table->count; i++) {
+        abi_record *run = abi_record_at(walk->table, i), **place = runs;
+        if (!abi_is_live(run) || run->seen == walk->stamp) continue;
+        for (run->sorted = NULL; *place; *place++ = NULL) run = merge(*place, run);
+        *place = run;
     }
-    for (uint32_t i = 0; i < table->capacity; i++) {
-        if (table->records[i].payload.bytes && !table->records[i].reached) {
-            abi_table_remove(table, &store->host, i);
-            freed++;
-        }
-        table->records[i].reached = 0;
+    for (size_t i = 0; i < sizeof runs / sizeof(void *); i++) all = merge(runs[i], all);
+    return all;
+}
+
+static uint64_t weight(const abi_walk *walk) {
+    uint64_t sum = 0;
+    for (const abi_record *r = walk->first; r; r = r->walked) sum += abi_payload_weight(&r->payload);
+    return sum;
+}
+
+/* Keeps the most recently used, each with its references, for as long as they fit. */
+size_t abi_trim(ab_store *store, uint64_t budget) {
+    if (store->table.size <= budget) return 0;
+    int hooks = store->hooks != NULL;
+    if (hooks) abi_take_turn(store);
+    abi_walk walk = reach_needed(store, ABI_DOOMED);
+    uint64_t kept = weight(&walk);
+    for (abi_record *record = sort_the_rest(&walk); record && kept <= budget; record = record->sorted) {
+        abi_walk_forget(&walk);
+        abi_walk_from(&walk, record);
+        kept += weight(&walk);
+        for (abi_record *r = walk.first; r && kept > budget; r = r->walked) r->seen = 0;
     }
+    size_t freed = free_the_rest(store, &walk);
+    if (hooks) abi_end_turn(store);
+    return freed;
+}
+
+size_t ab_trim(ab_store *store, uint64_t budget) {
+    if (!store) return 0;
+    abi_lock(&store->lock);
+    size_t freed = abi_trim(store, budget);
+    abi_unlock(&store->lock);
     return freed;
 }

@@ -25,11 +25,12 @@ ab_result abi_resolve(abi_mounts *mounts, ab_id id, const abi_row *owner, abi_ro
 typedef ab_result (*abi_visit)(void *user, const abi_row *row);
 ab_result abi_each_row(abi_mounts *mounts, abi_visit visit, void *user);
 
-/* Goes up at each mount and unmount. */
-uint64_t abi_mount_changes(abi_mounts *mounts);
+/* Visits each pak, patch and folder. Its name is the origin of its rows. */
+ab_result abi_each_mount(abi_mounts *mounts, ab_result (*visit)(void *user, const char *name, const char *platform),
+                         void *user);
 
-/* The platform that a row's mount was cooked for; "" for the overlay, or if damaged. */
-const char *abi_row_platform(const abi_row *row);
+/* Goes up at each mount and unmount, and not when the overlay changes. */
+uint64_t abi_mounts_changes(abi_mounts *mounts);
 
 /* Makes a row in memory that no look-up finds yet. From model it copies the entry,
  * references, compression, stored_size and checksum, which may be NULL. It copies stored
@@ -37,16 +38,18 @@ const char *abi_row_platform(const abi_row *row);
 ab_result abi_overlay_make(abi_mounts *mounts, const abi_row *model, const void *stored, abi_row *row);
 uint8_t *abi_overlay_bytes(const abi_row *row);
 
-/* Puts a row that a look-up or abi_overlay_make gave in place of whatever the overlay has
- * for its ID. One of a real mount so lets the mounts show again. The caller keeps its
- * own hold. */
-void abi_overlay_put(abi_mounts *mounts, const abi_row *row);
+int abi_row_in_overlay(const abi_row *row);
 
-/* Hides an ID in every mount, until a row is put there. It cannot fail for an ID that a
- * row was made for. */
-ab_result abi_overlay_hide(abi_mounts *mounts, ab_id id);
+/* Puts a row of abi_overlay_make's above every mount; or without one, hides the ID; or
+ * without either, lets the mounts show again. The caller keeps its own hold. */
+typedef struct abi_overlay_edit {
+    ab_id id;
+    const abi_row *row;
+    int hide;
+} abi_overlay_edit;
 
-/* Lets the mounts show again. */
-void abi_overlay_clear(abi_mounts *mounts);
+/* Makes all the edits at once, or none. Only hiding an ID that the overlay has never met
+ * can fail. */
+ab_result abi_overlay_apply(abi_mounts *mounts, const abi_overlay_edit *edits, size_t count);
 
 #endif

@@ -4,8 +4,8 @@
 #include "bytes.h"
 #include "xxh3.h"
 
-static ab_result verify(const abi_row *row) {
-    if (abi_has_checksum(row->stored, row->stored_size, row->checksum)) return AB_OK;
+ab_result abi_verify(const abi_row *row, const abi_window *stored) {
+    if (!row->checksum || abi_has_checksum(stored->bytes, stored->size, row->checksum)) return AB_OK;
     return ABI_ROW_FAIL(row, AB_ERROR_DAMAGED, "is damaged: it fails its checksum");
 }
 
@@ -13,38 +13,45 @@ static ab_result open_asset(const abi_row *row, const ab_asset_type *type, abi_p
     abi_reason reason;
     /* A studio's rule may give its own bytes a known type's name. The checksum
      * tells those, which load as plain bytes, from a damaged header. */
-    if (!abi_has_magic(type, payload)) return verify(row);
-    ab_result result = abi_asset_open(row->pak->host, type, payload, reason);
+    if (!abi_has_magic(type, payload)) return abi_verify(row, &payload->window);
+    ab_result result = abi_asset_open(row->host, type, payload, reason);
     if (result != AB_OK && reason[0]) abi_row_report(row, "%s", reason);
     return result;
 }
 
-static ab_result fetch(abi_decoder *decoder, const abi_row *row, abi_payload *payload) {
-    if (row->compression == ABI_NONE && (uintptr_t)row->stored % AB_BULK_ALIGNMENT == 0) {
-        payload->bytes = row->stored;
-        payload->size = row->stored_size;
+static ab_result fetch(abi_decoders *decoders, const abi_row *row, abi_payload *payload) {
+    const abi_window *stored = &payload->window;
+    if (row->compression == ABI_NONE && (uintptr_t)stored->bytes % AB_BULK_ALIGNMENT == 0) {
+        payload->bytes = stored->bytes;
+        payload->size = stored->size;
         return AB_OK;
     }
-    if (row->compression != ABI_NONE) ABI_TRY(abi_check_chunks(row));
+    if (row->compression != ABI_NONE) ABI_TRY(abi_check_chunks(row, stored->bytes));
     /* An empty asset still has an address, so that NULL means stale. */
-    payload->bytes = payload->owned = abi_allocate(row->pak->host, row->entry.size ? row->entry.size : 1);
+    payload->bytes = payload->owned = abi_allocate(row->host, row->entry.size ? row->entry.size : 1);
     if (!payload->owned) return AB_ERROR_MEMORY;
     payload->size = (size_t)row->entry.size;
-    if (row->compression != ABI_NONE) return abi_decompress(decoder, row, payload->owned);
-    memcpy(payload->owned, row->stored, payload->size);
+    if (row->compression != ABI_NONE) return abi_decompress(decoders, row, stored->bytes, payload->owned);
+    memcpy(payload->owned, stored->bytes, payload->size);
     return AB_OK;
 }
 
-ab_result abi_payload_read(abi_decoder *decoder, const abi_row *row, const ab_asset_type *type, abi_payload *payload) {
+ab_result abi_payload_read(abi_decoders *decoders, const abi_row *row, const ab_asset_type *type, abi_payload *payload) {
     *payload = (abi_payload){0};
-    if (row->pak->host->settings.verify_checksums) ABI_TRY(verify(row));
-    ab_result result = fetch(decoder, row, payload);
+    ABI_TRY(abi_window_open(row, 0, row->stored_size, &payload->window));
+    ab_result result = row->host->settings.verify_checksums ? abi_verify(row, &payload->window) : AB_OK;
+    if (result == AB_OK) result = fetch(decoders, row, payload);
     if (result == AB_OK && type) result = open_asset(row, type, payload);
-    if (result != AB_OK) abi_payload_free(row->pak->host, payload);
+    if (result != AB_OK) {
+        abi_payload_free(row->host, payload);
+    } else if (payload->owned) {
+        abi_window_close(row->host, &payload->window);
+    }
     return result;
 }
 
 void abi_payload_free(abi_host *host, abi_payload *payload) {
     abi_free(host, payload->owned, payload->size ? payload->size : 1);
+    abi_window_close(host, &payload->window);
     *payload = (abi_payload){0};
 }

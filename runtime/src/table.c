@@ -2,75 +2,98 @@
 
 #include <string.h>
 
-enum { FIRST_CAPACITY = 64, BYTES_FOR_EACH = sizeof(abi_record) + sizeof(uint32_t) };
-
-static uint32_t *bucket(const abi_table *table, ab_id id) {
+static abi_record **bucket(const abi_table *table, ab_id id) {
     return &table->buckets[(id * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (table->capacity - 1)];
 }
 
-static void push(abi_table *table, uint32_t *list, uint32_t index) {
-    table->records[index].next = *list;
-    *list = index;
+static void push(abi_record **list, abi_record *record) {
+    record->next = *list;
+    *list = record;
 }
 
-static ab_result grow(abi_table *table, abi_host *host) {
+static uint64_t index_size(uint32_t capacity) { return ((uint64_t)capacity / ABI_PAGE_RECORDS + capacity) * sizeof(void *); }
+
+static ab_result grow_index(abi_table *table, abi_host *host) {
     abi_table old = *table;
-    if (old.capacity > UINT32_MAX / 2) return ABI_FAIL(host, AB_ERROR_MEMORY, "too many assets are loaded");
-    uint32_t capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
-    abi_record *records = abi_allocate(host, (uint64_t)capacity * BYTES_FOR_EACH);
-    if (!records) return AB_ERROR_MEMORY;
-    *table = (abi_table){records, (uint32_t *)(records + capacity), capacity, ABI_NOWHERE};
-    memset(table->buckets, 0xff, capacity * sizeof *table->buckets);
-    for (uint32_t i = capacity; i-- > 0;) {
-        records[i] = i < old.capacity ? old.records[i] : (abi_record){.generation = 1};
-        if (records[i].payload.bytes) {
-            push(table, bucket(table, records[i].row.entry.id), i);
-        } else if (records[i].generation != 0) {
-            push(table, &table->free, i);
-        }
+    if (old.capacity > UINT32_MAX / 4) return ABI_FAIL(host, AB_ERROR_MEMORY, "too many assets are loaded");
+    uint32_t capacity = old.capacity ? 4 * old.capacity : 4 * ABI_PAGE_RECORDS;
+    abi_record **pages = abi_allocate(host, index_size(capacity));
+    if (!pages) return AB_ERROR_MEMORY;
+    table->pages = pages;
+    table->buckets = pages + capacity / ABI_PAGE_RECORDS;
+    table->capacity = capacity;
+    for (uint32_t i = 0; i < capacity; i++) table->buckets[i] = NULL;
+    for (uint32_t i = 0; i < old.count / ABI_PAGE_RECORDS; i++) pages[i] = old.pages[i];
+    for (uint32_t i = 0; i < old.count; i++) {
+        abi_record *record = abi_record_at(table, i);
+        if (record->state != ABI_FREE) push(bucket(table, record->row.entry.id), record);
     }
-    abi_free(host, old.records, (size_t)old.capacity * BYTES_FOR_EACH);
+    abi_free(host, old.pages, (size_t)index_size(old.capacity));
     return AB_OK;
 }
 
-ab_result abi_table_add(abi_table *table, abi_host *host, const abi_row *row, abi_payload payload, uint32_t *index) {
-    if (table->capacity == 0 || table->free == ABI_NOWHERE) ABI_TRY(grow(table, host));
-    abi_record *record = &table->records[*index = table->free];
+static abi_record *add_page(abi_table *table, abi_host *host) {
+    if (table->count == table->capacity && grow_index(table, host) != AB_OK) return NULL;
+    abi_record *page = abi_allocate(host, ABI_PAGE_RECORDS * sizeof *page);
+    if (!page) return NULL;
+    for (uint32_t i = ABI_PAGE_RECORDS; i-- > 0;) {
+        page[i].handle = (ab_handle){table->count + i, 1};
+        page[i].state = ABI_FREE;
+        push(&table->free, &page[i]);
+    }
+    table->pages[table->count / ABI_PAGE_RECORDS] = page;
+    table->count += ABI_PAGE_RECORDS;
+    return page;
+}
+
+abi_record *abi_table_add(abi_table *table, abi_host *host, const abi_row *row) {
+    abi_record *record = table->free ? table->free : add_page(table, host);
+    if (!record) return NULL;
     table->free = record->next;
-    *record = (abi_record){.row = *row, .payload = payload, .generation = record->generation, .walk = ABI_NOWHERE};
-    push(table, bucket(table, row->entry.id), *index);
-    return AB_OK;
+    *record = (abi_record){.row = *row, .handle = record->handle, .state = ABI_FOUND};
+    push(bucket(table, row->entry.id), record);
+    return record;
 }
 
-void abi_table_remove(abi_table *table, abi_host *host, uint32_t index) {
-    abi_record *record = &table->records[index];
-    uint32_t *link = bucket(table, record->row.entry.id);
-    while (*link != index) link = &table->records[*link].next;
+void abi_table_remove(abi_table *table, abi_record *record) {
+    abi_record **link = bucket(table, record->row.entry.id);
+    while (*link != record) link = &(*link)->next;
     *link = record->next;
-    abi_payload_free(host, &record->payload);
-    /* A record that has used up its generations is retired, since an old handle
-     * would otherwise come to mean another asset. */
-    if (++record->generation != 0) push(table, &table->free, index);
+    table->size -= abi_payload_weight(&record->payload);
+    record->state = ABI_FREE;
+    record->handle.generation++;
+}
+
+/* A record that has used up its generations is left out, since an old handle would
+ * otherwise come to mean another asset. */
+void abi_table_recycle(abi_table *table, abi_record *record) {
+    if (record->handle.generation != 0) push(&table->free, record);
 }
 
 void abi_table_free(abi_table *table, abi_host *host) {
-    for (uint32_t i = 0; i < table->capacity; i++) abi_payload_free(host, &table->records[i].payload);
-    abi_free(host, table->records, (size_t)table->capacity * BYTES_FOR_EACH);
+    for (uint32_t i = 0; i < table->count / ABI_PAGE_RECORDS; i++) {
+        abi_free(host, table->pages[i], ABI_PAGE_RECORDS * sizeof(abi_record));
+    }
+    abi_free(host, table->pages, (size_t)index_size(table->capacity));
+    abi_free_spare_rooms(table, host);
 }
 
-uint32_t abi_table_find(const abi_table *table, ab_id id) {
-    uint32_t i = table->capacity ? *bucket(table, id) : ABI_NOWHERE;
-    while (i != ABI_NOWHERE && table->records[i].row.entry.id != id) i = table->records[i].next;
-    return i;
+static abi_record *find(const abi_table *table, ab_id id, int doomed) {
+    abi_record *record = table->capacity ? *bucket(table, id) : NULL;
+    while (record && (record->row.entry.id != id || (record->state == ABI_DOOMED) != doomed)) record = record->next;
+    return record;
 }
 
-ab_handle abi_table_handle(const abi_table *table, uint32_t index) {
-    if (index == ABI_NOWHERE) return (ab_handle){0, 0};
-    return (ab_handle){index, table->records[index].generation};
-}
+abi_record *abi_table_find(const abi_table *table, ab_id id) { return find(table, id, 0); }
+abi_record *abi_table_find_doomed(const abi_table *table, ab_id id) { return find(table, id, 1); }
 
 abi_record *abi_table_get(const abi_table *table, ab_handle handle) {
-    if (handle.index >= table->capacity) return NULL;
-    abi_record *record = &table->records[handle.index];
-    return record->payload.bytes && record->generation == handle.generation ? record : NULL;
+    if (handle.index >= table->count) return NULL;
+    abi_record *record = abi_record_at(table, handle.index);
+    return record->state != ABI_FREE && record->handle.generation == handle.generation ? record : NULL;
+}
+
+abi_record *abi_table_loaded(const abi_table *table, ab_handle handle) {
+    abi_record *record = abi_table_get(table, handle);
+    return record && record->state >= ABI_LOADED ? record : NULL;
 }
