@@ -6,33 +6,46 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"sync"
+	"runtime"
+	"slices"
 	"testing"
+
+	"github.com/gofrs/flock"
 )
 
-// Abuild returns the path of the real program, built from this checkout.
-func Abuild(t testing.TB) string {
+// Abuild builds this checkout's abuild, with any settings such as "GOOS=windows", and
+// returns the path of a copy that is alone in a folder of the test's.
+func Abuild(t testing.TB, env ...string) string {
 	t.Helper()
-	path, err := buildAbuild()
-	if err != nil {
-		t.Fatal(err)
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	// Go does not link again where the program is up to date, so all tests share one.
+	key := sha256.Sum256(fmt.Appendln(nil, Repo(), env))
+	dir, err := CacheDir(fmt.Sprintf("abuild-%x", key[:8]))
+	check(err)
+	lock := flock.New(filepath.Join(dir, "lock"))
+	check(lock.Lock())
+	defer func() { check(lock.Unlock()) }()
+
+	name := "abuild"
+	if runtime.GOOS == "windows" || slices.Contains(env, "GOOS=windows") {
+		name += ".exe"
+	}
+	build := exec.Command(Program(t, "go"), "build", "-buildvcs=false", "-o", filepath.Join(dir, name), "./cmd/abuild")
+	build.Dir, build.Env = Repo(), append(os.Environ(), env...)
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("building abuild: %v\n%s", err, out)
+	}
+	// A link, where it can be had: a file that is being written as another test forks cannot be run.
+	path := filepath.Join(t.TempDir(), name)
+	if os.Link(filepath.Join(dir, name), path) != nil {
+		program, err := os.ReadFile(filepath.Join(dir, name))
+		check(err)
+		check(os.WriteFile(path, program, 0o777))
 	}
 	return path
 }
-
-// Every package's tests share one file, which go links again only if it is out of date.
-var buildAbuild = sync.OnceValues(func() (string, error) {
-	sum := sha256.Sum256([]byte(Repo()))
-	dir, err := CacheDir(fmt.Sprintf("checkout-%x", sum[:8]))
-	if err != nil {
-		return "", err
-	}
-	program := filepath.Join(dir, "abuild.exe")
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", program, "./cmd/abuild")
-	// From the same file system the program is renamed into place, and never seen in part.
-	cmd.Dir, cmd.Env = Repo(), append(os.Environ(), "GOTMPDIR="+dir)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("cannot build abuild: %w\n%s", err, out)
-	}
-	return program, nil
-})
