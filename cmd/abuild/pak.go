@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strconv"
 	"strings"
@@ -20,7 +19,7 @@ const entryNameHelp = "NAME is an entry's name, its ID, or guid: and its GUID."
 func (a *app) pakVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use:   "pak",
-		Short: "List, print, extract and verify pak files",
+		Short: "List, extract, verify, compare, patch and sign pak files",
 		Args:  cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var verbs []string
@@ -36,18 +35,23 @@ func (a *app) pakVerb() *cobra.Command {
 		},
 	}
 	verb.AddCommand(a.pakLsVerb(), pakCatVerb(), a.pakExtractVerb(), a.pakVerifyVerb())
+	verb.AddCommand(a.pakDiffVerb(), a.pakPatchVerb(), a.pakKeygenVerb(), a.pakPubkeyVerb(), a.pakSignVerb())
+	for _, c := range append(verb.Commands(), verb) {
+		c.Annotations = failsInJSON
+	}
 	return verb
 }
 
 func pakCatVerb() *cobra.Command {
-	return &cobra.Command{
+	var patches []string
+	verb := &cobra.Command{
 		Use:   "cat PAK NAME",
 		Short: "Print an entry's bytes, decompressed",
 		Long:  "Print an entry's bytes, decompressed.\n" + entryNameHelp,
 		Args:  withUsage(cobra.ExactArgs(2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withPak(args[0], func(r *pak.Reader) error {
-				e, err := findEntry(r, args[1])
+			return withPak(args[0], patches, func(r openPak) error {
+				e, err := findEntry(r.Reader, args[1])
 				if err != nil {
 					return err
 				}
@@ -55,6 +59,7 @@ func pakCatVerb() *cobra.Command {
 			})
 		},
 	}
+	return withPatchFlag(verb, &patches, "PAK")
 }
 
 // withUsage makes a wrong number of arguments show the right call.
@@ -69,36 +74,6 @@ func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
 
 func usageError(cmd *cobra.Command, text string) error {
 	return wrongCall{diag.Errorf("", "%s", text).WithFix("usage: %s %s", cmd.Parent().CommandPath(), cmd.Use)}
-}
-
-// withPak opens a pak for use, and names the file in any error.
-func withPak(path string, use func(*pak.Reader) error) error {
-	r, err := pak.Open(path)
-	if err != nil {
-		return aboutPak(path, err)
-	}
-	defer r.Close()
-	if err := use(r); err != nil {
-		return aboutPak(path, err)
-	}
-	return nil
-}
-
-func aboutPak(path string, err error) error {
-	if _, wrong := errors.AsType[wrongCall](err); wrong {
-		return err
-	}
-	if p, ok := errors.AsType[*fs.PathError](err); ok && p.Path == path {
-		err = p.Err
-	}
-	m := diag.From(err)
-	if m.File == "" {
-		m.File = path
-	}
-	if errors.Is(err, pak.ErrDamaged) {
-		m.Fix = "build or copy the pak again"
-	}
-	return m
 }
 
 // findEntry looks up what a user typed. A name comes first, since one could

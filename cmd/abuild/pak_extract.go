@@ -10,6 +10,7 @@ import (
 
 func (a *app) pakExtractVerb() *cobra.Command {
 	var dir string
+	var patches []string
 	verb := &cobra.Command{
 		Use:   "extract PAK -o DIR [NAME...]",
 		Short: "Write a pak's entries into a folder",
@@ -24,8 +25,8 @@ func (a *app) pakExtractVerb() *cobra.Command {
 			if dir == "" {
 				return usageError(cmd, "no folder to extract into")
 			}
-			return withPak(args[0], func(r *pak.Reader) error {
-				entries, err := chooseEntries(r, names)
+			return withPak(args[0], patches, func(r openPak) error {
+				entries, err := chooseEntries(r.Reader, names)
 				if err != nil {
 					return err
 				}
@@ -41,7 +42,7 @@ func (a *app) pakExtractVerb() *cobra.Command {
 		},
 	}
 	verb.Flags().StringVarP(&dir, "output", "o", "", "the folder to write into")
-	return verb
+	return withPatchFlag(verb, &patches, "PAK")
 }
 
 // chooseEntries returns each named entry once, or all if none is named.

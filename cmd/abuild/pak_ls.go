@@ -14,13 +14,18 @@ import (
 )
 
 func (a *app) pakLsVerb() *cobra.Command {
-	return &cobra.Command{
+	var patches []string
+	verb := &cobra.Command{
 		Use:   "ls PAK",
 		Short: "List a pak's entries",
 		Args:  withUsage(cobra.ExactArgs(1)),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return withPak(args[0], func(r *pak.Reader) error {
+			return withPak(args[0], patches, func(r openPak) error {
 				o, err := r.Options()
+				if err != nil {
+					return err
+				}
+				info, err := r.Info()
 				if err != nil {
 					return err
 				}
@@ -29,23 +34,33 @@ func (a *app) pakLsVerb() *cobra.Command {
 					return err
 				}
 				if a.json {
-					return printPakJSON(o, entries)
+					return printPakJSON(r, listPak(o, info), entries)
 				}
-				return printPakTable(o, entries)
+				return printPakTable(r, listPak(o, info), entries)
 			})
 		},
 	}
+	return withPatchFlag(verb, &patches, "PAK")
 }
 
 // pakListing is the fields that come before the entries.
 type pakListing struct {
-	Version    int      `json:"version"`
-	Platform   string   `json:"platform"`
-	Alignment  int      `json:"alignment"`
-	PageSize   int      `json:"page_size"`
-	Endian     string   `json:"endian"`
-	StripNames bool     `json:"strip_names"`
-	Bases      []string `json:"bases"`
+	Version    int          `json:"version"`
+	Platform   string       `json:"platform"`
+	Alignment  int          `json:"alignment"`
+	PageSize   int          `json:"page_size"`
+	Endian     string       `json:"endian"`
+	StripNames bool         `json:"strip_names"`
+	Bases      []string     `json:"bases"`
+	Checksum   string       `json:"checksum"`
+	PublicKey  string       `json:"public_key,omitempty"`
+	Patch      *listedPatch `json:"patch,omitempty"`
+}
+
+type listedPatch struct {
+	Old     string   `json:"old"`
+	New     string   `json:"new"`
+	Deleted []string `json:"deleted"`
 }
 
 type listedEntry struct {
@@ -53,6 +68,7 @@ type listedEntry struct {
 	ID             string   `json:"id"`
 	GUID           string   `json:"guid"`
 	Type           string   `json:"type"`
+	File           string   `json:"file,omitempty"`
 	Offset         int64    `json:"offset"`
 	Size           int64    `json:"size"`
 	StoredSize     int64    `json:"stored_size"`
@@ -62,24 +78,31 @@ type listedEntry struct {
 	ReferenceModes []string `json:"reference_modes"`
 }
 
-func pakEndian(o pak.Options) string {
-	if o.BigEndian {
-		return "big"
+func listPak(o pak.Options, info pak.Info) pakListing {
+	l := pakListing{
+		Version: pak.Version, Platform: o.Platform, Alignment: o.Alignment, PageSize: o.PageSize,
+		Endian: "little", StripNames: o.StripNames, Bases: append([]string{}, o.Bases...),
+		Checksum: hex.EncodeToString(info.Checksum[:]), PublicKey: hex.EncodeToString(info.Key),
 	}
-	return "little"
+	if o.BigEndian {
+		l.Endian = "big"
+	}
+	if p := info.Patch; p != nil {
+		l.Patch = &listedPatch{hex.EncodeToString(p.Old[:]), hex.EncodeToString(p.New[:]), []string{}}
+		for _, id := range p.Deleted {
+			l.Patch.Deleted = append(l.Patch.Deleted, id.String())
+		}
+	}
+	return l
 }
 
 // printPakJSON encodes an entry at a time: a million at once take gigabytes.
-func printPakJSON(o pak.Options, entries []pak.Entry) error {
+func printPakJSON(r openPak, l pakListing, entries []pak.Entry) error {
 	var piece bytes.Buffer
 	encoder := json.NewEncoder(&piece)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	err := encoder.Encode(pakListing{
-		Version: pak.Version, Platform: o.Platform, Alignment: o.Alignment, PageSize: o.PageSize,
-		Endian: pakEndian(o), StripNames: o.StripNames, Bases: append([]string{}, o.Bases...),
-	})
-	if err != nil {
+	if err := encoder.Encode(l); err != nil {
 		return err
 	}
 	w := bufio.NewWriter(os.Stdout)
@@ -88,7 +111,7 @@ func printPakJSON(o pak.Options, entries []pak.Entry) error {
 	separator := ""
 	for _, e := range entries {
 		piece.Reset()
-		if err := encoder.Encode(listEntry(e)); err != nil {
+		if err := encoder.Encode(listEntry(e, r.fileOf(e))); err != nil {
 			return err
 		}
 		fmt.Fprintf(w, "%s\n    %s", separator, bytes.TrimSpace(piece.Bytes()))
@@ -98,19 +121,19 @@ func printPakJSON(o pak.Options, entries []pak.Entry) error {
 	return w.Flush()
 }
 
-func listEntry(e pak.Entry) listedEntry {
+func listEntry(e pak.Entry, file string) listedEntry {
 	references, modes := make([]string, len(e.References)), make([]string, len(e.References))
 	for k, ref := range e.References {
 		references[k], modes[k] = ref.String(), ref.Mode.String()
 	}
 	return listedEntry{
-		Name: e.Name, ID: e.ID.String(), GUID: e.GUID.String(), Type: e.Type,
+		Name: e.Name, ID: e.ID.String(), GUID: e.GUID.String(), Type: e.Type, File: file,
 		Offset: e.Offset, Size: e.Size, StoredSize: e.StoredSize, Compression: e.Compression.String(),
 		Checksum: hex.EncodeToString(e.Checksum[:]), References: references, ReferenceModes: modes,
 	}
 }
 
-func printPakTable(o pak.Options, entries []pak.Entry) error {
+func printPakTable(r openPak, l pakListing, entries []pak.Entry) error {
 	const widestType = 24
 	typeWidth := len("TYPE")
 	for _, e := range entries {
@@ -121,21 +144,33 @@ func printPakTable(o pak.Options, entries []pak.Entry) error {
 		fmt.Fprintf(w, "%-*s  %11v  %11v  %-4s  %s\n", typeWidth, kind, size, stored, compression, name)
 	}
 	line("TYPE", "SIZE", "STORED", "AS", "NAME")
-	type span struct{ offset, size int64 }
+	type span struct {
+		file         string
+		offset, size int64
+	}
 	counted := map[span]bool{}
 	var size, stored int64
 	for _, e := range entries {
 		line(printable(e.Type), e.Size, e.StoredSize, e.Compression.String(), printable(e.String()))
 		size += e.Size
-		if s := (span{e.Offset, e.StoredSize}); !counted[s] {
+		if s := (span{r.fileOf(e), e.Offset, e.StoredSize}); !counted[s] {
 			counted[s] = true
 			stored += e.StoredSize
 		}
 	}
 	fmt.Fprintf(w, "%s for %s (%s-endian): %d bytes, stored in %d\n",
-		entryCount(len(entries)), printable(o.Platform), pakEndian(o), size, stored)
-	for _, base := range o.Bases {
+		entryCount(len(entries)), printable(l.Platform), l.Endian, size, stored)
+	for _, base := range l.Bases {
 		fmt.Fprintf(w, "base: %s\n", printable(base))
+	}
+	if l.Patch != nil {
+		fmt.Fprintf(w, "patch: from %s to %s\n", l.Patch.Old, l.Patch.New)
+		for _, id := range l.Patch.Deleted {
+			fmt.Fprintf(w, "deleted: %s\n", id)
+		}
+	}
+	if l.PublicKey != "" {
+		fmt.Fprintf(w, "signed: %s\n", l.PublicKey)
 	}
 	return w.Flush()
 }

@@ -1,36 +1,47 @@
 package main
 
 import (
-	"context"
+	"crypto/ed25519"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/pak"
 )
 
 func (a *app) pakVerifyVerb() *cobra.Command {
-	return &cobra.Command{
+	var patches, keyPaths []string
+	verb := &cobra.Command{
 		Use:   "verify PAK...",
-		Short: "Check every byte of a pak, and its references",
+		Short: "Check every byte of a pak, its references and its signature",
 		Args:  withUsage(cobra.MinimumNArgs(1)),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			all := []*diag.Message{}
+			if len(patches) > 0 && len(paths) > 1 {
+				return usageError(cmd, "--patch goes with one pak")
+			}
+			var keys []ed25519.PublicKey
+			for _, path := range keyPaths {
+				found, err := readKeys(path)
+				if err != nil {
+					return err
+				}
+				for _, k := range found {
+					keys = append(keys, k.public)
+				}
+			}
+			all := diag.List{}
 			for _, path := range paths {
-				count, problems := verifyPak(cmd.Context(), path)
+				problems := messagesOf(withPak(path, patches, func(r openPak) error {
+					if err := r.Verify(cmd.Context(), keys...); err != nil || a.json {
+						return err
+					}
+					return printVerified(r, len(keys) > 0)
+				}))
 				if err := cmd.Context().Err(); err != nil {
 					return err
 				}
-				for _, problem := range problems {
-					m := diag.From(aboutPak(path, problem))
-					fmt.Fprintln(os.Stderr, m)
-					all = append(all, m)
-				}
-				if len(problems) == 0 && !a.json {
-					fmt.Printf("%s  ok, %s\n", path, entryCount(count))
-				}
+				printMessages("", problems)
+				all = append(all, problems...)
 			}
 			if a.json {
 				if err := printJSON(map[string]any{"ok": len(all) == 0, "errors": all}); err != nil {
@@ -43,19 +54,22 @@ func (a *app) pakVerifyVerb() *cobra.Command {
 			return nil
 		},
 	}
+	verb.Flags().StringArrayVar(&keyPaths, "key", nil, "require a signature by a key in this PEM `FILE`; it may be repeated")
+	return withPatchFlag(verb, &patches, "PAK")
 }
 
-func verifyPak(ctx context.Context, path string) (entries int, problems []error) {
-	r, err := pak.Open(path)
+func printVerified(r openPak, trusted bool) error {
+	info, err := r.Info()
 	if err != nil {
-		return 0, []error{err}
+		return err
 	}
-	defer r.Close()
-	if err := r.Verify(ctx); err != nil {
-		if joined, ok := err.(interface{ Unwrap() []error }); ok {
-			return 0, joined.Unwrap()
-		}
-		return 0, []error{err}
+	note := ""
+	switch {
+	case trusted:
+		note = ", signed with a given key"
+	case info.Key != nil:
+		note = ", signed (--key checks by whom)"
 	}
-	return r.Len(), nil
+	_, err = fmt.Printf("%s  ok, %s%s\n", r.paths[0], entryCount(r.Len()), note)
+	return err
 }
