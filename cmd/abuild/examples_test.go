@@ -210,7 +210,8 @@ func checkForestEntries(t *testing.T, w exampleCopy) {
 		counts[e.Type]++
 	}
 	wantCounts := map[string]int{
-		"audio": 9, "clip": 2, "collider": 6, "dialogue": 1, "level": 1, "material": 15, "mesh": 17, "prefab": 39, "skeleton": 1, "texture": 20,
+		"audio": 9, "clip": 2, "collider": 6, "dialogue": 1, "level": 1, "material": 15, "mesh": 17, "prefab": 39,
+		"raw": 1, "scene": 1, "schema": 1, "skeleton": 1, "texture": 20,
 	}
 	if diff := cmp.Diff(wantCounts, counts); diff != "" {
 		t.Errorf("entries of each type (-want +got):\n%s", diff)
