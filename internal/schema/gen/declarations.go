@@ -36,7 +36,12 @@ func Declarations(root *schema.File, o Options) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return map[string][]byte{".h": header, ".rs": rust(types), ".zig": zig(types), ".odin": odin(types, o.Name), ".go": source}, nil
+	described, err := describe(types, o.Older)
+	if err != nil {
+		return nil, err
+	}
+	return map[string][]byte{".h": header, ".rs": rust(types, described), ".zig": zig(types, described),
+		".odin": odin(types, described, o.Name), ".go": source}, nil
 }
 
 // banner names no file, so that the text does not depend on where a schema lies.

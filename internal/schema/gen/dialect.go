@@ -36,18 +36,28 @@ type dialect struct {
 type walk struct {
 	*output
 	dialect
-	names map[*schema.Type]string
+	names  map[*schema.Type]string
+	tables map[*schema.Type]*tables
 	// checks are the assertions, which go at the end of the file.
 	checks []string
 }
 
-func newWalk(d dialect, types []*schema.Type, reserved string) *walk {
+func newWalk(d dialect, types []*schema.Type, described map[*schema.Type]*tables, reserved string) *walk {
 	o := &output{taken: scopeOf(reserved)}
-	return &walk{output: o, dialect: d, names: o.taken.nameTypes(types)}
+	return &walk{output: o, dialect: d, names: o.taken.nameTypes(types), tables: described}
 }
 
 func (w *walk) at(level int, format string, args ...any) {
 	w.line(strings.Repeat(w.indent, level)+format, args...)
+}
+
+// rows writes the items of an array between the lines that open and close it.
+func (w *walk) rows(level int, start string, rows []string, end string) {
+	w.at(level, "%s", start)
+	for _, row := range rows {
+		w.at(level+1, "%s,", row)
+	}
+	w.at(level, "%s", end)
 }
 
 func (w *walk) doc(level int, doc string) {

@@ -55,3 +55,8 @@ func identifier(text string) string {
 	}
 	return name
 }
+
+// IsKeyword reports whether a field may not have a name in .rs, .zig or .odin files.
+func IsKeyword(name, extension string) bool {
+	return map[string]scope{".rs": rustWords, ".zig": zigDialect.words, ".odin": odinWords}[extension][name]
+}

@@ -21,14 +21,14 @@ type odinOutput struct {
 	getters  []string
 }
 
-func odin(types []*schema.Type, name string) []byte {
+func odin(types []*schema.Type, described map[*schema.Type]*tables, name string) []byte {
 	o := &odinOutput{pointers: map[string]string{}}
 	w := newWalk(dialect{
 		words: odinWords, indent: "\t", comment: "//", boolean: "b8", slot: "Asset_Slot",
 		record: "%s :: struct #align(%d) {", enum: "%s :: enum %s {", end: "}", tag: "enum u32 {", overlay: "struct #raw_union {",
 		assert: "#assert(%s == %d)", sizeOf: "size_of(%s)", alignOf: "align_of(%s)", offsetOf: "offset_of(%s, %s)",
 		flags: odinFlags, pointer: o.pointer, inside: func(*walk, *schema.Type) {}, after: o.procedures,
-	}, types, "NO_SLOT ODIN_ENDIAN asset_open asset_list asset_text asset_optional asset_one")
+	}, types, described, "NO_SLOT ODIN_ENDIAN asset_open asset_list asset_text asset_optional asset_one")
 	if name = identifier(name); odinWords[name] || scopeOf("builtin intrinsics runtime")[name] {
 		name += "_schema"
 	}
@@ -79,6 +79,20 @@ func (o *odinOutput) pointer(w *walk, t *schema.Type) string {
 	return name
 }
 
+func odinType(w *walk, t *schema.Type) {
+	steps, rules, members := w.tables[t].spell(rowFormats{step: "{%q, %d, %d, %d, %d}",
+		rule: "{%d, %s, %s, %d, %d, %d, %d, %d, %q}", side: "{%d, %d, %d, %d, %d, %d}", member: "{%d, %d, %d}"})
+	w.line("\n// What the runtime's register_type takes.")
+	w.line("%s :: proc() -> Asset_Type {", w.taken.unique("type_of_"+schema.Snake(t.Name)))
+	w.rows(1, "@(static) migrations := [?]Asset_Migration{", steps, "}")
+	w.rows(1, "@(static) rules := [?]Asset_Rule{", rules, "}")
+	w.rows(1, "@(static) members := [?]Asset_Member{", members, "}")
+	w.rows(1, "@(static) texts := [?]u8{", w.tables[t].textRows(), "}")
+	w.at(1, "return Asset_Type{%q, %#x, %d, %d, nil, %d, &migrations[0], &rules[0], &members[0], &texts[0]}",
+		schema.Snake(t.Name), t.Magic, t.Version, t.Size, len(steps)-1)
+	w.line("}")
+}
+
 func (o *odinOutput) procedures(w *walk, t *schema.Type) {
 	name := w.names[t]
 	if t.IsAsset() {
@@ -87,6 +101,7 @@ func (o *odinOutput) procedures(w *walk, t *schema.Type) {
 		w.line("// Checks the header of an asset, and returns its root and sections in place.")
 		w.line("%s :: proc(data: []u8) -> (^%s, Asset_Sections, Asset_Error) {", w.taken.unique("open_"+schema.Snake(t.Name)), name)
 		w.line("\treturn asset_open(%s, data, %s, %#x, %s)\n}", name, magic, bits.ReverseBytes32(t.Magic), version)
+		odinType(w, t)
 	}
 	for i := 0; t.Kind == schema.Union && i < len(t.Fields); i++ {
 		f := t.Fields[i]

@@ -20,10 +20,13 @@ type rustOutput struct {
 	anchored map[*schema.Type]bool
 }
 
-// rust puts all in one module, as a file for include! can have no inner attribute.
-func rust(types []*schema.Type) []byte {
+// rust puts all in modules, as a file for include! can have no inner attribute.
+// The prelude arrives by a glob, so that a `use` beside the include! can put the
+// runtime crate's in its place.
+func rust(types []*schema.Type, described map[*schema.Type]*tables) []byte {
 	r := rustOutput{&output{}, scopeOf("Self").nameTypes(types), map[*schema.Type]bool{}}
-	r.prelude("rust")
+	r.line("#[allow(unused_imports)]\nuse super::abuild;\n")
+	r.prelude("rust_assert")
 	for _, t := range types {
 		r.line("")
 		r.doc("", t.Doc)
@@ -37,21 +40,47 @@ func rust(types []*schema.Type) []byte {
 		}
 		r.line("unsafe impl abuild::Plain for %s {}", r.names[t])
 		if t.IsAsset() {
-			r.line("impl abuild::Root for %s {\n    const MAGIC: u32 = %#x;\n    const VERSION: u32 = %d;\n}", r.names[t], t.Magic, t.Version)
+			r.root(t, described[t])
 		}
 	}
-	var file output
-	file.line("// %s\n\n#[allow(unused_imports)]\npub use self::declarations::*;\n", banner)
-	file.line("#[allow(unknown_lints, dead_code, unused_macros, nonstandard_style, unnecessary_transmutes, clippy::all, rustdoc::all)]")
-	file.line("#[rustfmt::skip]\nmod declarations {")
-	for line := range strings.Lines(r.String()) {
+	var file, shared output
+	shared.prelude("rust")
+	file.line("// %s\n\n#[allow(unused_imports)]\npub use self::{declarations::*, standalone::*};", banner)
+	rustModule(&file, "standalone", shared.String())
+	rustModule(&file, "declarations", r.String())
+	return file.Bytes()
+}
+
+func rustModule(file *output, name, text string) {
+	file.line("\n#[allow(unknown_lints, dead_code, unused_macros, nonstandard_style, unnecessary_transmutes, clippy::all, rustdoc::all)]")
+	file.line("#[rustfmt::skip]\nmod %s {", name)
+	for line := range strings.Lines(text) {
 		if line != "\n" {
 			file.WriteString("    ")
 		}
 		file.WriteString(line)
 	}
 	file.line("}")
-	return file.Bytes()
+}
+
+func (r rustOutput) root(t *schema.Type, described *tables) {
+	steps, rules, members := described.spell(rowFormats{step: `Migration(b"%s\0".as_ptr(), %d, %d, %d, %d)`,
+		rule: `Rule(%d, %s, %s, %d, %d, %d, %d, %d, b"%s\0".as_ptr())`, side: "Side(%d, %d, %d, %d, %d, %d)", member: "Member(%d, %d, %d)"})
+	r.line("unsafe impl abuild::Root for %s {\n    const MAGIC: u32 = %#x;\n    const VERSION: u32 = %d;", r.names[t], t.Magic, t.Version)
+	r.line("    const TYPE: abuild::tables::Type = {\n        use self::abuild::tables::{Member, Migration, Rule, Side, Type};")
+	array := func(declaration string, rows []string) {
+		r.line("        const %s = &[\n            %s,\n        ];", declaration, strings.Join(rows, ",\n            "))
+	}
+	array("MIGRATIONS: &[Migration]", steps)
+	array("RULES: &[Rule]", rules)
+	array("MEMBERS: &[Member]", members)
+	array("TEXTS: &[u8]", described.textRows())
+	r.line(`        Type {
+            name: b"%s\0".as_ptr(), magic: Self::MAGIC, version: Self::VERSION, root_size: %d, validate: 0, migration_count: %d,
+            migrations: MIGRATIONS.as_ptr(), rules: RULES.as_ptr(), members: MEMBERS.as_ptr(), texts: TEXTS.as_ptr(),
+        }
+    };
+}`, schema.Snake(t.Name), t.Size, len(steps)-1)
 }
 
 // Rust would run an indented or fenced block of a comment as a test.

@@ -3,6 +3,7 @@ package gen
 import (
 	"io/fs"
 	"regexp"
+	"slices"
 
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/schema"
@@ -18,8 +19,22 @@ const (
 var (
 	cName = regexp.MustCompile(`\b(ab|AB)_\w+`)
 	// cMention is a comment, or the use of a type, which may be a schema's.
-	cMention = regexp.MustCompile(`(?s)/\*.*?\*/|\bconst ab_\w+`)
+	cMention = regexp.MustCompile(`(?s)/\*.*?\*/|\b(const ab_\w+|ab_\w+ \*?\w+[,;)])`)
+	cPart    = regexp.MustCompile(`(?m)^#include "abuild/(\w+\.h)"`)
 )
+
+// PublicHeaders returns the paths of abuild.h and of the parts that it includes,
+// which declare the runtime's functions.
+func PublicHeaders(repo fs.FS) ([]string, error) {
+	paths := []string{"runtime/include/abuild.h"}
+	umbrella, err := fs.ReadFile(repo, paths[0])
+	for _, m := range cPart.FindAllSubmatch(umbrella, -1) {
+		if name := string(m[1]); name != "types.h" {
+			paths = append(paths, CDir+name)
+		}
+	}
+	return paths, err
+}
 
 // BuiltIn returns, by path, every file that is generated from the schemas of
 // the repository's built-in types, and from the sample that tests the language.
@@ -29,6 +44,11 @@ func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 		return nil, err
 	}
 	set := schema.NewSet(func(name string) ([]byte, error) { return fs.ReadFile(repo, SchemaDir+name) })
+	written, err := PublicHeaders(repo)
+	if err != nil {
+		return nil, err
+	}
+	written = append(written, CDir+"layout.h", CDir+"versions.h")
 	generated := map[string][]byte{}
 	var files []*schema.File
 	for _, path := range paths {
@@ -36,7 +56,7 @@ func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if Stem(f) == "types" || Stem(f) == "layout" || Stem(f) == "versions" {
+		if Stem(f) == "types" || slices.Contains(written, CDir+Stem(f)+".h") {
 			return nil, diag.Errorf(f.Name, "the runtime has its own %s.h", Stem(f)).WithFix("rename this file")
 		}
 		if generated[GoDir+Stem(f)+".gen.go"], err = Go(f, "cooked"); err != nil {
@@ -53,7 +73,7 @@ func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 		return nil, err
 	}
 	var reserved []string
-	for _, path := range []string{CDir + "layout.h", CDir + "versions.h", "runtime/include/abuild.h"} {
+	for _, path := range written {
 		header, err := fs.ReadFile(repo, path)
 		if err != nil {
 			return nil, err

@@ -27,13 +27,14 @@ var zigDialect = dialect{
 	inside: func(w *walk, t *schema.Type) {
 		if t.IsAsset() {
 			w.line("\n    pub const MAGIC: u32 = %#x;\n    pub const VERSION: u32 = %d;", t.Magic, t.Version)
+			zigType(w, t)
 		}
 	},
 	after: func(*walk, *schema.Type) {},
 }
 
-func zig(types []*schema.Type) []byte {
-	w := newWalk(zigDialect, types, "MAGIC VERSION")
+func zig(types []*schema.Type, described map[*schema.Type]*tables) []byte {
+	w := newWalk(zigDialect, types, described, "MAGIC VERSION TYPE")
 	w.line("// %s\n", banner)
 	w.prelude("zig")
 	w.declare(types)
@@ -43,6 +44,29 @@ func zig(types []*schema.Type) []byte {
 	}
 	w.line("}")
 	return w.Bytes()
+}
+
+func zigType(w *walk, t *schema.Type) {
+	steps, rules, members := w.tables[t].spell(rowFormats{
+		step:   ".{ .name = %q, .version = %d, .root_size = %d, .layout = %d, .rule = %d }",
+		rule:   ".{ .op = %d, .from = %s, .to = %s, .item = %d, .first = %d, .count = %d, .low = %d, .high = %d, .name = %q }",
+		side:   ".of(%d, %d, %d, %d, %d, %d)",
+		member: ".{ .from = %d, .to = %d, .rule = %d }",
+	})
+	w.at(1, "pub const TYPE: abuild.Type = .{")
+	w.at(2, ".name = %q,", schema.Snake(t.Name))
+	w.at(2, ".magic = MAGIC,")
+	w.at(2, ".version = VERSION,")
+	w.at(2, ".root_size = %d,", t.Size)
+	w.at(2, ".migration_count = %d,", len(steps)-1)
+	w.rows(2, ".migrations = &[_]abuild.Migration{", steps, "},")
+	w.at(2, ".rules = rules: {")
+	w.at(3, "@setEvalBranchQuota(%d);", 1000+10*len(rules))
+	w.rows(3, "break :rules &[_]abuild.Rule{", rules, "};")
+	w.at(2, "},")
+	w.rows(2, ".members = &[_]abuild.Member{", members, "},")
+	w.at(2, `.texts = "%s",`, strings.Join(spell(w.tables[t].texts, func(b byte) string { return fmt.Sprintf(`\x%02x`, b) }), ""))
+	w.at(1, "};")
 }
 
 // A packed struct starts at its number's lowest bit, in either byte order.

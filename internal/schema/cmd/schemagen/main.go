@@ -1,14 +1,17 @@
 // Command schemagen writes the Go and C that come from the built-in types'
-// schemas. Its argument is the repository's root; `go generate ./asset` runs it.
+// schemas, and the generated part of the runtime's bindings where the repository has
+// them. Its argument is the repository's root; `go generate ./asset` runs it.
 package main
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 
+	"github.com/abuild/abuild/internal/schema/bindgen"
 	"github.com/abuild/abuild/internal/schema/gen"
 )
 
@@ -26,6 +29,13 @@ func run(args []string) error {
 	files, err := gen.BuiltIn(os.DirFS(args[0]))
 	if err != nil {
 		return err
+	}
+	if _, err := os.Stat(filepath.Join(args[0], "runtime", "bindings")); err == nil {
+		bindings, err := bindgen.Files(os.DirFS(args[0]))
+		if err != nil {
+			return err
+		}
+		maps.Copy(files, bindings)
 	}
 	for name, text := range files {
 		path := filepath.Join(args[0], name)
