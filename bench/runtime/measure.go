@@ -1,0 +1,110 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/abuild/abuild/internal/units"
+)
+
+// cost is what a program's own clock gave, which leaves out its start.
+type cost struct {
+	seconds float64
+	bytes   int64
+}
+
+func (c cost) String() string {
+	switch {
+	case c.bytes == 0:
+		return fmt.Sprintf("%.1f µs", c.seconds*1e6)
+	case c.seconds < 0.1:
+		return fmt.Sprintf("%.1f ms for %s", c.seconds*1e3, units.Size(c.bytes))
+	}
+	return fmt.Sprintf("%.0f ms for %s", c.seconds*1e3, units.Size(c.bytes))
+}
+
+type trial func() cost
+
+// timed runs a new process each time, so that every page is mapped anew.
+func timed(name string, args ...string) trial {
+	return func() (c cost) {
+		must(fmt.Sscan(output(name, args...), &c.seconds, &c.bytes))
+		return c
+	}
+}
+
+// medians runs the trials in turn, once to warm up and then several times over.
+func medians(trials ...trial) []cost {
+	costs := make([][]cost, len(trials))
+	for range 1 + *runs {
+		for i, t := range trials {
+			costs[i] = append(costs[i], t())
+		}
+	}
+	middle := make([]cost, len(trials))
+	for i, c := range costs {
+		slices.SortFunc(c[1:], func(a, b cost) int { return cmp.Compare(a.seconds, b.seconds) })
+		middle[i] = c[1+*runs/2]
+	}
+	return middle
+}
+
+// cold runs a trial with none of some files in the page cache.
+func (t trial) cold(files ...string) trial {
+	return func() cost {
+		for _, path := range files {
+			evict(path)
+		}
+		return t()
+	}
+}
+
+// evict tries for a while, since pages that are still being read ahead cannot be dropped.
+func evict(path string) {
+	f := must(os.Open(path))
+	defer f.Close()
+	for range 100 {
+		check(unix.Fadvise(int(f.Fd()), 0, 0, unix.FADV_DONTNEED))
+		if !isCached(f) {
+			return
+		}
+		check(f.Sync())
+		time.Sleep(10 * time.Millisecond)
+	}
+	log.Panicf("%s stays in the page cache: give -dir a folder on a disk", path)
+}
+
+func isCached(f *os.File) bool {
+	size := int(must(f.Stat()).Size())
+	if size == 0 {
+		return false
+	}
+	view := must(unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED))
+	defer func() { check(unix.Munmap(view)) }()
+	pages := make([]byte, (size-1)/os.Getpagesize()+1)
+	if _, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(&view[0])), uintptr(size), uintptr(unsafe.Pointer(&pages[0]))); errno != 0 {
+		log.Panic(errno)
+	}
+	return slices.ContainsFunc(pages, func(page byte) bool { return page&1 != 0 })
+}
+
+// row prints how many times as fast as its peer the runtime is. A goal of 0 is none.
+func row(work string, ours cost, peer string, theirs cost, goal float64) {
+	speed := theirs.seconds / ours.seconds
+	verdict := fmt.Sprintf("≥ %g | met", goal)
+	if goal == 0 {
+		verdict = "|"
+	} else if !(speed >= goal) {
+		verdict = fmt.Sprintf("≥ %g | **missed**", goal)
+	}
+	fmt.Printf("| %s | %v | %s, %v | %.3g× | %s |\n", work, ours, peer, theirs, speed, verdict)
+}
