@@ -1,6 +1,7 @@
 package runtime_test
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -14,22 +15,29 @@ import (
 
 func TestSpritesAreFoundByName(t *testing.T) {
 	t.Parallel()
+	ctest.Each(t, findSprites)
+}
+
+func findSprites(t *testing.T, m *ctest.Machine) {
 	const options = `{"names": ["tools/axe.png", "axe.png", "a/key.png", "b/key.png", "b/key.tga", "v1.0/épée", "z/bow.png"]}`
 	cooker := texture.Cookers[slices.IndexFunc(texture.Cookers, func(c *cook.Cooker) bool { return c.Name == "atlas" })]
-	out, _, err := cooker.Run([]byte(options), cook.Platform{TextureFamily: "bc", Endian: "little"}, 1, 2, slices.Repeat([][]byte{wallPNG(t)}, 7)...)
+	out, _, err := cooker.Run([]byte(options), cook.Platform{TextureFamily: "bc", Endian: m.Endian()}, 1, 2, slices.Repeat([][]byte{wallPNG(t)}, 7)...)
 	check(t, err)
-	program := ctest.Compile(t, slices.Concat(sources(t), []string{"testdata/atlas.c"}, ctest.Sanitizers(t))...)
-	find := func(atlas []byte, name string) string {
-		path := writePak(t, "ui.pak", pak.Options{}, pak.None, newItem("ui/icons", "atlas", atlas, "page"), newItem("page", "texture", out[1]))
-		return strings.TrimSpace(ctest.Run(t, program, path, name))
+	program := m.Build(t, "testdata/atlas.c")
+	find := func(atlas []byte, names ...string) []string {
+		path := pakFor(t, m, "ui.pak", pak.Options{}, pak.None, newItem("ui/icons", "atlas", atlas, "page"), newItem("page", "texture", out[1]))
+		return strings.Fields(program.Run(t, append([]string{path}, names...)...))
 	}
-	for name, want := range map[string]string{
+	wants := map[string]string{
 		"tools/axe.png": "tools/axe.png", "tools/axe": "tools/axe.png", "axe.png": "axe.png", "axe": "axe.png",
 		"a/key": "a/key.png", "key.tga": "b/key.tga", "épée": "v1.0/épée", "bow": "z/bow.png", "z/bow.png": "z/bow.png",
 		"key": "none", "key.png": "none", "b/key": "none", "": "none", "ax": "none", "axe.pngs": "none", "Axe": "none", "v1": "none",
-	} {
-		if got := find(out[0], name); got != want {
-			t.Errorf("%q finds %s, want %s", name, got, want)
+	}
+	names := slices.Sorted(maps.Keys(wants))
+	found := find(out[0], names...)
+	for i, name := range names {
+		if found[i] != wants[name] {
+			t.Errorf("%q finds %s, want %s", name, found[i], wants[name])
 		}
 	}
 
@@ -43,9 +51,7 @@ func TestSpritesAreFoundByName(t *testing.T) {
 		atlas, err := cooked.ReadAtlas(out[0])
 		check(t, err)
 		damage(atlas)
-		damaged, err := cooked.Marshal(atlas, cooked.Little)
-		check(t, err)
-		if got := find(damaged, "axe"); got != "none" {
+		if got := find(marshalFor(t, m, atlas), "axe")[0]; got != "none" {
 			t.Errorf("damage %d finds %s", i, got)
 		}
 	}

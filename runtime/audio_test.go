@@ -8,9 +8,11 @@ import (
 
 func TestSoundsAreChecked(t *testing.T) {
 	t.Parallel()
-	load := newLoader(t)
+	soundLoads().run(t)
+}
+
+func soundLoads() (l loads) {
 	sound := func(edit func(*cooked.Audio), fault string) {
-		t.Helper()
 		a := &cooked.Audio{
 			Format: cooked.AudioFormatAdpcm, SampleRate: 8000, Channels: 2, Frames: 20, BlockFrames: 9, BlockBytes: 16,
 			Loops:      []cooked.AudioLoop{{Start: 2, End: 20}},
@@ -18,7 +20,7 @@ func TestSoundsAreChecked(t *testing.T) {
 			Encoded:    cooked.BulkOf(make([]byte, 48)),
 		}
 		edit(a)
-		load("audio", a, fault)
+		l.add("audio", a, fault)
 	}
 	sound(func(*cooked.Audio) {}, "")
 	sound(func(a *cooked.Audio) { a.BlockBytes = 0 }, "Audio.block_bytes")
@@ -31,4 +33,5 @@ func TestSoundsAreChecked(t *testing.T) {
 	sound(func(a *cooked.Audio) {
 		a.Format, a.SkipFrames, a.SeekPoints[1] = cooked.AudioFormatMp3, 5, cooked.AudioSeekPoint{Frame: 24, Offset: 33}
 	}, "")
+	return l
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/abuild/abuild/pak"
 )
 
-func TestCollidersAreWalkedInPlaceOrRefused(t *testing.T) {
-	t.Parallel()
+// scatteredCollider is cooked from 500 small triangles in a unit cube.
+func scatteredCollider(t *testing.T, shape, endian string) []byte {
 	g, r := &gltf.Geometry{Mode: gltf.Triangles}, rand.New(rand.NewPCG(1, 2))
 	var positions []float32
 	for range 500 {
@@ -30,27 +30,29 @@ func TestCollidersAreWalkedInPlaceOrRefused(t *testing.T) {
 	b.Meshes = []gltf.Mesh{{Primitives: []gltf.Primitive{b.AddGeometry(g)}}}
 	glb, err := b.GLB()
 	check(t, err)
+	out, _, err := collider.Cooker.Run([]byte(`{"collider": "`+shape+`"}`), cook.Platform{Endian: endian}, 1, 1, glb)
+	check(t, err)
+	return out[0]
+}
 
-	program := ctest.Compile(t, slices.Concat(sources(t), []string{"testdata/collider.c"}, ctest.Sanitizers(t))...)
-	load := func(shape string, damage func(cooked.ColliderShape)) string {
-		out, _, err := collider.Cooker.Run([]byte(`{"collider": "`+shape+`"}`), cook.Platform{Endian: "little"}, 1, 1, glb)
-		check(t, err)
-		if damage != nil {
-			c, err := cooked.ReadCollider(out[0])
-			check(t, err)
-			damage(c.Shape)
-			out[0], err = cooked.Marshal(c, cooked.Little)
-			check(t, err)
+func TestCollidersAreWalkedInPlace(t *testing.T) {
+	t.Parallel()
+	ctest.Each(t, func(t *testing.T, m *ctest.Machine) {
+		path := pakFor(t, m, "shape.pak", pak.Options{}, pak.None, newItem("shape", "collider", scatteredCollider(t, "mesh", m.Endian())))
+		out := m.Build(t, "testdata/collider.c").Run(t, path)
+		if hits, err := strconv.Atoi(strings.TrimSpace(out)); err != nil || hits < 30 {
+			t.Errorf("%d of 200 rays hit: %v", hits, err)
 		}
-		return strings.TrimSpace(ctest.Run(t, program, writePak(t, "shape.pak", pak.Options{}, pak.None, newItem("shape", "collider", out[0]))))
-	}
-	if hits, err := strconv.Atoi(load("mesh", nil)); err != nil || hits < 30 {
-		t.Errorf("%d of 200 rays hit: %v", hits, err)
-	}
-	if got := load("convex", nil); got != "" {
-		t.Errorf("a hull is refused: %s", got)
-	}
+	})
+}
 
+func TestCollidersAreChecked(t *testing.T) {
+	t.Parallel()
+	colliderLoads(t).run(t)
+}
+
+func colliderLoads(t *testing.T) (l loads) {
+	sound := map[string][]byte{"mesh": scatteredCollider(t, "mesh", "little"), "convex": scatteredCollider(t, "convex", "little")}
 	// A chain in which each inner node's second child is a leaf.
 	chain := func(depth uint32) func(cooked.ColliderShape) {
 		return func(s cooked.ColliderShape) {
@@ -61,10 +63,13 @@ func TestCollidersAreWalkedInPlaceOrRefused(t *testing.T) {
 			s.Mesh.Nodes.Items = nodes
 		}
 	}
-	for i, c := range []struct {
+	for _, c := range []struct {
 		shape, field string
 		damage       func(cooked.ColliderShape)
 	}{
+		{"mesh", "", func(cooked.ColliderShape) {}},
+		{"mesh", "", chain(64)},
+		{"convex", "", func(cooked.ColliderShape) {}},
 		{"mesh", "ColliderMesh.triangles", func(s cooked.ColliderShape) { s.Mesh.Triangles.Items[7][2] = 1500 }},
 		{"mesh", "ColliderMesh.nodes", func(s cooked.ColliderShape) { s.Mesh.Nodes.Items[1].First = 0 }},
 		{"mesh", "ColliderMesh.nodes", func(s cooked.ColliderShape) { s.Mesh.Nodes.Items = s.Mesh.Nodes.Items[:20] }},
@@ -75,8 +80,10 @@ func TestCollidersAreWalkedInPlaceOrRefused(t *testing.T) {
 		{"convex", "ColliderHull.faces", func(s cooked.ColliderShape) { s.Convex.Faces.Items[1].FirstIndex = 1<<32 - 1 }},
 		{"convex", "ColliderHull.vertices", func(s cooked.ColliderShape) { s.Convex.Vertices.Items = nil }},
 	} {
-		if got := load(c.shape, c.damage); !strings.Contains(got, c.field) {
-			t.Errorf("damage %d gives %q, want %s", i, got, c.field)
-		}
+		a, err := cooked.ReadCollider(slices.Clone(sound[c.shape]))
+		check(t, err)
+		c.damage(a.Shape)
+		l.add("collider", a, c.field)
 	}
+	return l
 }

@@ -9,7 +9,7 @@ import (
 
 func TestLevelsAreChecked(t *testing.T) {
 	t.Parallel()
-	load := newLoader(t)
+	var l loads
 	for _, c := range []struct {
 		size  float32
 		cells [][2]int32
@@ -27,6 +27,7 @@ func TestLevelsAreChecked(t *testing.T) {
 		for _, at := range c.cells {
 			level.Cells = append(level.Cells, cooked.LevelCell{X: at[0], Z: at[1], Entities: cooked.NoRef})
 		}
-		load("level", &level, c.fault)
+		l.add("level", &level, c.fault)
 	}
+	l.run(t)
 }

@@ -1,8 +1,7 @@
 package runtime_test
 
 import (
-	"os/exec"
-	"slices"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -11,24 +10,42 @@ import (
 	"github.com/abuild/abuild/pak"
 )
 
-// pakOf writes a pak of one asset, and returns its path.
-func pakOf(t *testing.T, name, kind string, a cooked.Asset) string {
-	t.Helper()
-	data, err := cooked.Marshal(a, cooked.Little)
-	check(t, err)
-	return writePak(t, "a.pak", pak.Options{}, pak.None, newItem(name, kind, data))
+// loads are assets for the runtime to refuse or to use.
+type loads []struct {
+	kind  string
+	asset cooked.Asset
+	fault string
 }
 
-// newLoader returns a function that has the C runtime load an asset, and expects it
-// to be refused for a fault, or accepted where that is empty.
-func newLoader(t *testing.T) func(kind string, a cooked.Asset, fault string) {
-	t.Helper()
-	program := ctest.Compile(t, slices.Concat(sources(t), []string{"examples/inspect.c", "-pthread"}, ctest.Sanitizers(t))...)
-	return func(kind string, a cooked.Asset, fault string) {
-		t.Helper()
-		out, err := exec.Command(program, "it", pakOf(t, "it", kind, a)).CombinedOutput()
-		if (err == nil) != (fault == "") || !strings.Contains(string(out), fault) {
-			t.Errorf("%+v gives %v and %s, not %q", a, err, out, fault)
+// add expects an asset to be refused for a fault, or accepted where that is empty.
+func (l *loads) add(kind string, a cooked.Asset, fault string) {
+	*l = append(*l, loads{{kind, a, fault}}...)
+}
+
+func (l loads) run(t *testing.T) {
+	ctest.Each(t, func(t *testing.T, m *ctest.Machine) {
+		var items []item
+		for i, c := range l {
+			items = append(items, newItem(fmt.Sprintf("%03d", i), c.kind, marshalFor(t, m, c.asset)))
 		}
-	}
+		lines := loadEverything(t, m, pakFor(t, m, "a.pak", pak.Options{}, pak.None, items...))
+		if len(lines) != len(items) {
+			t.Fatalf("%d assets gave %q", len(items), lines)
+		}
+		for i, c := range l {
+			want := "is damaged: " + c.fault + " is not valid"
+			if c.fault == "" {
+				want = "\t" + c.kind + "\t"
+			}
+			if !strings.Contains(lines[i], want) {
+				t.Errorf("%+v gives %q, not %q", c.asset, lines[i], want)
+			}
+		}
+	})
+}
+
+// loadEverything returns the lines of testdata/everything.c.
+func loadEverything(t *testing.T, m *ctest.Machine, paks ...string) []string {
+	out := m.Build(t, useArgs(t, "testdata/everything.c")...).Run(t, paks...)
+	return strings.Split(strings.TrimSuffix(out, "\n"), "\n")
 }

@@ -8,7 +8,10 @@ import (
 
 func TestPrefabsAreChecked(t *testing.T) {
 	t.Parallel()
-	load := newLoader(t)
+	prefabLoads().run(t)
+}
+
+func prefabLoads() (l loads) {
 	for fault, damage := range map[string]func(*cooked.Prefab){
 		"":                  func(*cooked.Prefab) {},
 		"PrefabNode.parent": func(p *cooked.Prefab) { p.Nodes[0].Parent = 0 },
@@ -24,6 +27,7 @@ func TestPrefabsAreChecked(t *testing.T) {
 			Lights:  []cooked.Light{{Kind: cooked.LightKindPoint}},
 		}
 		damage(prefab)
-		load("prefab", prefab, fault)
+		l.add("prefab", prefab, fault)
 	}
+	return l
 }

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,60 +18,29 @@ import (
 	"github.com/abuild/abuild/pak"
 )
 
-func sources(t *testing.T) []string {
-	paths, err := filepath.Glob("src/*.c")
-	check(t, err)
-	return paths
-}
-
-// checked is the runtime with sanitizers, and with zstd and LZ4 if they are there.
-type checked struct {
-	flags      []string
-	compresses bool
-}
-
-func newChecked(t *testing.T) checked {
-	c := checked{flags: ctest.Sanitizers(t)}
-	if c.compresses = ctest.Works(t, "zstd.h", "-lzstd") && ctest.Works(t, "lz4.h", "-llz4"); c.compresses {
-		c.flags = append(c.flags, "-DAB_WITH_ZSTD", "-DAB_WITH_LZ4", "-lzstd", "-llz4")
-	}
-	return c
-}
-
-func (c checked) eachCompression(t *testing.T, test func(*testing.T, pak.Compression)) {
-	for _, compression := range []pak.Compression{pak.None, pak.LZ4, pak.Zstd} {
-		t.Run(compression.String(), func(t *testing.T) {
-			if compression != pak.None && !c.compresses {
-				testenv.Missing(t, "the headers of libzstd and liblz4 are not installed")
-			}
-			test(t, compression)
-		})
-	}
-}
-
 func TestScenarios(t *testing.T) {
 	t.Parallel()
-	c, items := newChecked(t), world(t, "little")
-	program := ctest.Compile(t, slices.Concat(sources(t), []string{"testdata/scenarios.c"}, c.flags)...)
+	ctest.Each(t, runScenarios)
+}
 
-	c.eachCompression(t, func(t *testing.T, compression pak.Compression) {
+func runScenarios(t *testing.T, m *ctest.Machine) {
+	program, items := m.Build(t, "testdata/scenarios.c"), world(t, m.Endian())
+	eachCompression(t, m, func(t *testing.T, compression pak.Compression) {
 		for _, o := range []pak.Options{withBase, {Bases: withBase.Bases, StripNames: true, Alignment: 1}} {
-			path := writePak(t, "world.pak", o, compression, items...)
-			for _, scenario := range []string{"values", "look_up", "lifetime", "starve"} {
-				ctest.Run(t, program, scenario, path)
-			}
+			path := pakFor(t, m, "world.pak", o, compression, items...)
+			program.Run(t, "world", path)
 		}
 		// Chunks that compress, that do not, and a short last one.
 		noise := make([]byte, 300_000)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 		large := slices.Concat(noise, bytes.Repeat([]byte("leaf"), 150_000))
-		path := writePak(t, "large.pak", pak.Options{PageSize: 4096}, compression, newItem("large", "raw", large))
-		if ctest.Run(t, program, "large", path) != string(large) {
+		path := pakFor(t, m, "large.pak", pak.Options{PageSize: 4096}, compression, newItem("large", "raw", large))
+		if program.Run(t, "large", path) != string(large) {
 			t.Error("a large entry came back changed")
 		}
 	})
 	t.Run("in place", func(t *testing.T) {
-		ctest.Run(t, program, "in_place", writePak(t, "world.pak", withBase, pak.None, items...))
+		program.Run(t, "in_place", pakFor(t, m, "world.pak", withBase, pak.None, items...))
 	})
 	t.Run("chain", func(t *testing.T) {
 		noise := make([]byte, 2100)
@@ -82,14 +50,14 @@ func TestScenarios(t *testing.T) {
 			chain = append(chain, newItem(strconv.Itoa(i), "raw", noise[:i%2100], strconv.Itoa(i+1)))
 		}
 		chain[len(chain)-1].References = nil
-		ctest.Run(t, program, "chain", writePak(t, "chain.pak", pak.Options{}, pak.None, chain...))
+		program.Run(t, "chain", pakFor(t, m, "chain.pak", pak.Options{}, pak.None, chain...))
 	})
 	t.Run("priority", func(t *testing.T) {
-		a := writePak(t, "a.pak", pak.Options{}, pak.None, newItem("x", "raw", []byte("a")))
-		b := writePak(t, "b.pak", pak.Options{}, pak.None, newItem("x", "raw", []byte("b")))
-		none := writePak(t, "none.pak", pak.Options{}, pak.None)
-		got := ctest.Run(t, program, "x", "1="+a, "0="+b) + ctest.Run(t, program, "x", "0="+a, "1="+b) +
-			ctest.Run(t, program, "x", b, a, "9="+none)
+		a := pakFor(t, m, "a.pak", pak.Options{}, pak.None, newItem("x", "raw", []byte("a")))
+		b := pakFor(t, m, "b.pak", pak.Options{}, pak.None, newItem("x", "raw", []byte("b")))
+		none := pakFor(t, m, "none.pak", pak.Options{}, pak.None)
+		got := program.Run(t, "x", "1="+a, "0="+b) + program.Run(t, "x", "0="+a, "1="+b) +
+			program.Run(t, "x", b, a, "9="+none)
 		if got != "aba" {
 			t.Errorf("the winners are %q, want aba", got)
 		}
@@ -98,19 +66,31 @@ func TestScenarios(t *testing.T) {
 
 func TestDamagedPaksAreNeverReadOutOfBounds(t *testing.T) {
 	t.Parallel()
-	c, items := newChecked(t), world(t, "little")
-	files := slices.DeleteFunc(sources(t), func(path string) bool { return filepath.Base(path) == "file.c" })
-	program := ctest.Compile(t, slices.Concat(files, []string{"testdata/damage.c", "-O1"}, c.flags)...)
-	c.eachCompression(t, func(t *testing.T, compression pak.Compression) {
-		ctest.Run(t, program, writePak(t, "world.pak", withBase, compression, items...))
+	ctest.Each(t, func(t *testing.T, m *ctest.Machine) {
+		program := m.Build(t, exploreArgs(t, "testdata/damage.c")...)
+		items := slices.DeleteFunc(world(t, m.Endian()), func(it item) bool { return it.Name == "needs a base" })
+		eachCompression(t, m, func(t *testing.T, compression pak.Compression) {
+			// Only ASan sees a stray read, so the others need not try every byte.
+			step := "31"
+			if m == ctest.Native {
+				step = map[bool]string{true: "1", false: "3"}[compression == pak.None]
+			}
+			program.Run(t, pakFor(t, m, "world.pak", withBase, compression, items...), step)
+		})
 	})
 }
 
 // The example is built as the manual says, with no libraries.
 func TestExample(t *testing.T) {
 	t.Parallel()
-	program, items := ctest.Compile(t, append(sources(t), "examples/inspect.c", "-pthread")...), world(t, "little")
-	sound := writePak(t, "world.pak", withBase, pak.None, items...)
+	ctest.Each(t, runExample)
+}
+
+func runExample(t *testing.T, m *ctest.Machine) {
+	program, items := m.BuildWith(t, ctest.Options{Bare: true}, "examples/inspect.c"), world(t, m.Endian())
+	other := map[bool]string{false: "big", true: "little"}[m.BigEndian]
+	low := map[bool]int{false: 0, true: 3}[m.BigEndian] // of a u32's bytes
+	sound := pakFor(t, m, "world.pak", withBase, pak.None, items...)
 	edited := func(edit func([]byte) []byte) string {
 		data, err := os.ReadFile(sound)
 		check(t, err)
@@ -122,7 +102,7 @@ func TestExample(t *testing.T) {
 	wall := func(at int, value byte) string {
 		it := newItem("wall.png", "texture", bytes.Clone(items[0].payload))
 		it.payload[at] = value
-		return writePak(t, "wall.pak", pak.Options{}, pak.None, it)
+		return pakFor(t, m, "wall.pak", pak.Options{}, pak.None, it)
 	}
 	zeros := newItem("zeros", "raw", make([]byte, 9999))
 	for _, c := range []struct {
@@ -131,7 +111,7 @@ func TestExample(t *testing.T) {
 	}{
 		{"  mip 0: 16x8, 512 bytes from 00\n  mip 1: 8x4, 128 bytes", []string{"wall.png", sound}},
 		{"vertices, 6 indices\n  slot 0: eager quad.gltf#paint\n", []string{"quad.gltf#mesh", sound}},
-		{"slot 1: eager in the base\n", []string{"needs a base", sound, writePak(t, "core.pak", pak.Options{}, pak.None, raw("in the base"))}},
+		{"slot 1: eager in the base\n", []string{"needs a base", sound, pakFor(t, m, "core.pak", pak.Options{}, pak.None, raw("in the base"))}},
 		{"AB_ERROR_MISSING_BASE: .*needs a base needs in the base, which no mounted pak has; mount core.pak, a base of world.pak", []string{"needs a base", sound}},
 		{"AB_ERROR_NOT_FOUND: no mounted pak has the asset af63dc4c8601ec8c", []string{"a", sound}},
 		{"AB_ERROR_IO: cannot open gone.pak: no such file", []string{"a", "gone.pak"}},
@@ -141,17 +121,17 @@ func TestExample(t *testing.T) {
 		{"AB_ERROR_DAMAGED: .* it has 500 bytes, and its header gives", []string{"a", edited(func(b []byte) []byte { return b[:500] })}},
 		{"AB_ERROR_DAMAGED: .* its header fails its checksum", []string{"a", set(28, 1)}},
 		{"AB_ERROR_DAMAGED: .* a page of its index fails its checksum", []string{"a", set(192, 1)}},
-		{"AB_ERROR_VERSION: .* a pak of version 2, and this runtime reads version 1", []string{"a", set(12, 2)}},
-		{"AB_ERROR_VERSION: .*wall.png is a texture of version 9, and this runtime reads version 1", []string{"wall.png", wall(4, 9)}},
-		{"AB_ERROR_DAMAGED: .*wall.png is damaged: Texture.format is not valid", []string{"wall.png", wall(48, 0)}},
-		{"AB_ERROR_BYTE_ORDER: .* is big-endian, and this machine is little-endian", []string{"a", writePak(t, "big.pak", pak.Options{BigEndian: true}, pak.None)}},
-		{"AB_ERROR_BYTE_ORDER: .*wall.png is big-endian", []string{"wall.png", writePak(t, "mixed.pak", withBase, pak.None, world(t, "big")...)}},
-		{"AB_ERROR_UNSUPPORTED: .*zeros is compressed with zstd: .*AB_WITH_ZSTD", []string{"zeros", writePak(t, "z.pak", pak.Options{}, pak.Zstd, zeros)}},
-		{"AB_ERROR_UNSUPPORTED: .*zeros is compressed with LZ4: .*AB_WITH_LZ4", []string{"zeros", writePak(t, "l.pak", pak.Options{}, pak.LZ4, zeros)}},
+		{"AB_ERROR_VERSION: .* a pak of version 2, and this runtime reads version 1", []string{"a", set(12+low, 2)}},
+		{"AB_ERROR_VERSION: .*wall.png is a texture of version 9, and this runtime reads version 1", []string{"wall.png", wall(4+low, 9)}},
+		{"AB_ERROR_DAMAGED: .*wall.png is damaged: Texture.format is not valid", []string{"wall.png", wall(48+low, 0)}},
+		{"AB_ERROR_BYTE_ORDER: .*other.pak is " + other + "-endian, and this machine is " + m.Endian(), []string{"a", writePak(t, "other.pak", pak.Options{BigEndian: !m.BigEndian}, pak.None)}},
+		{"AB_ERROR_BYTE_ORDER: .*wall.png is " + other + "-endian", []string{"wall.png", pakFor(t, m, "mixed.pak", withBase, pak.None, world(t, other)...)}},
+		{"AB_ERROR_UNSUPPORTED: .*zeros is compressed with zstd: .*AB_WITH_ZSTD", []string{"zeros", pakFor(t, m, "z.pak", pak.Options{}, pak.Zstd, zeros)}},
+		{"AB_ERROR_UNSUPPORTED: .*zeros is compressed with LZ4: .*AB_WITH_LZ4", []string{"zeros", pakFor(t, m, "l.pak", pak.Options{}, pak.LZ4, zeros)}},
 	} {
-		out, err := exec.Command(program, c.args...).CombinedOutput()
-		if !regexp.MustCompile(c.want).Match(out) || (err != nil) != strings.HasPrefix(c.want, "AB_ERROR") {
-			t.Errorf("inspect %q: %v\n got: %s\nwant: %s", c.args, err, out, c.want)
+		out, ok := program.Try(t, c.args...)
+		if !regexp.MustCompile(c.want).MatchString(out) || ok == strings.HasPrefix(c.want, "AB_ERROR") {
+			t.Errorf("inspect %q\n got: %s\nwant: %s", c.args, out, c.want)
 		}
 	}
 }
@@ -160,7 +140,7 @@ func TestCMake(t *testing.T) {
 	t.Parallel()
 	cmake, dir := testenv.Program(t, "cmake"), t.TempDir()
 	compression, on := pak.None, "OFF"
-	if newChecked(t).compresses {
+	if ctest.Works(t, "zstd.h", "-lzstd") && ctest.Works(t, "lz4.h", "-llz4") {
 		compression, on = pak.Zstd, "ON"
 	}
 	ctest.Run(t, cmake, "-S", ".", "-B", dir, "-DAB_WITH_ZSTD="+on, "-DAB_WITH_LZ4="+on)

@@ -8,9 +8,11 @@ import (
 
 func TestShadersAreChecked(t *testing.T) {
 	t.Parallel()
-	load := newLoader(t)
+	shaderLoads().run(t)
+}
+
+func shaderLoads() (l loads) {
 	shader := func(edit func(*cooked.Shader, *cooked.ShaderStage), fault string) {
-		t.Helper()
 		s := &cooked.Shader{
 			Language:  cooked.ShaderLanguageSpirv,
 			Resources: []cooked.ShaderResource{{Name: "albedo", Kind: cooked.ShaderResourceKindSampledTexture, Count: 1}},
@@ -19,7 +21,7 @@ func TestShadersAreChecked(t *testing.T) {
 			}},
 		}
 		edit(s, &s.Stages[0])
-		load("shader", s, fault)
+		l.add("shader", s, fault)
 	}
 	shader(func(*cooked.Shader, *cooked.ShaderStage) {}, "")
 	shader(func(s *cooked.Shader, _ *cooked.ShaderStage) { s.Stages = nil }, "Shader.stages")
@@ -31,4 +33,5 @@ func TestShadersAreChecked(t *testing.T) {
 	for _, sampler := range []int32{-2, 1} {
 		shader(func(_ *cooked.Shader, s *cooked.ShaderStage) { s.Slots[0].Sampler = sampler }, "ShaderSlot.sampler")
 	}
+	return l
 }

@@ -91,23 +91,12 @@ func TestOthersReadTheForest(t *testing.T) {
 	})
 
 	t.Run("the C runtime loads every asset", func(t *testing.T) {
-		args, err := filepath.Glob(testenv.Repo("runtime", "src", "*.c"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		args = append(args, testenv.Repo("runtime", "examples", "inspect.c"), "-pthread")
-		compresses := ctest.Works(t, "zstd.h", "-lzstd") && ctest.Works(t, "lz4.h", "-llz4")
-		if compresses {
-			args = append(args, "-DAB_WITH_ZSTD", "-DAB_WITH_LZ4", "-lzstd", "-llz4")
-		}
-		inspect := ctest.Compile(t, args...)
+		inspect := ctest.Native.Build(t, testenv.Repo("runtime", "examples", "inspect.c"))
 		plain := map[string]string{}
 		for _, platform := range []string{"android", "windows"} {
 			plain[platform] = inspectAll(t, w, inspect, pakFor(platform), "none")
 		}
-		if !compresses {
-			testenv.Missing(t, "the headers of libzstd and liblz4 are not installed")
-		}
+		ctest.Native.NeedCompression(t)
 		assets := string(w.read(t, "levels/ASSETS"))
 		for _, method := range []string{"lz4", "zstd"} {
 			w.write(t, "levels/ASSETS", []byte(strings.Replace(assets, `name = "forest",`, `name = "forest", compression = "`+method+`",`, 1)))
@@ -123,7 +112,7 @@ func TestOthersReadTheForest(t *testing.T) {
 
 // inspectAll has the runtime's example load each entry, and returns all it printed.
 // The example names a reference only if that was loaded too.
-func inspectAll(t *testing.T, w exampleCopy, inspect, pak, compression string) string {
+func inspectAll(t *testing.T, w exampleCopy, inspect *ctest.Program, pak, compression string) string {
 	t.Helper()
 	type entry struct {
 		Name, Type, Compression string
@@ -145,7 +134,7 @@ func inspectAll(t *testing.T, w exampleCopy, inspect, pak, compression string) s
 			}
 			lines = append(lines, fmt.Sprintf("slot %d: %s %s", slot, e.Modes[slot], name))
 		}
-		out := ctest.Run(t, inspect, e.Name, pak)
+		out := inspect.Run(t, e.Name, pak)
 		for _, line := range lines {
 			if !strings.Contains(out, line) {
 				t.Errorf("no %q in:\n%s", line, out)

@@ -3,10 +3,8 @@ package main
 import (
 	"bytes"
 	"path/filepath"
-	"slices"
 	"testing"
 
-	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/internal/testenv/ctest"
 )
 
@@ -25,9 +23,8 @@ func TestAGameReadsTheExampleComponents(t *testing.T) {
 	out := filepath.Join(w.dir, "abuild-out", "linux")
 	play := func(want string) {
 		t.Helper()
-		sources, _ := filepath.Glob(testenv.Repo("runtime", "src", "*.c"))
-		program := ctest.Compile(t, slices.Concat(sources, ctest.Sanitizers(t), []string{"-I", filepath.Join(out, "data"), "-x", "c", "testdata/components.c.in"})...)
-		if got := ctest.Run(t, program, "levels/den.level.json#cell/0_0", filepath.Join(out, "game", "foxes.pak")); got != want {
+		program := ctest.Native.Build(t, "testdata/components.c.in", "-I"+filepath.Join(out, "data"))
+		if got := program.Run(t, "levels/den.level.json#cell/0_0", filepath.Join(out, "game", "foxes.pak")); got != want {
 			t.Errorf("got\n%swant\n%s", got, want)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/internal/testenv/ctest"
 )
 
@@ -30,15 +29,18 @@ func TestOlderDataLoadsAndNewerIsRefused(t *testing.T) {
 raw(name = "lore", srcs = ["lore.txt"])
 data(name = "item", src = "item.json", schema = ":items_schema")
 pak(name = "game", assets = [":item"])
+platform(name = "big", base = "linux", endian = "big")
 `))
-	var paks []string
+	var paks, bigPaks []string
 	for version := 1; version <= 4; version++ {
 		w.write(t, "items.schema", given.read(t, fmt.Sprint(version, ".schema")))
 		w.write(t, "item.json", given.read(t, fmt.Sprint(version, ".json")))
 		abuild("lock", "items.schema")
-		abuild("//:game", "//:items_schema", "--platform=linux")
+		abuild("//:game", "//:items_schema", "--platform=linux,//:big")
 		game.write(t, fmt.Sprint(version, ".pak"), w.read(t, "abuild-out/linux/game.pak"))
 		paks = append(paks, filepath.Join(game.dir, fmt.Sprint(version, ".pak")))
+		game.write(t, fmt.Sprint(version, "big.pak"), w.read(t, "abuild-out/big/game.pak"))
+		bigPaks = append(bigPaks, filepath.Join(game.dir, fmt.Sprint(version, "big.pak")))
 		if version == 3 {
 			game.write(t, "abuild.toml", nil)
 			for _, name := range []string{"items.schema", "items.schema.lock", "abuild-out/linux/items_schema.h"} {
@@ -67,20 +69,20 @@ pak(name = "game", assets = [":item"])
 	})
 
 	t.Run("in the runtime", func(t *testing.T) {
-		sources, err := filepath.Glob(testenv.Repo("runtime", "src", "*.c"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		program := ctest.Compile(t, slices.Concat(sources, ctest.Sanitizers(t),
-			[]string{"-xc", "testdata/versions/game.c.in", "-I" + game.dir, "-I" + testenv.Repo("runtime", "testdata")})...)
 		const axe = "copied Axe: weight 1.5, value 200, cost 2, rarity 2, notes none, lore lore.txt, tint 1 2 3 255, charges 3\n"
 		const want = axe + `copied Bow: weight 0.25, value 60000, cost 2, rarity 3, notes none, lore none, tint 4 5 6 255, charges 3
 in place Club: weight 1.5, value 70000, cost 2, rarity 0, notes new, lore none, tint 0 0 0 255, charges 9
 AB_ERROR_VERSION: item.json is an item of version 4, and this runtime reads version 3: update the game
-` + axe
-		// The pinned pak stands for one that players have: never make it again.
-		if got := ctest.Run(t, program, append(paks, "testdata/versions/1.pak")...); got != want {
-			t.Errorf("the game prints\n%swant\n%s", got, want)
-		}
+`
+		ctest.Each(t, func(t *testing.T, m *ctest.Machine) {
+			// The pinned pak stands for one that players have: never make it again.
+			paks, want := slices.Concat(paks, []string{"testdata/versions/1.pak"}), want+axe
+			if m.BigEndian {
+				paks, want = bigPaks, strings.TrimSuffix(want, axe)
+			}
+			if got := m.Build(t, "testdata/versions/game.c.in", "-I"+game.dir).Run(t, paks...); got != want {
+				t.Errorf("the game prints\n%swant\n%s", got, want)
+			}
+		})
 	})
 }

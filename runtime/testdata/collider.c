@@ -1,5 +1,5 @@
 /* Casts rays at a triangle collider, through its tree and at every triangle, and
- * prints how many hit; or prints why the asset is refused: collider PAK */
+ * prints how many hit: collider PAK */
 #include "expect.h"
 
 #include <float.h>
@@ -58,22 +58,20 @@ int main(int argc, char **argv) {
     ab_handle handle;
     EXPECT(argc > 1 && ab_store_create(NULL, &store) == AB_OK);
     OK(store, ab_mount(store, argv[1], 0));
-    if (ab_load(store, ab_id_of("shape"), &handle) != AB_OK) {
-        printf("%s\n", ab_store_error(store));
-    } else if (ab_get_collider(store, handle)->shape.tag == AB_COLLIDER_SHAPE_MESH) {
-        const ab_collider_mesh *mesh = &ab_get_collider(store, handle)->shape.as.mesh;
-        uint32_t seed = 1, hits = 0;
-        for (int n = 0; n < 200; n++) {
-            double random[6];
-            for (int i = 0; i < 6; i++) random[i] = (seed = seed * 1664525u + 1013904223u) / 4294967296.0;
-            ray fast = {{random[0], random[1], random[2]}, {random[3] - 0.5, random[4] - 0.5, random[5] - 0.5}, DBL_MAX}, slow = fast;
-            cast(mesh, &fast);
-            hit(mesh, 0, mesh->triangles.count, &slow);
-            EXPECT(fast.distance == slow.distance);
-            hits += fast.distance < DBL_MAX;
-        }
-        printf("%u\n", (unsigned)hits);
+    OK(store, ab_load(store, ab_id_of("shape"), &handle));
+    EXPECT(ab_get_collider(store, handle)->shape.tag == AB_COLLIDER_SHAPE_MESH);
+    const ab_collider_mesh *mesh = &ab_get_collider(store, handle)->shape.as.mesh;
+    uint32_t seed = 1, hits = 0;
+    for (int n = 0; n < 200; n++) {
+        double random[6];
+        for (int i = 0; i < 6; i++) random[i] = (seed = seed * 1664525u + 1013904223u) / 4294967296.0;
+        ray fast = {{random[0], random[1], random[2]}, {random[3] - 0.5, random[4] - 0.5, random[5] - 0.5}, DBL_MAX}, slow = fast;
+        cast(mesh, &fast);
+        hit(mesh, 0, mesh->triangles.count, &slow);
+        EXPECT(fast.distance == slow.distance);
+        hits += fast.distance < DBL_MAX;
     }
+    printf("%u\n", (unsigned)hits);
     ab_store_destroy(store);
     return 0;
 }

@@ -1,14 +1,23 @@
 /* scenarios NAME PAK... runs one scenario as a game would. paks_test.go makes the
  * paks. */
-#include "hooks.h"
+#include "heap.h"
+
+typedef struct game {
+    heap heap;
+    size_t errors;
+    ab_store *store;
+} game;
 
 static void hear(void *user, ab_log_level level, const char *message) {
     EXPECT(message[0] != 0);
-    ((hooks *)user)->errors += level == AB_LOG_ERROR;
+    ((game *)user)->errors += level == AB_LOG_ERROR;
 }
 
-static ab_settings settings_for(hooks *h) {
-    return (ab_settings){.allocate = allocate, .deallocate = deallocate, .log = hear, .user = h, .verify_checksums = 1};
+static ab_result create(game *g) {
+    ab_settings settings = heap_settings(&g->heap);
+    settings.log = hear;
+    settings.verify_checksums = 1;
+    return ab_store_create(&settings, &g->store);
 }
 
 static ab_handle load(ab_store *store, const char *name) {
@@ -68,11 +77,11 @@ static void values(ab_store *store) {
     EXPECT(audio && audio->frames == 3 && ab_audio_samples(audio)[2] == -300);
 }
 
-static void in_place(ab_store *store, const hooks *h) {
+static void in_place(ab_store *store, const heap *h) {
     load(store, "empty");
-    size_t before = h->total;
+    size_t before = heap_calls(h);
     values(store);
-    EXPECT(h->total == before);
+    EXPECT(heap_calls(h) == before);
 }
 
 static void look_up(ab_store *store) {
@@ -143,43 +152,47 @@ static void print(ab_store *store, const char *name) {
     EXPECT(fwrite(bytes, 1, size, stdout) == size);
 }
 
-/* Whichever allocation fails, that call fails, and can be made again. */
-static void starve(const char *path) {
-    for (size_t fail_at = 1;; fail_at++) {
-        hooks h = {.fail_at = fail_at};
-        ab_settings settings = settings_for(&h);
-        ab_store *store;
-        ab_handle handle;
-#define TWICE(call) EXPECT((call) == AB_OK || (h.errors == 1 && (call) == AB_OK))
-        TWICE(ab_store_create(&settings, &store));
-        TWICE(ab_mount(store, path, 0));
-        TWICE(ab_load(store, ab_id_of("quad.gltf"), &handle));
-        TWICE(ab_load(store, ab_id_of("beep.wav"), &handle));
-        values(store);
-        ab_store_destroy(store);
-        EXPECT(h.live == 0 && h.errors == (h.total >= fail_at));
-        if (h.total < fail_at) return;
-    }
+/* Whichever allocation fails, that call fails, is logged once, and can be made again. */
+static void starve(heap *h, void *path) {
+    game g = {.heap = *h};
+    ab_handle handle;
+    RETRY(&g.heap, create(&g));
+    RETRY(&g.heap, ab_mount(g.store, path, 0));
+    RETRY(&g.heap, ab_load(g.store, ab_id_of("quad.gltf"), &handle));
+    RETRY(&g.heap, ab_load(g.store, ab_id_of("beep.wav"), &handle));
+    values(g.store);
+    ab_store_destroy(g.store);
+    *h = g.heap;
+    EXPECT(g.errors == (size_t)heap_failed(h));
 }
 
-int main(int argc, char **argv) {
-    const char *scenario = argv[1];
-    hooks h = {0};
-    ab_settings settings = settings_for(&h);
-    ab_store *store;
-    EXPECT(argc > 2 && ab_store_create(&settings, &store) == AB_OK);
+static void play(const char *scenario, char **paths) {
+    game g = {.errors = 0};
+    EXPECT(create(&g) == AB_OK);
+    ab_store *store = g.store;
     /* A path may follow its priority and an equals sign. */
-    for (int i = 2; i < argc; i++) {
-        OK(store, argv[i][1] == '=' ? ab_mount(store, argv[i] + 2, argv[i][0] - '0') : ab_mount(store, argv[i], 0));
+    for (const char *path; (path = *paths) != NULL; paths++) {
+        OK(store, path[1] == '=' ? ab_mount(store, path + 2, path[0] - '0') : ab_mount(store, path, 0));
     }
     if (strcmp(scenario, "values") == 0) values(store);
-    else if (strcmp(scenario, "in_place") == 0) in_place(store, &h);
+    else if (strcmp(scenario, "in_place") == 0) in_place(store, &g.heap);
     else if (strcmp(scenario, "look_up") == 0) look_up(store);
     else if (strcmp(scenario, "lifetime") == 0) lifetime(store);
     else if (strcmp(scenario, "chain") == 0) chain(store);
-    else if (strcmp(scenario, "starve") == 0) starve(argv[2]);
     else print(store, scenario);
     ab_store_destroy(store);
-    EXPECT(h.live == 0);
+    EXPECT(heap_live(&g.heap) == 0);
+}
+
+int main(int argc, char **argv) {
+    EXPECT(argc > 2);
+    if (strcmp(argv[1], "world") != 0) {
+        play(argv[1], argv + 2);
+        return 0;
+    }
+    play("values", argv + 2);
+    play("look_up", argv + 2);
+    play("lifetime", argv + 2);
+    heap_starve(starve, argv[2]);
     return 0;
 }

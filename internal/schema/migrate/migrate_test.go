@@ -63,9 +63,14 @@ var changes = []struct {
 
 func TestChanges(t *testing.T) {
 	t.Parallel()
-	var histories []history
+	agree(t, func(order wire.Order) []history { return append(changeHistories(t, order), edges(t, order)...) })
+}
+
+// changeHistories checks the changes in both orders, for a runtime that reads one.
+func changeHistories(t *testing.T, native wire.Order) (histories []history) {
 	for _, c := range changes {
 		versions := versionsOf(t, c.versions...)
+		h := history{versions: versions}
 		for _, order := range []wire.Order{wire.Big, wire.Little} {
 			old := cook(t, versions[0], wire.Default(versions[0], nil), order)
 			got, err := migrate.Upgrade(old, versions)
@@ -73,21 +78,24 @@ func TestChanges(t *testing.T) {
 			if text := compact(t, got, versions[len(versions)-1]); text != c.want || wire.OrderOf(got) != order {
 				t.Errorf("%q gives %s, want %s", c.versions, text, c.want)
 			}
-			histories = append(histories, history{versions, []trial{{data: old, refusal: map[wire.Order]string{wire.Big: "is big-endian"}[order]}}})
+			refusal := map[wire.Order]string{wire.Big: "is big-endian", wire.Little: "is little-endian"}
+			refusal[native] = ""
+			h.trials = append(h.trials, trial{old, refusal[order]})
 		}
+		histories = append(histories, h)
 	}
-	agree(t, append(histories, edges(t)...))
+	return histories
 }
 
 // edges are the limits, odd floats, and payloads of each size that the hash treats apart.
-func edges(t *testing.T) []history {
+func edges(t *testing.T, order wire.Order) []history {
 	text := history{versions: versionsOf(t, `s: string`, `s: string @temporary`)}
 	for size := range 270 {
-		text.trials = append(text.trials, trial{data: cook(t, text.versions[0], of(wire.Value{Text: strings.Repeat("x", size)}), wire.Little)})
+		text.trials = append(text.trials, trial{data: cook(t, text.versions[0], of(wire.Value{Text: strings.Repeat("x", size)}), order)})
 	}
 	// These end in a block of 0 to 17 bytes, or have many blocks.
 	for _, size := range []int{65494, 65495, 65496, 65497, 65498, 65499, 65503, 65504, 65511, 65512, 140_000, 1_100_000, 2_100_000} {
-		text.trials = append(text.trials, trial{data: cook(t, text.versions[0], of(wire.Value{Text: strings.Repeat("y", size)}), wire.Little)})
+		text.trials = append(text.trials, trial{data: cook(t, text.versions[0], of(wire.Value{Text: strings.Repeat("y", size)}), order)})
 	}
 
 	floats := history{versions: versionsOf(t, `a: f32, b: f32, c: f32`, `a: f64, b: f32 @range(-1, 1), c: ?f32`)}
@@ -95,7 +103,7 @@ func edges(t *testing.T) []history {
 		0xffa00001: `{"a":"NaN","b":-1,"c":"NaN"}`, 0x7f800000: `{"a":"+Inf","b":1,"c":"+Inf"}`, 0x80000000: `{"a":-0,"b":-0,"c":-0}`,
 	} {
 		x := wire.Value{Bits: bits}
-		old := cook(t, floats.versions[0], of(x, x, x), wire.Little)
+		old := cook(t, floats.versions[0], of(x, x, x), order)
 		got, err := migrate.Upgrade(old, floats.versions)
 		if check(t, err); compact(t, got, floats.versions[1]) != want {
 			t.Errorf("%#x gives %s, want %s", bits, compact(t, got, floats.versions[1]), want)
@@ -109,7 +117,7 @@ func edges(t *testing.T) []history {
 		for range depth {
 			n = of(of(n))
 		}
-		deep.trials = append(deep.trials, trial{cook(t, deep.versions[0], of(n), wire.Little), refusal})
+		deep.trials = append(deep.trials, trial{cook(t, deep.versions[0], of(n), order), refusal})
 	}
 
 	huge := history{versions: versionsOf(t, `a: [][1]u8`, `a: [][1048576]u8`)}
@@ -117,12 +125,12 @@ func edges(t *testing.T) []history {
 	for i := range rows {
 		rows[i] = of(wire.Value{})
 	}
-	huge.trials = []trial{{cook(t, huge.versions[0], of(of(rows...)), wire.Little), "it would be 4 GiB or more"}}
+	huge.trials = []trial{{cook(t, huge.versions[0], of(of(rows...)), order), "it would be 4 GiB or more"}}
 
 	all := versionsOf(t, `a: u8`, `a: u16`, `a: u32`, `a: u64`)
 	return []history{text, floats, deep, huge, {all[1:3], []trial{
-		{cook(t, all[0], of(wire.Value{}), wire.Little), "an item of version 1, and this runtime reads version 3 and has no migration"},
-		{cook(t, all[3], of(wire.Value{}), wire.Little), "an item of version 4, and this runtime reads version 3: update"},
+		{cook(t, all[0], of(wire.Value{}), order), "an item of version 1, and this runtime reads version 3 and has no migration"},
+		{cook(t, all[3], of(wire.Value{}), order), "an item of version 4, and this runtime reads version 3: update"},
 	}}}
 }
 

@@ -184,7 +184,7 @@ func (r *studio) change() {
 	}
 }
 
-func randomHistory(t *testing.T, seed uint64) (h history) {
+func randomHistory(t *testing.T, seed uint64, native wire.Order) (h history) {
 	r := &studio{Rand: rand.New(rand.NewPCG(seed, 6))}
 	for _, kind := range []schema.Kind{schema.Enum, schema.Flags, schema.Struct, schema.Union, schema.Struct, schema.Union, schema.Struct} {
 		r.decls = append(r.decls, &decl{kind: kind, base: map[bool]string{true: "u8"}[kind < schema.Struct]})
@@ -214,7 +214,7 @@ func randomHistory(t *testing.T, seed uint64) (h history) {
 					h.versions[i/3].File.Source, h.versions[3].File.Source)
 			}
 		}
-		old := cooked[i][wire.Little]
+		old := cooked[i][native]
 		h.trials = append(h.trials, trial{data: old}, trial{data: old[:1+r.IntN(len(old))]})
 		for range 20 {
 			damaged := bytes.Clone(old)
@@ -231,15 +231,16 @@ func randomHistory(t *testing.T, seed uint64) (h history) {
 func TestRandomChangesGiveTheBytesOfAFreshCook(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(100) {
-		randomHistory(t, 1000+seed)
+		randomHistory(t, 1000+seed, wire.Little)
 	}
 }
 
 func TestTheRuntimeAgreesOnRandomChangesAndDamage(t *testing.T) {
 	t.Parallel()
-	var histories []history
-	for seed := range uint64(30) {
-		histories = append(histories, randomHistory(t, seed))
-	}
-	agree(t, histories)
+	agree(t, func(order wire.Order) (histories []history) {
+		for seed := range uint64(30) {
+			histories = append(histories, randomHistory(t, seed, order))
+		}
+		return histories
+	})
 }

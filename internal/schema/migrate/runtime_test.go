@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -56,13 +55,11 @@ type history struct {
 	trials   []trial
 }
 
-// agree has the C runtime open every asset, under sanitizers and with each allocation
-// failing in turn, and expects the bytes or the refusal that Upgrade gives.
-func agree(t *testing.T, histories []history) {
-	t.Helper()
-	dir := t.TempDir()
-	var header, input []byte
-	list := "const ab_asset_type *type_at(uint32_t index) {\nconst ab_asset_type *types[] = {"
+// typesSource writes the C that describes each history to the runtime.
+func typesSource(t *testing.T, histories []history) string {
+	var header []byte
+	list := fmt.Sprintf("const uint32_t type_count = %d;\n", len(histories)) +
+		"const ab_asset_type *type_at(uint32_t index) {\nconst ab_asset_type *types[] = {"
 	for i, h := range histories {
 		last := len(h.versions) - 1
 		current := h.versions[last]
@@ -71,25 +68,42 @@ func agree(t *testing.T, histories []history) {
 		check(t, err)
 		header = append(header, files[".h"]...)
 		list += fmt.Sprintf(" s%d_type_of_%s(),", i, schema.Snake(current.Name))
+	}
+	path := filepath.Join(t.TempDir(), "types.c")
+	check(t, os.WriteFile(path, append(header, list+"};\nreturn types[index];\n}\n"...), 0o666))
+	return path
+}
+
+// agree has the C runtime open every asset on every machine, with each allocation
+// failing in turn, and expects the bytes or the refusal that Upgrade gives.
+func agree(t *testing.T, historiesIn func(wire.Order) []history) {
+	t.Helper()
+	histories := map[wire.Order][]history{wire.Little: historiesIn(wire.Little), wire.Big: historiesIn(wire.Big)}
+	types := typesSource(t, histories[wire.Little])
+	ctest.Each(t, func(t *testing.T, m *ctest.Machine) {
+		program := m.Build(t, testenv.Repo("runtime", "testdata", "views.c"), types, "-O0")
+		agreeOn(t, program, wire.Order(m.BigEndian), histories[wire.Order(m.BigEndian)])
+	})
+}
+
+func agreeOn(t *testing.T, program *ctest.Program, order wire.Order, histories []history) {
+	dir, numbers := t.TempDir(), map[wire.Order]binary.ByteOrder{wire.Little: binary.LittleEndian, wire.Big: binary.BigEndian}[order]
+	var input []byte
+	for i, h := range histories {
 		for _, c := range h.trials {
-			input = binary.NativeEndian.AppendUint32(binary.NativeEndian.AppendUint32(input, uint32(i)), uint32(len(c.data)))
+			input, _ = binary.Append(input, numbers, []uint32{uint32(i), uint32(len(c.data))})
 			input = append(input, c.data...)
 		}
 	}
-	check(t, os.WriteFile(filepath.Join(dir, "types.c"), append(header, list+"};\nreturn types[index];\n}\n"...), 0o666))
 	check(t, os.WriteFile(filepath.Join(dir, "in"), input, 0o666))
-	sources, err := filepath.Glob(testenv.Repo("runtime", "src", "*.c"))
-	check(t, err)
-	program := ctest.Compile(t, slices.Concat(sources, ctest.Sanitizers(t),
-		[]string{testenv.Repo("runtime", "testdata", "views.c"), filepath.Join(dir, "types.c")})...)
-	ctest.Run(t, program, filepath.Join(dir, "in"), filepath.Join(dir, "out"))
+	program.Run(t, filepath.Join(dir, "in"), filepath.Join(dir, "out"))
 	output, err := os.ReadFile(filepath.Join(dir, "out"))
 	check(t, err)
 
 	opened, refused := 0, 0
 	for i, h := range histories {
 		for n, c := range h.trials {
-			ok, got := binary.NativeEndian.Uint32(output) == 0, output[8:][:binary.NativeEndian.Uint32(output[4:])]
+			ok, got := numbers.Uint32(output) == 0, output[8:][:numbers.Uint32(output[4:])]
 			output = output[8+len(got):]
 			want, err := migrate.Upgrade(c.data, h.versions)
 			switch {
@@ -97,7 +111,7 @@ func agree(t *testing.T, histories []history) {
 				t.Fatalf("type %d, asset %d: C gives %.200q, want %q", i, n, got, c.refusal)
 			case err != nil && strings.Contains(err.Error(), "UTF-8"):
 				// Validators read no text, so only Go's writer meets this damage.
-			case len(c.data) > 9 && wire.OrderOf(c.data) == wire.Big && !ok:
+			case len(c.data) > 9 && wire.OrderOf(c.data) != order && !ok:
 			case ok != (err == nil) || ok && !bytes.Equal(got, want):
 				t.Fatalf("type %d, asset %d: C gives\n%.600q\nand Go\n%.600q, %v\nfor\n%s", i, n, got, want, err, h.versions[len(h.versions)-1].File.Source)
 			case ok:
@@ -111,4 +125,23 @@ func agree(t *testing.T, histories []history) {
 	if opened == 0 || refused == 0 {
 		t.Error("the assets should have met both outcomes")
 	}
+}
+
+func TestLibFuzzerMigrations(t *testing.T) {
+	t.Parallel()
+	order := wire.Order(ctest.Native.BigEndian)
+	histories := changeHistories(t, order)
+	for seed := range uint64(8) {
+		histories = append(histories, randomHistory(t, seed, order))
+	}
+	var seeds [][]byte
+	for i, h := range histories {
+		for _, c := range h.trials {
+			if _, err := migrate.Upgrade(c.data, h.versions); err == nil && c.refusal == "" && len(c.data) < 4096 {
+				seeds = append(seeds, append([]byte{byte(i)}, c.data...))
+			}
+		}
+	}
+	args := []string{testenv.Repo("runtime", "fuzz", "migrate.c"), typesSource(t, histories), "-O0"}
+	ctest.Fuzz(t, ctest.Target{Args: args, Seeds: seeds, Runs: 20_000})
 }

@@ -1,7 +1,6 @@
 package ctest
 
 import (
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,11 +58,11 @@ func (m *Machine) BuildWith(t testing.TB, o Options, args ...string) *Program {
 		}
 	}
 	objects = append(objects, m.objects(t, sources, append(flags, "-I"+testenv.Repo("runtime", "testdata")), features)...)
-	p := &Program{machine: m, path: filepath.Join(t.TempDir(), "program.exe")}
-	if out, err := exec.Command(m.compiler, slices.Concat(m.flags, []string{"-o", p.path}, objects, link)...).CombinedOutput(); err != nil {
-		t.Fatalf("cannot link %v for %s: %v\n%s", sources, m, err, out)
+	path, err := m.program(objects, link)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return p
+	return &Program{machine: m, path: path}
 }
 
 func glob(t testing.TB, elem ...string) []string {

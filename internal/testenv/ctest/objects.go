@@ -8,17 +8,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
-
-	"github.com/abuild/abuild/internal/testenv"
 )
-
-var compilers = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 // objects compiles sources. Only those that test a feature get the flags in features,
 // so that the rest are shared by every form of the runtime.
@@ -37,49 +31,32 @@ func (m *Machine) objects(t testing.TB, sources, flags, features []string) []str
 	return objects
 }
 
-// objectCache keeps objects from one run to the next, for a day after their last use.
-var objectCache = sync.OnceValues(func() (string, error) {
-	dir, err := testenv.CacheDir("objects")
-	entries, _ := os.ReadDir(dir)
-	for _, e := range entries {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.Remove(filepath.Join(dir, e.Name()))
-		}
-	}
-	return dir, err
-})
-
-// compiling has a lock for each object, so that tests wait for one compiler.
-var compiling sync.Map
-
 func (m *Machine) object(source string, flags, features []string, h *headers) (string, error) {
-	dir, err := objectCache()
-	if err != nil {
-		return "", err
-	}
 	files := h.closure(source, flags)
 	if slices.ContainsFunc(files, func(file scanned) bool { return file.testsFeature }) {
 		flags = slices.Concat(flags, features)
 	}
 	key := m.key(source, flags, files)
-	object := filepath.Join(dir, key+".o")
-	lock, _ := compiling.LoadOrStore(key, new(sync.Mutex))
-	lock.(*sync.Mutex).Lock()
-	defer lock.(*sync.Mutex).Unlock()
-	if now := time.Now(); os.Chtimes(object, now, now) == nil {
-		return object, nil
-	}
-	compilers <- struct{}{}
-	defer func() { <-compilers }()
-	draft := fmt.Sprintf("%s.%d", object, os.Getpid())
-	if out, err := exec.Command(m.compiler, slices.Concat(flags, []string{"-pipe", "-c", "-o", draft, "-xc", source})...).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("cannot compile %s for %s: %w\n%s", source, m, err, out)
-	}
-	if m.key(source, flags, new(headers).closure(source, flags)) != key {
-		// A file was saved meanwhile, so no other run may take this object.
-		return draft, nil
-	}
-	return object, os.Rename(draft, object)
+	return cached(key+".o", func(path string) error {
+		if out, err := exec.Command(m.compiler, slices.Concat(flags, []string{"-pipe", "-c", "-o", path, "-xc", source})...).CombinedOutput(); err != nil {
+			return fmt.Errorf("cannot compile %s for %s: %w\n%s", source, m, err, out)
+		}
+		if m.key(source, flags, new(headers).closure(source, flags)) != key {
+			return errNotForKeeping // a file was saved meanwhile
+		}
+		return nil
+	})
+}
+
+// program links objects, whose names stand for their contents.
+func (m *Machine) program(objects, flags []string) (string, error) {
+	args := slices.Concat(m.flags, objects, flags)
+	return cached(m.key("", args, nil)+".exe", func(path string) error {
+		if out, err := exec.Command(m.compiler, append(args, "-o", path)...).CombinedOutput(); err != nil {
+			return fmt.Errorf("cannot link for %s: %w\n%s", m, err, out)
+		}
+		return nil
+	})
 }
 
 // headers remembers the files that some sources include.

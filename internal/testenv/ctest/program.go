@@ -20,8 +20,8 @@ import (
 // patience is how long a program may take before it is thought to hang.
 const patience = 5 * time.Minute
 
-// A Program lasts as long as the test that built it. On every machine its arguments
-// are UTF-8, its standard streams are binary, and it can open the test's own paths.
+// A Program is built for one machine. On every machine its arguments are
+// UTF-8, its standard streams are binary, and it can open the test's own paths.
 type Program struct {
 	machine *Machine
 	path    string
