@@ -36,6 +36,34 @@ type workerProcess struct {
 	client  *worker.Client
 }
 
+// hire starts a slot's worker, unless it has one.
+func (r *Runner) hire(slot int) error {
+	if r.workers[slot] != nil {
+		return nil
+	}
+	box, err := r.sandbox()
+	if err != nil {
+		return err
+	}
+	process, err := box.StartWorker(workerFlag)
+	if err != nil {
+		return fmt.Errorf("cannot start a worker: %w", err)
+	}
+	r.workers[slot] = &workerProcess{process, worker.NewClient(process.Stdout, process.Stdin)}
+	return nil
+}
+
+// Warm starts the worker of the next cook. Any trouble is left for that cook to meet.
+func (r *Runner) Warm(ctx context.Context) {
+	if r.Sandbox == sandbox.Off {
+		return
+	}
+	if slot, err := r.slots.Acquire(ctx, 0); err == nil {
+		_ = r.hire(slot)
+		r.slots.Release(slot)
+	}
+}
+
 // retire ends a slot's worker. The next cook in that slot starts another.
 func (r *Runner) retire(slot int) {
 	if w := r.workers[slot]; w != nil {
@@ -121,16 +149,8 @@ func (e *execution) cookHere(ctx context.Context, limit time.Duration, job *cook
 }
 
 func (e *execution) cookInWorker(ctx context.Context, limit time.Duration, job *cook.Job, grant func(int64) (int, error)) error {
-	if e.workers[e.slot] == nil {
-		box, err := e.sandbox()
-		if err != nil {
-			return err
-		}
-		process, err := box.StartWorker(workerFlag)
-		if err != nil {
-			return fmt.Errorf("cannot start a worker: %w", err)
-		}
-		e.workers[e.slot] = &workerProcess{process, worker.NewClient(process.Stdout, process.Stdin)}
+	if err := e.hire(e.slot); err != nil {
+		return err
 	}
 	w := e.workers[e.slot]
 	keep := context.AfterFunc(ctx, w.process.Close)

@@ -65,6 +65,7 @@ func (b *builder) writePak(t *memo.Task, pak content, f *os.File) error {
 	all := stretches(planOf(pak.node, true).pieces)
 	var void voided
 	err = inParallel(b.Runner.Jobs, len(all), func(i int) error {
+		b.Pause()
 		if err := b.ctx.Err(); err != nil {
 			return err
 		}
@@ -72,7 +73,7 @@ func (b *builder) writePak(t *memo.Task, pak content, f *os.File) error {
 		start := pieces[0].offset
 		if len(pieces) == 1 {
 			w := io.NewOffsetWriter(f, start)
-			return void.note(b.copy(t, b.contentAt(&pieces[0]), w, func() { _, _ = w.Seek(0, io.SeekStart) }))
+			return void.note(b.copy(t, b.contentAt(&pieces[0]), pausing{w, b.session}, func() { _, _ = w.Seek(0, io.SeekStart) }))
 		}
 		storage := stretchBuffers.Get().(*[stretchSize]byte)
 		defer stretchBuffers.Put(storage)
@@ -91,6 +92,19 @@ func (b *builder) writePak(t *memo.Task, pak content, f *os.File) error {
 		return err
 	}
 	return f.Truncate(pak.Size)
+}
+
+// pausing lets the copy of one huge entry be paused, or ended.
+type pausing struct {
+	to      io.Writer
+	session *session
+}
+
+func (p pausing) Write(data []byte) (int, error) {
+	if p.session.Pause(); p.session.ctx.Err() != nil {
+		return 0, p.session.ctx.Err()
+	}
+	return p.to.Write(data)
 }
 
 func (b *builder) contentAt(p *piece) content {

@@ -43,6 +43,8 @@ type closure struct {
 	label   starlark.Label // of the pak
 	variant variant
 	bases   []Base
+	// settled, if set, reports the assets at which to stop, as at those of a base.
+	settled func(name string) bool
 
 	assets   []*packed
 	byName   map[string]*packed
@@ -50,21 +52,36 @@ type closure struct {
 	roots    map[link]bool // that a target has passed on
 	queue    []wanted
 	failed   failures
+	loops    bool // an asset is nested in itself
 }
 
 func (b *builder) closureOf(t *memo.Task, s *spec, bases []Base) (*closure, error) {
-	c := &closure{
-		builder: b, t: t, label: s.label, variant: s.variant, bases: bases,
-		byName: make(map[string]*packed, len(s.roots)), analyses: make(map[*memo.Node]*analysis, len(s.roots)), roots: map[link]bool{},
-	}
+	c := b.newClosure(t, s, bases)
 	for _, root := range s.roots {
 		c.queue = append(c.queue, wanted{link: root})
 	}
+	return c, c.walk()
+}
+
+// leaves reports whether an asset stays out of the closure.
+func (c *closure) leaves(name string) bool {
+	return c.settled != nil && c.settled(name) || slices.ContainsFunc(c.bases, func(base Base) bool { return base.Has(name) })
+}
+
+func (b *builder) newClosure(t *memo.Task, s *spec, bases []Base) *closure {
+	return &closure{
+		builder: b, t: t, label: s.label, variant: s.variant, bases: bases,
+		byName: make(map[string]*packed, len(s.roots)), analyses: make(map[*memo.Node]*analysis, len(s.roots)), roots: map[link]bool{},
+	}
+}
+
+// walk follows the queue to its end.
+func (c *closure) walk() error {
 	for len(c.queue) > 0 {
 		c.step()
 	}
 	c.checkNesting()
-	return c, c.failed.err()
+	return c.failed.err()
 }
 
 // step analyses all that the queue names, at once, and follows it.
@@ -75,6 +92,7 @@ func (c *closure) step() {
 	var fresh []*memo.Node
 	var askers []*wanted
 	for i := range level {
+		c.Pause()
 		nodes[i] = c.analysisOf(c.variant, level[i].subject)
 		if _, seen := c.analyses[nodes[i]]; !seen {
 			c.analyses[nodes[i]] = nil
@@ -83,13 +101,14 @@ func (c *closure) step() {
 	}
 	errs := c.t.NeedAll(fresh)
 	for i, n := range fresh {
-		if errs != nil && errs[i] != nil {
+		if c.Pause(); errs != nil && errs[i] != nil {
 			c.fail(errs[i], askers[i].from, askers[i].where, "")
 		} else {
 			c.analyses[n] = decodeAnalysis(n.Value())
 		}
 	}
 	for i := range level {
+		c.Pause()
 		if a := c.analyses[nodes[i]]; a != nil {
 			if err := c.follow(&level[i], a); err != nil {
 				c.fail(err, level[i].from, level[i].where, "")
@@ -195,7 +214,7 @@ func (c *closure) add(w *wanted, a *analysis, index int) error {
 	if w.from != nil {
 		w.from.slots[w.slot] = p.name
 	}
-	if w.mode == external || slices.ContainsFunc(c.bases, func(base Base) bool { return base.Has(p.name) }) {
+	if w.mode == external || c.leaves(p.name) {
 		return nil
 	}
 	if other := c.byName[p.name]; other != nil {
@@ -239,6 +258,7 @@ func (c *closure) checkNesting() {
 			path, open[p] = append(path, p.name), true
 			isOpen, seen := open[inner]
 			if isOpen {
+				c.loops = true
 				loop := strings.Join(append(path[slices.Index(path, inner.name):], inner.name), " -> ")
 				c.fail(diag.Errorf("", "%s is nested in itself: %s", inner.name, loop).WithFix("remove one step of the loop"), p, l.where, "")
 			}

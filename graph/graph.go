@@ -9,7 +9,8 @@
 //
 // An analysis also waits for the actions whose outputs its rule reads. nodes.go
 // lists the kinds, and each has a file of its own. [Build] is the way in, and
-// [Explain], [Query] and [Why] answer questions.
+// [Explain], [Query] and [Why] answer questions. A [Survey] gets assets to a running
+// game ahead of their pak.
 package graph
 
 import (
@@ -18,6 +19,7 @@ import (
 	"io/fs"
 
 	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/starlark"
@@ -43,8 +45,12 @@ type Options struct {
 
 	KeepGoing bool
 	Observer  Observer
-	// ListSources asks for a report's Sources and Wrote.
-	ListSources bool
+	// Watching asks for the last fields of a report.
+	Watching bool
+	// Earlier is what surveys and previews ran for this build, which reports it as its own.
+	Earlier []Attempt
+	// Pause, if set, is called between small steps of work, and may block.
+	Pause func()
 }
 
 // OutsideFolder is where Options.Outside appears.
@@ -100,8 +106,11 @@ type Report struct {
 	Warnings diag.List
 	Errors   diag.List
 
-	Sources []Source // which include the outputs
-	Wrote   bool     // an output was replaced
+	Sources  []Source // which include the outputs
+	Wrote    bool     // an output was replaced
+	Attempts []Attempt
+	// Plain gives the digests of compressed entries before compression.
+	Plain map[digest.Digest]digest.Digest
 }
 
 // Packer is the format of paks. Its errors have no place.
@@ -157,8 +166,11 @@ type Layout struct {
 func Build(ctx context.Context, o Options, r Request) *Report {
 	s := newSession(ctx, o)
 	defer s.close()
-	if err := s.build(r); err != nil {
-		s.report.Errors = messagesOf(err).Located()
+	counted := map[memo.ID]bool{}
+	for _, a := range o.Earlier {
+		if !a.Failed && !counted[a.id] { // What failed is tried again.
+			counted[a.id], s.attempts, s.report.Ran = true, append(s.attempts, a), append(s.report.Ran, a.Step)
+		}
 	}
-	return &s.report
+	return s.finish(s.build(r))
 }

@@ -46,9 +46,9 @@ type Source struct {
 	Stamp stamp.Stamp // from before it was read
 }
 
-// listSources gives a report what Options.ListSources asks for.
+// listSources gives a report what Options.Watching asks for.
 func (b *builder) listSources(request memo.Key) {
-	if !b.ListSources {
+	if !b.Watching {
 		return
 	}
 	b.report.Sources, b.report.Wrote = nil, b.youngest != stamp.Stamp{}

@@ -32,6 +32,7 @@ const (
 	packNode                  // a spec
 	outputNode                // a place in the workspace and the file to put there
 	requestNode               // a request
+	surveyNode                // a request: the assets of its paks, cooked and not packed
 )
 
 func isAmbient(kind byte) bool { return kind == settingNode || kind == locationNode }
@@ -80,6 +81,8 @@ func (b *builder) compute(t *memo.Task, key memo.Key) (value []byte, err error) 
 		value, err = b.computeOutput(t, wire.NewReader(rest))
 	case requestNode:
 		value, err = b.computeRequest(t, wire.NewReader(rest))
+	case surveyNode:
+		err = b.computeSurvey(t, wire.NewReader(rest))
 	}
 	if err != nil && !errors.Is(err, errStopped) && !b.KeepGoing {
 		b.stopActions()

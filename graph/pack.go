@@ -9,6 +9,7 @@ import (
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
 )
@@ -138,60 +139,108 @@ func encodePlacement(layout *Layout) []byte {
 // cookAll makes the closure's assets, and returns them with the node that has the
 // stored bytes of each. Its errors go to the closure.
 func (r *run) cookAll(c *closure) ([]Entry, []*memo.Node) {
-	makers := make([]*memo.Node, len(c.assets))
+	makers := c.makers()
 	wanted := makers
-	for i, p := range c.assets {
-		makers[i] = r.nodeOf(&p.file)
-	}
 	if r.program != "" {
 		wanted = make([]*memo.Node, len(c.assets))
 		for i, p := range c.assets {
-			s := spec{
-				work: cookWork, kind: r.Runner.Cookers[r.program].Kind, label: p.file.owner, source: p.source, about: p.name,
-				inputs: []file{p.file}, outputs: []actions.Output{{Path: p.file.path}}, program: r.program, data: r.compress,
-			}
-			wanted[i] = r.graph.Node(s.key())
+			r.Pause()
+			wanted[i] = r.graph.Node(r.compressorOf(r.spec, p))
 		}
 	}
-	order := r.longestFirst(c.assets, wanted)
-	batch := make([]*memo.Node, len(order))
-	for at, i := range order {
-		batch[at] = wanted[i]
-	}
-	errs := r.t.NeedAll(batch)
+	errs := c.needAll(wanted)
 	if r.program != "" && errs == nil {
 		r.t.NeedAll(makers)
 	}
 	entries, stored := make([]Entry, len(c.assets)), slices.Clone(makers)
-	for at, i := range order {
-		p := c.assets[i]
-		var plain content
+	for i, p := range c.assets {
+		r.Pause()
 		var err error
-		if errs != nil && errs[at] != nil {
-			err = errs[at]
-		} else if plain, err = r.contentOf(r.t, p.file, makers[i]); err == nil && plain.isPak() {
-			err = diag.Errorf("", "a pak cannot hold the pak %s", p.file.shortPath()).WithFix("name it in base, or ship it beside this one")
+		if errs != nil && errs[i] != nil {
+			err = errs[i]
+		} else {
+			entries[i] = p.entry()
+			_, err = r.fill(r.t, &entries[i], p.file, makers[i])
 		}
 		if err != nil {
 			c.fail(err, p.parent, p.where, p.source)
-			continue
-		}
-		e := Entry{Name: p.name, Part: p.part, GUID: p.guid, Type: p.kind, Size: plain.Size, Stored: plain.Blob}
-		if wanted[i] != makers[i] && blobOf(wanted[i], 0).Size > 0 {
+		} else if e := &entries[i]; wanted[i] != makers[i] && blobOf(wanted[i], 0).Size > 0 {
+			r.notePlain(blobOf(wanted[i], 0), e.Stored)
 			e.Stored, e.Compressed, stored[i] = blobOf(wanted[i], 0), true, wanted[i]
+			e.Stored.Executable = false
 		}
-		e.Stored.Executable = false
-		for slot, name := range p.slots {
-			e.References = append(e.References, Reference{name, modeNames[p.references[slot].mode]})
-		}
-		entries[i] = e
 	}
 	return entries, stored
 }
 
+// compressorOf returns the key of the action that compresses an asset for a pak.
+func (b *builder) compressorOf(pack *spec, p *packed) memo.Key {
+	s := spec{
+		work: cookWork, kind: b.Runner.Cookers[pack.program].Kind, label: p.file.owner, source: p.source, about: p.name,
+		inputs: []file{p.file}, outputs: []actions.Output{{Path: p.file.path}}, program: pack.program, data: pack.compress,
+	}
+	return s.key()
+}
+
+func (s *session) notePlain(compressed, plain actions.Blob) {
+	if !s.Watching {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.report.Plain == nil {
+		s.report.Plain = map[digest.Digest]digest.Digest{}
+	}
+	s.report.Plain[compressed.Digest] = plain.Digest
+}
+
+// makers returns the node that has each asset's bytes.
+func (c *closure) makers() []*memo.Node {
+	makers := make([]*memo.Node, len(c.assets))
+	for i, p := range c.assets {
+		makers[i] = c.nodeOf(&p.file)
+	}
+	return makers
+}
+
+// needAll is NeedAll for a node to each asset.
+func (c *closure) needAll(nodes []*memo.Node) (errs []error) {
+	order := c.longestFirst(c.assets, nodes)
+	batch := make([]*memo.Node, len(order))
+	for at, i := range order {
+		batch[at] = nodes[i]
+	}
+	for at, err := range c.t.NeedAll(batch) {
+		if errs == nil {
+			errs = make([]error, len(order))
+		}
+		errs[order[at]] = err
+	}
+	return errs
+}
+
+// entry is all but the asset's bytes.
+func (p *packed) entry() Entry {
+	e := Entry{Name: p.name, Part: p.part, GUID: p.guid, Type: p.kind}
+	for slot, name := range p.slots {
+		e.References = append(e.References, Reference{name, modeNames[p.references[slot].mode]})
+	}
+	return e
+}
+
+// fill gives an entry the bytes of a file whose maker has been evaluated.
+func (b *builder) fill(t *memo.Task, e *Entry, f file, maker *memo.Node) (content, error) {
+	plain, err := b.contentOf(t, f, maker)
+	if err == nil && plain.isPak() {
+		err = diag.Errorf("", "a pak cannot hold the pak %s", f.shortPath()).WithFix("name it in base, or ship it beside this one")
+	}
+	e.Size, e.Stored = plain.Size, actions.Blob{Digest: plain.Digest, Size: plain.Size}
+	return plain, err
+}
+
 // longestFirst orders the assets so that those with the largest sources start first,
 // since the scheduler can only choose among the few hundred that it has been shown.
-func (r *run) longestFirst(assets []*packed, nodes []*memo.Node) []int {
+func (b *builder) longestFirst(assets []*packed, nodes []*memo.Node) []int {
 	order, sizes := make([]int, len(assets)), make([]int64, len(assets))
 	var open []int
 	for i := range order {
@@ -199,9 +248,9 @@ func (r *run) longestFirst(assets []*packed, nodes []*memo.Node) []int {
 			open = append(open, i)
 		}
 	}
-	if len(open) > r.Runner.Jobs {
+	if len(open) > b.Runner.Jobs {
 		for _, i := range open {
-			sizes[i] = stamp.Of(r.onDisk(assets[i].source)).Size
+			sizes[i] = stamp.Of(b.onDisk(assets[i].source)).Size
 		}
 		slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(sizes[y], sizes[x]) })
 	}

@@ -132,14 +132,16 @@ func (b *builder) fromFolder(t *memo.Task, folder, text string) (string, error) 
 	return labelIn(p.pkg, whole).String(), err
 }
 
-func (b *builder) computeRequest(t *memo.Task, r *wire.Reader) ([]byte, error) {
+// requested returns the outputs that a request asks for, with the file of each. It adds
+// its errors to failed.
+func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (outputs []Output, made []*file) {
 	variants := wire.Get(r, func(v *variant, r *wire.Reader) { *v = getVariant(r) })
 	for _, v := range variants {
 		if _, err := b.platform(t, v); err != nil {
-			return nil, err
+			failed.add(err)
+			return nil, nil
 		}
 	}
-	var failed failures
 	subjects, err := b.subjects(t, r.Text(), r.Texts())
 	failed.add(err)
 	var analyses []*memo.Node
@@ -150,11 +152,9 @@ func (b *builder) computeRequest(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	}
 	errs := t.NeedAll(analyses)
 	if failed.add(errs...); failed.err() != nil && !b.KeepGoing {
-		return nil, failed.err()
+		return nil, nil
 	}
 
-	var outputs []Output
-	var nodes []*memo.Node
 	taken := map[string]*file{}
 	for i, n := range analyses {
 		if errs != nil && errs[i] != nil {
@@ -172,10 +172,20 @@ func (b *builder) computeRequest(t *memo.Task, r *wire.Reader) ([]byte, error) {
 			}
 			taken[place] = f
 			outputs = append(outputs, Output{Label: label.String(), Platform: v.platform.Name, Path: place})
-			nodes = append(nodes, b.outputOf(place, f))
+			made = append(made, f)
 		}
 	}
-	errs = t.NeedAll(nodes)
+	return outputs, made
+}
+
+func (b *builder) computeRequest(t *memo.Task, r *wire.Reader) ([]byte, error) {
+	var failed failures
+	outputs, files := b.requested(t, r, &failed)
+	nodes := make([]*memo.Node, len(files))
+	for i, f := range files {
+		nodes[i] = b.outputOf(outputs[i].Path, f)
+	}
+	errs := t.NeedAll(nodes)
 	failed.add(errs...)
 	for i, n := range nodes {
 		if errs == nil || errs[i] == nil {

@@ -56,9 +56,13 @@ type builder struct {
 	remade      sync.Map                     // an action's ID to the func that makes it again, once
 	assembled   sync.Map                     // a pak's ID to the func that writes it to a file, once
 	trees       sync.Map                     // a generated folder's digest to its files
+	surveying   *surveying                   // if this is a survey's pass
 }
 
 func newSession(ctx context.Context, o Options) *session {
+	if o.Pause == nil {
+		o.Pause = func() {}
+	}
 	s := &session{Options: o, ctx: ctx}
 	s.interpreter = &starlark.Interpreter{Limits: o.Limits, Builtins: o.Builtins, Print: o.Observer.Say}
 	stop := context.AfterFunc(ctx, s.interpreter.Interrupt)
@@ -70,6 +74,16 @@ func (s *session) close() {
 	for _, cleanup := range slices.Backward(s.cleanups) {
 		cleanup()
 	}
+}
+
+// finish returns the report of a session that ended with err.
+func (s *session) finish(err error) *Report {
+	if err != nil {
+		s.report.Errors = messagesOf(err).Located()
+	}
+	report := s.report // A copy, which does not keep the session alive.
+	report.Attempts = s.attempts
+	return &report
 }
 
 func (s *session) onDisk(path string) string {
@@ -92,13 +106,17 @@ func (s *session) open() *builder {
 }
 
 func (s *session) openGraph(saved string) *builder {
+	b, o := s.newBuilder()
+	o.File = saved
+	b.graph = memo.Open(s.ctx, o)
+	return b
+}
+
+// newBuilder returns a pass with no graph yet, and the options for one.
+func (s *session) newBuilder() (*builder, memo.Options) {
 	b := &builder{session: s}
 	b.actionsCtx, b.stopActions = context.WithCancel(s.ctx)
-	b.graph = memo.Open(s.ctx, memo.Options{
-		File: saved, Salt: s.Program, Root: s.Root,
-		Compute: b.compute, Ambient: isAmbient, Cheap: isCheap,
-	})
-	return b
+	return b, memo.Options{Salt: s.Program, Root: s.Root, Compute: b.compute, Ambient: isAmbient, Cheap: isCheap, Pause: s.Pause}
 }
 
 func (b *builder) close() {
@@ -154,9 +172,14 @@ func (s *session) build(r Request) error {
 	}
 	defer func() { s.youngest.Settle() }()
 	defer s.saveHistory(r)
+	return s.passes(key, (*builder).build)
+}
+
+// passes evaluates a root until the world holds still for it.
+func (s *session) passes(key memo.Key, evaluate func(*builder, memo.Key) error) error {
 	for pass := 1; ; pass++ {
 		b := s.open()
-		err := b.build(key)
+		err := evaluate(b, key)
 		b.listSources(key)
 		b.close()
 		switch why := b.restart.Load(); {
@@ -239,10 +262,7 @@ func (s *session) usesAreOld() bool {
 }
 
 func (b *builder) tendCache(snapshot *memo.Snapshot, root *memo.Node) error {
-	used := func() (all []actions.Fingerprint) {
-		snapshot.Visit(root, isAction, func(v memo.Visited) { all = append(all, fingerprintOf(v.Detail)) })
-		return all
-	}
+	used := usedBy(snapshot, root)
 	marker, now := b.statePath(".used"), time.Now()
 	if b.usesAreOld() {
 		for _, f := range used() {
@@ -253,4 +273,12 @@ func (b *builder) tendCache(snapshot *memo.Snapshot, root *memo.Node) error {
 		f.Close()
 	}
 	return b.Runner.Account(used)
+}
+
+// usedBy returns a function that lists the actions on which a root rests.
+func usedBy(snapshot *memo.Snapshot, root *memo.Node) func() []actions.Fingerprint {
+	return func() (all []actions.Fingerprint) {
+		snapshot.Visit(root, isAction, func(v memo.Visited) { all = append(all, fingerprintOf(v.Detail)) })
+		return all
+	}
 }

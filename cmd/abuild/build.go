@@ -45,7 +45,9 @@ func (a *app) runBuild(verb *cobra.Command, labels []string) error {
 	} else if err != nil {
 		return err
 	}
-	report, err := a.build(verb.Context(), w, labels, false)
+	report, err := a.build(verb.Context(), w, labels, a.trace, func(o graph.Options, r graph.Request) *graph.Report {
+		return graph.Build(verb.Context(), o, r)
+	})
 	if err != nil {
 		return err
 	}
@@ -87,16 +89,15 @@ func noVerb(root *cobra.Command, word, advice string) error {
 	return wrongCall{m.Suggest(word, verbs)}
 }
 
-// build builds once. Its error is one that kept the build from starting.
-func (a *app) build(ctx context.Context, w *workspace, labels []string, listSources bool) (*graph.Report, error) {
+// build makes one call of the engine. Its error is one that kept that from starting.
+func (a *app) build(ctx context.Context, w *workspace, labels []string, traceFile string, call func(graph.Options, graph.Request) *graph.Report) (*graph.Report, error) {
 	request, err := a.request(w, labels)
 	if err != nil {
 		return nil, err
 	}
 	var report *graph.Report
-	err = a.withEngine(w, a.trace, func(o graph.Options) error {
-		o.ListSources = listSources
-		report = graph.Build(ctx, o, request)
+	err = a.withEngine(w, traceFile, func(o graph.Options) error {
+		report = call(o, request)
 		if weakness := o.Runner.Weakness(); weakness != "" {
 			report.Warnings = append(report.Warnings, &diag.Message{Text: weakness})
 		}

@@ -1,44 +1,60 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/watch"
-	"github.com/abuild/abuild/starlark"
+)
+
+// A save takes two roads. On the short one, a preview cooks what rests on the saved
+// files and hands it to games, while all else pauses. On the long one, a survey looks
+// at the whole workspace and puts right whatever the preview missed, and then a build
+// writes the outputs. Only the long road is needed for a right result.
+
+const (
+	// idleTime is how long after a save the outputs are written, if a game is connected.
+	idleTime = 500 * time.Millisecond
+	// overdueTime bounds that wait, for saves that never let up.
+	overdueTime = 10 * time.Second
 )
 
 func (a *app) watchVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use:         "watch LABEL...",
-		Short:       "Build, and build again on every save",
-		Example:     "  abuild watch //levels:forest --platform=android",
+		Short:       "Build again on every save, and tell running games",
+		Example:     "  abuild watch //levels:forest\n  abuild watch //levels:forest --platform=android --listen=0.0.0.0",
 		Annotations: failsInJSON,
 	}
 	poll := verb.Flags().Bool("poll", false, "look at the files in turn, for a disk that gives no events")
+	verb.Flags().String(listenFlag, "", "take games at `[HOST][:PORT]`, or none with off (default: this machine's only)")
 	verb.RunE = func(verb *cobra.Command, labels []string) error { return a.runWatch(verb, labels, *poll) }
 	return verb
 }
 
-// watching is the state of the verb between builds.
+// watching is the state of the long road.
 type watching struct {
 	*app
 	verb    *cobra.Command
 	labels  []string
 	root    string
-	typed   flags  // before any settings file was applied
-	outcome string // of the last build: its errors and outputs
+	typed   flags // before any settings file was applied
+	watcher *watch.Watcher
+	saves   *saves
+	games   *games
+
+	outcome string   // of the last build: its errors and outputs
+	moved   []string // since the last build
 }
 
 func (a *app) runWatch(verb *cobra.Command, labels []string, poll bool) error {
@@ -49,106 +65,169 @@ func (a *app) runWatch(verb *cobra.Command, labels []string, poll bool) error {
 	if err != nil {
 		return err
 	}
-	watcher := watch.New(poll, func(text string) { printMessages("warning: ", diag.List{{Text: text}}) })
-	defer watcher.Close()
-	w := &watching{app: a, verb: verb, labels: labels, root: root, typed: a.flags}
-	for moved := []string(nil); ; {
-		files, err := w.rebuild(moved)
-		if err != nil {
+	w := &watching{app: a, verb: verb, labels: labels, root: root, typed: a.flags, saves: newSaves()}
+	w.games = newGames(root, w.saves)
+	w.watcher = watch.New(watch.Options{Poll: poll, Say: warn, Pause: w.saves.pause})
+	ctx, stop := context.WithCancel(verb.Context())
+	var short sync.WaitGroup
+	short.Go(func() {
+		for moved, err := w.watcher.Wait(ctx); err == nil; moved, err = w.watcher.Wait(ctx) {
+			w.saves.add(ctx, moved, w.games.update)
+		}
+	})
+	defer func() {
+		stop()
+		short.Wait()
+		w.watcher.Close()
+		w.games.close()
+		w.saves.close()
+	}()
+	for first := true; ctx.Err() == nil; first = false {
+		if err := w.round(ctx, first); err != nil {
 			return err
 		}
-		debug.FreeOSMemory()
-		if moved, err = watcher.Wait(verb.Context(), files); err != nil {
-			return errReported
+		select {
+		case <-ctx.Done():
+		case <-w.saves.arrived:
 		}
 	}
+	if len(w.moved) > 0 || w.saves.pending() {
+		warn("stopped before the last save was built, so the outputs are older than it")
+	}
+	return errReported
 }
 
-// rebuild builds once, and returns what to watch. Its error is one that no edit can mend.
-func (w *watching) rebuild(moved []string) (watch.Files, error) {
-	start, files := time.Now(), watch.Files{}
-	for _, name := range []string{starlark.SettingsFile, starlark.LocalSettings} {
-		name = filepath.Join(w.root, name)
-		files[name] = stamp.Of(name)
-		files[name].Settle()
+func warn(text string) { printMessages("warning: ", diag.List{{Text: text}}) }
+
+// round takes the long road once. Its error is one that no edit can mend.
+func (w *watching) round(ctx context.Context, first bool) error {
+	began := time.Now()
+	var r *reading
+	var surveyErrors diag.List
+	for {
+		w.saves.pause()
+		if r = w.read(); r.err == nil {
+			if err := w.games.listen(w.verb, r.space, first); err != nil {
+				return err
+			}
+		}
+		// The first survey follows the build, and so knows the compressed entries that
+		// games will have.
+		if first || !w.games.listening() {
+			break
+		}
+		if surveyErrors = w.survey(ctx, r); w.awaitIdle(ctx, began.Add(overdueTime)) {
+			break
+		}
 	}
-	w.flags = w.typed
-	var report *graph.Report
-	space, err := w.openWorkspace(w.verb)
-	if err == nil {
-		report, err = w.build(w.verb.Context(), space, w.labels, true)
+	if ctx.Err() != nil {
+		return nil
 	}
-	if _, wrong := errors.AsType[wrongCall](err); wrong && moved == nil {
-		return nil, err
-	} else if err != nil {
-		report = &graph.Report{Errors: messagesOf(err)}
+	report := w.run(ctx, r, w.trace, func(o graph.Options, request graph.Request) *graph.Report {
+		o.Earlier = w.saves.takeAttempts()
+		return graph.Build(ctx, o, request)
+	})
+	if _, wrong := errors.AsType[wrongCall](r.err); wrong && first {
+		return r.err
 	}
+	if err := w.print(ctx, r.space, report, time.Since(began)); err != nil || ctx.Err() != nil {
+		return err
+	}
+	w.watcher.Follow(r.files, r.start)
+	if first && w.games.listening() {
+		surveyErrors = w.survey(ctx, r)
+	}
+	if len(surveyErrors) == 0 { // Then it is in packing or writing, or in another output.
+		w.games.SetErrors(report.Errors)
+	}
+	if w.saves.pause(); !w.saves.pending() {
+		debug.FreeOSMemory()
+	}
+	return nil
+}
+
+// reading is the workspace as of one look at its settings.
+type reading struct {
+	start    time.Time
+	revision int // of the last save that it covers
+	space    *workspace
+	err      error
+	files    watch.Files // all that has been read since
+}
+
+func (w *watching) read() *reading {
+	r := &reading{start: time.Now()}
+	var moved []string
+	r.revision, moved = w.saves.take()
+	w.moved, w.flags, r.files = append(w.moved, moved...), w.typed, w.settingsFiles()
+	r.space, r.err = w.openWorkspace(w.verb)
+	return r
+}
+
+// run makes one call of the engine, and notes the files that it read.
+func (w *watching) run(ctx context.Context, r *reading, traceFile string, call func(graph.Options, graph.Request) *graph.Report) (report *graph.Report) {
+	if r.err == nil {
+		report, r.err = w.build(ctx, r.space, w.labels, traceFile, func(o graph.Options, request graph.Request) *graph.Report {
+			o.Watching, o.Pause = true, w.saves.pause
+			return call(o, request)
+		})
+	}
+	if r.err != nil {
+		report = &graph.Report{Errors: messagesOf(r.err)}
+	}
+	if w.games.listening() {
+		w.games.AddCompressed(report.Plain)
+	}
+	w.addSources(r.files, report, r.start)
+	return report
+}
+
+// survey tells games what the paks are to hold, and returns the errors.
+func (w *watching) survey(ctx context.Context, r *reading) diag.List {
+	var survey *graph.Survey
+	var cooked []graph.Cooked
+	report := w.run(ctx, r, "", func(o graph.Options, request graph.Request) (report *graph.Report) {
+		before, lost := w.saves.forSurvey()
+		survey, cooked, report = graph.NewSurvey(ctx, o, request, before, lost)
+		return report
+	})
+	w.saves.surveyed(survey, r.revision, report.Attempts)
+	if ctx.Err() != nil {
+		return report.Errors
+	}
+	w.watcher.Add(r.files)
+	return w.games.publish(r.revision, cooked, report.Errors)
+}
+
+// awaitIdle reports whether it is time to build, as opposed to survey another save.
+func (w *watching) awaitIdle(ctx context.Context, overdue time.Time) bool {
+	if time.Now().After(overdue) {
+		return true
+	}
+	if wait := idleTime - w.saves.sinceLast(); w.games.HasGames() && !w.saves.pending() {
+		select {
+		case <-ctx.Done():
+		case <-time.After(wait):
+		case <-w.saves.arrived:
+			return false
+		}
+	}
+	return ctx.Err() != nil || !w.saves.pending()
+}
+
+func (w *watching) print(ctx context.Context, space *workspace, report *graph.Report, took time.Duration) error {
 	// An editor's swap file moves a folder, and is no news.
 	outcome := fmt.Sprintln(report.Errors, report.Outputs)
-	if outcome != w.outcome || report.Wrote || len(report.Ran) > 0 || slices.ContainsFunc(moved, isFile) {
-		if err := w.printReport(space, report, time.Since(start)); err != nil && !errors.Is(err, errReported) {
-			return nil, err
+	if outcome != w.outcome || report.Wrote || len(report.Ran) > 0 || slices.ContainsFunc(w.moved, isFile) {
+		if err := w.printReport(space, report, took); err != nil && !errors.Is(err, errReported) {
+			return err
 		}
-		if !w.json && w.verb.Context().Err() == nil {
+		if !w.json && ctx.Err() == nil {
 			fmt.Fprintln(os.Stderr, "Watching for changes; Ctrl-C stops")
 		}
 	}
-	w.outcome = outcome
-	w.addSources(files, report, start)
-	return files, nil
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
-}
-
-// addSources leaves out what builds write, so that one never sets off the next.
-func (w *watching) addSources(files watch.Files, report *graph.Report, start time.Time) {
-	own := []string{filepath.Join(w.root, starlark.OutputFolder)}
-	if runner, err := w.newRunner(""); err == nil {
-		own = append(own, runner.CacheDir)
-		runner.Close()
+	if w.outcome = outcome; ctx.Err() == nil {
+		w.moved = nil
 	}
-	if w.trace != "" {
-		name, _ := filepath.Abs(w.trace)
-		own = append(own, name)
-	}
-	for _, source := range report.Sources {
-		path := filepath.Clean(source.Path)
-		within := func(top string) bool {
-			rest, ok := strings.CutPrefix(path, top)
-			return ok && (rest == "" || rest[0] == filepath.Separator)
-		}
-		if slices.ContainsFunc(own, within) {
-			continue
-		}
-		if files[path] = source.Stamp; source.Stamp == stamp.Untrusted {
-			files[path] = retake(path, start)
-		}
-	}
-	if len(report.Errors) > 0 { // The mend may be to install a tool.
-		for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
-			if _, known := files[folder]; !known && filepath.IsAbs(folder) {
-				files[folder] = stamp.Of(folder)
-			}
-		}
-	}
-}
-
-// retake returns the stamp to watch a file by, where the build could not trust one: it
-// was unreadable, or on a disk with a coarse clock. If the file may have been written
-// since it was read, that is one which asks for another build.
-func retake(path string, start time.Time) stamp.Stamp {
-	const coarse = 2100 * time.Millisecond
-	s := stamp.Of(path)
-	if written := time.Unix(0, s.Ctime); written.Before(time.Now()) {
-		if s.Ctime%int64(time.Second) == 0 && written.Add(coarse).After(start) {
-			time.Sleep(time.Until(written.Add(coarse)))
-			return stamp.Untrusted
-		} else if written.After(start) {
-			return stamp.Untrusted
-		}
-	}
-	return s
+	return nil
 }

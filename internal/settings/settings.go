@@ -25,6 +25,7 @@ type Settings struct {
 	// Flags gives values to the command line's flags, by their long names.
 	Flags     map[string]Value
 	Version   Value
+	Listen    Value // for watch
 	Importers []string
 	Tools     map[string]string
 	configs   map[string]map[string]any
@@ -135,13 +136,16 @@ func (s *Settings) set(at Value, key string, value any, flags []string) (err err
 		}
 		at.Text, err = flagText(value)
 		s.Version = at
+	case key == "listen":
+		at.Text, err = flagText(value)
+		s.Listen = at
 	case key == "default-config": // TOML cannot have both a config and a table of them.
 		return s.set(at, "config", value, flags)
 	case slices.Contains(flags, key):
 		at.Text, err = flagText(value)
 		s.Flags[key] = at
 	default:
-		known := slices.Concat(flags, []string{"default_config", "importers", "tools", "version"})
+		known := slices.Concat(flags, []string{"default_config", "importers", "listen", "tools", "version"})
 		for i := range known {
 			known[i] = strings.ReplaceAll(known[i], "-", "_")
 		}

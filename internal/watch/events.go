@@ -3,10 +3,8 @@ package watch
 import (
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"syscall"
 
@@ -22,12 +20,15 @@ const maxNames = 4096
 // save by rename puts another file in the watched one's place.
 type events struct {
 	system  *fsnotify.Watcher
-	arrived chan struct{}
+	arrived chan struct{}    // there are names to take
+	lost    chan<- struct{}  // some were not kept
 	places  map[string]place // from the last call of follow
 
 	mu    sync.Mutex
 	known map[string]bool // the files, as events name them
-	names map[string]bool
+	// aliases gives the files that events name otherwise, because of a link.
+	aliases map[string][]string
+	names   map[string]bool
 }
 
 // place is what had to be asked of the disk to watch a path.
@@ -59,12 +60,12 @@ func realFolder(folder string) string {
 	return folder
 }
 
-func newEvents() (*events, error) {
+func newEvents(lost chan<- struct{}) (*events, error) {
 	system, err := fsnotify.NewWatcher()
 	if err != nil {
 		return nil, err
 	}
-	e := &events{system: system, arrived: make(chan struct{}, 1), names: map[string]bool{}}
+	e := &events{system: system, arrived: make(chan struct{}, 1), lost: lost, names: map[string]bool{}}
 	go e.gather()
 	return e, nil
 }
@@ -81,14 +82,12 @@ func (e *events) gather() {
 			if !e.note(event) {
 				continue
 			}
+			signal(e.arrived)
 		case _, open := <-e.system.Errors: // Events overflowed, and a look at every file makes up for them.
 			if !open {
 				return
 			}
-		}
-		select {
-		case e.arrived <- struct{}{}:
-		default:
+			signal(e.lost)
 		}
 	}
 }
@@ -104,6 +103,8 @@ func (e *events) note(event fsnotify.Event) bool {
 	}
 	if len(e.names) < maxNames {
 		e.names[name], e.names[filepath.Dir(name)] = true, true
+	} else {
+		signal(e.lost)
 	}
 	return true
 }
@@ -112,13 +113,23 @@ func (e *events) take() []string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	defer clear(e.names)
-	return slices.Collect(maps.Keys(e.names))
+	var paths []string
+	for name := range e.names {
+		paths = append(append(paths, name), e.aliases[name]...)
+	}
+	return paths
 }
 
 // follow watches the folders in which the files can change, and no others.
-func (e *events) follow(files Files) error {
+func (e *events) follow(files Files, pause func()) error {
 	places, known := make(map[string]place, len(files)), make(map[string]bool, len(files))
 	resolved, wanted := map[string]string{}, map[string]bool{}
+	aliases := map[string][]string{}
+	know := func(name, path string) {
+		if known[name] = true; name != path {
+			aliases[name] = append(aliases[name], path)
+		}
+	}
 	want := func(folder string) string {
 		if resolved[folder] == "" {
 			resolved[folder] = realFolder(folder)
@@ -127,23 +138,24 @@ func (e *events) follow(files Files) error {
 		return resolved[folder]
 	}
 	for path, s := range files {
+		pause()
 		p, ok := e.places[path]
 		if !ok || p.stamp != s {
 			p = placeOf(path, s)
 		}
 		switch places[path] = p; {
 		case p.isFolder:
-			want(path)
+			know(want(path), path)
 		case p.target != "":
 			want(filepath.Dir(p.target))
-			known[p.target] = true
+			know(p.target, path)
 			fallthrough
 		default:
-			known[filepath.Join(want(filepath.Dir(path)), filepath.Base(path))] = true
+			know(filepath.Join(want(filepath.Dir(path)), filepath.Base(path)), path)
 		}
 	}
 	e.mu.Lock()
-	e.places, e.known = places, known
+	e.places, e.known, e.aliases = places, known, aliases
 	e.mu.Unlock()
 	for _, folder := range e.system.WatchList() {
 		if !wanted[folder] {

@@ -7,7 +7,7 @@ package watch
 import (
 	"context"
 	"maps"
-	"slices"
+	"sync"
 	"time"
 
 	"github.com/abuild/abuild/internal/stamp"
@@ -31,112 +31,141 @@ const (
 // Files gives the stamp that each absolute path is thought to have.
 type Files map[string]stamp.Stamp
 
-// Watcher belongs to one goroutine.
-type Watcher struct {
-	events *events // nil when polling
-	say    func(text string)
+// Options set up a Watcher.
+type Options struct {
+	Poll bool
+	// Say is called if the watcher has to fall back on polling.
+	Say func(text string)
+	// Pause is called between small steps of any work that grows with the number of
+	// files, and may block.
+	Pause func()
 }
 
-// New returns a watcher, which calls say if it has to fall back on polling.
-func New(poll bool, say func(text string)) *Watcher {
-	w := &Watcher{say: say}
-	if !poll {
+// Watcher is for two goroutines: one that calls Wait, whose cost follows the change,
+// and one that says which files to follow.
+type Watcher struct {
+	Options
+	events *events       // nil if there never were any
+	look   chan struct{} // asks for a sweep
+	found  chan struct{} // a sweep has left suspects
+	stop   context.CancelFunc
+
+	mu       sync.Mutex
+	polling  bool
+	files    map[string]*file // replaced whole, and never changed
+	suspects []string
+}
+
+// file is guarded by the watcher's lock.
+type file struct {
+	stamp    stamp.Stamp
+	reported time.Time
+}
+
+// New returns a watcher that follows no file yet.
+func New(o Options) *Watcher {
+	w := &Watcher{Options: o, look: make(chan struct{}, 1), found: make(chan struct{}, 1), polling: o.Poll}
+	if !o.Poll {
 		var err error
-		w.events, err = newEvents()
+		w.events, err = newEvents(w.look)
 		w.fallBack(err)
 	}
+	var ctx context.Context
+	ctx, w.stop = context.WithCancel(context.Background())
+	go w.sweep(ctx)
 	return w
 }
 
 func (w *Watcher) fallBack(err error) {
-	if err != nil {
-		w.Close()
-		w.say("cannot get file events, so polling instead: " + err.Error())
+	if err == nil {
+		return
 	}
-}
-
-// Close stops the events.
-func (w *Watcher) Close() {
+	w.mu.Lock()
+	w.polling = true
+	w.mu.Unlock()
 	if w.events != nil {
 		w.events.close()
-		w.events = nil
+	}
+	w.Say("cannot get file events, so polling instead: " + err.Error())
+}
+
+// Close stops the watcher.
+func (w *Watcher) Close() {
+	if w.stop(); w.events != nil {
+		w.events.close()
 	}
 }
 
-// Wait returns some of the files whose stamps differ, once there are any and they have
-// fallen quiet. It counts changes from before the call. Its only error is ctx's.
-func (w *Watcher) Wait(ctx context.Context, files Files) ([]string, error) {
-	if w.events != nil {
-		w.fallBack(w.events.follow(files))
-	}
-	var moved []string
-	for ctx.Err() == nil {
-		var named []string
-		if w.events != nil {
-			named = w.events.take()
-		}
-		start := time.Now()
-		if moved = files.moved(named); len(moved) == 0 {
-			moved = files.moved(slices.Collect(maps.Keys(files)))
-		}
-		if len(moved) > 0 {
-			w.awaitQuiet(ctx, files, slices.Concat(moved, named))
-			break
-		}
-		// However many the files, looking at them takes a small share of a core.
-		took := time.Since(start)
-		if w.events == nil {
-			pause(ctx, max(pollEvery, 5*took), nil)
-		} else {
-			pause(ctx, max(checkEvery, 50*took), w.events.arrived)
-		}
-	}
-	return moved, ctx.Err()
+func (w *Watcher) state() (files map[string]*file, polling bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.files, w.polling
 }
 
-func (f Files) moved(paths []string) (moved []string) {
-	for _, path := range paths {
-		if was, ok := f[path]; ok && stamp.Of(path) != was {
-			moved = append(moved, path)
+// Follow replaces the files by those of a build that began at start. One that Wait has
+// returned since then is not returned again until it moves again.
+func (w *Watcher) Follow(files Files, start time.Time) {
+	before, _ := w.state()
+	next := make(map[string]*file, len(files))
+	for path, s := range files {
+		w.Pause()
+		f := before[path]
+		if f == nil {
+			f = &file{}
 		}
+		w.mu.Lock()
+		if next[path] = f; f.reported.Before(start) {
+			f.stamp = s
+		}
+		w.mu.Unlock()
 	}
-	return moved
+	w.replace(next, files)
 }
 
-// awaitQuiet returns when the paths, and any others that events name, have stopped moving.
-func (w *Watcher) awaitQuiet(ctx context.Context, files Files, paths []string) {
-	seen := Files{}
-	start := time.Now()
-	for last := start; time.Since(start) < maxDelay && ctx.Err() == nil; pause(ctx, quietTime/4, nil) {
-		if w.events != nil {
-			paths = append(paths, w.events.take()...)
+// Add follows more files, and leaves alone those that are followed already.
+func (w *Watcher) Add(files Files) {
+	before, _ := w.state()
+	var next map[string]*file
+	for path, s := range files {
+		if w.Pause(); before[path] != nil {
+			continue
 		}
-		for _, path := range paths {
-			if _, ok := seen[path]; !ok {
-				seen[path] = stamp.Untrusted
-			}
+		if next == nil {
+			next = make(map[string]*file, len(before)+1)
+			maps.Copy(next, before)
 		}
-		paths = nil
-		needed := quietTime
-		for path, was := range seen {
-			now := stamp.Of(path)
-			if now != was {
-				seen[path], last = now, time.Now()
-			}
-			if now.Size <= 0 && files[path].Size > 0 {
-				needed = halfSavedTime
-			}
-		}
-		if time.Since(last) >= needed {
-			return
-		}
+		next[path] = &file{stamp: s}
 	}
+	if next == nil {
+		return
+	}
+	all := make(Files, len(next))
+	for path, f := range next {
+		all[path] = w.stampOf(f)
+	}
+	w.replace(next, all)
 }
 
-func pause(ctx context.Context, d time.Duration, wake <-chan struct{}) {
+func (w *Watcher) replace(next map[string]*file, files Files) {
+	w.mu.Lock()
+	w.files = next
+	polling := w.polling
+	w.mu.Unlock()
+	if !polling {
+		w.fallBack(w.events.follow(files, w.Pause))
+	}
+	signal(w.look) // For changes from before the folders were watched.
+}
+
+func (w *Watcher) stampOf(f *file) stamp.Stamp {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return f.stamp
+}
+
+func signal(c chan<- struct{}) {
 	select {
-	case <-ctx.Done():
-	case <-wake:
-	case <-time.After(d):
+	case c <- struct{}{}:
+	default:
 	}
 }

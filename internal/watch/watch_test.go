@@ -23,7 +23,7 @@ func write(t *testing.T, path, text string) {
 
 // Polling would hide a fault in the events from any test of Wait.
 func TestEventsArriveForAFileInANewFolder(t *testing.T) {
-	e, err := newEvents()
+	e, err := newEvents(nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +31,7 @@ func TestEventsArriveForAFileInANewFolder(t *testing.T) {
 	root := realFolder(t.TempDir())
 	path := filepath.Join(root, "new", "file")
 	for _, named := range []string{filepath.Dir(path), path} {
-		if err := e.follow(Files{path: stamp.Of(path)}); err != nil {
+		if err := e.follow(Files{path: stamp.Of(path)}, func() {}); err != nil {
 			t.Fatal(err)
 		}
 		e.take()
@@ -49,42 +49,89 @@ func TestEventsArriveForAFileInANewFolder(t *testing.T) {
 	}
 }
 
+func newWatcher(t *testing.T, say func(string)) *Watcher {
+	w := New(Options{Say: say, Pause: func() {}})
+	t.Cleanup(w.Close)
+	return w
+}
+
+func expect(t *testing.T, w *Watcher, want ...string) {
+	t.Helper()
+	patience := time.Minute
+	if len(want) == 0 {
+		patience = 2 * pollEvery
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	if moved, err := w.Wait(ctx); !slices.Equal(moved, want) || (err == nil) != (len(want) > 0) {
+		t.Fatalf("got %q and %v, want %q", moved, err, want)
+	}
+}
+
 func TestAnOverflowAsksForALookAtEveryFile(t *testing.T) {
-	w := New(false, func(text string) { t.Error(text) })
-	defer w.Close()
-	path := filepath.Join(t.TempDir(), "file")
-	write(t, path, "text") // No event names it, since its folder is not watched yet.
-	w.events.system.Errors <- fsnotify.ErrEventOverflow
+	lost := make(chan struct{}, 1)
+	e, err := newEvents(lost)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer e.close()
+	e.system.Errors <- fsnotify.ErrEventOverflow
 	select {
-	case <-w.events.arrived:
+	case <-lost:
 	case <-time.After(time.Minute):
 		t.Fatal("the overflow woke nobody")
-	}
-	if moved, err := w.Wait(t.Context(), Files{path: stamp.Absent}); err != nil || !slices.Equal(moved, []string{path}) {
-		t.Errorf("got %q and %v", moved, err)
 	}
 }
 
 func TestWaitFallsBackOnPolling(t *testing.T) {
 	var said string
-	w := New(false, func(text string) { said = text })
+	w := newWatcher(t, func(text string) { said = text })
 	w.events.close() // From here on, adding a folder fails.
 	path := filepath.Join(t.TempDir(), "file")
+	w.Follow(Files{path: stamp.Absent}, time.Now())
 	write(t, path, "text")
-	moved, err := w.Wait(t.Context(), Files{path: stamp.Absent})
-	if err != nil || !slices.Equal(moved, []string{path}) || said == "" || w.events != nil {
-		t.Errorf("got %q and %v, and it said %q", moved, err, said)
+	if expect(t, w, path); said == "" {
+		t.Error("it said nothing")
 	}
 }
 
-func TestWaitEndsWithItsContextIfNothingMoves(t *testing.T) {
-	w := New(false, func(text string) { t.Error(text) })
-	defer w.Close()
-	path := filepath.Join(t.TempDir(), "file")
+func TestAChangeIsReturnedOnce(t *testing.T) {
+	w := newWatcher(t, func(text string) { t.Error(text) })
+	path, other := filepath.Join(t.TempDir(), "file"), filepath.Join(t.TempDir(), "other")
 	write(t, path, "text")
-	ctx, cancel := context.WithTimeout(t.Context(), 2*pollEvery)
-	defer cancel()
-	if moved, err := w.Wait(ctx, Files{path: stamp.Of(path)}); len(moved) > 0 || err == nil {
-		t.Errorf("got %q and %v", moved, err)
+	read, start := Files{path: stamp.Of(path)}, time.Now()
+	w.Follow(read, start)
+	expect(t, w)
+
+	write(t, path, "more text")
+	expect(t, w, path)
+	w.Follow(read, start) // The build that was running ends.
+	w.Add(read)
+	expect(t, w)
+
+	w.Follow(read, time.Now()) // A later one cannot have missed it, so what it read counts.
+	expect(t, w, path)
+
+	write(t, other, "text")
+	w.Add(Files{other: stamp.Absent})
+	expect(t, w, other)
+}
+
+// This watcher has no sweep, so only an event can find the change.
+func TestAnEventFindsAFileBehindALink(t *testing.T) {
+	root := realFolder(t.TempDir())
+	target, link := filepath.Join(root, "far", "file"), filepath.Join(root, "link")
+	write(t, target, "text")
+	if err := os.Symlink(target, link); err != nil {
+		t.Skip(err)
 	}
+	e, err := newEvents(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := &Watcher{Options: Options{Pause: func() {}}, events: e}
+	defer e.close()
+	w.Follow(Files{link: stamp.Of(link)}, time.Now())
+	write(t, target, "more text")
+	expect(t, w, link)
 }

@@ -9,7 +9,7 @@
 // would no longer ask for. It computes again only if one has a new value.
 //
 // Open and Evaluate are the life of a build; Task is what Compute sees; saved.go
-// has the saved form.
+// has the saved form, and resident.go a way to follow a few files at a small cost.
 package memo
 
 import (
@@ -44,6 +44,14 @@ type Options struct {
 	// Cheap reports kinds that ask for no node, and whose files often move with
 	// no effect on the value. They are computed before any node is made suspect.
 	Cheap func(kind byte) bool
+	// Pause, if set, is called between small steps of work, and may block.
+	Pause func()
+}
+
+func (o *Options) pause() {
+	if o.Pause != nil {
+		o.Pause()
+	}
 }
 
 // Graph is one build's view of the nodes. It assumes that files do not change

@@ -61,6 +61,7 @@ func (g *Graph) probe(l *layer) (moved []uint32) {
 			prober := stamp.NewProber(g.Root)
 			defer prober.Close()
 			for start := int(next.Add(piece)) - piece; start < len(watches); start = int(next.Add(piece)) - piece {
+				g.pause()
 				for i := start; i < min(start+piece, len(watches)); i++ {
 					if w := &watches[i]; g.saved.holds(l, w) && prober.Of(l.path(w)) != w.stamp {
 						mu.Lock()
@@ -82,19 +83,23 @@ func (g *Graph) Begin() *Task {
 		g.saved.close()
 		g.moved = nil
 	}
+	g.start()
+	if len(g.moved) > 0 {
+		g.touched.Store(true)
+		g.spread(g.changed())
+	}
+	return g.Task()
+}
+
+func (g *Graph) start() {
 	n := len(g.saved.flags)
 	g.revision = g.saved.revision + 1
 	g.count.Store(uint32(n))
 	g.loaded = make([]atomic.Pointer[Node], n)
 	g.status = make([]status, n)
-	for i := range g.status {
-		g.status[i] = g.saved.flags[i] &^ replaced
+	for i, flags := range g.saved.flags {
+		g.status[i] = flags &^ replaced
 	}
-	if len(g.moved) > 0 {
-		g.touched.Store(true)
-		g.spread(g.changed())
-	}
-	return &Task{graph: g}
 }
 
 // changed marks the moved nodes stale, and returns them but for the cheap ones
@@ -121,41 +126,31 @@ func (g *Graph) changed() (changed []uint32) {
 	return changed
 }
 
-// spread makes suspect all that depends on the queued nodes. Reversing the edges
-// takes a few milliseconds for a million, which is less than saving them would.
+// spread makes suspect all that depends on the queued nodes.
 func (g *Graph) spread(queue []uint32) {
 	if len(queue) == 0 {
 		return
 	}
-	s := g.saved
-	starts := make([]uint32, len(s.flags)+1)
-	for i := range s.flags {
-		for _, e := range s.edgesOf(uint32(i)) {
-			if e&weak == 0 {
-				starts[e.index()]++
-			}
-		}
-	}
-	for i := range s.flags {
-		starts[i+1] += starts[i]
-	}
-	users := make([]uint32, starts[len(s.flags)])
-	for i := range s.flags {
-		for _, e := range s.edgesOf(uint32(i)) {
-			if e&weak == 0 {
-				starts[e.index()]--
-				users[starts[e.index()]] = uint32(i)
-			}
-		}
-	}
+	users := g.saved.users()
 	for len(queue) > 0 {
 		index := queue[len(queue)-1]
 		queue = queue[:len(queue)-1]
-		for _, user := range users[starts[index]:starts[index+1]] {
+		for _, user := range users.of(index) {
 			if g.status[user] == current {
 				g.status[user] = suspect
 				queue = append(queue, user)
 			}
 		}
 	}
+}
+
+// Redo returns the key's node, which is then computed whatever was saved for it. It is
+// for a root, between Begin and the evaluation.
+func (g *Graph) Redo(key Key) *Node {
+	n := g.Node(key)
+	if g.isSaved(n.index) {
+		g.status[n.index] = stale
+		n.state.Store(idle)
+	}
+	return n
 }

@@ -82,6 +82,7 @@ func (g *Graph) share(from *Node, nodes []*Node) {
 func (g *Graph) drain(b *batch) {
 	for i := b.next.Add(1) - 1; i < int64(len(b.nodes)); i = b.next.Add(1) - 1 {
 		if n := b.nodes[i]; n.state.Load() == idle {
+			g.pause()
 			_ = g.evaluate(b.from, n)
 		}
 		b.pending.Done()

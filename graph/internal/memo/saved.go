@@ -98,3 +98,34 @@ func (s *savedGraph) find(id ID) (uint32, bool) {
 	}
 	return s.delta.find(id)
 }
+
+// users is the edges, reversed.
+type users struct{ starts, indexes []uint32 }
+
+func (u users) of(index uint32) []uint32 { return u.indexes[u.starts[index]:u.starts[index+1]] }
+
+// users counts a node that failed as a user of all that it tried. Reversing the edges
+// takes a few milliseconds for a million, which is less than saving them would.
+func (s *savedGraph) users() users {
+	starts := make([]uint32, len(s.flags)+1)
+	for i, flags := range s.flags {
+		for _, e := range s.edgesOf(uint32(i)) {
+			if e&weak == 0 || flags&^replaced == stale {
+				starts[e.index()]++
+			}
+		}
+	}
+	for i := range s.flags {
+		starts[i+1] += starts[i]
+	}
+	indexes := make([]uint32, starts[len(s.flags)])
+	for i, flags := range s.flags {
+		for _, e := range s.edgesOf(uint32(i)) {
+			if e&weak == 0 || flags&^replaced == stale {
+				starts[e.index()]--
+				indexes[starts[e.index()]] = uint32(i)
+			}
+		}
+	}
+	return users{starts, indexes}
+}

@@ -1,0 +1,109 @@
+package graph
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+)
+
+// maxPreviewed bounds the families of one preview. A wider change is a survey's work.
+const maxPreviewed = 1024
+
+// Preview cooks the assets that rest on the fresh files, and gives each family to
+// cooked as soon as it is ready, from many goroutines. moved is every absolute path
+// that has changed since the survey began. Previews may run at once.
+//
+// It is a short cut, which the next survey must follow: it takes folders to be as they
+// were, and leaves out in silence whatever fails or is in doubt. It takes no lock,
+// saves no graph, and returns the actions that it ran.
+func (v *Survey) Preview(ctx context.Context, observer Observer, moved, fresh []string, cooked func(Cooked)) []Attempt {
+	o := v.options
+	o.Observer = observer
+	s := newSession(ctx, o)
+	defer s.close()
+	b, options := s.newBuilder()
+	defer b.stopActions()
+	var reached []memo.ID
+	b.graph, reached = v.graph.Fork(ctx, options, moved, fresh)
+	families := map[*family]bool{}
+	for _, id := range reached {
+		for _, f := range v.byNode[id] {
+			if families[f] = true; len(families) > maxPreviewed {
+				return nil
+			}
+		}
+	}
+	var wg sync.WaitGroup
+	for f := range families {
+		wg.Go(func() {
+			if c, ok := b.preview(b.graph.Task(), f); ok {
+				cooked(c)
+			}
+		})
+	}
+	wg.Wait()
+	return s.attempts
+}
+
+func (b *builder) preview(t *memo.Task, f *family) (c Cooked, ok bool) {
+	n := b.graph.Find(f.analysis)
+	if n == nil || t.Need(n) != nil {
+		return c, false
+	}
+	entries, files := slices.Clone(f.entries), f.files
+	if f.unsound || b.graph.Changed(n) {
+		if entries, files, ok = b.walkAgain(t, f, decodeAnalysis(n.Value())); !ok {
+			return c, false
+		}
+	}
+	makers := make([]*memo.Node, len(files))
+	for i := range files {
+		makers[i] = b.nodeOf(&files[i])
+	}
+	if t.NeedAll(makers) != nil {
+		return c, false
+	}
+	c = Cooked{Pak: f.pak.path, Prepared: f.pak.spec.data, Entries: entries}
+	for i := range entries {
+		plain, err := b.fill(t, &entries[i], files[i], makers[i])
+		if err != nil {
+			return c, false
+		}
+		c.Files = append(c.Files, b.pathOf(&plain))
+	}
+	return c, true
+}
+
+// walkAgain returns a family as a new analysis has it, with whatever it now refers to
+// that its pak lacked. It gives up where only the whole closure could tell that the
+// result is sound: if a member is gone or has another type, or nests something new.
+func (b *builder) walkAgain(t *memo.Task, f *family, a *analysis) (entries []Entry, files []file, ok bool) {
+	c := b.newClosure(t, f.pak.spec, f.pak.bases)
+	c.settled = func(name string) bool { return f.pak.names[name] != nil && f.pak.names[name] != f }
+	indexes := make(map[string]int, len(a.assets))
+	for i := range a.assets {
+		indexes[a.assets[i].name()] = i
+	}
+	before := map[string][]Reference{}
+	for _, e := range f.entries {
+		i, found := indexes[e.Name]
+		if !found || c.add(&wanted{link: link{kind: e.Type}}, a, i) != nil {
+			return nil, nil, false
+		}
+		before[e.Name] = e.References
+	}
+	if c.walk() != nil {
+		return nil, nil, false
+	}
+	for _, p := range c.assets {
+		for slot, l := range p.references {
+			if l.nested && (f.unsound || !slices.ContainsFunc(before[p.name], func(r Reference) bool { return r.Name == p.slots[slot] })) {
+				return nil, nil, false
+			}
+		}
+		entries, files = append(entries, p.entry()), append(files, p.file)
+	}
+	return entries, files, true
+}

@@ -1,0 +1,200 @@
+package graph
+
+import (
+	"context"
+	"slices"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/wire"
+)
+
+// Cooked is assets of one pak, neither compressed nor packed.
+type Cooked struct {
+	Pak      string // as in Output.Path
+	Prepared []byte // by the Packer
+	Entries  []Entry
+	// Files has each entry's bytes, for as long as neither the user nor the cache changes it.
+	Files []string
+	// Failed names the assets that the pak needs, and that could not be made.
+	Failed []string
+}
+
+// Survey is what a request's paks held at one time, kept so that Preview can follow
+// an edit without a look at the rest of the workspace.
+type Survey struct {
+	options Options // for previews, which have a runner of their own and never pause
+	graph   *memo.Resident
+	byNode  map[memo.ID][]*family // by analysis, and by maker
+}
+
+// family is the assets of a pak that one analysis made of one whole. They fit only
+// one another, so they are given together or not at all.
+type family struct {
+	pak      *surveyed
+	analysis memo.ID
+	entries  []Entry
+	files    []file
+	unsound  bool // its references are not all known to be good
+}
+
+// surveyed is a pak.
+type surveyed struct {
+	path  string
+	spec  *spec // without its roots
+	bases []Base
+	names map[string]*family
+}
+
+// surveying is what a survey's pass is given, and gathers.
+type surveying struct {
+	lost   []digest.Digest
+	cooked []Cooked
+	byNode map[memo.ID][]*family
+}
+
+// NewSurvey cooks all that it can of the request's paks, but compresses and writes
+// nothing. It makes again any assets with the lost digests whose files are missing or
+// damaged. before is the survey that it is to replace, or nil; the new one is nil if
+// there is nothing to preview.
+func NewSurvey(ctx context.Context, o Options, r Request, before *Survey, lost []digest.Digest) (*Survey, []Cooked, *Report) {
+	o.KeepGoing = true
+	s := newSession(ctx, o)
+	defer s.close()
+	key, err := r.key()
+	if err == nil {
+		err = s.lock()
+	}
+	if err != nil {
+		return nil, nil, s.finish(err)
+	}
+	key[0] = surveyNode
+	var found *surveying
+	var unsaved error
+	err = s.passes(key, func(b *builder, key memo.Key) error {
+		found = &surveying{lost: lost, byNode: map[memo.ID][]*family{}}
+		b.surveying = found
+		defer b.Observer.Phase("survey")()
+		t := b.graph.Begin()
+		root := b.graph.Redo(key)
+		err := worded(t.Need(root))
+		b.Pause()
+		snapshot := b.graph.End()
+		unsaved = snapshot.Save(b.Runner.Temp, root, nil)
+		// The build that follows reports any trouble with the cache.
+		if _ = b.Runner.Account(usedBy(snapshot, root)); before != nil {
+			_ = before.options.Runner.Account(usedBy(snapshot, root))
+		}
+		return err
+	})
+	if unsaved != nil || len(found.byNode) == 0 || ctx.Err() != nil {
+		return nil, found.cooked, s.finish(err)
+	}
+	return s.keep(found), found.cooked, s.finish(err)
+}
+
+// keep needs the workspace's lock, so that the saved graph is still the survey's.
+func (s *session) keep(found *surveying) *Survey {
+	s.Pause()
+	v := &Survey{s.Options, memo.OpenResident(s.statePath(".graph"), s.Program), found.byNode}
+	if v.graph == nil {
+		return nil
+	}
+	v.options.Pause, v.options.Observer, v.options.Runner = nil, nil, actions.NewRunner(s.Runner.Options)
+	v.options.Runner.Warm(s.ctx)
+	return v
+}
+
+// Close ends the survey's workers. No preview may be running.
+func (v *Survey) Close() {
+	_ = v.options.Runner.Account(func() []actions.Fingerprint { return nil })
+	v.options.Runner.Close()
+	v.graph.Close()
+}
+
+func (b *builder) computeSurvey(t *memo.Task, r *wire.Reader) error {
+	var failed failures
+	outputs, files := b.requested(t, r, &failed)
+	seen := map[string]bool{}
+	for i, f := range files {
+		if place := outputs[i].Path; !f.isSource() && !seen[place] && b.nodeOf(f).Key()[0] == packNode {
+			seen[place] = true
+			s := decodeSpec(b.nodeOf(f).Key())
+			failed.add(placed(b.surveyPak(t, place, s), func(m *diag.Message) { b.placeAtLabel(t, m, s.label, "") }))
+		}
+	}
+	return failed.err()
+}
+
+func (b *builder) surveyPak(t *memo.Task, place string, s *spec) error {
+	bases, _, err := b.readBases(t, s.variant, s.inputs)
+	if err != nil {
+		return err
+	}
+	c, _ := b.closureOf(t, s, bases)
+	s.roots, s.data = nil, slices.Clone(s.data) // The key's bytes go with the graph.
+	pak := &surveyed{place, s, bases, make(map[string]*family, len(c.assets))}
+	makers := c.makers()
+	errs := c.needAll(makers)
+	families := b.gather(pak, c, makers)
+
+	entries, contents, failed := make([]Entry, len(c.assets)), make([]content, len(c.assets)), map[*family]bool{}
+	for i, p := range c.assets {
+		b.Pause()
+		f := families[i]
+		entries[i] = p.entry()
+		f.entries, f.files = append(f.entries, entries[i]), append(f.files, p.file)
+		if errs != nil && errs[i] != nil {
+			err = errs[i]
+		} else if contents[i], err = b.fill(t, &entries[i], p.file, makers[i]); err == nil && slices.Contains(b.surveying.lost, contents[i].Digest) {
+			_, err = b.fetch(t, contents[i:i+1])
+		}
+		if err != nil {
+			failed[f] = true
+			c.fail(err, p.parent, p.where, p.source)
+		} else if s.program != "" {
+			if n := b.graph.Find(b.compressorOf(s, p).ID()); n != nil && n.Done() && len(n.Value()) > 0 && blobOf(n, 0).Size > 0 {
+				b.notePlain(blobOf(n, 0), entries[i].Stored)
+			}
+		}
+	}
+	cooked := Cooked{Pak: place, Prepared: s.data, Entries: entries[:0], Files: make([]string, 0, len(entries))}
+	for i, f := range families {
+		if b.Pause(); f.unsound || failed[f] {
+			cooked.Failed = append(cooked.Failed, entries[i].Name)
+		} else {
+			cooked.Entries, cooked.Files = append(cooked.Entries, entries[i]), append(cooked.Files, b.pathOf(&contents[i]))
+		}
+	}
+	b.surveying.cooked = append(b.surveying.cooked, cooked)
+	return c.failed.err()
+}
+
+// gather returns the family of each asset of a closure.
+func (b *builder) gather(pak *surveyed, c *closure, makers []*memo.Node) []*family {
+	type kin struct {
+		owner *analysis
+		whole string
+	}
+	owners, byKin := make(map[*analysis]memo.ID, len(c.analyses)), make(map[kin]*family, len(c.assets))
+	for n, a := range c.analyses {
+		owners[a] = n.ID()
+	}
+	families, byNode := make([]*family, len(c.assets)), b.surveying.byNode
+	for i, p := range c.assets {
+		b.Pause()
+		f := byKin[kin{p.owner, p.whole}]
+		if f == nil {
+			f = &family{pak: pak, analysis: owners[p.owner]}
+			byKin[kin{p.owner, p.whole}], byNode[f.analysis] = f, append(byNode[f.analysis], f)
+		}
+		families[i], pak.names[p.name] = f, f
+		byNode[makers[i].ID()] = append(byNode[makers[i].ID()], f)
+		if slices.Contains(p.slots, "") || c.loops && slices.ContainsFunc(p.references, func(l link) bool { return l.nested }) {
+			f.unsound = true
+		}
+	}
+	return families
+}
