@@ -2,12 +2,14 @@
 #ifndef ABUILD_DECOMPRESS_H
 #define ABUILD_DECOMPRESS_H
 
+#include "copies.h"
 #include "row.h"
 
-/* The contexts of zstd that no thread is using. */
+/* What decompression keeps between entries. */
 typedef struct abi_decoders {
-    abi_mutex lock; /* a leaf */
-    struct abi_decoder *idle;
+    abi_mutex lock;           /* a leaf, for idle */
+    struct abi_decoder *idle; /* the contexts of zstd that no thread is using */
+    abi_copies copies;
 } abi_decoders;
 
 void abi_free_idle_decoders(abi_decoders *decoders, abi_host *host);

@@ -80,6 +80,7 @@ static size_t free_the_rest(ab_store *store, abi_walk *walk) {
         abi_payload_free(&store->host, &record->payload);
         abi_row_release(&record->row);
     }
+    abi_copies_tidy(&store->decoders.copies);
     abi_lock(&store->lock);
     for (abi_record *record = doomed; record; record = record->sorted) abi_table_recycle(&store->table, record);
     return walk->count;

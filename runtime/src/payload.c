@@ -27,9 +27,11 @@ static ab_result fetch(abi_decoders *decoders, const abi_row *row, abi_payload *
         return AB_OK;
     }
     if (row->compression != ABI_NONE) ABI_TRY(abi_check_chunks(row, stored->bytes));
+    if (!row->host->settings.allocate) payload->owned = abi_copy_allocate(&decoders->copies, row->entry.size, &payload->block);
     /* An empty asset still has an address, so that NULL means stale. */
-    payload->bytes = payload->owned = abi_allocate(row->host, row->entry.size ? row->entry.size : 1);
+    if (!payload->owned) payload->owned = abi_allocate(row->host, row->entry.size ? row->entry.size : 1);
     if (!payload->owned) return AB_ERROR_MEMORY;
+    payload->bytes = payload->owned;
     payload->size = (size_t)row->entry.size;
     if (row->compression != ABI_NONE) return abi_decompress(decoders, row, stored->bytes, payload->owned);
     memcpy(payload->owned, stored->bytes, payload->size);
@@ -51,7 +53,11 @@ ab_result abi_payload_read(abi_decoders *decoders, const abi_row *row, const ab_
 }
 
 void abi_payload_free(abi_host *host, abi_payload *payload) {
-    abi_free(host, payload->owned, payload->size ? payload->size : 1);
+    if (payload->block) {
+        abi_copy_free(payload->block, payload->owned, payload->size);
+    } else {
+        abi_free(host, payload->owned, payload->size ? payload->size : 1);
+    }
     abi_window_close(host, &payload->window);
     *payload = (abi_payload){0};
 }

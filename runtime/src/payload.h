@@ -9,6 +9,7 @@ typedef struct abi_payload {
     const uint8_t *bytes;
     size_t size;
     void *owned;       /* the copy that bytes points at, if it is not in the window */
+    abi_block *block;  /* where that lies, if it is not the allocator's */
     abi_window window; /* open while bytes is in it */
     uint32_t magic;    /* of its built-in or registered type, or 0 */
     uint32_t dropped;  /* the bytes of its temporary section that were given back */

@@ -94,6 +94,7 @@ ab_result ab_drop_temporary(ab_store *store, ab_handle asset) {
     if (result == AB_OK && (record->payload.owned || record->payload.window.backing != ABI_BORROWED)) {
         abi_payload *payload = &record->payload;
         size_t size = section_size(payload, AB_SECTION_TEMPORARY);
+        if (payload->block) abi_expect_holes(payload->block);
         set_dropped(store, payload, abi_drop_pages(temporary(payload), size, abi_is_mapped(payload)));
     }
     abi_unlock(&store->lock);
@@ -126,6 +127,7 @@ static ab_result read_again(ab_store *store, abi_record *record) {
     abi_unpin(store, record);
     abi_unlock(&store->lock);
     abi_payload_free(&store->host, &again);
+    abi_copies_tidy(&store->decoders.copies);
     abi_row_release(&row);
     abi_lock(&store->lock);
     return result;

@@ -4,13 +4,14 @@
 #include "lifetime.h"
 
 /* The locks and conditions, in the order in which they are made. */
-enum { NOTHING, ERRORS, LOCK, DECODERS, CHANGED, WORK };
+enum { NOTHING, ERRORS, LOCK, DECODERS, COPIES, CHANGED, WORK };
 
 static int make_locks(ab_store *store) {
     if (abi_host_share(&store->host, &store->errors) != AB_OK) return NOTHING;
     if (!abi_mutex_create(&store->lock)) return ERRORS;
     if (!abi_mutex_create(&store->decoders.lock)) return LOCK;
-    if (!abi_condition_create(&store->changed)) return DECODERS;
+    if (!abi_mutex_create(&store->decoders.copies.lock)) return DECODERS;
+    if (!abi_condition_create(&store->changed)) return COPIES;
     return abi_condition_create(&store->queue.work) ? WORK : CHANGED;
 }
 
@@ -23,6 +24,7 @@ static void free_store(ab_store *store, int made) {
     abi_host host = {.settings = store->host.settings};
     if (made >= WORK) abi_condition_destroy(&store->queue.work);
     if (made >= CHANGED) abi_condition_destroy(&store->changed);
+    if (made >= COPIES) abi_mutex_destroy(&store->decoders.copies.lock);
     if (made >= DECODERS) abi_mutex_destroy(&store->decoders.lock);
     if (made >= LOCK) abi_mutex_destroy(&store->lock);
     if (made >= ERRORS) abi_host_unshare(&store->host);
@@ -98,6 +100,7 @@ void ab_store_destroy(ab_store *store) {
     abi_table_free(&store->table, &store->host);
     abi_free_chunks(&store->chunks, &store->host);
     abi_free_idle_decoders(&store->decoders, &store->host);
+    abi_copies_close(&store->decoders.copies);
     forget_types(store);
     abi_mounts_destroy(store->mounts);
     free_store(store, WORK);

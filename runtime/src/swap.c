@@ -37,6 +37,7 @@ void abi_free_retired(ab_store *store, uint64_t frame) {
         done = old->next;
         free_version(store, old);
     }
+    abi_copies_tidy(&store->decoders.copies);
     abi_lock(&store->lock);
 }
 

@@ -232,6 +232,39 @@ static void temporary(const char *pak) {
     close_game(&g);
 }
 
+/* With no allocator of the game's, copies share blocks, here several. */
+static void own_memory(const char *pak, int compressed) {
+    enum { COUNT = 80 };
+    ab_store *store;
+    ab_instance *instances[COUNT];
+    EXPECT(ab_store_create(NULL, &store) == AB_OK);
+    OK(store, ab_register_type(store, counter_type()));
+    OK(store, ab_mount(store, pak, 0));
+    ab_handle counter = load(store, "counter");
+    for (int i = 0; i < COUNT; i++) {
+        ab_handle noise = load(store, "noise");
+        const uint8_t *middle = (const uint8_t *)ab_bytes(store, noise, NULL) + NOISE_SIZE / 2;
+        EXPECT(*middle == pattern(NOISE_SIZE / 2));
+        OK(store, ab_refresh(store, counter));
+        OK(store, ab_instance_create(store, counter, &instances[i]));
+        OK(store, ab_release(store, noise));
+        EXPECT(ab_collect(store) == 1);
+#if defined(__linux__) && defined(__x86_64__)
+        EXPECT(!compressed || is_resident(middle) != 1);
+#endif
+    }
+    (void)compressed;
+    for (int i = 0; i < COUNT; i++) {
+        const uint8_t *section = ab_section_of(instances[i]->root, AB_SECTION_TEMPORARY);
+        EXPECT(*(const uint32_t *)instances[i]->root == 1 && is_pattern(section + TEMPORARY_SIZE - 99, TEMPORARY_SIZE - 99, 99));
+        ab_instance_destroy(store, instances[i]);
+        ab_frame_done(store, 0);
+    }
+    OK(store, ab_release(store, counter));
+    EXPECT(ab_collect(store) == 1 && is_pattern(ab_bytes(store, load(store, "noise"), NULL), 0, NOISE_SIZE));
+    ab_store_destroy(store);
+}
+
 static ab_result count_load(void *user, ab_asset *asset) { return ++*(int *)user && asset ? AB_OK : AB_ERROR_ARGUMENT; }
 static void count_unload(void *user, const ab_asset *asset) { *(int *)user -= asset != NULL; }
 
@@ -269,6 +302,7 @@ int main(int argc, char **argv) {
     bad_reloads(argv[2], argv[3]);
     instances(argv[2], argv[3]);
     temporary(argv[2]);
+    own_memory(argv[2], strcmp(argv[1], "none") != 0);
     heap_starve(starved, argv + 2);
     return 0;
 }
