@@ -106,7 +106,7 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/cooked", "internal/schema/... internal/cook"},
 	{"asset/...", "internal/cooked internal/schema/... internal/cook"},
 	{"pak/...", "internal/cook/compress/chunked"},
-	{"internal/reload", "pak/... internal/cook/compress/chunked"},
+	{"internal/reload/...", "pak/... internal/cook/compress/chunked"},
 	{"internal/source/...", "internal/cook internal/codec/..."},
 	{"internal/modelterms", "internal/cook internal/cooked internal/schema/... internal/source/..."},
 	{"internal/testenv/meshpeer", "internal/testenv internal/cook internal/cooked internal/schema/... internal/source/..."},
