@@ -1,6 +1,6 @@
 # Builds viewer, which needs SDL2 and OpenGL, and viewer-headless, which needs OSMesa.
 # Either is left out if its libraries are missing. docs/viewer.md is the manual.
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.20)
 project(abuild_viewer LANGUAGES C)
 set(CMAKE_C_STANDARD 99)
 

@@ -8,6 +8,7 @@
 #endif
 
 #ifdef ABUILD_FRAGMENT
+#include "srgb.glsl"
 #include "sunlight.glsl"
 
 uniform sampler2D light;
@@ -71,6 +72,6 @@ void main() {
         if (frame.fog_density > 0.0) radiance = fogged(radiance, normalize(ray), span, noise);
         sum += tone_mapped(mix(radiance, bloom, 0.03));
     }
-    color = vec4(pow(sum / float(n * n), vec3(1.0 / 2.2)), 1.0);
+    color = vec4(to_srgb(sum / float(n * n)), 1.0);
 }
 #endif

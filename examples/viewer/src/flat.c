@@ -5,7 +5,8 @@
 #include <string.h>
 
 struct vertex {
-    float x, y, u, v, gamma;
+    float x, y, u, v;
+    float source; /* see shaders/flat.glsl */
     uint8_t color[4];
 };
 
@@ -16,7 +17,7 @@ void flat_init(struct flat *flat) {
     glBindBuffer(GL_ARRAY_BUFFER, flat->buffer);
     glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, sizeof(struct vertex), (void *)offsetof(struct vertex, x));
     glVertexAttribPointer(1, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(struct vertex), (void *)offsetof(struct vertex, color));
-    glVertexAttribPointer(2, 1, GL_FLOAT, GL_FALSE, sizeof(struct vertex), (void *)offsetof(struct vertex, gamma));
+    glVertexAttribPointer(2, 1, GL_FLOAT, GL_FALSE, sizeof(struct vertex), (void *)offsetof(struct vertex, source));
     for (GLuint location = 0; location < 3; location++) glEnableVertexAttribArray(location);
 }
 
@@ -55,7 +56,7 @@ void flat_texture(const struct flat *flat, struct rectangle area, const ab_textu
     int is_light = texture->flags & AB_TEXTURE_FLAGS_SRGB || texture->usage == AB_TEXTURE_USAGE_HDR;
     draw(flat, area, (struct vertex){.u = (float)texture->content_width / (float)texture->width,
                                      .v = (float)texture->content_height / (float)texture->height,
-                                     .gamma = is_light ? 2.2f : 1});
+                                     .source = is_light ? 2 : 1});
 }
 
 static void draw_letter(const struct flat *flat, char *letter, float x, float y, float zoom) {

@@ -64,15 +64,9 @@ static const char *parse(struct script *script, ab_store *store, char *line) {
     return NULL;
 }
 
-void script_read(struct script *script, ab_store *store, ab_handle asset) {
-    size_t size = 0;
-    const void *bytes = ab_bytes(store, asset, &size);
-    if (!bytes) {
-        script_free(script, store);
-        return;
-    }
+void script_read(struct script *script, ab_store *store, const char *file, const void *bytes, size_t size) {
     struct script fresh = {.text = resized(NULL, size + 1, 1)};
-    memcpy(fresh.text, bytes, size);
+    if (size > 0) memcpy(fresh.text, bytes, size);
     fresh.text[size] = 0;
 
     bool is_text = strlen(fresh.text) == size;
@@ -82,7 +76,7 @@ void script_read(struct script *script, ab_store *store, ab_handle asset) {
         if (next) *next++ = 0;
         const char *mistake = is_text ? parse(&fresh, store, line) : "save this file as UTF-8";
         if (mistake) {
-            problem("%s:%d: %s", name_of(store, asset), line_number, mistake);
+            problem("%s:%d: %s", file, line_number, mistake);
             script_free(&fresh, store);
             return;
         }

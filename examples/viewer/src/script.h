@@ -26,9 +26,9 @@ struct script {
     double period; /* 0 if it does not repeat */
 };
 
-/* Replaces the script with the one in an asset. One with a mistake is reported, and
- * leaves the old. A stale handle gives an empty script. */
-void script_read(struct script *script, ab_store *store, ab_handle asset);
+/* Replaces the script with the one in some bytes. One with a mistake is reported, and
+ * leaves the old. */
+void script_read(struct script *script, ab_store *store, const char *file, const void *bytes, size_t size);
 
 void script_free(struct script *script, ab_store *store);
 

@@ -29,6 +29,13 @@ static const viewer_scene *scene_of(const struct viewer *v) {
 
 static ab_handle in_scene(const struct viewer *v, ab_slot slot) { return ab_reference(v->store, v->scene, slot); }
 
+static void read_script(struct viewer *v) {
+    ab_handle script = in_scene(v, scene_of(v)->script);
+    size_t size = 0;
+    const void *bytes = ab_bytes(v->store, script, &size);
+    script_read(&v->script, v->store, name_of(v->store, script), bytes, bytes ? size : 0);
+}
+
 /* The hooks have already given textures, meshes and sounds their new bytes. */
 static void on_change(void *user, const ab_change *change) {
     struct viewer *v = user;
@@ -117,7 +124,7 @@ bool viewer_open(struct viewer *v, const struct options *options) {
     programs_link(&v->programs, v->store);
     renderer_init(&v->renderer);
     flat_init(&v->flat);
-    script_read(&v->script, v->store, in_scene(v, scene_of(v)->script));
+    read_script(v);
     v->world = (struct world){.store = v->store, .script = &v->script, .clip = options->clip};
     place_camera(v);
     return true;
@@ -133,7 +140,7 @@ bool viewer_update(struct viewer *v, double time, bool wait) {
         problem("%s", v->refusal);
         problem("%s", v->build_errors);
         if (v->shaders_changed || v->programs.faulty) programs_link(&v->programs, v->store);
-        script_read(&v->script, v->store, in_scene(v, scene_of(v)->script));
+        read_script(v);
         ab_collect(v->store);
     }
     gather(v, time, wait);
