@@ -142,6 +142,6 @@ func TestLibFuzzerMigrations(t *testing.T) {
 			}
 		}
 	}
-	args := []string{testenv.Repo("runtime", "fuzz", "migrate.c"), typesSource(t, histories), "-O0"}
+	args := []string{testenv.Repo("runtime", "fuzz", "migrate.c"), typesSource(t, histories), "-O0", "-Wno-unused-function"}
 	ctest.Fuzz(t, ctest.Target{Args: args, Seeds: seeds, Runs: 20_000})
 }
