@@ -37,7 +37,7 @@ func TestEveryKindOfMountReadsAlike(t *testing.T) {
 		p := m.Build(t, "testdata/mounts.c")
 		eachCompression(t, m, func(t *testing.T, c pak.Compression) {
 			items := world(t, m.Endian())
-			items = append(items[:len(items)-1], saying("50%\toff/é.txt", strings.Repeat("large ", 50000), "far"), raw("../outside"))
+			items = append(items[:len(items)-1], saying("50% off/é.txt", strings.Repeat("large ", 50000), "far"), raw("../outside"))
 			path := pakFor(t, m, "a.pak", pak.Options{PageSize: 4096}, c, items...)
 			file, err := os.ReadFile(path)
 			check(t, err)
@@ -144,7 +144,7 @@ func TestLooseIndexesThatPeopleEdited(t *testing.T) {
 		if m == ctest.Windows {
 			outside = append(outside, `..\secret`, "C:secret", "in/a:stream")
 		} else {
-			cases = append(cases, outcome{body(line("link", "a")), "link is a link"}, outcome{body(line("up/secret", "a")), "up is a link"})
+			cases = append(cases, outcome{body(line("a%09b", "a")), "a\tb: no such file"}, outcome{body(line("link", "a")), "link is a link"}, outcome{body(line("up/secret", "a")), "up is a link"})
 		}
 		for _, path := range outside {
 			cases = append(cases, outcome{body(line(path, "a")), "AB_ERROR_DAMAGED abuild.index:2: " + path[:2]})

@@ -29,9 +29,8 @@ func (b *bench) compare(what string, w workspace, goal float64) {
 	what = fmt.Sprintf("%s, %d sources", what, len(w.sources))
 	warm := medians(ours, theirs)
 	row(what+", warm", warm[0], "tinygltf", warm[1], goal)
-	cold := medians(ours.cold(w.pak), theirs.cold(w.files...), timed(b.ours, "map", w.pak).cold(w.pak))
+	cold := medians(ours.cold(w.pak), theirs.cold(w.files...))
 	row(what+", cold", cold[0], "tinygltf", cold[1], goal)
-	row("", cold[0], "mmap of the pak", cold[2], 0)
 }
 
 // corpus is every glTF model that tinygltf reads, and every PNG of the games.

@@ -23,7 +23,7 @@ import (
 
 var (
 	only    = flag.String("only", "", "measure what matches this `regexp`, of content, meshes, mount, mmap, lz4 and zstd")
-	runs    = flag.Int("runs", 7, "how many times to measure each time; the median counts")
+	runs    = flag.Int("runs", 7, "the least number of times to measure each time; the median counts")
 	program = flag.String("abuild", "", "the `program` that cooks; by default it is built")
 	folder  = flag.String("dir", "", "work in this `folder`, and leave the paks there for the next run")
 )

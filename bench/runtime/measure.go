@@ -42,10 +42,11 @@ func timed(name string, args ...string) trial {
 	}
 }
 
-// medians runs the trials in turn, once to warm up and then several times over.
+// medians runs the trials in turn: once to warm up, and then several times over, or for
+// three seconds if that is longer.
 func medians(trials ...trial) []cost {
 	costs := make([][]cost, len(trials))
-	for range 1 + *runs {
+	for start := time.Now(); len(costs[0]) <= *runs || time.Since(start) < 3*time.Second; {
 		for i, t := range trials {
 			costs[i] = append(costs[i], t())
 		}
@@ -53,7 +54,7 @@ func medians(trials ...trial) []cost {
 	middle := make([]cost, len(trials))
 	for i, c := range costs {
 		slices.SortFunc(c[1:], func(a, b cost) int { return cmp.Compare(a.seconds, b.seconds) })
-		middle[i] = c[1+*runs/2]
+		middle[i] = c[(1+len(c))/2]
 	}
 	return middle
 }
@@ -97,14 +98,12 @@ func isCached(f *os.File) bool {
 	return slices.ContainsFunc(pages, func(page byte) bool { return page&1 != 0 })
 }
 
-// row prints how many times as fast as its peer the runtime is. A goal of 0 is none.
+// row prints how many times as fast as its peer the runtime is.
 func row(work string, ours cost, peer string, theirs cost, goal float64) {
 	speed := theirs.seconds / ours.seconds
-	verdict := fmt.Sprintf("≥ %g | met", goal)
-	if goal == 0 {
-		verdict = "|"
-	} else if !(speed >= goal) {
-		verdict = fmt.Sprintf("≥ %g | **missed**", goal)
+	verdict := "**missed**"
+	if speed >= goal {
+		verdict = "met"
 	}
-	fmt.Printf("| %s | %v | %s, %v | %.3g× | %s |\n", work, ours, peer, theirs, speed, verdict)
+	fmt.Printf("| %s | %v | %s, %v | %.3g× | ≥ %g | %s |\n", work, ours, peer, theirs, speed, goal, verdict)
 }

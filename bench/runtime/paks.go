@@ -30,12 +30,13 @@ func (b *bench) mount() {
 }
 
 func (b *bench) mmap() {
-	w := b.corpus()
-	c := medians(timed(b.ours, "load", w.pak, w.copy), timed(b.ours, "map", w.pak))
-	// Entries that are stored once are read as often as they are named.
-	c[1].seconds *= float64(c[0].bytes) / float64(c[1].bytes)
-	c[1].bytes = c[0].bytes
-	row("reading a whole pak", c[0], "mmap", c[1], 0.9)
+	file := b.once("none.pak", func() []byte { return write(b.distinct(pak.None)) })
+	listed := b.once("none.copy.pak", func() []byte { return must(os.ReadFile(file)) })
+	ours, theirs := timed(b.ours, "load", file, listed), timed(b.ours, "map", file)
+	warm := medians(ours, theirs)
+	row("reading a whole pak, warm", warm[0], "mmap", warm[1], 0.9)
+	cold := medians(ours.cold(file), theirs.cold(file))
+	row("reading a whole pak, cold", cold[0], "mmap", cold[1], 0.9)
 }
 
 func (b *bench) lz4()  { b.decompress(pak.LZ4, "lz4") }
@@ -48,11 +49,7 @@ var decompressionSpeed = regexp.MustCompile(`MB/s[ ,]+([0-9.]+) MB/s`)
 // chunks of one size. The peer reports the best of its passes.
 func (b *bench) decompress(compression pak.Compression, peer string) {
 	packed := b.once(peer+".pak", func() []byte {
-		entries, payloads := read(must(os.ReadFile(b.corpus().pak)), func(pak.Entry) bool { return true })
-		for i := range entries {
-			entries[i].Compression, entries[i].References = compression, nil
-		}
-		return write(read(write(entries, payloads), func(e pak.Entry) bool { return e.Compression == compression }))
+		return write(read(write(b.distinct(compression)), func(e pak.Entry) bool { return e.Compression == compression }))
 	})
 	plain := b.once(peer+".plain", func() []byte {
 		_, payloads := read(must(os.ReadFile(packed)), func(pak.Entry) bool { return true })
@@ -67,7 +64,16 @@ func (b *bench) decompress(compression pak.Compression, peer string) {
 	theirs := cost{float64(size) / 1e6 / must(strconv.ParseFloat(speeds[len(speeds)-1][1], 64)), size}
 	c := medians(timed(b.ours, "unpack", packed, packed, fmt.Sprint(size+16<<20)), timed(b.ours, "unpack", packed, packed))
 	row("reading a whole "+peer+" pak into the game's heap", c[0], peer+" -b", theirs, 0.8)
-	row("the same into new pages from malloc", c[1], peer+" -b", theirs, 0)
+	row("the same into new pages from malloc", c[1], peer+" -b", theirs, 0.8)
+}
+
+// distinct is the corpus's cooked assets, so that no byte of a pak of them is read twice.
+func (b *bench) distinct(compression pak.Compression) ([]pak.Entry, [][]byte) {
+	entries, payloads := read(must(os.ReadFile(b.corpus().pak)), func(pak.Entry) bool { return true })
+	for i := range entries {
+		entries[i].Compression, entries[i].References = compression, nil
+	}
+	return entries, payloads
 }
 
 // read leaves out an entry whose bytes another has.

@@ -111,16 +111,17 @@ ab_result abi_pak_signed(const abi_pak *pak, const char *fault) {
 #define WRITE_BITS(byte, bits) (*(volatile uint8_t *)(byte) = (bits))
 #endif
 
+static int is_checked(const abi_pak *pak, uint64_t page) { return READ_BITS(&pak->checked[page / 8]) >> page % 8 & 1; }
+
 static ab_result check_page(abi_pak *pak, uint64_t page) {
-    uint8_t *bits = &pak->checked[page / 8], bit = (uint8_t)(1 << page % 8);
-    if (READ_BITS(bits) & bit) return AB_OK;
     uint64_t from = page ? page * INDEX_PAGE : HEADER_SIZE, to = (page + 1) * INDEX_PAGE;
     if (to > pak->index_end) to = pak->index_end;
     if (pak->host->settings.public_key_count) ABI_TRY(abi_pak_signed(pak, abi_signature_check_page(&pak->signature, page)));
     if (abi_xxh3(pak->bytes + from, (size_t)(to - from)).low != abi_u64(pak->bytes + pak->index_end + 8 * page)) {
         return DAMAGED(pak, "a page of its index fails its checksum");
     }
-    WRITE_BITS(bits, (uint8_t)(READ_BITS(bits) | bit));
+    uint8_t *bits = &pak->checked[page / 8];
+    WRITE_BITS(bits, (uint8_t)(READ_BITS(bits) | 1 << page % 8));
     return AB_OK;
 }
 
@@ -131,10 +132,12 @@ ab_result abi_pak_check_index(abi_pak *pak) {
 
 /* Every read of the index goes through here, so none is out of bounds or
  * unchecked. */
-static ab_result elements(abi_pak *pak, abi_column column, uint64_t first, uint64_t count, const uint8_t **bytes) {
+static inline ab_result elements(abi_pak *pak, abi_column column, uint64_t first, uint64_t count, const uint8_t **bytes) {
     if (first + count > pak->count[column]) return DAMAGED(pak, "a value in its index is out of range");
     uint64_t from = pak->start[column] + first * element_size[column], to = from + count * element_size[column];
-    for (uint64_t page = from / INDEX_PAGE; page * INDEX_PAGE < to; page++) ABI_TRY(check_page(pak, page));
+    for (uint64_t page = from / INDEX_PAGE; page * INDEX_PAGE < to; page++) {
+        if (!is_checked(pak, page)) ABI_TRY(check_page(pak, page));
+    }
     *bytes = pak->bytes + from;
     return AB_OK;
 }

@@ -48,7 +48,7 @@ static void expect_same(ab_store *store, const ways *w, ab_mount_id mount) {
     OK(w->plain, ab_list(w->plain, NULL, want, MOST, &count));
     OK(store, ab_list(store, NULL, got, MOST, &got_count));
     EXPECT(count == 12 && got_count == count);
-    OK(store, ab_read_range(store, ab_id_of("50%\toff/\xc3\xa9.txt"), (ab_range){6 * 43690 + 1, sizeof range}, range));
+    OK(store, ab_read_range(store, ab_id_of("50% off/\xc3\xa9.txt"), (ab_range){6 * 43690 + 1, sizeof range}, range));
     EXPECT(memcmp(range, "arge l", sizeof range) == 0);
     for (size_t i = 0; i < count; i++) {
         EXPECT(got[i].id == want[i].id && got[i].size == want[i].size);

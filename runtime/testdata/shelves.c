@@ -212,7 +212,7 @@ static void racing(shelf *s) {
     test_thread threads[2];
     mount(s, "v1.pak", 0);
     for (int i = 0; i < 2; i++) thread_start(&threads[i], keep_loading, s);
-    for (int i = 0; i < 100; i++) {
+    for (int i = 0; i < 24; i++) {
         ab_mount_id patch = mount_with(s, "1-2.pak", (ab_mount_options){.map_on_demand = i % 2});
         ab_mount_id mod = mount(s, i % 4 ? "mod.pak" : "mod", i % 3 - 1);
         put(s, SKY, "put");

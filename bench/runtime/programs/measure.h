@@ -17,8 +17,9 @@ static inline double now(void) {
     return (double)t.tv_sec + (double)t.tv_nsec / 1e9;
 }
 
-/* Reads every byte, as an upload to the GPU would. */
-static inline void touch(tally *t, const void *data, size_t size) {
+/* Reads every byte, as an upload to the GPU would. It is not inlined, so that both sides
+ * run the same instructions. */
+__attribute__((noinline)) static void touch(tally *t, const void *data, size_t size) {
     const uint8_t *bytes = (const uint8_t *)data;
     uint64_t sum = 0, word;
     size_t i = 0;
