@@ -68,7 +68,7 @@ void main() {
         bool sky = textureLod(depths, uv, 0.0).r == 1.0;
         if (!sky) radiance *= openness(uv, depth, noise);
         // The sky has its own haze, and takes only that of the nearest air.
-        float span = sky ? 16.0 : depth * length(ray);
+        float span = sky ? 10.0 : depth * length(ray);
         if (frame.fog_density > 0.0) radiance = fogged(radiance, normalize(ray), span, noise);
         sum += tone_mapped(mix(radiance, bloom, 0.03));
     }

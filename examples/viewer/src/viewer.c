@@ -18,7 +18,7 @@ static const viewer_scene studio = {
     .sun_color = {1.7f, 1.6f, 1.4f},
     .sky_color = {0.45f, 0.52f, 0.62f},
     .ground_color = {0.2f, 0.19f, 0.17f},
-    .exposure = 1,
+    .exposure = 0.8f,
     .view_distance = INFINITY,
 };
 
