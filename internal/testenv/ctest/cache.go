@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/abuild/abuild/internal/testenv"
 )
 
@@ -25,7 +27,6 @@ var cacheDir = sync.OnceValues(func() (string, error) {
 })
 
 var (
-	making    sync.Map // a lock for each name, so that tests wait for one compiler
 	compilers = make(chan struct{}, runtime.GOMAXPROCS(0))
 
 	errNotForKeeping = errors.New("the file is good for this run alone")
@@ -37,15 +38,22 @@ func cached(name string, create func(path string) error) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lock, _ := making.LoadOrStore(name, new(sync.Mutex))
-	lock.(*sync.Mutex).Lock()
-	defer lock.(*sync.Mutex).Unlock()
 	path := filepath.Join(dir, name)
-	if now := time.Now(); os.Chtimes(path, now, now) == nil {
+	exists := func() bool { return os.Chtimes(path, time.Now(), time.Now()) == nil }
+	if exists() {
 		return path, nil
 	}
 	compilers <- struct{}{}
 	defer func() { <-compilers }()
+	// Tests of several packages ask for the same file at once.
+	lock := flock.New(filepath.Join(dir, "lock-"+name[:2]))
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if exists() {
+		return path, nil
+	}
 	draft := filepath.Join(dir, fmt.Sprintf("%d-%d-%s", os.Getpid(), time.Now().UnixNano(), name))
 	switch err := create(draft); {
 	case errors.Is(err, errNotForKeeping):
