@@ -53,6 +53,7 @@ func (b *builder) listSources(request memo.Key) {
 	}
 	b.report.Sources, b.report.Wrote = nil, b.youngest != stamp.Stamp{}
 	b.graph.Files(request, func(path string, s stamp.Stamp) {
+		b.Pause()
 		b.report.Sources = append(b.report.Sources, Source{b.onDisk(path), s})
 	})
 }

@@ -65,6 +65,7 @@ func (r *run) pack() (outcome, error) {
 	if err != nil && !r.KeepGoing {
 		return outcome{}, err
 	}
+	r.Pause()
 	slices.SortFunc(c.assets, func(x, y *packed) int { return strings.Compare(x.name, y.name) })
 	entries, stored := r.cookAll(c)
 	if err := c.failed.err(); err != nil {
@@ -73,6 +74,7 @@ func (r *run) pack() (outcome, error) {
 
 	recipe := wire.Writer(slices.Clone(r.data))
 	for i := range entries {
+		r.Pause()
 		e := &entries[i]
 		r.action.Inputs = append(r.action.Inputs, actions.Input{Path: e.Name, Blob: e.Stored})
 		recipe.Texts([]string{e.Part, e.GUID, e.Type})
@@ -98,6 +100,7 @@ func (r *run) pack() (outcome, error) {
 		return [][]byte{layout.Head, placement}, nil
 	}}
 	f := r.Runner.Fingerprint(&r.action)
+	r.Pause()
 	result, err := r.submit(f)
 	if err == nil && !result.Ran {
 		var data bytes.Buffer

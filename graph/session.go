@@ -207,7 +207,9 @@ func (b *builder) build(key memo.Key) error {
 
 	defer b.Observer.Phase("save graph")()
 	snapshot := b.graph.End()
+	b.Pause()
 	b.summarise(snapshot, root)
+	b.Pause()
 	var summary []byte
 	if err == nil {
 		b.report.Outputs = decodeOutputs(wire.NewReader(root.Value()))

@@ -102,6 +102,7 @@ func warn(text string) { printMessages("warning: ", diag.List{{Text: text}}) }
 // round takes the long road once. Its error is one that no edit can mend.
 func (w *watching) round(ctx context.Context, first bool) error {
 	began := time.Now()
+	var waited time.Duration
 	var r *reading
 	var surveyErrors diag.List
 	for {
@@ -116,7 +117,10 @@ func (w *watching) round(ctx context.Context, first bool) error {
 		if first || !w.games.listening() {
 			break
 		}
-		if surveyErrors = w.survey(ctx, r); w.awaitIdle(ctx, began.Add(overdueTime)) {
+		surveyErrors = w.survey(ctx, r)
+		waitStart := time.Now()
+		isIdle := w.awaitIdle(ctx, began.Add(overdueTime))
+		if waited += time.Since(waitStart); isIdle {
 			break
 		}
 	}
@@ -130,7 +134,7 @@ func (w *watching) round(ctx context.Context, first bool) error {
 	if _, wrong := errors.AsType[wrongCall](r.err); wrong && first {
 		return r.err
 	}
-	if err := w.print(ctx, r.space, report, time.Since(began)); err != nil || ctx.Err() != nil {
+	if err := w.print(ctx, r.space, report, time.Since(began)-waited); err != nil || ctx.Err() != nil {
 		return err
 	}
 	w.watcher.Follow(r.files, r.start)

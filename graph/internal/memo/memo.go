@@ -65,6 +65,7 @@ type Graph struct {
 
 	status  []status               // by saved index
 	loaded  []atomic.Pointer[Node] // by saved index
+	sparse  sync.Map               // in place of loaded, for a fork, which loads few
 	added   [16]shard
 	count   atomic.Uint32 // of saved and added nodes
 	touched atomic.Bool   // there is something new to save
@@ -221,17 +222,22 @@ func (g *Graph) SavedDetail(id ID) []byte {
 func (g *Graph) isSaved(index uint32) bool { return int(index) < len(g.saved.flags) }
 
 func (g *Graph) load(index uint32) *Node {
-	if n := g.loaded[index].Load(); n != nil {
-		return n
+	if g.loaded == nil {
+		n, _ := g.sparse.LoadOrStore(index, g.savedNode(index))
+		return n.(*Node)
 	}
+	if g.loaded[index].Load() == nil {
+		g.loaded[index].CompareAndSwap(nil, g.savedNode(index))
+	}
+	return g.loaded[index].Load()
+}
+
+func (g *Graph) savedNode(index uint32) *Node {
 	record := g.saved.record(index)
 	n := &Node{id: record.id, index: index, changedAt: record.changedAt}
 	n.key, n.result = g.saved.contents(index)
 	if g.status[index] == current {
 		n.state.Store(done)
-	}
-	if !g.loaded[index].CompareAndSwap(nil, n) {
-		return g.loaded[index].Load()
 	}
 	return n
 }

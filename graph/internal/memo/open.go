@@ -84,6 +84,7 @@ func (g *Graph) Begin() *Task {
 		g.moved = nil
 	}
 	g.start()
+	g.loaded = make([]atomic.Pointer[Node], len(g.status))
 	if len(g.moved) > 0 {
 		g.touched.Store(true)
 		g.spread(g.changed())
@@ -95,7 +96,6 @@ func (g *Graph) start() {
 	n := len(g.saved.flags)
 	g.revision = g.saved.revision + 1
 	g.count.Store(uint32(n))
-	g.loaded = make([]atomic.Pointer[Node], n)
 	g.status = make([]status, n)
 	for i, flags := range g.saved.flags {
 		g.status[i] = flags &^ replaced
