@@ -217,8 +217,16 @@ func testReloadRejects(t *testing.T, s reloadScene) {
 	c.send(t, commit())
 	s.until(`^errors \[(orphan \d+ needs \w{16}, which no mount has\|){20}more assets were rejected too\|\]`)
 	check(t, c.Close())
-	acceptGame(t, s.listener).send(t, caughtUp())
+	c = acceptGame(t, s.listener)
+	c.send(t, caughtUp())
 	s.frame(`errors \[\]`)
+
+	// Of what a loaded asset refuses, a later load gets only a change of type.
+	c.send(t, newItem("note", "note", []byte("no header")), newItem("leaf", "script", []byte("leaf 2")), commit())
+	s.until("^errors ")
+	s.answers("", "drop")
+	s.answers("note:3:4", "peek", "note")
+	s.answers("leaf 2", "peek", "leaf")
 }
 
 func testReloadMemory(t *testing.T, s reloadScene) {

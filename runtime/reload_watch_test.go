@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -29,7 +30,9 @@ type watched struct {
 
 func (w watched) save(name string, content []byte) {
 	w.t.Helper()
-	check(w.t, os.WriteFile(filepath.Join(w.dir, name), content, 0o666))
+	draft := filepath.Join(w.t.TempDir(), name)
+	check(w.t, os.WriteFile(draft, content, 0o666))
+	check(w.t, os.Rename(draft, filepath.Join(w.dir, name)))
 }
 
 func (w watched) savePak(compression pak.Compression, assets string) {
@@ -137,7 +140,8 @@ func testReloadFromWatch(t *testing.T, program *ctest.Program, compression pak.C
 		return g
 	}
 	changes := func(events []string) string {
-		return strings.Join(regexp.MustCompile(`(?m)^(added|replaced|removed|rejected|errors).*`).FindAllString(strings.Join(events, "\n"), -1), "\n")
+		slices.Sort(events)
+		return strings.Join(slices.DeleteFunc(events, regexp.MustCompile(`^(state|sees|dependent) `).MatchString), "\n")
 	}
 
 	// The game starts first, and is sent nothing that it has.
@@ -184,7 +188,7 @@ func testReloadFromWatch(t *testing.T, program *ctest.Program, compression pak.C
 	w.save("wall.png", grayPNG(t, 5))
 	w.savePak(compression, `"main.lua"`)
 	w.watch()
-	if got, want := changes(g.until("^state connected")), "replaced loaded texture wall.png\nremoved unloaded raw new.lua"; got != want {
+	if got, want := changes(g.until("^state connected")), "removed unloaded raw new.lua\nreplaced loaded texture wall.png"; got != want {
 		t.Errorf("after watch's restart the game heard:\n%s\nwant:\n%s", got, want)
 	}
 	latest := w.build()

@@ -84,15 +84,17 @@ static void on_swapped(void *user, ab_id id, ab_handle handle, int dependent) {
     abi_row_release(&row);
 }
 
-/* Later loads must find what the loaded asset still is. */
+/* Later loads must find what the loaded asset still is. One that has only changed its
+ * type is sound, and is right for a game that frees it and loads it again. */
 static void on_refused(void *user, ab_id id, ab_result result, const char *error) {
     delivery *d = user;
     abi_arrival *arrival = abi_batch_find(d->batch, id);
     const abi_row *old = &arrival->old;
     const abi_overlay_edit undo = {id, old->mount && abi_row_in_overlay(old) ? old : NULL, !old->mount};
-    (void)abi_overlay_apply(d->reload->store->mounts, &undo, 1);
+    int retyped = result == AB_ERROR_UNSUPPORTED && old->mount && strcmp(old->entry.type, arrival->type) != 0;
+    if (!retyped) (void)abi_overlay_apply(d->reload->store->mounts, &undo, 1);
     abi_arrival_reject(arrival, "cannot be swapped in: %s", error);
-    arrival->may_pass_later = 1;
+    arrival->may_pass_later = !retyped;
     d->starved |= result == AB_ERROR_MEMORY;
 }
 

@@ -109,6 +109,9 @@ static ab_result obey(game *g, const char **word) {
         ab_reload_disconnect(g->store);
     } else if (strcmp(verb, "held") == 0) {
         describe_held(g);
+    } else if (strcmp(verb, "drop") == 0) {
+        while (g->held_count) OK(g->store, ab_release(g->store, g->held[--g->held_count]));
+        ab_collect(g->store);
     } else if (strcmp(verb, "state") == 0) {
         printf("%s", states[ab_reload_state_of(g->store)]);
     } else if (strcmp(verb, "memory") == 0) {

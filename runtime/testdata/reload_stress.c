@@ -149,8 +149,20 @@ static void race(char **argv) {
     EXPECT(heap_live(&h) == 0);
 }
 
+static void refuse_unsigned(char **argv) {
+    static const char key[] = "\xd7\x5a\x98\x01\x82\xb1\x0a\xb7\xd5\x4b\xfe\xd3\xc9\x64\x07\x3a"
+                              "\x0e\xe1\x72\xf3\xda\xa6\x23\x25\xaf\x02\x1a\x68\xf7\x07\x51\x1a";
+    const ab_settings settings = {.public_keys = (const void *)key, .public_key_count = 1};
+    const ab_reload_options options = {.address = argv[3], .token = "secret"};
+    ab_store *store;
+    EXPECT(ab_store_create(&settings, &store) == AB_OK);
+    EXPECT(ab_reload_connect(store, &options) == AB_ERROR_SIGNATURE && ab_reload_state_of(store) == AB_RELOAD_OFF);
+    ab_store_destroy(store);
+}
+
 int main(int argc, char **argv) {
     EXPECT(argc == 4);
+    refuse_unsigned(argv);
     (strcmp(argv[1], "race") == 0 ? race : starve)(argv);
     return 0;
 }

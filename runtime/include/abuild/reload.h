@@ -36,7 +36,7 @@ typedef struct ab_change {
 } ab_change;
 
 /* Zero is the default for every field. The callbacks run inside ab_update, and may call
- * any function on the store but ab_store_destroy. */
+ * any function on the store but ab_refresh and ab_store_destroy. */
 typedef struct ab_reload_options {
     /* The file in which watch leaves its address and token. It is read at every attempt,
      * so it need not exist yet. The default is "abuild-out/reload.txt". */
