@@ -1,6 +1,7 @@
 package ctest
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func (m *Machine) Build(t testing.TB, args ...string) *Program {
 func (m *Machine) BuildWith(t testing.TB, o Options, args ...string) *Program {
 	t.Helper()
 	m.need(t)
-	flags, link := slices.Concat(strict, []string{"-O1"}), slices.Clone(m.link)
+	flags, link := slices.Concat(strict, []string{m.optimization()}), slices.Clone(m.link)
 	var features []string
 	if !o.Bare {
 		codecFlags, codecs := m.codecs(t)
@@ -63,6 +64,15 @@ func (m *Machine) BuildWith(t testing.TB, o Options, args ...string) *Program {
 		t.Fatal(err)
 	}
 	return &Program{machine: m, path: path}
+}
+
+// With sanitizers, optimising takes five times as long to compile, which only a long
+// run of a fuzzer wins back.
+func (m *Machine) optimization() string {
+	if m.isHost() && (m != fuzzer || os.Getenv("ABUILD_FUZZ") == "") {
+		return "-O0"
+	}
+	return "-O1"
 }
 
 func glob(t testing.TB, elem ...string) []string {
