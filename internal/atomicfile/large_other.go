@@ -6,5 +6,3 @@ import "os"
 
 // Reserve sets room aside for a file, on systems where that helps.
 func Reserve(*os.File, int64) error { return nil }
-
-func replace(from, to string) error { return os.Rename(from, to) }
