@@ -76,7 +76,7 @@ func shelf(t *testing.T, m *ctest.Machine) string {
 	patch("1-2.pak", v1, v2)
 	patch("2-3.pak", v2, v3)
 	put("mod.pak", pak.Options{}, saying("levels/sky.png", "mod"), saying("wind.wav", "mod"))
-	put("stripped.pak", pak.Options{StripNames: true}, raw("levels/moon.png"))
+	patch("2-stripped.pak", v2, put("stripped.pak", pak.Options{StripNames: true}, raw("levels/moon.png")))
 	check(t, os.CopyFS(filepath.Join(dir, "mod"), os.DirFS(extracted(t, filepath.Join(dir, "mod.pak")))))
 	return dir
 }

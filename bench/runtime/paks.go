@@ -64,7 +64,7 @@ func (b *bench) decompress(compression pak.Compression, peer string) {
 	theirs := cost{float64(size) / 1e6 / must(strconv.ParseFloat(speeds[len(speeds)-1][1], 64)), size}
 	c := medians(timed(b.ours, "unpack", packed, packed, fmt.Sprint(size+16<<20)), timed(b.ours, "unpack", packed, packed))
 	row("reading a whole "+peer+" pak into the game's heap", c[0], peer+" -b", theirs, 0.8)
-	row("the same into new pages from malloc", c[1], peer+" -b", theirs, 0.8)
+	row("the same with default settings", c[1], peer+" -b", theirs, 0.8)
 }
 
 // distinct is the corpus's cooked assets, so that no byte of a pak of them is read twice.

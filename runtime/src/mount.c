@@ -100,17 +100,18 @@ static void link_alone(abi_mounts *mounts, abi_mount *mount) {
 }
 
 /* The list's hold on the patched mount becomes the patch's. */
-static int link_patch(abi_mounts *mounts, abi_mount *patch) {
+static ab_result link_patch(abi_mounts *mounts, abi_mount *patch) {
     for (abi_mount **link = &mounts->first; *link; link = &(*link)->next) {
         if ((*link)->kind != ABI_PAK || !abi_pak_applies_to(&patch->as.pak.reader, &(*link)->as.pak.reader)) continue;
+        if ((*link)->extensions && abi_pak_is_stripped(&patch->as.pak.reader)) return AB_ERROR_UNSUPPORTED;
         patch->patched = *link;
         patch->priority = (*link)->priority;
         patch->order = (*link)->order;
         patch->extensions = (*link)->extensions;
         replace(link, patch);
-        return 1;
+        return AB_OK;
     }
-    return 0;
+    return AB_ERROR_MISSING_BASE;
 }
 
 static int lacks_names(abi_mount *mount) {
@@ -121,29 +122,33 @@ static int lacks_names(abi_mount *mount) {
     return 0;
 }
 
+static ab_result cannot_filter(const abi_mount *mount) {
+    return ABI_FAIL(mount->mounts->host, AB_ERROR_UNSUPPORTED, "%s has no names to filter by extension: build it with its names",
+                    mount->name);
+}
+
 static ab_result add(abi_mount *mount, ab_mount_id *id) {
     abi_mounts *mounts = mount->mounts;
-    int is_patch = mount->kind == ABI_PAK && abi_pak_is_patch(&mount->as.pak.reader), linked = 1;
-    if (!is_patch && mount->extensions && lacks_names(mount)) {
-        return ABI_FAIL(mounts->host, AB_ERROR_UNSUPPORTED, "%s has no names to filter by extension: build it with its names",
-                        mount->name);
-    }
+    int is_patch = mount->kind == ABI_PAK && abi_pak_is_patch(&mount->as.pak.reader);
+    if (!is_patch && mount->extensions && lacks_names(mount)) return cannot_filter(mount);
+    ab_result result = AB_OK;
     abi_lock(&mounts->lock);
     mount->id = mounts->changes + 1;
     if (is_patch) {
-        linked = link_patch(mounts, mount);
+        result = link_patch(mounts, mount);
     } else {
         link_alone(mounts, mount);
     }
-    if (linked) {
+    if (result == AB_OK) {
         mount->holds++;
         mounts->changes++;
     } else {
         mount->id = 0;
     }
     abi_unlock(&mounts->lock);
-    if (!linked) {
-        return ABI_FAIL(mounts->host, AB_ERROR_MISSING_BASE,
+    if (result == AB_ERROR_UNSUPPORTED) return cannot_filter(mount);
+    if (result != AB_OK) {
+        return ABI_FAIL(mounts->host, result,
                         "%s is a patch of a pak that is not mounted, or is already patched: mount the pak that it was made "
                         "from, and then its patches in order",
                         mount->name);

@@ -134,10 +134,6 @@ static ab_result consider_row(void *user, const abi_row *row) { return consider(
 
 static ab_result consider_mount(query *q, abi_mount *mount) {
     const uint32_t *table;
-    if (mount->kind == ABI_PAK && abi_pak_is_stripped(&mount->as.pak.reader)) {
-        q->met_stripped = 1;
-        return AB_OK;
-    }
     ABI_TRY(table_of(mount, &table));
     uint32_t bucket = abi_first_slot(key_of(q->short_name), NULL, bucket_bits(mount));
     for (uint32_t link = table[abi_mount_count(mount) + bucket]; link; link = table[link - 1]) {
@@ -148,12 +144,22 @@ static ab_result consider_mount(query *q, abi_mount *mount) {
     return AB_OK;
 }
 
+/* A stripped patch replaces or deletes every entry under it, names and all. */
+static ab_result consider_chain(query *q, abi_mount *top) {
+    for (abi_mount *m = top; m; m = m->patched) {
+        if (m->kind == ABI_PAK && abi_pak_is_stripped(&m->as.pak.reader)) {
+            q->met_stripped = 1;
+            break;
+        }
+        ABI_TRY(consider_mount(q, m));
+    }
+    return AB_OK;
+}
+
 static ab_result find_short(query *q) {
     ab_result result = abi_overlay_each(q->mounts, consider_row, q);
     abi_mount *top = NULL;
-    while (result == AB_OK && (top = abi_next_chain(q->mounts, top)) != NULL) {
-        for (abi_mount *m = top; m && result == AB_OK; m = m->patched) result = consider_mount(q, m);
-    }
+    while (result == AB_OK && (top = abi_next_chain(q->mounts, top)) != NULL) result = consider_chain(q, top);
     abi_mount_release(top);
     if (result != AB_OK || q->found.mount) return result;
     return ABI_FAIL(q->mounts->host, AB_ERROR_NOT_FOUND, "no mounted pak has an asset called %s%s", q->short_name,

@@ -104,6 +104,7 @@ static void filters(shelf *s) {
     EXPECT(reads(s, SKY, "mod") && reads(s, "wind.wav", "v1"));
     mount(s, "1-2.pak", 0);
     EXPECT(finds(s, "after.txt", NULL) && finds(s, "wind.wav", NULL));
+    FAILS(s, AB_ERROR_UNSUPPORTED, "has no names", try_mount(s, "2-stripped.pak", (ab_mount_options){0}, NULL));
     FAILS(s, AB_ERROR_UNSUPPORTED, "has no names", try_mount(s, "stripped.pak", (ab_mount_options){.extensions = "png"}, NULL));
 }
 
