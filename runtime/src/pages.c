@@ -1,9 +1,9 @@
 /* POSIX's own posix_madvise may not discard, so glibc's drops nothing. */
 #ifndef _DEFAULT_SOURCE
-#define _DEFAULT_SOURCE
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #endif
 #ifndef _DARWIN_C_SOURCE
-#define _DARWIN_C_SOURCE
+#define _DARWIN_C_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #endif
 
 #include "pages.h"
@@ -20,8 +20,6 @@ static size_t page_size(void) {
     return system.dwPageSize;
 }
 
-static void read_ahead(void *pages, size_t size) { (void)pages, (void)size; }
-
 /* Unlocking pages that are not locked takes them out of the working set. */
 static void drop(void *pages, size_t size, int of_file) {
     if (!of_file) VirtualAlloc(pages, size, MEM_RESET, PAGE_READWRITE);
@@ -34,8 +32,6 @@ static void drop(void *pages, size_t size, int of_file) {
 
 static size_t page_size(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 
-static void read_ahead(void *pages, size_t size) { madvise(pages, size, MADV_WILLNEED); }
-
 static void drop(void *pages, size_t size, int of_file) {
 #if defined(MADV_FREE) && !defined(__linux__)
     madvise(pages, size, of_file ? MADV_DONTNEED : MADV_FREE);
@@ -46,11 +42,12 @@ static void drop(void *pages, size_t size, int of_file) {
 }
 #endif
 
+/* Faults read ahead by themselves. MADV_WILLNEED is slower: on Linux it fills the cache
+ * with small pages. */
 void abi_page_in(const void *bytes, size_t size) {
     const volatile uint8_t *touched = bytes;
     size_t page = page_size(), before = (uintptr_t)bytes % page;
     if (size == 0) return;
-    if (size > 16 * page) read_ahead((void *)((uintptr_t)bytes - before), before + size);
     (void)touched[0];
     for (size_t at = page - before; at < size; at += page) (void)touched[at];
 }

@@ -3,7 +3,7 @@
 #include "racing.h"
 #include "stores.h"
 
-enum { THREADS = 4, STEPS = 400 };
+enum { THREADS = 4, STEPS = 300 };
 
 typedef struct race {
     heap heap;
@@ -68,7 +68,7 @@ static void on_done(void *user, const ab_completion *done) {
 
 static void read_range(race *r, uint32_t *state) {
     ab_request request;
-    ab_range range = {pick(state, 50000) * 10, 100};
+    ab_range range = {(uint64_t)pick(state, 50000) * 10, 100};
     uint8_t *buffer = malloc(100);
     OK(r->store, ab_read_range_async(r->store, ab_id_of("noise"), range, buffer, NULL, &request));
     if (pick(state, 2)) {
@@ -140,13 +140,19 @@ static void reload(race *r, const char *name, const char *want) {
     OK(r->store, ab_release(r->store, handle));
 }
 
-int main(int argc, char **argv) {
-    static race r = {.running = THREADS, .lock = TEST_MUTEX_INIT};
+static void run_at_once(void *user, void (*run)(void *job), void *job) {
+    (void)user;
+    run(job);
+}
+
+static void run_race(char **argv, int own_threads) {
+    race r = {.running = THREADS, .lock = TEST_MUTEX_INIT};
     ab_settings settings = heap_settings(&r.heap);
     test_thread threads[THREADS];
     ab_mount_id old, mount = 0;
     settings.memory_budget = 1000;
-    EXPECT(argc == 4 && ab_store_create(&settings, &r.store) == AB_OK);
+    if (!own_threads) settings.submit = run_at_once;
+    EXPECT(ab_store_create(&settings, &r.store) == AB_OK);
     OK(r.store, ab_register_type(r.store, counter_type()));
     OK(r.store, ab_register_hooks(r.store, "raw", &(ab_hooks){on_load, on_reload, NULL, on_unload, &r}));
     OK(r.store, ab_mount_path(r.store, argv[2], NULL, &old));
@@ -169,5 +175,11 @@ int main(int argc, char **argv) {
     EXPECT(r.hooked == 0);
     ab_store_destroy(r.store);
     EXPECT(heap_live(&r.heap) == 0);
+}
+
+int main(int argc, char **argv) {
+    EXPECT(argc == 4);
+    run_race(argv, 1);
+    run_race(argv, 0);
     return 0;
 }
