@@ -22,7 +22,8 @@ static uint32_t choose_lod(const struct item *item, float pixel) {
     for (uint32_t i = 0; i < item->mesh->submeshes.count; i++) {
         const ab_submesh *submesh = &ab_mesh_submeshes(item->mesh)[i];
         uint32_t lod = 0;
-        while (lod + 1 < submesh->lods.count && ab_submesh_lods(submesh)[lod + 1].deviation * item->scale <= pixel) lod++;
+        while (lod + 1 < submesh->lods.count && ab_submesh_lods(submesh)[lod + 1].deviation * item->scale <= pixel)
+            lod++;
         if (lod < chosen) chosen = lod;
     }
     return chosen;
@@ -47,7 +48,8 @@ static int by_batch(const void *left, const void *right) {
 static bool is_rigid(const struct item *item) { return item->first_joint < 0 && item->morphs[0].weight == 0; }
 
 static bool same_batch(const struct item *a, const struct item *b) {
-    return a->handle.index == b->handle.index && a->lod == b->lod && a->mirrored == b->mirrored && is_rigid(a) && is_rigid(b);
+    return a->handle.index == b->handle.index && a->lod == b->lod && a->mirrored == b->mirrored && is_rigid(a) &&
+           is_rigid(b);
 }
 
 size_t batches_draw(const struct mesh_pass *pass, const struct world *world, const struct view *view) {

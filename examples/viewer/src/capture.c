@@ -70,7 +70,7 @@ static bool save(struct viewer *v, const char *path, bool (*write)(struct viewer
 
 bool capture(struct viewer *v) {
     if (!save(v, v->options.png, write_png) || !save(v, v->options.wav, write_wav)) return false;
-    printf("drew %s: %zu cells, %zu meshes, %zu triangles\n", name_of(v->store, v->subject), v->cells, v->world.item_count,
-           v->renderer.triangles);
+    printf("drew %s: %zu cells, %zu meshes, %zu triangles\n", name_of(v->store, v->subject), v->cells,
+           v->world.item_count, v->renderer.triangles);
     return true;
 }

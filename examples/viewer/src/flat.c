@@ -16,7 +16,8 @@ void flat_init(struct flat *flat) {
     glBindVertexArray(flat->vertex_array);
     glBindBuffer(GL_ARRAY_BUFFER, flat->buffer);
     glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, sizeof(struct vertex), (void *)offsetof(struct vertex, x));
-    glVertexAttribPointer(1, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(struct vertex), (void *)offsetof(struct vertex, color));
+    glVertexAttribPointer(1, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(struct vertex),
+                          (void *)offsetof(struct vertex, color));
     glVertexAttribPointer(2, 1, GL_FLOAT, GL_FALSE, sizeof(struct vertex), (void *)offsetof(struct vertex, source));
     for (GLuint location = 0; location < 3; location++) glEnableVertexAttribArray(location);
 }
@@ -54,9 +55,10 @@ void flat_fill(const struct flat *flat, struct rectangle area, uint32_t color) {
 
 void flat_texture(const struct flat *flat, struct rectangle area, const ab_texture *texture) {
     int is_light = texture->flags & AB_TEXTURE_FLAGS_SRGB || texture->usage == AB_TEXTURE_USAGE_HDR;
-    draw(flat, area, (struct vertex){.u = (float)texture->content_width / (float)texture->width,
-                                     .v = (float)texture->content_height / (float)texture->height,
-                                     .source = is_light ? 2 : 1});
+    draw(flat, area,
+         (struct vertex){.u = (float)texture->content_width / (float)texture->width,
+                         .v = (float)texture->content_height / (float)texture->height,
+                         .source = is_light ? 2 : 1});
 }
 
 static void draw_letter(const struct flat *flat, char *letter, float x, float y, float zoom) {

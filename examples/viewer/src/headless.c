@@ -29,8 +29,15 @@ static bool run(struct viewer *v) {
 }
 
 int main(int argc, char **argv) {
-    static const int attributes[] = {OSMESA_FORMAT, OSMESA_RGBA, OSMESA_PROFILE, OSMESA_CORE_PROFILE,
-                                     OSMESA_CONTEXT_MAJOR_VERSION, 3, OSMESA_CONTEXT_MINOR_VERSION, 3, 0};
+    static const int attributes[] = {OSMESA_FORMAT,
+                                     OSMESA_RGBA,
+                                     OSMESA_PROFILE,
+                                     OSMESA_CORE_PROFILE,
+                                     OSMESA_CONTEXT_MAJOR_VERSION,
+                                     3,
+                                     OSMESA_CONTEXT_MINOR_VERSION,
+                                     3,
+                                     0};
     struct options options = options_parse(argc, argv);
     if (!options.png && !options.wav) {
         fputs("give --png FILE or --wav FILE, since there is no window\n", stderr);

@@ -19,7 +19,9 @@ struct sphere {
 
 static inline vec3 vec3_of(const float *v) { return (vec3){v[0], v[1], v[2]}; }
 static inline vec3 scaled(vec3 v, float s) { return (vec3){v.x * s, v.y * s, v.z * s}; }
-static inline vec3 moved(vec3 v, vec3 way, float s) { return (vec3){v.x + way.x * s, v.y + way.y * s, v.z + way.z * s}; }
+static inline vec3 moved(vec3 v, vec3 way, float s) {
+    return (vec3){v.x + way.x * s, v.y + way.y * s, v.z + way.z * s};
+}
 static inline vec3 minus(vec3 a, vec3 b) { return moved(a, b, -1); }
 static inline float dot(vec3 a, vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 static inline float length(vec3 v) { return sqrtf(dot(v, v)); }
@@ -40,8 +42,8 @@ static inline ab_matrix identity(void) { return (ab_matrix){{1, 0, 0, 0, 0, 1, 0
 
 /* The matrix that gives a point's offset from origin, dotted with each of x, y and z. */
 static inline ab_matrix measuring(vec3 origin, vec3 x, vec3 y, vec3 z) {
-    return (ab_matrix){{x.x, y.x, z.x, 0, x.y, y.y, z.y, 0, x.z, y.z, z.z, 0, -dot(origin, x), -dot(origin, y),
-                        -dot(origin, z), 1}};
+    return (ab_matrix){
+        {x.x, y.x, z.x, 0, x.y, y.y, z.y, 0, x.z, y.z, z.z, 0, -dot(origin, x), -dot(origin, y), -dot(origin, z), 1}};
 }
 
 #endif

@@ -28,9 +28,11 @@ static ab_result load(void *user, ab_asset *asset) {
     (void)user;
     glGenBuffers(2, buffers);
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffers[0]);
-    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)mesh->vertices.count, ab_mesh_vertices(mesh, temporary), GL_STATIC_DRAW);
+    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)mesh->vertices.count, ab_mesh_vertices(mesh, temporary),
+                 GL_STATIC_DRAW);
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffers[1]);
-    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)mesh->indices.count, ab_mesh_indices(mesh, temporary), GL_STATIC_DRAW);
+    glBufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)mesh->indices.count, ab_mesh_indices(mesh, temporary),
+                 GL_STATIC_DRAW);
     return AB_OK;
 }
 
@@ -49,9 +51,12 @@ static void bind_attribute(struct draw *draw, GLuint location, const ab_vertex_a
         GLenum type;
         GLboolean normalized;
     } components[] = {
-        [AB_VERTEX_COMPONENT_FLOAT32] = {GL_FLOAT, 0},        [AB_VERTEX_COMPONENT_UNORM8] = {GL_UNSIGNED_BYTE, 1},
-        [AB_VERTEX_COMPONENT_SNORM8] = {GL_BYTE, 1},          [AB_VERTEX_COMPONENT_UINT8] = {GL_UNSIGNED_BYTE, 0},
-        [AB_VERTEX_COMPONENT_UNORM16] = {GL_UNSIGNED_SHORT, 1}, [AB_VERTEX_COMPONENT_SNORM16] = {GL_SHORT, 1},
+        [AB_VERTEX_COMPONENT_FLOAT32] = {GL_FLOAT, 0},
+        [AB_VERTEX_COMPONENT_UNORM8] = {GL_UNSIGNED_BYTE, 1},
+        [AB_VERTEX_COMPONENT_SNORM8] = {GL_BYTE, 1},
+        [AB_VERTEX_COMPONENT_UINT8] = {GL_UNSIGNED_BYTE, 0},
+        [AB_VERTEX_COMPONENT_UNORM16] = {GL_UNSIGNED_SHORT, 1},
+        [AB_VERTEX_COMPONENT_SNORM16] = {GL_SHORT, 1},
         [AB_VERTEX_COMPONENT_UINT16] = {GL_UNSIGNED_SHORT, 0},
     };
     glEnableVertexAttribArray(location);
@@ -66,8 +71,9 @@ static void bind_attribute(struct draw *draw, GLuint location, const ab_vertex_a
 /* Returns a bit for each location that the submesh fills. */
 static unsigned bind_vertices(struct draw *draw, const ab_submesh *submesh, const struct item *item) {
     static const GLuint locations[] = {
-        [AB_VERTEX_SEMANTIC_POSITION] = POSITION, [AB_VERTEX_SEMANTIC_NORMAL] = NORMAL, [AB_VERTEX_SEMANTIC_TANGENT] = TANGENT,
-        [AB_VERTEX_SEMANTIC_UV] = UV0,            [AB_VERTEX_SEMANTIC_COLOR] = COLOR,   [AB_VERTEX_SEMANTIC_JOINTS] = JOINTS,
+        [AB_VERTEX_SEMANTIC_POSITION] = POSITION, [AB_VERTEX_SEMANTIC_NORMAL] = NORMAL,
+        [AB_VERTEX_SEMANTIC_TANGENT] = TANGENT,   [AB_VERTEX_SEMANTIC_UV] = UV0,
+        [AB_VERTEX_SEMANTIC_COLOR] = COLOR,       [AB_VERTEX_SEMANTIC_JOINTS] = JOINTS,
         [AB_VERTEX_SEMANTIC_WEIGHTS] = WEIGHTS,
     };
     unsigned filled = 0;
@@ -101,7 +107,8 @@ static void bind_textures(struct draw *draw, ab_store *store, ab_handle owner, c
         if (!texture_bind(store, ab_reference(store, owner, use->texture), 1, unit, use->sampler)) continue;
         float c = cosf(use->uv_rotation), s = sinf(use->uv_rotation);
         const float *scale = use->uv_scale, *offset = use->uv_offset;
-        float rows[8] = {c * scale[0], s * scale[1], offset[0], use->uv_set, -s * scale[0], c * scale[1], offset[1], use->strength};
+        float rows[8] = {c * scale[0],  s * scale[1], offset[0], use->uv_set,
+                         -s * scale[0], c * scale[1], offset[1], use->strength};
         memcpy(draw->uv_rows[unit], rows, sizeof rows);
         draw->maps |= 1 << unit;
     }
@@ -150,8 +157,8 @@ static void bind_instances(GLuint buffer, const struct item *items, size_t count
 }
 
 size_t mesh_draw(const struct mesh_pass *pass, const struct item *items, size_t count) {
-    static const GLenum modes[] = {[AB_TOPOLOGY_POINTS] = GL_POINTS, [AB_TOPOLOGY_LINES] = GL_LINES,
-                                   [AB_TOPOLOGY_TRIANGLES] = GL_TRIANGLES};
+    static const GLenum modes[] = {
+        [AB_TOPOLOGY_POINTS] = GL_POINTS, [AB_TOPOLOGY_LINES] = GL_LINES, [AB_TOPOLOGY_TRIANGLES] = GL_TRIANGLES};
     const GLuint *buffers = ab_data_of(pass->store, items->handle);
     size_t triangles = 0;
     if (!buffers) return 0;
@@ -171,7 +178,8 @@ size_t mesh_draw(const struct mesh_pass *pass, const struct item *items, size_t 
         const ab_mesh_lod *lod = &ab_submesh_lods(submesh)[items->lod < submesh->lods.count ? items->lod : 0];
         uintptr_t offset = submesh->index_offset + (uintptr_t)lod->first_index * submesh->index_format;
         GLenum type = submesh->index_format == AB_INDEX_FORMAT_UINT16 ? GL_UNSIGNED_SHORT : GL_UNSIGNED_INT;
-        glDrawElementsInstanced(modes[submesh->topology], (GLsizei)lod->index_count, type, (const void *)offset, (GLsizei)count);
+        glDrawElementsInstanced(modes[submesh->topology], (GLsizei)lod->index_count, type, (const void *)offset,
+                                (GLsizei)count);
         if (submesh->topology == AB_TOPOLOGY_TRIANGLES) triangles += count * (lod->index_count / 3);
     }
     return triangles;

@@ -24,7 +24,8 @@ static ab_result load(void *user, ab_asset *asset) {
     if (audio->format != AB_AUDIO_FORMAT_VORBIS || audio->encoded.count > INT_MAX) return AB_OK;
     int channels, rate;
     short *samples = NULL;
-    int frames = stb_vorbis_decode_memory(ab_audio_encoded(audio), (int)audio->encoded.count, &channels, &rate, &samples);
+    int frames =
+        stb_vorbis_decode_memory(ab_audio_encoded(audio), (int)audio->encoded.count, &channels, &rate, &samples);
     if (frames <= 0 || channels != (int)audio->channels) {
         free(samples);
         return AB_OK;
@@ -71,7 +72,8 @@ struct voice {
 
 /* Adds a frame's first two channels, or its only one twice. */
 static void add_frame(struct voice *v, uint64_t frame, float gain, float *sum) {
-    if (v->loop_end && frame >= v->loop_end) frame = v->loop_start + (frame - v->loop_start) % (v->loop_end - v->loop_start);
+    if (v->loop_end && frame >= v->loop_end)
+        frame = v->loop_start + (frame - v->loop_start) % (v->loop_end - v->loop_start);
     if (frame < v->first || frame >= v->first + v->count) {
         v->first = frame;
         v->count = sound_read(v->store, v->sound, frame, v->window, WINDOW_SAMPLES);
@@ -83,10 +85,12 @@ static void add_frame(struct voice *v, uint64_t frame, float gain, float *sum) {
 }
 
 /* elapsed is the time since the sound began, which may be negative. */
-static void add_sound(ab_store *store, ab_handle sound, bool repeats, float volume, double elapsed, float *sum, size_t frames) {
+static void add_sound(ab_store *store, ab_handle sound, bool repeats, float volume, double elapsed, float *sum,
+                      size_t frames) {
     const ab_audio *audio = ab_get_audio(store, sound);
     if (!audio) return;
-    struct voice v = {.store = store, .sound = sound, .channels = audio->channels, .loop_end = repeats ? audio->frames : 0};
+    struct voice v = {
+        .store = store, .sound = sound, .channels = audio->channels, .loop_end = repeats ? audio->frames : 0};
     if (repeats && audio->loops.count > 0 && ab_audio_loops(audio)->end > ab_audio_loops(audio)->start) {
         v.loop_start = ab_audio_loops(audio)->start;
         v.loop_end = ab_audio_loops(audio)->end;

@@ -5,22 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char usage[] =
-    "usage: %s [OPTION]... PAK...\n"
-    "Shows a level, model, mesh, texture, atlas or sound. Give bases first, and patches last.\n"
-    "\n"
-    "  --show NAME       the asset; by default the first of the kinds above\n"
-    "  --clip NAME       the animation that models play; by default their first\n"
-    "  --watch FILE      take saves from the `abuild watch` that wrote this file\n"
-    "  --size WxH        in pixels (1200x600)\n"
-    "  --antialias N     samples along each side of a pixel, from 1 to 4 (2)\n"
-    "  --time SECONDS    when to start\n"
-    "  --camera X,Y,Z,YAW,PITCH\n"
-    "                    in metres and degrees; 0,0 looks along -Z\n"
-    "  --without WHAT    normal-maps, cut-outs, shadows or lods\n"
-    "  --png FILE        save the picture\n"
-    "  --wav FILE        save the next two seconds of sound\n"
-    "  --frames N        stop after this many frames\n";
+static const char usage[] = "usage: %s [OPTION]... PAK...\n"
+                            "Shows a level, model, mesh, texture, atlas or sound. Give bases first, and patches last.\n"
+                            "\n"
+                            "  --show NAME       the asset; by default the first of the kinds above\n"
+                            "  --clip NAME       the animation that models play; by default their first\n"
+                            "  --watch FILE      take saves from the `abuild watch` that wrote this file\n"
+                            "  --size WxH        in pixels (1200x600)\n"
+                            "  --antialias N     samples along each side of a pixel, from 1 to 4 (2)\n"
+                            "  --time SECONDS    when to start\n"
+                            "  --camera X,Y,Z,YAW,PITCH\n"
+                            "                    in metres and degrees; 0,0 looks along -Z\n"
+                            "  --without WHAT    normal-maps, cut-outs, shadows or lods\n"
+                            "  --png FILE        save the picture\n"
+                            "  --wav FILE        save the next two seconds of sound\n"
+                            "  --frames N        stop after this many frames\n";
 
 /* Reads exactly count numbers, each from low to high. */
 static bool numbers(const char *text, char separator, int count, double low, double high, double *out) {
@@ -75,7 +74,8 @@ static const char *set(struct options *o, const char *name, const char *value) {
     }
     if (!strcmp(name, "--antialias")) return whole(value, 4, &o->antialias) ? NULL : "needs 1, 2, 3 or 4";
     if (!strcmp(name, "--frames")) return whole(value, 1000000000, &o->frames) ? NULL : "needs a count from 1";
-    if (!strcmp(name, "--time")) return numbers(value, 0, 1, 0, 1e6, &o->time) ? NULL : "needs seconds, from 0 to 1000000";
+    if (!strcmp(name, "--time"))
+        return numbers(value, 0, 1, 0, 1e6, &o->time) ? NULL : "needs seconds, from 0 to 1000000";
     if (!strcmp(name, "--without")) return leave_out(o, value) ? NULL : "needs normal-maps, cut-outs, shadows or lods";
     return "is not an option: see --help";
 }

@@ -9,8 +9,10 @@ bool has_preview(ab_store *store, ab_handle asset) {
 }
 
 /* Draws a texture as large as fits in an area, and returns where. */
-static struct rectangle draw_texture(const struct flat *flat, ab_store *store, ab_handle handle, struct rectangle area) {
-    const ab_sampler crisp = {.mag_filter = AB_SAMPLER_FILTER_NEAREST, .wrap_u = AB_SAMPLER_WRAP_CLAMP, .wrap_v = AB_SAMPLER_WRAP_CLAMP};
+static struct rectangle draw_texture(const struct flat *flat, ab_store *store, ab_handle handle,
+                                     struct rectangle area) {
+    const ab_sampler crisp = {
+        .mag_filter = AB_SAMPLER_FILTER_NEAREST, .wrap_u = AB_SAMPLER_WRAP_CLAMP, .wrap_v = AB_SAMPLER_WRAP_CLAMP};
     const ab_texture *texture = texture_bind(store, handle, 1, 0, crisp);
     if (!texture) return area;
     float width = (float)texture->content_width, height = (float)texture->content_height;
@@ -40,13 +42,16 @@ static void draw_atlas(const struct flat *flat, ab_store *store, ab_handle handl
         for (uint32_t j = 0; j < atlas->sprites.count; j++) {
             const ab_atlas_sprite *s = &ab_atlas_sprites(atlas)[j];
             if (s->page != i || s->width == 0) continue;
-            outline(flat, (struct rectangle){place.x + zoom * (float)s->x, place.y + zoom * (float)s->y,
-                                             zoom * (float)s->width, zoom * (float)s->height}, 0xffd040a0);
+            outline(flat,
+                    (struct rectangle){place.x + zoom * (float)s->x, place.y + zoom * (float)s->y,
+                                       zoom * (float)s->width, zoom * (float)s->height},
+                    0xffd040a0);
         }
     }
 }
 
-static void draw_waveform(const struct flat *flat, ab_store *store, ab_handle handle, const ab_audio *audio, double time) {
+static void draw_waveform(const struct flat *flat, ab_store *store, ab_handle handle, const ab_audio *audio,
+                          double time) {
     uint64_t columns = (uint64_t)flat->width, frames_in_column = audio->frames / columns + 1;
     double played = fmod(time * audio->sample_rate, (double)audio->frames + 1);
     for (uint64_t x = 0; x < columns; x++) {

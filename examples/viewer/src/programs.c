@@ -6,11 +6,16 @@
 
 #include "problems.h"
 
-static const char *const files[PROGRAM_COUNT] = {"flat.glsl", "present.glsl", "shadow.glsl", "sky.glsl", "surface.glsl"};
+static const char *const files[PROGRAM_COUNT] = {"flat.glsl", "present.glsl", "shadow.glsl", "sky.glsl",
+                                                 "surface.glsl"};
 
 /* In the order of enum unit. */
-static const char *const samplers[] = {"base_color_map", "metallic_roughness_map", "normal_map", "occlusion_map",
-                                       "emissive_map", "joints", "shadows", "panorama", "cube", "light", "depths"};
+static const char *const samplers[] = {"base_color_map", "metallic_roughness_map",
+                                       "normal_map",     "occlusion_map",
+                                       "emissive_map",   "joints",
+                                       "shadows",        "panorama",
+                                       "cube",           "light",
+                                       "depths"};
 
 /* A stage's source, in the pieces that glShaderSource takes. */
 enum { MOST_PIECES = 32 };

@@ -10,7 +10,16 @@
 enum program { FLAT, PRESENT, SHADOW, SKY, SURFACE, PROGRAM_COUNT };
 
 /* Where each sampler reads. A material's five come first, in the order of their roles. */
-enum unit { MATERIAL_UNITS = 5, JOINTS_UNIT = 5, SHADOWS_UNIT, PANORAMA_UNIT, CUBE_UNIT, LIGHT_UNIT, DEPTHS_UNIT, UPLOAD_UNIT };
+enum unit {
+    MATERIAL_UNITS = 5,
+    JOINTS_UNIT = 5,
+    SHADOWS_UNIT,
+    PANORAMA_UNIT,
+    CUBE_UNIT,
+    LIGHT_UNIT,
+    DEPTHS_UNIT,
+    UPLOAD_UNIT
+};
 
 enum block { FRAME_BLOCK, DRAW_BLOCK };
 
@@ -21,9 +30,7 @@ struct programs {
 };
 
 /* The files of shaders/, ended by a NULL name. CMake writes this. */
-extern const struct shader_source {
-    const char *name, *text;
-} shader_sources[];
+extern const struct shader_source { const char *name, *text; } shader_sources[];
 
 /* Links them all, or links them again. One that fails is reported, and leaves the old. */
 void programs_link(struct programs *programs, ab_store *store);

@@ -76,10 +76,12 @@ static void resize(struct renderer *r, int width, int height) {
 static void upload_joints(const struct world *world) {
     GLsizei count = (GLsizei)world->joint_count;
     glActiveTexture(GL_TEXTURE0 + JOINTS_UNIT);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, 4 * JOINTS_IN_A_ROW, count / JOINTS_IN_A_ROW + 1, 0, GL_RGBA, GL_FLOAT, NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, 4 * JOINTS_IN_A_ROW, count / JOINTS_IN_A_ROW + 1, 0, GL_RGBA, GL_FLOAT,
+                 NULL);
     for (GLsizei first = 0; first < count; first += JOINTS_IN_A_ROW) {
         GLsizei in_row = count - first < JOINTS_IN_A_ROW ? count - first : JOINTS_IN_A_ROW;
-        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, first / JOINTS_IN_A_ROW, 4 * in_row, 1, GL_RGBA, GL_FLOAT, &world->joints[first]);
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, first / JOINTS_IN_A_ROW, 4 * in_row, 1, GL_RGBA, GL_FLOAT,
+                        &world->joints[first]);
     }
 }
 
@@ -89,7 +91,8 @@ static void aim_camera(struct frame *f, const struct camera *camera, float aspec
     float farthest = 1.5f * (length(minus(bounds.center, camera->eye)) + bounds.radius);
     float nearest = fminf(farthest / 2000, 0.25f + farthest / 100000), span = farthest - nearest;
     ab_matrix view = measuring(camera->eye, scaled(right, 1 / half_width), scaled(up, 1 / half_height), forward);
-    ab_matrix projection = {{1, 0, 0, 0, 0, 1, 0, 0, 0, 0, (farthest + nearest) / span, 1, 0, 0, -2 * farthest * nearest / span, 0}};
+    ab_matrix projection = {
+        {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, (farthest + nearest) / span, 1, 0, 0, -2 * farthest * nearest / span, 0}};
     f->view_projection = ab_matrix_multiply(&projection, &view);
     f->eye.v = camera->eye;
     f->right.v = scaled(right, half_width);
@@ -142,7 +145,8 @@ static void set_frame(const struct renderer *r, const struct frame *f) {
     glBufferData(GL_UNIFORM_BUFFER, sizeof *f, f, GL_STREAM_DRAW);
 }
 
-static void draw_shadows(const struct renderer *r, const struct shot *shot, const struct mesh_pass *pass, struct frame f) {
+static void draw_shadows(const struct renderer *r, const struct shot *shot, const struct mesh_pass *pass,
+                         struct frame f) {
     glBindFramebuffer(GL_FRAMEBUFFER, r->shadow_framebuffer);
     glDrawBuffer(GL_NONE);
     glViewport(0, 0, r->shadow_size, r->shadow_size);

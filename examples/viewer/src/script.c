@@ -40,7 +40,8 @@ static const char *parse(struct script *script, ab_store *store, char *line) {
     struct command c = {.time = time, .name = count > 2 ? words[2] : "", .volume = 1};
     if (!strcmp(words[1], "move")) {
         c.verb = MOVE;
-        if (count != 6 || !number(words[3], &c.place.x) || !number(words[4], &c.place.y) || !number(words[5], &c.place.z))
+        if (count != 6 || !number(words[3], &c.place.x) || !number(words[4], &c.place.y) ||
+            !number(words[5], &c.place.z))
             return "write \"TIME move NODE X Y Z\"";
     } else if (!strcmp(words[1], "play")) {
         c.verb = PLAY;

@@ -20,7 +20,7 @@ struct command {
 };
 
 struct script {
-    char *text; /* which the commands point into */
+    char *text;               /* which the commands point into */
     struct command *commands; /* by time */
     size_t count;
     double period; /* 0 if it does not repeat */

@@ -55,7 +55,8 @@ static ab_handle load_scene(ab_store *store, ab_id subject) {
         ab_id level;
         if (failed(store, ab_load(store, entries[i].id, &handle))) continue;
         const viewer_scene *scene = viewer_get_scene(store, handle);
-        if (scene && ab_reference_id(store, handle, scene->level, &level, NULL) == AB_OK && level == subject) found = handle;
+        if (scene && ab_reference_id(store, handle, scene->level, &level, NULL) == AB_OK && level == subject)
+            found = handle;
         else ab_release(store, handle);
     }
     free(entries);

@@ -13,7 +13,10 @@
 
 /* The light of a subject that no scene names. */
 static const viewer_scene studio = {
-    .level = AB_NO_SLOT, .sky = AB_NO_SLOT, .ambience = AB_NO_SLOT, .script = AB_NO_SLOT,
+    .level = AB_NO_SLOT,
+    .sky = AB_NO_SLOT,
+    .ambience = AB_NO_SLOT,
+    .script = AB_NO_SLOT,
     .to_sun = {-0.3f, 0.7f, 0.6f},
     .sun_color = {1.7f, 1.6f, 1.4f},
     .sky_color = {0.45f, 0.52f, 0.62f},
@@ -57,12 +60,18 @@ static void on_state(void *user, ab_reload_state state, const char *detail) {
     printf("%s\n", state == AB_RELOAD_CONNECTED ? "connected to watch" : detail);
 }
 
-static void on_cell(void *user, const ab_cell *cell) {
+static void on_arrival(void *user, const ab_cell *cell) {
     const struct viewer *v = user;
     if (cell->result == AB_OK) return;
     ab_handle again; /* to hear why */
     if (ab_load(v->store, cell->id, &again) == AB_OK) ab_release(v->store, again);
     else problem("cell %d_%d: %s", cell->x, cell->z, ab_store_error(v->store));
+}
+
+static void on_leaving(void *user, const ab_cell *cell) {
+    struct viewer *v = user;
+    (void)cell;
+    v->cell_left = true;
 }
 
 static void add_cells(struct viewer *v, const ab_level *level, bool wait) {
@@ -74,7 +83,8 @@ static void add_cells(struct viewer *v, const ab_level *level, bool wait) {
     ab_streamer_cells(v->streamer, cells, count);
     for (size_t i = 0; i < count; i++) world_add(&v->world, cells[i].entities);
     free(cells);
-    if (count != v->cells) ab_collect(v->store);
+    if (v->cell_left) ab_collect(v->store);
+    v->cell_left = false;
     v->cells = count;
 }
 
@@ -108,15 +118,18 @@ static void place_camera(struct viewer *v) {
 bool viewer_open(struct viewer *v, const struct options *options) {
     *v = (struct viewer){.options = *options};
     if (ab_store_create(NULL, &v->store) != AB_OK || ab_register_type(v->store, viewer_type_of_scene()) != AB_OK ||
-        textures_register(v->store) != AB_OK || meshes_register(v->store) != AB_OK || sounds_register(v->store) != AB_OK) {
+        textures_register(v->store) != AB_OK || meshes_register(v->store) != AB_OK ||
+        sounds_register(v->store) != AB_OK) {
         problem("out of memory");
         return false;
     }
     if (!subject_open(v->store, options, &v->subject, &v->scene)) return false;
 
-    ab_streamer_options streaming = {.arrive = on_cell, .user = v};
-    ab_reload_options reloading = {.file = options->watch, .on_change = on_change, .on_errors = on_errors, .on_state = on_state, .user = v};
-    if ((ab_get_level(v->store, v->subject) && ab_streamer_create(v->store, v->subject, &streaming, &v->streamer) != AB_OK) ||
+    ab_streamer_options streaming = {.arrive = on_arrival, .leave = on_leaving, .user = v};
+    ab_reload_options reloading = {
+        .file = options->watch, .on_change = on_change, .on_errors = on_errors, .on_state = on_state, .user = v};
+    if ((ab_get_level(v->store, v->subject) &&
+         ab_streamer_create(v->store, v->subject, &streaming, &v->streamer) != AB_OK) ||
         (options->watch && ab_reload_connect(v->store, &reloading) != AB_OK)) {
         problem("%s", ab_store_error(v->store));
         return false;

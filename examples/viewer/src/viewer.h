@@ -12,6 +12,7 @@ struct viewer {
     ab_streamer *streamer; /* NULL unless the subject is a level */
     uint64_t frame;
     size_t cells;
+    bool cell_left; /* since the last collection */
 
     struct script script;
     struct world world;

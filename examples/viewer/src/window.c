@@ -47,7 +47,8 @@ static void queue_sound(struct viewer *v, SDL_AudioDeviceID device, uint64_t *ne
 
 static SDL_AudioDeviceID open_sound(void) {
     SDL_AudioSpec spec = {.freq = MIX_RATE, .format = AUDIO_S16SYS, .channels = MIX_CHANNELS, .samples = 1024};
-    SDL_AudioDeviceID device = SDL_InitSubSystem(SDL_INIT_AUDIO) == 0 ? SDL_OpenAudioDevice(NULL, 0, &spec, NULL, 0) : 0;
+    SDL_AudioDeviceID device =
+        SDL_InitSubSystem(SDL_INIT_AUDIO) == 0 ? SDL_OpenAudioDevice(NULL, 0, &spec, NULL, 0) : 0;
     if (device) SDL_PauseAudioDevice(device, 0);
     else fprintf(stderr, "going on without sound: %s\n", SDL_GetError());
     return device;
@@ -101,7 +102,8 @@ int main(int argc, char **argv) {
         viewer_close(&viewer);
         SDL_GL_DeleteContext(context);
     } else {
-        fprintf(stderr, "cannot open a window with OpenGL 3.3: %s\n  viewer-headless needs no display\n", SDL_GetError());
+        fprintf(stderr, "cannot open a window with OpenGL 3.3: %s\n  viewer-headless needs no display\n",
+                SDL_GetError());
     }
     SDL_Quit();
     return !ok;

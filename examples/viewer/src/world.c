@@ -57,7 +57,8 @@ static void choose_morphs(struct item *item, const ab_prefab_node *node, const s
 
 /* Returns the index of the skin's first joint, or -1. */
 static int add_joints(struct world *world, const struct pose *pose, const ab_prefab_skin *skin) {
-    const ab_skeleton *skeleton = ab_get_skeleton(world->store, ab_reference(world->store, pose->handle, skin->skeleton));
+    const ab_skeleton *skeleton =
+        ab_get_skeleton(world->store, ab_reference(world->store, pose->handle, skin->skeleton));
     if (!skeleton || skin->nodes.count == 0 || skeleton->joints.count != skin->nodes.count) return -1;
     size_t first = world->joint_count;
     world->joint_count += skin->nodes.count;
@@ -83,7 +84,8 @@ static ab_matrix within(const ab_matrix *parent, ab_transform transform) {
     return ab_matrix_multiply(parent, &local);
 }
 
-static void add_mesh(struct world *world, const struct pose *pose, const ab_prefab_node *node, const ab_matrix *matrix) {
+static void add_mesh(struct world *world, const struct pose *pose, const ab_prefab_node *node,
+                     const ab_matrix *matrix) {
     struct item item = {.handle = ab_reference(world->store, pose->handle, node->mesh), .first_joint = -1};
     item.mesh = ab_get_mesh(world->store, item.handle);
     if (!item.mesh) return;
