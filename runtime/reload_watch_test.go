@@ -24,8 +24,8 @@ import (
 
 // watched is a workspace, for the real abuild.
 type watched struct {
-	t          *testing.T
-	dir, cache string
+	t                  *testing.T
+	abuild, dir, cache string
 }
 
 func (w watched) save(name string, content []byte) {
@@ -43,7 +43,7 @@ pak(name = "game", assets = ["quad.gltf", "beep.wav", ":note", %s], compression 
 }
 
 func (w watched) command(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, testenv.Abuild(w.t), append(args, "//:game", "--platform=linux")...)
+	cmd := exec.CommandContext(ctx, w.abuild, append(args, "//:game", "--platform=linux")...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "ABUILD_CACHE_DIR="+w.cache)
 	return cmd
 }
@@ -107,19 +107,19 @@ func grayPNG(t *testing.T, level byte) []byte {
 
 func TestHotReloadFromWatch(t *testing.T) {
 	t.Parallel()
-	program := buildReloadGame(t, ctest.Native)
+	abuild, program := testenv.Abuild(t), buildReloadGame(t, ctest.Native)
 	for _, compression := range []pak.Compression{pak.None, pak.Zstd} {
 		t.Run(compression.String(), func(t *testing.T) {
 			if compression != pak.None {
 				ctest.Native.NeedCompression(t)
 			}
-			testReloadFromWatch(t, program, compression)
+			testReloadFromWatch(t, abuild, program, compression)
 		})
 	}
 }
 
-func testReloadFromWatch(t *testing.T, program *ctest.Program, compression pak.Compression) {
-	w := watched{t, t.TempDir(), t.TempDir()}
+func testReloadFromWatch(t *testing.T, abuild string, program *ctest.Program, compression pak.Compression) {
+	w := watched{t, abuild, t.TempDir(), t.TempDir()}
 	script := func(word string) []byte { return bytes.Repeat([]byte("print('"+word+"')\n"), 100) }
 	w.save("abuild.toml", nil)
 	w.savePak(compression, `"main.lua"`)
