@@ -94,6 +94,8 @@ func copyTree(t *testing.T, to, from string) {
 			return err
 		case slices.Contains([]string{"abuild-out", "target", ".zig-cache", "zig-out"}, entry.Name()):
 			return fs.SkipDir
+		case entry.Name() == "Cargo.lock": // it may be of a newer Cargo
+			return nil
 		case entry.IsDir():
 			return os.MkdirAll(filepath.Join(to, name), 0o777)
 		}

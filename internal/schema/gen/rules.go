@@ -144,7 +144,7 @@ func (c *tables) constant(t *schema.Type, v wire.Value) int {
 		row.first, row.count = c.run(members)
 	case schema.Union:
 		f, tag := t.Fields[v.Bits-1], c.add(rule{op: "CONSTANT", to: side{size: 4}, low: v.Bits})
-		row.first, row.count = c.run([]member{member{0, 0, tag}, member{0, uint64(f.Offset), c.constant(f.Type, v.Items[0])}})
+		row.first, row.count = c.run([]member{{0, 0, tag}, {0, uint64(f.Offset), c.constant(f.Type, v.Items[0])}})
 	default:
 		row.op, row.from, row.to.length = "ITEMS", inline(t.Elem, 0), len(v.Items)
 		row.first, row.count = c.fill(t.Elem, v.Items)
