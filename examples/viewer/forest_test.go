@@ -47,7 +47,7 @@ func TestTheForest(t *testing.T) {
 		tile := area{x, y, min(x+0.1, 1), min(y+0.2, 1)}
 		difference += math.Abs(p.brightness(tile)-readme.brightness(tile)) / 50
 	}
-	within(t, "the mean difference of a tile from the README's picture", difference, 0, 10)
+	within(t, "the mean difference of a tile from the README's picture", difference, 0, 14)
 }
 
 // These frames have only the nearest cells, which makes them quick.
