@@ -35,7 +35,7 @@ func Wine(ctx context.Context, t testing.TB, args ...string) *exec.Cmd {
 
 // wineKeeper is the input of a shell that keeps Wine's server up until the test binary
 // ends, however it ends. The server then leaves with its last client.
-var wineKeeper io.Writer
+var wineKeeper io.Writer //nolint:unused // It is held so that the collector does not close it.
 
 // wineSession returns the variables that select the prefix. All tests share one, since
 // it takes seconds and 700 MB to make.
