@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,10 +34,15 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 			t.Errorf("%s is out of date: run `go generate ./asset`", path)
 		}
 	}
+	written, err := gen.PublicHeaders(os.DirFS(".."))
+	if err != nil {
+		t.Fatal(err)
+	}
+	written = append(written, gen.CDir+"layout.h", gen.CDir+"versions.h")
 	for _, pattern := range []string{gen.GoDir + "*.gen.go", gen.CDir + "*.h"} {
 		paths, _ := filepath.Glob("../" + pattern)
 		for _, path := range paths {
-			if name := filepath.ToSlash(path)[3:]; files[name] == nil && filepath.Base(name) != "layout.h" && filepath.Base(name) != "versions.h" {
+			if name := filepath.ToSlash(path)[3:]; files[name] == nil && !slices.Contains(written, name) {
 				t.Errorf("%s has no schema: delete it", name)
 			}
 		}
