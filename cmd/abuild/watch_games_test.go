@@ -17,9 +17,9 @@ import (
 const reloadFile = "abuild-out/reload.txt"
 
 // watch starts a watch of :all, and waits for its first result.
-func (w *trial) watch(args ...string) *trialBuild {
+func (w *trial) watch() *trialBuild {
 	w.Helper()
-	b := w.start(append([]string{"watch", ":all"}, args...)...)
+	b := w.start("watch", ":all")
 	b.eventually("there is a result", func() bool { return strings.Contains(b.stdout.String(), `"ok"`) })
 	return b
 }
@@ -56,9 +56,9 @@ func (w *trial) save(name, text string) {
 	w.must(os.Rename(w.path("../saving"), w.path(name)))
 }
 
-func (w *trial) savePicture(name, from string) {
+func (w *trial) saveSky(from string) {
 	w.picture("../saving", from)
-	w.must(os.Rename(w.path("../saving"), w.path(name)))
+	w.must(os.Rename(w.path("../saving"), w.path("sky.png")))
 }
 
 func (w *trial) gets(g *reloadtest.Game, want string) reloadtest.Batch {
@@ -94,12 +94,12 @@ func TestWatchSendsSavesToAGame(t *testing.T) {
 
 	var sky reloadtest.Asset
 	b.printsAfter(`"kind": "Texture"`, func() {
-		w.savePicture("sky.png", "leaves")
+		w.saveSky("leaves")
 		sky = w.gets(g, "sky.png").Assets[0]
 	})
 	w.pakComesToHold(sky)
 
-	w.savePicture("sky.png", "cut_short")
+	w.saveSky("cut_short")
 	for len(g.Errors) == 0 {
 		if got := g.Next(); len(got.Assets)+len(got.Removed) > 0 {
 			t.Fatalf("a broken save sent %+v", got)
@@ -114,7 +114,7 @@ func TestWatchSendsSavesToAGame(t *testing.T) {
 	w.gets(g, "b.txt")
 	w.play(old, "a.txt b.txt sky.png") // With the last sky that was good.
 
-	w.savePicture("sky.png", "soft_shadow")
+	w.saveSky("soft_shadow")
 	for w.gets(g, "sky.png"); len(g.Errors) > 0; {
 		g.Next()
 	}
@@ -184,15 +184,15 @@ asset Item "ITEM" version 1 { icon: ref Texture }
 
 	var sent []reloadtest.Asset
 	for _, picture := range []string{"leaves", "soft_shadow"} {
-		w.savePicture("sky.png", picture)
+		w.saveSky(picture)
 		w.gets(g, "sky.png")
 	}
-	w.savePicture("sky.png", "cut_short")
+	w.saveSky("cut_short")
 	for i := range 2 {
 		w.save("note.txt", fmt.Sprint(i))
 		sent = w.gets(g, "note.txt").Assets
 	}
-	w.savePicture("sky.png", "leaves")
+	w.saveSky("leaves")
 	sent = append(sent, w.gets(g, "sky.png").Assets...)
 	w.save("item.json", `{"icon": "other.png"}`)
 	sent = append(sent, w.gets(g, "item.json other.png").Assets...)
@@ -214,7 +214,9 @@ func TestWhereWatchListens(t *testing.T) {
 		t.Error("it listens")
 	}
 	b.printsAfter(`"ok"`, func() { w.save("abuild.toml", `listen = "phone"`) })
-	b.eventually("it warns", func() bool { return strings.Contains(b.stderr.String(), `abuild.toml:1: listen: "phone" is not an address`) })
+	b.eventually("it warns", func() bool {
+		return strings.Contains(b.stderr.String(), `abuild.toml:1: listen: "phone" is not an address`)
+	})
 	b.printsAfter(`"ok"`, func() { w.save("abuild.toml", "") })
 	w.play(nil, "a.txt")
 

@@ -10,13 +10,9 @@ import (
 	"github.com/abuild/abuild/internal/reload/reloadtest"
 )
 
-func listen(t *testing.T, text, folder string) *Endpoint {
+func listen(t *testing.T, folder string) *Endpoint {
 	t.Helper()
-	a, err := ParseAddress(text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	e, err := Listen(a, folder)
+	e, err := Listen(must(ParseAddress("")), folder)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,25 +38,25 @@ func TestParseAddress(t *testing.T) {
 func TestTheAddressAndTokenLast(t *testing.T) {
 	dir := t.TempDir()
 	file := filepath.Join(dir, FileName)
-	e := listen(t, "", dir)
+	e := listen(t, dir)
 	first := reloadtest.ReadFile(t, file)
 	if !strings.HasPrefix(first.Address, loopback+":") || first.Address != e.Addr().String() || len(first.Token) != 32 {
 		t.Fatalf("got %+v", first)
 	}
-	if other := listen(t, "", t.TempDir()); other.Token == first.Token {
+	if other := listen(t, t.TempDir()); other.Token == first.Token {
 		t.Error("two workspaces share a token")
 	}
 	if _, err := Listen(Address{loopback, must(ParseAddress(first.Address)).port}, dir); err == nil {
 		t.Error("a port that was asked for by number gave way to another")
 	}
 
-	second := listen(t, "", dir) // While the port is taken.
+	second := listen(t, dir) // While the port is taken.
 	moved := reloadtest.ReadFile(t, file)
 	if moved.Address == first.Address || moved.Token != first.Token {
 		t.Errorf("got %+v after %+v", moved, first)
 	}
 	_ = second.Close()
-	if again := listen(t, "", dir); again.Addr().String() != moved.Address || again.Token != first.Token {
+	if again := listen(t, dir); again.Addr().String() != moved.Address || again.Token != first.Token {
 		t.Errorf("it listens on %s after %s", again.Addr(), moved.Address)
 	}
 }
@@ -78,11 +74,11 @@ func TestATokenThatOthersCouldReadIsReplaced(t *testing.T) {
 	}
 	dir := t.TempDir()
 	file := filepath.Join(dir, FileName)
-	first := listen(t, "", dir)
+	first := listen(t, dir)
 	if err := os.Chmod(file, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if second := listen(t, "", dir); second.Token == first.Token || must(os.Stat(file)).Mode() != 0o600 {
+	if second := listen(t, dir); second.Token == first.Token || must(os.Stat(file)).Mode() != 0o600 {
 		t.Errorf("the token was kept, or the mode is %v", must(os.Stat(file)).Mode())
 	}
 }

@@ -27,7 +27,7 @@ func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	f := &fixture{T: t, dir: t.TempDir(), lost: make(chan digest.Digest, 16)}
 	f.Server = NewServer(Options{Say: func(string) {}, Pause: func() {}, Lost: func(d digest.Digest) { f.lost <- d }})
-	e := listen(t, "", f.dir)
+	e := listen(t, f.dir)
 	f.Serve(e, e.Token)
 	t.Cleanup(func() { f.Serve(nil, "") })
 	f.hello = reloadtest.ReadFile(t, filepath.Join(f.dir, FileName))
