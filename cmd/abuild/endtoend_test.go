@@ -91,7 +91,7 @@ func TestOthersReadTheForest(t *testing.T) {
 	})
 
 	t.Run("the C runtime loads every asset", func(t *testing.T) {
-		inspect := ctest.Native.Build(t, testenv.Repo("runtime", "examples", "inspect.c"))
+		inspect := ctest.Native.Build(t, "testdata/inspect_each.c")
 		plain := map[string]string{}
 		for _, platform := range []string{"android", "windows"} {
 			plain[platform] = inspectAll(t, w, inspect, pakFor(platform), "none")
@@ -125,8 +125,13 @@ func inspectAll(t *testing.T, w exampleCopy, inspect *ctest.Program, pak, compre
 	if !slices.ContainsFunc(listing.Entries, func(e entry) bool { return e.Compression == compression }) {
 		t.Fatalf("no entry of %s is stored as %s", pak, compression)
 	}
-	var all strings.Builder
+	args := []string{pak}
 	for _, e := range listing.Entries {
+		args = append(args, e.Name)
+	}
+	all := inspect.Run(t, args...)
+	outs := strings.Split(all, "\f")
+	for i, e := range listing.Entries {
 		lines := []string{fmt.Sprintf("%s: %s, %d bytes\n", e.Name, e.Type, e.Size)}
 		for slot, name := range e.References {
 			if e.Modes[slot] != "eager" {
@@ -134,15 +139,13 @@ func inspectAll(t *testing.T, w exampleCopy, inspect *ctest.Program, pak, compre
 			}
 			lines = append(lines, fmt.Sprintf("slot %d: %s %s", slot, e.Modes[slot], name))
 		}
-		out := inspect.Run(t, e.Name, pak)
 		for _, line := range lines {
-			if !strings.Contains(out, line) {
-				t.Errorf("no %q in:\n%s", line, out)
+			if !strings.Contains(outs[i], line) {
+				t.Errorf("no %q in:\n%s", line, outs[i])
 			}
 		}
-		all.WriteString(out)
 	}
-	return all.String()
+	return all
 }
 
 func assimpFaces(t *testing.T, path string) int {
