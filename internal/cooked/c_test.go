@@ -16,11 +16,14 @@ import (
 )
 
 // mutants returns the full sample, and then samples of which many are damaged.
-func mutants(t *testing.T) [][]byte {
-	sound := marshal(t, fullSample(), Little)
+func mutants(t *testing.T, order Order) [][]byte {
+	sound := marshal(t, fullSample(), order)
 	deepest := fullSample()
 	*deepest.Shapes[3].Tree = deepTree(62)
-	all := [][]byte{sound, sharedTargets(t), marshal(t, deepest, Little)}
+	all := [][]byte{sound, marshal(t, deepest, order)}
+	if order == Little {
+		all = append(all, sharedTargets(t))
+	}
 	r := rand.New(rand.NewPCG(3, 4))
 	for at := 12; at < len(sound); at++ {
 		for _, value := range []byte{0, 1, 2, 0x80, 0xff, sound[at] + 1, sound[at] - 4, sound[at] + 8, sound[at] + 16} {
@@ -34,7 +37,9 @@ func mutants(t *testing.T) [][]byte {
 	return all
 }
 
-func TestCReadsAndValidatesAsGoDoes(t *testing.T) {
+func TestCReadsAndValidatesAsGoDoes(t *testing.T) { ctest.Each(t, validateInC) }
+
+func validateInC(t *testing.T, m *ctest.Machine) {
 	file, err := schema.NewSet(func(name string) ([]byte, error) { return os.ReadFile("testdata/" + name) }).Load("sample.schema")
 	if err != nil {
 		t.Fatal(err)
@@ -44,8 +49,9 @@ func TestCReadsAndValidatesAsGoDoes(t *testing.T) {
 		t.Fatal(err)
 	}
 	var input, want []byte
-	for _, data := range mutants(t) {
-		input = append(binary.LittleEndian.AppendUint32(input, uint32(len(data))), data...)
+	numbers := map[bool]binary.AppendByteOrder{false: binary.LittleEndian, true: binary.BigEndian}[m.BigEndian]
+	for _, data := range mutants(t, Order(m.BigEndian)) {
+		input = append(numbers.AppendUint32(input, uint32(len(data))), data...)
 		_, err := ReadSample(data)
 		want = append(want, map[bool]byte{true: 'y', false: 'n'}[err == nil])
 	}
@@ -57,8 +63,7 @@ func TestCReadsAndValidatesAsGoDoes(t *testing.T) {
 	if err := errors.Join(os.WriteFile(filepath.Join(dir, "sample.h"), headers[0], 0o666), os.WriteFile(path, input, 0o666)); err != nil {
 		t.Fatal(err)
 	}
-	program := ctest.Compile(t, append(ctest.Sanitizers(t), "-I"+dir, "-I"+testenv.Repo(gen.CDir), "testdata/sample.c")...)
-	got := ctest.Run(t, program, path)
+	got := m.Build(t, "testdata/sample.c", "-I"+dir, "-I"+testenv.Repo(gen.CDir)).Run(t, path)
 	if len(got) != len(want) {
 		t.Fatalf("C judged %d mutants of %d", len(got), len(want))
 	}
