@@ -67,6 +67,7 @@ func TestHotReload(t *testing.T) {
 		}{
 			{"swaps", testReloadSwaps}, {"rejects", testReloadRejects}, {"memory", testReloadMemory},
 			{"finds watch", testReloadFindsWatch}, {"malformed", testReloadMalformed}, {"mounts", testReloadMounts},
+			{"hook refuses", testReloadHookRefuses},
 		} {
 			t.Run(c.name, func(t *testing.T) {
 				path := pakFor(t, m, "game.pak", pak.Options{Platform: "console"}, pak.None, reloadItems()...)
@@ -137,6 +138,19 @@ func testReloadSwaps(t *testing.T, s reloadScene) {
 	s.answers("off", "state")
 	s.answers("gone 2", "peek", "gone")
 	s.connect()
+}
+
+func testReloadHookRefuses(t *testing.T, s reloadScene) {
+	c := s.connect()
+	c.send(t, newItem("main", "program", []byte("main 1")), commit())
+	s.frame("sees .*", "added unloaded program main")
+	s.answers("main 1", "hold", "main")
+	c.send(t, newItem("main", "program", []byte("oops")), textItem("top", "top 2"), commit())
+	s.frame("sees top 2 leaf 1 main 1", "replaced held raw top", "rejected held program main: .*refused by its load hook", `errors \[main .*`)
+	s.answers("", "drop")
+	s.answers("main 1", "hold", "main")
+	c.send(t, newItem("main", "program", []byte("main 2")), commit())
+	s.frame("sees main 2", "replaced held program main", `errors \[\]`)
 }
 
 func noteItem(t *testing.T, m *ctest.Machine, schemaText string, values ...uint64) item {

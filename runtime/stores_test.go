@@ -42,7 +42,8 @@ func runOnTwoPaks(t *testing.T, source string, broken bool) {
 	ctest.Each(t, func(t *testing.T, m *ctest.Machine) {
 		program, forest := m.Build(t, source), raw("forest")
 		old := append(world(t, m.Endian()), counterFor(m, 1), newItem("noise", "raw", patterned(600_000)),
-			raw("level", "tree"), raw("tree", "bark"), raw("bark"), raw("moss"), raw("haunted", "bark", "cursed"), raw("cursed"))
+			raw("level", "tree"), raw("tree", "bark"), raw("bark"), raw("moss"), raw("haunted", "bark", "cursed"), raw("cursed"),
+			newItem("source.png", "texture", wallPNG(t)))
 		for i := range 300 {
 			leaf := raw(fmt.Sprintf("leaf %03d", i))
 			old, forest.References = append(old, leaf), append(forest.References, pak.Reference{Name: leaf.Name})
@@ -52,6 +53,7 @@ func runOnTwoPaks(t *testing.T, source string, broken bool) {
 			counterFor(m, 2), newItem("tree", "raw", []byte("tree2"), "moss"),
 			newItem("bark", "raw", []byte("bark2")), newItem("far", "raw", []byte("far2")),
 		}
+		changed[2].GUID = pak.GUID{7}
 		if broken {
 			wall := bytes.Clone(old[0].payload)
 			copy(wall[48:], "oops")

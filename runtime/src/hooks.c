@@ -51,6 +51,11 @@ void abi_leave_hook(ab_store *store) {
 }
 
 ab_result abi_run_load_hook(ab_store *store, abi_record *record) {
+    /* The hooks of a known type count on a root, so plain bytes under its name stop here. */
+    if (!record->payload.magic && abi_type_named(store->types, record->row.entry.type)) {
+        return ABI_ROW_FAIL(&record->row, AB_ERROR_DAMAGED, "is no cooked %s, which its hooks need: cook it, or give it another type",
+                            record->row.entry.type);
+    }
     if (record->hooks->load) {
         ab_asset asset = abi_asset_of(record);
         record->hooking = 1;

@@ -32,20 +32,24 @@ ab_result ab_release(ab_store *store, ab_handle handle) {
     return result;
 }
 
-/* Reaches what is held or has come to a state, and all that those reference. */
+static void reach_references(abi_walk *walk, const abi_row *row) {
+    for (uint32_t slot = 0; slot < row->entry.reference_count; slot++) {
+        ab_id id;
+        if (abi_is_eager(row, slot, &id)) abi_walk_from(walk, abi_table_find(walk->table, id));
+    }
+}
+
+/* Reaches what is held or has come to a state, and all that those reference. An unload
+ * hook may collect while other doomed records still need their references for theirs. */
 static abi_walk reach_needed(ab_store *store, abi_state kept) {
     abi_table *table = &store->table;
     abi_walk walk = abi_walk_start(table, ABI_DOOMED);
     for (uint32_t i = 0; i < table->count; i++) {
         abi_record *record = abi_record_at(table, i);
         if (abi_is_live(record) && (record->holds || record->pins || record->state >= kept)) abi_walk_from(&walk, record);
+        if (record->state == ABI_DOOMED) reach_references(&walk, &record->row);
     }
-    for (const abi_retired *old = store->retired; old; old = old->next) {
-        for (uint32_t slot = 0; slot < old->row.entry.reference_count; slot++) {
-            ab_id id;
-            if (abi_is_eager(&old->row, slot, &id)) abi_walk_from(&walk, abi_table_find(table, id));
-        }
-    }
+    for (const abi_retired *old = store->retired; old; old = old->next) reach_references(&walk, &old->row);
     return walk;
 }
 

@@ -46,6 +46,9 @@ typedef struct abi_retired {
 /* Frees what no frame after this one and no instance uses. */
 void abi_free_retired(ab_store *store, uint64_t frame);
 
+/* Does nothing to a record that has dropped nothing. */
+ab_result abi_restore_temporary(ab_store *store, abi_record *record);
+
 int abi_instance_uses(const ab_store *store, const abi_payload *payload);
 void abi_free_instances(ab_store *store);
 

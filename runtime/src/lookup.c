@@ -142,14 +142,21 @@ static int is_overlaid(abi_mounts *mounts, ab_id id) {
     return overlaid;
 }
 
+/* A mount above may have the same ID under a GUID of its own, and a load gives that one. */
+static ab_result find_guid_in_mounts(abi_mounts *mounts, const ab_guid *guid, abi_row *row) {
+    ABI_TRY(find_in_chains(mounts, 0, guid, row));
+    ab_id id = row->entry.id;
+    abi_row_release(row);
+    return is_overlaid(mounts, id) ? AB_ERROR_NOT_FOUND : abi_search(mounts, id, row);
+}
+
 ab_result ab_find_guid(ab_store *store, ab_guid guid, ab_entry *entry) {
     ab_entry found = {.guid = guid};
     abi_row row = {0};
     ABI_NEED(store, entry);
     ab_result result = abi_overlay_each(store->mounts, take_by_guid, &found);
     if (!found.type) {
-        result = find_in_chains(store->mounts, 0, &guid, &row);
-        if (result == AB_OK) result = is_overlaid(store->mounts, row.entry.id) ? AB_ERROR_NOT_FOUND : abi_row_measure(&row);
+        result = find_guid_in_mounts(store->mounts, &guid, &row);
         found = row.entry;
         abi_row_release(&row);
     }

@@ -158,6 +158,7 @@ static void end_turn(ab_store *store, abi_reload *reload) {
 
 static ab_result start(ab_store *store, const ab_reload_options *options, abi_reload **started) {
     abi_reload *reload;
+    if (store->closing) return ABI_FAIL(&store->host, AB_ERROR_CANCELLED, "the store is being destroyed");
     if (*started) return ABI_FAIL(&store->host, AB_ERROR_ARGUMENT, "ab_reload_connect: call ab_reload_disconnect first");
     ABI_TRY(abi_reload_create(store, options, &reload));
     if (!abi_thread_start(&reload->thread, abi_reload_run, reload)) {

@@ -133,13 +133,17 @@ static ab_result read_again(ab_store *store, abi_record *record) {
     return result;
 }
 
+ab_result abi_restore_temporary(ab_store *store, abi_record *record) {
+    if (abi_is_mapped(&record->payload)) set_dropped(store, &record->payload, 0);
+    return record->payload.dropped ? read_again(store, record) : AB_OK;
+}
+
 ab_result ab_restore_temporary(ab_store *store, ab_handle asset) {
     abi_record *record;
     if (!store) return AB_ERROR_ARGUMENT;
     abi_lock(&store->lock);
     ab_result result = find_typed(store, __func__, asset, &record);
-    if (result == AB_OK && abi_is_mapped(&record->payload)) set_dropped(store, &record->payload, 0);
-    if (result == AB_OK && record->payload.dropped) result = read_again(store, record);
+    if (result == AB_OK) result = abi_restore_temporary(store, record);
     abi_unlock(&store->lock);
     return result;
 }

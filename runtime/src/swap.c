@@ -1,5 +1,6 @@
 /* Replaces the bytes and references of loaded assets, which keep their handles. All
- * that can fail is done first, so the swap itself is one step under the lock. */
+ * that can fail, but for a load hook, is done first, so the swap itself is one step under
+ * the lock. */
 #include <string.h>
 
 #include "lifetime.h"
@@ -127,14 +128,21 @@ static ab_result add_change(ab_store *store, ab_id id, change **changes) {
     return AB_OK;
 }
 
-static void exchange(ab_store *store, change *c) {
-    abi_retired *other = c->other, fresh = *other;
-    *other = (abi_retired){store->retired, c->record->row, c->record->payload, store->frame, 1};
-    store->retired = other;
-    store->table.size += abi_payload_weight(&fresh.payload) - abi_payload_weight(&other->payload);
-    c->record->row = fresh.row;
-    c->record->payload = fresh.payload;
-    c->record->replaced = other;
+static void exchange(ab_store *store, abi_record *record, abi_retired *other) {
+    const abi_retired incoming = *other;
+    store->table.size += abi_payload_weight(&incoming.payload) - abi_payload_weight(&record->payload);
+    other->row = record->row;
+    other->payload = record->payload;
+    record->row = incoming.row;
+    record->payload = incoming.payload;
+}
+
+static void put_in(ab_store *store, change *c) {
+    exchange(store, c->record, c->other);
+    c->other->frame = store->frame;
+    c->other->busy = 1;
+    c->other->next = store->retired;
+    store->retired = c->record->replaced = c->other;
     c->other = NULL;
 }
 
@@ -171,7 +179,24 @@ static void list_stirred(ab_store *store, abi_list *list) {
     }
 }
 
-static void run_reload_hook(ab_store *store, abi_record *record) {
+static void refuse(ab_store *store, const abi_swap_listener *listener, ab_id id, ab_result result, const char *error) {
+    if (!listener || !listener->refused) return;
+    abi_unlock(&store->lock);
+    listener->refused(listener->user, id, result, error);
+    abi_lock(&store->lock);
+}
+
+/* Puts back the version before one that its load hook refused. That one is retired in
+ * its place, since other threads may have seen it. The listener does not get the hook's
+ * own result, which it could take for the runtime's want of memory. */
+static void take_back(ab_store *store, abi_record *record, const abi_swap_listener *listener) {
+    exchange(store, record, record->replaced);
+    record->taken_back = 1;
+    refuse(store, listener, record->row.entry.id, AB_ERROR_UNSUPPORTED, abi_last_error(&store->host));
+    if (abi_restore_temporary(store, record) == AB_OK) abi_run_load_hook(store, record);
+}
+
+static ab_result run_reload_hook(ab_store *store, abi_record *record) {
     const ab_hooks *hooks = record->hooks;
     const abi_retired *replaced = record->replaced;
     ab_asset asset = abi_asset_of(record), old = asset;
@@ -183,8 +208,9 @@ static void run_reload_hook(ab_store *store, abi_record *record) {
     }
     if (replaced && !hooks->reload) {
         if (record->hooked) abi_run_unload_hook(store, record, &old);
-        abi_run_load_hook(store, record);
-    } else if (record->hooked && (replaced || hooks->reference_reloaded)) {
+        return abi_run_load_hook(store, record);
+    }
+    if (record->hooked && (replaced || hooks->reference_reloaded)) {
         abi_enter_hook(store);
         if (replaced) {
             hooks->reload(hooks->user, &asset, &old);
@@ -194,18 +220,23 @@ static void run_reload_hook(ab_store *store, abi_record *record) {
         abi_leave_hook(store);
         record->data = asset.data;
     }
+    return AB_OK;
 }
 
-static void tell(ab_store *store, abi_list *list, const abi_swap_listener *listener) {
+static ab_result tell(ab_store *store, abi_list *list, const abi_swap_listener *listener) {
+    ab_result first = AB_OK;
     for (uint32_t i = 0; i < list->count; i++) {
         abi_record *record = abi_table_get(&store->table, abi_list_items(list)[i]);
-        if (record->hooked || (record->hooks && record->state == ABI_READY)) run_reload_hook(store, record);
+        if (!record->hooked && !(record->hooks && record->state == ABI_READY)) continue;
+        ab_result result = run_reload_hook(store, record);
+        if (result != AB_OK) take_back(store, record, listener);
+        if (first == AB_OK) first = result;
     }
     for (int dependent = 0; dependent < 2 && listener && listener->changed; dependent++) {
         for (uint32_t i = 0; i < list->count; i++) {
             ab_handle handle = abi_list_items(list)[i];
             const abi_record *record = abi_table_get(&store->table, handle);
-            if ((record->replaced == NULL) != dependent) continue;
+            if (record->taken_back || (record->replaced == NULL) != dependent) continue;
             abi_unlock(&store->lock);
             listener->changed(listener->user, record->row.entry.id, handle, dependent);
             abi_lock(&store->lock);
@@ -215,24 +246,19 @@ static void tell(ab_store *store, abi_list *list, const abi_swap_listener *liste
         abi_record *record = abi_table_get(&store->table, abi_list_items(list)[i]);
         if (record->replaced) record->replaced->busy = 0;
         record->replaced = NULL;
+        record->taken_back = 0;
         record->pins--;
     }
-}
-
-static void refuse(ab_store *store, const abi_swap_listener *listener, ab_id id, ab_result result, const char *error) {
-    if (!listener || !listener->refused) return;
-    abi_unlock(&store->lock);
-    listener->refused(listener->user, id, result, error);
-    abi_lock(&store->lock);
+    return first;
 }
 
 static ab_result commit(ab_store *store, change *changes, const abi_swap_listener *listener) {
     abi_list stirred = {0};
-    ab_result result = abi_list_reserve(&stirred, &store->table, &store->host, store->table.count);
+    ab_result result = abi_list_reserve(&stirred, &store->table, &store->host, store->table.count), told = AB_OK;
     if (result == AB_OK) {
-        for (change *c = changes; c; c = c->next) exchange(store, c);
+        for (change *c = changes; c; c = c->next) put_in(store, c);
         list_stirred(store, &stirred);
-        tell(store, &stirred, listener);
+        told = tell(store, &stirred, listener);
         abi_list_free(&stirred, &store->table);
     }
     while (changes) {
@@ -242,7 +268,7 @@ static ab_result commit(ab_store *store, change *changes, const abi_swap_listene
         if (result != AB_OK) refuse(store, listener, c->record->row.entry.id, result, abi_last_error(&store->host));
         free_change(store, c);
     }
-    return result;
+    return result != AB_OK ? result : told;
 }
 
 static ab_result swap(ab_store *store, const ab_id *ids, size_t count, const abi_swap_listener *listener) {

@@ -30,6 +30,7 @@ typedef struct abi_record {
     uint8_t hooking, hooked;
     uint8_t given;                /* a load has returned it */
     uint8_t outdated, stirred;    /* for the swap that is under way */
+    uint8_t taken_back;           /* its load hook refused that swap */
     struct abi_retired *replaced; /* by that swap */
     struct abi_record *next;      /* in its bucket, or in the free list */
 

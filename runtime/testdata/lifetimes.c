@@ -95,6 +95,35 @@ static void hooks_call_back(const char *pak) {
     close_game(&g);
 }
 
+static void let_bark_go(void *user, const ab_asset *asset) {
+    game *g = user;
+    if (strcmp(asset->entry->name, "level") == 0) {
+        OK(g->store, ab_release(g->store, ab_reference(g->store, ab_reference(g->store, asset->handle, 0), 0)));
+        EXPECT(ab_collect(g->store) == 0);
+    }
+    tell(g, "-", asset->bytes, asset->size);
+}
+
+static void connect_too_late(void *user, const ab_completion *done) {
+    EXPECT(done->result == AB_ERROR_CANCELLED);
+    EXPECT(ab_reload_connect(((game *)user)->store, &(ab_reload_options){.file = "no such file"}) == AB_ERROR_CANCELLED);
+    tell(user, "late", "", 0);
+}
+
+static void hooks_at_the_end(const char *pak) {
+    game g;
+    ab_store *store = open_game(&g, pak);
+    OK(store, ab_register_hooks(store, "raw", &(ab_hooks){.unload = let_bark_go, .user = &g}));
+    load(store, "bark");
+    OK(store, ab_release(store, load(store, "level")));
+    EXPECT(ab_collect(store) == 2);
+    EXPECT(ab_collect(store) == 1);
+    TOLD(&g, "-level -tree -bark ");
+    OK(store, ab_load_async(store, ab_id_of("bark"), &(ab_request_options){.on_done = connect_too_late, .user = &g}, NULL));
+    close_game(&g);
+    TOLD(&g, "late ");
+}
+
 /* Each leaf has 8 bytes, and level with its references 13. */
 static void budget(const char *pak) {
     game g;
@@ -165,6 +194,62 @@ static void bad_reloads(const char *old, const char *new) {
     EXPECT(ab_refresh(store, pong) == AB_ERROR_MISSING_BASE && says(store, "pong needs gone") && holds(store, pong, "pong"));
     EXPECT(ab_refresh(store, empty) == AB_ERROR_UNSUPPORTED && says(store, "from raw to script"));
     EXPECT(ab_refresh(store, (ab_handle){0, 0}) == AB_ERROR_ARGUMENT);
+    close_game(&g);
+}
+
+static ab_result refuse_tree2(void *user, ab_asset *asset) {
+    if (holds(((game *)user)->store, asset->handle, "tree2")) return AB_ERROR_DAMAGED;
+    tell(user, "+", asset->bytes, asset->size);
+    asset->data = malloc(1);
+    return AB_OK;
+}
+
+static ab_result upload_counter(void *user, ab_asset *asset) {
+    if (*(const uint32_t *)asset->root != 1) return AB_ERROR_VERSION;
+    EXPECT(is_pattern(ab_section_of(asset->root, AB_SECTION_TEMPORARY), 0, TEMPORARY_SIZE));
+    asset->data = user;
+    return ab_drop_temporary(user, asset->handle);
+}
+
+static void reloads_that_hooks_refuse(const char *old, const char *new) {
+    game g;
+    ab_store *store = open_game(&g, old);
+    OK(store, ab_register_type(store, counter_type()));
+    OK(store, ab_register_hooks(store, "raw", &(ab_hooks){refuse_tree2, NULL, on_reference, on_unload, &g}));
+    OK(store, ab_register_hooks(store, "counter", &(ab_hooks){.load = upload_counter, .user = store}));
+    ab_handle tree = ab_reference(store, load(store, "level"), 0), counter = load(store, "counter");
+    uint64_t size = ab_loaded_size(store);
+    OK(store, ab_mount(store, new, 1));
+    g.story[0] = 0;
+    EXPECT(ab_refresh(store, tree) == AB_ERROR_DAMAGED);
+    TOLD(&g, "+moss -tree +tree ~level ");
+    EXPECT(holds(store, tree, "tree") && ab_data_of(store, tree) && holds(store, ab_reference(store, tree, 0), "bark"));
+    EXPECT(ab_refresh(store, counter) == AB_ERROR_VERSION && says(store, "counter was refused by its load hook"));
+    EXPECT(ab_data_of(store, counter) == store && *(const uint32_t *)ab_get(store, counter, counter_type()->magic) == 1);
+    ab_frame_done(store, ab_update(store));
+    EXPECT(ab_collect(store) == 1 && ab_loaded_size(store) == size);
+    close_game(&g);
+}
+
+static void hooks_get_a_root(const char *pak) {
+    game g;
+    ab_handle handle;
+    ab_store *store = open_game(&g, pak);
+    OK(store, ab_register_hooks(store, "texture", &(ab_hooks){.load = on_load, .unload = on_unload, .user = &g}));
+    EXPECT(ab_load(store, ab_id_of("source.png"), &handle) == AB_ERROR_DAMAGED && says(store, "source.png is no cooked texture"));
+    close_game(&g);
+    TOLD(&g, "");
+}
+
+/* The new pak's bark has another GUID, as a mod's may. */
+static void guid_of_an_overridden_asset(const char *old, const char *new) {
+    game g;
+    ab_entry before, after;
+    ab_store *store = open_game(&g, old);
+    OK(store, ab_find_name(store, "bark", &before));
+    OK(store, ab_mount(store, new, 1));
+    OK(store, ab_find_guid(store, before.guid, &after));
+    EXPECT(after.id == before.id && after.size == strlen("bark2") && after.guid.bytes[0] == 7);
     close_game(&g);
 }
 
@@ -297,9 +382,13 @@ int main(int argc, char **argv) {
     EXPECT(argc == 4);
     hooks_in_order(argv[2]);
     hooks_call_back(argv[2]);
+    hooks_at_the_end(argv[2]);
+    hooks_get_a_root(argv[2]);
     budget(argv[2]);
     reloads(argv[2], argv[3]);
     bad_reloads(argv[2], argv[3]);
+    reloads_that_hooks_refuse(argv[2], argv[3]);
+    guid_of_an_overridden_asset(argv[2], argv[3]);
     instances(argv[2], argv[3]);
     temporary(argv[2]);
     own_memory(argv[2], strcmp(argv[1], "none") != 0);

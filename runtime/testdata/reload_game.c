@@ -77,6 +77,11 @@ static void on_state(void *user, ab_reload_state state, const char *detail) {
     g->heard = 1;
 }
 
+static ab_result compile(void *user, ab_asset *asset) {
+    (void)user;
+    return asset->size == 4 && memcmp(asset->bytes, "oops", 4) == 0 ? AB_ERROR_MEMORY : AB_OK;
+}
+
 static const char *or_null(const char *word) { return word[0] ? word : NULL; }
 
 static ab_result load(game *g, const char *name, int keep) {
@@ -158,6 +163,7 @@ int main(void) {
     settings.skip_validation = 1; /* which reloading must ignore */
     EXPECT(ab_store_create(&settings, &g.store) == AB_OK);
     OK(g.store, ab_register_type(g.store, note_type()));
+    OK(g.store, ab_register_hooks(g.store, "program", &(ab_hooks){.load = compile}));
     thread_start(&listener, listen_to_test, &g);
     for (int ended = 0; !ended; sleep_ms(2)) {
         g.heard = g.changed = 0;

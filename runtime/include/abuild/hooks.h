@@ -17,7 +17,7 @@ typedef struct ab_asset {
     const ab_entry *entry;
     const void *bytes;
     size_t size;
-    const void *root; /* NULL unless its type is built in or registered */
+    const void *root; /* NULL only if its type is neither built in nor registered */
     void *data;       /* the game's: load and reload may set it, and ab_data_of gives it */
 } ab_asset;
 
@@ -29,7 +29,8 @@ typedef struct ab_hooks {
      * AB_OK fails the load with that result. */
     ab_result (*load)(void *user, ab_asset *asset);
     /* The asset has new bytes; old lasts until ab_frame_done. Without this hook,
-     * unload runs on old, and then load on the new. */
+     * unload runs on old, and then load on the new. If load refuses those, the old
+     * bytes come back, and it runs on them again. */
     void (*reload)(void *user, ab_asset *asset, const ab_asset *old);
     /* Something that the asset references, at any depth, was reloaded. */
     void (*reference_reloaded)(void *user, ab_asset *asset);
@@ -47,8 +48,8 @@ ab_result ab_register_hooks(ab_store *store, const char *type, const ab_hooks *h
 void *ab_data_of(const ab_store *store, ab_handle handle);
 
 /* Reloads an asset now from the mount that wins, as after mounting a patch or editing
- * a loose file. It keeps its handle, and on failure its old bytes too. It may not be
- * called from a hook. */
+ * a loose file. It keeps its handle, and on failure its old bytes too. References that
+ * are loaded stay as they are. It may not be called from a hook. */
 ab_result ab_refresh(ab_store *store, ab_handle handle);
 
 #ifdef __cplusplus

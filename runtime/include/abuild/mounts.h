@@ -63,7 +63,8 @@ ab_result ab_find_mount(ab_store *store, const char *name, ab_mount_id *mount);
 ab_result ab_unmount(ab_store *store, ab_mount_id mount);
 
 /* These look an asset up without loading it. The entry's strings last until its
- * mount is unmounted. */
+ * mount is unmounted. It is the entry that a load would give, so where a mount
+ * overrides the asset with a GUID, the entry may have another GUID. */
 ab_result ab_find(ab_store *store, ab_id id, ab_entry *entry);
 ab_result ab_find_guid(ab_store *store, ab_guid guid, ab_entry *entry);
 

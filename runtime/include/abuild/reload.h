@@ -6,6 +6,10 @@
 #ifndef ABUILD_RELOAD_H
 #define ABUILD_RELOAD_H
 
+#ifndef ABUILD_H
+#error "include abuild.h"
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -20,8 +20,8 @@ typedef struct ab_cell {
     ab_result result;
 } ab_cell;
 
-/* Zero is the default for every field. The callbacks run inside ab_streamer_move and
- * ab_streamer_destroy. They may call into the store, but not move or destroy the streamer. */
+/* Zero is the default for every field. The callbacks run inside ab_streamer_move,
+ * ab_streamer_wait and ab_streamer_destroy. They may call into the store, but not those three. */
 typedef struct ab_streamer_options {
     /* A cell has loaded, or has failed: then it is tried again after it has left. */
     void (*arrive)(void *user, const ab_cell *cell);
