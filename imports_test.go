@@ -114,6 +114,7 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/export/...", "internal/codec/... internal/cook internal/cooked internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/testenv/meshpeer", "internal/testenv internal/codec/... internal/cook internal/source/..."},
 	{"internal/testenv/paktest", "pak internal/cook/compress/chunked"},
+	{"internal/report/...", "pak internal/codec/... internal/cook/... internal/cooked internal/export/... internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/forestgen", ""},
 	{"internal/identitygen", ""},
 }
