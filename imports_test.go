@@ -105,6 +105,7 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/schema/...", ""},
 	{"internal/cooked", "internal/schema/... internal/cook"},
 	{"asset/...", "internal/cooked internal/schema/... internal/cook"},
+	{"internal/gpusize", "internal/cooked internal/schema/... internal/cook"},
 	{"pak/...", "internal/cook/compress/chunked"},
 	{"internal/reload/...", "pak/... internal/cook/compress/chunked"},
 	{"internal/source/...", "internal/cook internal/codec/..."},
