@@ -191,6 +191,9 @@ func (r *run) isAsSaved(f actions.Fingerprint) bool {
 
 // submit hands the action to the runner, and keeps the report's account.
 func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
+	if a := r.earlier(f); a != nil {
+		return r.reuse(a)
+	}
 	var step *Step
 	result, err := r.Runner.Run(r.actionsCtx, &r.action, f, actions.Hooks{
 		Again: r.again,
@@ -221,7 +224,7 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.attempts = append(r.attempts, Attempt{*step, err != nil, r.node.ID(), r.source})
+	r.attempts = append(r.attempts, Attempt{*step, err != nil, r.node.ID(), r.source, r.keepResult(f, result, err)})
 	if err != nil {
 		r.report.Failed++
 	} else {

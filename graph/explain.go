@@ -22,6 +22,7 @@ type Attempt struct {
 	Failed bool `json:"failed"`
 	id     memo.ID
 	source string
+	kept   *keptResult // for Options.Reuse, and never saved
 }
 
 func (a *Attempt) put(w *wire.Writer) {
@@ -33,7 +34,7 @@ func (a *Attempt) put(w *wire.Writer) {
 
 func (a *Attempt) get(r *wire.Reader) {
 	r.Count()
-	*a = Attempt{Step{r.Text(), r.Text(), r.Text(), r.Text()}, r.Bool(), r.Digest(), r.Text()}
+	*a = Attempt{Step{r.Text(), r.Text(), r.Text(), r.Text()}, r.Bool(), r.Digest(), r.Text(), nil}
 }
 
 // saveHistory does its best: no build is worth failing for it.

@@ -49,6 +49,9 @@ type Options struct {
 	Watching bool
 	// Earlier is what surveys and previews ran for this build, which reports it as its own.
 	Earlier []Attempt
+	// Reuse is what has run since the last save. Its failures, and its results that no
+	// cache keeps, stand in for running those actions again.
+	Reuse []Attempt
 	// Pause, if set, is called between small steps of work, and may block.
 	Pause func()
 }

@@ -22,6 +22,7 @@ func (v *Survey) Preview(ctx context.Context, observer Observer, moved, fresh []
 	o := v.options
 	o.Observer = observer
 	s := newSession(ctx, o)
+	s.isPreview = true
 	defer s.close()
 	b, options := s.newBuilder()
 	defer b.stopActions()

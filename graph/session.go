@@ -33,6 +33,8 @@ type session struct {
 	ctx         context.Context
 	interpreter *starlark.Interpreter
 	cleanups    []func()
+	reusable    map[memo.ID]*Attempt
+	isPreview   bool
 
 	distrusted sync.Map // IDs of actions whose saved result could not be made again
 	previous   sync.Map // an action's ID to that of the one it took the place of
@@ -63,7 +65,7 @@ func newSession(ctx context.Context, o Options) *session {
 	if o.Pause == nil {
 		o.Pause = func() {}
 	}
-	s := &session{Options: o, ctx: ctx}
+	s := &session{Options: o, ctx: ctx, reusable: reusable(o.Reuse)}
 	s.interpreter = &starlark.Interpreter{Limits: o.Limits, Builtins: o.Builtins, Print: o.Observer.Say}
 	stop := context.AfterFunc(ctx, s.interpreter.Interrupt)
 	s.cleanups = append(s.cleanups, func() { stop() })

@@ -50,7 +50,7 @@ type surveyed struct {
 
 // surveying is what a survey's pass is given, and gathers.
 type surveying struct {
-	lost   []digest.Digest
+	lost   map[digest.Digest]bool
 	cooked []Cooked
 	byNode map[memo.ID][]*family
 }
@@ -59,7 +59,7 @@ type surveying struct {
 // nothing. It makes again any assets with the lost digests whose files are missing or
 // damaged. before is the survey that it is to replace, or nil; the new one is nil if
 // there is nothing to preview.
-func NewSurvey(ctx context.Context, o Options, r Request, before *Survey, lost []digest.Digest) (*Survey, []Cooked, *Report) {
+func NewSurvey(ctx context.Context, o Options, r Request, before *Survey, lost map[digest.Digest]bool) (*Survey, []Cooked, *Report) {
 	o.KeepGoing = true
 	s := newSession(ctx, o)
 	defer s.close()
@@ -103,6 +103,7 @@ func (s *session) keep(found *surveying) *Survey {
 		return nil
 	}
 	v.options.Pause, v.options.Observer, v.options.Runner = nil, nil, actions.NewRunner(s.Runner.Options)
+	v.options.Reuse = nil
 	v.options.Runner.Warm(s.ctx)
 	return v
 }
@@ -148,7 +149,7 @@ func (b *builder) surveyPak(t *memo.Task, place string, s *spec) error {
 		f.entries, f.files = append(f.entries, entries[i]), append(f.files, p.file)
 		if errs != nil && errs[i] != nil {
 			err = errs[i]
-		} else if contents[i], err = b.fill(t, &entries[i], p.file, makers[i]); err == nil && slices.Contains(b.surveying.lost, contents[i].Digest) {
+		} else if contents[i], err = b.fill(t, &entries[i], p.file, makers[i]); err == nil && b.surveying.lost[contents[i].Digest] {
 			_, err = b.fetch(t, contents[i:i+1])
 		}
 		if err != nil {

@@ -25,11 +25,15 @@ func (o observer) Started(step graph.Step, slot int) func() {
 	if o.timeline == nil {
 		return shown
 	}
-	traced := o.timeline.Job(name, step.Kind, map[string]string{"label": step.Label, "reason": step.Reason}, slot)
+	traced := o.timeline.Job(name, step.Kind, traceArgs(step), slot)
 	return func() {
 		traced()
 		shown()
 	}
+}
+
+func traceArgs(step graph.Step) map[string]string {
+	return map[string]string{"label": step.Label, "reason": step.Reason}
 }
 
 func (o observer) Phase(name string) func() {

@@ -115,6 +115,7 @@ func (w *watching) round(ctx context.Context, first bool) error {
 		// The first survey follows the build, and so knows the compressed entries that
 		// games will have.
 		if first || !w.games.listening() {
+			w.saves.surveyed(nil, r.revision, nil)
 			break
 		}
 		surveyErrors = w.survey(ctx, r)
@@ -129,6 +130,7 @@ func (w *watching) round(ctx context.Context, first bool) error {
 	}
 	report := w.run(ctx, r, w.trace, func(o graph.Options, request graph.Request) *graph.Report {
 		o.Earlier = w.saves.takeAttempts()
+		w.saves.headStart.handOver(o.Observer)
 		return graph.Build(ctx, o, request)
 	})
 	if _, wrong := errors.AsType[wrongCall](r.err); wrong && first {
@@ -172,7 +174,8 @@ func (w *watching) read() *reading {
 func (w *watching) run(ctx context.Context, r *reading, traceFile string, call func(graph.Options, graph.Request) *graph.Report) (report *graph.Report) {
 	if r.err == nil {
 		report, r.err = w.build(ctx, r.space, w.labels, traceFile, func(o graph.Options, request graph.Request) *graph.Report {
-			o.Watching, o.Pause = true, w.saves.pause
+			w.saves.pause() // For the attempts of the last preview.
+			o.Watching, o.Pause, o.Reuse = true, w.saves.pause, w.saves.reusable()
 			return call(o, request)
 		})
 	}
@@ -182,6 +185,7 @@ func (w *watching) run(ctx context.Context, r *reading, traceFile string, call f
 	if w.games.listening() {
 		w.games.AddCompressed(report.Plain)
 	}
+	w.saves.ran(r.revision, report.Attempts)
 	w.addSources(r.files, report, r.start)
 	return report
 }
@@ -192,7 +196,10 @@ func (w *watching) survey(ctx context.Context, r *reading) diag.List {
 	var cooked []graph.Cooked
 	report := w.run(ctx, r, "", func(o graph.Options, request graph.Request) (report *graph.Report) {
 		before, lost := w.saves.forSurvey()
-		survey, cooked, report = graph.NewSurvey(ctx, o, request, before, lost)
+		o.Observer = noting{o.Observer, &w.saves.headStart}
+		if survey, cooked, report = graph.NewSurvey(ctx, o, request, before, lost); len(report.Errors) == 0 {
+			w.saves.found(lost)
+		}
 		return report
 	})
 	w.saves.surveyed(survey, r.revision, report.Attempts)

@@ -226,3 +226,53 @@ func TestWhereWatchListens(t *testing.T) {
 	}
 	b.interrupt()
 }
+
+func TestASaveRunsAnActionOnce(t *testing.T) {
+	t.Parallel()
+	w := newTrial(t, `
+-- ASSETS --
+genrule(name = "dice", srcs = ["in"], outs = ["dice.txt"], cmd = "od -N16 /dev/urandom > $@", tools = ["od"], tags = ["no-cache"])
+pak(name = "all", assets = [":dice", "sky.png"])
+-- in --
+`)
+	w.picture("sky.png", "checker")
+	b := w.start("watch", ":all", "--trace=../trace.json")
+	b.eventually("there is a result", func() bool { return strings.Contains(b.stdout.String(), `"ok": true`) })
+	g := w.play(w.mounted(), "")
+	traces := func(name string) {
+		t.Helper()
+		var timeline string
+		w.eventually("the trace has "+name, func() bool {
+			timeline = w.read("../trace.json")
+			return strings.HasSuffix(timeline, "]}\n") && strings.Contains(timeline, name)
+		})
+		if count := strings.Count(timeline, name); count != 1 {
+			t.Errorf("%s ran %d times", name, count)
+		}
+	}
+	w.save("in", "changed")
+	w.pakComesToHold(w.gets(g, "dice.txt").Assets[0])
+	traces(`"Genrule dice.txt"`)
+
+	b.printsAfter(`"failed": 1`, func() { w.saveSky("cut_short") })
+	traces(`"Texture sky.png`)
+	b.interrupt()
+}
+
+func TestWhatIsLostWhileTheWorkspaceIsBrokenComesAfterTheMend(t *testing.T) {
+	t.Parallel()
+	const assets = `pak(name = "all", assets = ["sky.png"])`
+	w := newTrial(t, "-- ASSETS --\n"+assets)
+	w.picture("sky.png", "checker")
+	b := w.watch()
+	w.play(w.mounted(), "").Close()
+	b.printsAfter(`"ok": false`, func() { w.save("ASSETS", "(") })
+	for _, path := range w.cached("blobs") {
+		w.must(os.Remove(path))
+	}
+	g := w.play(nil, "")
+	g.Next() // The survey that the loss has set off.
+	w.save("ASSETS", assets)
+	w.gets(g, "sky.png")
+	b.interrupt()
+}

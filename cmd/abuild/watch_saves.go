@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,7 +10,6 @@ import (
 
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/digest"
-	"github.com/abuild/abuild/internal/progress"
 )
 
 // deliveryTime is how long the cores are left to a game that has been sent something.
@@ -20,19 +17,23 @@ const deliveryTime = 50 * time.Millisecond
 
 // saves is where the two roads meet. It numbers the saves, and previews each.
 type saves struct {
-	arrived  chan struct{} // there is something for take
-	previews atomic.Int32  // how many hold up the long road; changed under the lock
+	arrived   chan struct{} // there is something for take
+	previews  atomic.Int32  // how many hold up the long road; changed under the lock
+	headStart headStart
 
 	mu       sync.Mutex
 	resumed  *sync.Cond
 	revision int
 	last     time.Time
 	untaken  []string
-	lost     []digest.Digest
-	moved    map[string]int // since the survey began, with the revision of each
+	lost     map[digest.Digest]bool // until a survey that knew of them has no error
+	moved    map[string]int         // since the survey began, with the revision of each
 	survey   *previewer
 	running  map[*preview]bool
 	attempts []graph.Attempt // since the last build
+	recent   []graph.Attempt // since the last save
+	held     time.Time       // since when there has always been a preview
+	overdue  bool            // they have held up the long road for too long
 	closing  sync.WaitGroup
 }
 
@@ -48,19 +49,19 @@ type preview struct {
 }
 
 func newSaves() *saves {
-	s := &saves{arrived: make(chan struct{}, 1), moved: map[string]int{}, running: map[*preview]bool{}}
+	s := &saves{arrived: make(chan struct{}, 1), lost: map[digest.Digest]bool{}, moved: map[string]int{}, running: map[*preview]bool{}}
 	s.resumed = sync.NewCond(&s.mu)
 	return s
 }
 
-// pause returns when no preview is running.
+// pause returns when no preview is running, or one has followed another for too long.
 func (s *saves) pause() {
 	if s.previews.Load() == 0 {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for s.previews.Load() > 0 {
+	for s.previews.Load() > 0 && !s.overdue {
 		s.resumed.Wait()
 	}
 }
@@ -77,6 +78,7 @@ func (s *saves) add(ctx context.Context, fresh []string, send func(revision int,
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.revision++
+	s.recent = nil
 	s.last, s.untaken = time.Now(), append(s.untaken, fresh...)
 	for _, path := range fresh {
 		s.moved[path] = s.revision
@@ -93,11 +95,13 @@ func (s *saves) add(ctx context.Context, fresh []string, send func(revision int,
 	ctx, cancel := context.WithCancel(ctx)
 	p, survey, revision, moved := &preview{fresh, cancel}, s.survey, s.revision, slices.Collect(maps.Keys(s.moved))
 	s.running[p] = true
-	s.previews.Add(1)
+	if s.previews.Add(1) == 1 {
+		s.held, s.overdue = time.Now(), false
+	}
 	survey.users.Go(func() {
 		defer cancel()
 		var sent atomic.Bool
-		attempts := survey.Preview(ctx, sayer{}, moved, fresh, func(c graph.Cooked) {
+		attempts := survey.Preview(ctx, noting{sayer{}, &s.headStart}, moved, fresh, func(c graph.Cooked) {
 			if send(revision, c) {
 				sent.Store(true)
 			}
@@ -109,7 +113,9 @@ func (s *saves) add(ctx context.Context, fresh []string, send func(revision int,
 		defer s.mu.Unlock()
 		delete(s.running, p)
 		s.attempts = append(s.attempts, attempts...)
+		s.remember(revision, attempts)
 		s.previews.Add(-1)
+		s.overdue = time.Since(s.held) > overdueTime
 		s.resumed.Broadcast()
 	})
 }
@@ -118,7 +124,7 @@ func (s *saves) add(ctx context.Context, fresh []string, send func(revision int,
 func (s *saves) lose(checksum digest.Digest) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lost = append(s.lost, checksum)
+	s.lost[checksum] = true
 	s.signal()
 }
 
@@ -153,14 +159,41 @@ func (s *saves) takeAttempts() (attempts []graph.Attempt) {
 	return attempts
 }
 
-// forSurvey returns what graph.NewSurvey takes.
-func (s *saves) forSurvey() (before *graph.Survey, lost []digest.Digest) {
+// remember keeps the attempts of a revision, if that is still the last. The caller holds the lock.
+func (s *saves) remember(revision int, attempts []graph.Attempt) {
+	if revision == s.revision {
+		s.recent = append(s.recent, attempts...)
+	}
+}
+
+// ran notes the attempts of a survey or build.
+func (s *saves) ran(revision int, attempts []graph.Attempt) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if lost, s.lost = s.lost, nil; s.survey != nil {
+	s.remember(revision, attempts)
+}
+
+func (s *saves) reusable() []graph.Attempt {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.recent
+}
+
+// found forgets losses that a survey has made good.
+func (s *saves) found(lost map[digest.Digest]bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.lost, func(checksum digest.Digest, _ bool) bool { return lost[checksum] })
+}
+
+// forSurvey returns what graph.NewSurvey takes.
+func (s *saves) forSurvey() (before *graph.Survey, lost map[digest.Digest]bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.survey != nil {
 		before = s.survey.Survey
 	}
-	return before, lost
+	return before, maps.Clone(s.lost)
 }
 
 // surveyed has later previews start from a survey, or with nil has there be none.
@@ -185,13 +218,3 @@ func (s *saves) close() {
 	s.surveyed(nil, 0, nil)
 	s.closing.Wait()
 }
-
-// sayer observes a preview. It passes on what commands print, which the build that
-// takes their results from the cache cannot.
-type sayer struct{}
-
-func (sayer) Expect()                        {}
-func (sayer) Settled()                       {}
-func (sayer) Started(graph.Step, int) func() { return func() {} }
-func (sayer) Phase(string) func()            { return func() {} }
-func (sayer) Say(text string)                { fmt.Fprintln(os.Stderr, progress.Printable(text)) }

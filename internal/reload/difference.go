@@ -18,6 +18,7 @@ type difference struct {
 	swept      bool            // all that it has was compared with a whole catalog
 	due        map[pak.ID]bool // the assets that may differ
 	unsendable map[*Asset]bool
+	asked      map[*Asset]bool // what was unsendable before the last survey
 }
 
 // paksOf returns the paks of the game's platform, those that it follows first.
@@ -55,7 +56,7 @@ func (g *game) take(n news, paks []*listing) {
 		g.follows, g.due = map[string]bool{}, map[pak.ID]bool{}
 	}
 	if n.surveyed {
-		g.unsendable = map[*Asset]bool{}
+		g.asked, g.unsendable = g.unsendable, map[*Asset]bool{}
 	}
 	for at := range n.marked {
 		if _, ours := g.follows[at.pak]; ours {
@@ -68,6 +69,7 @@ func (g *game) take(n news, paks []*listing) {
 		if _, considered := g.follows[l.path]; considered {
 			continue
 		}
+		g.swept = false
 		shared := 0
 		for id := range l.assets {
 			if _, ok := g.has[id]; ok {
@@ -103,20 +105,37 @@ type batch struct {
 	removed []pak.ID
 }
 
+// find returns what the game should have under an ID. Paks may differ in that, and then
+// the game stays with the mount that won, unless that has only a leftover.
+func (g *game) find(c *catalog, paks []*listing, id pak.ID) (found *Asset, in *listing) {
+	h, has := g.has[id]
+	best := -1
+	for _, l := range paks {
+		a, rank := c.find(l, id), 0
+		if a == nil {
+			continue
+		}
+		if !l.kept[id] {
+			rank += 2
+		}
+		if mount := slices.Index(g.mounts, path.Base(l.path)); has && mount >= 0 && (h.mount == uint32(mount) || h.mount == fromWatch && g.same(h, a)) {
+			rank++
+			h.mount = uint32(mount)
+			g.has[id] = h
+		}
+		if rank > best {
+			found, in, best = a, l, rank
+		}
+	}
+	return found, in
+}
+
 // batch returns what can be sent now. All that it must hold back stays due.
 func (g *game) batch(c *catalog, paks []*listing) (b batch) {
-	find := func(id pak.ID) (*Asset, *listing) {
-		for _, l := range paks {
-			if a := c.find(l, id); a != nil {
-				return a, l
-			}
-		}
-		return nil, nil
-	}
 	chosen := map[pak.ID]*Asset{}
 	var queue []*Asset
 	for id := range g.due {
-		a, l := find(id)
+		a, l := g.find(c, paks, id)
 		switch h, has := g.has[id]; {
 		case a == nil && has:
 			b.removed = append(b.removed, id)
@@ -142,7 +161,7 @@ func (g *game) batch(c *catalog, paks []*listing) (b batch) {
 				continue
 			}
 			needers[r.ID] = append(needers[r.ID], a.ID)
-			if needed, _ := find(r.ID); needed == nil && slices.ContainsFunc(paks, func(l *listing) bool { return l.failed[r.ID] }) {
+			if needed, _ := g.find(c, paks, r.ID); needed == nil && slices.ContainsFunc(paks, func(l *listing) bool { return l.failed[r.ID] }) {
 				blocked = append(blocked, a.ID)
 			} else if needed != nil && chosen[r.ID] == nil {
 				chosen[r.ID], queue = needed, append(queue, needed)
@@ -171,7 +190,11 @@ func (g *game) same(h held, a *Asset) bool {
 
 func (d *difference) commit(b batch) {
 	for _, a := range b.assets {
-		d.has[a.ID] = held{a.Checksum, a.shape(), fromWatch}
+		h, had := d.has[a.ID]
+		if !had {
+			h.mount = fromWatch
+		}
+		d.has[a.ID] = held{a.Checksum, a.shape(), h.mount}
 		delete(d.due, a.ID)
 	}
 	for _, id := range b.removed {

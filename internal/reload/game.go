@@ -144,7 +144,7 @@ func (g *game) catchUp() error {
 		if len(b.assets)+len(b.removed) == 0 && !n.surveyed {
 			return nil
 		}
-		if err := g.sendBatch(b, n.surveyed); !errors.Is(err, errLost) {
+		if err := g.sendBatch(b, n); !errors.Is(err, errLost) {
 			return err
 		}
 		if err := g.send(newMessage(cancelKind)); err != nil {
@@ -155,7 +155,7 @@ func (g *game) catchUp() error {
 
 var errLost = errors.New("the payload is not in its file")
 
-func (g *game) sendBatch(b batch, surveyed bool) error {
+func (g *game) sendBatch(b batch, n news) error {
 	for _, a := range b.assets {
 		if err := g.sendAsset(a); errors.Is(err, errLost) {
 			g.lose(a)
@@ -174,7 +174,8 @@ func (g *game) sendBatch(b batch, surveyed bool) error {
 		}
 	}
 	var flags uint32
-	if surveyed && len(g.unsendable) == 0 {
+	// While the workspace is broken, what is lost may be past making again.
+	if n.surveyed && (len(g.unsendable) == 0 || !n.whole) {
 		flags = caughtUp
 	}
 	g.commit(b)
@@ -208,14 +209,13 @@ func (g *game) sendAsset(a *Asset) error {
 	if hasher.Digest() != a.Checksum {
 		return errLost
 	}
-	g.lost.Delete(a.Checksum)
 	return nil
 }
 
 // lose sets an asset aside until the next Publish.
 func (g *game) lose(a *Asset) {
-	g.unsendable[a] = true
-	if _, told := g.lost.LoadOrStore(a.Checksum, nil); !told {
+	if !g.unsendable[a] && !g.asked[a] {
 		g.Lost(a.Checksum)
 	}
+	g.unsendable[a] = true
 }

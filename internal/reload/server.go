@@ -26,8 +26,8 @@ const maxConnections = 64
 type Options struct {
 	// Say is given a line for the user when a game comes, goes or is refused.
 	Say func(text string)
-	// Lost is called, once, with the checksum of a payload that a game needs and its
-	// file no longer has. It is tried again after the next Publish.
+	// Lost is called, once for each game that needs it, with the checksum of a payload
+	// that its file no longer has. It is tried again after each Publish.
 	Lost func(digest.Digest)
 	// Pause is called between small steps of Publish, and may block.
 	Pause func()
@@ -37,7 +37,6 @@ type Options struct {
 type Server struct {
 	Options
 	plain sync.Map // a compressed entry's checksum to its payload's
-	lost  sync.Map // checksums
 
 	mu        sync.Mutex
 	catalog   *catalog // nil until the first Publish

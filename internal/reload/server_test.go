@@ -268,3 +268,53 @@ func FuzzGreeting(f *testing.F) {
 		}
 	})
 }
+
+func TestEachGameAsksForWhatIsLost(t *testing.T) {
+	f := newFixture(t)
+	a := f.asset("a", "right")
+	f.write(a, "")
+	f.Publish(1, []Pak{pakOf("a.pak", a)}, nil)
+	for range 2 {
+		g := f.connect("a.pak")
+		g.Next()
+		f.Publish(1, []Pak{pakOf("a.pak", a)}, nil)
+		g.Next()
+		if len(f.lost) != 1 {
+			t.Fatalf("it was asked for %d times", len(f.lost))
+		}
+		<-f.lost
+	}
+}
+
+func TestAGameStaysWithTheMountThatWon(t *testing.T) {
+	f := newFixture(t)
+	low := pakOf("low.pak", f.asset("sky", "low"))
+	f.Publish(1, []Pak{low, pakOf("high.pak", f.asset("sky", "1"))}, nil)
+	mounted := f.connect("low.pak high.pak", having(1, f.asset("sky", "1")))
+	again := f.connect("low.pak high.pak", having(fromWatch, f.asset("sky", "1")))
+	f.is(mounted.Next(), "")
+	f.is(again.Next(), "")
+	for _, payload := range []string{"2", "3"} {
+		f.Publish(2, []Pak{low, pakOf("high.pak", f.asset("sky", payload))}, nil)
+		f.is(mounted.Next(), "sky="+payload)
+		f.is(again.Next(), "sky="+payload)
+	}
+}
+
+func TestALeftoverGivesWayToAnotherPak(t *testing.T) {
+	f := newFixture(t)
+	f.Publish(1, []Pak{pakOf("a.pak", f.asset("moved", "1")), pakOf("b.pak")}, nil)
+	g := f.connect("a.pak b.pak")
+	f.is(g.Next(), "moved=1")
+	f.Publish(2, []Pak{pakOf("a.pak"), pakOf("b.pak", f.asset("moved", "2"))}, diag.List{{Text: "broken elsewhere"}})
+	f.is(g.Next(), "moved=2")
+}
+
+func TestAPakThatComesLaterTakesAwayWhatItLacks(t *testing.T) {
+	f := newFixture(t)
+	f.Publish(1, []Pak{pakOf("a.pak")}, nil)
+	g := f.connect("a.pak b.pak", having(1, f.asset("old", "")))
+	f.is(g.Next(), "")
+	f.Publish(2, []Pak{pakOf("a.pak"), pakOf("b.pak")}, nil)
+	f.is(g.Next(), "", "old")
+}

@@ -75,10 +75,43 @@ func (w *Writer) now() int64 { return time.Since(w.start).Microseconds() }
 func (w *Writer) Job(name, category string, args map[string]string, slot int) (ended func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	return w.span(w.job(name, category, args, slot), func() {})
+}
+
+func (w *Writer) job(name, category string, args map[string]string, slot int) event {
 	for ; w.slots <= slot; w.slots++ {
 		w.name("thread_name", jobsGroup, jobTrack(w.slots), fmt.Sprint("slot ", w.slots+1))
 	}
-	return w.span(event{Name: name, Category: category, Args: args, Group: jobsGroup, Track: jobTrack(slot)}, func() {})
+	return event{Name: name, Category: category, Args: args, Group: jobsGroup, Track: jobTrack(slot)}
+}
+
+// Past is a job that ended before its timeline was created.
+type Past struct {
+	Name, Category string
+	Args           map[string]string
+	Start, End     time.Time
+}
+
+// Prepend starts the timeline with the first of the jobs, and gives each the first slot
+// that is free. It must come before any span.
+func (w *Writer) Prepend(jobs []Past) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	slices.SortFunc(jobs, func(x, y Past) int { return x.Start.Compare(y.Start) })
+	var ends []time.Time // by slot
+	for i, j := range jobs {
+		if i == 0 {
+			w.start = j.Start
+		}
+		slot := slices.IndexFunc(ends, j.Start.After)
+		if slot < 0 {
+			slot, ends = len(ends), append(ends, j.End)
+		}
+		ends[slot] = j.End
+		e := w.job(j.Name, j.Category, j.Args, slot)
+		e.Type, e.Start, e.Duration = "X", j.Start.Sub(w.start).Microseconds(), j.End.Sub(j.Start).Microseconds()
+		w.write(e)
+	}
 }
 
 // Phase begins a span of the engine's own. Spans that overlap get a track each.
