@@ -20,8 +20,10 @@ function(update from to)
   identify("${from}" new)
   identify("${to}" old)
   if(NOT new STREQUAL old)
-    execute_process(COMMAND "${CMAKE_COMMAND}" -E copy "${from}" "${to}.new" COMMAND_ERROR_IS_FATAL ANY)
-    file(RENAME "${to}.new" "${to}")
+    # Two targets may copy one pak to one folder at once.
+    string(MD5 own "${INCLUDE_DIR}")
+    execute_process(COMMAND "${CMAKE_COMMAND}" -E copy "${from}" "${to}.${own}" COMMAND_ERROR_IS_FATAL ANY)
+    file(RENAME "${to}.${own}" "${to}")
   endif()
 endfunction()
 
