@@ -15,8 +15,8 @@ namespace abuild {
 template <class D>
 struct hooks {
     std::function<result<D>(const ab_asset &)> load;
-    // Without this, the D is destroyed and load makes another.
-    std::function<void(const ab_asset &, D &)> reload;
+    // An error brings back the old bytes. Without this, the D is destroyed and load makes another.
+    std::function<result<>(const ab_asset &, D &)> reload;
     std::function<void(const ab_asset &, D &)> reference_reloaded;
 };
 
@@ -102,7 +102,8 @@ public:
         if (kept->reload) {
             all.reload = [](void *user, ab_asset *asset, const ab_asset *old) noexcept {
                 asset->data = old->data;
-                static_cast<hooks<D> *>(user)->reload(*asset, data_of<D>(*asset)->value);
+                result<> taken = static_cast<hooks<D> *>(user)->reload(*asset, data_of<D>(*asset)->value);
+                return taken ? AB_OK : taken.error().code;
             };
         }
         if (kept->reference_reloaded) {

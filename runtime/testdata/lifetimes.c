@@ -20,10 +20,11 @@ static void on_unload(void *user, const ab_asset *asset) {
     free(asset->data);
 }
 
-static void on_reload(void *user, ab_asset *asset, const ab_asset *old) {
+static ab_result on_reload(void *user, ab_asset *asset, const ab_asset *old) {
     EXPECT(asset->data == old->data && ab_bytes(((game *)user)->store, asset->handle, NULL) == asset->bytes);
     tell(user, "<", old->bytes, old->size);
     tell(user, ">", asset->bytes, asset->size);
+    return AB_OK;
 }
 
 static void on_reference(void *user, ab_asset *asset) { tell(user, "~", asset->bytes, asset->size); }
@@ -231,6 +232,26 @@ static void reloads_that_hooks_refuse(const char *old, const char *new) {
     close_game(&g);
 }
 
+static ab_result refuse_reload(void *user, ab_asset *asset, const ab_asset *old) {
+    tell(user, "!", old->bytes, old->size);
+    asset->data = NULL;
+    return AB_ERROR_VERSION;
+}
+
+static void reload_that_its_hook_refuses(const char *old, const char *new) {
+    game g;
+    ab_store *store = open_game(&g, old);
+    OK(store, ab_register_hooks(store, "raw", &(ab_hooks){on_load, refuse_reload, NULL, on_unload, &g}));
+    ab_handle tree = load(store, "tree");
+    void *data = ab_data_of(store, tree);
+    OK(store, ab_mount(store, new, 1));
+    g.story[0] = 0;
+    EXPECT(ab_refresh(store, tree) == AB_ERROR_VERSION && says(store, "tree was refused by its reload hook"));
+    TOLD(&g, "+moss !tree ");
+    EXPECT(holds(store, tree, "tree") && ab_data_of(store, tree) == data && holds(store, ab_reference(store, tree, 0), "bark"));
+    close_game(&g);
+}
+
 static void hooks_get_a_root(const char *pak) {
     game g;
     ab_handle handle;
@@ -388,6 +409,7 @@ int main(int argc, char **argv) {
     reloads(argv[2], argv[3]);
     bad_reloads(argv[2], argv[3]);
     reloads_that_hooks_refuse(argv[2], argv[3]);
+    reload_that_its_hook_refuses(argv[2], argv[3]);
     guid_of_an_overridden_asset(argv[2], argv[3]);
     instances(argv[2], argv[3]);
     temporary(argv[2]);

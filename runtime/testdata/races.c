@@ -34,8 +34,9 @@ static void on_unload(void *user, const ab_asset *asset) {
     free(asset->data);
 }
 
-static void on_reload(void *user, ab_asset *asset, const ab_asset *old) {
+static ab_result on_reload(void *user, ab_asset *asset, const ab_asset *old) {
     EXPECT(((race *)user)->hooked > 0 && memcmp(asset->bytes, old->bytes, 3) == 0);
+    return AB_OK;
 }
 
 static void use(race *r, ab_id id, ab_result result, ab_handle handle) {

@@ -13,7 +13,7 @@ const Game = struct {
     read: ?abuild.Error!void = null,
     completion: abuild.Request(void).Completion = .{ .done = done },
 
-    pub fn reload(self: *Game, _: *abuild.c.Asset, _: *const abuild.c.Asset) void {
+    pub fn reload(self: *Game, _: *abuild.c.Asset, _: *const abuild.c.Asset) !void {
         self.reloads += 1;
     }
 

@@ -28,10 +28,10 @@ typedef struct ab_hooks {
      * the load's result: in ab_load, ab_update, ab_poll or ab_wait. Anything but
      * AB_OK fails the load with that result. */
     ab_result (*load)(void *user, ab_asset *asset);
-    /* The asset has new bytes; old lasts until ab_frame_done. Without this hook,
-     * unload runs on old, and then load on the new. If load refuses those, the old
-     * bytes come back, and it runs on them again. */
-    void (*reload)(void *user, ab_asset *asset, const ab_asset *old);
+    /* The asset has new bytes; old lasts until ab_frame_done. Anything but AB_OK
+     * brings back the old bytes and data. Without this hook, unload runs on old, and
+     * then load on the new; if load refuses those, it runs on the old again. */
+    ab_result (*reload)(void *user, ab_asset *asset, const ab_asset *old);
     /* Something that the asset references, at any depth, was reloaded. */
     void (*reference_reloaded)(void *user, ab_asset *asset);
     /* Runs before the hooks of its eager references, on the thread that frees it. */

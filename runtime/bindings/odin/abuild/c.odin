@@ -109,7 +109,7 @@ Asset :: struct {
 
 Hooks :: struct {
 	load: proc "c" (user: rawptr, asset: ^Asset) -> Result,
-	reload: proc "c" (user: rawptr, asset: ^Asset, old: ^Asset),
+	reload: proc "c" (user: rawptr, asset: ^Asset, old: ^Asset) -> Result,
 	reference_reloaded: proc "c" (user: rawptr, asset: ^Asset),
 	unload: proc "c" (user: rawptr, asset: ^Asset),
 	user: rawptr,

@@ -16,11 +16,10 @@ pub trait Hooks: Send + Sync + 'static {
     /// Runs after the hooks of the asset's eager references. An error fails the load.
     fn load(&self, store: &Store, asset: &Loaded) -> Result<Self::Data>;
 
-    /// The asset has new bytes. By default it is loaded again, and keeps its data if that fails.
-    fn reload(&self, store: &Store, asset: &Loaded, data: &mut Self::Data) {
-        if let Ok(new) = self.load(store, asset) {
-            self.unload(std::mem::replace(data, new));
-        }
+    /// The asset has new bytes. By default it is loaded again. An error brings back the old bytes.
+    fn reload(&self, store: &Store, asset: &Loaded, data: &mut Self::Data) -> Result<()> {
+        self.unload(std::mem::replace(data, self.load(store, asset)?));
+        Ok(())
     }
 
     /// Something that the asset references, at any depth, was reloaded.
@@ -95,7 +94,7 @@ impl<T> Handle<T> {
 }
 
 thread_local! {
-    /// The error of the last load hook that failed, whose words C has no room for.
+    /// The error of the last hook that failed, whose words C has no room for.
     static FAILURE: Cell<Option<Error>> = const { Cell::new(None) };
 }
 
@@ -104,6 +103,13 @@ pub(crate) fn explain(kind: ErrorKind, message: String) -> Error {
         Ok(Some(cause)) if cause.kind() == kind => Error::new(kind, format!("{message}: {cause}")),
         _ => Error::new(kind, message),
     }
+}
+
+fn refuse(error: Error) -> ErrorKind {
+    let is_failure = (ErrorKind::OK.0 + 1..ErrorKind::PENDING.0).contains(&error.kind().0);
+    let kind = if is_failure { error.kind() } else { ErrorKind::ARGUMENT };
+    let _ = FAILURE.try_with(|failure| failure.set(Some(Error::new(kind, error.to_string()))));
+    kind
 }
 
 /// C runs these hooks only within a call that borrows the store, so lending it again breaks no borrow.
@@ -119,30 +125,33 @@ unsafe extern "C" fn load<H: Hooks>(user: *mut c_void, asset: *mut sys::Asset) -
             (*asset).data = Box::into_raw(Box::<Data>::new(Some(Box::new(data)))).cast();
             ErrorKind::OK
         }
-        Some(Err(error)) => {
-            let is_failure = (ErrorKind::OK.0 + 1..ErrorKind::PENDING.0).contains(&error.kind().0);
-            let kind = if is_failure { error.kind() } else { ErrorKind::ARGUMENT };
-            let _ = FAILURE.try_with(|failure| failure.set(Some(Error::new(kind, error.to_string()))));
-            kind
-        }
+        Some(Err(error)) => refuse(error),
         None => ErrorKind::CANCELLED,
     }
 }
 
 /// Swaps happen under `&mut Store`, so nothing has borrowed the data from before.
-unsafe fn change<H: Hooks>(user: *mut c_void, asset: sys::Asset, hook: fn(&H, &Store, &Loaded, &mut H::Data)) {
+unsafe fn change<H: Hooks, R>(
+    user: *mut c_void,
+    asset: sys::Asset,
+    hook: fn(&H, &Store, &Loaded, &mut H::Data) -> R,
+) -> Option<R> {
     let place = asset.data.cast::<Data>();
-    if let Some(mut taken) = place.as_mut().and_then(Option::take) {
-        if let Some(data) = taken.downcast_mut() {
-            call(user, asset, |hooks, store, asset| hook(hooks, store, asset, data));
-        }
-        *place = Some(taken);
-    }
+    let mut taken = place.as_mut()?.take()?;
+    let outcome = taken
+        .downcast_mut()
+        .and_then(|data| call(user, asset, |hooks, store, asset| hook(hooks, store, asset, data)));
+    *place = Some(taken);
+    outcome
 }
 
-unsafe extern "C" fn reload<H: Hooks>(user: *mut c_void, asset: *mut sys::Asset, old: *const sys::Asset) {
+unsafe extern "C" fn reload<H: Hooks>(user: *mut c_void, asset: *mut sys::Asset, old: *const sys::Asset) -> ErrorKind {
     (*asset).data = (*old).data;
-    change(user, *asset, H::reload);
+    match change(user, *asset, H::reload) {
+        Some(Ok(())) => ErrorKind::OK,
+        Some(Err(error)) => refuse(error),
+        None => ErrorKind::CANCELLED,
+    }
 }
 
 unsafe extern "C" fn reference_reloaded<H: Hooks>(user: *mut c_void, asset: *mut sys::Asset) {

@@ -201,7 +201,7 @@ impl Default for Asset {
 #[derive(Clone, Copy, Debug)]
 pub struct Hooks {
     pub load: Option<unsafe extern "C" fn(user: *mut c_void, asset: *mut Asset) -> Result>,
-    pub reload: Option<unsafe extern "C" fn(user: *mut c_void, asset: *mut Asset, old: *const Asset)>,
+    pub reload: Option<unsafe extern "C" fn(user: *mut c_void, asset: *mut Asset, old: *const Asset) -> Result>,
     pub reference_reloaded: Option<unsafe extern "C" fn(user: *mut c_void, asset: *mut Asset)>,
     pub unload: Option<unsafe extern "C" fn(user: *mut c_void, asset: *const Asset)>,
     pub user: *mut c_void,

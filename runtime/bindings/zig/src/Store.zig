@@ -144,7 +144,7 @@ pub fn register(self: *Store, comptime T: type) Error!void {
 /// hooks points at a struct that stays in place, with any of these public functions:
 ///
 ///     fn load(self, asset: *c.Asset) !void
-///     fn reload(self, asset: *c.Asset, old: *const c.Asset) void
+///     fn reload(self, asset: *c.Asset, old: *const c.Asset) !void
 ///     fn referenceReloaded(self, asset: *c.Asset) void
 ///     fn unload(self, asset: *const c.Asset) void
 pub fn registerHooks(self: *Store, type_name: [:0]const u8, hooks: anytype) Error!void {
@@ -154,8 +154,9 @@ pub fn registerHooks(self: *Store, type_name: [:0]const u8, hooks: anytype) Erro
             Hooks.load(@ptrCast(@alignCast(user)), asset) catch |failure| return c.resultOf(failure);
             return .ok;
         }
-        fn reload(user: ?*anyopaque, asset: [*c]c.Asset, old: [*c]const c.Asset) callconv(.c) void {
-            Hooks.reload(@ptrCast(@alignCast(user)), asset, old);
+        fn reload(user: ?*anyopaque, asset: [*c]c.Asset, old: [*c]const c.Asset) callconv(.c) c.Result {
+            Hooks.reload(@ptrCast(@alignCast(user)), asset, old) catch |failure| return c.resultOf(failure);
+            return .ok;
         }
         fn referenceReloaded(user: ?*anyopaque, asset: [*c]c.Asset) callconv(.c) void {
             Hooks.referenceReloaded(@ptrCast(@alignCast(user)), asset);

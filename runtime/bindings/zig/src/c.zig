@@ -101,7 +101,7 @@ pub const Asset = extern struct {
 
 pub const Hooks = extern struct {
     load: ?*const fn (user: ?*anyopaque, asset: [*c]Asset) callconv(.c) Result = null,
-    reload: ?*const fn (user: ?*anyopaque, asset: [*c]Asset, old: [*c]const Asset) callconv(.c) void = null,
+    reload: ?*const fn (user: ?*anyopaque, asset: [*c]Asset, old: [*c]const Asset) callconv(.c) Result = null,
     reference_reloaded: ?*const fn (user: ?*anyopaque, asset: [*c]Asset) callconv(.c) void = null,
     unload: ?*const fn (user: ?*anyopaque, asset: [*c]const Asset) callconv(.c) void = null,
     user: ?*anyopaque = null,
