@@ -64,7 +64,11 @@ static void hooks() {
     {
         auto store = *abuild::store::create();
         auto load = [&](const ab_asset &) -> abuild::result<kept> { return alive; };
-        EXPECT(store.register_hooks<kept>("texture", {load, [](const ab_asset &, kept &data) { *data += 1; }, nullptr}));
+        auto reload = [](const ab_asset &, kept &data) -> abuild::result<> {
+            *data += 1;
+            return {};
+        };
+        EXPECT(store.register_hooks<kept>("texture", {load, reload, nullptr}));
         EXPECT(store.register_hooks<kept>("item", {load, nullptr, [](const ab_asset &, kept &data) { *data += 10; }}));
         auto refuse = [](const ab_asset &) -> abuild::result<int> { return abuild::error{AB_ERROR_MEMORY, ""}; };
         EXPECT(store.register_hooks<int>("audio", {refuse, nullptr, nullptr}));
