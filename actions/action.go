@@ -81,6 +81,8 @@ type Result struct {
 	// Outputs has a blob for each output. That of a folder is read by Tree.
 	Outputs  []Blob
 	Warnings []cook.Problem
+	// Took is how long it ran for, now or when it was put in the cache.
+	Took time.Duration
 	// Ran says that the result is not from the cache, and Printed is then what a
 	// command wrote.
 	Ran     bool
@@ -101,12 +103,17 @@ func (res *Result) encode() []byte {
 	var w wire.Writer
 	wire.Put(&w, res.Outputs, (*Blob).Put)
 	wire.Put(&w, res.Warnings, worker.PutProblem)
+	w.Int64(int64(res.Took))
 	return w
 }
 
 func decodeResult(data []byte) *Result {
 	r := wire.NewReader(data)
-	return &Result{Outputs: wire.Get(r, (*Blob).Get), Warnings: wire.Get(r, worker.GetProblem)}
+	res := &Result{Outputs: wire.Get(r, (*Blob).Get), Warnings: wire.Get(r, worker.GetProblem)}
+	if len(r.Rest()) > 0 { // A command's result may be that of a version which kept no time.
+		res.Took = time.Duration(r.Int64())
+	}
+	return res
 }
 
 // Tree reads the blob of a folder: its files, sorted, with paths relative to it.

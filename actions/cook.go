@@ -103,7 +103,9 @@ func (e *execution) runCook(ctx context.Context, limit time.Duration) error {
 	// A cook that is large enough to ask gets every thread: it may well outlast all
 	// that runs beside it now.
 	grant := func(bytes int64) (int, error) {
+		asked := time.Now()
 		granted, err := e.memory().Acquire(ctx, bytes)
+		e.result.Took -= time.Since(asked)
 		if err == nil {
 			release = granted
 		}

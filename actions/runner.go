@@ -27,6 +27,7 @@ type Options struct {
 	Memory    int64         // for all cooks at once
 	Timeout   time.Duration // of each action
 	Sandbox   sandbox.Mode
+	Varied    bool // as in sandbox.Options. It is in no key, so it needs a cache of its own.
 	Cookers   map[string]*cook.Cooker
 	// Identity gives the digest of the code of the cookers and inline actions.
 	Identity func() digest.Digest
@@ -108,7 +109,7 @@ func (r *Runner) sandbox() (*sandbox.Sandbox, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.box == nil && err == nil {
-		r.box = sandbox.New(sandbox.Options{Mode: r.Sandbox, TempDir: scratch, Workspace: r.Workspace, Hide: []string{r.CacheDir}})
+		r.box = sandbox.New(sandbox.Options{Mode: r.Sandbox, TempDir: scratch, Workspace: r.Workspace, Hide: []string{r.CacheDir}, Varied: r.Varied})
 	}
 	return r.box, err
 }
@@ -205,6 +206,7 @@ func (e *execution) run(ctx context.Context, h Hooks) (err error) {
 		}
 	}
 	defer h.Started(e.slot)()
+	defer func(start time.Time) { e.result.Took += time.Since(start) }(time.Now())
 	limit := cmp.Or(e.Timeout, e.Runner.Timeout)
 	switch {
 	case e.Command != nil:

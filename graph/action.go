@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
@@ -16,12 +17,19 @@ import (
 )
 
 // outcome is what an action's node holds. Its value is the outputs' blobs, and its
-// detail the fingerprint, followed for a pack by its plan.
+// detail the fingerprint, followed for a pack by its plan, and otherwise by the time
+// that it ran for.
 type outcome struct {
 	value, detail, note []byte
 }
 
 func fingerprintOf(detail []byte) actions.Fingerprint { return wire.NewReader(detail).Bytes() }
+
+func timeOf(detail []byte) time.Duration {
+	r := wire.NewReader(detail)
+	r.Bytes()
+	return time.Duration(r.Int64())
+}
 
 // expect tells the observer of an action, once.
 func (b *builder) expect(n *memo.Node) {
@@ -150,6 +158,7 @@ func (r *run) plain() (outcome, error) {
 	if r.noCache && !r.again {
 		r.t.Watch("", stamp.Untrusted)
 	} else if r.isAsSaved(f) {
+		detail.Int64(int64(timeOf(r.node.Detail())))
 		return outcome{r.node.Value(), detail, r.node.Note()}, nil
 	}
 	result, err := r.submit(f)
@@ -171,6 +180,7 @@ func (r *run) plain() (outcome, error) {
 	if r.executable {
 		result.Outputs[0].Executable = true
 	}
+	detail.Int64(int64(result.Took))
 	var value, note wire.Writer
 	wire.Put(&value, result.Outputs, (*actions.Blob).Put)
 	if len(result.Warnings) > 0 {
