@@ -21,8 +21,9 @@ const maxPreviewed = 1024
 func (v *Survey) Preview(ctx context.Context, observer Observer, moved, fresh []string, cooked func(Cooked)) []Attempt {
 	o := v.options
 	o.Observer = observer
-	s := newSession(ctx, o)
-	s.isPreview = true
+	// Only the survey's context interrupts Starlark, since code that is slow to stop ends the process.
+	s := newSession(v.ctx, o)
+	s.ctx, s.isPreview = ctx, true
 	defer s.close()
 	b, options := s.newBuilder()
 	defer b.stopActions()

@@ -26,6 +26,7 @@ type Cooked struct {
 // an edit without a look at the rest of the workspace.
 type Survey struct {
 	options Options // for previews, which have a runner of their own and never pause
+	ctx     context.Context
 	graph   *memo.Resident
 	byNode  map[memo.ID][]*family // by analysis, and by maker
 }
@@ -98,7 +99,7 @@ func NewSurvey(ctx context.Context, o Options, r Request, before *Survey, lost m
 // keep needs the workspace's lock, so that the saved graph is still the survey's.
 func (s *session) keep(found *surveying) *Survey {
 	s.Pause()
-	v := &Survey{s.Options, memo.OpenResident(s.statePath(".graph"), s.Program), found.byNode}
+	v := &Survey{s.Options, s.ctx, memo.OpenResident(s.statePath(".graph"), s.Program), found.byNode}
 	if v.graph == nil {
 		return nil
 	}

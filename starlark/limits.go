@@ -83,8 +83,11 @@ func (in *Interpreter) run(turn *Turn, name string, e *evaluation, f func(*sl.Th
 			<-turns
 		}()
 	}
-	w.enter(thread)
-	defer w.leave(thread)
+	// Built-in files must load whatever happens, and are known to end.
+	if _, isBuiltin := e.host.(builtinHost); !isBuiltin {
+		w.enter(thread)
+		defer w.leave(thread)
+	}
 	if w.Abort != nil {
 		// The host may be halfway through anything, so the build cannot go on.
 		defer func() {

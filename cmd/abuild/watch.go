@@ -27,6 +27,9 @@ const (
 	idleTime = 500 * time.Millisecond
 	// overdueTime bounds that wait, for saves that never let up.
 	overdueTime = 10 * time.Second
+	// tidyTime is how long after a build its memory is given back. That cannot be paused
+	// for a preview, so it waits until the user seems to have stopped saving.
+	tidyTime = 30 * time.Second
 )
 
 func (a *app) watchVerb() *cobra.Command {
@@ -86,10 +89,7 @@ func (a *app) runWatch(verb *cobra.Command, labels []string, poll bool) error {
 		if err := w.round(ctx, first); err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-		case <-w.saves.arrived:
-		}
+		w.rest(ctx)
 	}
 	if len(w.moved) > 0 || w.saves.pending() {
 		warn("stopped before the last save was built, so the outputs are older than it")
@@ -146,10 +146,21 @@ func (w *watching) round(ctx context.Context, first bool) error {
 	if len(surveyErrors) == 0 { // Then it is in packing or writing, or in another output.
 		w.games.SetErrors(report.Errors)
 	}
-	if w.saves.pause(); !w.saves.pending() {
-		debug.FreeOSMemory()
-	}
 	return nil
+}
+
+// rest waits for the next save.
+func (w *watching) rest(ctx context.Context) {
+	for tidy := time.After(tidyTime); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-w.saves.arrived:
+			return
+		case <-tidy:
+			debug.FreeOSMemory()
+		}
+	}
 }
 
 // reading is the workspace as of one look at its settings.

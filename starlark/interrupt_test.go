@@ -1,0 +1,21 @@
+package starlark
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+)
+
+func TestAnInterruptSparesBuiltinFiles(t *testing.T) {
+	slow := "for i in range(999, 1002):\n    print(i)\n"
+	in := &Interpreter{Builtins: fstest.MapFS{"slow.star": {Data: []byte(slow)}, "ASSETS": {}}}
+	in.Print = func(line string) {
+		if strings.HasSuffix(line, "999") {
+			time.Sleep(4 * patrolEvery)
+		}
+	}
+	if in.Interrupt(); in.Builtin(BuiltinPackage+"/slow.star") == nil {
+		t.Error("it did not load")
+	}
+}
