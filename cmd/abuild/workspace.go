@@ -126,6 +126,10 @@ func (a *app) openWorkspace(verb *cobra.Command) (*workspace, error) {
 	if relative, _ := filepath.Rel(w.root, dir); relative != "." {
 		w.folder = filepath.ToSlash(relative)
 	}
+	return w, w.readSettings(verb)
+}
+
+func (w *workspace) readSettings(verb *cobra.Command) (err error) {
 	set := verb.Root().PersistentFlags()
 	var names []string
 	set.VisitAll(func(f *pflag.Flag) {
@@ -134,13 +138,13 @@ func (a *app) openWorkspace(verb *cobra.Command) (*workspace, error) {
 		}
 	})
 	if w.settings, err = settings.Read(w.root, names); err != nil {
-		return nil, err
+		return err
 	}
 	if wanted := w.settings.Version; wanted.Text != "" && strings.TrimPrefix(wanted.Text, "v") != version {
-		return nil, wanted.Errorf("this workspace is built with abuild %s, and this is %s", wanted.Text, version).
+		return wanted.Errorf("this workspace is built with abuild %s, and this is %s", wanted.Text, version).
 			WithFix("install that version, or change this line for the whole team")
 	}
-	return w, w.apply(set, names)
+	return w.apply(set, names)
 }
 
 func (w *workspace) apply(set *pflag.FlagSet, names []string) error {

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/adopt"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/settings"
+	"github.com/abuild/abuild/rules"
+	"github.com/abuild/abuild/starlark"
+)
+
+func (a *app) initVerb() *cobra.Command {
+	verb := &cobra.Command{
+		Use:   "init [FOLDER]",
+		Short: "Make a workspace of a folder of assets, or of a Unity or Godot project",
+		Long: `Make a workspace of a folder of assets, or of a Unity or Godot project.
+
+It writes abuild.toml and an ASSETS file with one pak, and adds lines to .gitignore and
+.gitattributes. It overwrites nothing, and says what it could not place in the pak.`,
+		Example:     "  abuild init --dry-run\n  abuild init && abuild //...",
+		Args:        withUsage(cobra.MaximumNArgs(1)),
+		Annotations: failsInJSON,
+	}
+	dryRun := verb.Flags().Bool("dry-run", false, "show what would be written, and change nothing in the folder")
+	verb.RunE = func(verb *cobra.Command, args []string) error {
+		plan, err := a.planInit(verb, append(args, ".")[0])
+		if err == nil && !*dryRun {
+			err = plan.Apply()
+		}
+		if err != nil {
+			return err
+		}
+		printMessages("warning: ", plan.Warnings)
+		if !a.json {
+			return printText(describeInit(plan, *dryRun))
+		}
+		return printJSON(struct {
+			OK     bool `json:"ok"`
+			DryRun bool `json:"dry_run"`
+			*adopt.Plan
+			Errors diag.List `json:"errors"`
+		}{true, *dryRun, plan, diag.List{}})
+	}
+	return verb
+}
+
+func (a *app) planInit(verb *cobra.Command, folder string) (*adopt.Plan, error) {
+	root, err := filepath.Abs(folder)
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if info, notThere := os.Stat(root); err != nil || notThere != nil || !info.IsDir() {
+		return nil, diag.Errorf(folder, "no such folder").WithFix("name the folder that holds your assets")
+	}
+	if above, err := settings.FindRoot(root); err == nil && above != root {
+		return nil, diag.Errorf("", "this folder is already inside the workspace %s", above).
+			WithFix("name its files in an ASSETS file there, or put an empty %s here to make a workspace apart", starlark.SettingsFile)
+	}
+	w := &workspace{root: root, applied: map[string]settings.Value{}}
+	if err := w.readSettings(verb); err != nil {
+		return nil, err
+	}
+	request, err := a.request(w, nil)
+	if err != nil {
+		return nil, err
+	}
+	return adopt.New(adopt.Options{Root: root, Importers: builtinImporters(), Probe: func(files, skipped []string) (found []graph.Probed, err error) {
+		err = a.withEngine(w, "", func(o graph.Options) error {
+			found, err = graph.Probe(verb.Context(), o, request, files, skipped)
+			return err
+		})
+		return found, err
+	}})
+}
+
+// builtinImporters returns the name of the rule for each extension.
+func builtinImporters() map[string]string {
+	in := &starlark.Interpreter{Builtins: rules.Files}
+	names := map[string]string{}
+	for extension, id := range in.BuiltinImporters() {
+		names[extension] = in.Builtin(id.Module).Rules[id.Index].Kind
+	}
+	return names
+}
