@@ -1,0 +1,50 @@
+// The figures at the top of the page.
+
+/** @import { Budget, Child, Measure, OpenPak } from './types.js' */
+import { el, meter } from './dom.js';
+import { bytes, count, number, percent, seconds, signedBytes, sum } from './format.js';
+import { tinted } from './marks.js';
+import { childrenOf, rootGroup } from './tree.js';
+
+/** @param {string} title @param {string} figure @param {Child[]} rest */
+const card = (title, figure, ...rest) =>
+  el('section', { class: 'card', 'aria-label': title }, el('h2', '', title), el('strong', '', figure), ...rest);
+
+/** @param {Budget} budget */
+function budgetLine({ of, limit, used }) {
+  const state = used > limit ? 'over' : used > 0.9 * limit ? 'near' : 'good';
+  const name = of === 'gpu' ? 'GPU' : of;
+  const amount = used > limit ? `${bytes(used - limit)} over ${bytes(limit)}` : `${percent(used, limit)} of ${bytes(limit)}`;
+  return el('div', { class: `budget ${state}`, title: `${bytes(used)} of ${bytes(limit)}` },
+    el('span', '', name), meter(used / limit, state), el('span', '', amount));
+}
+
+/** @param {OpenPak} open @returns {Child[]} */
+export function summary({ pak, assets }) {
+  /** @param {Measure} measure */
+  const byType = (measure) => {
+    const groups = childrenOf(rootGroup(assets, 'type', measure)).filter(({ size }) => size > 0);
+    const parts = groups.slice(0, 16).map(({ key, size }) => {
+      const part = tinted(el('i', { title: `${key}: ${bytes(size)}` }), key);
+      part.style.flexGrow = String(size);
+      return part;
+    });
+    return { bar: el('div', 'shares', ...parts), note: groups.slice(0, 2).map((g) => `${g.key} ${bytes(g.size)}`).join(' · ') };
+  };
+  const [disk, gpu] = [byType('disk'), byType('gpu')];
+  const [textures, triangles] = [sum(assets, (a) => (a.texture ? 1 : 0)), sum(assets, (a) => a.mesh?.triangles ?? 0)];
+  const sound = sum(assets, (a) => (a.audio ? a.duration : 0));
+  const contents = [textures && count(textures, 'texture'), triangles && count(triangles, 'triangle'), sound && `${seconds(sound)} of sound`];
+  const moved = pak.change ? pak.size - pak.change.old_size : 0;
+  const onDisk = card('On disk', bytes(pak.size), disk.bar, el('p', '', disk.note));
+  if (moved) onDisk.children[1].append(el('small', { class: moved > 0 ? 'near' : 'good', title: 'Since the earlier pak' }, signedBytes(moved)));
+  return [
+    onDisk,
+    card('On the GPU', bytes(pak.gpu_size), gpu.bar, el('p', '', gpu.note)),
+    card('Assets', number(assets.length), el('p', '', contents.filter(Boolean).join(' · ')),
+      pak.bases.length > 0 && el('p', '', `besides those of ${pak.bases.join(', ')}`)),
+    el('section', { class: 'card budgets', 'aria-label': 'Budgets' }, el('h2', '', 'Budgets'), pak.budgets.length
+      ? el('div', '', ...pak.budgets.map(budgetLine))
+      : el('p', '', 'None is set. Give the pak a ', el('code', '', 'budget'), ', and a build that outgrows it fails.')),
+  ];
+}
