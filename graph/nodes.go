@@ -33,6 +33,7 @@ const (
 	outputNode                // a place in the workspace and the file to put there
 	requestNode               // a request
 	surveyNode                // a request: the assets of its paks, cooked and not packed
+	inventoryNode             // a request: its paks, laid out and not written
 )
 
 func isAmbient(kind byte) bool { return kind == settingNode || kind == locationNode }
@@ -83,6 +84,8 @@ func (b *builder) compute(t *memo.Task, key memo.Key) (value []byte, err error) 
 		value, err = b.computeRequest(t, wire.NewReader(rest))
 	case surveyNode:
 		err = b.computeSurvey(t, wire.NewReader(rest))
+	case inventoryNode:
+		err = b.stocktaking.compute(t, rest)
 	}
 	if err != nil && !errors.Is(err, errStopped) && !b.KeepGoing {
 		b.stopActions()

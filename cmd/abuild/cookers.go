@@ -13,6 +13,7 @@ import (
 	"github.com/abuild/abuild/internal/cook/material"
 	"github.com/abuild/abuild/internal/cook/model"
 	"github.com/abuild/abuild/internal/cook/obj"
+	"github.com/abuild/abuild/internal/cook/probe"
 	"github.com/abuild/abuild/internal/cook/schema"
 	"github.com/abuild/abuild/internal/cook/shader"
 	"github.com/abuild/abuild/internal/cook/texture"
@@ -21,7 +22,7 @@ import (
 // cookers returns the built-in cookers by name.
 func cookers() map[string]*cook.Cooker {
 	byName := map[string]*cook.Cooker{}
-	for _, c := range slices.Concat([]*cook.Cooker{compress.Cooker, data.Cooker, material.Cooker}, audio.Cookers, texture.Cookers, fbx.Cookers, blend.Cookers, model.Cookers, level.Cookers, obj.Cookers, shader.Cookers, schema.Cookers) {
+	for _, c := range slices.Concat([]*cook.Cooker{compress.Cooker, data.Cooker, material.Cooker, probe.Cooker}, audio.Cookers, texture.Cookers, fbx.Cookers, blend.Cookers, model.Cookers, level.Cookers, obj.Cookers, shader.Cookers, schema.Cookers) {
 		byName[c.Name] = c
 	}
 	return byName

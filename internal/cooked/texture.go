@@ -1,5 +1,10 @@
 package cooked
 
+import (
+	"errors"
+	"fmt"
+)
+
 // TextureBlock is the unit in which a format stores texels.
 type TextureBlock struct{ Width, Height, Bytes int }
 
@@ -45,3 +50,17 @@ func (f TextureFormat) VkFormat(srgb bool) uint32 {
 
 // IsColor reports whether texels of this usage are light, and not other data.
 func (u TextureUsage) IsColor() bool { return u != TextureUsageNormal && u != TextureUsageData }
+
+// Check finds what the schema cannot: fields that do not agree.
+func (t *Texture) Check() error {
+	if len(t.Mips) == 0 || t.VkFormat == 0 || t.VkFormat != t.Format.VkFormat(t.Flags&TextureFlagsSrgb != 0) {
+		return errors.New("the texture is damaged: it has no mips, or names two formats")
+	}
+	for i, level := range t.Mips {
+		size := t.Format.Block().Size(int(level.Width), int(level.Height)) * int64(t.Layers) * int64(t.Faces)
+		if level.Width != max(t.Width>>i, 1) || level.Height != max(t.Height>>i, 1) || level.Texels.Len() != size {
+			return fmt.Errorf("the texture is damaged: mip %d has the wrong size", i)
+		}
+	}
+	return nil
+}

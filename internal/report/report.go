@@ -2,18 +2,20 @@
 // `abuild report --json` prints, and what package page draws.
 package report
 
+import "github.com/abuild/abuild/internal/cook/probe"
+
 // Report is about the paks of one build. No list in it is nil unless it is left out
 // of the JSON when empty. Sizes are in bytes.
 type Report struct {
 	Version   string `json:"version"`   // of abuild
 	Workspace string `json:"workspace"` // its folder's name
 	Config    string `json:"config,omitempty"`
-	Paks      []Pak  `json:"paks"` // by label and then platform
+	Paks      []Pak  `json:"paks"` // by platform, and then as they were asked for
 	// Duplicates come in order of the bytes that they waste, the most first.
 	Duplicates []Duplicate `json:"duplicates"`
 	// Shared are the assets that several paks of one platform carry, in the same order.
 	Shared []Shared `json:"shared"`
-	// Unused are the sources that no pak of the report rests on, the largest first.
+	// Unused are the sources that no pak of the workspace rests on, the largest first.
 	Unused []Source `json:"unused"`
 	// Cooks are the slowest actions that the paks rest on, the slowest first.
 	Cooks []Cook `json:"cooks"`
@@ -68,6 +70,8 @@ type Asset struct {
 	Where  string `json:"where,omitempty"`
 	// Users is how many of the pak's assets refer to it.
 	Users int `json:"users"`
+	// Uses names the assets that it refers to, each once.
+	Uses []string `json:"uses,omitempty"`
 
 	CookSeconds float64 `json:"cook_seconds,omitempty"` // of the action that made it
 
@@ -78,41 +82,12 @@ type Asset struct {
 	Duration float64 `json:"duration,omitempty"`
 }
 
-// Texture describes a cooked texture.
-type Texture struct {
-	Format       string `json:"format"` // such as bc7
-	Usage        string `json:"usage"`  // color, normal, data, ui or hdr
-	Width        int    `json:"width"`
-	Height       int    `json:"height"`
-	SourceWidth  int    `json:"source_width"`
-	SourceHeight int    `json:"source_height"`
-	Mips         int    `json:"mips"`
-	Layers       int    `json:"layers"`
-	Faces        int    `json:"faces"` // 6 for a cube map, else 1
-	SRGB         bool   `json:"srgb"`
-	Alpha        bool   `json:"alpha"`
-	// PSNR compares level 0 with what the encoder was given, in dB. It is 0 if the
-	// texture is Lossless, or if no built-in cooker made it.
-	PSNR     float64 `json:"psnr,omitempty"`
-	Lossless bool    `json:"lossless"`
-	// Thumbnail is 1 more than an index into Report.Thumbnails, or 0 for none.
-	Thumbnail int `json:"-"`
-}
-
-// Mesh describes a cooked mesh.
-type Mesh struct {
-	Triangles int64 `json:"triangles"` // at the finest level of detail
-	Vertices  int64 `json:"vertices"`
-	Submeshes int   `json:"submeshes"`
-	LODs      int   `json:"lods"`
-}
-
-// Audio describes a cooked sound.
-type Audio struct {
-	Format     string `json:"format"`
-	SampleRate int    `json:"sample_rate"`
-	Channels   int    `json:"channels"`
-}
+// What an asset's type has to tell.
+type (
+	Texture = probe.Texture
+	Mesh    = probe.Mesh
+	Audio   = probe.Audio
+)
 
 // Thumbnail is a small picture of a texture, as a GPU decodes it. Its longer side is
 // at most 128 pixels, and less in a report of thousands. A cube map's six faces lie

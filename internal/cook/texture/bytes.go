@@ -163,10 +163,15 @@ func (w *writer) addBytes(g *parallel.Graph, i int, levels []image.Rows) {
 	w.addStrips(g, i, func(level int) parallel.Bands { return levels[level].Bands }, func(dst []byte, level, top, height int) {
 		part := levels[level].Image
 		part.Pix, part.Height = part.Pix[top*part.Stride:][:height*part.Stride], height
-		if w.format.encode == nil {
+		switch {
+		case w.witness != nil:
+			if level == 0 {
+				w.witness.Bytes(i, top, w.tested(part))
+			}
+		case w.format.encode == nil:
 			copy(dst, part.Pix)
-		} else {
-			w.format.encode(dst, part, w.usage.color, qualities[w.Quality])
+		default:
+			w.format.encode(dst, w.tested(part), w.usage.color, qualities[w.Quality])
 		}
 	})
 }

@@ -124,24 +124,21 @@ func (o options) meaning() usage {
 	return u
 }
 
-// encoding returns the settled format. BC1's one bit of alpha is the result of the
-// shader's test, where that is known.
-func (o options) encoding() format {
-	f := formats[o.Format]
-	if encode := f.encode; f.cooked == cooked.TextureFormatBc1 && o.Cutoff > 0 {
-		f.encode = func(dst []byte, src codec.Image, srgb bool, quality codec.Quality) {
-			src.Pix = slices.Clone(src.Pix) // smaller mips may still be reading it
-			for i := 3; i < len(src.Pix); i += 4 {
-				if int(src.Pix[i]) >= o.Cutoff {
-					src.Pix[i] = 255
-				} else {
-					src.Pix[i] = 0
-				}
-			}
-			encode(dst, src, srgb, quality)
+// tested returns texels as the encoder is to get them. BC1's one bit of alpha is the
+// result of the shader's test, where that is known.
+func (p *plan) tested(src codec.Image) codec.Image {
+	if p.format.cooked != cooked.TextureFormatBc1 || p.Cutoff <= 0 {
+		return src
+	}
+	src.Pix = slices.Clone(src.Pix) // smaller mips may still be reading it
+	for i := 3; i < len(src.Pix); i += 4 {
+		if int(src.Pix[i]) >= p.Cutoff {
+			src.Pix[i] = 255
+		} else {
+			src.Pix[i] = 0
 		}
 	}
-	return f
+	return src
 }
 
 // warnOfFormat reports what the format loses of this picture.

@@ -114,9 +114,15 @@ func (w *writer) writeHalves(i int, levels []mip.Halves) error {
 	}
 	return w.writeLevels(i, func(dst []byte, level, top, height int) {
 		bands[level](top, height, func(band codec.HalfImage) {
-			if w.format.cooked == cooked.TextureFormatBc6h {
+			switch {
+			case w.witness != nil:
+				if level == 0 {
+					w.witness.Halves(i, top, band)
+				}
+				top += band.Height
+			case w.format.cooked == cooked.TextureFormatBc6h:
 				bc6h.Encode(dst, band, qualities[w.Quality])
-			} else {
+			default:
 				putHalves(dst, band.Pix, w.swapsHalves())
 			}
 			dst = dst[w.format.cooked.Block().Size(band.Width, band.Height):]

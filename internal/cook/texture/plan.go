@@ -26,7 +26,7 @@ type plan struct {
 func newPlan(o options, pic *picture, alpha bool) (*plan, error) {
 	o = o.settle(pic, alpha)
 	p := &plan{
-		options: o, usage: o.meaning(), format: o.encoding(), alpha: alpha,
+		options: o, usage: o.meaning(), format: formats[o.Format], alpha: alpha,
 		sourceWidth: pic.width, sourceHeight: pic.height, layers: max(pic.layers, 1), faces: max(pic.faces, 1),
 	}
 	multiple := p.format.multiple

@@ -22,6 +22,7 @@ type writer struct {
 	*plan
 	texels  []io.WriterAt // for each level
 	close   func() error
+	witness *Witness // if the output is one
 	threads int
 	passed  int // how many levels, from level 0 on, came from the source as they were
 }
@@ -56,6 +57,7 @@ func (p *plan) begin(job *cook.Job, out io.WriterAt, pic *picture) (*writer, err
 
 func (w *writer) open(out io.WriterAt) (err error) {
 	texture := w.describe()
+	w.witness, _ = out.(*Witness)
 	if c, ok := out.(container); ok {
 		w.close = func() error { return nil }
 		w.texels, err = c.BeginTexture(texture)

@@ -3,8 +3,6 @@ package texture
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"image"
 	"image/png"
 	"iter"
@@ -83,23 +81,15 @@ func (t checked) decode(blocks []byte, width, height int) []byte {
 	return img.Pix
 }
 
-// read checks what the schema cannot: that the texture's fields agree. Its
-// texels come back little-endian.
+// read returns a texture that has this mip, with its texels little-endian.
 func read(asset []byte, mip int) (t checked, err error) {
 	if t.Texture, err = cooked.ReadTexture(asset); err != nil {
 		return t, err
 	}
-	var known bool
-	t.format, known = vkformat.Lookup(t.VkFormat)
-	if len(t.Mips) == 0 || !known || t.VkFormat != t.Format.VkFormat(t.Flags&cooked.TextureFlagsSrgb != 0) {
-		return t, errors.New("the texture is damaged: it has no mips, or names two formats")
+	if err := t.Check(); err != nil {
+		return t, err
 	}
-	for i, level := range t.Mips {
-		size := t.Format.Block().Size(int(level.Width), int(level.Height)) * int64(t.Layers) * int64(t.Faces)
-		if level.Width != max(t.Width>>i, 1) || level.Height != max(t.Height>>i, 1) || level.Texels.Len() != size {
-			return t, fmt.Errorf("the texture is damaged: mip %d has the wrong size", i)
-		}
-	}
+	t.format, _ = vkformat.Lookup(t.VkFormat)
 	if mip < 0 || mip >= len(t.Mips) {
 		return t, diag.Errorf("", "the texture has no mip %d", mip).WithFix("its mips are 0 to %d", len(t.Mips)-1)
 	}

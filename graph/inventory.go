@@ -1,0 +1,234 @@
+package graph
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/inventory"
+	"github.com/abuild/abuild/internal/wire"
+)
+
+// TakeInventory cooks and lays out the request's paks, but writes none and holds none to
+// its budget. choose may give each asset a probe, and the probes then run. The
+// inventory is nil if the report has errors.
+func TakeInventory(ctx context.Context, o Options, r Request, choose func(*inventory.Inventory)) (*inventory.Inventory, *Report) {
+	s := newSession(ctx, o)
+	defer s.close()
+	key, err := r.key()
+	if err == nil {
+		err = s.lock()
+	}
+	if err != nil {
+		return nil, s.finish(err)
+	}
+	key[0] = inventoryNode
+	var found *inventory.Inventory
+	err = s.passes(key, func(b *builder, key memo.Key) error {
+		defer b.Observer.Phase("inventory")()
+		b.KeepGoing = o.KeepGoing
+		taking := &stocktaking{builder: b, choose: choose, laid: map[memo.ID]*laidPak{}}
+		b.stocktaking = taking
+		t := b.graph.Begin()
+		root := b.graph.Redo(key)
+		err := worded(t.Need(root))
+		snapshot := b.graph.End()
+		b.summarise(snapshot, root)
+		b.report.Warnings = append(b.report.Warnings, taking.warnings...)
+		if err == nil {
+			taking.listActions(snapshot)
+			taking.listUnused(snapshot)
+			found = &taking.found
+		}
+		// The inventory is right whether or not the next one is quick.
+		_, _ = snapshot.Save(b.Runner.Temp, root, nil), b.Runner.Account(usedBy(snapshot, root))
+		return err
+	})
+	if err != nil {
+		found = nil
+	}
+	return found, s.finish(err)
+}
+
+// stocktaking is an inventory's pass.
+type stocktaking struct {
+	*builder
+	choose   func(*inventory.Inventory)
+	found    inventory.Inventory
+	listed   []*laidPak // for each of found.Paks
+	laid     map[memo.ID]*laidPak
+	usage    usage
+	warnings diag.List
+}
+
+// laidPak is a pak that has been cooked and laid out.
+type laidPak struct {
+	spec    *spec
+	closure *closure
+	makers  []*memo.Node // for each asset
+	tops    []*memo.Node // all that it rests on lies below these
+	layout  *Layout
+	bases   []string
+}
+
+func (k *stocktaking) compute(t *memo.Task, request []byte) error {
+	var failed failures
+	outputs, files := k.requested(t, wire.NewReader(request), &failed)
+	for i, f := range files {
+		out := &outputs[i]
+		isListed := func(p inventory.Pak) bool { return p.Path == out.Path }
+		if f.isSource() || k.nodeOf(f).Key()[0] != packNode || slices.ContainsFunc(k.found.Paks, isListed) {
+			continue
+		}
+		p, err := k.lay(t, k.nodeOf(f))
+		if failed.add(err); err == nil {
+			k.listed, k.found.Paks = append(k.listed, p), append(k.found.Paks, k.describePak(p, out))
+		} else if !k.KeepGoing {
+			break
+		}
+	}
+	if err := failed.err(); err != nil {
+		return err
+	}
+	if len(k.listed) == 0 {
+		return diag.Errorf("", "the labels name no target that makes a pak").WithFix("`abuild query 'kind(pak, //...)'` lists them")
+	}
+	// What fails from here on costs a warning.
+	k.KeepGoing = true
+	k.choose(&k.found)
+	k.probe(t.Aside())
+	k.findUsage(t)
+	return k.ctx.Err()
+}
+
+// lay does what a pack's node does, short of its budget. The bases that are targets may
+// be over theirs, so it lays those out too.
+func (k *stocktaking) lay(t *memo.Task, n *memo.Node) (*laidPak, error) {
+	if p := k.laid[n.ID()]; p != nil {
+		return p, nil
+	}
+	p := &laidPak{spec: decodeSpec(n.Key())}
+	bases, err := k.basesOf(t, p)
+	if err == nil {
+		err = k.layOver(t, p, bases)
+	}
+	if err != nil {
+		return nil, placed(err, func(m *diag.Message) { k.placeAtLabel(t, m, p.spec.label, "") })
+	}
+	k.laid[n.ID()] = p
+	return p, nil
+}
+
+func (k *stocktaking) basesOf(t *memo.Task, p *laidPak) (bases []Base, err error) {
+	var shipped []file
+	for _, f := range p.spec.inputs {
+		n := k.nodeOf(&f)
+		if n.Key()[0] != packNode {
+			shipped = append(shipped, f)
+			continue
+		}
+		under, err := k.lay(t, n)
+		if err != nil {
+			return nil, err
+		}
+		base, err := k.Packer.ReadBase(f.shortPath(), io.NewSectionReader(bytes.NewReader(under.layout.Head), 0, under.layout.Size))
+		if err != nil {
+			return nil, err
+		}
+		bases, p.bases = append(bases, base), append(p.bases, f.shortPath())
+	}
+	read, contents, err := k.readBases(t, p.spec.variant, shipped)
+	for _, c := range contents {
+		p.bases = append(p.bases, c.file.shortPath())
+	}
+	return append(bases, read...), err
+}
+
+func (k *stocktaking) layOver(t *memo.Task, p *laidPak, bases []Base) error {
+	c, err := k.closureOf(t, p.spec, bases)
+	if err != nil {
+		return err
+	}
+	c.shortenChains()
+	slices.SortFunc(c.assets, func(x, y *packed) int { return strings.Compare(x.name, y.name) })
+	entries, _ := (&run{builder: k.builder, spec: p.spec, t: t}).cookAll(c)
+	if err := c.failed.err(); err != nil {
+		return err
+	}
+	p.closure, p.makers = c, c.makers()
+	p.tops = slices.AppendSeq(slices.Clone(p.makers), maps.Keys(c.analyses))
+	for i := 0; i < len(c.assets) && p.spec.program != ""; i++ {
+		p.tops = append(p.tops, k.graph.Node(k.compressorOf(p.spec, c.assets[i])))
+	}
+	p.layout, err = k.Packer.Lay(p.spec.data, entries, bases)
+	return err
+}
+
+func (k *stocktaking) describePak(p *laidPak, out *Output) inventory.Pak {
+	c := p.closure
+	pak := inventory.Pak{
+		Label: p.spec.label.String(), Platform: out.Platform, Path: out.Path, Size: p.layout.Size, Head: p.layout.Head, Bases: p.bases,
+		Assets: make([]inventory.Asset, len(c.assets)),
+	}
+	//BUDGET
+	hops := map[*packed]map[string]Hop{}
+	for i, from := range c.assets {
+		a := &pak.Assets[i]
+		plain, _ := k.contentOf(c.t, from.file, p.makers[i]) // cookAll has met any error.
+		*a = inventory.Asset{
+			Name: from.name, Part: from.part, Type: from.kind, Source: from.source, Digest: plain.Digest,
+			Mode: "root", Slots: from.slots,
+		}
+		if parent := from.parent; parent != nil {
+			if hops[parent] == nil {
+				hops[parent] = parent.hops()
+			}
+			hop := hops[parent][from.name]
+			a.Parent, a.Mode, a.Where = parent.name, hop.Mode, hop.Where
+		}
+		if maker := p.makers[i]; maker.Key()[0] == actionNode {
+			a.Took = timeOf(maker.Detail())
+			if s := decodeSpec(maker.Key()); s.work == cookWork {
+				a.Maker = inventory.Maker{Cooker: s.program, Options: slices.Clone(s.data), Output: from.file.output, Outputs: len(s.outputs)}
+			}
+		}
+	}
+	return pak
+}
+
+// hops is hopTo for all that the asset refers to, of which a level may have thousands.
+func (p *packed) hops() map[string]Hop {
+	all := make(map[string]Hop, len(p.slots))
+	for mode := len(modeNames) - 1; mode >= 0; mode-- {
+		for slot, l := range slices.Backward(p.references) {
+			if int(l.mode) == mode {
+				all[p.slots[slot]] = Hop{p.slots[slot], modeNames[mode], l.where}
+			}
+		}
+	}
+	return all
+}
+
+func (k *stocktaking) listActions(snapshot *memo.Snapshot) {
+	places := map[memo.ID]int{}
+	for i, p := range k.listed {
+		snapshot.Below(p.tops, actionNode, func(n *memo.Node) {
+			at, seen := places[n.ID()]
+			if !seen {
+				at, places[n.ID()] = len(k.found.Actions), len(k.found.Actions)
+				s := decodeSpec(n.Key())
+				k.found.Actions = append(k.found.Actions, inventory.Action{
+					Label: s.label.String(), Kind: s.kind, Took: timeOf(n.Detail()),
+					Subject: cmp.Or(s.about, strings.TrimPrefix(s.outputs[0].Path, generatedPrefix)),
+				})
+			}
+			k.found.Actions[at].Paks = append(k.found.Actions[at].Paks, i)
+		})
+	}
+}

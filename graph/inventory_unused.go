@@ -1,0 +1,169 @@
+package graph
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/inventory"
+	"github.com/abuild/abuild/starlark"
+)
+
+// People delete what is listed as unused, so a file counts as used if any pak of the
+// workspace needs it, and not only one that was asked about. Those others are analysed
+// and not cooked.
+
+// usage is which files the workspace has, and which of them are used.
+type usage struct {
+	files   []inventory.File
+	targets map[starlark.Label]*starlark.Target
+	used    map[string]bool
+	walked  map[memo.ID]bool // actions whose inputs are in used
+	tops    []*memo.Node     // analyses, which may have read other files
+	// usedTargets are those whose sources are in used.
+	usedTargets map[starlark.Label]bool
+}
+
+const doubtful = "so the report may list as unused some files that are used"
+
+func (k *stocktaking) findUsage(t *memo.Task) {
+	u := &k.usage
+	*u = usage{targets: map[starlark.Label]*starlark.Target{}, used: map[string]bool{}, walked: map[memo.ID]bool{}, usedTargets: map[starlark.Label]bool{}}
+	// Builds would check every folder of the workspace, were the listing saved.
+	k.listFiles(t.Aside())
+	kinds := map[string]bool{"pak": true, "genrule": true}
+	var variants []variant
+	for _, p := range k.listed {
+		if target := u.targets[p.spec.label]; target != nil {
+			kinds[target.Kind] = true
+		}
+		if !slices.Contains(variants, p.spec.variant) {
+			variants = append(variants, p.spec.variant)
+		}
+	}
+	var analyses []*memo.Node
+	for _, l := range slices.SortedFunc(maps.Keys(u.targets), func(x, y starlark.Label) int { return strings.Compare(x.String(), y.String()) }) {
+		for i := 0; i < len(variants) && kinds[u.targets[l].Kind]; i++ {
+			analyses = append(analyses, k.analysisOf(variants[i], subject{label: l}))
+		}
+	}
+	errs := t.NeedAll(analyses)
+	for i, n := range analyses {
+		if errs != nil && errs[i] != nil {
+			k.warn(errs[i], doubtful)
+			continue
+		}
+		u.tops = append(u.tops, n)
+		for _, f := range decodeAnalysis(n.Value()).defaultFiles() {
+			k.useFile(t, f)
+		}
+	}
+}
+
+// listFiles finds the targets of the workspace, and the files that a rule could cook.
+func (k *stocktaking) listFiles(t *memo.Task) {
+	u := &k.usage
+	claimed := map[string]string{}
+	// A package comes before the folders below it, which is where its files are.
+	err := k.walk(t, "", func(folder string, entries []starlark.Entry) {
+		if starlark.PackageFiles(entries) != nil {
+			pkg, err := k.pkg(t, folder)
+			k.warn(err, doubtful)
+			for i := 0; err == nil && i < len(pkg.Targets); i++ {
+				target := &pkg.Targets[i]
+				u.targets[starlark.Label{Package: folder, Name: target.Name}] = target
+				for _, source := range target.Sources {
+					claimed[source] = target.Kind
+				}
+			}
+		}
+		here, _ := k.lookUp(t, folder) // The walk has met any error.
+		listed, _ := k.list(t, folder)
+		for _, e := range entries {
+			if e.Kind != starlark.File || e.Hidden() {
+				continue
+			}
+			name := path.Join(folder, e.Name)
+			kind := claimed[name]
+			if kind == "" {
+				kind = k.importerKind(t, &file{path: name, owner: labelIn(here.pkg, name)})
+			}
+			if kind != "" {
+				u.files = append(u.files, inventory.File{Path: name, Host: k.onDisk(path.Join(here.disk, listed.spell(e.Name))), Rule: kind})
+			}
+		}
+	})
+	k.warn(err, "so the report's list of unused files is cut short")
+}
+
+func (k *stocktaking) importerKind(t *memo.Task, f *file) string {
+	if rule, err := k.importer(t, f); err == nil && rule != nil {
+		return rule.Name()
+	}
+	return ""
+}
+
+// useFile notes the sources that a file is made from, without making it.
+func (k *stocktaking) useFile(t *memo.Task, f file) {
+	u := &k.usage
+	if f.isSource() {
+		u.used[f.path] = true
+		return
+	}
+	if u.walked[f.action] {
+		return
+	}
+	u.walked[f.action] = true
+	n := k.nodeOf(&f)
+	s := decodeSpec(n.Key())
+	for _, input := range s.inputs {
+		k.useFile(t, input)
+	}
+	if s.work == packWork {
+		k.usePak(t, n, s)
+	} else if target := u.targets[s.label]; target != nil && len(target.Sources) > 0 && !u.usedTargets[s.label] {
+		u.usedTargets[s.label] = true
+		for _, source := range target.Sources { // Those of other platforms are among them.
+			u.used[source] = true
+		}
+	}
+}
+
+// usePak counts what a pak leaves to its bases or to another pak as used too.
+func (k *stocktaking) usePak(t *memo.Task, n *memo.Node, s *spec) {
+	var c *closure
+	if p := k.laid[n.ID()]; p != nil && len(p.bases) == 0 {
+		c = p.closure
+	} else {
+		var err error
+		if c, err = k.closureOf(t, s, nil); len(s.inputs) == 0 { // With no bases it may break terms that it keeps with them.
+			k.warn(err, doubtful)
+		}
+	}
+	for n, a := range c.analyses {
+		if a != nil {
+			k.usage.tops = append(k.usage.tops, n)
+		}
+	}
+	for _, p := range c.assets {
+		k.usage.used[p.source] = true
+		k.useFile(t, p.file)
+		for slot, l := range p.references {
+			if l.mode == external {
+				whole, _, _ := strings.Cut(p.slots[slot], "#")
+				k.usage.used[whole], k.usage.used[l.subject.file.path] = true, true
+			}
+		}
+	}
+}
+
+func (k *stocktaking) listUnused(snapshot *memo.Snapshot) {
+	u := &k.usage
+	snapshot.Below(u.tops, fileNode, func(n *memo.Node) { u.used[norm.NFC.String(string(n.Key()[1:]))] = true })
+	k.found.Used = u.used
+	k.found.Unused = slices.DeleteFunc(u.files, func(f inventory.File) bool { return u.used[f.Path] })
+}
