@@ -11,6 +11,7 @@ import (
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/privatekey"
 	"github.com/abuild/abuild/internal/stamp"
 )
 
@@ -25,7 +26,8 @@ type Source struct {
 	Pointer bool
 }
 
-// ReadSource digests a file, and copies its bytes to w.
+// ReadSource digests a file, and copies its bytes to w. It refuses one that holds a
+// key for signing paks, of which it gives out neither a byte nor a digest.
 func ReadSource(w io.Writer, path string) (Source, error) {
 	s := Source{Stamp: stamp.Of(path)}
 	s.Young = !s.Stamp.Settle()
@@ -46,11 +48,13 @@ func ReadSource(w io.Writer, path string) (Source, error) {
 	first := &firstBytes{Writer: w}
 	s.Digest, s.Size, err = digest.Copy(first, f)
 	s.Pointer = first.pointer && s.Size < 1024
-	if err != nil {
-		return s, describeUnreadable(path, err)
+	if err != nil && !errors.Is(err, errPrivateKey) {
+		err = describeUnreadable(path, err)
 	}
-	return s, nil
+	return s, err
 }
+
+var errPrivateKey = errors.New("holds a private key, which must not enter a pak, an action or the cache")
 
 type firstBytes struct {
 	io.Writer
@@ -60,6 +64,10 @@ type firstBytes struct {
 func (f *firstBytes) Write(p []byte) (int, error) {
 	if !f.seen {
 		f.seen, f.pointer = true, bytes.HasPrefix(p, []byte(cook.LFSPointer))
+		// The first write is the whole of so small a file.
+		if len(p) <= privatekey.MaxFile && privatekey.In(p) {
+			return 0, errPrivateKey
+		}
 	}
 	return f.Writer.Write(p)
 }

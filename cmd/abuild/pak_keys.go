@@ -9,24 +9,33 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/privatekey"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
 const (
 	privateKeyType = "PRIVATE KEY"
 	publicKeyType  = "PUBLIC KEY"
-	maxKeyFile     = 64 << 10
-	// privateKeyStart begins the base64 of every Ed25519 key that openssl or keygen writes.
-	privateKeyStart = "MC4CAQAwBQYDK2Vw"
-	keygenFix       = "`abuild pak keygen KEY.pem` makes one"
+	keygenFix      = "`abuild pak keygen KEY.pem` makes one"
+	keyAsTextFix   = "--key takes a file's path; in a shell that has it, --key <(printenv NAME) reads a key from the environment"
 )
 
 type pakKey struct {
 	public  ed25519.PublicKey
 	private ed25519.PrivateKey // nil if the file has only the public key
+}
+
+// checkNoKeyIn comes before the arguments are parsed, since errors repeat them and
+// a build saves some.
+func checkNoKeyIn(args []string) error {
+	if i := slices.IndexFunc(args, func(arg string) bool { return privatekey.In([]byte(arg)) }); i >= 0 {
+		return diag.Errorf("", "argument %d holds a private key", i+1).WithFix(keyAsTextFix)
+	}
+	return nil
 }
 
 // readKeys reads each key of a PEM file, which may be a pipe. No error shows what
@@ -35,9 +44,8 @@ func readKeys(path string) ([]pakKey, error) {
 	switch {
 	case path == "":
 		return nil, wrongCall{diag.Errorf("", "no key was given").WithFix("give --key a PEM file; " + keygenFix)}
-	case strings.Contains(path, "-----") || strings.Contains(path, privateKeyStart):
-		return nil, wrongCall{diag.Errorf("", "--key takes a file's path, and was given a key itself").
-			WithFix(`in a shell that has it, --key <(printenv NAME) reads one from the environment`)}
+	case strings.Contains(path, "-----"):
+		return nil, wrongCall{diag.Errorf("", "--key was given a key itself").WithFix(keyAsTextFix)}
 	}
 	text, err := readKeyFile(path)
 	if err != nil {
@@ -67,8 +75,8 @@ func readKeyFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxKeyFile+1))
-	if err == nil && len(text) > maxKeyFile {
+	text, err := io.ReadAll(io.LimitReader(f, privatekey.MaxFile+1))
+	if err == nil && len(text) > privatekey.MaxFile {
 		err = errors.New("a key file has at most 64 KiB")
 	}
 	return textfile.Decode(text), err
