@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -52,7 +54,7 @@ func (r *Reader) Extract(ctx context.Context, dir string, entries []Entry) error
 }
 
 // loosePaths gives each entry a path of its own, also on a disk that ignores
-// case: its name where that will do.
+// case and Unicode's forms: its name where that will do.
 func loosePaths(entries []Entry) []string {
 	taken := map[string]bool{looseIndex: true, looseByID: true}
 	paths := make([]string, len(entries))
@@ -61,12 +63,12 @@ func loosePaths(entries []Entry) []string {
 			continue
 		}
 		paths[i] = e.Name
-		for dir := path.Dir(strings.Map(foldCase, e.Name)); dir != "." && !taken[dir]; dir = path.Dir(dir) {
+		for dir := path.Dir(foldPath(e.Name)); dir != "." && !taken[dir]; dir = path.Dir(dir) {
 			taken[dir] = true
 		}
 	}
 	for i, e := range entries {
-		if folded := strings.Map(foldCase, paths[i]); folded == "" || taken[folded] {
+		if folded := foldPath(paths[i]); folded == "" || taken[folded] {
 			paths[i] = looseByID + "/" + e.ID.String()
 		} else {
 			taken[folded] = true
@@ -74,6 +76,9 @@ func loosePaths(entries []Entry) []string {
 	}
 	return paths
 }
+
+// foldPath gives one text for paths that some disk takes as the same.
+func foldPath(name string) string { return strings.Map(foldCase, norm.NFD.String(name)) }
 
 func canBePath(name string) bool {
 	if _, err := filepath.Localize(name); err != nil || name == "." || len(name) > maxPath {

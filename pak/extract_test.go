@@ -41,6 +41,7 @@ func TestExtractKeepsEveryNameInsideAndApart(t *testing.T) {
 	names := append([]string{
 		"../up", "x/../../up", filepath.ToSlash(top) + "/absolute", `..\up`, "C:/drive", ".", "..", "x//y", "x/./y", "x/",
 		"file", "FILE/BELOW/deeper/", "A.GLTF#mesh", "NUL", "dot.", "tab\tand\nline", "abuild.index", "abuild.index/x",
+		`C:\drive`, "C:relative", `\\?\C:\long`, `\rooted`, `x\..\..\up`, "stream:s", "con", "COM1.txt", "aux/x", "CONOUT$", ".. /up", ".../up",
 		"abuild.by-id", "abuild.by-id/" + IDOf("..").String(), strings.Repeat("n", 300), strings.Repeat("d/", 400) + "x",
 	}, ordinary...)
 	if err := extractNames(t, dir, names...); err != nil {
@@ -77,15 +78,21 @@ func TestExtractFollowsNoLinkOut(t *testing.T) {
 		os.WriteFile(kept, []byte("untouched"), 0o666),
 		os.Symlink(outside, filepath.Join(dir, "folder")),
 		os.Symlink(kept, filepath.Join(dir, "soft")),
+		os.Symlink(filepath.Join("..", filepath.Base(outside)), filepath.Join(dir, "relative")),
+		os.Symlink(filepath.Join(outside, "absent"), filepath.Join(dir, "dangling")),
+		os.Symlink(outside, filepath.Join(dir, looseByID)),
+		os.Symlink(kept, filepath.Join(dir, looseIndex)),
 		os.Link(kept, filepath.Join(dir, "hard")),
-		extractNames(t, dir, "soft", "hard"),
+		extractNames(t, dir, "soft", "hard", "dangling"),
 	} {
 		if err != nil {
 			t.Fatal(err)
 		}
 	}
-	wantError(t, extractNames(t, dir, "folder/new"), "cannot write")
-	if got := must(os.ReadFile(kept))(t); string(got) != "untouched" || len(filesUnder(t, outside)) != 1 {
+	for _, name := range []string{"folder/new", "folder/kept", "relative/deeper/new", "../by its ID"} {
+		wantError(t, extractNames(t, dir, name), "cannot write")
+	}
+	if got := must(os.ReadFile(kept))(t); string(got) != "untouched" || len(must(os.ReadDir(outside))(t)) != 1 {
 		t.Errorf("outside are %v, holding %q", filesUnder(t, outside), got)
 	}
 }

@@ -32,6 +32,11 @@ const (
 	maxAlignment     = 1 << 20
 	pageAlignedSize  = 64 << 10
 	maxEntries       = 1 << 30
+	// maxText bounds a name or label, since any number of rows and references repeat it.
+	maxText = 4096
+	// longProbe is more steps than chance gives a look-up. Chosen keys can make each as
+	// long as the table, so past it a look-up or an insertion takes another way.
+	longProbe = 128
 	// maxSize keeps sums of offsets and sizes from overflowing.
 	maxSize = 1 << 60
 )

@@ -1,6 +1,7 @@
 package pak
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -16,6 +17,10 @@ type index struct {
 
 	mu    sync.Mutex
 	pages map[int64][]byte
+
+	scanOnce sync.Once
+	scanned  map[ID]int64 // each ID's first row
+	scanErr  error
 }
 
 // checkedPage returns the index's part of the file's page p.
@@ -111,6 +116,9 @@ func (c *cursor) run(starts, s section, i, width int64) []byte {
 }
 
 func (c *cursor) text(starts, text section, i int64) string {
+	if c.u32(starts, i+1)-c.u32(starts, i) > maxText+1 {
+		c.fail("a string in the index has more than %d bytes", maxText)
+	}
 	b := c.run(starts, text, i, 1)
 	if len(b) == 0 || b[len(b)-1] != 0 {
 		c.fail("a string in the index has no end")
@@ -128,24 +136,49 @@ func (c *cursor) name(i int64) string {
 	return c.text(c.nameStarts, c.nameText, i)
 }
 
-// find returns the number of the row that has want at field, or -1.
-func (c *cursor) find(slots section, key uint64, field int64, want []byte) int64 {
+// find returns the number of the row that has want at field, or -1. It gives up
+// after so many steps.
+func (c *cursor) find(slots section, key uint64, field int64, want []byte, steps int64) (row int64, ended bool) {
 	slot := c.firstSlot(key)
-	for range int64(1) << c.SlotBits {
+	for range steps {
 		i := c.u32(slots, slot) - 1
 		if i < 0 || string(c.read(c.rows, rowSize*i+field, int64(len(want)))) == string(want) {
-			return i
+			return i, true
 		}
 		slot = c.nextSlot(slot)
 	}
-	c.fail("a hash table of the index has no empty slot")
-	return -1
+	return -1, false
+}
+
+func (c *cursor) findGUID(g GUID) int64 {
+	row, ended := c.find(c.guidSlots, g.key(), rowGUID, g[:], 1<<c.SlotBits)
+	if !ended {
+		c.fail("a hash table of the index has no empty slot")
+	}
+	return row
 }
 
 func (c *cursor) findID(id ID) int64 {
 	var want [8]byte
 	c.bytes.PutUint64(want[:], uint64(id))
-	return c.find(c.idSlots, uint64(id), rowID, want[:])
+	if row, ended := c.find(c.idSlots, uint64(id), rowID, want[:], longProbe); ended {
+		return row
+	}
+	c.scanOnce.Do(c.scan)
+	if row, ok := c.scanned[id]; ok && c.scanErr == nil {
+		return row
+	}
+	c.err = cmp.Or(c.err, c.scanErr)
+	return -1
+}
+
+func (x *index) scan() {
+	c := x.cursor()
+	x.scanned = map[ID]int64{}
+	for i := int64(x.Entries) - 1; i >= 0 && c.err == nil; i-- {
+		x.scanned[ID(c.u64(c.rows, rowSize/8*i))] = i
+	}
+	x.scanErr = c.err
 }
 
 // nameOf returns the name of an asset that is in the pak or referred to by it.

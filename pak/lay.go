@@ -111,6 +111,11 @@ func encode(o Options, rows []row, outside map[ID]string, patch *Patch) (*Layout
 			names = append(names, outside[id])
 		}
 	}
+	for _, texts := range [][]string{labels, names} {
+		if i := slices.IndexFunc(texts, func(t string) bool { return len(t) > maxText }); i >= 0 {
+			return nil, diag.Errorf("", "a name in a pak has at most %d bytes, and this has %d: %.80s…", maxText, len(texts[i]), texts[i]).WithFix("shorten it")
+		}
+	}
 	labelBytes, nameBytes := textSize(labels), textSize(names)
 	if max(references, labelBytes, nameBytes) > math.MaxUint32 {
 		return nil, tooBig("references, and as many bytes of names", math.MaxUint32)
@@ -192,13 +197,7 @@ func (w *indexWriter) text(starts, text section, texts []string) {
 
 func (w *indexWriter) rows(rows []row, typeNumbers map[string]uint32, offsets []int64) {
 	order := w.order()
-	insert := func(slots section, key uint64, i int) {
-		table, slot := slots.of(w.head), w.firstSlot(key)
-		for order.Uint32(table[4*slot:]) != 0 {
-			slot = w.nextSlot(slot)
-		}
-		order.PutUint32(table[4*slot:], uint32(i+1))
-	}
+	insertID, insertGUID := w.inserter(w.idSlots), w.inserter(w.guidSlots)
 	for i, r := range rows {
 		b := w.sections.rows.of(w.head)[rowSize*i:]
 		order.PutUint64(b[rowID:], uint64(r.id))
@@ -209,8 +208,31 @@ func (w *indexWriter) rows(rows []row, typeNumbers map[string]uint32, offsets []
 		order.PutUint32(b[rowType:], typeNumbers[r.Type])
 		b[rowCompression] = uint8(r.Compression)
 		order.PutUint64(w.offsets.of(w.head)[8*i:], uint64(offsets[r.given]))
-		insert(w.idSlots, uint64(r.id), i)
-		insert(w.guidSlots, r.GUID.key(), i)
+		insertID(uint64(r.id), i)
+		insertGUID(r.GUID.key(), i)
+	}
+}
+
+// inserter returns a function that adds a row to a hash table. It remembers where
+// long probes ended, so that keys chosen to collide cost little more than others.
+func (w *indexWriter) inserter(slots section) func(key uint64, row int) {
+	order, table := w.order(), slots.of(w.head)
+	fullUntil := map[int64]int64{}
+	var passed []int64
+	return func(key uint64, row int) {
+		slot := w.firstSlot(key)
+		for passed = passed[:0]; order.Uint32(table[4*slot:]) != 0; {
+			passed = append(passed, slot)
+			if far, ok := fullUntil[slot]; ok {
+				slot = far
+			} else {
+				slot = w.nextSlot(slot)
+			}
+		}
+		for i := 0; len(passed) > longProbe && i < len(passed); i++ {
+			fullUntil[passed[i]] = slot
+		}
+		order.PutUint32(table[4*slot:], uint32(row+1))
 	}
 }
 

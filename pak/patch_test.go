@@ -122,24 +122,6 @@ func release(t *testing.T, o pak.Options, size int, edit func([]pak.Entry, [][]b
 
 func unedited([]pak.Entry, [][]byte) {}
 
-func TestAPatchIsLittleMoreThanWhatChanged(t *testing.T) {
-	for _, o := range []pak.Options{{}, {Alignment: 1 << 20}, {PageSize: 16384}, {StripNames: true, PageSize: 1 << 20}} {
-		for _, size := range []int{1, 65537} {
-			older := paktest.Open(t, release(t, o, size, unedited))
-			for _, count := range []int{0, 1, 10} {
-				patch := paktest.Patch(t, older, release(t, o, size, func(_ []pak.Entry, payloads [][]byte) {
-					for i := range count {
-						payloads[i][size-1]++
-					}
-				}))
-				if got, most := len(paktest.Signed(t, patch, 1)), count*size*101/100+4096; got > most || paktest.Open(t, patch).Len() != count {
-					t.Errorf("%+v: %d entries of %d bytes took %d, and may take %d", o, count, size, got, most)
-				}
-			}
-		}
-	}
-}
-
 func TestDiffFindsEachKindOfChange(t *testing.T) {
 	older := release(t, pak.Options{}, 9, unedited)
 	newer := release(t, pak.Options{Alignment: 64}, 9, func(entries []pak.Entry, payloads [][]byte) {

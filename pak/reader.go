@@ -174,7 +174,7 @@ func (r *Reader) FindGUID(g GUID) (Entry, error) {
 		return r.chain.findGUID(g)
 	}
 	c := r.index.cursor()
-	return c.found(c.find(c.guidSlots, g.key(), rowGUID, g[:]))
+	return c.found(c.findGUID(g))
 }
 
 // Copy writes an entry's bytes to w, decompressed. It checks them first, so

@@ -115,9 +115,9 @@ func TestWhatIsNewerIsRefused(t *testing.T) {
 
 func TestAFullHashTableEndsTheSearch(t *testing.T) {
 	file := kept(t, "v1_little.pak")
-	slots := must(opened(file))(t).index.idSlots.of(file)
+	slots := must(opened(file))(t).index.guidSlots.of(file)
 	copy(slots, bytes.Repeat([]byte{1, 0, 0, 0}, len(slots)))
-	_, err := must(opened(resealed(file)))(t).Find(IDOf("absent"))
+	_, err := must(opened(resealed(file)))(t).FindGUID(GUIDOf("absent"))
 	wantError(t, err, "no empty slot")
 }
 
