@@ -31,6 +31,9 @@ func readClip(a *Asset) (*cooked.Clip, error) {
 // clip adds the tracks that have something to move. glTF allows no animation
 // without one.
 func (e *exporter) clip(a *Asset, name string, nodeOf map[uint64]gltf.Int) error {
+	if err := e.reuse(a); err != nil {
+		return err
+	}
 	c, err := readClip(a)
 	if err != nil {
 		return err

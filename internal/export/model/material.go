@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -74,15 +75,17 @@ func (e *exporter) extension(owner *Asset, from *cooked.MaterialExtension) (json
 	e.use(from.Name)
 	properties := map[string]any{}
 	for _, p := range from.Params {
-		e.setProperty(properties, p.Name, paramValue(from.Name, &p))
+		if err := e.setProperty(properties, p.Name, paramValue(from.Name, &p)); err != nil {
+			return nil, err
+		}
 	}
 	for _, t := range from.Textures {
 		info, err := e.textureInfo(owner, &t)
+		if info != nil {
+			err = e.setProperty(properties, gltf.TextureProperty(t.Name), info)
+		}
 		if err != nil {
 			return nil, err
-		}
-		if info != nil {
-			e.setProperty(properties, gltf.TextureProperty(t.Name), info)
 		}
 	}
 	return json.Marshal(properties)
@@ -90,8 +93,11 @@ func (e *exporter) extension(owner *Asset, from *cooked.MaterialExtension) (json
 
 // setProperty makes the objects on the way to a property, and declares the
 // extensions among them.
-func (e *exporter) setProperty(object map[string]any, name string, value any) {
+func (e *exporter) setProperty(object map[string]any, name string, value any) error {
 	keys := gltf.Path(name)
+	if len(keys) > maxNesting {
+		return fmt.Errorf("a property is nested more than %d deep", maxNesting)
+	}
 	for i, key := range keys {
 		if i > 0 && keys[i-1] == "extensions" {
 			e.use(key)
@@ -100,7 +106,7 @@ func (e *exporter) setProperty(object map[string]any, name string, value any) {
 			if value != nil {
 				object[key] = value
 			}
-			return
+			break
 		}
 		inner, ok := object[key].(map[string]any)
 		if !ok {
@@ -109,6 +115,7 @@ func (e *exporter) setProperty(object map[string]any, name string, value any) {
 		}
 		object = inner
 	}
+	return nil
 }
 
 // unbounded lists the parameters of Khronos's extensions that may pass 1 though

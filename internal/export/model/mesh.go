@@ -46,6 +46,9 @@ func (e *exporter) addMesh(a *Asset, m *cooked.Mesh, withJoints bool) (*gltf.Int
 	if len(m.Submeshes) == 0 {
 		return nil, nil
 	}
+	if err := e.repeat(max(claimed(m, e.lod)-len(a.Data), 0)); err != nil {
+		return nil, err
+	}
 	out := gltf.Mesh{Name: ownName(a), Extras: extras(m.Extras)}
 	var names []string
 	for _, target := range m.Targets {
@@ -72,6 +75,26 @@ func (e *exporter) addMesh(a *Asset, m *cooked.Mesh, withJoints bool) (*gltf.Int
 	}
 	e.Meshes = append(e.Meshes, out)
 	return new(gltf.Int(len(e.Meshes) - 1)), nil
+}
+
+// claimed is the bytes that a mesh would take if no two of its ranges overlapped, and
+// each submesh listed every target. It stops counting far past any limit.
+func claimed(m *cooked.Mesh, lod int) (size int) {
+	const listedTarget = 32
+	add := func(count, each int) { size = min(size+count*each, 1<<40) }
+	for _, s := range m.Submeshes {
+		add(len(m.Targets), listedTarget)
+		if len(s.Lods) > 0 {
+			add(int(s.Lods[min(lod, len(s.Lods)-1)].IndexCount), int(s.IndexFormat))
+		}
+		for _, a := range s.Attributes {
+			add(int(s.VertexCount), a.Component.Size()*int(a.Components))
+		}
+		for _, morph := range s.Morphs {
+			add(int(s.VertexCount), morph.Attribute.Component.Size()*int(morph.Attribute.Components))
+		}
+	}
+	return size
 }
 
 // withTargetNames puts the names where importers look for them. Extras that are

@@ -4,6 +4,7 @@ package model
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func GLB(root *Asset) ([]byte, error) { return GLBAtLOD(root, 0) }
 func GLBAtLOD(root *Asset, lod int) ([]byte, error) {
 	e := &exporter{
 		lod: lod, indexOf: map[key]*gltf.Int{}, slots: map[slot]*gltf.Int{}, prefabs: map[string]*prefab{},
-		samplerOf: map[gltf.Sampler]gltf.Int{}, textureOf: map[[2]gltf.Int]gltf.Int{},
+		samplerOf: map[gltf.Sampler]gltf.Int{}, textureOf: map[[2]gltf.Int]gltf.Int{}, seen: map[key]bool{},
 	}
 	var err error
 	switch root.Type {
@@ -72,11 +73,34 @@ type exporter struct {
 	gltf.Builder
 	lod       int
 	prefabs   map[string]*prefab
-	repeated  int // bytes of prefabs that have been placed again
+	depth     int // of the prefab that is being placed
+	repeated  int // cooked bytes that have been used again
+	seen      map[key]bool
 	indexOf   map[key]*gltf.Int
 	slots     map[slot]*gltf.Int
 	samplerOf map[gltf.Sampler]gltf.Int
 	textureOf map[[2]gltf.Int]gltf.Int // by image and sampler
+}
+
+// maxRepeated bounds the cooked bytes that are used more than once: twenty prefabs that
+// each hold the next twice make a million. It comes to about 1.4 million nodes.
+const maxRepeated = 256 << 20
+
+// repeat is called before work in proportion to size, on bytes that were used already.
+func (e *exporter) repeat(size int) error {
+	if e.repeated += size; e.repeated > maxRepeated {
+		return errors.New("repeats its data too many times for one GLB; export a smaller part")
+	}
+	return nil
+}
+
+// reuse is called before each reading of an asset that many may name.
+func (e *exporter) reuse(a *Asset) error {
+	if e.seen[key{a.Type, a.Name}] {
+		return e.repeat(len(a.Data))
+	}
+	e.seen[key{a.Type, a.Name}] = true
+	return nil
 }
 
 // follow adds the asset in a slot, unless it has been added, and returns its
@@ -147,7 +171,8 @@ func extras(text string) json.RawMessage {
 func ownName(a *Asset) string { return a.Name[strings.LastIndexByte(a.Name, '/')+1:] }
 
 func (e *exporter) use(extension string) {
-	if !slices.Contains(e.ExtensionsUsed, extension) {
+	if k := (key{"extension", extension}); !e.seen[k] {
+		e.seen[k] = true
 		e.ExtensionsUsed = append(e.ExtensionsUsed, extension)
 	}
 }

@@ -10,9 +10,8 @@ import (
 	"github.com/abuild/abuild/internal/source/gltf"
 )
 
-// maxRepeated bounds the copies of nested prefabs, in cooked bytes: twenty that each
-// hold the next twice make a million. It comes to about 1.4 million nodes.
-const maxRepeated = 256 << 20
+// maxNesting keeps a chain of prefabs, or of a material's properties, from using up the stack.
+const maxNesting = 512
 
 // prefab is what the copies of one share.
 type prefab struct {
@@ -45,11 +44,13 @@ func (e *exporter) place(a *Asset) (roots []gltf.Int, err error) {
 	switch {
 	case p.open:
 		return nil, errors.New("is nested in itself")
+	case e.depth == maxNesting:
+		return nil, fmt.Errorf("is nested more than %d deep", maxNesting)
 	case e.repeated > maxRepeated:
 		return nil, errors.New("is nested too many times for one GLB; export a smaller part")
 	}
-	p.open = true
-	defer func() { p.open = false }()
+	p.open, e.depth = true, e.depth+1
+	defer func() { p.open, e.depth = false, e.depth-1 }()
 
 	first := gltf.Int(len(e.Nodes))
 	e.Nodes = append(e.Nodes, p.nodes...)

@@ -12,6 +12,9 @@ import (
 // skin binds a skeleton's joints to nodes of the document. It returns nil for a
 // skeleton with no joint, which glTF does not allow.
 func (e *exporter) skin(skeleton *Asset, joints []gltf.Int) (*gltf.Int, error) {
+	if err := e.reuse(skeleton); err != nil {
+		return nil, err
+	}
 	s, err := cooked.ReadSkeleton(skeleton.Data)
 	if err != nil || len(s.Joints) == 0 {
 		return nil, err
