@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,6 +54,7 @@ func (a *app) exportVerb() *cobra.Command {
 		page   int
 		bases  []string
 
+		patches    []string
 		schemaPath string
 	)
 	verb := &cobra.Command{
@@ -62,13 +62,18 @@ func (a *app) exportVerb() *cobra.Command {
 		Short: "Turn a cooked asset back into a file that other programs open",
 		Long: "Turn a cooked asset back into a file that other programs open.\n" +
 			"FILE ends in " + exportExtensions(func(exportFormat) bool { return true }) + ".\n" + entryNameHelp,
-		Args: withUsage(cobra.ExactArgs(2)),
+		Example:     "  abuild export forest.pak levels/sky.png -o sky.png --patch patch1.pak",
+		Annotations: failsInJSON,
+		Args:        withUsage(cobra.ExactArgs(2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			format, err := chooseExportFormat(cmd, output, mip, lod)
 			if err != nil {
 				return err
 			}
-			paks := &pakFamily{paths: append([]string{args[0]}, bases...)}
+			if err := checkNotAnInput(output, slices.Concat(args[:1], patches, bases, []string{schemaPath})...); err != nil {
+				return err
+			}
+			paks := &pakFamily{paths: append([]string{args[0]}, bases...), patches: patches}
 			defer paks.close()
 			var chosenPage *int
 			if cmd.Flags().Changed("page") {
@@ -83,10 +88,10 @@ func (a *app) exportVerb() *cobra.Command {
 				return aboutPak(args[0], err)
 			}
 			if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
-				return err
+				return cannotWrite(output, err)
 			}
 			if err := atomicfile.WriteBytes(output, file); err != nil {
-				return err
+				return cannotWrite(output, err)
 			}
 			for _, w := range paks.warnings {
 				shown := *w
@@ -106,7 +111,7 @@ func (a *app) exportVerb() *cobra.Command {
 	verb.Flags().IntVar(&page, "page", 0, "the atlas's page, for an image")
 	verb.Flags().StringArrayVar(&bases, "base", nil, "another pak in which to look for what the asset refers to")
 	verb.Flags().StringVar(&schemaPath, "schema", "", "migrate data to the version in this .schema `FILE`, for .json")
-	return verb
+	return withPatchFlag(verb, &patches, "PAK")
 }
 
 func chooseExportFormat(cmd *cobra.Command, output string, mip, lod int) (exportFormat, error) {
@@ -156,9 +161,6 @@ func exportEntry(ctx context.Context, paks *pakFamily, name string, format expor
 	e, err := findEntry(r, name)
 	if err != nil {
 		return nil, err
-	}
-	if e.Size > math.MaxUint32 {
-		return nil, diag.Errorf("", "%s is too large to export", printable(e.String())).WithFix("`abuild pak cat` prints its bytes")
 	}
 	a, err := paks.load(ctx, 0, e)
 	if err != nil {

@@ -20,7 +20,10 @@ import (
 // when one leads there.
 type pakFamily struct {
 	paths    []string // the pak, those that the user gave, then the bases found so far
-	readers  []*pak.Reader
+	patches  []string // over the first
+	readers  []openPak
+	isPatch  bool     // the first is, with nothing under it
+	loaded   int64    // bytes
 	missing  []string // bases that were not found
 	assets   map[pak.ID]*model.Asset
 	warnings []*diag.Message
@@ -28,7 +31,7 @@ type pakFamily struct {
 
 func (f *pakFamily) close() {
 	for _, r := range f.readers {
-		_ = r.Close()
+		r.close()
 	}
 }
 
@@ -36,13 +39,20 @@ func (f *pakFamily) close() {
 // before it must have been asked for.
 func (f *pakFamily) reader(i int) (*pak.Reader, error) {
 	if i < len(f.readers) {
-		return f.readers[i], nil
+		return f.readers[i].Reader, nil
 	}
-	r, err := pak.Open(f.paths[i])
+	var patches []string
+	if i == 0 {
+		patches = f.patches
+	}
+	r, err := openPatched(f.paths[i], patches)
 	if err != nil {
-		return nil, aboutPak(f.paths[i], err)
+		return nil, err
 	}
 	f.readers = append(f.readers, r)
+	if info, err := r.Info(); i == 0 && err == nil {
+		f.isPatch = info.Patch != nil
+	}
 	o, err := r.Options()
 	if err != nil {
 		return nil, aboutPak(f.paths[i], err)
@@ -54,7 +64,7 @@ func (f *pakFamily) reader(i int) (*pak.Reader, error) {
 			f.paths = append(f.paths, path)
 		}
 	}
-	return r, nil
+	return r.Reader, nil
 }
 
 // findBase looks where a build puts a base, which is below one of the folders
@@ -79,8 +89,10 @@ func findBase(pakPath, base string) string {
 
 // load reads an entry of the pak at paths[i].
 func (f *pakFamily) load(ctx context.Context, i int, e pak.Entry) (*model.Asset, error) {
-	if e.Size > math.MaxUint32 {
-		return nil, diag.Errorf(f.paths[i], "%s is too large to be a cooked asset", printable(e.String()))
+	// Any number of entries may share a few compressed bytes.
+	if f.loaded += e.Size; f.loaded > math.MaxUint32 {
+		return nil, diag.Errorf(f.paths[i], "an export reads less than 4 GiB, and %s takes it past that", printable(e.String())).
+			WithFix("export a smaller part, or print an entry's bytes with `abuild pak cat`")
 	}
 	// The stored size is known to fit the file, and the other is only a claim.
 	data := bytes.NewBuffer(make([]byte, 0, e.StoredSize))
@@ -116,8 +128,11 @@ func (f *pakFamily) follow(ctx context.Context, ref pak.Reference) (*model.Asset
 	}
 	if a == nil {
 		w := diag.Errorf(f.paths[0], "%s is in another pak, and is left out", printable(ref.String())).WithFix("name that pak with --base")
-		if len(f.missing) > 0 {
-			w.Notes = []string{"bases not found: " + strings.Join(f.missing, ", ")}
+		if f.isPatch {
+			w.Fix = "this is a patch: give the pak that it applies to, and then the patch with --patch"
+		} else if len(f.missing) > 0 {
+			const mostShown = 8
+			w.Notes = []string{"bases not found: " + strings.Join(f.missing[:min(len(f.missing), mostShown)], ", ")}
 		}
 		f.warnings = append(f.warnings, w)
 	}

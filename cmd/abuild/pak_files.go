@@ -28,21 +28,38 @@ func withPatchFlag(verb *cobra.Command, patches *[]string, argument string) *cob
 	return verb
 }
 
-// withPak opens a pak and its patches for use, and names the file in any error.
-func withPak(path string, patches []string, use func(openPak) error) error {
+func openPatched(path string, patches []string) (openPak, error) {
 	r := openPak{paths: slices.Concat([]string{path}, patches)}
 	for _, path := range r.paths {
 		file, err := pak.Open(path)
-		if err != nil {
-			return aboutPak(path, err)
+		if err == nil {
+			if r.files = append(r.files, file); r.Reader == nil {
+				r.Reader = file
+			} else {
+				r.Reader, err = r.Apply(file)
+			}
 		}
-		defer file.Close()
-		if r.files = append(r.files, file); r.Reader == nil {
-			r.Reader = file
-		} else if r.Reader, err = r.Apply(file); err != nil {
-			return aboutPak(path, err)
+		if err != nil {
+			r.close()
+			return openPak{}, aboutPak(path, err)
 		}
 	}
+	return r, nil
+}
+
+func (r openPak) close() {
+	for _, file := range r.files {
+		_ = file.Close()
+	}
+}
+
+// withPak opens a pak and its patches for use, and names the file in any error.
+func withPak(path string, patches []string, use func(openPak) error) error {
+	r, err := openPatched(path, patches)
+	if err != nil {
+		return err
+	}
+	defer r.close()
 	if err := use(r); err != nil {
 		return aboutPak(path, err)
 	}

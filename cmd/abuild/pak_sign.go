@@ -138,7 +138,7 @@ func signPak(cmd *cobra.Command, path, target string, key ed25519.PrivateKey) er
 	return withPak(path, nil, func(r openPak) error {
 		_, err := replacePak(target, func(w io.Writer) error {
 			// Windows does not rename over a file that is open.
-			defer r.Close()
+			defer r.close()
 			return pak.Sign(cmd.Context(), w, r.Reader, key)
 		})
 		return err
