@@ -82,7 +82,7 @@ func matches(dir string, patterns ...string) bool {
 }
 
 // helpers know nothing of assets or of the engine, and any package may import them.
-const helpers = "internal/atomicfile internal/diag internal/digest internal/parallel internal/stamp " +
+const helpers = "internal/atomicfile internal/diag internal/digest internal/inventory internal/ledger internal/parallel internal/privatekey internal/stamp " +
 	"internal/textfile internal/units internal/wire"
 
 // layers has all else that a package may import, even indirectly. The first that
@@ -111,11 +111,12 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/source/...", "internal/cook internal/codec/..."},
 	{"internal/modelterms", "internal/cook internal/cooked internal/schema/... internal/source/..."},
 	{"internal/testenv/meshpeer", "internal/testenv internal/cook internal/cooked internal/schema/... internal/source/..."},
-	{"internal/cook/...", "internal/codec/... internal/cooked internal/modelterms internal/schema/... internal/source/..."},
+	{"internal/cook/...", "internal/codec/... internal/cooked internal/gpusize internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/export/...", "internal/codec/... internal/cook internal/cooked internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/testenv/meshpeer", "internal/testenv internal/codec/... internal/cook internal/source/..."},
 	{"internal/testenv/paktest", "pak internal/cook/compress/chunked"},
-	{"internal/report/...", "pak internal/codec/... internal/cook/... internal/cooked internal/export/... internal/modelterms internal/schema/... internal/source/..."},
+	{"internal/report/...", "pak internal/codec/... internal/cook/... internal/cooked internal/gpusize internal/modelterms internal/schema/... internal/source/..."},
+	{"internal/adopt", "graph/... starlark/... actions/... sandbox/... internal/codec/... internal/cook internal/source/image/..."},
 	{"internal/forestgen", ""},
 	{"internal/identitygen", ""},
 }

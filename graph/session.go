@@ -35,6 +35,7 @@ type session struct {
 	cleanups    []func()
 	reusable    map[memo.ID]*Attempt
 	isPreview   bool
+	recording   *recording // if a ledger is wanted
 
 	distrusted sync.Map // IDs of actions whose saved result could not be made again
 	previous   sync.Map // an action's ID to that of the one it took the place of
@@ -59,6 +60,7 @@ type builder struct {
 	assembled   sync.Map                     // a pak's ID to the func that writes it to a file, once
 	trees       sync.Map                     // a generated folder's digest to its files
 	surveying   *surveying                   // if this is a survey's pass
+	stocktaking *stocktaking                 // if this is an inventory's
 }
 
 func newSession(ctx context.Context, o Options) *session {
@@ -90,6 +92,9 @@ func (s *session) finish(err error) *Report {
 
 func (s *session) onDisk(path string) string {
 	if host, ok := s.outside(path); ok {
+		return host
+	}
+	if host, ok := s.recording.redirect(path); ok {
 		return host
 	}
 	return stamp.Resolve(s.Root, path)
@@ -198,14 +203,16 @@ func (s *session) passes(key memo.Key, evaluate func(*builder, memo.Key) error) 
 }
 
 func (b *builder) build(key memo.Key) error {
-	if summary := b.graph.Summary(key); summary != nil && !b.usesAreOld() {
+	if summary := b.graph.Summary(key); summary != nil && !b.usesAreOld() && b.recording == nil {
 		b.report.setSummary(summary)
 		return nil
 	}
 	b.report.Outputs, b.report.Failed = nil, 0
 	ended := b.Observer.Phase("build")
 	root, err := b.get(b.graph.Begin(), key)
-	ended()
+	if ended(); err == nil && b.recording != nil {
+		err = b.record(root)
+	}
 
 	defer b.Observer.Phase("save graph")()
 	snapshot := b.graph.End()

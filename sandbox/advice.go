@@ -137,7 +137,7 @@ func first(names []string, explain func(string) bool) bool {
 // relative returns a name as a clean path from the working folder, if it is one.
 func (a *adviser) relative(name string) (string, bool) {
 	name = filepath.ToSlash(name)
-	for _, root := range []string{stage.FixedFolder, filepath.ToSlash(a.root)} {
+	for _, root := range []string{stage.FixedFolder, stage.OtherFolder, filepath.ToSlash(a.root)} {
 		if rest, ok := strings.CutPrefix(name, root+"/"); ok {
 			name = rest
 		}

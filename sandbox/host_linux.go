@@ -111,7 +111,7 @@ func (s *Sandbox) probe(network bool) (string, error) {
 }
 
 func (s *Sandbox) startHelper(backend string, network bool, dir string) (*jail.Helper, error) {
-	config := jail.Config{Landlock: backend == backendLandlock, Strict: s.opts.Mode == Strict, Network: network, Dir: dir}
+	config := jail.Config{Landlock: backend == backendLandlock, Strict: s.opts.Mode == Strict, Network: network, Varied: s.opts.Varied, Dir: dir}
 	helper, err := jail.Start(config, []string{roleVariable + "=helper", "GOMAXPROCS=1"})
 	if err != nil {
 		return nil, errors.Join(err, stage.Remove(dir))

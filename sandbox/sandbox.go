@@ -40,6 +40,9 @@ type Options struct {
 	Workspace string
 	// Hide lists more folders to hide, even under a system folder.
 	Hide []string
+	// Varied changes what only some systems can hold fixed, so that a command which
+	// depends on it shows that: the working folder, and the umask, which becomes 002.
+	Varied bool
 }
 
 // A Sandbox runs commands. It is safe for concurrent use.

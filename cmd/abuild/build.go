@@ -20,14 +20,14 @@ import (
 )
 
 func (a *app) buildVerb() *cobra.Command {
-	return &cobra.Command{
+	return withManifestFlag(&cobra.Command{
 		Use:     "build LABEL...",
 		Short:   "Build labels and patterns (the default verb)",
 		Example: "  abuild //levels:forest --platform=android\n  abuild //... --platform=android,windows --config=release",
 		RunE:    a.runBuild,
 
 		Annotations: failsInJSON,
-	}
+	})
 }
 
 var errNoLabel = wrongCall{diag.Errorf("", "there is no label to build").WithFix("name one, or //... for all; `abuild help` lists the other verbs")}
@@ -45,9 +45,11 @@ func (a *app) runBuild(verb *cobra.Command, labels []string) error {
 	} else if err != nil {
 		return err
 	}
-	report, err := a.build(verb.Context(), w, labels, a.trace, func(o graph.Options, r graph.Request) *graph.Report {
-		return graph.Build(verb.Context(), o, r)
-	})
+	call, err := a.builder(verb, w)
+	if err != nil {
+		return err
+	}
+	report, err := a.build(verb.Context(), w, labels, a.trace, call)
 	if err != nil {
 		return err
 	}

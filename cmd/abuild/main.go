@@ -53,6 +53,11 @@ func main() {
 
 func run(ctx context.Context, args []string) int {
 	a := &app{}
+	if err := checkNoKeyIn(args); err != nil {
+		a.json = slices.Contains(args, "--json")
+		a.printFailure(err)
+		return exitWrongCall
+	}
 	started := false
 	root := &cobra.Command{
 		Use:           "abuild LABEL...",
@@ -74,9 +79,9 @@ func run(ctx context.Context, args []string) int {
 			return nil
 		},
 	}
-	a.define(root.PersistentFlags())
-	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.gcVerb(), a.cleanVerb())
-	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.fmtVerb(), a.lockVerb(), a.versionVerb())
+	a.define(withManifestFlag(root).PersistentFlags())
+	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.reportVerb(), a.verifyVerb(), a.gcVerb(), a.cleanVerb())
+	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.initVerb(), a.fmtVerb(), a.lockVerb(), a.versionVerb())
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(flagError)
 	verb, err := root.ExecuteContextC(ctx)

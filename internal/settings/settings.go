@@ -28,6 +28,7 @@ type Settings struct {
 	Listen    Value // for watch
 	Importers []string
 	Tools     map[string]string
+	Files     map[string][]byte // what they were read from, by name
 	configs   map[string]map[string]any
 }
 
@@ -59,7 +60,7 @@ func FindRoot(dir string) (string, error) {
 // Read reads a workspace's settings. flags are the names that may be set beside the
 // tables; in a file they are written with underscores or with dashes.
 func Read(root string, flags []string) (*Settings, error) {
-	s := &Settings{Flags: map[string]Value{}, Tools: map[string]string{}, configs: map[string]map[string]any{}}
+	s := &Settings{Flags: map[string]Value{}, Tools: map[string]string{}, Files: map[string][]byte{}, configs: map[string]map[string]any{}}
 	for _, name := range []string{starlark.SettingsFile, starlark.LocalSettings} {
 		data, err := os.ReadFile(filepath.Join(root, name))
 		if errors.Is(err, fs.ErrNotExist) {
@@ -67,6 +68,7 @@ func Read(root string, flags []string) (*Settings, error) {
 		} else if err != nil {
 			return nil, diag.Errorf(name, "cannot be read: %v", errors.Unwrap(err))
 		}
+		s.Files[name] = data
 		if err := s.add(name, string(textfile.Decode(data)), flags); err != nil {
 			return nil, err
 		}

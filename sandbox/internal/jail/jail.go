@@ -36,6 +36,8 @@ type Config struct {
 	// Landlock chooses Landlock and seccomp over namespaces.
 	Landlock        bool
 	Strict, Network bool
+	// Varied gives commands another working folder and umask.
+	Varied bool
 	// Dir is an empty folder for the helper alone, with no symbolic link in its path.
 	Dir string
 }
@@ -174,6 +176,14 @@ func (h *Helper) Run(ctx context.Context, v *view.View, job *stage.Job) (stage.E
 func (h *Helper) Root() string { return h.config.work() }
 
 func (c Config) work() string { return c.Dir + "/work" }
+
+// workPath is where a command in namespaces finds that folder.
+func (c Config) workPath() string {
+	if c.Varied {
+		return stage.OtherFolder
+	}
+	return stage.FixedFolder
+}
 
 // Reusable says whether the helper can run another job.
 func (h *Helper) Reusable() bool { return !h.broken && len(h.views) < maxViews }

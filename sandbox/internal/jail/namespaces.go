@@ -18,7 +18,6 @@ import (
 
 // What a command in namespaces finds on every machine.
 const (
-	workPath  = stage.FixedFolder
 	binFolder = "/abuild/bin"
 	hostName  = "abuild"
 	// lastPID leaves room below it for the helper's threads.
@@ -169,7 +168,7 @@ var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/d
 
 // addFixtures adds what a root has that is not the machine's.
 func (n *namespaces) addFixtures(r root, v *view.View) error {
-	err := errors.Join(os.MkdirAll(r.path+workPath, 0o755), bindNew(r.tmp, r.path+"/tmp", true, writable))
+	err := errors.Join(os.MkdirAll(r.path+n.config.workPath(), 0o755), bindNew(r.tmp, r.path+"/tmp", true, writable))
 	for _, dev := range devices {
 		err = errors.Join(err, bindNew(dev, r.path+dev, false, device))
 	}
@@ -207,14 +206,14 @@ func (n *namespaces) run(viewIndex int, job *stage.Job) (stage.Exit, error) {
 	if err := tidy(r.tmp, nil, r.fixtures); err != nil {
 		return stage.Exit{}, err
 	}
-	copies, err := n.work.fill(r.path+workPath, job)
+	copies, err := n.work.fill(r.path+n.config.workPath(), job)
 	if err != nil {
 		return stage.Exit{}, err
 	}
 	if n.nextPID != nil {
 		_, _ = n.nextPID.WriteAt([]byte(lastPID), 0) // As in newNamespaces.
 	}
-	l := launch{root: r.path, dir: workPath, env: job.Environment(binFolder, "/tmp")}
+	l := launch{root: r.path, dir: n.config.workPath(), env: job.Environment(binFolder, "/tmp")}
 	// newNamespaces made sure that the only other processes here are the job's.
 	l.killRest = func() { _ = unix.Kill(-1, unix.SIGKILL) }
 	exit, err := l.run(job, n.null)

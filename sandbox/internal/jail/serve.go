@@ -45,6 +45,9 @@ func Serve() {
 	if decoder.Decode(&config) != nil {
 		return
 	}
+	if config.Varied {
+		unix.Umask(0o002)
+	}
 	b, err := newBackend(config)
 	for exit := (stage.Exit{}); respond(exit, err); {
 		var req request

@@ -45,6 +45,9 @@ type Exit struct {
 // FixedFolder is the working folder wherever a sandbox can choose its path.
 const FixedFolder = "/abuild/work"
 
+// OtherFolder takes its place in a varied sandbox. Its name, length and depth all differ.
+const OtherFolder = "/abuild/another/working-folder"
+
 // NoHome is the home folder of a command's user, wherever a sandbox can choose it.
 const NoHome = "/nonexistent"
 

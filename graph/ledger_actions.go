@@ -1,0 +1,65 @@
+package graph
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/ledger"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/starlark"
+)
+
+// listActions returns the actions among nodes, in their order.
+func (b *builder) listActions(t *memo.Task, nodes []*memo.Node) (all []ledger.Action, err error) {
+	importedBy := map[starlark.Label]string{}
+	for _, n := range nodes {
+		if n.Key()[0] != analysisNode {
+			continue
+		}
+		if _, s := getAnalysisKey(wire.NewReader(n.Key()[1:])); !s.isTarget() {
+			importedBy[(&targetValue{subject: s}).label()] = decodeAnalysis(n.Value()).kind
+		}
+	}
+	for _, n := range nodes {
+		if !isAction(n.Key()[0]) {
+			continue
+		}
+		s := decodeSpec(n.Key())
+		a := ledger.Action{
+			ID: n.ID(), Key: digest.Of(fingerprintOf(n.Detail())), Kind: s.kind, Label: s.label.String(),
+			Rule: importedBy[s.label], File: cmp.Or(s.source, s.label.Path()), Command: s.work == commandWork,
+		}
+		if pkg, err := b.pkg(t, s.label.Package); err == nil {
+			if target := pkg.Find(s.label.Name); target != nil {
+				a.Rule, a.File, a.Line = target.Kind, pkg.File, target.Line
+			}
+		}
+		if a.Made, err = b.listMade(t, n, s); err != nil {
+			return nil, err
+		}
+		all = append(all, a)
+	}
+	return all, nil
+}
+
+// listMade returns an action's files, with those of a folder in its place. For a pak
+// it gives the head, which starts the file and is all that its action makes.
+func (b *builder) listMade(t *memo.Task, n *memo.Node, s *spec) (all []ledger.Made, err error) {
+	for i, out := range s.outputs {
+		name, blob := strings.TrimPrefix(out.Path, generatedPrefix), blobOf(n, i)
+		files := []actions.Input{{Blob: blob}}
+		if out.Dir {
+			name += "/"
+			if files, err = b.tree(t, content{Input: files[0], node: n}); err != nil {
+				return nil, err
+			}
+		}
+		for _, f := range files {
+			all = append(all, ledger.Made{Name: name + f.Path, Digest: f.Digest, Executable: f.Executable, Path: b.Runner.BlobPath(f.Digest)})
+		}
+	}
+	return all, nil
+}
