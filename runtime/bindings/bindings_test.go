@@ -2,6 +2,7 @@ package bindings_test
 
 import (
 	"context"
+	"encoding/pem"
 	"fmt"
 	"io/fs"
 	"os"
@@ -118,6 +119,11 @@ func cook(t *testing.T) example {
 	e.run(t, abuild, "-C", "../watched", "//:game", "--platform=linux")
 	e.write(t, "repainted.pak", read(t, e.path("../watched/abuild-out/linux/game.pak")))
 
+	e.run(t, abuild, "pak", "keygen", "key.pem")
+	e.run(t, abuild, "pak", "sign", "repainted.pak", "--key=key.pem", "-o", "signed.pak")
+	block, _ := pem.Decode([]byte(read(t, e.path("key.pub.pem"))))
+	e.write(t, "key.bin", string(block.Bytes[len(block.Bytes)-32:]))
+
 	watch := e.command(t, abuild, "-C", "../watched", "watch", "//:game", "--platform=linux", "--listen=127.0.0.1:0")
 	check(t, watch.Start())
 	t.Cleanup(func() { _ = watch.Wait() }) // the test's context has ended it
@@ -174,7 +180,7 @@ func rust(t *testing.T, e example) {
 	}
 	rustc := []string{"--edition=2021", "--extern", "abuild=" + libraries[0]}
 	e.run(t, "rustc", append(rustc, "-Dwarnings", "--test", "../testdata/safety.rs")...)
-	if out := e.run(t, e.path("safety"), "--test-threads=1"); !strings.Contains(out, "12 passed") {
+	if out := e.run(t, e.path("safety"), "--test-threads=1"); !strings.Contains(out, "13 passed") {
 		t.Error(out)
 	}
 

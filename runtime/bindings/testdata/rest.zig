@@ -42,7 +42,18 @@ const Refusing = struct {
     }
 };
 
+fn signed(allocator: std.mem.Allocator) !void {
+    const store = try abuild.Store.create(allocator, .{ .public_keys = &.{.{ .bytes = @embedFile("key.bin").* }} });
+    defer store.destroy();
+    try expect(store.mount("repainted.pak", .{}) == error.Signature);
+    _ = try store.mount("signed.pak", .{});
+    const wall = try store.load(Texture, wall_id);
+    defer wall.release();
+    try expect(wall.get().root.width == 32);
+}
+
 pub fn run(allocator: std.mem.Allocator) !void {
+    try signed(allocator);
     try expect(abuild.id("größe/剣.png") == abuild.c.ab_id_of("größe/剣.png"));
     try expect(abuild.parseGuid("12") == error.Argument);
     const moved = abuild.matrixOf(.{ .translation = .{ 2, 0, 0 }, .rotation = .{ 0, 0, 0, 1 }, .scale = @splat(1) });

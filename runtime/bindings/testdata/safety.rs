@@ -281,3 +281,16 @@ fn a_pak_is_mapped_from_within_a_file() {
     unsafe { store.map_file(&std::fs::File::open(path).unwrap(), range, &MountOptions::default()) }.unwrap();
     assert_eq!(store.load::<Texture>(WALL).unwrap().get(&store).width, 64);
 }
+
+#[test]
+fn a_store_with_a_key_takes_only_what_it_signed() {
+    let store = Store::new(Settings {
+        public_keys: vec![*include_bytes!("../example/key.bin")],
+        ..Default::default()
+    })
+    .unwrap();
+    let options = MountOptions::default();
+    assert_eq!(store.mount(PAK, &options).unwrap_err().kind(), ErrorKind::SIGNATURE);
+    store.mount("signed.pak", &options).unwrap();
+    assert_eq!(store.load::<Texture>(WALL).unwrap().get(&store).width, 32);
+}
