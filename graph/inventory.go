@@ -176,7 +176,9 @@ func (k *stocktaking) describePak(p *laidPak, out *Output) inventory.Pak {
 		Label: p.spec.label.String(), Platform: out.Platform, Path: out.Path, Size: p.layout.Size, Head: p.layout.Head, Bases: p.bases,
 		Assets: make([]inventory.Asset, len(c.assets)),
 	}
-	//BUDGET
+	for _, l := range p.spec.terms.budget {
+		pak.Budget = append(pak.Budget, inventory.Limit{Of: l.what, Bytes: l.bytes})
+	}
 	hops := map[*packed]map[string]Hop{}
 	for i, from := range c.assets {
 		a := &pak.Assets[i]

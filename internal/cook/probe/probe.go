@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cooked"
@@ -126,7 +127,7 @@ func probe(job *cook.Job) error {
 	case "clip":
 		// The bounds leave out what JSON has no number for.
 		if c, err := cooked.ReadClip(data); err == nil && c.Duration > 0 && c.Duration < 1e30 {
-			a.Duration = float64(c.Duration)
+			a.Duration = math.Round(float64(c.Duration)*1e6) / 1e6
 		}
 	}
 	line, err := json.Marshal(a)

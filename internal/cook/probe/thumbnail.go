@@ -24,9 +24,13 @@ func (t texels) thumbnail(side int) ([]byte, error) {
 	if most := max(side/columns, 1); longest > most {
 		width, height = max((width*most+longest/2)/longest, 1), max((height*most+longest/2)/longest, 1)
 	}
+	// A box needs two texels on a side to be smooth, unless it has exactly one.
 	mip := 0
-	for mip+1 < len(t.Mips) && max(fullWidth>>(mip+1), 1) >= width && max(fullHeight>>(mip+1), 1) >= height {
-		mip++
+	for level := range t.Mips {
+		w, h := max(fullWidth>>level, 1), max(fullHeight>>level, 1)
+		if w == width && h == height || w >= width && h >= height && max(w, h) >= 2*max(width, height) {
+			mip = level
+		}
 	}
 	all := image.NewNRGBA(image.Rect(0, 0, columns*width, rows*height))
 	for face := range columns * rows {
