@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/draw"
-	"image/png"
+	"image/gif"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -15,14 +14,13 @@ import (
 	"github.com/abuild/abuild/internal/report"
 )
 
+// swatch is a GIF, which is far quicker than a PNG to make by the thousand.
 func swatch(c color.NRGBA) report.Thumbnail {
-	picture := image.NewNRGBA(image.Rect(0, 0, 8, 8))
-	draw.Draw(picture, picture.Rect, image.NewUniform(c), image.Point{}, draw.Src)
 	var file bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&file, picture); err != nil {
+	if err := gif.Encode(&file, image.NewPaletted(image.Rect(0, 0, 8, 8), color.Palette{c}), nil); err != nil {
 		panic(err)
 	}
-	return report.Thumbnail{MediaType: "image/png", Data: file.Bytes()}
+	return report.Thumbnail{MediaType: "image/gif", Data: file.Bytes()}
 }
 
 // smallReport has something in every field. Its sky is pure red, and its bark pure green.

@@ -34,7 +34,7 @@ export function seconds(s) {
 /** @param {number} part @param {number} whole */
 export function percent(part, whole) {
   const share = whole ? (100 * part) / whole : 0;
-  return share > 0 && share < 0.1 ? '<0.1%' : `${share.toFixed(share > 0 && share < 10 ? 1 : 0)}%`;
+  return share > 0 && share < 0.1 ? '<0.1%' : `${share.toFixed(share > 0 && share < 9.95 ? 1 : 0)}%`;
 }
 
 /** @param {number} psnr */

@@ -3,7 +3,6 @@
 /** @import { Rect } from './types.js' */
 /** @import { Group } from './tree.js' */
 import { childrenOf } from './tree.js';
-import { splitName } from './format.js';
 
 /**
  * A frame has other tiles inside it. Dust stands for all that is too small to draw, of which group is the largest.
@@ -15,7 +14,7 @@ const smallestArea = 40;
 
 /**
  * Lays sizes in strips, each as long as keeps its tiles nearest to squares.
- * @param {number[]} sizes positive, and the largest first but for the last
+ * @param {number[]} sizes positive
  * @param {Rect} within
  */
 export function squarify(sizes, within) {
@@ -26,10 +25,11 @@ export function squarify(sizes, within) {
   for (let start = 0, end = 0; start < sizes.length; start = end) {
     const side = Math.min(w, h);
     let area = 0;
-    for (let best = Infinity; end < sizes.length; end++) {
+    for (let best = Infinity, low = Infinity, high = 0; end < sizes.length; end++) {
       const thickness = (area + sizes[end] * scale) / side;
       const square = thickness * thickness;
-      const worst = Math.max((sizes[start] * scale) / square, square / (sizes[end] * scale));
+      [low, high] = [Math.min(low, sizes[end]), Math.max(high, sizes[end])];
+      const worst = Math.max((high * scale) / square, square / (low * scale));
       if (worst > best) break;
       best = worst;
       area += sizes[end] * scale;
@@ -79,7 +79,7 @@ export function layOut(top, area) {
       }
       if (group.assets.length === 1 && group.divide !== 'flat') {
         const { name } = group.assets[0];
-        label = parent.divide === 'flat' ? splitName(name)[1] : name.slice(parent.offset);
+        label = parent.divide === 'flat' ? name.slice(name.lastIndexOf('/') + 1) : name.slice(parent.offset);
         return tiles.push({ ...rect, group, label, kind: 'asset', depth });
       }
       const open = rect.w >= 64 && rect.h >= frameHeader + 30;

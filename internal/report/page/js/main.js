@@ -26,7 +26,7 @@ let shownPak;
 /** @type {Asset | undefined} */
 let selected;
 let shownTab = 0;
-/** @type {View[]} the tabs that have been opened, so that each stays as it was left */
+/** @type {View[]} the tabs that have been opened, which keep their search, order and zoom */
 let views = [];
 
 /** @type {Select} */
@@ -118,7 +118,7 @@ setTheme(systemIsDark.matches);
 fill(byId('workspace'), report.workspace);
 if (report.paks.length) {
   listen();
-  showPak(report.paks[0]);
+  showPak(report.paks.reduce((fullest, pak) => (pak.rows.length > fullest.rows.length ? pak : fullest)));
 } else {
   byId('pickers').hidden = true;
   fill(byId('main'), emptyState('No paks', 'Name a ', el('code', '', 'pak'), ' target to report on.'));

@@ -46,15 +46,30 @@ function write(pen, text, x, y, room) {
 }
 
 /**
- * Covers a tile with the middle of a picture.
- * @param {CanvasRenderingContext2D} pen
+ * Covers a tile with the middle of a picture. A thumbnail enlarged too far would pass for
+ * a badly cooked texture, so a large tile has the whole of it on a wash of its colours.
+ * @param {CanvasRenderingContext2D} pen whose fill is the checkerboard
  * @param {HTMLImageElement} image
  * @param {number[]} box
  */
 function cover(pen, image, [x, y, w, h]) {
-  const scale = Math.max(w / image.naturalWidth, h / image.naturalHeight);
-  const [sw, sh] = [w / scale, h / scale];
-  pen.drawImage(image, (image.naturalWidth - sw) / 2, (image.naturalHeight - sh) / 2, sw, sh, x, y, w, h);
+  const { naturalWidth: width, naturalHeight: height } = image;
+  const scale = Math.max(w / width, h / height);
+  /** @param {number} by @returns {[number, number, number, number]} */
+  const centred = (by) => [x + (w - width * by) / 2, y + (h - height * by) / 2, width * by, height * by];
+  if (scale <= 3 || Math.min(w, h) < 120) return pen.drawImage(image, ...centred(scale));
+  const wash = new OffscreenCanvas(2, 2);
+  const small = /** @type {OffscreenCanvasRenderingContext2D} */ (wash.getContext('2d'));
+  [small.fillStyle, small.imageSmoothingQuality] = ['#888', 'high'];
+  small.fillRect(0, 0, 2, 2);
+  small.drawImage(image, 0, 0, 2, 2);
+  pen.drawImage(wash, x, y, w, h);
+  const inner = centred(Math.min(256 / Math.max(width, height), (w - 24) / width, (h - 48) / height));
+  pen.save();
+  [pen.shadowColor, pen.shadowBlur] = ['#0007', 14];
+  pen.fillRect(inner[0] + 1, inner[1] + 1, inner[2] - 2, inner[3] - 2);
+  pen.restore();
+  pen.drawImage(image, ...inner);
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {boolean} dark */
@@ -69,6 +84,70 @@ function checkerboard(pen, dark) {
   return /** @type {CanvasPattern} */ (pen.createPattern(board, 'repeat'));
 }
 
+/** @typedef {{dark: boolean, ink: string, bold: string, plain: string, board: CanvasPattern}} Style */
+
+/**
+ * Writes a name, and the size beside it if there is room.
+ * @param {CanvasRenderingContext2D} pen @param {Style} style @param {Tile} tile @param {number[]} line its start and width
+ */
+function caption(pen, style, { label, group }, [x, y, w]) {
+  pen.font = style.bold;
+  const used = write(pen, label, x + 6, y, w - 10) + 14;
+  [pen.globalAlpha, pen.font] = [0.75, style.plain];
+  if (w - used > 62) write(pen, bytes(group.size), x + used, y, w - used);
+  pen.globalAlpha = 1;
+}
+
+/**
+ * Fills the current path with a thumbnail.
+ * @param {CanvasRenderingContext2D} pen @param {Style} style @param {Tile} tile @param {number[]} box
+ * @param {HTMLImageElement} image
+ */
+function paintPicture(pen, style, tile, box, image) {
+  const [x, y, w, h] = box;
+  pen.fillStyle = style.board;
+  pen.fill();
+  pen.clip();
+  cover(pen, image, box);
+  if (w < 48 || h < 48) return;
+  pen.fillStyle = '#111317b0';
+  pen.fillRect(x, y + h - 18, w, 18);
+  pen.fillStyle = '#fff';
+  caption(pen, style, tile, [x, y + h - 9, w]);
+}
+
+/**
+ * Fills the current path with the colour of a type.
+ * @param {CanvasRenderingContext2D} pen @param {Style} style @param {Tile} tile @param {number[]} box
+ */
+function paintPlain(pen, { dark, bold, plain }, { group, label, kind }, [x, y, w, h]) {
+  const type = mainType(group);
+  const hue = hueOf(type);
+  const fade = kind === 'asset' ? 0 : 6;
+  pen.fillStyle = dark ? `hsl(${hue} 38% ${35 - fade}%)` : `hsl(${hue} 60% ${77 + fade}%)`;
+  pen.fill();
+  const siblings = kind === 'dust' && group.parent ? childrenOf(group.parent) : undefined;
+  const title = siblings ? count(siblings.length - siblings.indexOf(group), 'smaller item') : label;
+  const ink = `hsl(${hue} 60% ${dark ? 95 : 14}%)`;
+  [pen.fillStyle, pen.font] = [ink, bold];
+  if (w < 44 && w >= 16 && h >= 64) {
+    pen.translate(x + w / 2, y + 6);
+    pen.rotate(Math.PI / 2);
+    write(pen, title, 0, 0, h - 10);
+  }
+  if (w < 44 || h < 20) return;
+  write(pen, title, x + 6, y + 11, w - 10);
+  pen.font = plain;
+  if (h >= 36 && w >= 62 && !siblings) write(pen, bytes(group.size), x + 6, y + 25, w - 8);
+  if (kind === 'asset' && w >= 64 && h >= 72) {
+    const scale = Math.min(w - 24, h - 44, 56) / 24;
+    pen.translate(x + w - 24 * scale - 5, y + h - 24 * scale - 5);
+    pen.scale(scale, scale);
+    Object.assign(pen, { strokeStyle: ink, globalAlpha: 0.22, lineWidth: 1.3, lineJoin: 'round', lineCap: 'round' });
+    pen.stroke(new Path2D(iconOf(type)));
+  }
+}
+
 /**
  * @param {CanvasRenderingContext2D} pen
  * @param {Tile[]} tiles
@@ -77,65 +156,27 @@ function checkerboard(pen, dark) {
 export function paint(pen, tiles, again) {
   const { color, fontFamily, colorScheme } = getComputedStyle(pen.canvas);
   const dark = colorScheme === 'dark';
-  const board = checkerboard(pen, dark);
-  const [bold, plain] = [`600 11px ${fontFamily}`, `11px ${fontFamily}`];
+  const style = { dark, ink: color, bold: `600 11px ${fontFamily}`, plain: `11px ${fontFamily}`, board: checkerboard(pen, dark) };
   pen.textBaseline = 'middle';
-  for (const { group, label, kind, ...tile } of tiles) {
+  for (const tile of tiles) {
     const gap = Math.min(tile.w, tile.h) > 14 ? 2 : 1;
-    const [x, y] = [Math.round(tile.x) + gap / 2, Math.round(tile.y) + gap / 2].map(Math.floor);
-    const w = Math.max(1, Math.round(tile.x + tile.w) - Math.round(tile.x) - gap);
-    const h = Math.max(1, Math.round(tile.y + tile.h) - Math.round(tile.y) - gap);
+    const [x, y] = [Math.round(tile.x) + gap - 1, Math.round(tile.y) + gap - 1];
+    const [w, h] = [Math.max(1, Math.round(tile.x + tile.w) - 1 - x), Math.max(1, Math.round(tile.y + tile.h) - 1 - y)];
+    const url = tile.kind === 'asset' && w >= 12 && h >= 12 && tile.group.assets[0].texture?.thumbnail;
+    const image = url && readyImage(url, again);
+    pen.save();
     pen.beginPath();
-    pen.roundRect(x, y, w, h, gap < 2 ? 0 : kind === 'frame' ? 6 : 3);
-    if (kind === 'frame') {
-      pen.fillStyle = dark ? '#ffffff12' : '#2a251a10';
+    pen.roundRect(x, y, w, h, gap < 2 ? 0 : tile.kind === 'frame' ? 6 : 3);
+    if (tile.kind === 'frame') {
+      pen.fillStyle = dark ? '#ffffff10' : '#4a3c140e';
       pen.fill();
-      [pen.fillStyle, pen.font] = [color, bold];
-      const used = write(pen, label, x + 6, y + frameHeader / 2, w - 12) + 14;
-      [pen.globalAlpha, pen.font] = [0.7, plain];
-      if (w - used > 62) write(pen, bytes(group.size), x + used, y + frameHeader / 2, w - used);
-      pen.globalAlpha = 1;
-      continue;
+      pen.fillStyle = style.ink;
+      caption(pen, style, tile, [x, y + frameHeader / 2, w]);
+    } else if (image) {
+      paintPicture(pen, style, tile, [x, y, w, h], image);
+    } else {
+      paintPlain(pen, style, tile, [x, y, w, h]);
     }
-
-    const type = mainType(group);
-    const hue = hueOf(type);
-    const url = kind === 'asset' && w >= 12 && h >= 12 && group.assets[0].texture?.thumbnail;
-    const image = url ? readyImage(url, again) : undefined;
-    const shade = (kind === 'asset' ? 0 : 7) * (dark ? -1 : 1);
-    pen.fillStyle = image ? board : dark ? `hsl(${hue} 40% ${37 + shade}%)` : `hsl(${hue} 62% ${77 + shade}%)`;
-    pen.fill();
-    const labelled = w >= 48 && h >= (image ? 44 : 20);
-    if (image) {
-      pen.save();
-      pen.clip();
-      cover(pen, image, [x, y, w, h]);
-      if (labelled) {
-        const scrim = pen.createLinearGradient(0, y, 0, y + 48);
-        scrim.addColorStop(0, '#000000b8');
-        scrim.addColorStop(1, '#00000000');
-        pen.fillStyle = scrim;
-        pen.fillRect(x, y, w, 48);
-      }
-      pen.restore();
-    }
-    if (!labelled) continue;
-
-    const ink = image ? '#fff' : `hsl(${hue} 60% ${dark ? 95 : 14}%)`;
-    const siblings = kind === 'dust' && group.parent ? childrenOf(group.parent) : undefined;
-    const title = siblings ? count(siblings.length - siblings.indexOf(group), 'smaller item') : label;
-    [pen.fillStyle, pen.font] = [ink, bold];
-    write(pen, title, x + 6, y + 11, w - 10);
-    pen.font = plain;
-    if (h >= 36 && !siblings && w >= 62) write(pen, bytes(group.size), x + 6, y + 25, w - 8);
-    if (!image && kind === 'asset' && w >= 64 && h >= 72) {
-      const scale = Math.min(w - 24, h - 44, 56) / 24;
-      pen.save();
-      pen.translate(x + w - 24 * scale - 5, y + h - 24 * scale - 5);
-      pen.scale(scale, scale);
-      Object.assign(pen, { strokeStyle: ink, globalAlpha: 0.22, lineWidth: 1.3, lineJoin: 'round', lineCap: 'round' });
-      pen.stroke(new Path2D(iconOf(type)));
-      pen.restore();
-    }
+    pen.restore();
   }
 }

@@ -60,6 +60,8 @@ export function createTreemap(zoom, select) {
     queued = 0;
     [canvas.width, canvas.height] = [element.clientWidth * devicePixelRatio, element.clientHeight * devicePixelRatio];
     if (!canvas.width || !canvas.height) return;
+    // The box may have a fraction of a pixel more, and stretching to it would blur.
+    Object.assign(canvas.style, { width: `${element.clientWidth}px`, height: `${element.clientHeight}px` });
     const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
     pen.scale(devicePixelRatio, devicePixelRatio);
     paint(pen, tiles, drawSoon);

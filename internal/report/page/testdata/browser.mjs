@@ -8,7 +8,9 @@ const [playwright, executablePath, folder] = process.argv.slice(2);
 export const browser = await createRequire(import.meta.url)(playwright).chromium.launch({
   executablePath,
   chromiumSandbox: process.getuid?.() !== 0,
-  args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'],
+  args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync',
+    // The rest only save processor time.
+    '--disable-software-rasterizer', '--disable-smooth-scrolling', '--renderer-process-limit=1'],
   timeout: 180_000,
 });
 
