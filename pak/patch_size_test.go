@@ -67,7 +67,7 @@ func TestAPatchIsWhatChangedAndOnePercentAndAPage(t *testing.T) {
 		edit{signed: true, changed: 16, size: 17, name: 40},
 		edit{changed: 20, size: 17, name: 40},
 		edit{signed: true, changed: 257, size: 21<<10 + 1, name: 40},
-		edit{changed: 257, size: 17<<10 + 1, name: 40},
+		edit{changed: 257, size: 18<<10 + 1, name: 40},
 		edit{signed: true, deleted: 420, name: 40},
 	)
 	for _, e := range edits {
