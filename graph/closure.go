@@ -18,10 +18,11 @@ const maxForwards = 100
 // packed is an asset in a pak's closure.
 type packed struct {
 	*asset
-	name   string
-	owner  *analysis
-	origin subject
-	slots  []string // the name in each
+	name    string // in the pak, where asset.name is that in the workspace
+	renamed bool
+	owner   *analysis
+	origin  subject
+	slots   []string // the name in each
 	// parent is an asset that refers to it, at where, or nil for a root.
 	parent *packed
 	where  string
@@ -42,6 +43,7 @@ type closure struct {
 	t       *memo.Task
 	label   starlark.Label // of the pak
 	variant variant
+	terms   *terms
 	bases   []Base
 	// settled, if set, reports the assets at which to stop, as at those of a base.
 	settled func(name string) bool
@@ -53,6 +55,11 @@ type closure struct {
 	queue    []wanted
 	failed   failures
 	loops    bool // an asset is nested in itself
+
+	renamings []bool    // whether each of the terms' has been used
+	externals []*packed // what is referred to externally, if anything is forbidden
+	left      []leftOut
+	leftNames map[string]bool
 }
 
 func (b *builder) closureOf(t *memo.Task, s *spec, bases []Base) (*closure, error) {
@@ -60,17 +67,19 @@ func (b *builder) closureOf(t *memo.Task, s *spec, bases []Base) (*closure, erro
 	for _, root := range s.roots {
 		c.queue = append(c.queue, wanted{link: root})
 	}
-	return c, c.walk()
+	if err := c.walk(); err != nil {
+		return c, err
+	}
+	c.dropTwins(s)
+	return c, c.failed.err()
 }
 
-// leaves reports whether an asset stays out of the closure.
-func (c *closure) leaves(name string) bool {
-	return c.settled != nil && c.settled(name) || slices.ContainsFunc(c.bases, func(base Base) bool { return base.Has(name) })
-}
+func (c *closure) inBase(name string) bool { return holderOf(c.bases, name) >= 0 }
 
 func (b *builder) newClosure(t *memo.Task, s *spec, bases []Base) *closure {
 	return &closure{
 		builder: b, t: t, label: s.label, variant: s.variant, bases: bases,
+		terms: &s.terms, renamings: make([]bool, len(s.terms.rename)), leftNames: map[string]bool{},
 		byName: make(map[string]*packed, len(s.roots)), analyses: make(map[*memo.Node]*analysis, len(s.roots)), roots: map[link]bool{},
 	}
 }
@@ -207,17 +216,38 @@ func (c *closure) filesAsLinks(a *analysis) (links []link, err error) {
 // add puts an asset in the slot that wants it, and in the closure unless it is left
 // to another pak.
 func (c *closure) add(w *wanted, a *analysis, index int) error {
-	p := &packed{asset: &a.assets[index], name: a.assets[index].name(), owner: a, origin: w.subject, parent: w.from, where: w.where}
+	p := &packed{asset: &a.assets[index], name: c.terms.nameOf(&a.assets[index]), owner: a, origin: w.subject, parent: w.from, where: w.where}
+	if i := c.terms.renamingOf(p.whole); i >= 0 {
+		c.renamings[i], p.renamed = true, c.terms.rename[i].from != c.terms.rename[i].to
+	}
 	if w.kind != "" && w.kind != p.kind {
 		return diag.Errorf("", "%s is a %s, and a %s is needed here", p.name, p.kind, w.kind)
 	}
 	if w.from != nil {
 		w.from.slots[w.slot] = p.name
 	}
-	if w.mode == external || c.leaves(p.name) {
+	switch {
+	case w.mode == external:
+		if len(c.terms.forbid) > 0 && w.from != nil {
+			c.externals = append(c.externals, p)
+		}
+		return nil
+	case c.settled != nil && c.settled(p.name):
+		return nil
+	case !p.renamed && c.inBase(p.name):
+		if !c.leftNames[p.name] {
+			c.leftNames[p.name], c.left = true, append(c.left, leftOut{*w, a, index})
+		}
 		return nil
 	}
+	if err := c.adapt(p); err != nil {
+		return err
+	}
 	if other := c.byName[p.name]; other != nil {
+		if other.whole != p.whole && (other.renamed || p.renamed) {
+			return diag.Errorf("", "after rename, both %s and %s would be named %s", other.asset.name(), p.asset.name(), p.name).
+				WithFix("keep one out of this pak, or make the reference to it external")
+		}
 		if other.asset == p.asset || other.file == p.file && other.kind == p.kind && slices.Equal(other.references, p.references) {
 			if w.from == nil {
 				other.parent, other.where = nil, w.where

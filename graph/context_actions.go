@@ -290,6 +290,9 @@ func (c *ruleContext) pack(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.
 	if err != nil {
 		return nil, fmt.Errorf("pack: base: %w", err)
 	}
+	if s.terms, options, err = splitTerms(options, c.label.Package); err != nil {
+		return nil, err
+	}
 	text, err := encodeOptions(options)
 	if err != nil {
 		return nil, fmt.Errorf("pack: options: %w", err)

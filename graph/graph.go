@@ -108,6 +108,7 @@ type Report struct {
 	Ran      []Step
 	Warnings diag.List
 	Errors   diag.List
+	Shared   []Shared // the costliest first; none if the build failed
 
 	Sources  []Source // which include the outputs
 	Wrote    bool     // an output was replaced
@@ -122,18 +123,34 @@ type Packer interface {
 	// those for Lay. If entries are to be compressed, it also names the cooker that
 	// does it and its options: an empty output from that keeps the entry as it is.
 	Prepare(options, platform []byte) (prepared []byte, cooker string, cookerOptions []byte, err error)
-	// ReadBase reads the index of a pak.
+	// ReadBase reads the index of a pak or a patch.
 	ReadBase(name string, pak *io.SectionReader) (Base, error)
 	Lay(prepared []byte, entries []Entry, bases []Base) (*Layout, error)
 	// GUID returns, as 32 hex digits, that of a name which has none pinned.
 	GUID(name string) string
+	// Stripper names the cooker that takes paths out of an entry of this type, or is
+	// empty if there are none. The cooker has no options.
+	Stripper(kind string) string
+	// GPUSize returns the GPU memory that an entry takes, given its first bytes before
+	// compression. Given none, it returns an upper bound.
+	GPUSize(e *Entry, head []byte) int64
+	// IsBuiltIn tells the types that any workspace can have from a studio's own.
+	IsBuiltIn(kind string) bool
 }
 
 // Base is a pak whose assets another leaves out.
 type Base interface {
 	Has(name string) bool
-	// Bases returns the names that its own bases had when it was built.
+	// Holds reports whether it has the same bytes, type and references under the name
+	// of an entry that is not compressed. It may read more of the pak than its index.
+	Holds(ctx context.Context, e *Entry) (bool, error)
+	// Bases returns what it calls its own bases, and Calls what it would call one of
+	// this name: that very name, unless it has none in it.
 	Bases() []string
+	Calls(name string) string
+	IsPatch() bool
+	// Apply returns the pak as it reads with a patch, or nil if that is for another.
+	Apply(patch Base) (Base, error)
 	// Platform returns the name of the platform that it was built for.
 	Platform() string
 }

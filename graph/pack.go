@@ -22,7 +22,9 @@ import (
 type plan struct {
 	assets int
 	head   actions.Blob
-	pieces []piece // ascending by offset
+	// shareable has the name and stored size of each entry that was not renamed.
+	shareable []byte
+	pieces    []piece // ascending by offset
 }
 
 type piece struct {
@@ -33,6 +35,7 @@ type piece struct {
 
 func (p *plan) put(w *wire.Writer) {
 	w.Int(p.assets)
+	w.Bytes(p.shareable)
 	p.head.Put(w)
 	wire.Put(w, p.pieces, func(p *piece, w *wire.Writer) {
 		w.Int64(p.offset)
@@ -45,7 +48,7 @@ func (p *plan) put(w *wire.Writer) {
 func planOf(n *memo.Node, withPieces bool) *plan {
 	r := wire.NewReader(n.Detail())
 	r.Bytes()
-	p := &plan{assets: r.Int()}
+	p := &plan{assets: r.Int(), shareable: r.Bytes()}
 	if p.head.Get(r); withPieces {
 		p.pieces = wire.Get(r, func(p *piece, r *wire.Reader) {
 			p.offset = r.Int64()
@@ -57,12 +60,16 @@ func planOf(n *memo.Node, withPieces bool) *plan {
 }
 
 func (r *run) pack() (outcome, error) {
-	bases, baseContents, err := r.readBases(r.t, r.variant, r.inputs)
+	set, err := r.openBases(r.t, r.variant, r.inputs, false)
 	if err != nil {
 		return outcome{}, err
 	}
-	c, err := r.closureOf(r.t, r.spec, bases)
+	c, err := r.closureOf(r.t, r.spec, set.bases)
 	if err != nil && !r.KeepGoing {
+		return outcome{}, err
+	}
+	warnings := slices.Concat(set.warnings, c.checkForbidden(), c.idleRenamings(), c.idleLimits())
+	if err := c.failed.err(); err != nil && !r.KeepGoing {
 		return outcome{}, err
 	}
 	r.Pause()
@@ -71,6 +78,12 @@ func (r *run) pack() (outcome, error) {
 	if err := c.failed.err(); err != nil {
 		return outcome{}, err
 	}
+
+	drift, err := c.checkDrift(r.spec, set)
+	if err != nil {
+		return outcome{}, err
+	}
+	setWarnings(r.t, append(warnings, drift...)...)
 
 	recipe := wire.Writer(slices.Clone(r.data))
 	for i := range entries {
@@ -85,14 +98,14 @@ func (r *run) pack() (outcome, error) {
 		})
 	}
 	r.makers = stored
-	for _, base := range baseContents {
+	for _, base := range set.contents {
 		r.makers = append(r.makers, base.node)
 		r.action.Inputs = append(r.action.Inputs, actions.Input{Path: "the base " + base.file.shortPath(), Blob: base.Blob})
 	}
 	var placement []byte
 	r.action.Outputs = make([]actions.Output, 2)
 	r.action.Inline = &actions.Inline{Recipe: recipe, Make: func() ([][]byte, error) {
-		layout, err := r.Packer.Lay(r.data, entries, bases)
+		layout, err := r.Packer.Lay(r.data, entries, set.bases)
 		if err != nil {
 			return nil, err
 		}
@@ -115,9 +128,12 @@ func (r *run) pack() (outcome, error) {
 		return outcome{}, err
 	}
 
-	p := &plan{assets: len(entries), head: result.Outputs[0]}
+	p := &plan{assets: len(entries), shareable: shareableOf(c, entries), head: result.Outputs[0]}
 	reader := wire.NewReader(placement)
 	whole := actions.Blob{Digest: p.head.Digest, Size: reader.Int64()}
+	if err := r.checkBudget(c, entries, whole.Size); err != nil {
+		return outcome{}, err
+	}
 	for len(reader.Rest()) > 0 {
 		i := reader.Int()
 		p.pieces = append(p.pieces, piece{reader.Int64(), entries[i].Stored, stored[i].ID()})

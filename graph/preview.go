@@ -86,7 +86,7 @@ func (b *builder) walkAgain(t *memo.Task, f *family, a *analysis) (entries []Ent
 	c.settled = func(name string) bool { return f.pak.names[name] != nil && f.pak.names[name] != f }
 	indexes := make(map[string]int, len(a.assets))
 	for i := range a.assets {
-		indexes[a.assets[i].name()] = i
+		indexes[c.terms.nameOf(&a.assets[i])] = i
 	}
 	before := map[string][]Reference{}
 	for _, e := range f.entries {

@@ -75,6 +75,9 @@ func (r *run) changes(f, old actions.Fingerprint, before *memo.Node) actions.Cha
 	if r.work == packWork && (was.program != r.program || !bytes.Equal(was.compress, r.compress)) && !slices.Contains(names, "compression") {
 		names = append(names, "compression")
 	}
+	if !slices.Equal(was.terms.rename, r.terms.rename) {
+		names = append(names, "rename")
+	}
 	if len(names) == 0 {
 		return changes
 	}

@@ -194,9 +194,14 @@ func (b *builder) computeRequest(t *memo.Task, r *wire.Reader) ([]byte, error) {
 			b.report.Outputs = append(b.report.Outputs, outputs[i])
 		}
 	}
+	if err := failed.err(); err != nil {
+		return nil, err
+	}
+	shared, err := b.findShared(t, outputs, files)
 	var w wire.Writer
 	wire.Put(&w, outputs, (*Output).put)
-	return w, failed.err()
+	wire.Put(&w, shared, (*Shared).put)
+	return w, err
 }
 
 func (o *Output) put(w *wire.Writer) {

@@ -221,7 +221,8 @@ func (b *builder) build(key memo.Key) error {
 	b.Pause()
 	var summary []byte
 	if err == nil {
-		b.report.Outputs = decodeOutputs(wire.NewReader(root.Value()))
+		value := wire.NewReader(root.Value())
+		b.report.Outputs, b.report.Shared = decodeOutputs(value), wire.Get(value, (*Shared).get)
 		summary = b.report.summary()
 	}
 	// The outputs are right whether or not the next build is quick.
@@ -255,12 +256,14 @@ func (r *Report) summary() []byte {
 	wire.Put(&w, r.Outputs, (*Output).put)
 	w.Int(r.Total)
 	wire.Put(&w, r.Warnings, putMessage)
+	wire.Put(&w, r.Shared, (*Shared).put)
 	return w
 }
 
 func (r *Report) setSummary(summary []byte) {
 	reader := wire.NewReader(summary)
 	r.Outputs, r.Total, r.Warnings = decodeOutputs(reader), reader.Int(), wire.Get(reader, getMessage)
+	r.Shared = wire.Get(reader, (*Shared).get)
 }
 
 // A build that takes a result from the saved graph does not tell the cache. So that

@@ -49,6 +49,7 @@ type spec struct {
 	roots   []link
 	// compress is the options of the cooker, named by program, for a pack's entries.
 	compress []byte
+	terms    terms
 }
 
 func (s *spec) key() memo.Key {
@@ -87,6 +88,7 @@ func (s *spec) key() memo.Key {
 		s.variant.put(&w)
 		wire.Put(&w, s.roots, (*link).put)
 		w.Bytes(s.compress)
+		s.terms.put(&w)
 	}
 	return memo.Key(w)
 }
@@ -115,6 +117,7 @@ func decodeSpec(key memo.Key) *spec {
 		s.executable = r.Bool()
 	case packWork:
 		s.variant, s.roots, s.compress = getVariant(r), wire.Get(r, (*link).get), r.Bytes()
+		s.terms = getTerms(r)
 	}
 	return s
 }

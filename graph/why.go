@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -19,6 +20,8 @@ import (
 type Provenance struct {
 	Pak  string `json:"pak"`
 	Name string `json:"name"`
+	// RenamedFrom is the asset's name in the workspace, if the pak has it under another.
+	RenamedFrom string `json:"renamed_from,omitempty"`
 	// Packed is false for an asset that is left to Base or, if that is empty, to
 	// whichever pak the game loads for an external reference.
 	Packed bool   `json:"packed"`
@@ -61,6 +64,11 @@ func Why(ctx context.Context, o Options, r Request, name string) (p *Provenance,
 			}
 			spellings = []string{norm.NFC.String(file + text[len(guid):])}
 		}
+		for _, text := range spellings {
+			if renamed := s.terms.wholeOf(&asset{whole: text}); renamed != text {
+				spellings = append(spellings, renamed)
+			}
+		}
 		p, err = c.provenance(s, spellings)
 		return err
 	})
@@ -94,13 +102,25 @@ type pakContents struct {
 
 // knownBase is a base, built or not, with its label.
 type knownBase struct {
-	label string
-	has   func(name string) bool
+	Base    // nil unless it is built
+	label   string
+	closure *closure // if it is not
 }
 
-func (b knownBase) Has(name string) bool { return b.has(name) }
-func (knownBase) Bases() []string        { return nil }
-func (knownBase) Platform() string       { return "" }
+func (b knownBase) Has(name string) bool {
+	if b.Base == nil {
+		return b.closure.byName[name] != nil
+	}
+	return b.Base.Has(name)
+}
+
+// Holds fails for a base that is not built, which has it built.
+func (b knownBase) Holds(ctx context.Context, e *Entry) (bool, error) {
+	if b.Base == nil {
+		return false, errors.ErrUnsupported
+	}
+	return b.Base.Holds(ctx, e)
+}
 
 func (p pakContents) closure(s *spec) (*closure, error) {
 	var shipped []file
@@ -119,14 +139,14 @@ func (p pakContents) closure(s *spec) (*closure, error) {
 			}
 			p.known[n.ID()] = c
 		}
-		bases = append(bases, knownBase{f.owner.String(), func(name string) bool { return c.byName[name] != nil }})
+		bases = append(bases, knownBase{nil, f.owner.String(), c})
 	}
 	read, contents, err := p.readBases(p.t, s.variant, shipped)
 	if err != nil {
 		return nil, err
 	}
 	for i, base := range read {
-		bases = append(bases, knownBase{contents[i].file.owner.String(), base.Has})
+		bases = append(bases, knownBase{base, contents[i].file.owner.String(), nil})
 	}
 	return p.closureOf(p.t, s, bases)
 }
@@ -136,6 +156,9 @@ func (c *closure) provenance(s *spec, spellings []string) (*Provenance, error) {
 	c.shortenChains()
 	if found := c.find(spellings); found != nil {
 		p.Name, p.Packed, p.Chain = found.name, true, found.chain()
+		if found.renamed {
+			p.RenamedFrom = found.asset.name()
+		}
 		return p, nil
 	}
 	// The same walk with no bases shows what the pak leaves to them.
@@ -186,6 +209,11 @@ func (c *closure) shortenChains() {
 			}
 		}
 	}
+	for _, p := range c.assets {
+		if p.parent != nil && !reached[p] { // Its way leads through a twin of a base's.
+			order = append(order, p)
+		}
+	}
 	c.assets = order
 }
 
@@ -197,7 +225,7 @@ func (c *closure) find(spellings []string) *packed {
 			return p
 		}
 		for _, p := range c.assets {
-			for _, owner := range []string{p.whole, p.source, p.maker()} {
+			for _, owner := range []string{p.whole, c.terms.wholeOf(p.asset), p.source, p.maker()} {
 				if rest, ok := strings.CutPrefix(text, owner); ok && (rest == "" || p.part != "" && rest == "#"+p.part) {
 					return p
 				}

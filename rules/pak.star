@@ -11,7 +11,7 @@ def _pak(ctx):
     ctx.actions.pack(
         roots = ctx.attr.assets,
         base = bases,
-        options = {"compression": ctx.attr.compression, "alignment": ctx.attr.alignment},
+        options = {name: getattr(ctx.attr, name) for name in ["alignment", "budget", "compression", "forbid", "rename", "strip_names"]},
         output = out,
     )
     return [DefaultInfo(files = depset([out])), _PakInfo(paks = depset([out], transitive = [bases]))]
@@ -23,7 +23,7 @@ pak = rule(
         "assets": attr.reference_list(doc = "Files, labels and patterns. A pattern takes the targets that declare assets, and filegroups."),
         "base": attr.label_list(
             allow_files = [".pak"],
-            doc = "Paks that the game has mounted already, as targets or shipped files. Their assets are left out.",
+            doc = "Paks that the game has mounted already, as targets, or as shipped files with any patches. Their assets are left out.",
         ),
         "compression": attr.string(
             default = "none",
@@ -31,5 +31,9 @@ pak = rule(
             doc = "For each entry that it makes at least 5% smaller.",
         ),
         "alignment": attr.int(default = 16, doc = "Of every entry: a power of two up to 1 MiB. The platform's by default."),
+        "budget": attr.data(doc = 'The most that the file may take: bytes, or a size such as "200 MiB". Or a dict of those, by "total", "gpu" and type.'),
+        "forbid": attr.string_list(doc = "Labels, patterns, files, folders and globs that must not be pulled in."),
+        "rename": attr.string_dict(doc = 'Starts of names, each with what it becomes in this pak: {"voice/fr/": "voice/"}.'),
+        "strip_names": attr.bool(doc = "Whether to leave out the names of assets and bases, so that a game finds assets by ID."),
     },
 )

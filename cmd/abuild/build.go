@@ -131,15 +131,17 @@ type buildResult struct {
 		Cached int `json:"cached"`
 		Failed int `json:"failed"`
 	} `json:"actions"`
-	Ran      []graph.Step `json:"ran"`
-	Errors   diag.List    `json:"errors"`
-	Warnings diag.List    `json:"warnings"`
+	Ran      []graph.Step   `json:"ran"`
+	Errors   diag.List      `json:"errors"`
+	Warnings diag.List      `json:"warnings"`
+	Shared   []graph.Shared `json:"shared"`
 }
 
 func resultOf(report *graph.Report) buildResult {
 	r := buildResult{
 		OK: len(report.Errors) == 0, Outputs: append([]graph.Output{}, report.Outputs...), Ran: append([]graph.Step{}, report.Ran...),
 		Errors: append(diag.List{}, report.Errors...), Warnings: append(diag.List{}, report.Warnings...),
+		Shared: append([]graph.Shared{}, report.Shared...),
 	}
 	slices.SortStableFunc(r.Ran, func(x, y graph.Step) int {
 		return cmp.Or(strings.Compare(x.Label, y.Label), strings.Compare(x.Subject, y.Subject))
@@ -157,6 +159,7 @@ func (a *app) printReport(w *workspace, report *graph.Report, took time.Duration
 	if a.json {
 		err = printJSON(result)
 	} else {
+		printShared(report.Shared)
 		var lines strings.Builder
 		for _, o := range report.Outputs {
 			fmt.Fprintf(&lines, "%s  %s", progress.Printable(w.shown(o.Path)), units.Size(o.Size))

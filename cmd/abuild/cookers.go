@@ -16,13 +16,14 @@ import (
 	"github.com/abuild/abuild/internal/cook/probe"
 	"github.com/abuild/abuild/internal/cook/schema"
 	"github.com/abuild/abuild/internal/cook/shader"
+	"github.com/abuild/abuild/internal/cook/strip"
 	"github.com/abuild/abuild/internal/cook/texture"
 )
 
 // cookers returns the built-in cookers by name.
 func cookers() map[string]*cook.Cooker {
 	byName := map[string]*cook.Cooker{}
-	for _, c := range slices.Concat([]*cook.Cooker{compress.Cooker, data.Cooker, material.Cooker, probe.Cooker}, audio.Cookers, texture.Cookers, fbx.Cookers, blend.Cookers, model.Cookers, level.Cookers, obj.Cookers, shader.Cookers, schema.Cookers) {
+	for _, c := range slices.Concat([]*cook.Cooker{compress.Cooker, strip.Cooker, data.Cooker, material.Cooker, probe.Cooker}, audio.Cookers, texture.Cookers, fbx.Cookers, blend.Cookers, model.Cookers, level.Cookers, obj.Cookers, shader.Cookers, schema.Cookers) {
 		byName[c.Name] = c
 	}
 	return byName

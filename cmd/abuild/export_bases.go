@@ -75,6 +75,12 @@ func findBase(pakPath, base string) string {
 		return ""
 	}
 	var places []string
+	beside, _ := os.ReadDir(filepath.Dir(pakPath))
+	for _, e := range beside {
+		if baseLabel(e.Name(), true) == base {
+			base = e.Name()
+		}
+	}
 	for dir := pakPath; filepath.IsLocal(base) && dir != filepath.Dir(dir); {
 		dir = filepath.Dir(dir)
 		places = append(places, filepath.Join(dir, base))

@@ -2,12 +2,14 @@ package main
 
 import (
 	"encoding/json"
-	"io"
 
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/compress"
+	"github.com/abuild/abuild/internal/cook/strip"
+	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/gpusize"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -18,6 +20,8 @@ type packer struct{}
 type packOptions struct {
 	pak.Options
 	Compression pak.Compression
+	// Strip stands for Options.StripNames, under the name by which a rebuild is explained.
+	Strip bool `json:"strip_names"`
 }
 
 func (packer) Prepare(options, platform []byte) (prepared []byte, cooker string, cookerOptions []byte, err error) {
@@ -33,11 +37,13 @@ func (packer) Prepare(options, platform []byte) (prepared []byte, cooker string,
 	asked := struct {
 		Compression string `json:"compression"`
 		Alignment   int    `json:"alignment"`
-	}{"none", target.Alignment}
+		StripNames  bool   `json:"strip_names"`
+	}{"none", target.Alignment, false}
 	if err := cook.DecodeOptions(options, &asked); err != nil {
 		return nil, "", nil, err
 	}
 	o := packOptions{Options: pak.Options{Platform: target.Name, BigEndian: target.Endian == "big", Alignment: asked.Alignment, PageSize: target.PageSize}}
+	o.Strip = asked.StripNames
 	if o.Compression, err = pak.ParseCompression(asked.Compression); err != nil {
 		return nil, "", nil, err
 	}
@@ -51,44 +57,12 @@ func (packer) Prepare(options, platform []byte) (prepared []byte, cooker string,
 	return prepared, cooker, cookerOptions, err
 }
 
-type basePak struct {
-	name    string
-	options pak.Options
-	entries []pak.Entry
-	names   map[pak.ID]string
-}
-
-func (packer) ReadBase(name string, file *io.SectionReader) (graph.Base, error) {
-	r, err := pak.NewReader(file, file.Size())
-	if err != nil {
-		return nil, err
-	}
-	base := &basePak{name: name, names: map[pak.ID]string{}}
-	if base.options, err = r.Options(); err != nil {
-		return nil, err
-	}
-	base.entries, err = r.Entries()
-	for _, e := range base.entries {
-		base.names[e.ID] = e.Name
-	}
-	return base, err
-}
-
-func (b *basePak) Bases() []string { return b.options.Bases }
-
-func (b *basePak) Platform() string { return b.options.Platform }
-
-// Has leaves another name with the same ID for Lay to refuse.
-func (b *basePak) Has(name string) bool {
-	found, ok := b.names[pak.IDOf(name)]
-	return ok && (found == name || found == "")
-}
-
 func (packer) Lay(prepared []byte, assets []graph.Entry, bases []graph.Base) (*graph.Layout, error) {
 	var o packOptions
 	if err := json.Unmarshal(prepared, &o); err != nil {
 		return nil, err
 	}
+	o.StripNames = o.Strip
 	var inBases []pak.Entry
 	for _, base := range bases {
 		base := base.(*basePak)
@@ -96,7 +70,7 @@ func (packer) Lay(prepared []byte, assets []graph.Entry, bases []graph.Base) (*g
 			return nil, diag.Errorf("", "the base %s was built for %s, whose byte order is not that of %s", base.name, base.options.Platform, o.Platform).
 				WithFix("choose each platform's own base with select")
 		}
-		o.Bases, inBases = append(o.Bases, base.name), append(inBases, base.entries...)
+		o.Bases, inBases = append(o.Bases, baseLabel(base.name, o.Strip)), append(inBases, base.entries...)
 	}
 	entries := make([]pak.Entry, len(assets))
 	for i := range assets {
@@ -137,3 +111,14 @@ func pakEntry(a *graph.Entry, compression pak.Compression) (e pak.Entry, err err
 }
 
 func (packer) GUID(name string) string { return pak.GUIDOf(name).String() }
+
+func (packer) Stripper(kind string) string {
+	if strip.Applies(kind) {
+		return strip.Cooker.Name
+	}
+	return ""
+}
+
+func (packer) GPUSize(e *graph.Entry, head []byte) int64 { return gpusize.Of(e.Type, head, e.Size) }
+
+func (packer) IsBuiltIn(kind string) bool { return kind == "raw" || cooked.IsBuiltIn(kind) }

@@ -43,6 +43,8 @@ func (a *app) runWhy(verb *cobra.Command, args []string) error {
 		fmt.Fprintf(&lines, "  -> %s  (%s)\n", hop.Name, strings.TrimSuffix(hop.Mode+", "+hop.Where, ", "))
 	}
 	switch {
+	case p.RenamedFrom != "":
+		fmt.Fprintf(&lines, "%s is %s, renamed\n", p.Name, p.RenamedFrom)
 	case p.Packed:
 	case p.Base == "":
 		fmt.Fprintf(&lines, "%s is not in %s: an external reference leaves it to another pak\n", p.Name, p.Pak)

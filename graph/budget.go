@@ -1,0 +1,214 @@
+package graph
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	sl "go.starlark.net/starlark"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/units"
+)
+
+// What a budget can limit, beside the stored bytes of one type.
+const (
+	totalLimit = "total" // the file
+	gpuLimit   = "gpu"
+)
+
+// largestShown is how many entries the error for a budget lists.
+const largestShown = 10
+
+// limit is one line of a budget.
+type limit struct {
+	what  string
+	bytes int64
+}
+
+func parseBudget(value sl.Value) (limits []limit, err error) {
+	items := []sl.Tuple{{sl.String(totalLimit), value}}
+	if dict, ok := value.(*sl.Dict); ok {
+		items = dict.Items()
+	}
+	for _, item := range items {
+		what, ok := sl.AsString(item[0])
+		if !ok || what == "" {
+			return nil, diag.Errorf("", "%s is nothing that has a size", item[0]).WithFix(`write "total", "gpu" or a type such as "texture"`)
+		}
+		l := limit{what, -1}
+		switch v := item[1].(type) {
+		case sl.NoneType:
+			continue
+		case sl.String:
+			if l.bytes, err = units.ParseSize(string(v)); err != nil {
+				return nil, err
+			}
+		case sl.Int, sl.Float:
+			if n, _ := sl.AsFloat(v); n >= 0 && n < 1<<62 {
+				l.bytes = int64(n)
+			}
+		}
+		if l.bytes < 0 {
+			return nil, diag.Errorf("", "%s is not a size", item[1]).
+				WithFix(`give bytes, a size such as "200 MiB", or a dict such as {"total": "200 MiB", "gpu": "150 MiB", "audio": "30 MiB"}`)
+		}
+		limits = append(limits, l)
+	}
+	slices.SortFunc(limits, func(x, y limit) int { return strings.Compare(x.what, y.what) })
+	return limits, nil
+}
+
+// checkBudget holds a pak of size bytes to its budget. The entries are those of the
+// closure's assets.
+func (r *run) checkBudget(c *closure, entries []Entry, size int64) error {
+	var over diag.List
+	for _, l := range r.terms.budget {
+		shares, err := r.sharesOfLimit(l, c, entries)
+		if err != nil {
+			return err
+		}
+		used, subject := sum(shares), fmt.Sprintf("its %s entries take", l.what)
+		switch l.what {
+		case totalLimit:
+			used, subject = size, "the file takes"
+		case gpuLimit:
+			subject = "in GPU memory it takes"
+		}
+		if used <= l.bytes {
+			continue
+		}
+		m := diag.Errorf("", "%s %s, which is %s over the budget of %s", subject, units.Size(used), units.Size(used-l.bytes), units.Size(l.bytes)).
+			WithFix("shrink or drop some assets, move them to another pak, or raise the budget")
+		m.Notes = c.largest(shares)
+		if rest := used - sum(shares); rest > used/10 {
+			m.Notes = append(m.Notes, fmt.Sprintf("%10s  the index and padding", units.Size(rest)))
+		}
+		r.placeAtLabel(r.t, m, r.label, "budget")
+		over = append(over, m)
+	}
+	if over != nil {
+		return over
+	}
+	return nil
+}
+
+// sharesOfLimit returns what each entry counts towards a limit. Equal bytes are stored
+// once, and uploaded once for each name.
+func (r *run) sharesOfLimit(l limit, c *closure, entries []Entry) ([]int64, error) {
+	shares := make([]int64, len(entries))
+	if l.what == gpuLimit {
+		return shares, r.measureGPU(l, c, entries, shares)
+	}
+	seen := make(map[digest.Digest]bool, len(entries))
+	for i := range entries {
+		if e := &entries[i]; (l.what == totalLimit || l.what == e.Type) && !seen[e.Stored.Digest] {
+			shares[i], seen[e.Stored.Digest] = e.Stored.Size, true
+		}
+	}
+	return shares, nil
+}
+
+// measureGPU settles for upper bounds if those fit, and then reads no asset.
+func (r *run) measureGPU(l limit, c *closure, entries []Entry, shares []int64) error {
+	for i := range entries {
+		shares[i] = r.Packer.GPUSize(&entries[i], nil)
+	}
+	if sum(shares) <= l.bytes {
+		return nil
+	}
+	var void voided
+	return void.or(inParallel(r.Runner.Jobs, len(entries), func(i int) error {
+		if r.Pause(); shares[i] == 0 {
+			return nil
+		}
+		f, t, head := c.assets[i].file, r.t.Aside(), new(firstBytes)
+		plain, err := r.contentOf(t, f, r.nodeOf(&f))
+		if err == nil {
+			err = r.copy(t, plain, head, func() { *head = nil })
+		}
+		shares[i] = r.Packer.GPUSize(&entries[i], *head)
+		return void.note(err)
+	}))
+}
+
+// firstBytes keeps the start of what is written to it.
+type firstBytes []byte
+
+func (b *firstBytes) Write(data []byte) (int, error) {
+	const kept = 256
+	*b = append(*b, data[:min(len(data), kept-len(*b))]...)
+	return len(data), nil
+}
+
+func sum(sizes []int64) (total int64) {
+	for _, size := range sizes {
+		total += size
+	}
+	return total
+}
+
+// largest words the assets that have the largest shares, and who pulled each in.
+func (c *closure) largest(shares []int64) (lines []string) {
+	var order []int
+	for i, share := range shares {
+		if share > 0 {
+			order = append(order, i)
+		}
+	}
+	slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(shares[y], shares[x]) })
+	assets := c.assets
+	c.shortenChains()
+	c.assets = assets
+	var rest int64
+	for rank, i := range order {
+		if p := assets[i]; rank < largestShown {
+			lines = append(lines, fmt.Sprintf("%10s  %s  (%s)", units.Size(shares[i]), p.name, c.pulledInBy(p)))
+		} else {
+			rest += shares[i]
+		}
+	}
+	if rest > 0 {
+		lines = append(lines, fmt.Sprintf("%10s  %d more", units.Size(rest), len(order)-largestShown))
+	}
+	return lines
+}
+
+func (c *closure) pulledInBy(p *packed) string {
+	var names []string
+	for above := p.parent; above != nil; above = above.parent {
+		names = append(names, above.name)
+	}
+	if slices.Reverse(names); names == nil {
+		return "in the assets of " + c.label.String()
+	}
+	// A file's parts are plain without its name each time.
+	for i := len(names) - 1; i > 0; i-- {
+		whole, _, _ := strings.Cut(names[i-1], "#")
+		if part, ok := strings.CutPrefix(names[i], whole+"#"); ok {
+			names[i] = "#" + part
+		}
+	}
+	return "through " + strings.Join(names, " -> ")
+}
+
+// idleLimits warns of the limits that look misspelt, since those would never be reached.
+func (c *closure) idleLimits() (warnings diag.List) {
+	for _, l := range c.terms.budget {
+		if l.what == totalLimit || l.what == gpuLimit || c.Packer.IsBuiltIn(l.what) {
+			continue
+		}
+		known := map[string]bool{totalLimit: true, gpuLimit: true}
+		for _, p := range c.assets {
+			known[p.kind] = true
+		}
+		if names := slices.Sorted(maps.Keys(known)); !known[l.what] {
+			warnings = append(warnings, diag.Errorf(c.label.String(), "budget: no entry has the type %q", l.what).
+				WithFix("this pak can have limits for %s", strings.Join(names, ", ")).Suggest(l.what, names))
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,121 @@
+package graph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/units"
+)
+
+// leftOut is an asset that a closure has left to a base, as add was given it.
+type leftOut struct {
+	wanted wanted
+	owner  *analysis
+	index  int
+}
+
+// checkDrift warns of the assets that a pak leaves to a shipped base, and that are no
+// longer what was shipped. Players get the base's, which the team no longer sees.
+func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err error) {
+	var shipped, built []Base
+	var names []string
+	for i, base := range set.bases {
+		if set.contents[i].isPak() {
+			built = append(built, base)
+		} else {
+			shipped, names = append(shipped, base), append(names, set.contents[i].file.shortPath())
+		}
+	}
+	if shipped == nil {
+		return nil, nil
+	}
+	rest := c.newClosure(c.t, s, nil)
+	rest.settled = func(name string) bool { return c.byName[name] != nil }
+	for _, l := range c.left {
+		if err := rest.add(&l.wanted, l.owner, l.index); err != nil {
+			rest.fail(err, l.wanted.from, l.wanted.where, "")
+		}
+	}
+	if err := rest.walk(); err != nil {
+		return nil, err
+	}
+	assets := slices.DeleteFunc(rest.assets, func(p *packed) bool { return holderOf(shipped, p.name) < 0 || holderOf(built, p.name) >= 0 })
+	slices.SortFunc(assets, func(x, y *packed) int { return strings.Compare(x.name, y.name) })
+	entries := rest.plainEntries(assets)
+	if err := rest.failed.err(); err != nil {
+		return nil, err
+	}
+	held, err := c.heldBy(shipped, entries)
+	if err := set.confirmed(c.builder, err); err != nil {
+		return nil, err
+	}
+	changed := make([][]string, len(shipped))
+	for i, p := range assets {
+		if at := holderOf(shipped, p.name); !held[i] {
+			changed[at] = append(changed[at], p.name)
+		}
+	}
+	for at, list := range changed {
+		if list != nil {
+			warnings = append(warnings, diag.Errorf(names[at], "%s leaves to this base %s that changed after it was built, so players have the old: %s",
+				c.label, units.Count(len(list), "asset"), firstOf(list, largestShown)).
+				WithFix("ship the change as a patch, with `abuild pak patch`, and name the patch in base too"))
+		}
+	}
+	return warnings, nil
+}
+
+func holderOf(bases []Base, name string) int {
+	return slices.IndexFunc(bases, func(base Base) bool { return base.Has(name) })
+}
+
+// firstOf lists up to count names.
+func firstOf(names []string, count int) string {
+	if len(names) <= count {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:count], ", "), len(names)-count)
+}
+
+// plainEntries cooks assets, and returns them uncompressed, or nil if any fails. Its
+// errors go to the closure.
+func (c *closure) plainEntries(assets []*packed) (entries []Entry) {
+	makers := make([]*memo.Node, len(assets))
+	for i, p := range assets {
+		makers[i] = c.nodeOf(&p.file)
+	}
+	errs := c.t.NeedAll(makers)
+	for i, p := range assets {
+		c.Pause()
+		var err error
+		e := p.entry()
+		if errs != nil && errs[i] != nil {
+			err = errs[i]
+		} else if _, err = c.fill(c.t, &e, p.file, makers[i]); err == nil {
+			entries = append(entries, e)
+		}
+		if err != nil {
+			c.fail(err, p.parent, p.where, p.source)
+		}
+	}
+	if len(entries) < len(assets) {
+		return nil
+	}
+	return entries
+}
+
+// heldBy reports for each entry whether one of the bases has it just so.
+func (b *builder) heldBy(bases []Base, entries []Entry) ([]bool, error) {
+	held := make([]bool, len(entries))
+	return held, inParallel(b.Runner.Jobs, len(entries), func(i int) (err error) {
+		for k := 0; k < len(bases) && !held[i] && err == nil; k++ {
+			if b.Pause(); bases[k].Has(entries[i].Name) {
+				held[i], err = bases[k].Holds(b.ctx, &entries[i])
+			}
+		}
+		return err
+	})
+}

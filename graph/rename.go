@@ -1,0 +1,103 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/starlark"
+)
+
+// renamingOf returns the index of the renaming that takes a whole's name, or -1.
+func (s *terms) renamingOf(whole string) int {
+	return slices.IndexFunc(s.rename, func(r renaming) bool { return strings.HasPrefix(whole, r.from) })
+}
+
+// wholeOf and nameOf return what a pak calls an asset's whole, and the asset.
+func (s *terms) wholeOf(a *asset) string {
+	if i := s.renamingOf(a.whole); i >= 0 {
+		return s.rename[i].to + a.whole[len(s.rename[i].from):]
+	}
+	return a.whole
+}
+
+func (s *terms) nameOf(a *asset) string {
+	return (&asset{whole: s.wholeOf(a), part: a.part}).name()
+}
+
+// adapt makes p the asset as the pak has it. The analysis keeps its own, which other
+// paks may want as it is.
+func (c *closure) adapt(p *packed) (err error) {
+	whole, stripper := c.terms.wholeOf(p.asset), ""
+	if c.terms.strip {
+		stripper = c.Packer.Stripper(p.kind)
+	}
+	if whole == p.whole && stripper == "" {
+		return nil
+	}
+	own := *p.asset
+	p.asset = &own
+	if stripper != "" {
+		s := spec{
+			work: cookWork, kind: c.Runner.Cookers[stripper].Kind, label: p.file.owner, source: p.source, about: p.asset.name(),
+			inputs: []file{p.file}, outputs: []actions.Output{{Path: generatedPrefix + p.file.shortPath()}}, program: stripper, data: []byte("{}"),
+		}
+		p.file = file{path: s.outputs[0].Path, owner: p.file.owner, action: c.graph.Node(s.key()).ID()}
+	}
+	if whole == "" {
+		return diag.Errorf("", "rename leaves %s with no name", p.whole).WithFix("give its prefix something to become")
+	} else if whole == p.whole {
+		return nil
+	}
+	// A GUID goes with a name, so that every language's pak answers to the same one.
+	if p.guid = ""; starlark.IsPlainPath(whole) {
+		p.guid, err = c.pinnedGUID(c.t, whole)
+	}
+	return err
+}
+
+// idleRenamings warns of the prefixes that rename nothing.
+func (c *closure) idleRenamings() (warnings diag.List) {
+	for i, r := range c.terms.rename {
+		if !c.renamings[i] {
+			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %q renames no asset", r.from).
+				WithFix("a name is a path from the workspace's root, and `abuild pak ls` lists them"))
+		}
+	}
+	return warnings
+}
+
+// dropTwins takes out the renamed assets that a base has just as they are. The name
+// alone cannot tell: a base with one language has the names of every other, and the
+// pak is there to override those.
+func (c *closure) dropTwins(s *spec) {
+	var suspects []*packed
+	for _, p := range c.assets {
+		if p.renamed && c.inBase(p.name) {
+			suspects = append(suspects, p)
+		}
+	}
+	entries := c.plainEntries(suspects)
+	if entries == nil {
+		return
+	}
+	held, err := c.heldBy(c.bases, entries)
+	if err != nil { // An index does not say what a compressed entry holds.
+		var whole *baseSet
+		if whole, err = c.openBases(c.t, s.variant, s.inputs, true); err == nil {
+			held, err = c.heldBy(whole.bases, entries)
+			err = whole.confirmed(c.builder, err)
+		}
+	}
+	if err != nil {
+		c.failed.add(placed(err, func(m *diag.Message) { c.placeAtLabel(c.t, m, c.label, "base") }))
+		return
+	}
+	for i, p := range suspects {
+		if held[i] {
+			delete(c.byName, p.name)
+		}
+	}
+	c.assets = slices.DeleteFunc(c.assets, func(p *packed) bool { return c.byName[p.name] == nil })
+}
