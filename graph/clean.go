@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/starlark"
 )
 
@@ -45,7 +46,7 @@ func removeOutputs(folder string) error {
 	entries, err := os.ReadDir(folder)
 	for _, e := range entries {
 		if e.Name() != lockFile {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, e.Name())))
+			err = errors.Join(err, rmtree.Remove(filepath.Join(folder, e.Name())))
 		}
 	}
 	// The lock goes last, since a waiting build starts as soon as it has.

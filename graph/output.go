@@ -14,6 +14,7 @@ import (
 	"github.com/abuild/abuild/internal/atomicfile"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/starlark"
@@ -86,7 +87,7 @@ func (b *builder) place(t *memo.Task, name string, c content, flush bool) error 
 		return err
 	}
 	if info, err := os.Lstat(host); err == nil && info.IsDir() {
-		_ = os.RemoveAll(host)
+		_ = rmtree.Remove(host)
 	}
 	mode := fs.FileMode(0o666)
 	if c.Executable {
@@ -167,7 +168,7 @@ func (b *builder) prune(t *memo.Task, folder string, keep map[string]bool) (left
 		if name := path.Join(folder, e.Name()); keep[name] || e.IsDir() && b.prune(t, name, keep) {
 			left = true
 		} else {
-			_ = os.RemoveAll(filepath.Join(b.onDisk(folder), e.Name()))
+			_ = rmtree.Remove(filepath.Join(b.onDisk(folder), e.Name()))
 		}
 	}
 	if left || len(keep) == 0 {

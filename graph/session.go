@@ -18,6 +18,7 @@ import (
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/starlark"
@@ -162,7 +163,7 @@ func (s *session) lock() error {
 	}
 	s.cleanups = append(s.cleanups, func() {
 		if lock.Locked() { // What is unfinished is otherwise another build's.
-			_ = os.RemoveAll(s.onDisk(unfinishedFolder))
+			_ = rmtree.Remove(s.onDisk(unfinishedFolder))
 		}
 		_ = lock.Close()
 	})

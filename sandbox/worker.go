@@ -1,11 +1,14 @@
 package sandbox
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/abuild/abuild/sandbox/internal/proctree"
 	"github.com/abuild/abuild/sandbox/internal/stage"
@@ -62,6 +65,11 @@ func (s *Sandbox) StartWorker(args ...string) (*Worker, error) {
 	stderr := stage.NewCapture(maxWorkerStderr)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	release, err := proctree.StartTied(cmd)
+	if errors.Is(err, syscall.ENOEXEC) {
+		if cmd = emulated(cmd); cmd != nil {
+			release, err = proctree.StartTied(cmd)
+		}
+	}
 	if err != nil {
 		toWorker.Close()
 		fromWorker.Close()
@@ -77,6 +85,24 @@ func (s *Sandbox) StartWorker(args ...string) (*Worker, error) {
 		}
 	}()
 	return w, nil
+}
+
+// emulated returns the command as run by QEMU, or nil if there is none. A running
+// program that the kernel cannot start again is under an emulator that the kernel
+// has not been told of.
+func emulated(cmd *exec.Cmd) *exec.Cmd {
+	self, err := os.Executable()
+	if err != nil {
+		return nil
+	}
+	name := "qemu-" + strings.NewReplacer("arm64", "aarch64", "amd64", "x86_64").Replace(runtime.GOARCH)
+	for _, name := range []string{name, name + "-static"} {
+		if qemu, err := exec.LookPath(name); err == nil {
+			args := append([]string{name, "-0", cmd.Args[0], self}, cmd.Args[1:]...)
+			return &exec.Cmd{Path: qemu, Args: args, Env: cmd.Env, Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: cmd.Stderr}
+		}
+	}
+	return nil
 }
 
 // Wait waits for the worker to end. If it failed, the error holds how, and

@@ -13,6 +13,7 @@ import (
 
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/settings"
 )
 
@@ -46,7 +47,7 @@ func newLoneBuild(input string) (*loneBuild, error) {
 	return b, err
 }
 
-func (b *loneBuild) close() { _ = os.RemoveAll(b.scratch) }
+func (b *loneBuild) close() { _ = rmtree.Remove(b.scratch) }
 
 // assetName is the input's own in the pak.
 func (b *loneBuild) assetName() string { return strings.TrimPrefix(b.source, b.common) }

@@ -14,7 +14,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -26,6 +25,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/wire"
 )
 
@@ -93,7 +93,7 @@ func (c *Cache) Check(d digest.Digest) bool {
 // Discard removes a blob that was found to be damaged or gone.
 func (c *Cache) Discard(d digest.Digest) {
 	c.checked.Delete(d)
-	_ = os.RemoveAll(c.BlobPath(d))
+	_ = rmtree.Remove(c.BlobPath(d))
 }
 
 // Temp makes a file in the scratch folder.
@@ -164,7 +164,7 @@ func (c *Cache) install(temp, path string, size int64) error {
 		if info, err := os.Lstat(filepath.Dir(path)); err == nil && info.Mode().IsRegular() {
 			_ = os.Remove(filepath.Dir(path))
 		} else if info, err := os.Lstat(path); err == nil && info.IsDir() {
-			_ = os.RemoveAll(path)
+			_ = rmtree.Remove(path)
 		}
 		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
 			err = rename(temp, path)
@@ -264,29 +264,15 @@ func sweep(tmp string) {
 		lock := flock.New(filepath.Join(tmp, e.Name(), "lock"))
 		if free, _ := lock.TryLock(); free {
 			_ = lock.Close()
-			_ = RemoveTree(filepath.Join(tmp, e.Name()))
+			_ = rmtree.Remove(filepath.Join(tmp, e.Name()))
 		}
 	}
-}
-
-// RemoveTree removes a folder, even one in which a command took away permissions.
-func RemoveTree(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, e fs.DirEntry, err error) error {
-		if err == nil && e.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }
 
 // Close removes the scratch folder.
 func (c *Cache) Close() {
 	if c.lock != nil {
 		_ = c.lock.Close()
-		_ = RemoveTree(filepath.Dir(c.lock.Path()))
+		_ = rmtree.Remove(filepath.Dir(c.lock.Path()))
 	}
 }

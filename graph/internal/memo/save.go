@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
 )
@@ -58,7 +59,7 @@ func (s *Snapshot) Save(temp func() (*os.File, error), root *Node, summary []byt
 	}
 	// Renaming over a file makes ext4 write the new one out at once, to be safe from a
 	// power cut. The checksums see to that.
-	_, _ = os.RemoveAll(s.File+deltaSuffix), os.RemoveAll(name)
+	_, _ = rmtree.Remove(s.File+deltaSuffix), rmtree.Remove(name)
 	_ = os.Chtimes(s.File, time.Now(), time.Now()) // The base is in use for as long as a delta is.
 	return os.Rename(f.Name(), name)
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/abuild/abuild/internal/rmtree"
 )
 
 // A Tree makes folders under a root, asking the system once for each.
@@ -46,25 +48,5 @@ func CheckFolders(root string, folders []string) error {
 	return nil
 }
 
-// Remove removes a file or a tree. Unlike os.RemoveAll it copes with folders
-// that a command made unreadable, and works under Wine.
-func Remove(name string) error {
-	err := os.Remove(name)
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if info, statErr := os.Lstat(name); statErr != nil || !info.IsDir() {
-		return err
-	}
-	if err := os.Chmod(name, 0o700); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(name)
-	for _, e := range entries {
-		err = errors.Join(err, Remove(filepath.Join(name, e.Name())))
-	}
-	if err != nil {
-		return err
-	}
-	return os.Remove(name)
-}
+// Remove removes a file or a tree, whatever a command has done to it.
+func Remove(name string) error { return rmtree.Remove(name) }
