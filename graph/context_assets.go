@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/starlark"
 )
 
@@ -51,6 +52,9 @@ func (c *ruleContext) readFile(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) 
 		return nil, err
 	}
 	data, err := c.read(c.t, f)
+	if f.isSource() {
+		data = textfile.AsCommitted(data)
+	}
 	return sl.String(data), err
 }
 

@@ -23,6 +23,31 @@ func Decode(data []byte) []byte {
 	return data
 }
 
+// AsCommitted undoes Git's conversion of line ends on checkout. What Git takes for
+// binary is returned as it is: that has a zero byte, a lone \r, or more than one
+// control character to 128 others.
+func AsCommitted(data []byte) []byte {
+	if bytes.IndexByte(data, 0) >= 0 || bytes.IndexByte(data, '\r') < 0 {
+		return data
+	}
+	printable, control := 0, 0
+	for i, c := range data {
+		switch {
+		case c == '\r' && (i+1 == len(data) || data[i+1] != '\n'):
+			return data
+		case c == '\r' || c == '\n' || c == 0x1a && i+1 == len(data):
+		case c >= ' ' && c != 0x7f || c == '\b' || c == '\t' || c == '\f' || c == 0x1b:
+			printable++
+		default:
+			control++
+		}
+	}
+	if printable/128 < control {
+		return data
+	}
+	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+}
+
 func utf16Order(data []byte) (order unicode.Endianness, ok bool) {
 	switch {
 	case len(data) < 2:

@@ -105,7 +105,7 @@ func (r *textReader) records(depth int) (list []record, err error) {
 func (r *textReader) enclosed(opener byte) (any, error) {
 	if opener == '"' {
 		if text, ok := r.through('"'); ok {
-			return strings.ReplaceAll(string(text), "&quot;", `"`), nil
+			return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "&quot;", `"`), nil
 		}
 	} else if text, ok := r.through('}'); ok {
 		return array{data: text}, nil
