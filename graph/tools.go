@@ -18,6 +18,7 @@ import (
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/starlark"
 )
@@ -136,12 +137,17 @@ func (b *builder) computeTool(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	}
 	tool.Get(r)
 	var all, detail wire.Writer
-	files := slices.Clone(tool.Found.Files)
+	var files []string
 	for _, dir := range tool.Found.Dirs {
 		if files, err = b.addToolFolder(t, &all, files, filepath.ToSlash(dir)); err != nil {
 			return nil, err
 		}
 	}
+	if len(files) > 0 {
+		index := tool.Found.AddPlugins(files)
+		t.Watch(index, stamp.Of(index))
+	}
+	files = slices.Concat(tool.Found.Files, files)
 	nodes := make([]*memo.Node, len(files))
 	for i, name := range files {
 		nodes[i] = b.graph.Node(textKey(fileNode, filepath.ToSlash(name)))

@@ -65,7 +65,7 @@ func (a *adviser) interpreter(rel, source string, kind complaint.Kind) bool {
 	return a.outside(names[0], complaint.Missing)
 }
 
-// module explains a Python module that is beside an input or a tool.
+// module explains a Python module that is beside an input or a tool, or installed for one.
 func (a *adviser) module(name string) bool {
 	file := strings.ReplaceAll(name, ".", "/")
 	if a.source(file+".py") || a.source(file) {
@@ -76,8 +76,36 @@ func (a *adviser) module(name string) bool {
 		if program.IsScript(t.Program) && (exists(filepath.Join(dir, file+".py")) || exists(filepath.Join(dir, file))) {
 			return a.say("the module %s is hidden: %s", name, declaration(t, dir))
 		}
+		if dir := installedModule(t, name); dir != "" && a.opts.Mode == Strict {
+			return a.say("the module %s is hidden: %s", name, declaration(t, dir))
+		}
 	}
 	return false
+}
+
+// installedModule returns the folder to declare for a module that was installed for a
+// tool's Python, if it is not declared yet.
+func installedModule(t *Tool, name string) string {
+	top, _, _ := strings.Cut(name, ".")
+	if !slices.ContainsFunc(t.Files, func(file string) bool { return strings.Contains(filepath.Base(file), "python") }) {
+		return ""
+	}
+	for _, prefix := range view.Prefixes(t.Program) {
+		local, _ := filepath.Glob(filepath.Join(prefix, "local", "lib", "python*", "*-packages")) // A bad pattern matches nothing.
+		system, _ := filepath.Glob(filepath.Join(prefix, "lib*", "python*", "*-packages"))
+		for _, packages := range append(local, system...) {
+			dir := filepath.Join(packages, top)
+			if !exists(dir) {
+				if dir = packages; !exists(filepath.Join(packages, top+".py")) {
+					continue
+				}
+			}
+			if !slices.ContainsFunc(t.Dirs, func(declared string) bool { return view.Within(dir, declared) }) {
+				return dir
+			}
+		}
+	}
+	return ""
 }
 
 // library explains a shared library that is hidden, or that only the user's
@@ -143,6 +171,11 @@ func ownFolders(t *Tool) []string {
 	names := []string{t.Name}
 	for _, p := range needs.Programs {
 		names = append(names, filepath.Base(p), filepath.Base(realPath(p)))
+	}
+	for _, file := range t.Files { // A program that embeds Python reads that one's folder.
+		if library, _, _ := strings.Cut(filepath.Base(file), ".so"); strings.HasPrefix(library, "libpython") {
+			names = append(names, strings.TrimPrefix(library, "lib"))
+		}
 	}
 	prefixes := view.Prefixes(t.Program)
 	var dirs []string

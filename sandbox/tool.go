@@ -51,6 +51,18 @@ func FindTool(name, prog string, dirs []string) (*Tool, error) {
 	return t, nil
 }
 
+// AddPlugins takes the files in the tool's Dirs, and adds to its Files the libraries
+// that those link, as a Python module may. FindTool reads no folder, so as to be quick.
+// The result also rests on the returned file, the loader's index, which need not exist.
+func (t *Tool) AddPlugins(files []string) (index string) {
+	for _, library := range program.PluginLibraries(files) {
+		if !slices.Contains(t.Files, library) && !slices.Contains(files, library) {
+			t.Files = append(t.Files, library)
+		}
+	}
+	return program.LoaderCache
+}
+
 // Shell returns the tool named "sh" that runs shell commands.
 func Shell() (*Tool, error) {
 	path, err := program.Shell()

@@ -68,12 +68,17 @@ func (v *verification) recordedRequest(w *workspace, file string, r ledger.Reque
 	if !changed("config") {
 		v.config = r.Config
 	}
-	typed := len(labels) > 0 || changed("platform") || changed("config")
 	if len(labels) == 0 {
 		labels, from.folder = r.Labels, r.Folder
 	}
 	request, err := v.request(&from, labels)
-	if err != nil && !typed {
+	if err == nil {
+		return request, nil
+	}
+	// The fault is the manifest's if it has the same one by itself.
+	alone := app{flags: flags{platforms: r.Platforms, config: r.Config}}
+	from.folder = r.Folder
+	if _, own := alone.request(&from, r.Labels); own != nil && own.Error() == err.Error() {
 		m := diag.From(err)
 		m.File, m.Text = file, "it asks for a build that cannot be made here: "+m.Text
 		return request, m

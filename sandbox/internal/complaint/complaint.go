@@ -57,7 +57,8 @@ var phrases = []struct {
 		"dial tcp", "dial udp", "dial unix", "connection refused",
 	}},
 	{Library, []string{"error while loading shared libraries", "cannot open shared object file", "failed to map segment"}},
-	{Module, []string{"no module named"}},
+	// Python takes a folder of a module's name for that module, as Debian's numpy has one.
+	{Module, []string{"no module named", "attributeerror: module '"}},
 	{Unwritable, []string{
 		"read-only file system", "device or resource busy", "cannot create", "cannot remove", "cannot touch", "cannot move",
 		"couldn't open temporary file",

@@ -51,6 +51,22 @@ func Inspect(path string) (Needs, error) {
 	return n, nil
 }
 
+// PluginLibraries lists what the shared objects among files link, each once.
+func PluginLibraries(files []string) (libraries []string) {
+	seen := map[string]bool{}
+	for _, file := range files {
+		if name := filepath.Base(file); !strings.HasSuffix(name, ".so") && !strings.Contains(name, ".so.") || !isFile(file) {
+			continue
+		}
+		for _, library := range elfLibraries(file) {
+			if !seen[library] {
+				seen[library], libraries = true, append(libraries, library)
+			}
+		}
+	}
+	return libraries
+}
+
 const venvFile = "pyvenv.cfg"
 
 // VirtualEnv returns the Python virtual environment of a program, or "".
