@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 
@@ -69,13 +71,30 @@ func (a *app) planInit(verb *cobra.Command, folder string) (*adopt.Plan, error) 
 	if err != nil {
 		return nil, err
 	}
-	return adopt.New(adopt.Options{Root: root, Importers: builtinImporters(), Probe: func(files, skipped []string) (found []graph.Probed, err error) {
-		err = a.withEngine(w, "", func(o graph.Options) error {
-			found, err = graph.Probe(verb.Context(), o, request, files, skipped)
-			return err
+	var plan *adopt.Plan
+	err = a.withEngine(w, "", func(o graph.Options) (err error) {
+		plan, err = adopt.New(adopt.Options{
+			Root: root, Importers: builtinImporters(),
+			Raw: func() []string { return rawSources(verb.Context(), o, request) },
+			Probe: func(files, skipped []string) ([]graph.Probed, error) {
+				return graph.Probe(verb.Context(), o, request, files, skipped)
+			},
 		})
-		return found, err
-	}})
+		return err
+	})
+	return plan, cmp.Or(verb.Context().Err(), err)
+}
+
+// rawSources returns the files that raw targets name. A broken package is for a build to report.
+func rawSources(ctx context.Context, o graph.Options, r graph.Request) (paths []string) {
+	o.KeepGoing = true
+	matches, _ := graph.Query(ctx, o, r, `kind("source file", deps(kind("^raw rule", //...), 1))`)
+	for _, m := range matches {
+		if l, err := starlark.ParseLabel(m.Label, ""); err == nil {
+			paths = append(paths, l.Path())
+		}
+	}
+	return paths
 }
 
 // builtinImporters returns the name of the rule for each extension.

@@ -1,8 +1,9 @@
 // Package adopt makes a workspace of a folder of assets.
 //
-// [New] lists the folder (walk.go), finds out which files can be packed (place.go),
-// guesses their attributes (guess.go, sidecar.go), and words an ASSETS file (assets.go)
-// and the lines for version control (vcs.go). [Plan.Apply] alone writes.
+// [New] lists the folder (walk.go), finds out which files can be packed (place.go,
+// twins.go), guesses their attributes (guess.go, sidecar.go), and words an ASSETS file
+// (assets.go, globs.go) and the lines for version control (vcs.go, attributes.go).
+// [Plan.Apply] alone writes.
 package adopt
 
 import (
@@ -10,7 +11,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,6 +23,8 @@ import (
 type Options struct {
 	Root      string            // absolute
 	Importers map[string]string // the rule's name for each extension
+	// Raw lists the files that raw targets name. It is called only if there are packages.
+	Raw func() []string
 	// Probe is graph.Probe for the folder.
 	Probe func(files, skipped []string) ([]graph.Probed, error)
 }
@@ -138,7 +140,7 @@ func (p *Plan) report(t *tree) {
 // Apply makes the changes, and stops at the first that fails, which it undoes.
 func (p *Plan) Apply() error {
 	for _, c := range p.Changes {
-		if err := c.apply(filepath.Join(p.root, filepath.FromSlash(c.Path))); err != nil {
+		if err := c.apply(p.host(c.Path)); err != nil {
 			return diag.Errorf(c.Path, "cannot be written: %v", cause(err)).WithFix("mend that, and run `abuild init` again")
 		}
 	}

@@ -44,12 +44,9 @@ func (t *tree) writeDefaults(b *strings.Builder) {
 		if text, ok := a.value.(string); ok {
 			value = syntax.Quote(text, false)
 		}
-		switch match := lines(globs); len(globs) {
-		case 0:
-		case 1:
-			fmt.Fprintf(b, "defaults(%s, match = [%s], %s = %s)\n\n", a.rule, strings.TrimSuffix(match, ",\n"), a.attribute, value)
-		default:
-			fmt.Fprintf(b, "defaults(\n%s,\nmatch = [\n%s],\n%s = %s,\n)\n\n", a.rule, match, a.attribute, value)
+		if len(globs) > 0 {
+			match := strings.TrimSuffix(lines(globs), ",\n") // A list of one then stays on its line.
+			fmt.Fprintf(b, "defaults(%s, match = [%s], %s = %s)\n\n", a.rule, match, a.attribute, value)
 		}
 	}
 }
@@ -109,7 +106,8 @@ func (t *tree) includes() (globs []string) {
 	for _, f := range t.files {
 		ending := strings.TrimPrefix(f.ending, ".")
 		switch top, _, below := strings.Cut(f.path, "/"); {
-		case !f.fit() && (f.rule == "" || f.clutter || f.out.Reason == Twin), f.fit() && !f.listed():
+		// A file that needs mending counts, so that removing its exclusion brings it in.
+		case f.rule == "", f.clutter, f.out.Reason == Twin, f.fit() && !f.listed():
 		case art[f.rule] != nil:
 			art[f.rule] = append(art[f.rule], ending)
 		case below:

@@ -54,7 +54,12 @@ func parseAttributes(lines []string) (parsed []attributeLine) {
 func (p *Plan) planAttributes(t *tree) {
 	files := slices.Clone(t.raw)
 	for _, ending := range []string{".csv", ".json", ".lua", ".txt"} {
-		files = append(files, &file{path: t.scope() + "new" + ending, ending: ending})
+		files = append(files, &file{path: t.scope() + "new" + ending})
+	}
+	if len(t.packages) > 0 {
+		for _, name := range t.Raw() {
+			files = append(files, &file{path: name, host: p.host(name)})
+		}
 	}
 	byFolder, missing := map[string][]attributeLine{}, map[string][]string{}
 	for _, f := range files {
@@ -78,8 +83,10 @@ func (p *Plan) planAttributes(t *tree) {
 		if text == "unset" || f.hasLineEnds(eol) {
 			continue
 		}
-		glob := "*" + path.Ext(f.ending)
-		if decider == "" && t.scope() != "" {
+		glob := "*" + gitEscape(path.Ext(f.path))
+		if glob == "*" {
+			glob = "/" + gitEscape(f.path[len(decider):])
+		} else if decider == "" && t.scope() != "" && strings.HasPrefix(f.path, t.scope()) {
 			glob = t.scope() + "**/" + glob
 		}
 		missing[decider] = append(missing[decider], glob+" -text")
@@ -88,6 +95,16 @@ func (p *Plan) planAttributes(t *tree) {
 		slices.Sort(missing[dir])
 		p.add(dir+attributesFile, "abuild packs these as they are, so every checkout needs the same line ends", slices.Compact(missing[dir]))
 	}
+}
+
+// gitEscape has "?" for each character that would end a pattern or mean more in one.
+func gitEscape(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r <= ' ' || strings.ContainsRune(`*[\"`, r) {
+			return '?'
+		}
+		return r
+	}, name)
 }
 
 // hasLineEnds reports whether eol already gives every checkout the file as it is here.

@@ -40,15 +40,16 @@ func (p pattern) among(paths []string) (found []string) {
 }
 
 // escape returns the glob that matches a path. In a glob a backslash is a slash, so it
-// can neither escape nor be written, and a Starlark string must be UTF-8.
+// can neither escape nor be written: the narrowest range around it stands in. A byte
+// that is not UTF-8 becomes U+FFFD, as it does in matching.
 func escape(name string) string {
 	var b strings.Builder
 	for _, r := range name {
 		switch r {
 		case '*', '?', '[', '{', '}':
 			b.WriteString("[" + string(r) + "]")
-		case '\\', '\uFFFD':
-			b.WriteByte('?')
+		case '\\':
+			b.WriteString("[[-^]")
 		default:
 			b.WriteRune(r)
 		}

@@ -31,7 +31,7 @@ func (t *tree) guess() {
 	for _, f := range t.files {
 		switch {
 		case !f.listed():
-		case f.rule == "texture" && !f.isContainer() && !strings.EqualFold(f.ending, ".hdr"): // Those tell their own.
+		case f.rule == "texture":
 			f.guessTexture(families)
 		case f.rule == "audio":
 			if imported := f.sidecar(".import"); imported["loop"] == "true" || imported["edit/loop_mode"] == "2" {
@@ -51,6 +51,8 @@ func (f *file) guessTexture(all families) {
 		return
 	case len(f.hints) == 1: // Saying it too makes the model's asset and the pak's the same.
 		usage, from = f.hints[0], "model"
+	case f.isContainer(), strings.EqualFold(f.ending, ".hdr"): // These tell their own.
+		return
 	case usage != "":
 	case isInterface(f.path):
 		usage, from = "ui", "folder"

@@ -75,7 +75,7 @@ func (f *file) checkContent() error {
 	if err != nil {
 		return err
 	} else if !info.Mode().IsRegular() { // Opening a pipe would wait for ever.
-		return errors.New("it is no ordinary file")
+		return errors.New("it is a pipe or a device")
 	} else if info.Size() == 0 && f.rule == "raw" {
 		return nil
 	}
@@ -207,13 +207,15 @@ func (t *tree) leaveCollisions() {
 func (t *tree) leaveUnknown() {
 	modelled := map[string]bool{}
 	for _, f := range t.files {
-		if f.rule == "model" {
+		if f.rule == "model" { // What one that is left out reads is not known.
 			modelled[stemOf(f)] = true
+			modelled[folderOf(f.path)] = modelled[folderOf(f.path)] || !f.fit()
 		}
 	}
 	for _, f := range t.files {
 		ending := strings.ToLower(f.ending)
-		if f.rule == "" && !f.clutter && !f.serves && (ending != ".bin" && ending != ".mtl" || !modelled[stemOf(f)]) {
+		isModels := (ending == ".bin" || ending == ".mtl") && (modelled[stemOf(f)] || modelled[folderOf(f.path)])
+		if f.rule == "" && !f.clutter && !f.serves && !isModels {
 			f.leave(NoImporter, "no importer", `to pack it as it is, name it in raw(name = "...", srcs = [...]), and add that to the pak`)
 		}
 	}

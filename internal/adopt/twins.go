@@ -36,7 +36,7 @@ func (t *tree) twins() (groups [][]*file) {
 			dir = strings.Join(slices.DeleteFunc(strings.Split(dir, "/"), isFormatFolder), "/")
 		}
 		key := f.rule + " " + dir + stem
-		if i, ok := index[key]; ok && rank(f) >= 0 && !strings.EqualFold(groups[i][0].ending, f.ending) {
+		if i, ok := index[key]; ok && rank(f) >= 0 && !strings.EqualFold(groups[i][0].path, f.path) {
 			groups[i] = append(groups[i], f)
 		} else {
 			index[key], groups = len(groups), append(groups, []*file{f})

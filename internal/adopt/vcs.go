@@ -82,19 +82,19 @@ func (p *Plan) planIgnores() {
 // perforceIgnores names Perforce's ignore file, if there is a sign of Perforce.
 func (p *Plan) perforceIgnores() []string {
 	known := []string{".p4ignore", "p4ignore.txt", ".p4ignore.txt"}
-	if name := os.Getenv("P4IGNORE"); name != "" && filepath.IsLocal(name) && !strings.ContainsAny(name, `;:/\`) {
+	if name := os.Getenv("P4IGNORE"); name != ".gitignore" && filepath.IsLocal(name) && !strings.ContainsAny(name, `;:/\`) {
 		known = slices.Insert(known, 0, name)
 	}
 	signs := slices.Concat(known, []string{".p4config", "p4config.txt", os.Getenv("P4CONFIG")})
 	for dir := p.root; ; dir = filepath.Dir(dir) {
 		for _, name := range signs {
-			if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.IsDir() || name == ".gitignore" {
+			if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.IsDir() {
 				continue
 			}
 			if !slices.Contains(known, name) {
 				name = known[0]
 			}
-			return slices.DeleteFunc([]string{name}, func(name string) bool { return name == ".gitignore" })
+			return []string{name}
 		}
 		if dir == filepath.Dir(dir) {
 			return nil

@@ -96,7 +96,7 @@ func (t *tree) walk(d folder) error {
 	}
 	if isFile("project.godot") {
 		d.engine, d.isProjectRoot = "godot", true
-	} else if names["Assets"] != nil && (names["ProjectSettings"] != nil || d.has("Packages/manifest.json") || names["Library"] != nil && hasMeta(d)) {
+	} else if names["Assets"] != nil && d.isUnity() {
 		d.engine, d.isProjectRoot = "unity", true
 	}
 	if d.path == "" {
@@ -108,9 +108,13 @@ func (t *tree) walk(d folder) error {
 	return nil
 }
 
-func hasMeta(d folder) bool {
+// isUnity tells a project from a pack of art that has a folder named Assets.
+func (d *folder) isUnity() bool {
+	if d.has("ProjectSettings") || d.has("Packages/manifest.json") || d.has("Library") && d.has("Temp") {
+		return true
+	}
 	entries, _ := os.ReadDir(filepath.Join(d.host, "Assets"))
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".meta") })
+	return (d.has("Library") || d.has("Temp")) && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".meta") })
 }
 
 func (t *tree) noteRoot(d folder, entries []fs.DirEntry, isWorkspace bool) {
