@@ -141,6 +141,8 @@ func TestExampleForest(t *testing.T) {
 
 	t.Run("the den adds only its own entities", func(t *testing.T) { checkDen(t, w) })
 
+	t.Run("a release has a budget, French voices and secret DLC", func(t *testing.T) { checkRelease(t, w) })
+
 	t.Run("the studio's rule compiles the dialogue", func(t *testing.T) {
 		var lines []map[string]any
 		w.run(t, &lines, "pak", "cat", forestPak, "levels/ranger.txt")

@@ -26,6 +26,7 @@ func addSounds(out files) {
 	}
 	for i, name := range []string{"hello", "toadstools", "farewell"} {
 		out["levels/voice/"+name+".wav"] = mumble(uint64(100+i), 7+2*i).wav()
+		out["levels/voice/fr/"+name+".wav"] = mumble(uint64(110+i), 4+i).wav()
 	}
 }
 
