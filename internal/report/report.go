@@ -64,7 +64,8 @@ type Asset struct {
 	SameAs string `json:"same_as,omitempty"`
 
 	// Parent names the asset before it on a shortest chain from a root of the pak, Mode
-	// is that reference's (root, eager or lazy), and Where its place in the parent.
+	// is that reference's (root, eager or lazy), and Where its place in the parent. A
+	// renamed parent may have been left to a base.
 	Parent string `json:"parent,omitempty"`
 	Mode   string `json:"mode"`
 	Where  string `json:"where,omitempty"`
@@ -90,8 +91,8 @@ type (
 )
 
 // Thumbnail is a small picture of a texture, as a GPU decodes it. Its longer side is
-// at most 128 pixels, and less in a report of thousands. A cube map's six faces lie
-// in three columns and two rows.
+// at most 128 pixels, and less in a report of thousands. A cube map is unfolded into
+// a cross.
 type Thumbnail struct {
 	MediaType string // image/jpeg or image/png
 	Data      []byte

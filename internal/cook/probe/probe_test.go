@@ -273,9 +273,9 @@ func TestThumbnailsShowWhatTexelsMean(t *testing.T) {
 	for face := range 6 {
 		faces = append(faces, flat(16, colorOf(face)))
 	}
-	_, a := cookAndProbe(t, "cubemap", `{}`, desktop, 12, faces...)
-	for face := range 6 {
-		check(fmt.Sprint("face ", face), shownOf(a.Thumbnail).NRGBAAt(face%3*4+2, face/3*4+2), colorOf(face))
+	_, a := cookAndProbe(t, "cubemap", `{}`, desktop, 16, faces...)
+	for face, at := range []image.Point{{10, 6}, {2, 6}, {6, 2}, {6, 10}, {6, 6}, {14, 6}} {
+		check(fmt.Sprint("face ", face), shownOf(a.Thumbnail).NRGBAAt(at.X, at.Y), colorOf(face))
 	}
 
 	texture, a := cookAndProbe(t, "texture", `{"usage": "ui", "format": "bc7"}`, desktop, 32, flat(5, colorOf(1)))

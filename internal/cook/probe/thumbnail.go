@@ -11,12 +11,12 @@ import (
 	"github.com/abuild/abuild/internal/cooked"
 )
 
-// thumbnail returns a picture of the first layer with no side above side. A cube's
-// faces lie in three columns and two rows.
+// thumbnail returns a picture of the first layer with no side above side. A cube is
+// unfolded into a cross.
 func (t texels) thumbnail(side int) ([]byte, error) {
-	columns, rows := 1, 1
+	columns, rows, cells := 1, 1, []image.Point{{}}
 	if t.Faces == 6 {
-		columns, rows = 3, 2
+		columns, rows, cells = 4, 3, []image.Point{{2, 1}, {0, 1}, {1, 0}, {1, 2}, {1, 1}, {3, 1}}
 	}
 	// The padding is left out.
 	fullWidth, fullHeight := int(min(t.ContentWidth, t.Width)), int(min(t.ContentHeight, t.Height))
@@ -33,8 +33,8 @@ func (t texels) thumbnail(side int) ([]byte, error) {
 		}
 	}
 	all := image.NewNRGBA(image.Rect(0, 0, columns*width, rows*height))
-	for face := range columns * rows {
-		cell := image.Rect(0, 0, width, height).Add(image.Pt(face%columns*width, face/columns*height))
+	for face, at := range cells {
+		cell := image.Rect(0, 0, width, height).Add(image.Pt(at.X*width, at.Y*height))
 		t.shrink(all.SubImage(cell).(*image.NRGBA), mip, face, max(fullWidth>>mip, 1), max(fullHeight>>mip, 1))
 	}
 	return encode(all)
