@@ -93,7 +93,7 @@ export function unusedView() {
   const rows = report.unused;
   if (!rows.length) return { element: emptyState('Every source is used', 'Each of them goes into a pak.') };
   const intro = lead(`${count(rows.length, 'file')}, ${bytes(sum(rows, (s) => s.size))}.`,
-    'No pak of the workspace rests on these.');
+    'No pak of the workspace needs these on the platforms of this report. Another platform or config still may.');
   return listView([intro], rows, [
     { title: 'File', text: (s) => s.path, cell: (s) => nameplate(s.path, 'file') },
     barColumn('Size', rows, (s) => s.size, bytes),

@@ -41,13 +41,19 @@ export const iconOf = (type) => looks.get(type)?.[1] ?? fileIcon;
 export const typeTag = (type) => tinted(el('span', 'tag', type), type);
 
 /**
+ * A texture this small is likely pixel art, which smoothing would spoil.
+ * @param {Asset} asset
+ */
+export const isTiny = ({ texture }) => texture !== undefined && Math.max(texture.width, texture.height) <= 32;
+
+/**
  * A thumbnail on a checkerboard, or else the type's icon.
  * @param {string} type
  * @param {Asset} [asset]
  */
 export function picture(type, asset) {
   if (asset?.texture?.thumbnail) {
-    const image = el('img', { alt: '' });
+    const image = el('img', { alt: '', class: isTiny(asset) ? 'crisp' : '' });
     image.src = asset.texture.thumbnail;
     return el('span', 'picture checker', image);
   }

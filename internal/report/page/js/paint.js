@@ -4,7 +4,7 @@
 import { visible } from './dom.js';
 import { bytes, count } from './format.js';
 import { frameHeader } from './layout.js';
-import { hueOf, iconOf } from './marks.js';
+import { hueOf, iconOf, isTiny } from './marks.js';
 import { childrenOf, mainType } from './tree.js';
 
 /** @type {Map<string, HTMLImageElement>} */
@@ -63,9 +63,10 @@ function cover(pen, image, [x, y, w, h]) {
   [small.fillStyle, small.imageSmoothingQuality] = ['#888', 'high'];
   small.fillRect(0, 0, 2, 2);
   small.drawImage(image, 0, 0, 2, 2);
-  pen.drawImage(wash, x, y, w, h);
   const inner = centred(Math.min(256 / Math.max(width, height), (w - 24) / width, (h - 48) / height));
   pen.save();
+  pen.imageSmoothingEnabled = true;
+  pen.drawImage(wash, x, y, w, h);
   [pen.shadowColor, pen.shadowBlur] = ['#0007', 14];
   pen.fillRect(inner[0] + 1, inner[1] + 1, inner[2] - 2, inner[3] - 2);
   pen.restore();
@@ -108,6 +109,7 @@ function paintPicture(pen, style, tile, box, image) {
   pen.fillStyle = style.board;
   pen.fill();
   pen.clip();
+  pen.imageSmoothingEnabled = !isTiny(tile.group.assets[0]);
   cover(pen, image, box);
   if (w < 48 || h < 48) return;
   pen.fillStyle = '#111317b0';
