@@ -49,7 +49,7 @@ func (p *polytope) growthToHold(c *cloud) float64 {
 	for _, face := range p.faces {
 		normal := p.normal(face)
 		middle, own := normal.Dot(p.center), normal.Dot(p.vertices[face[0]])
-		enough := max(own+4*c.noise, middle+float64(growth*(own-middle)))
+		enough := max(own+float64(4*c.noise), middle+float64(growth*(own-middle)))
 		if reach := c.reach(normal, enough); reach > enough && own > middle {
 			growth = (reach - middle) / (own - middle)
 		}
