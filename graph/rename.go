@@ -45,10 +45,11 @@ func (c *closure) adapt(p *packed) (err error) {
 		}
 		p.file = file{path: s.outputs[0].Path, owner: p.file.owner, action: c.graph.Node(s.key()).ID()}
 	}
-	if whole == "" {
-		return diag.Errorf("", "rename leaves %s with no name", p.whole).WithFix("give its prefix something to become")
-	} else if whole == p.whole {
+	switch whole {
+	case p.whole:
 		return nil
+	case "":
+		return diag.Errorf("", "rename leaves %s with no name", p.whole).WithFix("give its prefix something to become")
 	}
 	// A GUID goes with a name, so that every language's pak answers to the same one.
 	if p.guid = ""; starlark.IsPlainPath(whole) {

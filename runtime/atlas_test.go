@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/cook/strip"
 	"github.com/abuild/abuild/internal/cook/texture"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/testenv/ctest"
@@ -38,6 +39,15 @@ func findSprites(t *testing.T, m *ctest.Machine) {
 	for i, name := range names {
 		if found[i] != wants[name] {
 			t.Errorf("%q finds %s, want %s", name, found[i], wants[name])
+		}
+	}
+
+	// With names stripped, the same texts find the same sprites, whose names start with their IDs.
+	stripped, _, err := strip.Cooker.Run([]byte("{}"), cook.Platform{}, 1, 1, out[0])
+	check(t, err)
+	for i, got := range find(stripped[0], names...) {
+		if want := wants[names[i]]; got != "none" && !strings.HasPrefix(got, pak.IDOf(want).String()) || got == "none" && want != "none" {
+			t.Errorf("stripped, %q finds %s, want the ID of %s", names[i], got, want)
 		}
 	}
 

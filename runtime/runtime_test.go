@@ -104,6 +104,8 @@ func runExample(t *testing.T, m *ctest.Machine) {
 		it.payload[at] = value
 		return pakFor(t, m, "wall.pak", pak.Options{}, pak.None, it)
 	}
+	core := pak.IDOf("core.pak").String()
+	stripped := pakFor(t, m, "dlc.pak", pak.Options{Bases: []string{core}, StripNames: true}, pak.None, items...)
 	zeros := newItem("zeros", "raw", make([]byte, 9999))
 	for _, c := range []struct {
 		want string
@@ -113,6 +115,8 @@ func runExample(t *testing.T, m *ctest.Machine) {
 		{"vertices, 6 indices\n  slot 0: eager quad.gltf#paint\n", []string{"quad.gltf#mesh", sound}},
 		{"slot 1: eager in the base\n", []string{"needs a base", sound, pakFor(t, m, "core.pak", pak.Options{}, pak.None, raw("in the base"))}},
 		{"AB_ERROR_MISSING_BASE: .*needs a base needs in the base, which no mounted pak has; mount core.pak, a base of world.pak", []string{"needs a base", sound}},
+		{"AB_ERROR_MISSING_BASE: .*; mount " + core + ", a base of dlc.pak", []string{"needs a base", stripped}},
+		{"AB_ERROR_NOT_FOUND: .* which no mounted pak has\\s*$", []string{"needs a base", stripped, pakFor(t, m, "core.pak", pak.Options{}, pak.None)}},
 		{"AB_ERROR_NOT_FOUND: no mounted pak has the asset af63dc4c8601ec8c", []string{"a", sound}},
 		{"AB_ERROR_IO: cannot open gone.pak: no such file", []string{"a", "gone.pak"}},
 		{"AB_ERROR_IO: cannot .* src", []string{"a", "src"}},

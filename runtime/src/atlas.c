@@ -1,10 +1,10 @@
 /* Finds an atlas's sprites by name. */
 #include "abuild.h"
 
+#include <stdio.h>
 #include <string.h>
 
-const ab_atlas_sprite *ab_atlas_find(const ab_atlas *atlas, const char *name) {
-    if (!atlas || !name) return NULL;
+static const ab_atlas_sprite *find_sprite(const ab_atlas *atlas, const char *name) {
     size_t length = strlen(name);
     uint32_t low = 0, high = atlas->keys.count;
     while (low < high) {
@@ -25,4 +25,14 @@ const ab_atlas_sprite *ab_atlas_find(const ab_atlas *atlas, const char *name) {
         }
     }
     return NULL;
+}
+
+const ab_atlas_sprite *ab_atlas_find(const ab_atlas *atlas, const char *name) {
+    if (!atlas || !name) return NULL;
+    const ab_atlas_sprite *sprite = find_sprite(atlas, name);
+    if (sprite) return sprite;
+    /* In a pak whose names are stripped, each key is the ID of what it was. */
+    char id[17];
+    (void)snprintf(id, sizeof id, "%016llx", (unsigned long long)ab_id_of(name));
+    return find_sprite(atlas, id);
 }

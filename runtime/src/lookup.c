@@ -68,11 +68,18 @@ ab_result abi_search(abi_mounts *mounts, ab_id id, abi_row *row) {
     return result;
 }
 
+/* A pak whose names are stripped has for a base the ID of its file's name. */
+static int is_called(const abi_mount *m, const char *file) {
+    abi_id_text id;
+    const char *name = abi_file_name(m->name);
+    return strcmp(name, abi_file_name(file)) == 0 || strcmp(abi_name_or_id(NULL, ab_id_of(name), id), file) == 0;
+}
+
 static int is_mounted(abi_mounts *mounts, const char *file) {
     int found = 0;
     abi_lock(&mounts->lock);
     for (const abi_mount *top = mounts->first; top; top = top->next) {
-        for (const abi_mount *m = top; m; m = m->patched) found |= strcmp(abi_file_name(m->name), abi_file_name(file)) == 0;
+        for (const abi_mount *m = top; m; m = m->patched) found |= is_called(m, file);
     }
     abi_unlock(&mounts->lock);
     return found;
