@@ -155,7 +155,7 @@ func (k *stocktaking) usePak(t *memo.Task, n *memo.Node, s *spec) {
 		for slot, l := range p.references {
 			if l.mode == external {
 				whole, _, _ := strings.Cut(p.slots[slot], "#")
-				k.usage.used[whole], k.usage.used[l.subject.file.path] = true, true
+				k.usage.used[whole], k.usage.used[l.file.path] = true, true
 			}
 		}
 	}

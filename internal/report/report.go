@@ -83,12 +83,14 @@ type Asset struct {
 	Duration float64 `json:"duration,omitempty"`
 }
 
-// What an asset's type has to tell.
-type (
-	Texture = probe.Texture
-	Mesh    = probe.Mesh
-	Audio   = probe.Audio
-)
+// Texture describes a cooked texture.
+type Texture = probe.Texture
+
+// Mesh describes a cooked mesh.
+type Mesh = probe.Mesh
+
+// Audio describes a cooked sound.
+type Audio = probe.Audio
 
 // Thumbnail is a small picture of a texture, as a GPU decodes it. Its longer side is
 // at most 128 pixels, and less in a report of thousands. A cube map is unfolded into
