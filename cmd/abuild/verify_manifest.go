@@ -49,7 +49,7 @@ func (v *verification) checkManifest(file string, labels []string) error {
 	}
 	outputsAgree := v.reportChanges(file, ledger.Changes(&m.Ledger, found))
 	if n := len(v.result.Errors); n > 0 && outputsAgree {
-		v.result.Errors[n-1].Notes = append(v.result.Errors[n-1].Notes, "every output is as recorded all the same")
+		v.result.Errors[n-1].Notes = append(v.result.Errors[n-1].Notes, "even so, every output is as recorded")
 	} else if n > 0 && v.result.Changes[0].Kind == "output" {
 		v.result.Errors[n-1].Fix = "the sources and tools are as recorded: `abuild verify " + strings.Join(request.Labels, " ") + "` looks for an action that is not reproducible"
 	}

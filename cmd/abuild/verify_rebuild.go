@@ -22,6 +22,8 @@ import (
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/ledger"
+	"github.com/abuild/abuild/internal/rmtree"
+	"github.com/abuild/abuild/starlark"
 )
 
 // A rebuild is a build from nothing, in a process of its own, since a locale, a time
@@ -97,7 +99,7 @@ func (a *app) newRebuilder(w *workspace, r graph.Request) (*rebuilder, error) {
 	}}, nil
 }
 
-func (b *rebuilder) close() { _ = os.RemoveAll(b.scratch) }
+func (b *rebuilder) close() { _ = rmtree.Remove(b.scratch) }
 
 // first builds under the usual conditions.
 func (b *rebuilder) first(ctx context.Context) (*rebuildAnswer, error) {
@@ -118,8 +120,11 @@ func (b *rebuilder) second(ctx context.Context) (*rebuildAnswer, error) {
 	if o.Jobs /= 2; o.Jobs == 0 {
 		o.Jobs = 3
 	}
-	// Windows may allow no link. The cache, the outputs and the commands move all the same.
-	if link := filepath.Join(b.scratch, "other workspace"); os.Symlink(o.Root, link) == nil {
+	// Windows may allow no link, and Wine only says that it made one. The cache, the
+	// outputs and the commands move all the same.
+	link := filepath.Join(b.scratch, "other workspace")
+	if os.Symlink(o.Root, link) == nil && isFile(filepath.Join(link, starlark.SettingsFile)) {
+		defer os.Remove(link)
 		o.Root = link
 	}
 	// A clock that is read to the second, or to two as in a ZIP file, must have moved on.
@@ -140,7 +145,7 @@ func (o rebuildOrder) run(ctx context.Context, env ...string) (*rebuildAnswer, e
 	if err = errors.Join(err, os.MkdirAll(o.Scratch, 0o700)); err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(o.outputs()) // The ledger has their digests, and the next build wants the room.
+	defer func() { _ = rmtree.Remove(o.outputs()) }() // The ledger has their digests, and the next build wants the room.
 	process := exec.CommandContext(ctx, self, "verify", "--"+rebuildFlag)
 	process.Args[0], process.Env, process.Stderr = os.Args[0], append(os.Environ(), env...), os.Stderr
 	input, err := process.StdinPipe()
