@@ -15,6 +15,8 @@ import { measures } from './types.js';
 const chosen = { query: '', divide: /** @type {'folder' | 'type'} */ ('folder'), measure: /** @type {Measure} */ ('disk') };
 
 const poorPSNR = 32;
+// Past this, the assets of one type would be specks unless they kept their folders.
+const manyAssets = 2000;
 
 /** @returns {Column<Asset>[]} */
 const assetColumns = () => [
@@ -70,7 +72,7 @@ export function assetsView({ assets }, select) {
   const update = () => {
     const matches = matcher(chosen.query);
     const found = assets.filter((a) => (!types.size || types.has(a.type)) && (!chosen.query || matches(wordsOf(a))));
-    const top = descend(rootGroup(found, chosen.divide, chosen.measure), path);
+    const top = descend(rootGroup(found, chosen.divide, chosen.measure, assets.length > manyAssets), path);
     const hadFocus = crumbs.contains(document.activeElement);
     fill(crumbs, ...lineage(top).slice(-12).map((group) => button({ 'aria-current': String(group === top) }, () => zoom(group), group.label)));
     if (hadFocus) /** @type {HTMLElement} */ (crumbs.lastChild).focus();

@@ -73,16 +73,17 @@ export function layOut(top, area) {
       if (i === drawn) return tiles.push({ ...rect, group, label: '', kind: 'dust', depth });
       // A folder with only one thing in it would be a frame around a frame.
       let label = group.label;
-      while (group.divide === 'folder' && group.assets.length > 1 && childrenOf(group).length === 1) {
+      while (parent.divide === 'folder' && group.assets.length > 1 && childrenOf(group).length === 1) {
         label += group.key.slice(-1) + childrenOf(group)[0].label;
         group = childrenOf(group)[0];
       }
-      if (group.assets.length === 1 && group.divide !== 'flat') {
+      if (group.assets.length === 1 && parent.divide !== 'type') {
         const { name } = group.assets[0];
         label = parent.divide === 'flat' ? name.slice(name.lastIndexOf('/') + 1) : name.slice(parent.offset);
         return tiles.push({ ...rect, group, label, kind: 'asset', depth });
       }
-      const open = rect.w >= 64 && rect.h >= frameHeader + 30;
+      const open = rect.w >= 64 && rect.h >= frameHeader + 30 &&
+        childrenOf(group)[0].size * (rect.w - 6) * (rect.h - frameHeader - 3) >= smallestArea * group.size;
       tiles.push({ ...rect, group, label, kind: open ? 'frame' : 'closed', depth });
       const inside = { x: rect.x + 3, y: rect.y + frameHeader, w: rect.w - 6, h: rect.h - frameHeader - 3 };
       return open && place(group, inside, depth + 1);

@@ -40,6 +40,8 @@ export function summary({ pak, assets }) {
   const contents = notes([textures && count(textures, 'texture'), triangles && count(triangles, 'triangle'), sound && `${seconds(sound)} of sound`]);
   const moved = pak.change ? pak.size - pak.change.old_size : 0;
   const onDisk = card('On disk', bytes(pak.size), ...byType('disk'));
+  const overhead = pak.size - sum(assets, (a) => a.disk);
+  if (overhead > pak.size / 20) onDisk.lastChild?.appendChild(el('span', '', `index and padding ${bytes(overhead)}`));
   if (moved) onDisk.children[1].append(el('small', { class: moved > 0 ? 'near' : 'good', title: 'Since the earlier pak' }, signedBytes(moved)));
   return [
     onDisk,

@@ -11,6 +11,7 @@
  * @property {'type' | 'folder' | 'flat' | 'leaf'} divide
  * @property {number} offset how much of each name the groups above have used
  * @property {Measure} measure
+ * @property {boolean} [nested] whether types are divided by folder in turn
  * @property {Group} [parent]
  * @property {Group[]} [children]
  */
@@ -19,12 +20,13 @@
  * @param {Asset[]} assets
  * @param {'type' | 'folder'} divide
  * @param {Measure} measure
+ * @param {boolean} [nested]
  * @returns {Group}
  */
-export function rootGroup(assets, divide, measure) {
+export function rootGroup(assets, divide, measure, nested) {
   let size = 0;
   for (const asset of assets) size += asset[measure];
-  return { key: '', label: 'All assets', assets, size, divide, offset: 0, measure };
+  return { key: '', label: 'All assets', assets, size, divide, offset: 0, measure, nested };
 }
 
 /**
@@ -61,7 +63,7 @@ export function childrenOf(parent) {
     let group = groups.get(key);
     if (!group) {
       const label = end ? key.slice(0, -1) : key;
-      group = { key, label, assets: [], size: 0, divide: end ? 'folder' : 'flat', offset: end, measure, parent };
+      group = { key, label, assets: [], size: 0, divide: end || parent.nested ? 'folder' : 'flat', offset: end, measure, parent };
       groups.set(key, group);
       children.push(group);
     }

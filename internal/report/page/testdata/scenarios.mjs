@@ -188,6 +188,11 @@ const scenarios = {
     assert.match(await text('#panel'), /Uses \(49,999\)/i);
     const elements = await page.evaluate(() => document.querySelectorAll('*').length);
     assert.ok(elements < 1500, `the page has ${elements} elements`);
+    await press('Type');
+    await page.focus('canvas');
+    for (const key of ['ArrowRight', 'Enter', 'ArrowRight', 'Enter']) await page.keyboard.press(key);
+    assert.match(await page.textContent('.crumbs'), /^All assets[a-z]+region\d+$/);
+    await press('Folder');
     await search('mesh_31416');
     assert.deepEqual(await names(), ['mesh_31416']);
   },
