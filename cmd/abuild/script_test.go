@@ -11,7 +11,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// The sandbox starts this program again under the second name.
-	testscript.Main(m, map[string]func(){"abuild": main, "abuild-sandbox": main})
+	testscript.Main(m, map[string]func(){"abuild": main, "abuild-sandbox": main, "abuild-naming-cookers": mainNamingCookers})
 }
 
 // TestScripts runs testdata/*.txtar. In a script, $CASES is the repository's

@@ -16,6 +16,19 @@ func TestDecode(t *testing.T) {
 	}
 }
 
+func TestAsCommittedConvertsOnlyWhatGitTakesForText(t *testing.T) {
+	for saved, want := range map[string]string{"a\r\nb\r\n": "a\nb\n", "\xe9\t\r\n\x1a": "\xe9\t\n\x1a", "a\nb": "a\nb"} {
+		if got := AsCommitted([]byte(saved)); string(got) != want {
+			t.Errorf("%q: got %q", saved, got)
+		}
+	}
+	for _, binary := range []string{"a\x00\r\n", "a\r\nb\r", "a\rb\r\n", "\x89PNG\r\n\x1a\n", "\x01\x02\r\n"} {
+		if got := AsCommitted([]byte(binary)); string(got) != binary {
+			t.Errorf("%q: got %q", binary, got)
+		}
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\r\x00"))
 	f.Fuzz(func(t *testing.T, saved []byte) {
