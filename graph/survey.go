@@ -136,7 +136,7 @@ func (b *builder) surveyPak(t *memo.Task, place string, s *spec) error {
 		return err
 	}
 	c, _ := b.closureOf(t, s, bases)
-	_ = c.checkForbidden() // The build that follows gives the warnings.
+	_ = c.checkForbidden()                      // The build that follows gives the warnings.
 	s.roots, s.data = nil, slices.Clone(s.data) // The key's bytes go with the graph.
 	pak := &surveyed{place, s, bases, make(map[string]*family, len(c.assets))}
 	makers := c.makers()

@@ -18,9 +18,13 @@ func checkRelease(t *testing.T, w exampleCopy) {
 	entries := func(name string) map[pak.ID]pak.Entry {
 		data := w.read(t, name)
 		r, err := pak.NewReader(bytes.NewReader(data), int64(len(data)))
-		orFatal(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		list, err := r.Entries()
-		orFatal(t, err)
+		if err != nil {
+			t.Fatal(err)
+		}
 		byID := map[pak.ID]pak.Entry{}
 		for _, e := range list {
 			byID[e.ID] = e
