@@ -90,7 +90,7 @@ const helpers = "internal/atomicfile internal/diag internal/digest internal/inve
 // of a cooker.
 var layers = []struct{ packages, mayImport string }{
 	{helpers, ""},
-	{"internal/progress internal/testenv internal/trace internal/watch", ""},
+	{"internal/progress internal/testenv internal/testenv/proxy internal/trace internal/watch", ""},
 	{"internal/testenv/ctest", "internal/testenv"},
 	{".", ""},
 	{"rules", ""},
