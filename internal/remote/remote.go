@@ -3,6 +3,8 @@
 //
 //   - A [Cache] keeps results and blobs. Packages folder, httpcache and reapi are the three kinds.
 //   - An [Executor] runs actions. Package reapi has it.
+//   - Those are plain transports, which say what kind of [Fault] an error is. [Guard] adds
+//     deadlines, retries, the checking of downloads, warnings and giving up.
 //   - Package access has what a connection needs to be let in.
 package remote
 
@@ -45,11 +47,13 @@ func (d Digest) Proto() *repb.Digest { return &repb.Digest{Hash: d.Hex(), SizeBy
 type Blob struct {
 	Digest Digest
 	Open   func() (io.ReadCloser, error)
+	// Replace is set by [Guard] where the server's copy is damaged: send it without asking.
+	Replace bool
 }
 
 // BlobOf returns a blob that is in memory.
 func BlobOf(data []byte) Blob {
-	return Blob{DigestOf(data), func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}
+	return Blob{Digest: DigestOf(data), Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}
 }
 
 // ErrMissing says that a server has no such result or blob. It is no fault of the server's.
@@ -63,7 +67,8 @@ type Cache interface {
 	Result(ctx context.Context, action Digest) (*repb.ActionResult, error)
 	// PutResult stores a result, whose blobs, action and command have been uploaded.
 	PutResult(ctx context.Context, action Digest, result *repb.ActionResult) error
-	// Download writes a blob from the start of w, or returns ErrMissing. A retry writes it again.
+	// Download writes a blob in order from the start of w, or returns ErrMissing. A retry
+	// writes it again. After an error, w holds anything.
 	Download(ctx context.Context, blob Digest, w io.WriterAt) error
 	// Upload sends those of the blobs that the server lacks.
 	Upload(ctx context.Context, blobs []Blob) error

@@ -1,0 +1,110 @@
+package remote
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	ticksOfPatience = 8
+	// bytesPerTick is the slowest healthy transfer: 16 KiB/s with the usual patience.
+	bytesPerTick = 8 << 10
+	// A call that shares a busy line, or whose bytes lie in the system's buffers on their way
+	// out, seems still for longer than it is.
+	busyLineFactor = 8
+	sendingFactor  = 3
+)
+
+// watchdog ends a call that stalls or trickles. The call starts with some ticks of credit,
+// spends one at each tick and earns more by moving bytes, so no transfer is too large.
+// Ticks are counted, and the clock is not read, so that a laptop's sleep is no stall.
+type watchdog struct {
+	moved   atomic.Int64
+	waiting atomic.Int32
+	line    *atomic.Int64 // bytes moved by all calls to this server
+
+	mu       sync.Mutex
+	timer    *time.Timer
+	ticks    int     // that the call has run for, without waiting
+	credit   float64 // in ticks
+	lineSeen int64
+	stopped  bool
+}
+
+type watchdogKey struct{}
+
+// Waiting tells the [Guard] of a call that the server owes it nothing until resume is called:
+// the call is in a queue of the transport's, or a farm has taken its action.
+func Waiting(ctx context.Context) (resume func()) {
+	w, ok := ctx.Value(watchdogKey{}).(*watchdog)
+	if !ok {
+		return func() {}
+	}
+	w.waiting.Add(1)
+	return sync.OnceFunc(func() { w.waiting.Add(-1) })
+}
+
+// Moved tells the [Guard] of a call about progress that it cannot see, such as an answer to
+// one of several requests. It sees for itself what is read from a Blob or written by Download.
+func Moved(ctx context.Context) { moved(ctx, ticksOfPatience*bytesPerTick, false) }
+
+func moved(ctx context.Context, n int, onLine bool) {
+	if w, ok := ctx.Value(watchdogKey{}).(*watchdog); ok {
+		w.moved.Add(int64(n))
+		if onLine {
+			w.line.Add(int64(n))
+		}
+	}
+}
+
+// watch returns a context that ends, with a Stalled fault as its cause, when credit runs
+// out. stop returns the number of ticks that the server took.
+func watch(ctx context.Context, patience time.Duration, sending bool, line *atomic.Int64) (_ context.Context, stop func() int) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	w := &watchdog{line: line, lineSeen: line.Load(), credit: ticksOfPatience}
+	limit := float64(ticksOfPatience)
+	if sending {
+		limit *= sendingFactor
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.timer = time.AfterFunc(patience/ticksOfPatience, func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		switch {
+		case w.stopped:
+		case w.tick(limit):
+			w.timer.Reset(patience / ticksOfPatience)
+		default:
+			cancel(&Fault{Kind: Stalled, Err: fmt.Errorf("it sent or took next to nothing for %v", patience)})
+		}
+	})
+	return context.WithValue(ctx, watchdogKey{}, w), func() int {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.stopped = true
+		w.timer.Stop()
+		cancel(nil)
+		return w.ticks
+	}
+}
+
+func (w *watchdog) tick(limit float64) (alive bool) {
+	own, line := w.moved.Swap(0), w.line.Load()
+	busy := line-w.lineSeen >= bytesPerTick
+	w.lineSeen = line
+	if w.waiting.Load() > 0 {
+		w.credit = max(w.credit, ticksOfPatience)
+		return true
+	}
+	w.ticks++
+	cost := 1.0
+	if busy {
+		cost /= busyLineFactor
+	}
+	w.credit = min(w.credit-cost+float64(own)/bytesPerTick, limit)
+	return w.credit > 0
+}
