@@ -77,8 +77,8 @@ func TestGitsLineEndsChangeOnlyRawAssets(t *testing.T) {
 		lf, cache, abuild := t.TempDir(), t.TempDir(), launch(testenv.Abuild(t))
 		orFatal(t, os.CopyFS(lf, os.DirFS(testenv.Repo("examples"))))
 		orFatal(t, os.RemoveAll(filepath.Join(lf, "abuild-out")))
-		// Pictures are no text, and at full size would take most of the time.
-		orFatal(t, os.WriteFile(filepath.Join(lf, "abuild.local.toml"), []byte("[config.quick]\nquality = \"fast\"\n"), 0o666))
+		// Pictures are not text, and at full size would take most of the time.
+		orFatal(t, os.WriteFile(filepath.Join(lf, "abuild.local.toml"), []byte("[config.quick]\nquality = \"fast\"\ntexture = { max_size = 16 }\n"), 0o666))
 		crlf := checkOutWithCRLF(t, lf, "ASSETS", ".star", ".gltf", ".csv", ".txt")
 		const all = "//... --platform=linux --config=quick"
 		mustDifferOnlyInRaw(t, buildPaks(t, abuild, lf, cache, all), buildPaks(t, abuild, crlf, cache, all))
