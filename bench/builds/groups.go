@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+
+	"github.com/abuild/abuild/bench/internal/generate"
 )
 
 // novel makes content that no cache has seen, even that of an earlier run.
@@ -16,18 +18,18 @@ const allOutput = "abuild-out/linux/all.bin"
 
 func (p project) middle(extension string) string {
 	index := p.files / 2
-	return fmt.Sprintf("%s/asset%07d%s", packageOf(index), index, extension)
+	return fmt.Sprintf("%s/asset%07d%s", generate.PackageOf(index), index, extension)
 }
 
 // edited changes one file, measures the build, and puts all back.
 func (p project) edited(name string, content []byte, build func() cost, undo func()) cost {
 	path := filepath.Join(p.root, name)
 	old, err := os.ReadFile(path)
-	write(p.root, name, content)
+	generate.File(p.root, name, content)
 	settleDisk()
 	c := build()
 	if err == nil {
-		write(p.root, name, old)
+		generate.File(p.root, name, old)
 	} else {
 		check(os.Remove(path))
 	}
@@ -42,25 +44,27 @@ func (p project) editedForAbuild(name string, content []byte, actions int) cost 
 
 func (p project) noChange() cost { return p.build(0) }
 
-func (p project) editSource() cost { return p.editedForAbuild(p.middle(".txt"), randomText(novel), 3) }
+func (p project) editSource() cost {
+	return p.editedForAbuild(p.middle(".txt"), generate.RandomText(novel), 3)
+}
 
 // ninjaTrials returns Ninja with nothing changed, and with one source edited.
 func (b *bench) ninjaTrials() (project, func() cost, func() cost) {
-	p := b.project("ninja", b.files, writeCommands)
+	p := b.project("ninja", b.files, generate.Commands)
 	p.runNinja()
 	return p, p.runNinja, func() cost {
-		return p.edited(p.middle(".txt"), randomText(novel), p.runNinja, func() { p.runNinja() })
+		return p.edited(p.middle(".txt"), generate.RandomText(novel), p.runNinja, func() { p.runNinja() })
 	}
 }
 
 func (b *bench) edits() {
-	p := b.project("abuild", b.files, writeCommands).warm()
+	p := b.project("abuild", b.files, generate.Commands).warm()
 	peer, ninjaNothing, ninjaEdit := b.ninjaTrials()
 	mustBeEqual(filepath.Join(p.root, allOutput), filepath.Join(peer.root, "out/all.bin"))
-	assets := packageOf(b.files/2) + "/ASSETS"
+	assets := generate.PackageOf(b.files/2) + "/ASSETS"
 	text := must(os.ReadFile(filepath.Join(p.root, assets)))
 	c := medians(b.runs, p.noChange, ninjaNothing, p.editSource, ninjaEdit,
-		func() cost { return p.editedForAbuild(p.middle("b.txt"), randomText(novel), 3) },
+		func() cost { return p.editedForAbuild(p.middle("b.txt"), generate.RandomText(novel), 3) },
 		func() cost {
 			command := fmt.Sprintf(`> $$@; echo %d >> $$@"`, novel.Uint64())
 			return p.editedForAbuild(assets, regexp.MustCompile(`> \$@"`).ReplaceAll(text, []byte(command)), 2)
@@ -74,14 +78,14 @@ func (b *bench) edits() {
 
 // assets repeats the edits on real assets, with twice the allowance.
 func (b *bench) assets() {
-	p, commands := b.project("assets", b.files, writeAssets).warm(), b.project("abuild", b.files, writeCommands).warm()
+	p, commands := b.project("assets", b.files, generate.Assets).warm(), b.project("abuild", b.files, generate.Commands).warm()
 	_, ninjaNothing, ninjaEdit := b.ninjaTrials()
 	c := medians(b.runs, p.noChange, ninjaNothing,
-		func() cost { return p.editedForAbuild(p.middle(".png"), randomPNG(novel, 16, 16), 2) }, ninjaEdit,
-		func() cost { return p.editedForAbuild(p.middle("b.png"), randomPNG(novel, 16, 16), 2) },
+		func() cost { return p.editedForAbuild(p.middle(".png"), generate.RandomPNG(novel, 16, 16), 2) }, ninjaEdit,
+		func() cost { return p.editedForAbuild(p.middle("b.png"), generate.RandomPNG(novel, 16, 16), 2) },
 		func() cost {
 			text := fmt.Sprintf("defaults(texture, match = [%q], max_size = 8, alpha_cutoff = %g)\n", filepath.Base(p.middle(".png")), 0.01+0.9*novel.Float64())
-			return p.editedForAbuild(packageOf(b.files/2)+"/ASSETS", []byte(text+assetPackage), anyNumber)
+			return p.editedForAbuild(generate.PackageOf(b.files/2)+"/ASSETS", []byte(text+generate.AssetPackage), anyNumber)
 		},
 		commands.noChange, commands.editSource)
 	row("real assets, nothing changed", seconds, c[0].seconds, "Ninja", c[1].seconds, 0.6)
@@ -100,7 +104,7 @@ func (p project) freshCheckout() cost {
 }
 
 func (b *bench) checkout() {
-	p, peer := b.project("abuild", b.files, writeCommands).warm(), b.project("bazel", b.files, writeCommands)
+	p, peer := b.project("abuild", b.files, generate.Commands).warm(), b.project("bazel", b.files, generate.Commands)
 	c := medians(b.longRuns, p.freshCheckout, func() cost { return peer.runBazel("--nobuild") })
 	row("fresh checkout, warm cache", seconds, c[0].seconds, "Bazel's analysis", c[1].seconds, 0.25)
 	row("fresh checkout, warm cache, memory", size, c[0].memory, "a limit of", 1<<30, 1)
@@ -108,12 +112,12 @@ func (b *bench) checkout() {
 
 func (p project) fromNothing() cost {
 	remove(p.cache(), filepath.Join(p.root, "abuild-out"))
-	return p.build(p.files + (p.files+packageSize-1)/packageSize + 1)
+	return p.build(p.files + (p.files+generate.PackageSize-1)/generate.PackageSize + 1)
 }
 
 func (b *bench) cold() {
 	files := b.files / 10
-	p, ninja, bazel := b.project("abuild", files, writeCommands), b.project("ninja", files, writeCommands), b.project("bazel", files, writeCommands)
+	p, ninja, bazel := b.project("abuild", files, generate.Commands), b.project("ninja", files, generate.Commands), b.project("bazel", files, generate.Commands)
 	c := medians(b.longRuns, p.fromNothing, func() cost {
 		remove(filepath.Join(ninja.root, "out"), filepath.Join(ninja.root, ".ninja_log"))
 		return ninja.runNinja()
@@ -136,8 +140,8 @@ func folderSize(root string) (total float64) {
 }
 
 func (b *bench) largePak() {
-	const texture, textureSize = "texture100.png", largeSide * largeSide * 4 * 4 / 3
-	p := b.project("pak", largeTextures, writeLargePak).warm()
+	const texture, textureSize = "texture100.png", generate.LargeSide * generate.LargeSide * 4 * 4 / 3
+	p := b.project("pak", generate.LargeTextures, generate.LargePak).warm()
 	pak, scratch := filepath.Join(p.root, "abuild-out/linux/all.pak"), filepath.Join(b.dir, "copy")
 	copyPak := func() cost {
 		defer remove(scratch)
@@ -148,7 +152,7 @@ func (b *bench) largePak() {
 	var growth []float64
 	c := medians(b.runs, func() cost {
 		before := folderSize(p.cache())
-		write(p.root, texture, randomPNG(novel, largeSide, 4))
+		generate.File(p.root, texture, generate.RandomPNG(novel, generate.LargeSide, 4))
 		copyPak()
 		c := p.build(2)
 		growth = append(growth, folderSize(p.cache())-before)
@@ -166,7 +170,7 @@ func (b *bench) largePak() {
 }
 
 func (b *bench) scale() {
-	small, large := b.project("abuild", b.files/10, writeCommands), b.project("abuild", b.files, writeCommands)
+	small, large := b.project("abuild", b.files/10, generate.Commands), b.project("abuild", b.files, generate.Commands)
 	for _, work := range []struct {
 		name  string
 		runs  int

@@ -1,4 +1,5 @@
-package main
+// Package generate writes the large projects that benchmarks build. An error ends the program.
+package generate
 
 import (
 	"bytes"
@@ -8,23 +9,27 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"log"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 )
 
+// How files are grouped.
 const (
-	packageSize = 100
+	PackageSize = 100
 	areaSize    = 32 // packages
 )
 
-func packageOf(index int) string {
-	number := index / packageSize
+// PackageOf returns the package of the file with this number.
+func PackageOf(index int) string {
+	number := index / PackageSize
 	return fmt.Sprintf("area%03d/pack%05d", number/areaSize, number)
 }
 
-func write(root, name string, data []byte) {
+// File writes one, and makes its folder.
+func File(root, name string, data []byte) {
 	path := filepath.Join(root, name)
 	check(os.MkdirAll(filepath.Dir(path), 0o777))
 	check(os.WriteFile(path, data, 0o666))
@@ -38,7 +43,8 @@ func randomBytes(r *rand.Rand, n int) []byte {
 	return data[:n]
 }
 
-func randomText(r *rand.Rand) []byte { return hex.AppendEncode(nil, randomBytes(r, 512)) }
+// RandomText is a source of 1 KiB.
+func RandomText(r *rand.Rand) []byte { return hex.AppendEncode(nil, randomBytes(r, 512)) }
 
 func quoted(labels []string) string { return `["` + strings.Join(labels, `", "`) + `"]` }
 
@@ -68,39 +74,39 @@ const commandRoot = `genrule(
 )
 `
 
-// writeCommands writes one project three times over: for abuild, Bazel and Ninja. Each
+// Commands writes one project three times over: for abuild, Bazel and Ninja. Each
 // source of 1 KiB is copied by cp, each package joins its copies with cat, and the root
 // joins the packages.
-func writeCommands(root string, files int) {
+func Commands(root string, files int) {
 	const cp, cat = "\n    tools = [\"cp\"],", "\n    tools = [\"cat\"],"
 	r := rand.New(rand.NewPCG(1, 1))
 	ninja := bytes.NewBufferString("rule cp\n  command = cp $in $out\nrule cat\n  command = cat $in > $out\n")
 	var labels, joined []string
-	for first := 0; first < files; first += packageSize {
-		pkg := packageOf(first)
+	for first := 0; first < files; first += PackageSize {
+		pkg := PackageOf(first)
 		var copies []string
-		for index := first; index < min(first+packageSize, files); index++ {
+		for index := first; index < min(first+PackageSize, files); index++ {
 			stem := fmt.Sprintf("%s/asset%07d", pkg, index)
-			write(root, stem+".txt", randomText(r))
+			File(root, stem+".txt", RandomText(r))
 			copies = append(copies, "out/"+stem+".out")
 			fmt.Fprintf(ninja, "build out/%s.out: cp %s.txt\n", stem, stem)
 		}
 		fmt.Fprintf(ninja, "build out/%s/joined.bin: cat %s\n", pkg, strings.Join(copies, " "))
-		write(root, pkg+"/ASSETS", fmt.Appendf(nil, commandPackage, cp, cat))
-		write(root, pkg+"/BUILD.bazel", fmt.Appendf(nil, commandPackage, "", ""))
+		File(root, pkg+"/ASSETS", fmt.Appendf(nil, commandPackage, cp, cat))
+		File(root, pkg+"/BUILD.bazel", fmt.Appendf(nil, commandPackage, "", ""))
 		labels, joined = append(labels, "//"+pkg+":joined"), append(joined, "out/"+pkg+"/joined.bin")
 	}
 	fmt.Fprintf(ninja, "build out/all.bin: cat %s\n", strings.Join(joined, " "))
-	write(root, "build.ninja", ninja.Bytes())
-	write(root, "ASSETS", fmt.Appendf(nil, commandRoot, "all", quoted(labels), cat))
-	write(root, "BUILD.bazel", fmt.Appendf(nil, commandRoot, "all_joined", quoted(labels), ""))
-	write(root, "WORKSPACE", nil)
-	write(root, "abuild.toml", nil)
+	File(root, "build.ninja", ninja.Bytes())
+	File(root, "ASSETS", fmt.Appendf(nil, commandRoot, "all", quoted(labels), cat))
+	File(root, "BUILD.bazel", fmt.Appendf(nil, commandRoot, "all_joined", quoted(labels), ""))
+	File(root, "WORKSPACE", nil)
+	File(root, "abuild.toml", nil)
 }
 
-// randomPNG is opaque noise, whose rows repeat after period so that a large one makes
+// RandomPNG is opaque noise, whose rows repeat after period so that a large one makes
 // a small file.
-func randomPNG(r *rand.Rand, side, period int) []byte {
+func RandomPNG(r *rand.Rand, side, period int) []byte {
 	m := image.NewNRGBA(image.Rect(0, 0, side, side))
 	copy(m.Pix, bytes.Repeat(randomBytes(r, m.Stride*period), side/period))
 	for i := 3; i < len(m.Pix); i += 4 {
@@ -130,48 +136,58 @@ const modelText = `{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "no
 
 // triangle is a textured model that shares nothing with any other.
 func triangle(index int, texture string) []byte {
-	vertices := must(binary.Append(nil, binary.LittleEndian, []float32{0, 0, 0, float32(index + 1), 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1}))
+	vertices, err := binary.Append(nil, binary.LittleEndian, []float32{0, 0, 0, float32(index + 1), 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1})
+	check(err)
 	return fmt.Appendf(nil, modelText, fmt.Sprint("prop", index), 1/float32(index+1), texture, index+1, base64.StdEncoding.EncodeToString(vertices))
 }
 
-const assetPackage = `filegroup(
+// AssetPackage is each ASSETS file of [Assets].
+const AssetPackage = `filegroup(
     name = "props",
     srcs = glob(["*.gltf", "*.png"]),
 )
 `
 
-// writeAssets writes a project in which half of the files are small textures, and half
+// Assets writes a project in which half of the files are small textures, and half
 // are models that each refer to one. There is a pak for each area.
-func writeAssets(root string, files int) {
+func Assets(root string, files int) {
 	r := rand.New(rand.NewPCG(2, 2))
 	var paks, groups []string
 	for index := 0; index < files; index += 2 {
-		pkg, stem := packageOf(index), fmt.Sprintf("asset%07d", index)
-		write(root, pkg+"/"+stem+".png", randomPNG(r, 16, 16))
-		write(root, pkg+"/"+stem+".gltf", triangle(index, stem+".png"))
-		if index%packageSize == 0 {
-			write(root, pkg+"/ASSETS", []byte(assetPackage))
+		pkg, stem := PackageOf(index), fmt.Sprintf("asset%07d", index)
+		File(root, pkg+"/"+stem+".png", RandomPNG(r, 16, 16))
+		File(root, pkg+"/"+stem+".gltf", triangle(index, stem+".png"))
+		if index%PackageSize == 0 {
+			File(root, pkg+"/ASSETS", []byte(AssetPackage))
 			groups = append(groups, "//"+pkg+":props")
 		}
-		if area := filepath.Dir(pkg); (index+2)%(packageSize*areaSize) == 0 || index+2 >= files {
-			write(root, area+"/ASSETS", fmt.Appendf(nil, "pak(name = %q, assets = %s)\n", area, quoted(groups)))
+		if area := filepath.Dir(pkg); (index+2)%(PackageSize*areaSize) == 0 || index+2 >= files {
+			File(root, area+"/ASSETS", fmt.Appendf(nil, "pak(name = %q, assets = %s)\n", area, quoted(groups)))
 			paks, groups = append(paks, "//"+area), nil
 		}
 	}
-	write(root, "ASSETS", fmt.Appendf(nil, "filegroup(name = \"all\", srcs = %s)\n", quoted(paks)))
-	write(root, "abuild.toml", nil)
+	File(root, "ASSETS", fmt.Appendf(nil, "filegroup(name = \"all\", srcs = %s)\n", quoted(paks)))
+	File(root, "abuild.toml", nil)
 }
 
+// The textures of [LargePak].
 const (
-	largeTextures = 385 // of 5.33 MiB each, which is just over 2 GiB
-	largeSide     = 1024
+	LargeTextures = 385 // of 5.33 MiB each, which is just over 2 GiB
+	LargeSide     = 1024
 )
 
-func writeLargePak(root string, _ int) {
+// LargePak writes a project with one pak of large textures.
+func LargePak(root string, _ int) {
 	r := rand.New(rand.NewPCG(3, 3))
-	for index := range largeTextures {
-		write(root, fmt.Sprintf("texture%03d.png", index), randomPNG(r, largeSide, 4))
+	for index := range LargeTextures {
+		File(root, fmt.Sprintf("texture%03d.png", index), RandomPNG(r, LargeSide, 4))
 	}
-	write(root, "ASSETS", []byte("defaults(texture, match = [\"*\"], format = \"rgba8\")\n\npak(name = \"all\", assets = glob([\"*.png\"]))\n"))
-	write(root, "abuild.toml", nil)
+	File(root, "ASSETS", []byte("defaults(texture, match = [\"*\"], format = \"rgba8\")\n\npak(name = \"all\", assets = glob([\"*.png\"]))\n"))
+	File(root, "abuild.toml", nil)
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
 }
