@@ -28,8 +28,8 @@ type watchdog struct {
 
 	mu       sync.Mutex
 	timer    *time.Timer
-	ticks    int     // that the call has run for, without waiting
-	credit   float64 // in ticks
+	spent    float64 // in ticks
+	credit   float64
 	lineSeen int64
 	stopped  bool
 }
@@ -61,8 +61,8 @@ func moved(ctx context.Context, n int, onLine bool) {
 }
 
 // watch returns a context that ends, with a Stalled fault as its cause, when credit runs
-// out. stop returns the number of ticks that the server took.
-func watch(ctx context.Context, patience time.Duration, sending bool, line *atomic.Int64) (_ context.Context, stop func() int) {
+// out. stop reports whether the server took half of the patience or more.
+func watch(ctx context.Context, patience time.Duration, sending bool, line *atomic.Int64) (_ context.Context, stop func() (slow bool)) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	w := &watchdog{line: line, lineSeen: line.Load(), credit: ticksOfPatience}
 	limit := float64(ticksOfPatience)
@@ -82,13 +82,13 @@ func watch(ctx context.Context, patience time.Duration, sending bool, line *atom
 			cancel(&Fault{Kind: Stalled, Err: fmt.Errorf("it sent or took next to nothing for %v", patience)})
 		}
 	})
-	return context.WithValue(ctx, watchdogKey{}, w), func() int {
+	return context.WithValue(ctx, watchdogKey{}, w), func() bool {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.stopped = true
 		w.timer.Stop()
 		cancel(nil)
-		return w.ticks
+		return w.spent >= ticksOfPatience/2
 	}
 }
 
@@ -100,11 +100,14 @@ func (w *watchdog) tick(limit float64) (alive bool) {
 		w.credit = max(w.credit, ticksOfPatience)
 		return true
 	}
-	w.ticks++
 	cost := 1.0
-	if busy {
+	switch {
+	case busy && own > 0: // its share of a thin line
+		cost = 0
+	case busy:
 		cost /= busyLineFactor
 	}
+	w.spent += cost
 	w.credit = min(w.credit-cost+float64(own)/bytesPerTick, limit)
 	return w.credit > 0
 }
