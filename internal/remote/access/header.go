@@ -35,6 +35,9 @@ func ParseHeader(text string) (Header, error) {
 	// A token alone, with base64's padding, would pass for a name and be shown as one.
 	case !headerName.MatchString(name) || strings.Trim(template, "=") == "":
 		return Header{}, diag.Errorf("", "a header is not NAME=VALUE").WithFix("write it as in Authorization=Bearer ${TOKEN}, in single quotes in a shell")
+	// Then the token is the next argument, and would be shown as a label.
+	case strings.EqualFold(template, "bearer") || strings.EqualFold(template, "basic"):
+		return Header{}, diag.Errorf("", "a header's value ends before its token").WithFix("in a shell, put all of NAME=VALUE in quotes")
 	case strings.Contains(literal, "${"):
 		return Header{}, diag.Errorf("", "a header has a ${ that starts no reference").WithFix("write ${VARIABLE} or ${file:PATH}")
 	case !headerValue.MatchString(literal):
