@@ -123,7 +123,7 @@ func (g *Guarded) answered(op operation, began time.Time, slow bool) {
 	g.answers.Add(1)
 	g.line.Add(answerBytes)
 	if slow {
-		g.dragged(op, began, &Fault{Kind: Stalled, Err: fmt.Errorf("it keeps taking %v or more to answer", g.options.Patience/2)})
+		g.dragged(op, began, &Fault{Kind: Stalled, Err: fmt.Errorf("it keeps taking %v or more to answer", g.options.Patience/2)}, false)
 		return
 	}
 	g.mu.Lock()
@@ -133,14 +133,19 @@ func (g *Guarded) answered(op operation, began time.Time, slow bool) {
 }
 
 // dragged counts an attempt that cost seconds, whatever came of the call. Attempts that
-// waited side by side cost the build those seconds once, and count once.
-func (g *Guarded) dragged(op operation, began time.Time, err error) {
+// waited side by side cost the build those seconds once, and count once. silent says
+// that the server answered no other call meanwhile.
+func (g *Guarded) dragged(op operation, began time.Time, err error, silent bool) {
+	weight := 0.25
+	if silent {
+		weight = 0.5
+	}
 	g.mu.Lock()
 	b := g.breakerOf(op)
 	before := b.tripped()
 	if !began.Before(b.lastDrag) {
 		b.lastDrag = time.Now()
-		b.strike(0.25)
+		b.strike(weight)
 	}
 	gaveUp := !before && b.tripped()
 	g.mu.Unlock()
@@ -149,8 +154,7 @@ func (g *Guarded) dragged(op operation, began time.Time, err error) {
 	}
 }
 
-// failed counts a call that has run out of attempts. silent says that the server answered
-// no other call meanwhile.
+// failed counts a call that has run out of attempts.
 func (g *Guarded) failed(op operation, err error, silent bool) {
 	g.warnOf(op, err)
 	weight := 0.125

@@ -68,7 +68,7 @@ func (g *Guarded) call(caller context.Context, op operation, try func(*attempt) 
 		fault := faultIn(err)
 		if fault.Kind == Stalled {
 			stalls++
-			g.dragged(op, began, err)
+			g.dragged(op, began, err, g.answers.Load() == answers)
 		}
 		worthAnother := fault.Kind == Unavailable || fault.Kind == Stalled && stalls < maxStalls
 		if !worthAnother || n == maxAttempts || fault.After > g.options.Patience {
