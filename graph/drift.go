@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/units"
 )
@@ -33,6 +32,8 @@ func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err err
 		return nil, nil
 	}
 	rest := c.newClosure(c.t, s, nil)
+	plain := s.terms
+	plain.strip, rest.terms = false, &plain // Each asset is compared in the form that its base has.
 	rest.settled = func(name string) bool { return c.byName[name] != nil }
 	for _, l := range c.left {
 		if err := rest.add(&l.wanted, l.owner, l.index); err != nil {
@@ -44,6 +45,11 @@ func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err err
 	}
 	assets := slices.DeleteFunc(rest.assets, func(p *packed) bool { return holderOf(shipped, p.name) < 0 || holderOf(built, p.name) >= 0 })
 	slices.SortFunc(assets, func(x, y *packed) int { return strings.Compare(x.name, y.name) })
+	for _, p := range assets {
+		if isStripped(shipped[holderOf(shipped, p.name)]) {
+			p.asset = c.stripped(p.asset)
+		}
+	}
 	entries := rest.plainEntries(assets)
 	if err := rest.failed.err(); err != nil {
 		return nil, err
@@ -68,9 +74,7 @@ func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err err
 	return warnings, nil
 }
 
-func holderOf(bases []Base, name string) int {
-	return slices.IndexFunc(bases, func(base Base) bool { return base.Has(name) })
-}
+func isStripped(base Base) bool { return base.Calls("any.pak") != "any.pak" }
 
 // firstOf lists up to count names.
 func firstOf(names []string, count int) string {
@@ -78,44 +82,4 @@ func firstOf(names []string, count int) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:count], ", "), len(names)-count)
-}
-
-// plainEntries cooks assets, and returns them uncompressed, or nil if any fails. Its
-// errors go to the closure.
-func (c *closure) plainEntries(assets []*packed) (entries []Entry) {
-	makers := make([]*memo.Node, len(assets))
-	for i, p := range assets {
-		makers[i] = c.nodeOf(&p.file)
-	}
-	errs := c.t.NeedAll(makers)
-	for i, p := range assets {
-		c.Pause()
-		var err error
-		e := p.entry()
-		if errs != nil && errs[i] != nil {
-			err = errs[i]
-		} else if _, err = c.fill(c.t, &e, p.file, makers[i]); err == nil {
-			entries = append(entries, e)
-		}
-		if err != nil {
-			c.fail(err, p.parent, p.where, p.source)
-		}
-	}
-	if len(entries) < len(assets) {
-		return nil
-	}
-	return entries
-}
-
-// heldBy reports for each entry whether one of the bases has it just so.
-func (b *builder) heldBy(bases []Base, entries []Entry) ([]bool, error) {
-	held := make([]bool, len(entries))
-	return held, inParallel(b.Runner.Jobs, len(entries), func(i int) (err error) {
-		for k := 0; k < len(bases) && !held[i] && err == nil; k++ {
-			if b.Pause(); bases[k].Has(entries[i].Name) {
-				held[i], err = bases[k].Holds(b.ctx, &entries[i])
-			}
-		}
-		return err
-	})
 }

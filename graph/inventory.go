@@ -114,9 +114,9 @@ func (k *stocktaking) lay(t *memo.Task, n *memo.Node) (*laidPak, error) {
 		return p, nil
 	}
 	p := &laidPak{spec: decodeSpec(n.Key())}
-	bases, err := k.basesOf(t, p)
+	bases, indexes, err := k.basesOf(t, p)
 	if err == nil {
-		err = k.layOver(t, p, bases)
+		err = k.layOver(t, p, bases, indexes)
 	}
 	if err != nil {
 		return nil, placed(err, func(m *diag.Message) { k.placeAtLabel(t, m, p.spec.label, "") })
@@ -125,7 +125,8 @@ func (k *stocktaking) lay(t *memo.Task, n *memo.Node) (*laidPak, error) {
 	return p, nil
 }
 
-func (k *stocktaking) basesOf(t *memo.Task, p *laidPak) (bases []Base, err error) {
+// basesOf returns a pak's bases twice: for its closure, and as the Packer reads them.
+func (k *stocktaking) basesOf(t *memo.Task, p *laidPak) (bases, indexes []Base, err error) {
 	var shipped []file
 	for _, f := range p.spec.inputs {
 		n := k.nodeOf(&f)
@@ -135,22 +136,22 @@ func (k *stocktaking) basesOf(t *memo.Task, p *laidPak) (bases []Base, err error
 		}
 		under, err := k.lay(t, n)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		base, err := k.Packer.ReadBase(f.shortPath(), io.NewSectionReader(bytes.NewReader(under.layout.Head), 0, under.layout.Size))
+		index, err := k.Packer.ReadBase(f.shortPath(), io.NewSectionReader(bytes.NewReader(under.layout.Head), 0, under.layout.Size))
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		bases, p.bases = append(bases, base), append(p.bases, f.shortPath())
+		bases, indexes, p.bases = append(bases, unbuiltBase{closure: under.closure}), append(indexes, index), append(p.bases, f.shortPath())
 	}
 	read, contents, err := k.readBases(t, p.spec.variant, shipped)
 	for _, c := range contents {
 		p.bases = append(p.bases, c.file.shortPath())
 	}
-	return append(bases, read...), err
+	return append(bases, read...), append(indexes, read...), err
 }
 
-func (k *stocktaking) layOver(t *memo.Task, p *laidPak, bases []Base) error {
+func (k *stocktaking) layOver(t *memo.Task, p *laidPak, bases, indexes []Base) error {
 	c, err := k.closureOf(t, p.spec, bases)
 	if err != nil {
 		return err
@@ -166,7 +167,7 @@ func (k *stocktaking) layOver(t *memo.Task, p *laidPak, bases []Base) error {
 	for i := 0; i < len(c.assets) && p.spec.program != ""; i++ {
 		p.tops = append(p.tops, k.graph.Node(k.compressorOf(p.spec, c.assets[i])))
 	}
-	p.layout, err = k.Packer.Lay(p.spec.data, entries, bases)
+	p.layout, err = k.Packer.Lay(p.spec.data, entries, indexes)
 	return err
 }
 

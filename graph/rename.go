@@ -29,33 +29,38 @@ func (s *terms) nameOf(a *asset) string {
 // adapt makes p the asset as the pak has it. The analysis keeps its own, which other
 // paks may want as it is.
 func (c *closure) adapt(p *packed) (err error) {
-	whole, stripper := c.terms.wholeOf(p.asset), ""
 	if c.terms.strip {
-		stripper = c.Packer.Stripper(p.kind)
+		p.asset = c.stripped(p.asset)
 	}
-	if whole == p.whole && stripper == "" {
-		return nil
-	}
-	own := *p.asset
-	p.asset = &own
-	if stripper != "" {
-		s := spec{
-			work: cookWork, kind: c.Runner.Cookers[stripper].Kind, label: p.file.owner, source: p.source, about: p.asset.name(),
-			inputs: []file{p.file}, outputs: []actions.Output{{Path: generatedPrefix + p.file.shortPath()}}, program: stripper, data: []byte("{}"),
-		}
-		p.file = file{path: s.outputs[0].Path, owner: p.file.owner, action: c.graph.Node(s.key()).ID()}
-	}
+	whole := c.terms.wholeOf(p.asset)
 	switch whole {
 	case p.whole:
 		return nil
 	case "":
 		return diag.Errorf("", "rename leaves %s with no name", p.whole).WithFix("give its prefix something to become")
 	}
+	own := *p.asset
+	p.asset = &own
 	// A GUID goes with a name, so that every language's pak answers to the same one.
 	if p.guid = ""; starlark.IsPlainPath(whole) {
 		p.guid, err = c.pinnedGUID(c.t, whole)
 	}
 	return err
+}
+
+// stripped returns an asset as a pak without names has it.
+func (b *builder) stripped(a *asset) *asset {
+	stripper := b.Packer.Stripper(a.kind)
+	if stripper == "" {
+		return a
+	}
+	s := spec{
+		work: cookWork, kind: b.Runner.Cookers[stripper].Kind, label: a.file.owner, source: a.source, about: a.name(),
+		inputs: []file{a.file}, outputs: []actions.Output{{Path: generatedPrefix + a.file.shortPath()}}, program: stripper, data: []byte("{}"),
+	}
+	own := *a
+	own.file = file{path: s.outputs[0].Path, owner: a.file.owner, action: b.graph.Node(s.key()).ID()}
+	return &own
 }
 
 // idleRenamings warns of the prefixes that rename nothing.

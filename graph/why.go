@@ -3,7 +3,7 @@ package graph
 import (
 	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -100,27 +100,13 @@ type pakContents struct {
 	known map[memo.ID]*closure
 }
 
-// knownBase is a base, built or not, with its label.
-type knownBase struct {
-	Base    // nil unless it is built
-	label   string
-	closure *closure // if it is not
+// labelledBase is a shipped base.
+type labelledBase struct {
+	Base
+	label string
 }
 
-func (b knownBase) Has(name string) bool {
-	if b.Base == nil {
-		return b.closure.byName[name] != nil
-	}
-	return b.Base.Has(name)
-}
-
-// Holds fails for a base that is not built, which has it built.
-func (b knownBase) Holds(ctx context.Context, e *Entry) (bool, error) {
-	if b.Base == nil {
-		return false, errors.ErrUnsupported
-	}
-	return b.Base.Holds(ctx, e)
-}
+func (b labelledBase) String() string { return b.label }
 
 func (p pakContents) closure(s *spec) (*closure, error) {
 	var shipped []file
@@ -139,14 +125,14 @@ func (p pakContents) closure(s *spec) (*closure, error) {
 			}
 			p.known[n.ID()] = c
 		}
-		bases = append(bases, knownBase{nil, f.owner.String(), c})
+		bases = append(bases, unbuiltBase{closure: c})
 	}
 	read, contents, err := p.readBases(p.t, s.variant, shipped)
 	if err != nil {
 		return nil, err
 	}
 	for i, base := range read {
-		bases = append(bases, knownBase{base, contents[i].file.owner.String(), nil})
+		bases = append(bases, labelledBase{base, contents[i].file.owner.String()})
 	}
 	return p.closureOf(p.t, s, bases)
 }
@@ -181,7 +167,7 @@ func (c *closure) provenance(s *spec, spellings []string) (*Provenance, error) {
 	}
 	for _, base := range c.bases {
 		if name := cmp.Or(p.Name, spellings[0]); p.Base == "" && base.Has(name) {
-			p.Name, p.Base = name, base.(knownBase).label
+			p.Name, p.Base = name, base.(fmt.Stringer).String()
 		}
 	}
 	if p.Name != "" {
