@@ -3,105 +3,27 @@ package graph
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
-	sl "go.starlark.net/starlark"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/starlark"
 )
 
-func parseForbid(value sl.Value, pkg string) ([]string, error) {
-	texts, err := starlark.Strings(value)
-	for _, text := range texts {
-		if _, err := parseBan(text, pkg); err != nil {
-			return nil, err
-		}
-	}
-	return texts, err
-}
-
-// ban is one entry of forbid. Text that can be read in several ways forbids them all,
-// since the cost of a mistake is a leak.
-type ban struct {
-	text    string
-	pattern *starlark.Pattern
-	label   starlark.Label // or zero
-	globs   []string       // from the workspace's root
-	paths   map[string]bool
-}
-
-func parseBan(text, pkg string) (*ban, error) {
-	b := &ban{text: text, paths: map[string]bool{}}
-	clean := strings.TrimSuffix(strings.ReplaceAll(norm.NFC.String(text), `\`, "/"), "/")
-	if p, ok := starlark.ParsePattern(clean, pkg); ok {
-		b.pattern = &p
-		return b, nil
-	}
-	l, err := starlark.ParseLabel(clean, pkg)
-	if err != nil {
-		return nil, err
-	}
-	b.label = l
-	places := []string{l.Path()}
-	if rest, fromRoot := strings.CutPrefix(clean, "//"); fromRoot && !strings.Contains(rest, ":") || !fromRoot && starlark.IsPlainPath(rest) && rest[0] != ':' {
-		places = append(places, rest)
-	}
-	for _, place := range places {
-		if b.paths[place] = true; strings.ContainsAny(place, "*?[{") && doublestar.ValidatePattern(place) {
-			b.globs = append(b.globs, place)
-		} else if strings.Contains(place, "*") {
-			return nil, diag.Errorf("", "%q has an unclosed [ or {", text).WithFix("write [[] or [{] for the character itself")
-		}
-	}
-	return b, nil
-}
-
-// coversPath reports whether the ban takes a name or a path, or a folder above it.
-func (b *ban) coversPath(name string) bool {
-	if b.pattern != nil {
-		return name != "" && b.pattern.Recursive && b.pattern.Covers(parentOf(name))
-	}
-	for ; name != ""; name = parentOf(name) {
-		if b.paths[name] {
-			return true
-		}
-		for _, glob := range b.globs {
-			if doublestar.MatchUnvalidated(glob, name) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (b *ban) coversLabel(l starlark.Label) bool {
-	if b.pattern != nil {
-		return l != starlark.Label{} && b.pattern.Covers(l.Package)
-	}
-	return l == b.label
-}
-
 // resolveBan adds what a target stands for to its ban, so that those assets are refused
 // however they are reached. It reports whether the workspace has what the ban names.
 func (c *closure) resolveBan(b *ban) (exists bool, err error) {
-	var places []string
-	if b.pattern != nil {
-		places = append(places, b.pattern.Package)
+	if b.patterns != nil {
+		return c.resolvePatterns(b)
 	} else if pkg, err := c.pkg(c.t, b.label.Package); err != nil {
 		return false, err
 	} else if pkg.Find(b.label.Name) != nil {
 		return true, c.banGiven(b, link{subject: subject{label: b.label}}, map[link]bool{})
 	}
-	for place := range b.paths {
-		places = append(places, place)
-	}
-	for _, place := range slices.Sorted(slices.Values(places)) {
-		for place, _, _ = strings.Cut(place, "#"); len(b.globs) > 0 && strings.ContainsAny(place, "*?[{"); {
+	for _, place := range slices.Sorted(maps.Keys(b.paths)) {
+		for place, _, _ = strings.Cut(place, "#"); len(b.globs) > 0 && strings.ContainsAny(place, globMarks); {
 			place = parentOf(place)
 		}
 		p, err := c.lookUp(c.t, place)
@@ -109,7 +31,25 @@ func (c *closure) resolveBan(b *ban) (exists bool, err error) {
 			return true, err
 		}
 	}
+	if b.label.Name == "all" && strings.HasSuffix(b.text, ":all") { // With no such target, it is Bazel's pattern.
+		b.patterns = []starlark.Pattern{{Package: b.label.Package}}
+		return c.resolvePatterns(b)
+	}
 	return false, nil
+}
+
+// resolvePatterns takes the pattern of a folder that is no package to mean its files.
+func (c *closure) resolvePatterns(b *ban) (exists bool, err error) {
+	for _, pattern := range b.patterns {
+		p, err := c.lookUp(c.t, pattern.Package)
+		if err != nil {
+			return false, err
+		}
+		if exists = exists || p.kind != 0; p.pkg != pattern.Package {
+			b.paths[pattern.Package] = true
+		}
+	}
+	return exists, nil
 }
 
 func (c *closure) banGiven(b *ban, l link, seen map[link]bool) error {
@@ -170,7 +110,7 @@ type offence struct {
 func (c *censor) ofName(p *packed) offence {
 	for _, b := range c.bans {
 		if b.coversPath(p.asset.name()) || b.coversPath(p.whole) || b.coversPath(p.source) || b.coversLabel(p.origin.label) ||
-			b.pattern != nil && b.coversLabel(cmp.Or(p.origin.file.owner, p.origin.label)) {
+			b.patterns != nil && b.coversLabel(cmp.Or(p.origin.file.owner, p.origin.label)) {
 			return offence{ban: b}
 		}
 	}

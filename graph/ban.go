@@ -1,0 +1,101 @@
+package graph
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	sl "go.starlark.net/starlark"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/starlark"
+)
+
+func parseForbid(value sl.Value, pkg string) ([]string, error) {
+	texts, err := starlark.Strings(value)
+	for _, text := range texts {
+		if _, err := parseBan(text, pkg); err != nil {
+			return nil, err
+		}
+	}
+	return texts, err
+}
+
+// ban is one entry of forbid. Text that can be read in several ways forbids them all,
+// since the cost of a mistake is a leak.
+type ban struct {
+	text     string
+	patterns []starlark.Pattern
+	label    starlark.Label // zero if there are patterns
+	globs    []string       // from the workspace's root
+	paths    map[string]bool
+}
+
+const globMarks = "*?[{"
+
+func parseBan(text, pkg string) (*ban, error) {
+	b := &ban{text: text, paths: map[string]bool{}}
+	clean := strings.TrimSuffix(strings.ReplaceAll(norm.NFC.String(text), `\`, "/"), "/")
+	if b.patterns = patternsIn(clean, pkg); b.patterns != nil {
+		return b, nil
+	}
+	l, err := starlark.ParseLabel(clean, pkg)
+	if err != nil {
+		return nil, err
+	}
+	b.label = l
+	places := []string{l.Path()}
+	if rest, fromRoot := strings.CutPrefix(clean, "//"); fromRoot && !strings.Contains(rest, ":") || !fromRoot && starlark.IsPlainPath(rest) && rest[0] != ':' {
+		places = append(places, rest)
+	}
+	if strings.ContainsAny(clean, globMarks) && !strings.ContainsAny(clean, "/:") { // as in .gitignore
+		places = append(places, "**/"+clean)
+	}
+	for _, place := range places {
+		if b.paths[place] = true; strings.ContainsAny(place, globMarks) && doublestar.ValidatePattern(place) {
+			b.globs = append(b.globs, place)
+		} else if strings.Contains(clean, "*") {
+			return nil, diag.Errorf("", "%q has an unclosed [ or {", text).WithFix("write [[] or [{] for the character itself")
+		}
+	}
+	return b, nil
+}
+
+// patternsIn reads text as a pattern: from the package and, if it names a folder, from the root.
+func patternsIn(text, pkg string) (all []starlark.Pattern) {
+	if folder, ok := strings.CutSuffix(text, "...:all"); ok { // Bazel's spelling
+		text = folder + "..."
+	}
+	if p, ok := starlark.ParsePattern(text, pkg); ok {
+		all = append(all, p)
+	}
+	if p, ok := starlark.ParsePattern("//"+text, pkg); ok && p.Package != "" && !slices.Contains(all, p) {
+		all = append(all, p)
+	}
+	return all
+}
+
+// coversPath reports whether the ban takes a name or a path, or a folder above it.
+func (b *ban) coversPath(name string) bool {
+	for _, p := range b.patterns {
+		if name != "" && p.Recursive && p.Covers(parentOf(name)) {
+			return true
+		}
+	}
+	for ; name != ""; name = parentOf(name) {
+		if b.paths[name] {
+			return true
+		}
+		for _, glob := range b.globs {
+			if doublestar.MatchUnvalidated(glob, name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (b *ban) coversLabel(l starlark.Label) bool {
+	return l != starlark.Label{} && (l == b.label || slices.ContainsFunc(b.patterns, func(p starlark.Pattern) bool { return p.Covers(l.Package) }))
+}
