@@ -63,7 +63,7 @@ func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
 			// What a link leads to can change while this folder does not.
 			link := filepath.Join(host, e.Name())
 			t.Watch(path.Join(folder, e.Name()), stamp.Of(link))
-			it.Kind = linkKind(link)
+			it.Kind = linkKind(b.Root, link)
 		} else if e.IsDir() {
 			it.Kind = starlark.Folder
 		}
@@ -78,10 +78,16 @@ func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
 	return w
 }
 
-func linkKind(link string) starlark.EntryKind {
+func linkKind(root, link string) starlark.EntryKind {
 	target, err := os.Stat(link)
 	if err != nil || !target.IsDir() {
 		return starlark.File
+	}
+	// What lies above the workspace must not depend on the way that it was reached.
+	if rest, inside := strings.CutPrefix(link, root+string(filepath.Separator)); inside {
+		if resolved, err := filepath.EvalSymlinks(root); err == nil {
+			link = filepath.Join(resolved, rest)
+		}
 	}
 	for above := link; above != filepath.Dir(above); {
 		above = filepath.Dir(above)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -137,6 +138,10 @@ func (v *verification) buildTwice(labels []string, keep string) error {
 	first, err := v.rebuild(b.first)
 	if first == nil {
 		return err
+	}
+	if len(first.Actions) == 0 {
+		return diag.Errorf("", "no action makes %s, so there is nothing to verify", strings.Join(labels, " ")).
+			WithFix("name a target, such as a pak; a manifest goes after --manifest, and `abuild pak verify` checks a pak's file")
 	}
 	v.say("Building again, in another folder and under other conditions")
 	second, err := v.rebuild(b.second)

@@ -102,7 +102,9 @@ layout(location = 0) out vec4 color;
 void main() { color = vec4(1); }
 `)
 	w.picture("art/leaves.png", "leaves")
-	r := w.build("verify", "-C", "art", ":all", "-j", "2").verified()
+	w.must(os.Symlink("../..", w.path("art/above"))) // No pattern follows it, wherever the workspace seems to be.
+	w.write("../other/ASSETS", `pak(name = "other")`)
+	r := w.build("verify", "-C", "art", "...", "-j", "2").verified()
 	x, y := r.Builds[0], r.Builds[1]
 	if x.Folder == y.Folder || x.Jobs == y.Jobs || x.Locale == y.Locale || x.TimeZone == y.TimeZone || x.Umask == y.Umask || y.Vector || codec.Vector && !x.Vector {
 		t.Errorf("a condition was not varied: %+v", r.Builds)
