@@ -99,7 +99,9 @@ type link struct {
 
 func (p *Proxy) serve(client net.Conn, f Fault) {
 	defer client.Close()
-	time.Sleep(f.RoundTrip)
+	if !pause(f.RoundTrip, p.closed) {
+		return
+	}
 	server, err := net.Dial("tcp", p.server)
 	if err != nil {
 		return
@@ -145,7 +147,9 @@ func (l *link) carry(to, from net.Conn, harm Harm, count func([]byte)) {
 	})
 	struck := false
 	for p := range packets {
-		time.Sleep(time.Until(p.due))
+		if !pause(time.Until(p.due), l.ended) {
+			return
+		}
 		sound := len(p.data)
 		if struck && harm == Trickle {
 			sound = 0
@@ -170,10 +174,8 @@ func (l *link) deliver(to net.Conn, data []byte, harm Harm) bool {
 		return err == nil
 	case Trickle:
 		for i := range data {
-			select {
-			case <-l.ended:
+			if !pause(trickleEvery, l.ended) {
 				return false
-			case <-time.After(trickleEvery):
 			}
 			if _, err := to.Write(data[i : i+1]); err != nil {
 				return false
@@ -186,4 +188,17 @@ func (l *link) deliver(to net.Conn, data []byte, harm Harm) bool {
 		_ = to.(*net.TCPConn).SetLinger(0)
 	}
 	return false
+}
+
+// pause reports whether the time passed before the end.
+func pause(d time.Duration, end <-chan struct{}) bool {
+	if d <= 0 {
+		return true
+	}
+	select {
+	case <-time.After(d):
+		return true
+	case <-end:
+		return false
+	}
 }
