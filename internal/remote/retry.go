@@ -68,6 +68,8 @@ func (g *Guarded) call(caller context.Context, op operation, try func(*attempt) 
 		fault := faultIn(err)
 		if fault.Kind == Stalled {
 			stalls++
+		}
+		if fault.Kind == Stalled || slow && op == lookup {
 			g.dragged(op, began, err, g.answers.Load() == answers)
 		}
 		worthAnother := fault.Kind == Unavailable || fault.Kind == Stalled && stalls < maxStalls

@@ -49,6 +49,7 @@ func EachBlob(ctx context.Context, blobs []Blob, send func(context.Context, Blob
 	for _, b := range blobs {
 		if b.Digest.Size > 0 {
 			group.Go(func() error {
+				defer strand(ctx)()
 				defer Moved(ctx)
 				return send(ctx, b)
 			})

@@ -9,7 +9,7 @@ import (
 
 // advice has for each kind what happened, and the usual fix.
 var advice = map[Kind]struct{ what, fix string }{
-	Refused:     {"refused a request", "Check that the address is a cache's, and see the server's log"},
+	Refused:     {"cannot be used", "Check that the address is a cache's, and see the server's log"},
 	Unavailable: {"is unavailable", "Check its address, the network, and that the server is running"},
 	Denied:      {"denied access", "Check the credentials and certificates that are set for it"},
 	Full:        {"is out of space", "Free some space on it, or trim it by age"},
@@ -24,6 +24,9 @@ func (g *Guarded) warnOf(op operation, err error) {
 	outcome := "That work is done here instead, and the server is left alone if this goes on"
 	switch {
 	case op == upload && fault.Kind == Denied:
+		if g.hasWarned(what) { // it may not read either
+			return
+		}
 		what, outcome = "does not let this machine write", "Uploads stop, and it is still read"
 		fix = "Set the cache to be read-only here, or get the right to write to it"
 	case op == upload && fault.Kind == Full:
@@ -34,6 +37,12 @@ func (g *Guarded) warnOf(op operation, err error) {
 		outcome = "They were thrown away, and that work is done here instead"
 	}
 	g.warn(what, fmt.Sprintf("%s: %s. %s. %s", what, strings.TrimRight(err.Error(), ". \n"), outcome, cmp.Or(fault.Fix, fix)))
+}
+
+func (g *Guarded) hasWarned(key string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.warned[key]
 }
 
 func (g *Guarded) warn(key, text string) {

@@ -24,6 +24,7 @@ const (
 type watchdog struct {
 	moved   atomic.Int64
 	waiting atomic.Int32
+	strands atomic.Int32  // transfers side by side, all of which must wait for the call to be waiting
 	line    *atomic.Int64 // bytes moved by all calls to this server
 
 	mu       sync.Mutex
@@ -45,6 +46,17 @@ func Waiting(ctx context.Context) (resume func()) {
 	}
 	w.waiting.Add(1)
 	return sync.OnceFunc(func() { w.waiting.Add(-1) })
+}
+
+// strand keeps a transfer that is queued from excusing another of its call that has stalled,
+// and holds the very slot that it waits for.
+func strand(ctx context.Context) (end func()) {
+	w, ok := ctx.Value(watchdogKey{}).(*watchdog)
+	if !ok {
+		return func() {}
+	}
+	w.strands.Add(1)
+	return func() { w.strands.Add(-1) }
 }
 
 // Moved tells the [Guard] of a call about progress that it cannot see, such as an answer to
@@ -96,7 +108,7 @@ func (w *watchdog) tick(limit float64) (alive bool) {
 	own, line := w.moved.Swap(0), w.line.Load()
 	busy := line-w.lineSeen >= bytesPerTick
 	w.lineSeen = line
-	if w.waiting.Load() > 0 {
+	if w.waiting.Load() >= max(w.strands.Load(), 1) {
 		w.credit = max(w.credit, ticksOfPatience)
 		return true
 	}

@@ -165,7 +165,7 @@ func (c *Cache) rootMode() (fs.FileMode, error) {
 		err = fmt.Errorf("%s is a file", c.root)
 	}
 	if err != nil {
-		return 0, &remote.Fault{Kind: remote.Unavailable, Err: fmt.Errorf("there is no folder to use: %w", err),
+		return 0, &remote.Fault{Kind: remote.Refused, Err: fmt.Errorf("there is no folder to use: %w", err),
 			Fix: "Check the path and that its drive is mounted, or have the folder made"}
 	}
 	mode := info.Mode() & (fs.ModePerm | fs.ModeSetgid)

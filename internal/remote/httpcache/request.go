@@ -7,6 +7,8 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/http/httptrace"
+	"sync"
 	"time"
 
 	"github.com/abuild/abuild/internal/diag"
@@ -74,8 +76,10 @@ func (c *Cache) exchange(ctx context.Context, method, kind string, name remote.D
 	if err != nil {
 		return err
 	}
+	defer scouted()
+	// The connection is enough: an answer to a large PUT could be minutes away.
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { scouted() }})
 	response, err := c.authorized(ctx, method, c.base.JoinPath(kind, name.Hex()).String(), body)
-	scouted()
 	if err != nil {
 		return c.broken(err)
 	}
@@ -88,13 +92,13 @@ func (c *Cache) exchange(ctx context.Context, method, kind string, name remote.D
 	return c.broken(err)
 }
 
-// followScout sends the first request alone. Until a server is known to speak HTTP/2, each
+// followScout lets the first request connect alone. Until a server is known to speak HTTP/2, each
 // request would make a connection of its own, with a TLS handshake.
 func (c *Cache) followScout(ctx context.Context) (scouted func(), err error) {
 	first := false
 	c.scouting.Do(func() { first = true })
 	if first {
-		return func() { close(c.scouted) }, nil
+		return sync.OnceFunc(func() { close(c.scouted) }), nil
 	}
 	defer remote.Waiting(ctx)()
 	select {
