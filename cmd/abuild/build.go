@@ -93,6 +93,9 @@ func noVerb(root *cobra.Command, word, advice string) error {
 
 // build makes one call of the engine. Its error is one that kept that from starting.
 func (a *app) build(ctx context.Context, w *workspace, labels []string, traceFile string, call func(graph.Options, graph.Request) *graph.Report) (*graph.Report, error) {
+	if err := a.connect(w); err != nil {
+		return nil, err
+	}
 	request, err := a.request(w, labels)
 	if err != nil {
 		return nil, err
@@ -135,6 +138,7 @@ type buildResult struct {
 	Errors   diag.List      `json:"errors"`
 	Warnings diag.List      `json:"warnings"`
 	Shared   []graph.Shared `json:"shared"`
+	Remote   *remoteCounts  `json:"remote,omitempty"`
 }
 
 func resultOf(report *graph.Report) buildResult {
@@ -153,7 +157,9 @@ func resultOf(report *graph.Report) buildResult {
 }
 
 func (a *app) printReport(w *workspace, report *graph.Report, took time.Duration) (err error) {
+	report.Warnings = append(report.Warnings, a.servers.news.takeWarnings()...)
 	result := resultOf(report)
+	result.Remote = a.servers.takeCounts(report.Fetched)
 	printMessages("warning: ", report.Warnings)
 	printMessages("", report.Errors)
 	if a.json {
@@ -168,6 +174,7 @@ func (a *app) printReport(w *workspace, report *graph.Report, took time.Duration
 			}
 			lines.WriteByte('\n')
 		}
+		lines.WriteString(result.Remote.summary())
 		if result.OK {
 			fmt.Fprintf(&lines, "Cooked %d of %s in %.1f s\n", result.Actions.Ran, units.Count(result.Actions.Total, "action"), took.Seconds())
 		}

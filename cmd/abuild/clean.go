@@ -19,7 +19,16 @@ func (a *app) cleanVerb() *cobra.Command {
 		Annotations: failsInJSON,
 	}
 	cache := verb.Flags().Bool("cache", false, "also empty the cache, which all your workspaces share")
-	verb.RunE = func(verb *cobra.Command, _ []string) error { return a.runClean(verb, *cache) }
+	var age ageFlag
+	verb.Flags().Var(&age, "remote-older-than", "only remove from the shared folder what has not been used for this long, such as 30d")
+	verb.RunE = func(verb *cobra.Command, _ []string) error {
+		if age > 0 && *cache {
+			return usageError(verb, "give --cache or --remote-older-than, but not both")
+		} else if age > 0 {
+			return a.trimSharedFolder(verb, age)
+		}
+		return a.runClean(verb, *cache)
+	}
 	return verb
 }
 

@@ -70,6 +70,9 @@ func (b *loneBuild) pack(ctx context.Context, a *app, rule, arguments string) (w
 	if a.cacheDir == "" {
 		a.cacheDir = filepath.Join(b.scratch, "cache")
 	}
+	if err := a.connect(w); err != nil {
+		return nil, err
+	}
 	options, err := a.engine(w, silence{})
 	if err != nil {
 		return nil, err
@@ -131,8 +134,9 @@ func (b *loneBuild) Lay(prepared []byte, entries []graph.Entry, bases []graph.Ba
 // silence is an observer that shows nothing.
 type silence struct{}
 
-func (silence) Expect()                        {}
-func (silence) Settled()                       {}
-func (silence) Started(graph.Step, int) func() { return func() {} }
-func (silence) Phase(string) func()            { return func() {} }
-func (silence) Say(string)                     {}
+func (silence) Expect()                          {}
+func (silence) Settled()                         {}
+func (silence) Started(graph.Step, int) func()   { return func() {} }
+func (silence) Transfer(graph.Step, bool) func() { return func() {} }
+func (silence) Phase(string) func()              { return func() {} }
+func (silence) Say(string)                       {}

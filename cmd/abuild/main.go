@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -36,10 +37,13 @@ func (w wrongCall) Unwrap() error { return w.error }
 var errReported = errors.New("failed")
 
 // app is one run of the command.
-type app struct{ flags }
+type app struct {
+	flags
+	servers servers
+}
 
 func main() {
-	actions.Init(cookers())
+	actions.Init(cookers(), cookerIdentity)
 	// Most of a large build's heap lasts to its end, and each collection marks it again.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(160)
@@ -58,6 +62,7 @@ func run(ctx context.Context, args []string) int {
 		a.printFailure(err)
 		return exitWrongCall
 	}
+	defer a.servers.close()
 	started := false
 	root := &cobra.Command{
 		Use:           "abuild LABEL...",
@@ -82,6 +87,11 @@ func run(ctx context.Context, args []string) int {
 	a.define(withManifestFlag(root).PersistentFlags())
 	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.reportVerb(), a.verifyVerb(), a.gcVerb(), a.cleanVerb())
 	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.initVerb(), a.fmtVerb(), a.lockVerb(), a.versionVerb())
+	// Bazel's users type --remote_cache.
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
+	})
+	withShortHelp(root)
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(flagError)
 	verb, err := root.ExecuteContextC(ctx)
@@ -108,6 +118,9 @@ func run(ctx context.Context, args []string) int {
 // flagError adds advice to an error in a flag.
 func flagError(verb *cobra.Command, err error) error {
 	m := diag.From(err).WithFix("`%s --help` lists the flags", verb.CommandPath())
+	if _, refused := errors.AsType[*pflag.InvalidValueError](err); !refused {
+		m.Text, _, _ = strings.Cut(m.Text, "=") // What follows may be a token.
+	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		verb.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })

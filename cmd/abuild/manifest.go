@@ -47,7 +47,12 @@ func (a *app) builder(verb *cobra.Command, w *workspace) (func(graph.Options, gr
 	case verb.Flags().Changed("sandbox") && sandbox.Mode(a.sandbox) != sandbox.Strict:
 		return nil, wrongCall{diag.Errorf("", "--manifest needs the strict sandbox, or commands could read what it does not list").WithFix("leave out --sandbox")}
 	}
-	a.sandbox = sandboxFlag(sandbox.Strict)
+	// A manifest says what these tools made of these sources. A server's word is no proof
+	// of that, and a farm's tools are not the ones listed.
+	if verb.Flags().Changed("remote-executor") && a.remote.executor != "" {
+		return nil, wrongCall{diag.Errorf("", "--manifest lists this machine's tools, so it cannot use a farm").WithFix("leave out --remote-executor")}
+	}
+	a.sandbox, a.remote.acceptCached, a.remote.noFarm = sandboxFlag(sandbox.Strict), false, true
 	return func(o graph.Options, r graph.Request) *graph.Report {
 		report, l := graph.Record(ctx, o, r, "")
 		if l != nil {

@@ -32,6 +32,22 @@ func (o observer) Started(step graph.Step, slot int) func() {
 	}
 }
 
+func (o observer) Transfer(step graph.Step, upload bool) func() {
+	shown := o.Display.Transfer(upload)
+	if o.timeline == nil {
+		return shown
+	}
+	category := "fetch"
+	if upload {
+		category = "upload"
+	}
+	traced := o.timeline.Transfer(category, map[string]string{"label": step.Label, "action": step.Kind + " " + step.Subject})
+	return func() {
+		traced()
+		shown()
+	}
+}
+
 func traceArgs(step graph.Step) map[string]string {
 	return map[string]string{"label": step.Label, "reason": step.Reason}
 }
@@ -55,6 +71,10 @@ func (a *app) withEngine(w *workspace, traceFile string, call func(graph.Options
 	}
 	o.Display = progress.New(os.Stderr, a.json)
 	defer o.Close()
+	if !a.json {
+		a.servers.news.sayTo(o.Say)
+		defer a.servers.news.sayTo(nil)
+	}
 	options, err := a.engine(w, o)
 	if err != nil {
 		return err
@@ -68,6 +88,11 @@ func (a *app) ask(verb *cobra.Command, labels []string, question func(graph.Opti
 	w, err := a.openWorkspace(verb)
 	if err != nil {
 		return err
+	}
+	if verb.Name() != "explain" { // It runs nothing.
+		if err := a.connect(w); err != nil {
+			return err
+		}
 	}
 	request, err := a.request(w, labels)
 	if err != nil {

@@ -74,7 +74,7 @@ func (a *app) runReport(verb *cobra.Command, labels []string, output string, aga
 	if err != nil {
 		return err
 	}
-	warnings := slices.Concat(diag.List{}, built.Warnings, unmatched)
+	warnings := slices.Concat(diag.List{}, built.Warnings, a.servers.news.takeWarnings(), unmatched)
 	printMessages("warning: ", warnings)
 	var size int64
 	if output != "" {

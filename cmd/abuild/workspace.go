@@ -42,6 +42,7 @@ type flags struct {
 	timeout   timeFlag
 	sandbox   sandboxFlag
 	trace     string
+	remote    remoteFlags
 }
 
 func (f *flags) define(set *pflag.FlagSet) {
@@ -57,6 +58,7 @@ func (f *flags) define(set *pflag.FlagSet) {
 	set.Var(&f.timeout, "timeout", "stop an action that runs for longer (default 1h)")
 	set.StringVar(&f.trace, "trace", "", "write a timeline of the build to `FILE`, for Perfetto")
 	set.Var(&f.sandbox, "sandbox", "what commands can see")
+	f.remote.define(set)
 }
 
 type sizeFlag int64
@@ -221,8 +223,8 @@ func (a *app) newRunner(root string) (*actions.Runner, error) {
 	dir, err := filepath.Abs(dir)
 	return actions.NewRunner(actions.Options{
 		Workspace: root, CacheDir: dir, CacheSize: int64(a.cacheSize), Jobs: a.jobs, Memory: int64(a.memory),
-		Timeout: time.Duration(a.timeout), Sandbox: sandbox.Mode(a.sandbox), Cookers: cookers(),
-		Identity: sync.OnceValue(func() digest.Digest { return abuild.CookerIdentity() }),
+		Timeout: time.Duration(a.timeout), Sandbox: sandbox.Mode(a.sandbox), Cookers: cookers(), Remote: a.servers.team,
+		Identity: sync.OnceValue(cookerIdentity),
 	}), err
 }
 
@@ -260,3 +262,5 @@ func (a *app) request(w *workspace, labels []string) (graph.Request, error) {
 	}
 	return r, nil
 }
+
+func cookerIdentity() digest.Digest { return abuild.CookerIdentity() }

@@ -23,7 +23,9 @@ import (
 // Settings are the team's, with one person's laid over them.
 type Settings struct {
 	// Flags gives values to the command line's flags, by their long names.
-	Flags     map[string]Value
+	Flags map[string]Value
+	// Lists are those of flags that may be repeated: the team's, and then one person's.
+	Lists     map[string][]Value
 	Version   Value
 	Listen    Value // for watch
 	Importers []string
@@ -60,7 +62,7 @@ func FindRoot(dir string) (string, error) {
 // Read reads a workspace's settings. flags are the names that may be set beside the
 // tables; in a file they are written with underscores or with dashes.
 func Read(root string, flags []string) (*Settings, error) {
-	s := &Settings{Flags: map[string]Value{}, Tools: map[string]string{}, Files: map[string][]byte{}, configs: map[string]map[string]any{}}
+	s := &Settings{Flags: map[string]Value{}, Lists: map[string][]Value{}, Tools: map[string]string{}, Files: map[string][]byte{}, configs: map[string]map[string]any{}}
 	for _, name := range []string{starlark.SettingsFile, starlark.LocalSettings} {
 		data, err := os.ReadFile(filepath.Join(root, name))
 		if errors.Is(err, fs.ErrNotExist) {
@@ -89,7 +91,8 @@ func (s *Settings) add(file, text string, flags []string) error {
 			m.Line, m.Column, m.Text = e.Position.Line, e.Position.Col, e.Message
 		}
 		lines := strings.Split(text, "\n")
-		if line := lines[min(max(m.Line, 1), len(lines))-1]; strings.ContainsAny(line, "“”‘’") {
+		line := lines[min(max(m.Line, 1), len(lines))-1]
+		if m.Text = unquote(m.Text, line, text); strings.ContainsAny(line, "“”‘’") {
 			m.Fix = `type a straight " in place of each curly quote`
 		} else if strings.ContainsRune(line, '\u00a0') {
 			m.Fix = "type a plain space in place of each no-break space"
@@ -99,6 +102,9 @@ func (s *Settings) add(file, text string, flags []string) error {
 		return m
 	}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
+		if err := checkPlaced(file, text, table[key], flags); err != nil {
+			return err
+		}
 		at := Value{File: file, Line: lineOf(text, key)}
 		if err := s.set(at, strings.ReplaceAll(key, "_", "-"), table[key], flags); err != nil {
 			m := diag.From(err)
@@ -143,6 +149,8 @@ func (s *Settings) set(at Value, key string, value any, flags []string) (err err
 		s.Listen = at
 	case key == "default-config": // TOML cannot have both a config and a table of them.
 		return s.set(at, "config", value, flags)
+	case slices.Contains(listed, key):
+		return s.addList(at, key, "", value)
 	case slices.Contains(flags, key):
 		at.Text, err = flagText(value)
 		s.Flags[key] = at

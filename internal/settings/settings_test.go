@@ -13,7 +13,7 @@ import (
 var someFlags = []string{"cache-dir", "config", "platform"}
 
 func empty() *Settings {
-	return &Settings{Flags: map[string]Value{}, Tools: map[string]string{}, configs: map[string]map[string]any{}}
+	return &Settings{Flags: map[string]Value{}, Lists: map[string][]Value{}, Tools: map[string]string{}, configs: map[string]map[string]any{}}
 }
 
 func TestOnePersonsSettingsLieOverTheTeams(t *testing.T) {

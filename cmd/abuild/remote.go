@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/remote"
+	"github.com/abuild/abuild/internal/remote/access"
+	"github.com/abuild/abuild/internal/remote/folder"
+	"github.com/abuild/abuild/internal/remote/httpcache"
+	"github.com/abuild/abuild/internal/remote/reapi"
+)
+
+const defaultRemoteJobs = 64
+
+// servers are the shared cache and the farm. They outlast a call of the engine, so that
+// a watch keeps its connections, its tokens and what it knows of a server that is down.
+type servers struct {
+	setup *remoteSetup
+	team  remote.Team
+	// opened has those of earlier settings too, which a watch's previews may still hold.
+	opened []*remote.Guarded
+	news   remoteNews
+}
+
+// connect has the engine use the servers that the flags name. A verb that does not
+// call it, such as verify, has none. Nothing is sent until an action needs it.
+func (a *app) connect(w *workspace) error {
+	setup, err := a.remote.setup(w)
+	s := &a.servers
+	if err != nil || reflect.DeepEqual(setup, s.setup) {
+		return err
+	}
+	var team remote.Team
+	if setup != nil {
+		if setup.foreignFolder != nil {
+			s.news.add(setup.foreignFolder)
+		}
+		if team, err = s.open(w, setup); err != nil {
+			return err
+		}
+	}
+	s.setup, s.team = setup, team
+	return nil
+}
+
+func (s *servers) open(w *workspace, setup *remoteSetup) (team remote.Team, err error) {
+	if !setup.cache.isSet() {
+		return team, nil
+	}
+	config, err := setup.accessConfig(w)
+	if err != nil {
+		return team, err
+	}
+	team = remote.Team{
+		CacheID: setup.cache.String() + "\n" + setup.instance, UploadOnly: !setup.acceptCached, ShareWeak: setup.shareWeak,
+		Binary: setup.binary, Jobs: cmp.Or(setup.jobs, defaultRemoteJobs), Properties: setup.properties, Warn: s.news.warn,
+	}
+	if setup.executor.isSet() {
+		if info, err := os.Stat(setup.binary); setup.binary != "" && (err != nil || !info.Mode().IsRegular()) {
+			return team, w.wrong("remote-binary", diag.Errorf(setup.binary, "no such file").WithFix("name an abuild of this version that the farm's workers can run"))
+		}
+		if team.Executor, err = s.guard(setup, config, setup.executor, true); err != nil {
+			return team, w.wrong("remote-executor", err)
+		}
+	}
+	if reflect.DeepEqual(setup.cache, setup.executor) && setup.upload {
+		team.Cache = team.Executor
+	} else if team.Cache, err = s.guard(setup, config, setup.cache, false); err != nil {
+		return team, w.wrong("remote-cache", err)
+	}
+	return team, nil
+}
+
+func (s *remoteSetup) accessConfig(w *workspace) (c access.Config, err error) {
+	c = access.Config{Helpers: s.helpers, HelperTimeout: s.helperTimeout, Dir: s.root}
+	// A team's file may name certificates that one who uses a folder does not have.
+	if !strings.HasSuffix(s.cache.Scheme, "s") && !strings.HasSuffix(s.executor.Scheme, "s") {
+		return c, nil
+	}
+	if c.TLS, err = access.LoadTLS(s.tls); err == nil {
+		return c, nil
+	}
+	switch diag.From(err).File {
+	case s.tls.CA:
+		return c, w.wrong("tls-certificate", err)
+	case s.tls.Certificate:
+		return c, w.wrong("tls-client-certificate", err)
+	}
+	return c, w.wrong("tls-client-key", err)
+}
+
+func (s *servers) guard(setup *remoteSetup, config access.Config, at server, isFarm bool) (*remote.Guarded, error) {
+	config.Headers = at.headers
+	credentials := config.For(at.Address)
+	s.news.hide(credentials)
+	var transport remote.Cache
+	var err error
+	switch {
+	case at.IsGRPC():
+		transport, err = reapi.Open(at.URL(), setup.instance, credentials)
+	case at.Folder != "" && setup.upload:
+		transport, err = folder.Open(at.Folder)
+	case at.Folder != "":
+		transport, err = folder.OpenReadOnly(at.Folder)
+	default:
+		transport, err = httpcache.Open(at.URL(), credentials)
+	}
+	if err != nil {
+		return nil, s.news.redacted(diag.From(err))
+	}
+	o := remote.Options{Name: fmt.Sprint("the shared cache at ", at), Warn: s.news.warn, Patience: setup.timeout, ReadOnly: !setup.upload}
+	if isFarm {
+		o.Name, o.ReadOnly = fmt.Sprint("the farm at ", at), false
+	}
+	guarded := remote.Guard(transport, o)
+	s.opened = append(s.opened, guarded)
+	return guarded, nil
+}
+
+// close also shows the warnings that no verb has.
+func (s *servers) close() {
+	for _, guarded := range s.opened {
+		_ = guarded.Close()
+	}
+	printMessages("warning: ", s.news.takeWarnings())
+}
