@@ -3,7 +3,8 @@
 //
 //   - An [Action] is inputs by content, and a [Command], a [Cook] or an [Inline]
 //     function. Its [Fingerprint] is both its key and the means to say why it ran.
-//   - A [Runner] answers from the cache, or schedules the action into a sandbox.
+//   - A [Runner] answers from the local or the shared cache, or schedules the action into a
+//     sandbox, here or on a farm.
 //   - [ReadSource] digests a source file.
 //   - [Init] makes the program able to be its own worker.
 package actions
@@ -15,6 +16,7 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/sandbox"
 )
 
 // Blob is a file's content, by name.
@@ -49,6 +51,12 @@ type Action struct {
 	Inline  *Inline
 	// NoCache keeps the result out of the cache.
 	NoCache bool
+	// NoRemoteCache keeps it from being looked for in the shared cache, or put there.
+	NoRemoteCache bool
+	// NoRemoteExec keeps it off the farm.
+	NoRemoteExec bool
+	// Properties, each NAME=VALUE and sorted, choose among the farm's workers.
+	Properties []string
 	// Timeout replaces the runner's, if it is not zero.
 	Timeout time.Duration
 }
@@ -87,6 +95,10 @@ type Result struct {
 	// command wrote.
 	Ran     bool
 	Printed string
+	// Fetched says that it has just come from the shared cache.
+	Fetched bool
+
+	origin
 }
 
 // Put appends the blob.
@@ -104,6 +116,9 @@ func (res *Result) encode() []byte {
 	wire.Put(&w, res.Outputs, (*Blob).Put)
 	wire.Put(&w, res.Warnings, worker.PutProblem)
 	w.Int64(int64(res.Took))
+	w.Int(int(res.mode))
+	w.Bool(res.trusted)
+	w.Digest(res.sharedWith)
 	return w
 }
 
@@ -112,6 +127,9 @@ func decodeResult(data []byte) *Result {
 	res := &Result{Outputs: wire.Get(r, (*Blob).Get), Warnings: wire.Get(r, worker.GetProblem)}
 	if len(r.Rest()) > 0 { // A command's result may be that of a version which kept no time.
 		res.Took = time.Duration(r.Int64())
+	}
+	if res.mode = sandbox.Off; len(r.Rest()) > 0 { // Or of one that did not say what sandbox was in force.
+		res.origin = origin{sandbox.Mode(r.Int()), r.Bool(), r.Digest()}
 	}
 	return res
 }

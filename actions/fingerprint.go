@@ -7,6 +7,7 @@ import (
 	"github.com/abuild/abuild/actions/internal/cache"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/sandbox"
 )
 
 // Fingerprint is an action's key, followed by a name and a short hash for each
@@ -53,6 +54,13 @@ func (p *printer) add(kind byte, name string) {
 // Fingerprint covers all that can change an action's outputs. It leaves out where
 // the workspace and the tools are, and for a cook the paths of its files.
 func (r *Runner) Fingerprint(a *Action) Fingerprint {
+	p := r.walk(a, r.Sandbox)
+	key := digest.Of(p.all)
+	copy(p.parts, key[:])
+	return Fingerprint(p.parts)
+}
+
+func (r *Runner) walk(a *Action, mode sandbox.Mode) *printer {
 	p := &printer{parts: make([]byte, len(cache.Key{}), 128), all: make([]byte, 0, 512), content: make([]byte, 0, 256)}
 	w := &p.content
 	for i := range a.Inputs {
@@ -80,7 +88,7 @@ func (r *Runner) Fingerprint(a *Action) Fingerprint {
 		w.Bool(a.Command.Network)
 		p.add(commandPart, "")
 		// What ran with a weaker sandbox may have read what a stronger one hides.
-		w.Int(int(r.Sandbox))
+		w.Int(int(mode))
 		p.add(sandboxPart, "")
 	}
 	if a.Cook != nil {
@@ -102,9 +110,7 @@ func (r *Runner) Fingerprint(a *Action) Fingerprint {
 		}
 	}
 	p.add(outputsPart, "")
-	key := digest.Of(p.all)
-	copy(p.parts, key[:])
-	return Fingerprint(p.parts)
+	return p
 }
 
 func (f Fingerprint) key() cache.Key { return cache.Key(f) }

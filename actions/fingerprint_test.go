@@ -21,7 +21,9 @@ var keyed = map[string]string{
 	"Action.Outputs.Path":           "command",
 	"Action.Outputs.Dir":            "command cook inline",
 	"Action.NoCache":                "", // Such an action has no use for its key.
-	"Action.Timeout":                "", // It can only turn a result into a failure.
+	"Action.NoRemoteCache":          "",
+	"Action.NoRemoteExec":           "", "Action.Properties": "", // They choose where the same tools run.
+	"Action.Timeout": "", // It can only turn a result into a failure.
 
 	"Action.Command.Script":           "command",
 	"Action.Command.Args":             "command",
@@ -33,6 +35,7 @@ var keyed = map[string]string{
 	"Action.Command.Tools.Found.Program": "",
 	"Action.Command.Tools.Found.Files":   "",
 	"Action.Command.Tools.Found.Dirs":    "",
+	"Action.Command.Tools.Files":         "",
 
 	"Action.Cook.Cooker":   "cook",
 	"Action.Cook.Options":  "cook",
@@ -43,7 +46,8 @@ var keyed = map[string]string{
 	"Options.Identity":  "cook inline",
 	"Options.Cookers":   "", // Identity stands for them.
 	"Options.Workspace": "", "Options.CacheDir": "", "Options.CacheSize": "",
-	"Options.Jobs": "", "Options.Memory": "", "Options.Timeout": "",
+	"Options.Varied": "", // It has a cache of its own.
+	"Options.Remote": "", "Options.Jobs": "", "Options.Memory": "", "Options.Timeout": "",
 }
 
 func sampleAction(kind string) *Action {
@@ -68,6 +72,10 @@ func sampleRunner() *Runner {
 // eachField visits the fields below v that hold no others.
 func eachField(t *testing.T, name string, v reflect.Value, visit func(name string, v reflect.Value)) {
 	switch kind := v.Kind(); {
+	case name == "Options.Remote":
+		visit(name, v.FieldByName("CacheID"))
+	case name == "Action.Command.Tools.Files":
+		visit(name, v)
 	case kind == reflect.Pointer && !v.IsNil():
 		eachField(t, name, v.Elem(), visit)
 	case kind == reflect.Pointer && strings.Contains("Action.Command Action.Cook Action.Inline", name):

@@ -15,6 +15,7 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/remote"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -31,6 +32,8 @@ type Options struct {
 	Cookers   map[string]*cook.Cooker
 	// Identity gives the digest of the code of the cookers and inline actions.
 	Identity func() digest.Digest
+	// Remote is the team's servers. The zero value has none.
+	Remote remote.Team
 }
 
 const (
@@ -42,9 +45,11 @@ const (
 type Runner struct {
 	Options
 	*store
-	slots   *slots.Slots
-	memory  func() *slots.Memory
-	workers []*workerProcess // by slot
+	*sharing
+	executor executor
+	slots    *slots.Slots
+	memory   func() *slots.Memory
+	workers  []*workerProcess // by slot
 
 	mu       sync.Mutex
 	box      *sandbox.Sandbox
@@ -57,7 +62,8 @@ type Hooks struct {
 	// each input is on this machine.
 	Fetch func() ([]string, error)
 	// Started is called when the action has a job slot, and what it returns when
-	// the slot is given back.
+	// the slot is given back. A farm's slots are numbered after this machine's, and an
+	// action may have one of each.
 	Started func(slot int) (ended func())
 	// Ready is called when a command or cook is about to open its inputs, which may
 	// be long after they were digested. If it fails, nothing runs.
@@ -68,7 +74,13 @@ type Hooks struct {
 	// Idle, if set, is given all that may take long to run: waiting for an equal
 	// action or a job slot, and the action itself.
 	Idle func(wait func())
-	// Again has the action run although the cache has its result.
+	// Locate, if set, says where the inputs would be, and does nothing to put them there.
+	// It lets a result from the cache be uploaded.
+	Locate func() []string
+	// Transfer, if set, is called when the shared cache is asked for the result, or is to
+	// be given it. An upload ends after Run has returned.
+	Transfer func(upload bool) (ended func())
+	// Again has the action's result made or fetched although the local cache has it.
 	Again bool
 }
 
@@ -76,15 +88,21 @@ type Hooks struct {
 func NewRunner(o Options) *Runner {
 	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	o.CacheSize, o.Timeout = cmp.Or(o.CacheSize, defaultCacheSize), cmp.Or(o.Timeout, defaultTimeout)
-	return &Runner{
-		Options: o, store: &store{cache.Open(o.CacheDir), o.CacheSize}, slots: slots.New(o.Jobs),
+	local := cache.Open(o.CacheDir)
+	r := &Runner{
+		Options: o, store: &store{local, o.CacheSize}, sharing: newSharing(&o.Remote, local), slots: slots.New(o.Jobs),
 		memory:  sync.OnceValue(func() *slots.Memory { return slots.NewMemory(o.Memory) }),
 		workers: make([]*workerProcess, o.Jobs), inFlight: map[cache.Key]chan struct{}{},
 	}
+	r.executor = r.newExecutor()
+	return r
 }
 
-// Close ends the runner's processes. No action may be running.
+// Close ends the runner's processes, and gives up any uploads. No action may be running.
 func (r *Runner) Close() {
+	ended, cancel := context.WithCancel(context.Background())
+	cancel()
+	r.Flush(ended)
 	for slot := range r.workers {
 		r.retire(slot)
 	}
@@ -120,11 +138,19 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 	if h.Idle == nil {
 		h.Idle = func(wait func()) { wait() }
 	}
+	if h.Transfer == nil {
+		h.Transfer = func(bool) func() { return func() {} }
+	}
+	r.openAccount()
 	// What runs again takes no claim: the action that waits for it may hold the same key.
 	if !a.NoCache && !h.Again {
 		defer r.claim(f.key(), h.Idle)()
 		if data, ok := r.cache.Result(f.key()); ok {
-			return decodeResult(data), nil
+			result := decodeResult(data)
+			if h.Locate != nil {
+				r.offer(a, f.key(), result, h.Locate, h)
+			}
+			return result, nil
 		}
 	}
 	var paths []string
@@ -135,16 +161,30 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 		}
 	}
 	e := &execution{Runner: r, Action: a, paths: paths, result: Result{Ran: true}}
-	h.Idle(func() { err = e.run(ctx, h) })
+	if r.Remote.Cache != nil && a.isShared() {
+		// Its key is of the very bytes that f is, so a hit needs no confirming.
+		var hit bool
+		if h.Idle(func() { hit = e.lookUp(ctx, h) }); hit {
+			r.settled.Store(f.key(), nil)
+			r.courier.OnDisk(func() { err = r.cache.PutResult(f.key(), e.blobs, e.result.encode()) })
+			if err != nil {
+				return nil, r.explain(err)
+			}
+			return &e.result, nil
+		}
+	}
+	h.Idle(func() { err = r.executor.execute(ctx, e, h) })
 	if a.Inline == nil {
 		err = cmp.Or(h.Confirm(err != nil), err)
 	}
 	if err == nil && !a.NoCache {
+		e.result.origin = e.origin()
 		err = r.cache.PutResult(f.key(), e.blobs, e.result.encode())
 	}
 	if err != nil {
 		return nil, r.explain(err)
 	}
+	r.offer(a, f.key(), &e.result, func() []string { return paths }, h)
 	return &e.result, nil
 }
 
@@ -187,16 +227,25 @@ type execution struct {
 	slot   int
 	result Result
 	blobs  []digest.Digest // all that the result holds
+	// farmed says that it ran on the farm, and weakness how the sandbox there fell short.
+	farmed   bool
+	weakness string
+	// complained is as in sandbox.Result.
+	complained bool
 }
 
 var errTimedOut = errors.New("timed out")
 
-func (e *execution) run(ctx context.Context, h Hooks) (err error) {
-	var cost int64
-	for _, in := range e.Inputs {
-		cost += in.Size
+// cost ranks the actions that wait for a slot.
+func (a *Action) cost() (bytes int64) {
+	for _, in := range a.Inputs {
+		bytes += in.Size
 	}
-	if e.slot, err = e.slots.Acquire(ctx, cost); err != nil {
+	return bytes
+}
+
+func (e *execution) run(ctx context.Context, h Hooks) (err error) {
+	if e.slot, err = e.slots.Acquire(ctx, e.cost()); err != nil {
 		return err
 	}
 	defer e.slots.Release(e.slot)

@@ -17,6 +17,8 @@ type Tool struct {
 	Found *sandbox.Tool
 	// Digest is of all its files and folders. It is the caller's to work out.
 	Digest digest.Digest
+	// Files are those that went into Digest, by their paths on this machine.
+	Files []Input
 }
 
 // FindTool finds a program by its absolute path, or by its name on the user's PATH.
@@ -47,9 +49,10 @@ func (t *Tool) Put(w *wire.Writer) {
 	w.Texts(t.Found.Files)
 	w.Texts(t.Found.Dirs)
 	w.Digest(t.Digest)
+	w.Bytes(encodeTree(t.Files))
 }
 
 // Get reads what Put wrote.
 func (t *Tool) Get(r *wire.Reader) {
-	*t = Tool{&sandbox.Tool{Name: r.Text(), Program: r.Text(), Files: r.Texts(), Dirs: r.Texts()}, r.Digest()}
+	*t = Tool{&sandbox.Tool{Name: r.Text(), Program: r.Text(), Files: r.Texts(), Dirs: r.Texts()}, r.Digest(), Tree(r.Bytes())}
 }

@@ -52,8 +52,8 @@ func (b *builder) computeAction(t *memo.Task) ([]byte, error) {
 // execute brings an action's inputs up to date, and takes its result from the saved
 // graph or the cache, or else runs it. With again, it runs whatever they hold.
 func (b *builder) execute(t *memo.Task, n *memo.Node, again bool) (outcome, error) {
-	r := &run{builder: b, t: t, node: n, spec: decodeSpec(n.Key()), again: again}
-	r.action = actions.Action{Outputs: r.outputs, NoCache: r.noCache, Timeout: r.timeout}
+	r := b.newRun(t, n)
+	r.again = again
 	var o outcome
 	var err error
 	if r.work == packWork {
@@ -84,6 +84,13 @@ type run struct {
 	contents  []content
 	toolNodes []*memo.Node
 	makers    []*memo.Node // of a pack's inputs
+}
+
+func (b *builder) newRun(t *memo.Task, n *memo.Node) *run {
+	r := &run{builder: b, t: t, node: n, spec: decodeSpec(n.Key())}
+	r.action = actions.Action{Outputs: r.outputs, NoCache: r.noCache, Timeout: r.timeout}
+	r.action.NoRemoteCache, r.action.NoRemoteExec, r.action.Properties = r.noRemoteCache, r.noRemoteExec, r.properties
+	return r
 }
 
 func (r *run) prepare() (err error) {
@@ -206,13 +213,14 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	}
 	var step *Step
 	result, err := r.Runner.Run(r.actionsCtx, &r.action, f, actions.Hooks{
-		Again: r.again,
-		Idle:  r.graph.Idle,
+		Again:  r.again,
+		Idle:   r.graph.Idle,
+		Locate: r.locate, Transfer: r.transfer,
 		Fetch: func() ([]string, error) { return r.fetch(r.t, r.contents) },
 		// A link or a folder can be swapped and swapped back with no trace in a stamp.
 		Ready: func() error { return r.confirm(r.contents, false) },
 		Started: func(slot int) func() {
-			step = &Step{r.label.String(), r.kind, r.reason(f), cmp.Or(r.about, strings.TrimPrefix(r.outputs[0].Path, generatedPrefix))}
+			step = &Step{r.label.String(), r.kind, r.reason(f), r.subject()}
 			return r.Observer.Started(*step, slot)
 		},
 		Confirm: func(failed bool) error {
@@ -225,6 +233,11 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	})
 	if step == nil && err == nil {
 		r.noteOrigin(f)
+	}
+	if err == nil && result.Fetched {
+		r.mu.Lock()
+		r.report.Fetched++
+		r.mu.Unlock()
 	}
 	if step == nil || errors.Is(err, errStopped) {
 		return result, err

@@ -204,7 +204,7 @@ func (cmd *command) setEnvironment(env *sl.Dict) error {
 	})
 }
 
-var requirementNames = []string{"requires-network", "no-cache", "no-remote", "timeout"}
+var requirementNames = []string{"requires-network", "no-cache", "no-remote", "no-remote-exec", "no-remote-cache", "timeout"}
 
 func (cmd *command) require(requirements *sl.Dict) error {
 	return stringPairs(requirements, func(name, value string) error {
@@ -213,7 +213,8 @@ func (cmd *command) require(requirements *sl.Dict) error {
 			cmd.spec.network = true
 		case "no-cache":
 			cmd.spec.noCache = true
-		case "no-remote", "no-remote-exec", "no-remote-cache": // Every action runs on this machine.
+		case "no-remote", "no-remote-exec", "no-remote-cache":
+			cmd.spec.restrict(name)
 		case "block-network": // It is blocked unless it is required.
 		case "local", "no-sandbox":
 			return diag.Errorf("", "no command can leave the sandbox with %q", name).WithFix("declare what it reads, in inputs or a tool's dirs")

@@ -74,6 +74,8 @@ type Observer interface {
 	Settled()
 	// Started says that an action is running in a job slot.
 	Started(step Step, slot int) (ended func())
+	// Transfer says that the shared cache is asked for a result, or is to be given one.
+	Transfer(step Step, upload bool) (ended func())
 	// Phase says that a part of the build has begun.
 	Phase(name string) (ended func())
 	// Say passes on text for the user: what a rule or a command printed, or what the
@@ -106,6 +108,7 @@ type Report struct {
 	Total    int // actions that the outputs rest on, as far as the build got
 	Failed   int
 	Ran      []Step
+	Fetched  int // results from the shared cache
 	Warnings diag.List
 	Errors   diag.List
 	Shared   []Shared // the costliest first; none if the build failed

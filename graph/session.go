@@ -124,7 +124,7 @@ func (s *session) openGraph(saved string) *builder {
 func (s *session) newBuilder() (*builder, memo.Options) {
 	b := &builder{session: s}
 	b.actionsCtx, b.stopActions = context.WithCancel(s.ctx)
-	return b, memo.Options{Salt: s.Program, Root: s.Root, Compute: b.compute, Ambient: isAmbient, Cheap: isCheap, Pause: s.Pause}
+	return b, memo.Options{Salt: s.Program, Root: s.Root, Compute: b.compute, Ambient: isAmbient, Cheap: isCheap, Pause: s.Pause, Waits: s.remoteWaits()}
 }
 
 func (b *builder) close() {
@@ -180,6 +180,8 @@ func (s *session) build(r Request) error {
 	}
 	defer func() { s.youngest.Settle() }()
 	defer s.saveHistory(r)
+	// What succeeded in a build that failed is still of use to others.
+	defer s.awaitUploads(func() { s.Runner.Flush(s.ctx) })
 	return s.passes(key, (*builder).build)
 }
 
@@ -213,6 +215,9 @@ func (b *builder) build(key memo.Key) error {
 	root, err := b.get(b.graph.Begin(), key)
 	if ended(); err == nil && b.recording != nil {
 		err = b.record(root)
+	}
+	if err == nil {
+		b.awaitUploads(func() { b.catchUp(root) })
 	}
 
 	defer b.Observer.Phase("save graph")()

@@ -37,7 +37,8 @@ type spec struct {
 	args, env                    []string
 	tools                        []toolSpec
 	network, noCache, executable bool
-	timeout                      time.Duration
+	placement
+	timeout time.Duration
 	// cooker is the one that a command's outputs pass through, with data as its options.
 	cooker string
 	// install says how to get a command's tools, and quiet that what it prints is
@@ -82,6 +83,9 @@ func (s *spec) key() memo.Key {
 		w.Text(s.cooker)
 		w.Text(s.install)
 		w.Bool(s.quiet)
+		s.placement.put(&w)
+	case cookWork:
+		s.placement.put(&w)
 	case writeWork:
 		w.Bool(s.executable)
 	case packWork:
@@ -113,6 +117,9 @@ func decodeSpec(key memo.Key) *spec {
 		s.args, s.env, s.tools = r.Texts(), r.Texts(), wire.Get(r, (*toolSpec).get)
 		s.network, s.noCache, s.timeout = r.Bool(), r.Bool(), time.Duration(r.Int64())
 		s.cooker, s.install, s.quiet = r.Text(), r.Text(), r.Bool()
+		s.placement = getPlacement(r)
+	case cookWork:
+		s.placement = getPlacement(r)
 	case writeWork:
 		s.executable = r.Bool()
 	case packWork:

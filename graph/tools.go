@@ -155,8 +155,9 @@ func (b *builder) computeTool(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	if err := joined(t.NeedAll(nodes)); err != nil {
 		return nil, err
 	}
-	for _, n := range nodes {
+	for i, n := range nodes {
 		all.Digest(sourceOf(n).Digest)
+		tool.Files = append(tool.Files, actions.Input{Path: files[i], Blob: sourceOf(n).Blob})
 		detail.Digest(n.ID())
 	}
 	if err := checkPin(&s, tool.Found.Program); err != nil {

@@ -70,6 +70,12 @@ func (s *Sandbox) dispatch(ctx context.Context, c *Command, job *stage.Job, done
 	return done(exit, helper.Root())
 }
 
+func (s *Sandbox) confines() bool {
+	h := &s.host
+	h.probe.Do(func() { h.backend, h.probeErr = s.probe(false) })
+	return h.probeErr == nil && h.backend != backendStaged
+}
+
 // probe finds the strongest backend whose helper starts, and keeps that helper.
 func (s *Sandbox) probe(network bool) (string, error) {
 	if s.opts.Mode == Off {

@@ -15,6 +15,8 @@ type host struct{}
 
 func (*host) close() error { return nil }
 
+func (*Sandbox) confines() bool { return false }
+
 func (s *Sandbox) dispatch(ctx context.Context, c *Command, job *stage.Job, done finish) error {
 	s.weaken(stagedWeakness)
 	return s.runStaged(ctx, c, job, done)

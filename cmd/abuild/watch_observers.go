@@ -15,11 +15,12 @@ import (
 // takes their results from the cache cannot.
 type sayer struct{}
 
-func (sayer) Expect()                        {}
-func (sayer) Settled()                       {}
-func (sayer) Started(graph.Step, int) func() { return func() {} }
-func (sayer) Phase(string) func()            { return func() {} }
-func (sayer) Say(text string)                { fmt.Fprintln(os.Stderr, progress.Printable(text)) }
+func (sayer) Expect()                          {}
+func (sayer) Settled()                         {}
+func (sayer) Started(graph.Step, int) func()   { return func() {} }
+func (sayer) Transfer(graph.Step, bool) func() { return func() {} }
+func (sayer) Phase(string) func()              { return func() {} }
+func (sayer) Say(text string)                  { fmt.Fprintln(os.Stderr, progress.Printable(text)) }
 
 // headStart keeps the jobs of previews and surveys for the trace of the build that follows.
 type headStart struct {

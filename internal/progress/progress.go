@@ -32,12 +32,13 @@ type Display struct {
 	stop        chan struct{}
 	stopped     sync.WaitGroup
 
-	mu          sync.Mutex
-	out         *bufio.Writer
-	total, done int
-	started     int
-	running     map[int]task // by slot
-	rows        int          // that the last drawing took
+	mu                  sync.Mutex
+	out                 *bufio.Writer
+	total, done         int
+	started             int
+	fetching, uploading int
+	running             map[int]task // by slot
+	rows                int          // that the last drawing took
 }
 
 type task struct {
@@ -112,6 +113,32 @@ func (d *Display) Started(text string, slot int) (ended func()) {
 	}
 }
 
+// Transfer counts a result on its way from the shared cache, or to it, until ended is called.
+func (d *Display) Transfer(upload bool) (ended func()) {
+	count := &d.fetching
+	if upload {
+		count = &d.uploading
+	}
+	add := func(n int) {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		*count += n
+	}
+	add(1)
+	return func() { add(-1) }
+}
+
+func (d *Display) counts() string {
+	text := fmt.Sprintf(" %d/%d", d.done, d.total)
+	if d.fetching > 0 {
+		text += fmt.Sprintf(", fetching %d", d.fetching)
+	}
+	if d.uploading > 0 {
+		text += fmt.Sprintf(", uploading %d", d.uploading)
+	}
+	return text
+}
+
 // Say prints lines above the bar.
 func (d *Display) Say(text string) {
 	d.mu.Lock()
@@ -148,7 +175,7 @@ func (d *Display) draw() {
 		width, height = 80, 24
 	}
 	d.erase()
-	count := fit(fmt.Sprintf(" %d/%d", d.done, d.total), width-1)
+	count := fit(d.counts(), width-1)
 	size := max(0, min(barWidth, width-len(count)-1))
 	filled := size * min(d.done, d.total) / d.total
 	on, off := "", ""

@@ -17,6 +17,7 @@ import (
 const (
 	engineGroup = 1
 	jobsGroup   = 2
+	cacheGroup  = 3
 )
 
 type event struct {
@@ -27,6 +28,7 @@ type event struct {
 	Duration int64             `json:"dur"`
 	Group    int               `json:"pid"`
 	Track    int               `json:"tid"`
+	ID       int               `json:"id,omitempty"` // pairs the two ends of a transfer
 	Args     map[string]string `json:"args,omitempty"`
 }
 
@@ -38,7 +40,8 @@ type Writer struct {
 	mu        sync.Mutex
 	out       *bufio.Writer
 	separator string
-	slots     int    // that have been named
+	slots     int // that have been named
+	transfers int
 	busy      []bool // the engine's tracks
 }
 
@@ -83,6 +86,25 @@ func (w *Writer) job(name, category string, args map[string]string, slot int) ev
 		w.name("thread_name", jobsGroup, jobTrack(w.slots), fmt.Sprint("slot ", w.slots+1))
 	}
 	return event{Name: name, Category: category, Args: args, Group: jobsGroup, Track: jobTrack(slot)}
+}
+
+// Transfer begins a span of the shared cache's. Hundreds overlap, so they have no track,
+// and the viewer packs them.
+func (w *Writer) Transfer(category string, args map[string]string) (ended func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.transfers++; w.transfers == 1 {
+		w.name("process_name", cacheGroup, 0, "shared cache")
+	}
+	// Viewers gather such spans by name.
+	e := event{Name: category, Category: category, Type: "b", Start: w.now(), Group: cacheGroup, ID: w.transfers, Args: args}
+	w.write(e)
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		e.Type, e.Start, e.Args = "e", w.now(), nil
+		w.write(e)
+	}
 }
 
 // Past is a job that ended before its timeline was created.

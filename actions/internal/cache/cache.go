@@ -135,14 +135,19 @@ func (c *Cache) PutFile(path string) (digest.Digest, int64, error) {
 	if err != nil {
 		return d, size, err
 	}
+	return d, size, c.PutDigested(path, d, size)
+}
+
+// PutDigested is PutFile for a file from Temp that was digested as it was written.
+func (c *Cache) PutDigested(path string, d digest.Digest, size int64) error {
 	if c.Check(d) {
-		return d, size, os.Remove(path)
+		return os.Remove(path)
 	}
 	if err := c.install(path, c.BlobPath(d), size); err != nil {
-		return d, size, err
+		return err
 	}
 	c.checked.Store(d, nil)
-	return d, size, nil
+	return nil
 }
 
 func (c *Cache) write(path string, data []byte) error {

@@ -46,6 +46,8 @@ type Options struct {
 	Cheap func(kind byte) bool
 	// Pause, if set, is called between small steps of work, and may block.
 	Pause func()
+	// Waits is how many more nodes than usual may be in flight, to wait for servers.
+	Waits int
 }
 
 func (o *Options) pause() {

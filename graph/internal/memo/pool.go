@@ -104,7 +104,7 @@ func (p *pool) unclaimed() *batch {
 
 // recruit adds a helper if there is work and room for one. The caller holds the lock.
 func (g *Graph) recruit() {
-	if p := &g.pool; p.helpers < maxHelpers && p.helpers-p.waiting < maxBusy && p.unclaimed() != nil {
+	if p := &g.pool; p.helpers < maxHelpers+g.Waits && p.helpers-p.waiting < maxBusy && p.unclaimed() != nil {
 		p.helpers++
 		go g.help()
 	}

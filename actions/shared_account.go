@@ -1,0 +1,41 @@
+package actions
+
+import (
+	"os"
+	"sync"
+
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/wire"
+)
+
+// A workspace's account lists the requests for which the shared cache has every result, so
+// that a small change need not go through them all. A runner takes the file away before its
+// first action, with or without a server, and only CatchUp puts it back: a build that is
+// killed, or that fails to upload, leaves none.
+
+const maxComplete = 64
+
+func (r *Runner) accountPath() string {
+	return r.StatePath(digest.Of([]byte(r.Workspace)).String() + ".shared")
+}
+
+func (r *Runner) openAccount() {
+	r.opening.Do(func() {
+		if data, err := os.ReadFile(r.accountPath()); err == nil {
+			r.complete = wire.Get(wire.NewReader(data), func(d *digest.Digest, r *wire.Reader) { *d = r.Digest() })
+			_ = os.Remove(r.accountPath())
+		}
+		r.opened.Store(true)
+	})
+}
+
+func (r *Runner) closeAccount() {
+	if len(r.complete) == 0 || r.owed.Load() {
+		return
+	}
+	var w wire.Writer
+	wire.Put(&w, r.complete[max(0, len(r.complete)-maxComplete):], func(d *digest.Digest, w *wire.Writer) { w.Digest(*d) })
+	_ = os.WriteFile(r.accountPath(), w, 0o666)
+	r.opening, r.complete = sync.Once{}, nil
+	r.opened.Store(false)
+}
