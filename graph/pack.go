@@ -68,7 +68,7 @@ func (r *run) pack() (outcome, error) {
 	if err != nil && !r.KeepGoing {
 		return outcome{}, err
 	}
-	warnings := slices.Concat(set.warnings, c.checkForbidden(), c.idleRenamings(), c.idleLimits())
+	warnings := slices.Concat(set.warnings, c.checkForbidden(), c.doubtRenamings(), c.idleLimits())
 	if err := c.failed.err(); err != nil && !r.KeepGoing {
 		return outcome{}, err
 	}

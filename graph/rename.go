@@ -63,8 +63,16 @@ func (b *builder) stripped(a *asset) *asset {
 	return &own
 }
 
-// idleRenamings warns of the prefixes that rename nothing.
-func (c *closure) idleRenamings() (warnings diag.List) {
+// doubtRenamings warns of the prefixes that rename nothing, and of the first name that
+// no file could have, as comes of a slash on one side only.
+func (c *closure) doubtRenamings() (warnings diag.List) {
+	for _, p := range c.assets {
+		if p.renamed && starlark.IsPlainPath(p.whole) && !starlark.IsPlainPath(c.terms.wholeOf(p.asset)) {
+			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %s becomes %s, which is no plain path", p.asset.name(), p.name).
+				WithFix(`end both prefixes with a slash, as in {"voice/fr/": "voice/"}`))
+			break
+		}
+	}
 	for i, r := range c.terms.rename {
 		if !c.renamings[i] {
 			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %q renames no asset", r.from).
