@@ -38,6 +38,9 @@ func findEarlierPaks(paths []string) (all earlierPaks, err error) {
 
 func platformOfPak(name string) (platform string, err error) {
 	err = withPak(name, nil, func(r openPak) error {
+		if info, err := r.Info(); err == nil && info.Patch != nil {
+			return diag.Errorf("", "this is a patch, and --against takes a whole pak").WithFix("give the newer of the two paks that it was made from")
+		}
 		o, err := r.Options()
 		platform = o.Platform
 		return err
