@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -67,7 +66,7 @@ func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err err
 	for at, list := range changed {
 		if list != nil {
 			warnings = append(warnings, diag.Errorf(names[at], "%s leaves to this base %s that changed after it was built, so players have the old: %s",
-				c.label, units.Count(len(list), "asset"), firstOf(list, largestShown)).
+				c.label, units.Count(len(list), "asset"), units.List(list, largestShown)).
 				WithFix("ship the change as a patch, with `abuild pak patch`, and name the patch in base too"))
 		}
 	}
@@ -75,11 +74,3 @@ func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err err
 }
 
 func isStripped(base Base) bool { return base.Calls("any.pak") != "any.pak" }
-
-// firstOf lists up to count names.
-func firstOf(names []string, count int) string {
-	if len(names) <= count {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:count], ", "), len(names)-count)
-}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/adopt"
+	"github.com/abuild/abuild/internal/units"
 )
 
 // initShown is how many files are named for each cause.
@@ -95,11 +96,7 @@ func describeUnplaced(b *strings.Builder, unplaced []adopt.Unplaced) {
 	slices.SortStableFunc(groups, func(x, y *group) int { return cmp.Compare(x.Reason, y.Reason) })
 	b.WriteString("\nNot placed:\n")
 	for _, g := range groups {
-		names := strings.Join(g.paths[:min(len(g.paths), initShown)], ", ")
-		if more := len(g.paths) - initShown; more > 0 {
-			names += fmt.Sprintf(" and %d more", more)
-		}
-		b.WriteString(indented(names, "  ") + indented(strings.TrimSpace(g.Message+"\n"+g.Fix), "    "))
+		b.WriteString(indented(units.List(g.paths, initShown), "  ") + indented(strings.TrimSpace(g.Message+"\n"+g.Fix), "    "))
 	}
 	if slices.ContainsFunc(groups, func(g *group) bool { return g.Reason == adopt.NoImporter }) {
 		b.WriteString("To pack a file that has no importer, name it in a `raw` target, and add that to the pak.\n")

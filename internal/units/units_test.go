@@ -33,3 +33,11 @@ func FuzzParseSize(f *testing.F) {
 		}
 	})
 }
+
+func TestList(t *testing.T) {
+	for most, want := range map[int]string{1: "a and 2 more", 2: "a, b and 1 more", 3: "a, b, c"} {
+		if got := List([]string{"a", "b", "c"}, most); got != want {
+			t.Errorf("up to %d: got %q, want %q", most, got, want)
+		}
+	}
+}
