@@ -22,6 +22,8 @@ type NginxOptions struct {
 	GRPC      string // host:port of a plain gRPC server to stand in front of, and be no cache
 	Location  string // more directives for "location /"
 	Server    string // more directives for the server, such as other locations
+	// Site, if set, gives all of a file for conf.d, and the options above only name the URL's scheme.
+	Site func(addr, root string) string
 }
 
 // Nginx is a running server on loopback.
@@ -138,6 +140,10 @@ func (n *Nginx) config(o NginxOptions) string {
 	if o.Token != "" {
 		server += fmt.Sprintf("\nif ($http_authorization != %q) { return 401; }", "Bearer "+o.Token)
 	}
+	site := fmt.Sprintf("server {\nlisten %s; root %q; client_max_body_size 0;\n%s\nlocation / { %s %s }\n}", listen, n.Root, server, location, o.Location)
+	if o.Site != nil {
+		site = o.Site(n.Addr, n.Root)
+	}
 	// The number of connections is that of Debian's own configuration.
 	return fmt.Sprintf(`daemon off; master_process off; pid nginx.pid; error_log stderr warn;
 events { worker_connections 768; }
@@ -146,14 +152,10 @@ http {
 	access_log access.log short;
 	client_body_temp_path body; proxy_temp_path proxy; fastcgi_temp_path fastcgi;
 	uwsgi_temp_path uwsgi; scgi_temp_path scgi;
-	sendfile on; client_max_body_size 0;
-	server {
-		listen %s; root %q;
-		%s
-		location / { %s %s }
-	}
+	sendfile on;
+	%s
 }
-`, listen, n.Root, server, location, o.Location)
+`, site)
 }
 
 func freeAddr(t testing.TB) string {
