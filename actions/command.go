@@ -39,7 +39,7 @@ func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
 		missing = e.collect(root)
 		return nil
 	})
-	e.result.Printed = string(ended.Output)
+	e.result.Printed, e.complained = string(ended.Output), ended.Complained
 	var m *diag.Message
 	switch {
 	case err != nil:

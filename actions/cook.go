@@ -10,21 +10,31 @@ import (
 	"time"
 
 	"github.com/abuild/abuild/actions/internal/cache"
+	"github.com/abuild/abuild/actions/internal/farm"
 	"github.com/abuild/abuild/actions/internal/worker"
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/sandbox"
 )
 
 const workerFlag = "--serve-cookers"
 
-// Init must be the first call in main. In a process that a Runner started, it
-// does that process's work and never returns.
-func Init(cookers map[string]*cook.Cooker) {
+// Init must be the first call in main. In a process that a Runner started, here or on
+// a farm, it does that process's work and never returns. Its arguments are as in Options.
+func Init(cookers map[string]*cook.Cooker, identity func() digest.Digest) {
 	sandbox.Init()
-	if len(os.Args) != 2 || os.Args[1] != workerFlag {
+	var err error
+	switch {
+	case len(os.Args) != 2:
+		return
+	case os.Args[1] == workerFlag:
+		err = worker.Serve(os.Stdin, os.Stdout, cookers)
+	case os.Args[1] == farm.Flag:
+		err = runFarmJob(cookers, identity())
+	default:
 		return
 	}
-	if err := worker.Serve(os.Stdin, os.Stdout, cookers); err != nil {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -72,7 +72,7 @@ var testCooker = &cook.Cooker{
 var testCookers = map[string]*cook.Cooker{"test": testCooker}
 
 func TestMain(m *testing.M) {
-	Init(testCookers)
+	Init(testCookers, func() digest.Digest { return digest.Digest{} })
 	os.Exit(m.Run())
 }
 

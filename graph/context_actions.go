@@ -121,6 +121,9 @@ func (c *ruleContext) add(b *sl.Builtin, s spec, inputs []*fileValue, outputs sl
 	if a.outputs, err = fileList(outputs); err != nil {
 		return nil, fmt.Errorf("%s: outputs: %w", b.Name(), err)
 	}
+	if err := c.placeAction(&a.spec.placement); err != nil {
+		return nil, err
+	}
 	if len(a.outputs) == 0 {
 		return nil, fmt.Errorf("%s: an action needs an output", b.Name())
 	}

@@ -48,8 +48,7 @@ func (s *Sandbox) newAdviser(c *Command, job *stage.Job, exit stage.Exit, root s
 // drops the status of all but the last command of a pipeline. Tools probe for much
 // that they can do without, so this takes only the workspace's files, and programs
 // that the command itself names. A script that tests for failure is left to do so.
-func (s *Sandbox) overlooked(c *Command, job *stage.Job, exit stage.Exit, root string) []string {
-	complaints := complaint.Parse(string(exit.Output))
+func (s *Sandbox) overlooked(c *Command, job *stage.Job, exit stage.Exit, root string, complaints []complaint.Complaint) []string {
 	if len(complaints) == 0 {
 		return nil
 	}

@@ -52,6 +52,9 @@ type Result struct {
 	// means that the command was refused that and went on, as a pipeline does, so
 	// that its outputs are not to be trusted.
 	Advice []string
+	// Complained says that a command with exit status 0 seemed to be refused something.
+	// Where there is no workspace to search, that gives no Advice.
+	Complained bool
 }
 
 const defaultMaxOutput = 1 << 20

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/abuild/abuild/sandbox/internal/complaint"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
 
@@ -112,7 +113,8 @@ func (s *Sandbox) Run(ctx context.Context, c *Command, collect func(root string)
 			result.Advice = s.advise(c, job, exit, root)
 			return nil
 		}
-		result.Advice = s.overlooked(c, job, exit, root)
+		complaints := complaint.Parse(string(exit.Output))
+		result.Complained, result.Advice = len(complaints) > 0, s.overlooked(c, job, exit, root, complaints)
 		if err := stage.CheckFolders(root, job.Folders); err != nil || collect == nil {
 			return err
 		}

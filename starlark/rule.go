@@ -30,8 +30,9 @@ type Rule struct {
 
 // The attributes that every rule has, beside name and visibility.
 var (
-	tagsAttr      = &Attr{Name: "tags", Item: String, shape: list, Default: frozen(sl.NewList(nil))}
-	assetNameAttr = &Attr{Name: "asset_name", Item: String, Default: sl.String("")}
+	tagsAttr       = &Attr{Name: "tags", Item: String, shape: list, Default: frozen(sl.NewList(nil))}
+	assetNameAttr  = &Attr{Name: "asset_name", Item: String, Default: sl.String("")}
+	propertiesAttr = &Attr{Name: "exec_properties", Item: String, shape: dict, Default: frozen(sl.NewDict(0))}
 )
 
 func frozen(v sl.Value) sl.Value {
@@ -40,7 +41,7 @@ func frozen(v sl.Value) sl.Value {
 }
 
 func rule(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
-	r := &Rule{Kind: "rule", Attrs: []*Attr{tagsAttr, assetNameAttr}}
+	r := &Rule{Kind: "rule", Attrs: []*Attr{tagsAttr, assetNameAttr, propertiesAttr}}
 	attrs := sl.NewDict(0)
 	var source, hint string
 	var unused sl.Value // Bazel needs to be told these, and abuild sees them in what is returned.
@@ -63,7 +64,7 @@ func rule(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (s
 			return nil, errorf("rule: attrs has %s: %s", key, value).WithFix(`write a name and a type, as in "src": attr.label()`)
 		case name == "":
 			return nil, errorf("rule: an attribute's name is empty")
-		case name == "name" || name == "visibility" || name == "asset_name":
+		case name == "name" || name == "visibility" || name == "asset_name" || name == propertiesAttr.Name:
 			return nil, fmt.Errorf("rule: every rule has the attribute %q already", name)
 		}
 		a := *declared.attr

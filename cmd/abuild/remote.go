@@ -48,6 +48,9 @@ func (a *app) connect(w *workspace) error {
 	return nil
 }
 
+// stallTimeouts is how many of --remote-timeout a farm may finish nothing for.
+const stallTimeouts = 5
+
 func (s *servers) open(w *workspace, setup *remoteSetup) (team remote.Team, err error) {
 	if !setup.cache.isSet() {
 		return team, nil
@@ -59,6 +62,7 @@ func (s *servers) open(w *workspace, setup *remoteSetup) (team remote.Team, err 
 	team = remote.Team{
 		CacheID: setup.cache.String() + "\n" + setup.instance, UploadOnly: !setup.acceptCached, ShareWeak: setup.shareWeak,
 		Binary: setup.binary, Jobs: cmp.Or(setup.jobs, defaultRemoteJobs), Properties: setup.properties, Warn: s.news.warn,
+		Stall: stallTimeouts * setup.timeout,
 	}
 	if setup.executor.isSet() {
 		if info, err := os.Stat(setup.binary); setup.binary != "" && (err != nil || !info.Mode().IsRegular()) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"sync"
 	"time"
 
@@ -93,8 +94,13 @@ func Guard(f func() error) (err error) {
 	return f()
 }
 
+const crashText = "the cooker crashed: "
+
+// IsCrash tells a crash, which may be the machine's doing, from a cooker's verdict on its input.
+func IsCrash(p *cook.Problem) bool { return strings.HasPrefix(p.Text, crashText) }
+
 func crashed(how string) *cook.Problem {
-	return &cook.Problem{Text: "the cooker crashed: " + how, Fix: "this is a fault in abuild: please report it with this file"}
+	return &cook.Problem{Text: crashText + how, Fix: "this is a fault in abuild: please report it with this file"}
 }
 
 // AsProblem returns a cooker's error as one about an input.

@@ -1,0 +1,205 @@
+package actions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/abuild/abuild/actions/internal/courier"
+	"github.com/abuild/abuild/actions/internal/farm"
+	"github.com/abuild/abuild/actions/internal/slots"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/remote"
+)
+
+// maxSilences is how many workers in a row may leave no report.
+const maxSilences = 3
+
+// farmExecutor sends actions to a farm, where runFarmJob takes them up.
+type farmExecutor struct {
+	team   *remote.Team
+	farm   *farm.Farm
+	slots  *slots.Slots
+	watch  farm.Watch
+	warned sync.Map
+}
+
+func newFarmExecutor(team *remote.Team, c *courier.Courier) *farmExecutor {
+	return &farmExecutor{team: team, farm: farm.New(team, c), slots: slots.New(max(team.Jobs, 1))}
+}
+
+// declined is an action that this machine is to run instead. Any warning that is
+// due whatever then happens has been given.
+type declined struct {
+	// failure, if not empty, says how the action itself failed on the farm.
+	failure string
+}
+
+func (declined) Error() string { return "the farm gave no result" }
+
+func (f *farmExecutor) warn(topic, format string, args ...any) {
+	if _, said := f.warned.LoadOrStore(topic, nil); !said && f.team.Warn != nil {
+		f.team.Warn(fmt.Sprintf(format, args...))
+	}
+}
+
+// The topics under which a farm's failures are remembered.
+func workersOf(a *Action) string { return strings.Join(a.Properties, "\x00") }
+
+func toolTopic(a *Action, t *Tool) string { return t.Digest.String() + workersOf(a) }
+
+// takes reports whether the action is worth sending.
+func (f *farmExecutor) takes(e *execution) bool {
+	if e.Inline != nil || e.NoRemoteExec || e.Varied || !f.team.Executor.Reading() || f.watch.Shuns(workersOf(e.Action)) {
+		return false
+	}
+	return e.Command == nil || !slices.ContainsFunc(e.Command.Tools, func(t Tool) bool { return f.watch.Shuns(toolTopic(e.Action, &t)) })
+}
+
+func (f *farmExecutor) execute(ctx context.Context, e *execution, h Hooks) error {
+	slot, err := f.slots.Acquire(ctx, e.cost())
+	if err != nil {
+		return err
+	}
+	defer f.slots.Release(slot)
+	if !f.takes(e) { // Much may have been learnt during the wait.
+		return declined{}
+	}
+	order, err := f.prepare(e)
+	if refusal, ok := errors.AsType[farm.Refusal](err); ok {
+		return refusal
+	} else if err != nil {
+		if !errors.Is(err, courier.ErrMoved) { // The run that follows finds out which input has.
+			f.warn("unsent", "work cannot be sent to the farm, and is done here instead: %v", err)
+		}
+		return declined{}
+	}
+	if !e.NoCache && !e.NoRemoteCache && !f.team.UploadOnly {
+		if reply, err := order.Cached(ctx); err == nil && f.accept(e, reply) == nil {
+			e.result.Ran, e.result.Fetched, e.result.Printed = false, true, ""
+			return nil
+		}
+	}
+	defer h.Started(e.Jobs + slot)()
+	reply, err := order.Execute(ctx)
+	silence, silent := errors.AsType[farm.Silence](err)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case silent:
+		f.watch.Strike(workersOf(e.Action), maxSilences)
+		f.warn("silent", "on the farm, abuild %s. That work is done here instead. "+
+			"If this is frequent, check that --remote-binary is for the workers' system and CPU, and that they have memory enough", silence)
+		return declined{}
+	case err != nil:
+		return declined{}
+	}
+	f.watch.Answered()
+	f.watch.Clear(workersOf(e.Action))
+	return f.accept(e, reply)
+}
+
+func (f *farmExecutor) prepare(e *execution) (*farm.Order, error) {
+	job, err := e.farmJob()
+	if err != nil {
+		return nil, err
+	}
+	r := &farm.Request{
+		Job: job.encode(), Outputs: len(e.Outputs), Parts: hasFolder(e.Outputs),
+		Properties: e.Properties, Timeout: job.Timeout, NoCache: e.NoCache || e.NoRemoteCache,
+	}
+	r.Inputs = make([]farm.Input, len(e.Inputs))
+	for i, in := range e.Inputs {
+		if in.EmptyDir {
+			continue
+		}
+		r.Inputs[i] = farm.Input{Local: in.local(), Path: e.paths[i]}
+		if e.Command != nil { // It sees the mode of the file that is staged.
+			info, err := os.Stat(e.paths[i])
+			r.Inputs[i].Executable = err == nil && info.Mode()&0o100 != 0
+		}
+	}
+	return f.farm.Prepare(r)
+}
+
+func hasFolder(outputs []Output) bool {
+	return slices.ContainsFunc(outputs, func(out Output) bool { return out.Dir })
+}
+
+// accept turns a reply into the action's result or its error.
+func (f *farmExecutor) accept(e *execution, reply *farm.Reply) error {
+	report, ok := decodeFarmReport(reply.Report)
+	var err error
+	switch {
+	case !ok:
+		err = errors.New("its report is malformed")
+	case report.verdict == otherCookers:
+		return farm.Refuse(f.team.Binary, "has another cooker identity")
+	case report.verdict == cookerRefused && e.Cook != nil && report.problem != nil:
+		return report.problem
+	case report.verdict == otherTool && e.Command != nil && report.tool >= 0 && report.tool < len(e.Command.Tools):
+		tool := &e.Command.Tools[report.tool]
+		f.watch.Strike(toolTopic(e.Action, tool), 1)
+		f.warn("tool "+tool.Found.Name, "the farm cannot run the tool %s: %s. Its commands run here instead. "+
+			"Install the same build of it on both, or mark them no-remote", tool.Found.Name, oneLine(report.trouble))
+		return declined{}
+	case report.verdict == doubtful:
+		return declined{}
+	case report.verdict != succeeded:
+		return declined{oneLine(cmp.Or(report.trouble, "it gave no reason"))}
+	default:
+		err = e.adoptReply(report, reply)
+	}
+	if err != nil {
+		_ = f.team.Executor.Reject(err)
+		return declined{}
+	}
+	if report.weakness != "" {
+		f.warn("weak", "on the farm, %s", oneLine(report.weakness))
+	}
+	return nil
+}
+
+// oneLine makes a server's text fit for a terminal.
+func oneLine(text string) string {
+	text, _, _ = strings.Cut(text, "\n")
+	quoted := fmt.Sprintf("%.400q", text)
+	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
+}
+
+// adoptReply takes a result if all that its report names has come with it.
+func (e *execution) adoptReply(report *farmReport, reply *farm.Reply) error {
+	errUnlike := errors.New("its files are not those that its report names")
+	if len(report.result.Outputs) != len(e.Outputs) || len(reply.Outputs) != len(e.Outputs) {
+		return errUnlike
+	}
+	parts := map[courier.Local]bool{}
+	for _, part := range reply.Parts {
+		parts[part] = true
+	}
+	var held []digest.Digest
+	for i, out := range report.result.Outputs {
+		if held = append(held, out.Digest); out.local() != reply.Outputs[i] {
+			return errUnlike
+		} else if !e.Outputs[i].Dir {
+			continue
+		}
+		files, err := e.checkedTree(out)
+		if err != nil {
+			return fmt.Errorf("its listing of %s %w", e.Outputs[i].Path, err)
+		}
+		for _, file := range files {
+			if held = append(held, file.Digest); !parts[file.local()] {
+				return errUnlike
+			}
+		}
+	}
+	e.result, e.blobs, e.farmed, e.weakness = report.result, held, true, report.weakness
+	e.result.Ran, e.result.Took = true, min(max(e.result.Took, 0), maxTook)
+	return nil
+}

@@ -1,0 +1,186 @@
+package actions
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/abuild/abuild/actions/internal/merkle"
+	"github.com/abuild/abuild/actions/internal/worker"
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/sandbox"
+)
+
+// farmJob is an action as a farm's worker gets it. Its command has no Tools.
+type farmJob struct {
+	Action
+	identity digest.Digest
+	scheme   string
+	mode     sandbox.Mode
+	tools    []wantedTool
+}
+
+func (e *execution) farmJob() (*farmJob, error) {
+	j := &farmJob{Action: *e.Action, identity: e.Identity(), scheme: commandScheme, mode: e.Sandbox}
+	j.Timeout = cmp.Or(e.Timeout, e.Runner.Timeout)
+	if e.Command != nil {
+		for i := range e.Command.Tools {
+			tool, err := e.want(&e.Command.Tools[i])
+			if err != nil {
+				return nil, err
+			}
+			j.tools = append(j.tools, tool)
+		}
+		return j, nil
+	}
+	// What is not in a cook's key must not tell two jobs apart. And a worker runs one
+	// cook, so it needs no second process to outlive it.
+	j.Inputs, j.Outputs, j.mode = slices.Clone(j.Inputs), make([]Output, len(j.Outputs)), sandbox.Off
+	for i := range j.Inputs {
+		j.Inputs[i].Path = ""
+	}
+	return j, nil
+}
+
+func (j *farmJob) encode() []byte {
+	var w wire.Writer
+	w.Digest(j.identity)
+	w.Text(j.scheme)
+	w.Int(int(j.mode))
+	w.Int64(int64(j.Timeout))
+	wire.Put(&w, j.Inputs, func(in *Input, w *wire.Writer) {
+		w.Text(in.Path)
+		w.Digest(in.Digest)
+		w.Int64(in.Size)
+		w.Bool(in.EmptyDir)
+	})
+	wire.Put(&w, j.Outputs, func(out *Output, w *wire.Writer) {
+		w.Text(out.Path)
+		w.Bool(out.Dir)
+	})
+	if w.Bool(j.Command != nil); j.Command != nil {
+		w.Text(j.Command.Script)
+		w.Texts(j.Command.Args)
+		w.Texts(j.Command.Env)
+		w.Bool(j.Command.Network)
+		wire.Put(&w, j.tools, (*wantedTool).put)
+	}
+	if w.Bool(j.Cook != nil); j.Cook != nil {
+		w.Text(j.Cook.Cooker)
+		w.Bytes(j.Cook.Options)
+	}
+	return w
+}
+
+func decodeFarmJob(data []byte) (*farmJob, bool) {
+	r := wire.NewReader(data)
+	j := &farmJob{identity: r.Digest(), scheme: r.Text(), mode: sandbox.Mode(r.Int())}
+	j.Timeout = time.Duration(r.Int64())
+	j.Inputs = wire.Get(r, func(in *Input, r *wire.Reader) {
+		*in = Input{r.Text(), Blob{Digest: r.Digest(), Size: r.Int64()}, r.Bool()}
+	})
+	j.Outputs = wire.Get(r, func(out *Output, r *wire.Reader) { *out = Output{r.Text(), r.Bool()} })
+	if r.Bool() {
+		j.Command = &Command{Script: r.Text(), Args: r.Texts(), Env: r.Texts(), Network: r.Bool()}
+		j.tools = wire.Get(r, (*wantedTool).get)
+	}
+	if r.Bool() {
+		j.Cook = &Cook{r.Text(), r.Bytes()}
+	}
+	return j, r.Done() && (j.Command != nil || j.Cook != nil)
+}
+
+type verdict byte
+
+const (
+	succeeded verdict = iota + 1
+	// cookerRefused is an input that is bad on any machine.
+	cookerRefused
+	// failed is all that may go otherwise on another machine, as any command may.
+	failed
+	// doubtful is a command that succeeded, but said that it could not have something.
+	// Only the workspace can show whether that should have been declared.
+	doubtful
+	otherTool
+	otherCookers
+)
+
+// farmReport is a worker's account of a job.
+type farmReport struct {
+	verdict  verdict
+	result   Result
+	weakness string
+	problem  *cook.Problem
+	trouble  string
+	tool     int // which is not the same
+}
+
+func (p *farmReport) encode() []byte {
+	var w wire.Writer
+	w.Byte(byte(p.verdict))
+	wire.Put(&w, p.result.Outputs, (*Blob).Put)
+	wire.Put(&w, p.result.Warnings, worker.PutProblem)
+	w.Int64(int64(p.result.Took))
+	w.Text(p.result.Printed)
+	w.Text(p.weakness)
+	w.Text(p.trouble)
+	w.Int(p.tool)
+	var problems []cook.Problem
+	if p.problem != nil {
+		problems = append([]cook.Problem{*p.problem}, p.problem.More...)
+	}
+	wire.Put(&w, problems, worker.PutProblem)
+	return w
+}
+
+func decodeFarmReport(data []byte) (*farmReport, bool) {
+	r := wire.NewReader(data)
+	p := &farmReport{verdict: verdict(r.Byte())}
+	p.result.Outputs, p.result.Warnings = wire.Get(r, (*Blob).Get), wire.Get(r, worker.GetProblem)
+	p.result.Took, p.result.Printed = time.Duration(r.Int64()), r.Text()
+	p.weakness, p.trouble, p.tool = r.Text(), r.Text(), r.Int()
+	if problems := wire.Get(r, worker.GetProblem); len(problems) > 0 {
+		p.problem = &problems[0]
+		p.problem.More = append(p.problem.More, problems[1:]...)
+	}
+	return p, r.Done() && len(p.result.Printed) <= maxPrinted
+}
+
+const maxTreePath = 4096
+
+// checkedTree reads the blob of a folder that another machine wrote. It must be just what
+// collecting a folder here could have given.
+func (r *Runner) checkedTree(blob Blob) ([]Input, error) {
+	if blob.Size > merkle.MaxTree {
+		return nil, errors.New("is too large")
+	}
+	data, err := os.ReadFile(r.cache.BlobPath(blob.Digest))
+	if err != nil {
+		return nil, fmt.Errorf("cannot be read: %w", err)
+	}
+	files := Tree(data)
+	var folder merkle.Folder
+	for _, file := range files {
+		if len(file.Path) > maxTreePath {
+			return nil, errors.New("has a path that is too long")
+		}
+		folder.Add(merkle.File{Path: file.Path})
+	}
+	tree, err := folder.Tree()
+	if err != nil {
+		return nil, errors.New("has a name that is not UTF-8")
+	}
+	listed, err := merkle.ReadTree(tree)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.EqualFunc(files, listed, func(a Input, b merkle.File) bool { return a.Path == b.Path }) || digest.Of(encodeTree(files)) != blob.Digest {
+		return nil, errors.New("is malformed")
+	}
+	return files, nil
+}
