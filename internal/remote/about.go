@@ -1,11 +1,16 @@
 package remote
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
-// About is what a server is told of the action that a call serves. None of it changes an answer.
+// About is what a transport cannot see of the action that a call serves, having only its digest.
 type About struct {
 	Kind, Target string   // for the server's own reports
 	Outputs      []string // as the Command has them: the server may send small ones with the result
+	// Timeout is the Action's. Not every farm keeps to it, so Execute gives up soon after.
+	Timeout time.Duration
 }
 
 type aboutKey struct{}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"cloud.google.com/go/longrunning/autogen/longrunningpb"
@@ -27,6 +28,11 @@ const (
 	steady     = 10 * time.Second
 	firstPause = 20 * time.Millisecond
 )
+
+var errOverdue = &remote.Fault{
+	Err: errors.New("it did not finish an action within that action's timeout"),
+	Fix: "Check that the farm has free workers for this instance and these platform properties",
+}
 
 // Execute implements [remote.Executor]. The response's status is OK or DEADLINE_EXCEEDED, since any
 // other is a failure of the farm's. The action cache is not asked, though the farm may ask it.
@@ -87,11 +93,31 @@ type operation struct {
 	name   string // once it has
 	resume func() // ends the guard's leave to wait
 	last   *longrunningpb.Operation
+	// begun is called when the farm says that a worker has begun.
+	begun func()
+}
+
+// withTimeout allows an action its time once in the farm's queue, and once more on a worker.
+func withTimeout(ctx context.Context) (_ context.Context, begun, stop func()) {
+	limit := remote.AboutOf(ctx).Timeout
+	if limit <= 0 {
+		return ctx, func() {}, func() {}
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	// The farm's own word is better, if it comes: it has what the command printed.
+	allowed := max(limit, limit+limit/8)
+	timer := time.AfterFunc(allowed, func() { cancel(errOverdue) })
+	return ctx, sync.OnceFunc(func() { timer.Reset(allowed) }), func() {
+		timer.Stop()
+		cancel(nil)
+	}
 }
 
 // run starts an action and follows it to its end, over as many streams as that takes.
 func (c *Client) run(ctx context.Context, request *repb.ExecuteRequest) (*repb.ExecuteResponse, error) {
-	op := &operation{}
+	ctx, begun, stop := withTimeout(ctx)
+	defer stop()
+	op := &operation{begun: begun}
 	defer op.forget()
 	for drops := 0; ; drops++ {
 		began, rejoining := time.Now(), op.name != ""
@@ -100,6 +126,8 @@ func (c *Client) run(ctx context.Context, request *repb.ExecuteRequest) (*repb.E
 		})
 		if err == nil {
 			return c.responseOf(op.last)
+		} else if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
 		}
 		if time.Since(began) > steady {
 			drops = 0
@@ -117,7 +145,7 @@ func (c *Client) run(ctx context.Context, request *repb.ExecuteRequest) (*repb.E
 		select {
 		case <-time.After(firstPause << drops):
 		case <-ctx.Done():
-			return nil, ctx.Err()
+			return nil, context.Cause(ctx)
 		}
 	}
 }
@@ -126,7 +154,7 @@ func (op *operation) forget() {
 	if op.resume != nil {
 		op.resume()
 	}
-	*op = operation{}
+	op.name, op.resume = "", nil
 }
 
 // follow reads one stream, and returns nil if the operation is done.
@@ -148,6 +176,10 @@ func (op *operation) follow(ctx context.Context, farm repb.ExecutionClient, requ
 		}
 		if op.resume == nil {
 			op.resume = remote.Waiting(ctx)
+		}
+		var progress repb.ExecuteOperationMetadata
+		if op.last.GetMetadata().UnmarshalTo(&progress) == nil && progress.Stage == repb.ExecutionStage_EXECUTING {
+			op.begun()
 		}
 	}
 	if errors.Is(err, io.EOF) {
