@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	repb "github.com/bazelbuild/remote-apis/build/bazel/remote/execution/v2"
 	"golang.org/x/sync/errgroup"
@@ -20,11 +19,8 @@ import (
 	"github.com/abuild/abuild/sandbox"
 )
 
-const (
-	maxWarnings = 1 << 20 // bytes, of one result
-	// filesAtOnce is how many of one result's files are asked for at a time.
-	filesAtOnce = 256
-)
+// filesAtOnce is how many of one result's files are asked for at a time.
+const filesAtOnce = 256
 
 // lookUp fills the result from the shared cache, and reports whether it could. Every fault
 // is a miss, which the guard has warned of.
@@ -47,13 +43,14 @@ func (e *execution) lookUp(ctx context.Context, h Hooks) bool {
 	}
 	ctx = remote.WithAbout(ctx, about)
 	for mode := range e.acceptable {
-		found, err := server.Result(ctx, e.sharedKey(e.Action, contents, mode).digest())
+		key := e.sharedKey(e.Action, contents, mode).digest()
+		found, err := server.Result(ctx, key)
 		if errors.Is(err, remote.ErrMissing) {
 			continue
 		} else if err != nil {
 			return false
 		}
-		if result, blobs, err := e.adopt(ctx, found); err == nil {
+		if result, blobs, err := e.adopt(ctx, key, found); err == nil {
 			result.origin = origin{mode: mode, trusted: mode == sandbox.Strict, sharedWith: e.cacheID}
 			result.Fetched = true
 			e.result, e.blobs = result, blobs
@@ -73,67 +70,9 @@ func (e *execution) acceptable(yield func(sandbox.Mode) bool) {
 	}
 }
 
-// claimed is a result as a server gives it, with each output that was declared and no other.
-type claimed struct {
-	outputs  []merkle.File // in the action's order; a folder's digest is its Tree's
-	warnings remote.Digest
-}
-
-func claimsOf(found *repb.ActionResult, declared []Output) (c claimed, err error) {
-	//nolint:staticcheck // A server of the API's first versions has only the deprecated lists.
-	if len(found.GetOutputSymlinks())+len(found.GetOutputFileSymlinks())+len(found.GetOutputDirectorySymlinks()) > 0 {
-		return c, errors.New("it holds a symbolic link")
-	}
-	if found.GetExitCode() != 0 {
-		return c, errors.New("it is of a command that failed")
-	}
-	c.outputs = make([]merkle.File, len(declared))
-	var warnings merkle.File
-	files, folders := map[string]*merkle.File{warningsPath: &warnings}, map[string]*merkle.File{}
-	for i, out := range declared {
-		if out.Dir {
-			folders[outputPath(i)] = &c.outputs[i]
-		} else {
-			files[outputPath(i)] = &c.outputs[i]
-		}
-	}
-	take := func(from map[string]*merkle.File, path string, d *repb.Digest, executable bool) (err error) {
-		file := from[path]
-		if file == nil {
-			return fmt.Errorf("it names %.80q, which the action did not declare", path)
-		}
-		delete(from, path)
-		file.Path, file.Executable = path, executable
-		file.Digest, err = remote.ParseDigest(d)
-		return err
-	}
-	for _, f := range found.GetOutputFiles() {
-		if err := take(files, f.GetPath(), f.GetDigest(), f.GetIsExecutable()); err != nil {
-			return c, err
-		}
-	}
-	for _, f := range found.GetOutputDirectories() {
-		if err := take(folders, f.GetPath(), f.GetTreeDigest(), false); err != nil {
-			return c, err
-		}
-	}
-	for i, out := range declared {
-		switch file := c.outputs[i]; {
-		case file.Path == "":
-			return c, fmt.Errorf("it lacks %s", out.Path)
-		case out.Dir && file.Digest.Size > merkle.MaxTree:
-			return c, fmt.Errorf("its listing of %s is too large", out.Path)
-		}
-	}
-	if c.warnings = warnings.Digest; c.warnings.Size > maxWarnings {
-		return c, errors.New("its warnings are too large")
-	}
-	return c, nil
-}
-
 // adopt brings a shared result's blobs into the cache, and lists them.
-func (e *execution) adopt(ctx context.Context, found *repb.ActionResult) (result Result, held []digest.Digest, err error) {
-	c, err := claimsOf(found, e.Outputs)
+func (e *execution) adopt(ctx context.Context, key remote.Digest, found *repb.ActionResult) (result Result, held []digest.Digest, err error) {
+	c, err := claimsOf(key, found, e.Outputs)
 	if err != nil {
 		return result, nil, e.Remote.Cache.Reject(err)
 	}
@@ -173,24 +112,22 @@ func (e *execution) adopt(ctx context.Context, found *repb.ActionResult) (result
 		}
 		result.Outputs, start = append(result.Outputs, blob), ends[i]
 	}
-	times := found.GetExecutionMetadata()
-	result.Took = max(0, times.GetExecutionCompletedTimestamp().AsTime().Sub(times.GetExecutionStartTimestamp().AsTime()))
-	result.Took = min(result.Took, maxTook)
+	result.Took = c.took
 	result.Warnings, err = e.warnings(ctx, c.warnings)
 	return result, held, err
 }
 
-// maxTook keeps a server's word for a cook's time from overflowing a sum.
-const maxTook = 7 * 24 * time.Hour
-
-// takeListing waits for a turn to hold folders' listings in memory. Even a small one can
-// unfold to a large size, so those are bounded too.
+// takeListing waits for a turn to hold folders' listings in memory.
 func (e *execution) takeListing(outputs []merkle.File) (release func()) {
-	turns := e.smallListings
+	var size int64
 	for i, out := range e.Outputs {
-		if out.Dir && outputs[i].Digest.Size > 1<<20 {
-			turns = e.largeListings
+		if out.Dir {
+			size += outputs[i].Digest.Size
 		}
+	}
+	turns := e.smallListings
+	if size > 64<<10 {
+		turns = e.largeListings
 	}
 	turns <- struct{}{}
 	return func() { <-turns }
@@ -245,7 +182,7 @@ func (e *execution) warnings(ctx context.Context, d remote.Digest) ([]cook.Probl
 	}
 	var warnings []cook.Problem
 	r := wire.NewReader(data)
-	for len(r.Rest()) > 0 {
+	for len(r.Rest()) > 0 && len(warnings) < maxWarnings {
 		var p cook.Problem
 		worker.GetProblem(&p, r)
 		warnings = append(warnings, p)

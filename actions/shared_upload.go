@@ -92,11 +92,12 @@ func (p *parcel) pack(u *upload) (*repb.ActionResult, error) {
 	for i := range u.result.Warnings {
 		worker.PutProblem(&u.result.Warnings[i], &warnings)
 	}
-	if len(warnings) > maxWarnings {
+	if len(warnings) > maxWarningBytes || len(u.result.Warnings) > maxWarnings {
 		return nil, errUnfit
 	} else if len(warnings) > 0 {
 		message.OutputFiles = append(message.OutputFiles, &repb.OutputFile{Path: warningsPath, Digest: p.addBytes(warnings).Proto()})
 	}
+	message.ExecutionMetadata.Worker = sealOf(u.key.digest(), message)
 	return message, nil
 }
 

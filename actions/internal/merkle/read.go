@@ -19,12 +19,12 @@ import (
 const (
 	// MaxTree is the size of the largest Tree message that is worth reading.
 	MaxTree = 64 << 20
-	// maxListing bounds what a tree lists, at entryCost and its path's length for each
-	// entry. A small message can name one folder many times over.
-	maxListing = 128 << 20
-	entryCost  = 256
-	maxPath    = 4096
-	maxNode    = 8 << 10
+	// A small message can name one folder many times over, so what a tree lists is bounded,
+	// at entryCost and its path's length for each entry: by its size, and by maxListing.
+	minListing, listingPerByte, maxListing = 2 << 20, 16, 256 << 20
+	entryCost                              = 256
+	maxPath                                = 4096
+	maxNode                                = 8 << 10
 )
 
 var (
@@ -35,7 +35,7 @@ var (
 // ReadTree lists the files of a Tree message from a server, sorted, with names in NFC.
 // No path leaves the folder, or is another's twin or folder.
 func ReadTree(tree []byte) ([]File, error) {
-	r := reader{children: map[remote.Digest][]byte{}, budget: maxListing}
+	r := reader{children: map[remote.Digest][]byte{}, budget: min(minListing+listingPerByte*min(len(tree), MaxTree), maxListing)}
 	var root []byte
 	err := fields(tree, func(field protowire.Number, data []byte) error {
 		switch field {
