@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/abuild/abuild/internal/remote"
 	"github.com/abuild/abuild/internal/testenv/cachetest"
@@ -43,6 +46,34 @@ func TestWrongBytesAreRefusedAndReplaced(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAServerThatIsAllDamageIsWrittenOverAndNotRead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		replaced := 0
+		s := &server{download: sends([]byte("x"), 1, 0), upload: func(_ context.Context, blobs []remote.Blob) error {
+			if blobs[0].Replace {
+				replaced++
+			}
+			return nil
+		}}
+		g := s.guard()
+		for i := range 200 {
+			blob := remote.BlobOf(fmt.Append(nil, i))
+			if _, err := g.Result(t.Context(), action); err == nil {
+				_ = g.Download(t.Context(), blob.Digest, new(cachetest.Buffer))
+			}
+			_ = g.Upload(t.Context(), []remote.Blob{blob})
+		}
+		if hits := g.Stats().Hits; hits != 32 || replaced != 200 {
+			t.Errorf("%d were asked for, and %d replaced", hits, replaced)
+		}
+		s.warned(t, "wrong bytes")
+		time.Sleep(61 * time.Second)
+		if _, err := g.Result(t.Context(), action); err != nil {
+			t.Errorf("a minute later: %v", err)
+		}
+	})
 }
 
 func TestABrokenDownloadStartsAgainAndItsWriterIsCutOff(t *testing.T) {

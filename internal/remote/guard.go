@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -44,7 +43,7 @@ type Guarded struct {
 	line    atomic.Int64 // bytes moved
 	answers atomic.Int64
 	pinging atomic.Bool
-	damaged sync.Map // of the Digests that came with wrong bytes
+	damage  damage
 
 	mu            sync.Mutex
 	reads, writes breaker // writes stop with reads, but not the other way round
@@ -78,6 +77,9 @@ func (g *Guarded) count(add func(*Stats)) {
 
 // Result implements [Cache].
 func (g *Guarded) Result(ctx context.Context, action Digest) (result *repb.ActionResult, err error) {
+	if g.damage.shunned() {
+		return nil, ErrStopped
+	}
 	err = g.call(ctx, lookup, func(a *attempt) (err error) {
 		result, err = g.server.Result(a.ctx, action)
 		return err
@@ -116,32 +118,25 @@ func (g *Guarded) Download(ctx context.Context, blob Digest, w io.WriterAt) erro
 	})
 	switch {
 	case err == nil:
+		g.damage.sound()
 		g.count(func(s *Stats) { s.Downloads++; s.DownloadedBytes += blob.Size })
 	case errors.Is(err, ErrMissing):
 		g.warn("evicted", "has a result whose files are gone. That work is done here instead. "+
 			"If this is frequent, give the server more space")
 	case KindOf(err) == Corrupt:
-		g.damaged.Store(blob, true)
+		g.damage.found(blob)
 	}
 	return err
 }
 
 // Upload implements [Cache]. A blob whose bytes are not those of its digest is never sent whole.
 func (g *Guarded) Upload(ctx context.Context, blobs []Blob) error {
-	// A fetch ends at its first damaged blob, so the others of that result are suspect too.
-	replace := slices.ContainsFunc(blobs, g.isDamaged)
+	replace := g.damage.suspects(blobs)
 	err := g.call(ctx, upload, func(a *attempt) error { return g.server.Upload(a.ctx, g.checked(a, blobs, replace)) })
 	if err == nil && replace {
-		for _, b := range blobs {
-			g.damaged.Delete(b.Digest)
-		}
+		g.damage.mended(blobs)
 	}
 	return err
-}
-
-func (g *Guarded) isDamaged(b Blob) bool {
-	_, damaged := g.damaged.Load(b.Digest)
-	return damaged
 }
 
 // Execute implements [Executor]. It sets no limit on the time that a farm takes once it has

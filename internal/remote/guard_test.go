@@ -247,6 +247,12 @@ func TestALongActionIsWaitedForWhileTheFarmAnswers(t *testing.T) {
 	}
 }
 
+func TestAFarmsRefusalHasAFarmsFix(t *testing.T) {
+	s := &server{execute: func(context.Context) error { return fault(remote.Refused) }}
+	_, _ = s.guard().Execute(t.Context(), action, nil, false)
+	s.warned(t, "platform properties")
+}
+
 func TestAnInterruptedBuildBlamesNoServer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &server{result: silence}

@@ -33,6 +33,9 @@ func (g *Guarded) warnOf(op operation, err error) {
 		outcome = "Uploads stop, and it is still read"
 	case op == upload:
 		outcome = "What could not be sent is not shared"
+	case op == execute && fault.Kind == Refused:
+		what = "did not run an action"
+		fix = "Check the platform properties, and that --remote-binary is for the workers' system and CPU"
 	case fault.Kind == Corrupt:
 		outcome = "They were thrown away, and that work is done here instead"
 	}

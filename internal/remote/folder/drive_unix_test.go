@@ -7,12 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/abuild/abuild/internal/remote"
+	"github.com/abuild/abuild/internal/testenv/cachetest"
 )
 
 func TestFilesHaveTheFoldersPermissionsWhateverTheUmask(t *testing.T) {
@@ -26,6 +28,28 @@ func TestFilesHaveTheFoldersPermissionsWhateverTheUmask(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestAFolderThatMayOnlyBeReadStillServes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	c := open(t, ".")
+	c.root = "." // the folders above may be closed to another user
+	d := store(t, c, "the farm's")
+	chmodAll := func(mode fs.FileMode) {
+		must(t, filepath.WalkDir(".", func(path string, _ fs.DirEntry, _ error) error { return os.Chmod(path, mode) }))
+	}
+	chmodAll(0o555)
+	defer chmodAll(0o755)
+	if os.Geteuid() == 0 { // whom permissions do not bind
+		must(t, syscall.Seteuid(65534))
+		defer func() { must(t, syscall.Seteuid(0)) }()
+	}
+	g := remote.Guard(c, remote.Options{Patience: time.Minute})
+	if err := g.Upload(t.Context(), []remote.Blob{remote.BlobOf([]byte("an artist's"))}); remote.KindOf(err) != remote.Denied || g.Writing() {
+		t.Error(err)
+	}
+	_, err := g.Result(t.Context(), d)
+	must(t, errors.Join(err, g.Download(t.Context(), d, new(cachetest.Buffer))))
 }
 
 // Opening a named pipe that nobody writes blocks in the kernel, as a hung mount does.
