@@ -26,6 +26,7 @@ import (
 
 	"github.com/abuild/abuild/internal/remote"
 	"github.com/abuild/abuild/internal/remote/access"
+	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/internal/testenv/proxy"
 	"github.com/abuild/abuild/internal/testenv/reapitest"
 )
@@ -163,4 +164,18 @@ func TestAConnectionThatFellSilentIsReplaced(t *testing.T) {
 	if _, err := patient(c).Result(ctx, action); !errors.Is(err, remote.ErrMissing) {
 		t.Error(err)
 	}
+}
+
+func TestNginxsRefusalsAreExplained(t *testing.T) {
+	ctx, f := t.Context(), reapitest.NewFake(t)
+	cache := testenv.StartNginx(t, testenv.NginxOptions{})
+	wantFix(t, upload(ctx, open(t, "grpc://"+cache.Addr, ""), nil), "http")
+
+	front := testenv.StartNginx(t, testenv.NginxOptions{GRPC: f.Addr, Token: "a-token", Location: "client_max_body_size 300k;"})
+	wantKind(t, upload(ctx, open(t, front.URL, ""), nil), remote.Denied, "")
+	header, err := access.ParseHeader("Authorization=Bearer a-token")
+	must(t, err)
+	c := openWith(t, front.URL, access.Config{Headers: []access.Header{header}})
+	wantKind(t, upload(ctx, c, make([]byte, large)), remote.TooLarge, "413")
+	must(t, upload(ctx, c, make([]byte, 200<<10), make([]byte, 201<<10)))
 }
