@@ -31,7 +31,7 @@ type sharing struct {
 
 	asked   atomic.Bool // the server has been, or is about to be, called
 	owed    atomic.Bool // a result may be missing from it
-	settled sync.Map    // the local keys whose results need no upload
+	settled sync.Map    // the local keys whose results need no upload, or are queued for one
 
 	opening  sync.Once
 	opened   atomic.Bool
@@ -82,7 +82,10 @@ func (e *execution) modeInForce() sandbox.Mode {
 
 func (a *Action) isShared() bool { return a.Inline == nil && !a.NoCache && !a.NoRemoteCache }
 
-func (s *sharing) owe() { s.owed.Store(true) }
+func (s *sharing) owe(key cache.Key) {
+	s.settled.Delete(key)
+	s.owed.Store(true)
+}
 
 // wants reports whether a result is to be uploaded now, and keeps account of one that is not.
 func (r *Runner) wants(key cache.Key, result *Result) bool {
@@ -93,7 +96,7 @@ func (r *Runner) wants(key cache.Key, result *Result) bool {
 	case server.Writing():
 		return true
 	default:
-		r.owe()
+		r.owe(key)
 	}
 	return false
 }
@@ -115,6 +118,9 @@ func (r *Runner) offer(a *Action, key cache.Key, result *Result, paths func() []
 	if !a.isShared() || !r.wants(key, result) {
 		return
 	}
+	if _, queued := r.settled.LoadOrStore(key, nil); queued && !result.Ran {
+		return
+	}
 	var u *upload
 	if h.Idle(func() { u = r.uploadOf(a, key, result, paths()) }); u == nil {
 		return
@@ -126,7 +132,7 @@ func (r *Runner) offer(a *Action, key cache.Key, result *Result, paths func() []
 	})
 	if !queued {
 		ended()
-		r.owe()
+		r.owe(key)
 	}
 }
 
@@ -155,7 +161,7 @@ func (r *Runner) CatchUp(ctx context.Context, request []byte, list func() []Held
 	w.Bytes(request)
 	if id := digest.Of(w); !slices.Contains(r.complete, id) && r.asked.Load() && r.Remote.Cache.Writing() {
 		for _, held := range list() {
-			if _, settled := r.settled.Load(held.Fingerprint.key()); !settled {
+			if _, settled := r.settled.LoadOrStore(held.Fingerprint.key(), nil); !settled {
 				r.uploads.AddWhenFree(ctx, 1024, func(ctx context.Context) { r.sendHeld(ctx, held) })
 			}
 		}

@@ -38,7 +38,7 @@ var errUnfit = errors.New("the result cannot be shared")
 func (r *Runner) send(ctx context.Context, u *upload) {
 	server := r.Remote.Cache
 	if ctx.Err() != nil || !server.Writing() {
-		r.owe()
+		r.owe(u.local)
 		return
 	}
 	p := parcel{Runner: r, blobs: []remote.Blob{remote.BlobOf(u.key.action), remote.BlobOf(u.key.command)}}
@@ -55,10 +55,8 @@ func (r *Runner) send(ctx context.Context, u *upload) {
 		_ = r.cache.PutResult(u.local, p.held, u.result.encode())
 	case errors.Is(err, errUnfit), errors.Is(err, courier.ErrMoved), remote.KindOf(err) == remote.TooLarge:
 	default:
-		r.owe()
-		return
+		r.owe(u.local)
 	}
-	r.settled.Store(u.local, nil)
 }
 
 // parcel gathers the blobs of one upload.
