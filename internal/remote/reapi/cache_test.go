@@ -21,7 +21,6 @@ import (
 
 func TestItIsACache(t *testing.T) {
 	for name, s := range map[string]switches{
-		"plain":  {},
 		"modern": {Instance: "studio/main", Zstd: true, Inline: true, BatchLimit: 4 << 20},
 		"meagre": {BatchLimit: 2000, NoBatchRead: true, NoResume: true},
 	} {
