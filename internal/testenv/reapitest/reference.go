@@ -48,7 +48,7 @@ func Reference(t testing.TB, flags ...string) *Server {
 	must(err)
 	defer log.Close()
 
-	script := testenv.Repo("internal", "testenv", "reapitest", "reapi-server")
+	script := testenv.Repo("internal", "testenv", "reapitest", "reapi-server.sh")
 	s.cmd = exec.Command(testenv.Program(t, "bash"), append([]string{script, "0", s.Dir}, flags...)...)
 	s.cmd.Env = append(os.Environ(), "REAPI_SERVER_CLASSES="+classes, "REAPI_SERVER_UNTIL_EOF=1")
 	s.cmd.Stderr = log
