@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-var someFlags = []string{"cache-dir", "config", "platform"}
+var someFlags = []string{"cache-dir", "config", "platform", "remote-cache"}
 
 func empty() *Settings {
 	return &Settings{Flags: map[string]Value{}, Lists: map[string][]Value{}, Tools: map[string]string{}, configs: map[string]map[string]any{}}
@@ -37,18 +37,34 @@ func TestOnePersonsSettingsLieOverTheTeams(t *testing.T) {
 	}
 }
 
+func TestListsAddUp(t *testing.T) {
+	s := empty()
+	for _, text := range []string{"remote_header = 'a=1,2'", "\nremote-header = ['b=3', 'c=4']", "[remote_header]\nd.e = 'five'\nf = 6"} {
+		if err := s.add("f", text, someFlags); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, want := fmt.Sprint(s.Lists), "map[remote-header:[{a=1,2 f 1} {b=3 f 2} {c=4 f 2} {d.e=five f 1} {f=6 f 1}]]"; got != want {
+		t.Errorf("got %s\nwant %s", got, want)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nplatforms = 'ios'":            `:2: platforms: no such setting\n  did you mean platform`,
-		"platform = ios":                 `:1:12: `,
-		"platform = “ios”":               `curly quote`,
-		`cache_dir = "C:\Users\me"`:      `single quotes`,
-		"platform =\u00a0'ios'":          `no-break space`,
-		"version = 1.10":                 `:1: version: want a version in quotes`,
-		"[config]\nquality = 'best'":     `:1: config: quality is not a config`,
-		"[config.'a/b']":                 `cannot be part of a folder's name`,
-		"[tools]\njobs = 4":              `above the first \[table\]`,
-		"[config.release]\nscale = +inf": `not finite`,
+		"\nplatforms = 'ios'":                  `:2: platforms: no such setting\n  did you mean platform`,
+		"platform = ios":                       `:1:12: `,
+		"platform = “ios”":                     `curly quote`,
+		`cache_dir = "C:\Users\me"`:            `single quotes`,
+		"platform =\u00a0'ios'":                `no-break space`,
+		"version = 1.10":                       `:1: version: want a version in quotes`,
+		"[config]\nquality = 'best'":           `:1: config: quality is not a config`,
+		"[config.'a/b']":                       `cannot be part of a folder's name`,
+		"[tools]\njobs = 4":                    `above the first \[table\]`,
+		"[config.a]\nremote_cache = 'b'":       `:2: remote_cache is inside a table`,
+		"[remote_header]\na = 1.10":            `each value in quotes`,
+		"remote_header = abcdef":               `:1:17: expected value but found an unquoted value instead`,
+		"remote_header = 12345678901234567890": `:1:17: an unquoted value is out of range`,
+		"[config.release]\nscale = +inf":       `not finite`,
 	} {
 		if err := empty().add("abuild.toml", text, someFlags); err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -58,6 +74,7 @@ func TestErrors(t *testing.T) {
 
 func FuzzSettings(f *testing.F) {
 	f.Add("platform = ['a']\n[config.release]\nx = 1\n[tools]\na.b = 'c'")
+	f.Add("remote_header = ['a=b']\n[remote_default_exec_properties]\na.b = 'c'")
 	f.Fuzz(func(t *testing.T, text string) {
 		s := empty()
 		if err := s.add("abuild.toml", text, someFlags); err != nil && !strings.HasPrefix(err.Error(), "abuild.toml") {

@@ -26,7 +26,7 @@ type Helper struct {
 	Program string
 }
 
-var scoped = regexp.MustCompile(`^((?:\*\.)?[\pL\pN_.-]+)=`)
+var scoped = regexp.MustCompile(`^((?:\*\.)?[\w.-]+)=`)
 
 // ParseHelper reads [SCOPE=]PROGRAM.
 func ParseHelper(text string) (Helper, error) {
