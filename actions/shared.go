@@ -11,7 +11,6 @@ import (
 	"github.com/abuild/abuild/actions/internal/queue"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/remote"
-	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -136,8 +135,11 @@ func (r *Runner) offer(a *Action, key cache.Key, result *Result, paths func() []
 	}
 }
 
-// Flush waits for the uploads, or gives them up when ctx ends.
-func (r *Runner) Flush(ctx context.Context) { r.uploads.Wait(ctx) }
+// Flush waits for the uploads, or gives them up when ctx ends. No action may be running.
+func (r *Runner) Flush(ctx context.Context) {
+	r.uploads.Wait(ctx)
+	r.closeAccount()
+}
 
 // Held is a result that a build rests on.
 type Held struct {
@@ -150,22 +152,19 @@ type Held struct {
 // cache may lack: results from before it was set, and those whose upload failed. It calls
 // list only if there can be any, and does nothing unless the server was called anyway.
 func (r *Runner) CatchUp(ctx context.Context, request []byte, list func() []Held) {
-	if r.Flush(ctx); r.Remote.Cache == nil || !r.opened.Load() {
+	if r.uploads.Wait(ctx); r.Remote.Cache == nil || !r.opened.Load() {
 		return
 	}
 	if r.owed.Swap(false) {
 		r.complete = nil
 	}
-	w := wire.Writer(r.cacheID[:])
-	w.Bool(r.Remote.ShareWeak)
-	w.Bytes(request)
-	if id := digest.Of(w); !slices.Contains(r.complete, id) && r.asked.Load() && r.Remote.Cache.Writing() {
+	if id := digest.Of(request); !slices.Contains(r.complete, id) && r.asked.Load() && r.Remote.Cache.Writing() {
 		for _, held := range list() {
 			if _, settled := r.settled.LoadOrStore(held.Fingerprint.key(), nil); !settled {
 				r.uploads.AddWhenFree(ctx, 1024, func(ctx context.Context) { r.sendHeld(ctx, held) })
 			}
 		}
-		if r.Flush(ctx); !r.owed.Load() && ctx.Err() == nil {
+		if r.uploads.Wait(ctx); !r.owed.Load() && ctx.Err() == nil {
 			r.complete = append(r.complete, id)
 		}
 	}

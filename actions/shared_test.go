@@ -238,16 +238,23 @@ func TestCatchingUp(t *testing.T) {
 	if build(s.team(), "b") || len(s.results) != 3 {
 		t.Errorf("the second change went through everything, or left %d results", len(s.results))
 	}
+	failed := f.again(s.team())
+	if _, err := failed.try(t.Context(), failed.job("refuse", "a")); err == nil {
+		t.Fatal("the cook did not fail")
+	}
+	if failed.Flush(t.Context()); build(s.team(), "mended") {
+		t.Error("the change after a failed cook went through everything")
+	}
 	working := s.beforeUpload
 	s.beforeUpload = func(context.Context) error { return &remote.Fault{Kind: remote.Full, Err: errors.New("full")} }
 	build(s.team(), "refused")
 	s.beforeUpload = working
-	if build(s.team(), "c"); len(s.results) != 5 {
-		t.Errorf("the change after a failed upload left %d results, want 5", len(s.results))
+	if build(s.team(), "c"); len(s.results) != 6 {
+		t.Errorf("the change after a failed upload left %d results, want 6", len(s.results))
 	}
 	build(remote.Team{}, "offline")
-	if build(s.team(), "d"); len(s.results) != 7 {
-		t.Errorf("the change after a build with no server left %d results, want 7", len(s.results))
+	if build(s.team(), "d"); len(s.results) != 8 {
+		t.Errorf("the change after a build with no server left %d results, want 8", len(s.results))
 	}
 }
 
