@@ -100,7 +100,7 @@ func newStudio(t *testing.T) *studio {
 	if err != nil {
 		t.Fatalf("the page's commands: %v", err)
 	}
-	s.token = strings.TrimSpace(string(token))
+	s.token = planted + strings.TrimSpace(string(token))
 	return s
 }
 
@@ -182,17 +182,23 @@ func TestTheManualsNginx(t *testing.T) {
 func TestTheManualsNginxBeforeTheReferenceServer(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t)
-	server := s.serve(t, 1, reapitest.Reference(t).Addr)
+	reference := reapitest.Reference(t)
+	server := s.serve(t, 1, reference.Addr)
 
 	s.member(t, server).build(remoteCounts{}, "denied access")
 	s.buildMachine(t, server, s.token).build(remoteCounts{}, "certificate", "--tls-client-certificate=", "--tls-client-key=")
 	s.buildMachine(t, server, s.token).build(remoteCounts{Uploaded: 2}, "")
 
 	// The helper's first token is refused.
-	m := s.member(t, server)
-	m.write("helper", "#!/bin/sh\ntest -e runs && t="+s.token+"\ncat >>runs\n"+`echo "{\"headers\": {\"Authorization\": [\"Bearer ${t:-old}\"]}}"`)
+	m := s.member(t, server, "RIGHT="+s.token)
+	m.write("helper", "#!/bin/sh\ntest -e runs && t=$RIGHT\ncat >>runs\n"+`echo "{\"headers\": {\"Authorization\": [\"Bearer ${t:-old}\"]}}"`)
 	m.build(remoteCounts{Fetched: 2}, "", "--credential-helper=127.0.0.1=%workspace%/helper")
 	if runs, _ := os.ReadFile(filepath.Join(m.dir, "runs")); string(runs) != strings.Repeat(`{"uri":"`+server.URL+"\"}\n", 2) {
 		t.Errorf("the helper was asked:\n%s", runs)
 	}
+	m.search(reference.Dir)
+
+	m = s.buildMachine(t, server, s.token)
+	m.build(remoteCounts{Executed: 2, Uploaded: 2}, "", "--remote-executor", server.URL, "--platform=android", "--trace=trace.json")
+	m.search()
 }
