@@ -55,6 +55,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         ab_handle handle;
         (void)ab_load(e.store, ab_id_of("ping"), &handle);
         OK(e.store, ab_unmount(e.store, mount));
+        /* It outlives its mount. It must then go, since ranges are read from the mount
+         * that wins now, and would not match it. */
+        const void *bytes = ab_bytes(e.store, handle, &size);
+        touch(&e.read, bytes, size);
+        if (bytes) OK(e.store, ab_release(e.store, handle));
+        ab_collect(e.store);
     }
     explore_and_close(&e);
     for (size_t i = 0; i < MOST_PAKS; i++) free(blocks[i]);
