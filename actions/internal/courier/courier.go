@@ -114,6 +114,8 @@ func (r *checked) Read(p []byte) (int, error) {
 	n, err := io.ReadFull(r.file, p[:min(int64(len(p)), r.left)])
 	_, _ = r.hasher.Write(p[:n])
 	switch r.left -= int64(n); {
+	case errors.Is(err, os.ErrClosed): // A transport has given the request up, which says nothing of the file.
+		n, r.err = 0, err
 	case err != nil, r.left == 0 && !r.trusted && r.hasher.Digest() != r.want.Digest:
 		n, r.err = 0, ErrMoved
 	case r.left == 0:

@@ -37,6 +37,15 @@ func TestANameIsOfTheDigestedBytes(t *testing.T) {
 		t.Fatalf("got %v, %v", offered.Digest, err)
 	}
 
+	closed, err := offered.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	closed.Close()
+	if _, err := io.ReadAll(closed); !errors.Is(err, os.ErrClosed) {
+		t.Errorf("a reader that was closed gave %v", err)
+	}
+
 	write(other)
 	r, err := offered.Open()
 	if err != nil {
