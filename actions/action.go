@@ -97,6 +97,8 @@ type Result struct {
 	Printed string
 	// Fetched says that it has just come from the shared cache.
 	Fetched bool
+	// Farmed says that it ran on a farm.
+	Farmed bool
 
 	origin
 }

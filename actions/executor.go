@@ -10,6 +10,8 @@ import (
 
 // An executor runs an action, and leaves its result in e and its outputs in the cache.
 type executor interface {
+	// check fails if it is set up wrongly. A cache's hits are not to hide that.
+	check() error
 	execute(ctx context.Context, e *execution, h Hooks) error
 }
 
@@ -22,6 +24,8 @@ func (r *Runner) newExecutor() executor {
 
 // localExecutor runs actions in this machine's job slots.
 type localExecutor struct{}
+
+func (localExecutor) check() error { return nil }
 
 func (localExecutor) execute(ctx context.Context, e *execution, h Hooks) error { return e.run(ctx, h) }
 
@@ -42,6 +46,13 @@ type fallback struct {
 type attempt struct {
 	execution
 	err error
+}
+
+func (f *fallback) check() error {
+	if refusal, ok := f.farm.farm.Refusal(); ok {
+		return f.farm.refuse(refusal)
+	}
+	return nil
 }
 
 func (f *fallback) execute(ctx context.Context, e *execution, h Hooks) error {

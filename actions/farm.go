@@ -17,8 +17,8 @@ import (
 	"github.com/abuild/abuild/internal/remote"
 )
 
-// maxSilences is how many workers in a row may leave no report.
-const maxSilences = 3
+// maxStrikes is how many runs in a row may give nothing that can be used.
+const maxStrikes = 3
 
 // farmExecutor sends actions to a farm, where runFarmJob takes them up.
 type farmExecutor struct {
@@ -53,9 +53,22 @@ func workersOf(a *Action) string { return strings.Join(a.Properties, "\x00") }
 
 func toolTopic(a *Action, t *Tool) string { return t.Digest.String() + workersOf(a) }
 
+const binaryTopic = "binary"
+
+// refuse fails one action for a wrong binary, where all would say the same.
+func (f *farmExecutor) refuse(refusal farm.Refusal) error {
+	if f.watch.Strike(binaryTopic, 1) {
+		return refusal
+	}
+	return nil
+}
+
 // takes reports whether the action is worth sending.
 func (f *farmExecutor) takes(e *execution) bool {
-	if e.Inline != nil || e.NoRemoteExec || e.Varied || !f.team.Executor.Reading() || f.watch.Shuns(workersOf(e.Action)) {
+	if e.Inline != nil || e.NoRemoteExec || e.Varied || !f.team.Executor.Reading() {
+		return false
+	}
+	if f.watch.Shuns(binaryTopic) || f.watch.Shuns(workersOf(e.Action)) {
 		return false
 	}
 	return e.Command == nil || !slices.ContainsFunc(e.Command.Tools, func(t Tool) bool { return f.watch.Shuns(toolTopic(e.Action, &t)) })
@@ -71,9 +84,7 @@ func (f *farmExecutor) execute(ctx context.Context, e *execution, h Hooks) error
 		return declined{}
 	}
 	order, err := f.prepare(e)
-	if refusal, ok := errors.AsType[farm.Refusal](err); ok {
-		return refusal
-	} else if err != nil {
+	if err != nil {
 		if !errors.Is(err, courier.ErrMoved) { // The run that follows finds out which input has.
 			f.warn("unsent", "work cannot be sent to the farm, and is done here instead: %v", err)
 		}
@@ -81,7 +92,7 @@ func (f *farmExecutor) execute(ctx context.Context, e *execution, h Hooks) error
 	}
 	if !e.NoCache && !e.NoRemoteCache && !f.team.UploadOnly {
 		if reply, err := order.Cached(ctx); err == nil && f.accept(e, reply) == nil {
-			e.result.Ran, e.result.Fetched, e.result.Printed = false, true, ""
+			e.result.Ran, e.result.Farmed, e.result.Fetched, e.result.Printed = false, false, true, ""
 			return nil
 		}
 	}
@@ -92,11 +103,15 @@ func (f *farmExecutor) execute(ctx context.Context, e *execution, h Hooks) error
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case silent:
-		f.watch.Strike(workersOf(e.Action), maxSilences)
+		f.watch.Strike(workersOf(e.Action), maxStrikes)
 		f.warn("silent", "on the farm, abuild %s. That work is done here instead. "+
 			"If this is frequent, check that --remote-binary is for the workers' system and CPU, and that they have memory enough", silence)
 		return declined{}
 	case err != nil:
+		// The guard sees to a farm that is down. One whose outputs never arrive is up.
+		if errors.Is(err, remote.ErrMissing) || remote.KindOf(err) == remote.Corrupt {
+			f.watch.Strike(workersOf(e.Action), maxStrikes)
+		}
 		return declined{}
 	}
 	f.watch.Answered()
@@ -139,7 +154,7 @@ func (f *farmExecutor) accept(e *execution, reply *farm.Reply) error {
 	case !ok:
 		err = errors.New("its report is malformed")
 	case report.verdict == otherCookers:
-		return farm.Refuse(f.team.Binary, "has another cooker identity")
+		return cmp.Or[error](f.refuse(farm.Refuse(f.team.Binary, "has another cooker identity")), declined{})
 	case report.verdict == cookerRefused && e.Cook != nil && report.problem != nil:
 		return report.problem
 	case report.verdict == otherTool && e.Command != nil && report.tool >= 0 && report.tool < len(e.Command.Tools):
@@ -200,6 +215,6 @@ func (e *execution) adoptReply(report *farmReport, reply *farm.Reply) error {
 		}
 	}
 	e.result, e.blobs, e.farmed, e.weakness = report.result, held, true, report.weakness
-	e.result.Ran, e.result.Took = true, min(max(e.result.Took, 0), maxTook)
+	e.result.Ran, e.result.Farmed, e.result.Took = true, true, min(max(e.result.Took, 0), maxTook)
 	return nil
 }

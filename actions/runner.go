@@ -156,6 +156,9 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 	var paths []string
 	var err error
 	if a.Inline == nil {
+		if err := r.executor.check(); err != nil {
+			return nil, err
+		}
 		if paths, err = h.Fetch(); err != nil {
 			return nil, err
 		}

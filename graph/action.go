@@ -251,7 +251,9 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	if err != nil {
 		r.report.Failed++
 	} else {
-		r.report.Ran = append(r.report.Ran, *step)
+		if r.report.Ran = append(r.report.Ran, *step); result.Farmed {
+			r.report.Farmed++
+		}
 	}
 	return result, err
 }

@@ -109,6 +109,7 @@ type Report struct {
 	Failed   int
 	Ran      []Step
 	Fetched  int // results from the shared cache
+	Farmed   int // those in Ran that ran on a farm
 	Warnings diag.List
 	Errors   diag.List
 	Shared   []Shared // the costliest first; none if the build failed

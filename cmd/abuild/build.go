@@ -159,7 +159,7 @@ func resultOf(report *graph.Report) buildResult {
 func (a *app) printReport(w *workspace, report *graph.Report, took time.Duration) (err error) {
 	report.Warnings = append(report.Warnings, a.servers.news.takeWarnings()...)
 	result := resultOf(report)
-	result.Remote = a.servers.takeCounts(report.Fetched)
+	result.Remote = a.servers.takeCounts(report.Fetched, report.Farmed)
 	printMessages("warning: ", report.Warnings)
 	printMessages("", report.Errors)
 	if a.json {

@@ -77,7 +77,7 @@ type remoteCounts struct {
 }
 
 // takeCounts returns those since the last call, or nil if no server is in use.
-func (s *servers) takeCounts(fetched int) *remoteCounts {
+func (s *servers) takeCounts(fetched, farmed int) *remoteCounts {
 	if s.team.Cache == nil {
 		return nil
 	}
@@ -85,14 +85,13 @@ func (s *servers) takeCounts(fetched int) *remoteCounts {
 	for _, guarded := range s.opened {
 		stats := guarded.Stats()
 		now.Uploaded += stats.Stored
-		now.Executed += stats.Executions
 		now.DownloadedBytes += stats.DownloadedBytes
 		now.UploadedBytes += stats.UploadedBytes
 	}
 	old := s.news.reported
 	s.news.reported = now
 	return &remoteCounts{
-		int64(fetched), now.Uploaded - old.Uploaded, now.Executed - old.Executed,
+		int64(fetched), now.Uploaded - old.Uploaded, int64(farmed),
 		now.DownloadedBytes - old.DownloadedBytes, now.UploadedBytes - old.UploadedBytes,
 	}
 }

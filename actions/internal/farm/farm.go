@@ -14,6 +14,7 @@ package farm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -58,6 +59,15 @@ type Farm struct {
 // New touches no file.
 func New(team *remote.Team, c *courier.Courier) *Farm {
 	return &Farm{team, c, sync.OnceValues(func() (*program, error) { return loadProgram(team.Binary, c) })}
+}
+
+// Refusal returns why the team's binary must not be used, if it names one.
+func (f *Farm) Refusal() (Refusal, bool) {
+	if f.team.Binary == "" {
+		return Refusal{}, false
+	}
+	_, err := f.program()
+	return errors.AsType[Refusal](err)
 }
 
 // Input is a file of this machine's. One with no Path holds a place and is not sent.
@@ -170,7 +180,7 @@ func (f *Farm) platform(own []string) *repb.Platform {
 
 func (o *Order) about(ctx context.Context) context.Context {
 	about := remote.AboutOf(ctx)
-	about.Outputs = o.outputs
+	about.Outputs, about.Timeout = o.outputs, o.request.Timeout+setUpTime
 	return remote.WithAbout(ctx, about)
 }
 

@@ -66,15 +66,18 @@ func (w *Watch) AwaitStall(ctx context.Context, patience time.Duration) {
 }
 
 // Strike counts a failure at something, which is shunned once it has limit in a row.
-func (w *Watch) Strike(what string, limit int) {
+// It reports whether that is news.
+func (w *Watch) Strike(what string, limit int) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.strikes == nil {
 		w.strikes, w.shunned = map[string]int{}, map[string]time.Time{}
 	}
-	if w.strikes[what]++; w.strikes[what] >= limit {
-		w.shunned[what] = time.Now()
+	if w.strikes[what]++; w.strikes[what] < limit || time.Since(w.shunned[what]) < pardon {
+		return false
 	}
+	w.shunned[what] = time.Now()
+	return true
 }
 
 // Clear ends a row of failures.
