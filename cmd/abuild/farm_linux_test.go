@@ -160,7 +160,7 @@ func TestFarmGivesTheBytesOfALocalBuild(t *testing.T) {
 	})
 	t.Run("reference server", func(t *testing.T) {
 		t.Parallel()
-		server := reapitest.Reference(t)
+		server := reapitest.BusyReference(t)
 		studio(t, server.URL)
 
 		here := newTrial(t, "")

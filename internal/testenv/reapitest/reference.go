@@ -29,6 +29,18 @@ type Server struct {
 // start one for a test, and share it between subtests.
 func Reference(t testing.TB, flags ...string) *Server {
 	t.Helper()
+	return startReference(t, nil, flags)
+}
+
+// BusyReference starts more slowly, and then hashes many times as fast. The server
+// hashes all the inputs of every action that it runs.
+func BusyReference(t testing.TB) *Server {
+	t.Helper()
+	return startReference(t, []string{"REAPI_SERVER_JVM_FLAGS=-XX:+UseSerialGC -XX:-UsePerfData"}, nil)
+}
+
+func startReference(t testing.TB, env, flags []string) *Server {
+	t.Helper()
 	testenv.Program(t, "javac")
 	for _, path := range []string{"/usr/share/bazel/A-server.jar", "/usr/src/bazel-bootstrap"} {
 		if _, err := os.Stat(path); err != nil {
@@ -51,7 +63,7 @@ func Reference(t testing.TB, flags ...string) *Server {
 	script := testenv.Repo("internal", "testenv", "reapitest", "reapi-server.sh")
 	s.cmd = exec.Command(testenv.Program(t, "bash"), append([]string{script, "0", s.Dir}, flags...)...)
 	s.cmd.Env = append(os.Environ(), "REAPI_SERVER_CLASSES="+classes, "REAPI_SERVER_UNTIL_EOF=1")
-	s.cmd.Stderr = log
+	s.cmd.Env, s.cmd.Stderr = append(s.cmd.Env, env...), log
 	// The pipe closes, and so ends the server, even if the test dies before its clean-up.
 	_, err = s.cmd.StdinPipe()
 	must(err)
