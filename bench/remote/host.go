@@ -1,0 +1,67 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/abuild/abuild/internal/rmtree"
+)
+
+// host is as much of a test as the tests' servers need. Whatever ends the program stops
+// them first.
+type host struct {
+	testing.TB
+	mu       sync.Mutex
+	cleanups []func()
+}
+
+func (h *host) Helper()                           {}
+func (h *host) Context() context.Context          { return context.Background() }
+func (h *host) Failed() bool                      { return false }
+func (h *host) Logf(format string, args ...any)   { log.Printf(format, args...) }
+func (h *host) Errorf(format string, args ...any) { h.Fatalf(format, args...) }
+func (h *host) Skipf(format string, args ...any)  { h.Fatalf(format, args...) }
+func (h *host) Skip(args ...any)                  { h.Fatal(args...) }
+func (h *host) Fatalf(format string, args ...any) { h.Fatal(fmt.Sprintf(format, args...)) }
+
+func (h *host) Fatal(args ...any) {
+	log.Print(args...)
+	h.cleanUp()
+	os.Exit(1)
+}
+
+func (h *host) Cleanup(f func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.cleanups = append(h.cleanups, f)
+}
+
+func (h *host) TempDir() string {
+	dir, err := os.MkdirTemp("", "abuild-bench")
+	h.check(err)
+	h.Cleanup(func() { _ = rmtree.Remove(dir) })
+	return dir
+}
+
+func (h *host) cleanUp() {
+	h.mu.Lock()
+	cleanups := h.cleanups
+	h.cleanups = nil
+	h.mu.Unlock()
+	for _, f := range slices.Backward(cleanups) {
+		f()
+	}
+}
+
+func (h *host) check(err error) {
+	if err != nil {
+		h.Fatal(err)
+	}
+}

@@ -1,0 +1,141 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/testenv/proxy"
+	"github.com/abuild/abuild/internal/testenv/reapitest"
+)
+
+type server struct{ name, scheme, addr string }
+
+func (s *server) url() string { return s.scheme + "://" + s.addr }
+
+// servers returns those that were asked for.
+func (b *bench) servers() (all []*server) {
+	for _, name := range []string{"nginx", "fake", "reference"} {
+		if b.wanted.MatchString(name) {
+			all = append(all, b.server(name))
+		}
+	}
+	return all
+}
+
+func (b *bench) server(name string) *server {
+	if s := b.started[name]; s != nil {
+		return s
+	}
+	s := &server{name: name, scheme: "grpc"}
+	switch name {
+	case "nginx":
+		s.scheme, s.addr = "http", testenv.StartNginx(b, testenv.NginxOptions{}).Addr
+	case "fake":
+		s.addr = reapitest.NewFake(b).Addr
+	default:
+		b.check(os.Setenv("REAPI_SERVER_JVM_FLAGS", "")) // those of tests trade speed for a quick start
+		s.addr = reapitest.Reference(b).Addr
+	}
+	b.started[name] = s
+	return s
+}
+
+// behind puts a proxy before a server, and returns its URL.
+func (b *bench) behind(s *server, roundTrip time.Duration) (*proxy.Proxy, string) {
+	p, err := proxy.Start(s.addr, proxy.Fault{RoundTrip: roundTrip})
+	b.check(err)
+	b.Cleanup(p.Close)
+	return p, s.scheme + "://" + p.Addr()
+}
+
+// cost is what one run took. cpu includes the process's children.
+type cost struct {
+	wall, cpu     time.Duration
+	actions, runs int // all, and those that were executed, without paks
+}
+
+func (c cost) String() string {
+	return fmt.Sprintf("%.3g s (CPU %.3g s)", c.wall.Seconds(), c.cpu.Seconds())
+}
+
+func (b *bench) run(cmd *exec.Cmd) (cost, []byte) {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	start := time.Now()
+	if err := cmd.Run(); err != nil {
+		b.Fatalf("%v: %v\n%s", cmd.Args, err, stderr.Bytes()[max(0, stderr.Len()-2000):])
+	}
+	return cost{wall: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, stdout.Bytes()
+}
+
+// project is a workspace and a local cache.
+type project struct {
+	*bench
+	root, label, cache string
+}
+
+func (b *bench) project(label string, write func(root string)) *project {
+	p := &project{bench: b, root: b.TempDir(), label: label}
+	write(p.root)
+	return p
+}
+
+// fresh makes it a new checkout on a new machine. The old cache is deleted only at the
+// end, since ext4 is slow to make files where many have just gone.
+func (p *project) fresh() *project {
+	p.cache = p.TempDir()
+	p.check(os.RemoveAll(filepath.Join(p.root, "abuild-out")))
+	syscall.Sync()
+	return p
+}
+
+// checkout is a copy of the sources that shares the local cache.
+func (p *project) checkout() *project {
+	p.check(os.RemoveAll(filepath.Join(p.root, "abuild-out")))
+	other := p.project(p.label, func(root string) { p.check(os.CopyFS(root, os.DirFS(p.root))) })
+	other.cache = p.cache
+	syscall.Sync()
+	return other
+}
+
+// build stops at a warning, since a build that gave up on its server measures nothing.
+func (p *project) build(flags ...string) cost {
+	args := []string{"-C", p.root, p.label, "--platform=linux", "--json", "--share-weak", "--cache-dir", p.cache}
+	c, out := p.run(exec.Command(p.abuild, append(args, flags...)...))
+	var result struct {
+		Actions  struct{ Total int }
+		Ran      []struct{ Kind string }
+		Warnings []struct{ File, Message string }
+	}
+	p.check(json.Unmarshal(out, &result))
+	for _, w := range result.Warnings {
+		if w.File == "" {
+			p.Fatalf("%v: %s", flags, w.Message)
+		}
+	}
+	c.actions = result.Actions.Total
+	for _, step := range result.Ran {
+		if step.Kind != "Pak" {
+			c.runs++
+		}
+	}
+	return c
+}
+
+// fetch is a build that must cook nothing.
+func (p *project) fetch(flags ...string) cost {
+	c := p.build(flags...)
+	if c.runs > 0 {
+		p.Fatalf("%v: %d actions ran, and none should have", flags, c.runs)
+	}
+	return c
+}
