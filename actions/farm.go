@@ -92,6 +92,7 @@ func (f *farmExecutor) execute(ctx context.Context, e *execution, h Hooks) error
 	}
 	if !e.NoCache && !e.NoRemoteCache && !f.team.UploadOnly {
 		if reply, err := order.Cached(ctx); err == nil && f.accept(e, reply) == nil {
+			f.watch.Answered()
 			e.result.Ran, e.result.Farmed, e.result.Fetched, e.result.Printed = false, false, true, ""
 			return nil
 		}

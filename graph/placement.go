@@ -16,7 +16,7 @@ type placement struct {
 	properties                  []string // NAME=VALUE, sorted
 }
 
-func (p *placement) put(w *wire.Writer) {
+func putPlacement(w *wire.Writer, p placement) {
 	w.Bool(p.noRemoteCache)
 	w.Bool(p.noRemoteExec)
 	w.Texts(p.properties)

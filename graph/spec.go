@@ -83,9 +83,9 @@ func (s *spec) key() memo.Key {
 		w.Text(s.cooker)
 		w.Text(s.install)
 		w.Bool(s.quiet)
-		s.placement.put(&w)
+		putPlacement(&w, s.placement)
 	case cookWork:
-		s.placement.put(&w)
+		putPlacement(&w, s.placement)
 	case writeWork:
 		w.Bool(s.executable)
 	case packWork:

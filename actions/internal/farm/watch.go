@@ -35,7 +35,7 @@ func (w *Watch) Ask() (done func()) {
 	}
 }
 
-// Answered says that the farm has run something.
+// Answered says that the farm has given a result.
 func (w *Watch) Answered() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
