@@ -39,7 +39,11 @@ func (b *bench) small() {
 		}
 		row("nothing changed", s, idle[0], "no remote", idle[1], 1.05)
 
-		fetched := medians(b.runs,
+		runs := b.runs
+		if s.name == "reference" { // It takes as long as the others together.
+			runs = 1
+		}
+		fetched := medians(runs,
 			func() cost { return p.fresh().fetch("--remote-cache", farURL) },
 			func() cost { return p.fresh().fetch("--remote-cache", nearURL) })
 		row(fmt.Sprintf("%d small results, %v away", b.results, roundTrip), s, fetched[0], "no delay", fetched[1], 2)
