@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"slices"
 	"sync"
 	"testing"
 
@@ -50,14 +49,20 @@ func (h *host) TempDir() string {
 	return dir
 }
 
+// cleanUp takes one at a time, so that an interrupt in its midst drops none.
 func (h *host) cleanUp() {
-	h.mu.Lock()
-	cleanups := h.cleanups
-	h.cleanups = nil
-	h.mu.Unlock()
-	for _, f := range slices.Backward(cleanups) {
+	for f := h.nextCleanup(); f != nil; f = h.nextCleanup() {
 		f()
 	}
+}
+
+func (h *host) nextCleanup() (f func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if last := len(h.cleanups) - 1; last >= 0 {
+		f, h.cleanups = h.cleanups[last], h.cleanups[:last]
+	}
+	return f
 }
 
 func (h *host) check(err error) {
