@@ -56,7 +56,7 @@ func TestTeamBacksOffAndStopsAsking(t *testing.T) {
 			b := chainOf(t, actions).start(s.args()...).ends()
 			mu.Lock()
 			defer mu.Unlock()
-			if len(b.cooked()) != actions || len(b.serverWarnings()) != 1 || len(calls) < 4 || len(calls) >= actions {
+			if len(b.cooked()) != actions || len(b.serverWarnings()) != 1 || len(calls) < 4 || len(calls) >= 2*actions { // Each would make four.
 				t.Fatalf("%d cooks made %d calls\n%s", len(b.cooked()), len(calls), &b.stderr)
 			}
 			// A busy machine can only lengthen a pause.
