@@ -3,6 +3,7 @@ package actions
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -154,6 +155,8 @@ func (f *farmExecutor) accept(e *execution, reply *farm.Reply) error {
 	switch {
 	case !ok:
 		err = errors.New("its report is malformed")
+	case report.job != sha256.Sum256(reply.Job):
+		err = errors.New("it is another action's")
 	case report.verdict == otherCookers:
 		return cmp.Or[error](f.refuse(farm.Refuse(f.team.Binary, "has another cooker identity")), declined{})
 	case report.verdict == cookerRefused && e.Cook != nil && report.problem != nil:

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -23,11 +24,24 @@ type farmJob struct {
 	scheme   string
 	mode     sandbox.Mode
 	tools    []wantedTool
+	// hashes has each input's SHA-256. A pak's digest is not that of its bytes.
+	hashes [][sha256.Size]byte
 }
 
 func (e *execution) farmJob() (*farmJob, error) {
 	j := &farmJob{Action: *e.Action, identity: e.Identity(), scheme: commandScheme, mode: e.Sandbox}
 	j.Timeout = cmp.Or(e.Timeout, e.Runner.Timeout)
+	j.hashes = make([][sha256.Size]byte, len(e.Inputs))
+	for i, in := range e.Inputs {
+		if in.EmptyDir {
+			continue
+		}
+		d, err := e.courier.Name(in.local(), e.paths[i])
+		if err != nil {
+			return nil, err
+		}
+		j.hashes[i] = d.Hash
+	}
 	if e.Command != nil {
 		for i := range e.Command.Tools {
 			tool, err := e.want(&e.Command.Tools[i])
@@ -42,7 +56,7 @@ func (e *execution) farmJob() (*farmJob, error) {
 	// cook, so it needs no second process to outlive it.
 	j.Inputs, j.Outputs, j.mode = slices.Clone(j.Inputs), make([]Output, len(j.Outputs)), sandbox.Off
 	for i := range j.Inputs {
-		j.Inputs[i].Path = ""
+		j.Inputs[i].Path, j.Inputs[i].Executable = "", false
 	}
 	return j, nil
 }
@@ -55,10 +69,10 @@ func (j *farmJob) encode() []byte {
 	w.Int64(int64(j.Timeout))
 	wire.Put(&w, j.Inputs, func(in *Input, w *wire.Writer) {
 		w.Text(in.Path)
-		w.Digest(in.Digest)
-		w.Int64(in.Size)
+		in.Put(w)
 		w.Bool(in.EmptyDir)
 	})
+	wire.Put(&w, j.hashes, func(hash *[sha256.Size]byte, w *wire.Writer) { w.Bytes(hash[:]) })
 	wire.Put(&w, j.Outputs, func(out *Output, w *wire.Writer) {
 		w.Text(out.Path)
 		w.Bool(out.Dir)
@@ -82,8 +96,11 @@ func decodeFarmJob(data []byte) (*farmJob, bool) {
 	j := &farmJob{identity: r.Digest(), scheme: r.Text(), mode: sandbox.Mode(r.Int())}
 	j.Timeout = time.Duration(r.Int64())
 	j.Inputs = wire.Get(r, func(in *Input, r *wire.Reader) {
-		*in = Input{r.Text(), Blob{Digest: r.Digest(), Size: r.Int64()}, r.Bool()}
+		in.Path = r.Text()
+		in.Get(r)
+		in.EmptyDir = r.Bool()
 	})
+	j.hashes = wire.Get(r, func(hash *[sha256.Size]byte, r *wire.Reader) { copy(hash[:], r.Bytes()) })
 	j.Outputs = wire.Get(r, func(out *Output, r *wire.Reader) { *out = Output{r.Text(), r.Bool()} })
 	if r.Bool() {
 		j.Command = &Command{Script: r.Text(), Args: r.Texts(), Env: r.Texts(), Network: r.Bool()}
@@ -92,7 +109,7 @@ func decodeFarmJob(data []byte) (*farmJob, bool) {
 	if r.Bool() {
 		j.Cook = &Cook{r.Text(), r.Bytes()}
 	}
-	return j, r.Done() && (j.Command != nil || j.Cook != nil)
+	return j, r.Done() && len(j.hashes) == len(j.Inputs) && (j.Command != nil || j.Cook != nil)
 }
 
 type verdict byte
@@ -112,6 +129,8 @@ const (
 
 // farmReport is a worker's account of a job.
 type farmReport struct {
+	// job is the SHA-256 of what it is about. Nothing else shows that a farm has mixed two results up.
+	job      [sha256.Size]byte
 	verdict  verdict
 	result   Result
 	weakness string
@@ -123,6 +142,7 @@ type farmReport struct {
 func (p *farmReport) encode() []byte {
 	var w wire.Writer
 	w.Byte(byte(p.verdict))
+	w.Bytes(p.job[:])
 	wire.Put(&w, p.result.Outputs, (*Blob).Put)
 	wire.Put(&w, p.result.Warnings, worker.PutProblem)
 	w.Int64(int64(p.result.Took))
@@ -141,6 +161,7 @@ func (p *farmReport) encode() []byte {
 func decodeFarmReport(data []byte) (*farmReport, bool) {
 	r := wire.NewReader(data)
 	p := &farmReport{verdict: verdict(r.Byte())}
+	copy(p.job[:], r.Bytes())
 	p.result.Outputs, p.result.Warnings = wire.Get(r, (*Blob).Get), wire.Get(r, worker.GetProblem)
 	p.result.Took, p.result.Printed = time.Duration(r.Int64()), r.Text()
 	p.weakness, p.trouble, p.tool = r.Text(), r.Text(), r.Int()

@@ -1,6 +1,8 @@
 package actions
 
 import (
+	"crypto/sha256"
+	"errors"
 	"reflect"
 	"strings"
 	"testing"
@@ -21,7 +23,8 @@ func FuzzFarmJob(f *testing.F) {
 			Command: &Command{Script: "s", Args: []string{"x"}, Env: []string{"A=b"}, Network: true}, Cook: &Cook{"k", []byte("{}")},
 		},
 		identity: digest.Digest{3}, scheme: commandScheme, mode: sandbox.Strict,
-		tools: []wantedTool{{"sh", "/bin/sh", []string{"/lib"}, []string{"/d"}, [32]byte{4}}},
+		hashes: [][32]byte{{5}, {}},
+		tools:  []wantedTool{{"sh", "/bin/sh", []string{"/lib"}, []string{"/d"}, [32]byte{4}}},
 	}
 	if got, ok := decodeFarmJob(job.encode()); !ok || !reflect.DeepEqual(got, job) {
 		f.Fatalf("got %+v, want %+v", got, job)
@@ -38,7 +41,7 @@ func FuzzFarmJob(f *testing.F) {
 
 func FuzzFarmReport(f *testing.F) {
 	report := &farmReport{
-		verdict: cookerRefused, weakness: "w", trouble: "t", tool: 2,
+		job: [32]byte{6}, verdict: cookerRefused, weakness: "w", trouble: "t", tool: 2,
 		result:  Result{Outputs: []Blob{{digest.Digest{1}, 2, true}}, Warnings: []cook.Problem{{Input: 1, Text: "dull"}}, Took: 5, Printed: "p"},
 		problem: &cook.Problem{Input: cook.Attributes, Where: "w", Text: "torn", Fix: "f", More: []cook.Problem{{Text: "more"}}},
 	}
@@ -95,5 +98,21 @@ func TestOnlyACookersVerdictIsTakenFromAFarm(t *testing.T) {
 		if report.judge(err); report.verdict != want {
 			t.Errorf("%s: the verdict is %d, want %d", options, report.verdict, want)
 		}
+	}
+}
+
+func TestAFarmsResultOfAnotherJobIsRefused(t *testing.T) {
+	s := newServer()
+	team := s.team()
+	team.Executor = team.Cache
+	f, report := newFixture(t, Options{}), farmReport{verdict: succeeded, job: sha256.Sum256([]byte("one"))}
+	for job, want := range map[string]error{"one": nil, "another": declined{}} {
+		e := &execution{Runner: f.Runner, Action: &Action{}}
+		if err := newFarmExecutor(&team, f.courier).accept(e, &farm.Reply{Job: []byte(job), Report: report.encode()}); !errors.Is(err, want) {
+			t.Errorf("%s: got %v, want %v", job, err, want)
+		}
+	}
+	if len(s.warnings) != 1 || !strings.Contains(s.warnings[0], "another action's") {
+		t.Errorf("the warnings are %q", s.warnings)
 	}
 }

@@ -127,6 +127,13 @@ func (f *toolFinder) hash(name string) (sum [sha256.Size]byte, err error) {
 		return sum, nil
 	}
 	f.stamps[name] = stamp.Of(name)
+	if sum, err = hashFile(name); err == nil {
+		f.hashes[name] = sum
+	}
+	return sum, err
+}
+
+func hashFile(name string) (sum [sha256.Size]byte, err error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return sum, err
@@ -136,8 +143,7 @@ func (f *toolFinder) hash(name string) (sum [sha256.Size]byte, err error) {
 	if _, err := io.Copy(hash, file); err != nil {
 		return sum, err
 	}
-	f.hashes[name] = [sha256.Size]byte(hash.Sum(nil))
-	return f.hashes[name], nil
+	return [sha256.Size]byte(hash.Sum(nil)), nil
 }
 
 // confirm fails if a file has been written since it was read.

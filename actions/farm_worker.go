@@ -2,6 +2,7 @@ package actions
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -36,6 +37,7 @@ func runFarmJob(cookers map[string]*cook.Cooker, identity digest.Digest) error {
 		report = &farmReport{}
 		report.judge(job.run(cookers, report))
 	}
+	report.job = sha256.Sum256(data)
 	if err := os.WriteFile(farm.ReportPath, report.encode(), 0o666); err != nil {
 		return err
 	}
@@ -103,12 +105,9 @@ func (j *farmJob) checkInputs(root string) ([]string, error) {
 			continue
 		}
 		paths[i] = filepath.Join(root, farm.InputPath(i))
-		f, err := os.Open(paths[i])
-		if err != nil {
+		if sum, err := hashFile(paths[i]); err != nil {
 			return nil, err
-		}
-		d, _, err := digest.Copy(io.Discard, f)
-		if f.Close(); err != nil || d != in.Digest {
+		} else if sum != j.hashes[i] {
 			return nil, errors.New("the worker was given wrong bytes for an input")
 		}
 	}

@@ -1,14 +1,15 @@
 package farm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	repb "github.com/bazelbuild/remote-apis/build/bazel/remote/execution/v2"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/abuild/abuild/actions/internal/courier"
 	"github.com/abuild/abuild/actions/internal/merkle"
@@ -17,7 +18,8 @@ import (
 
 // Reply is what a worker left.
 type Reply struct {
-	Report []byte
+	// Job is the request's, which Report should be about.
+	Job, Report []byte
 	// Outputs and Parts are in the cache, if the worker succeeded.
 	Outputs, Parts []courier.Local
 }
@@ -53,15 +55,20 @@ func (o *Order) receive(ctx context.Context, result *repb.ActionResult) (*Reply,
 			return nil, err
 		}
 	}
-	reply, blobs := &Reply{}, make([]courier.Local, len(wanted))
-	err = inParallel(ctx, len(wanted)+1, func(ctx context.Context, i int) (err error) {
-		if i == len(wanted) {
-			reply.Report, err = courier.Read(ctx, server, report)
-		} else {
-			blobs[i], err = o.farm.courier.Download(ctx, server, wanted[i])
-		}
+	reply, blobs := &Reply{Job: o.request.Job}, make([]courier.Local, len(wanted))
+	group, stopping := errgroup.WithContext(ctx)
+	group.SetLimit(downloads)
+	group.Go(func() (err error) {
+		reply.Report, err = courier.Read(stopping, server, report)
 		return err
 	})
+	for i := 0; i < len(wanted) && stopping.Err() == nil; i++ {
+		group.Go(func() (err error) {
+			blobs[i], err = o.farm.courier.Download(stopping, server, wanted[i])
+			return err
+		})
+	}
+	err = cmp.Or(group.Wait(), ctx.Err())
 	if len(blobs) > 0 {
 		reply.Outputs, reply.Parts = blobs[:o.request.Outputs], blobs[o.request.Outputs:]
 	}
@@ -141,22 +148,4 @@ func (o *Order) silence(ctx context.Context, result *repb.ActionResult) Silence 
 		text += fmt.Sprintf(" (it printed %.300q)", line)
 	}
 	return Silence(text)
-}
-
-// inParallel returns the first error of work, which ends the rest.
-func inParallel(ctx context.Context, count int, work func(context.Context, int) error) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	var wg sync.WaitGroup
-	for first := range min(count, downloads) {
-		wg.Go(func() {
-			for i := first; i < count && ctx.Err() == nil; i += downloads {
-				if err := work(ctx, i); err != nil {
-					cancel(err)
-				}
-			}
-		})
-	}
-	wg.Wait()
-	return context.Cause(ctx)
 }
