@@ -69,7 +69,10 @@ func (c *Courier) Name(blob Local, path string) (remote.Digest, error) {
 			return remote.Digest{}, ErrMoved
 		}
 		d := remote.Digest{Hash: [sha256.Size]byte(hash.Sum(nil)), Size: blob.Size}
-		c.keepNames(blob, d)
+		c.keepName(blob, d)
+		if !f.trusted { // The blob with a pak's digest is only its head.
+			c.keepLocal(blob, d)
+		}
 		return d, nil
 	})
 }
@@ -82,10 +85,16 @@ var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 // other bytes by then.
 func (c *Courier) Offer(blob Local, path string) (remote.Blob, error) {
 	d, err := c.Name(blob, path)
-	return remote.Blob{Digest: d, Open: func() (io.ReadCloser, error) { return c.open(blob, path) }}, err
+	return remote.Blob{Digest: d, Open: func() (io.ReadCloser, error) {
+		f, err := c.open(blob, path)
+		if err != nil {
+			return nil, err
+		}
+		return f, nil
+	}}, err
 }
 
-func (c *Courier) open(blob Local, path string) (io.ReadCloser, error) {
+func (c *Courier) open(blob Local, path string) (*checked, error) {
 	// A source may have become a pipe.
 	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -137,9 +146,14 @@ func nameKey(name []byte, size int64) cache.Key {
 	return cache.Key(digest.Of(w))
 }
 
-func (c *Courier) keepNames(blob Local, d remote.Digest) {
+func (c *Courier) keepName(blob Local, d remote.Digest) {
 	if blob.Size >= worthKeeping {
 		_ = c.cache.PutResult(nameKey(blob.Digest[:], blob.Size), nil, d.Hash[:])
+	}
+}
+
+func (c *Courier) keepLocal(blob Local, d remote.Digest) {
+	if blob.Size >= worthKeeping {
 		_ = c.cache.PutResult(nameKey(d.Hash[:], d.Size), nil, blob.Digest[:])
 	}
 }

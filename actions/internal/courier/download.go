@@ -29,7 +29,8 @@ func (c *Courier) Download(ctx context.Context, from *remote.Guarded, d remote.D
 		}
 		if err == nil {
 			c.names.set(blob, d)
-			c.keepNames(blob, d)
+			c.keepName(blob, d)
+			c.keepLocal(blob, d)
 		}
 		return blob, err
 	}
