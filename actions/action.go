@@ -82,6 +82,8 @@ type Inline struct {
 	// Recipe is all that the outputs depend on beside the inputs.
 	Recipe []byte
 	Make   func() ([][]byte, error)
+	// Fits reports whether outputs from the shared cache could be Make's.
+	Fits func(outputs []Blob) bool
 }
 
 // Result is what an action that succeeded left in the cache.

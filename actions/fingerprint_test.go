@@ -40,6 +40,7 @@ var keyed = map[string]string{
 	"Action.Cook.Cooker":   "cook",
 	"Action.Cook.Options":  "cook",
 	"Action.Inline.Recipe": "inline",
+	"Action.Inline.Fits":   "",
 	"Action.Inline.Make":   "", // The recipe and Identity stand for it.
 
 	"Options.Sandbox":   "command",

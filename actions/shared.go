@@ -79,7 +79,7 @@ func (e *execution) modeInForce() sandbox.Mode {
 	return sandbox.Strict
 }
 
-func (a *Action) isShared() bool { return a.Inline == nil && !a.NoCache && !a.NoRemoteCache }
+func (a *Action) isShared() bool { return !a.NoCache && !a.NoRemoteCache }
 
 func (s *sharing) owe(key cache.Key) {
 	s.settled.Delete(key)

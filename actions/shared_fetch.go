@@ -112,6 +112,9 @@ func (e *execution) adopt(ctx context.Context, key remote.Digest, found *repb.Ac
 		}
 		result.Outputs, start = append(result.Outputs, blob), ends[i]
 	}
+	if e.Inline != nil && !e.Inline.Fits(result.Outputs) {
+		return result, nil, e.Remote.Cache.Reject(errors.New("it is not what its action could make"))
+	}
 	result.Took = c.took
 	result.Warnings, err = e.warnings(ctx, c.warnings)
 	return result, held, err
@@ -155,7 +158,7 @@ func (e *execution) download(ctx context.Context, files []merkle.File) ([]Input,
 	local := make([]Input, len(files))
 	fetch := func(ctx context.Context, i int) error {
 		blob, err := e.courier.Download(ctx, e.Remote.Cache, files[i].Digest)
-		local[i] = Input{Path: files[i].Path, Blob: Blob{blob.Digest, blob.Size, files[i].Executable && e.Cook == nil}}
+		local[i] = Input{Path: files[i].Path, Blob: Blob{blob.Digest, blob.Size, files[i].Executable && e.Command != nil && e.Cook == nil}}
 		return err
 	}
 	if len(files) == 1 {

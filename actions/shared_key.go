@@ -31,6 +31,9 @@ func (b *Blob) local() courier.Local { return courier.Local{Digest: b.Digest, Si
 
 // contents returns the SHA-256 of each input, given where it is, and then of each tool.
 func (r *Runner) contents(a *Action, paths []string) ([]remote.Digest, error) {
+	if a.Inline != nil { // It reads the digests that are in the recipe, and no bytes.
+		return nil, nil
+	}
 	var all []remote.Digest
 	for i, in := range a.Inputs {
 		if in.EmptyDir {

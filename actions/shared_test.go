@@ -146,6 +146,24 @@ func TestABadHitIsAMissAndIsMended(t *testing.T) {
 	}
 }
 
+func TestAnInlineResultIsSharedIfItFits(t *testing.T) {
+	s := newServer()
+	run := func(fits bool) *Result {
+		f := s.machine(t, inProcess)
+		a := &Action{Outputs: []Output{{Path: "out"}}, Inline: &Inline{
+			Make: func() ([][]byte, error) { return [][]byte{[]byte("bytes")}, nil }, Fits: func([]Blob) bool { return fits },
+		}}
+		result, err := f.Runner.Run(t.Context(), a, f.Fingerprint(a), Hooks{Started: func(int) func() { return func() {} }})
+		if f.Flush(t.Context()); err != nil || result.Outputs[0].Digest != digest.Of([]byte("bytes")) {
+			t.Fatalf("got %+v and %v", result, err)
+		}
+		return result
+	}
+	if !run(true).Ran || !run(true).Fetched || len(s.warnings) > 0 || !run(false).Ran || len(s.warnings) != 1 {
+		t.Errorf("the warnings are %q", s.warnings)
+	}
+}
+
 func TestALostBlobIsFetchedAgain(t *testing.T) {
 	s := newServer()
 	first, second := s.machine(t, inProcess), s.machine(t, inProcess)

@@ -12,6 +12,7 @@ import (
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
 )
@@ -116,8 +117,14 @@ func (r *run) prepare() (err error) {
 	case cookWork:
 		r.contents = slices.DeleteFunc(r.contents, func(c content) bool { return c.EmptyDir })
 		r.action.Cook = &actions.Cook{Cooker: r.program, Options: r.data}
+		if r.follows {
+			r.follow(&r.contents[0])
+		}
 	case writeWork:
-		r.action.Inline = &actions.Inline{Recipe: r.data, Make: func() ([][]byte, error) { return [][]byte{r.data}, nil }}
+		r.action.Inline = &actions.Inline{
+			Recipe: r.data, Make: func() ([][]byte, error) { return [][]byte{r.data}, nil },
+			Fits: func(outputs []actions.Blob) bool { return outputs[0].Digest == digest.Of(r.data) },
+		}
 	}
 	r.action.Inputs = make([]actions.Input, len(r.contents))
 	for i := range r.contents {

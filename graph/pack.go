@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -59,33 +58,34 @@ func planOf(n *memo.Node, withPieces bool) *plan {
 	return p
 }
 
-func (r *run) pack() (outcome, error) {
+// preparePack cooks a pak's assets, and describes the action that lays them out.
+func (r *run) preparePack() (*closure, []Entry, error) {
 	set, err := r.openBases(r.t, r.variant, r.inputs, false)
 	if err != nil {
-		return outcome{}, err
+		return nil, nil, err
 	}
 	c, err := r.closureOf(r.t, r.spec, set.bases)
 	if err != nil && !r.KeepGoing {
-		return outcome{}, err
+		return nil, nil, err
 	}
 	warnings := slices.Concat(set.warnings, c.checkForbidden(), c.doubtRenamings(), c.idleLimits())
 	if err := c.failed.err(); err != nil && !r.KeepGoing {
-		return outcome{}, err
+		return nil, nil, err
 	}
 	r.Pause()
 	slices.SortFunc(c.assets, func(x, y *packed) int { return strings.Compare(x.name, y.name) })
 	entries, stored := r.cookAll(c)
 	if err := c.failed.err(); err != nil {
-		return outcome{}, err
+		return nil, nil, err
 	}
 
 	drift, err := c.checkDrift(r.spec, set)
 	if err != nil {
-		return outcome{}, err
+		return nil, nil, err
 	}
 	setWarnings(r.t, append(warnings, drift...)...)
 
-	recipe := wire.Writer(slices.Clone(r.data))
+	recipe := wire.Writer(offsetsScheme + string(r.data))
 	for i := range entries {
 		r.Pause()
 		e := &entries[i]
@@ -102,57 +102,57 @@ func (r *run) pack() (outcome, error) {
 		r.makers = append(r.makers, base.node)
 		r.action.Inputs = append(r.action.Inputs, actions.Input{Path: "the base " + base.file.shortPath(), Blob: base.Blob})
 	}
-	var placement []byte
 	r.action.Outputs = make([]actions.Output, 2)
-	r.action.Inline = &actions.Inline{Recipe: recipe, Make: func() ([][]byte, error) {
-		layout, err := r.Packer.Lay(r.data, entries, set.bases)
-		if err != nil {
-			return nil, err
-		}
-		placement = encodePlacement(layout)
-		return [][]byte{layout.Head, placement}, nil
-	}}
-	f := r.Runner.Fingerprint(&r.action)
-	r.Pause()
-	result, err := r.submit(f)
-	if err == nil && !result.Ran {
-		var data bytes.Buffer
-		if blob := result.Outputs[1]; copyChecked(&data, r.Runner.BlobPath(blob.Digest), blob.Size, &blob.Digest) == nil {
-			placement = data.Bytes()
-		} else {
-			r.again = true
-			result, err = r.submit(f)
-		}
+	// Such a pak is laid out under other names than these, which hold this machine's folders.
+	r.action.NoCache = r.Outside != ""
+	r.action.Inline = &actions.Inline{
+		Recipe: recipe,
+		Make: func() ([][]byte, error) {
+			layout, err := r.Packer.Lay(r.data, entries, set.bases)
+			if err != nil {
+				return nil, err
+			}
+			return [][]byte{layout.Head, encodeOffsets(layout)}, nil
+		},
+		Fits: func(outputs []actions.Blob) bool {
+			_, _, ok := r.readOffsets(outputs, entries)
+			return ok
+		},
 	}
+	return c, entries, nil
+}
+
+func (r *run) pack() (outcome, error) {
+	c, entries, err := r.preparePack()
 	if err != nil {
 		return outcome{}, err
 	}
-
-	p := &plan{assets: len(entries), shareable: shareableOf(c, entries), head: result.Outputs[0]}
-	reader := wire.NewReader(placement)
-	whole := actions.Blob{Digest: p.head.Digest, Size: reader.Int64()}
+	f := r.Runner.Fingerprint(&r.action)
+	r.Pause()
+	p := &plan{assets: len(entries), shareable: shareableOf(c, entries)}
+	var whole actions.Blob
+	for tries, ok := 0, false; !ok; tries++ {
+		if tries > 1 {
+			return outcome{}, r.blobLost(r.node)
+		}
+		result, err := r.submit(f)
+		if err != nil {
+			return outcome{}, err
+		}
+		p.head, whole.Digest = result.Outputs[0], result.Outputs[0].Digest
+		if whole.Size, p.pieces, ok = r.readOffsets(result.Outputs, entries); !ok {
+			r.Runner.DiscardBlob(result.Outputs[1].Digest)
+			r.again = true
+		}
+	}
 	if err := r.checkBudget(c, entries, whole.Size); err != nil {
 		return outcome{}, err
-	}
-	for len(reader.Rest()) > 0 {
-		i := reader.Int()
-		p.pieces = append(p.pieces, piece{reader.Int64(), entries[i].Stored, stored[i].ID()})
 	}
 	var value, detail wire.Writer
 	wire.Put(&value, []actions.Blob{whole}, (*actions.Blob).Put)
 	detail.Bytes(f)
 	p.put(&detail)
 	return outcome{value: value, detail: detail}, nil
-}
-
-func encodePlacement(layout *Layout) []byte {
-	var w wire.Writer
-	w.Int64(layout.Size)
-	for _, i := range layout.Stored {
-		w.Int(i)
-		w.Int64(layout.Offsets[i])
-	}
-	return w
 }
 
 // cookAll makes the closure's assets, and returns them with the node that has the
@@ -197,6 +197,7 @@ func (b *builder) compressorOf(pack *spec, p *packed) memo.Key {
 	s := spec{
 		work: cookWork, kind: b.Runner.Cookers[pack.program].Kind, label: p.file.owner, source: p.source, about: p.name,
 		inputs: []file{p.file}, outputs: []actions.Output{{Path: p.file.path}}, program: pack.program, data: pack.compress,
+		placement: pack.placement, follows: true,
 	}
 	return s.key()
 }

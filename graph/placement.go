@@ -10,7 +10,7 @@ import (
 	"github.com/abuild/abuild/internal/wire"
 )
 
-// placement is what a team's servers may do with a command or a cook. It is in no action's key.
+// placement is what a team's servers may do with an action. It is in no action's key.
 type placement struct {
 	noRemoteCache, noRemoteExec bool
 	properties                  []string // NAME=VALUE, sorted
@@ -28,6 +28,16 @@ func getPlacement(r *wire.Reader) placement { return placement{r.Bool(), r.Bool(
 func (p *placement) restrict(name string) {
 	p.noRemoteCache = p.noRemoteCache || name == "no-remote" || name == "no-remote-cache"
 	p.noRemoteExec = p.noRemoteExec || name == "no-remote" || name == "no-remote-exec"
+}
+
+// follow keeps a cook that only compresses a file from sending out what its maker may not.
+func (r *run) follow(input *content) {
+	if r.Runner.Remote.Cache == nil || input.isSource() {
+		return
+	}
+	maker := decodeSpec(input.node.Key())
+	r.action.NoRemoteCache = r.action.NoRemoteCache || maker.noRemoteCache
+	r.action.NoRemoteExec = r.action.NoRemoteExec || maker.noRemoteExec
 }
 
 // placeAction adds what the target says of all its actions, in tags and exec_properties.

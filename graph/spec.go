@@ -38,6 +38,8 @@ type spec struct {
 	tools                        []toolSpec
 	network, noCache, executable bool
 	placement
+	// follows says that a cook stays off whatever servers the maker of its input does.
+	follows bool
 	timeout time.Duration
 	// cooker is the one that a command's outputs pass through, with data as its options.
 	cooker string
@@ -72,6 +74,7 @@ func (s *spec) key() memo.Key {
 	})
 	w.Text(s.program)
 	w.Bytes(s.data)
+	putPlacement(&w, s.placement)
 	switch s.work {
 	case commandWork:
 		w.Texts(s.args)
@@ -83,9 +86,8 @@ func (s *spec) key() memo.Key {
 		w.Text(s.cooker)
 		w.Text(s.install)
 		w.Bool(s.quiet)
-		putPlacement(&w, s.placement)
 	case cookWork:
-		putPlacement(&w, s.placement)
+		w.Bool(s.follows)
 	case writeWork:
 		w.Bool(s.executable)
 	case packWork:
@@ -111,15 +113,14 @@ func decodeSpec(key memo.Key) *spec {
 	s := decodeSpecHead(r)
 	s.inputs = wire.Get(r, (*file).get)
 	s.outputs = wire.Get(r, func(o *actions.Output, r *wire.Reader) { *o = actions.Output{Path: r.Text(), Dir: r.Bool()} })
-	s.program, s.data = r.Text(), r.Bytes()
+	s.program, s.data, s.placement = r.Text(), r.Bytes(), getPlacement(r)
 	switch s.work {
 	case commandWork:
 		s.args, s.env, s.tools = r.Texts(), r.Texts(), wire.Get(r, (*toolSpec).get)
 		s.network, s.noCache, s.timeout = r.Bool(), r.Bool(), time.Duration(r.Int64())
 		s.cooker, s.install, s.quiet = r.Text(), r.Text(), r.Bool()
-		s.placement = getPlacement(r)
 	case cookWork:
-		s.placement = getPlacement(r)
+		s.follows = r.Bool()
 	case writeWork:
 		s.executable = r.Bool()
 	case packWork:

@@ -54,12 +54,17 @@ func (s *session) awaitUploads(wait func()) {
 func (b *builder) catchUp(root *memo.Node) {
 	b.Runner.CatchUp(b.ctx, []byte(root.Key()), func() (all []actions.Held) {
 		for _, n := range b.graph.InputsFirst(root) {
-			if n.Key()[0] != actionNode {
+			if kind := n.Key()[0]; kind != actionNode && kind != packNode {
 				continue
 			}
 			all = append(all, actions.Held{Fingerprint: fingerprintOf(n.Detail()), Describe: func() (*actions.Action, actions.Hooks, error) {
 				r := b.newRun(b.graph.Task(), n)
-				err := r.prepare()
+				var err error
+				if r.work == packWork {
+					_, _, err = r.preparePack()
+				} else {
+					err = r.prepare()
+				}
 				return &r.action, actions.Hooks{Locate: r.locate, Transfer: r.transfer}, err
 			}})
 		}

@@ -61,6 +61,7 @@ func (b *bench) behind(s *server, roundTrip time.Duration) (*proxy.Proxy, string
 type cost struct {
 	wall, cpu     time.Duration
 	actions, runs int // all, and those that were executed, without paks
+	paks          int // that were laid out here
 }
 
 func (c cost) String() string {
@@ -124,7 +125,9 @@ func (p *project) build(flags ...string) cost {
 	}
 	c.actions = result.Actions.Total
 	for _, step := range result.Ran {
-		if step.Kind != "Pak" {
+		if step.Kind == "Pak" {
+			c.paks++
+		} else {
 			c.runs++
 		}
 	}
@@ -134,8 +137,8 @@ func (p *project) build(flags ...string) cost {
 // fetch is a build that must cook nothing.
 func (p *project) fetch(flags ...string) cost {
 	c := p.build(flags...)
-	if c.runs > 0 {
-		p.Fatalf("%v: %d actions ran, and none should have", flags, c.runs)
+	if c.runs+c.paks > 0 {
+		p.Fatalf("%v: %d actions ran, and none should have", flags, c.runs+c.paks)
 	}
 	return c
 }

@@ -149,7 +149,7 @@ func TestFarmGivesTheBytesOfALocalBuild(t *testing.T) {
 		w.hasOutputsOf(local)
 
 		second := local.forkFor(t)
-		if n := second.build("//...", "--remote-executor", url, patient).news(); n.Remote.Executed > 0 || n.Remote.Fetched == 0 {
+		if n := second.build("//...", "--remote-executor", url, patient).cooksNothing().news(); n.Remote.Fetched == 0 {
 			t.Errorf("a second checkout did not take all from the farm's cache: %+v", n)
 		}
 		second.hasOutputsOf(local)

@@ -32,7 +32,7 @@ func TestWindowsFetchesWhatLinuxCooked(t *testing.T) {
 	want := build(launch(testenv.Abuild(t)), shared)
 	got := build(windows, "Z:"+shared)
 	want.mustEqual(t, got)
-	if ran := slices.Sorted(maps.Keys(got.ran)); !want.ran["Texture"] || !want.ran["Mesh"] || !slices.Equal(ran, []string{"Pak"}) {
+	if ran := slices.Sorted(maps.Keys(got.ran)); !want.ran["Texture"] || !want.ran["Mesh"] || len(ran) > 0 {
 		t.Errorf("Linux ran %v, and Windows %v\n%s", want.ran, ran, got.stderr)
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -63,7 +64,9 @@ func (m team) member(t *testing.T) *trial {
 		case e.IsDir():
 			return os.Mkdir(to, 0o755)
 		}
-		return os.Link(path, to)
+		// A link would move the file's ctime under the builds of other members.
+		data, err := os.ReadFile(path)
+		return errors.Join(err, os.WriteFile(to, data, 0o644))
 	}))
 	return w
 }
@@ -123,12 +126,10 @@ func (b *trialBuild) quiet() *trialBuild {
 	return b
 }
 
-// cooked returns the labels that ran, but for paks, which are always put together here.
+// cooked returns the labels that ran.
 func (b *trialBuild) cooked() (labels []string) {
 	for _, step := range b.Ran {
-		if step.Kind != "Pak" {
-			labels = append(labels, step.Label)
-		}
+		labels = append(labels, step.Label)
 	}
 	return labels
 }
@@ -250,13 +251,13 @@ func (m team) readsOnly(t *testing.T, s teamServer) {
 	w := m.member(t)
 	before := w.filesIn(s.root)
 	b := w.build(s.args("--remote-upload-local-results=false")...).quiet()
-	if after := w.filesIn(s.root); !maps.Equal(after, before) || len(b.cooked()) != 3 {
+	if after := w.filesIn(s.root); !maps.Equal(after, before) || len(b.cooked()) != 4 {
 		t.Errorf("it cooked %q, and the server has %q", b.cooked(), slices.Collect(maps.Keys(after)))
 	}
 }
 
 func (m team) shares(t *testing.T, s teamServer) {
-	if b := m.member(t).build(s.args()...).quiet(); len(b.cooked()) != 3 {
+	if b := m.member(t).build(s.args()...).quiet(); len(b.cooked()) != 4 {
 		t.Errorf("the first build cooked %q", b.cooked())
 	}
 	m.fetches(t, s)
@@ -271,7 +272,7 @@ func (m team) fetches(t *testing.T, s teamServer) {
 	}
 	w := m.member(t)
 	b := w.build(s.args()...).quiet().cooksNothing()
-	if m.requireClean(b); b.team().Remote.Fetched < 3 {
+	if m.requireClean(b); b.team().Remote.Fetched < 4 {
 		t.Errorf("the counts are %+v", b.team().Remote)
 	}
 	if line != nil {
