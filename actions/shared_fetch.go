@@ -45,7 +45,8 @@ func (e *execution) lookUp(ctx context.Context, h Hooks) bool {
 	for mode := range e.acceptable {
 		key := e.sharedKey(e.Action, contents, mode).digest()
 		found, err := server.Result(ctx, key)
-		if errors.Is(err, remote.ErrMissing) {
+		// Who shares in a weaker sandbox cannot mend a stronger one's result, and must not be held up by it.
+		if errors.Is(err, remote.ErrMissing) || err != nil && remote.KindOf(err) == remote.Corrupt {
 			continue
 		} else if err != nil {
 			return false

@@ -344,3 +344,16 @@ func TestWhichCommandsAreShared(t *testing.T) {
 		})
 	}
 }
+
+func TestDamageToAStrictResultDoesNotHideAWeakOne(t *testing.T) {
+	s, weak := newServer(), Options{Remote: remote.Team{ShareWeak: true}}
+	writer, reader := s.machine(t, weak), s.machine(t, weak)
+	writer.share(writer.command())
+	s.beforeResult = func(context.Context) error {
+		s.beforeResult = func(context.Context) error { return nil }
+		return &remote.Fault{Kind: remote.Corrupt, Err: errors.New("torn")}
+	}
+	if got := reader.share(reader.command()); !got.Fetched || len(s.warnings) != 1 {
+		t.Errorf("got %+v, with the warnings %q", got, s.warnings)
+	}
+}
