@@ -15,6 +15,9 @@ const lookUpsAtOnce = 1024
 
 // remoteWaits is how many nodes may be waiting on servers.
 func (s *session) remoteWaits() (waits int) {
+	if s.Runner == nil { // StockPlatform runs no action.
+		return 0
+	}
 	if s.Runner.Remote.Cache != nil {
 		waits += lookUpsAtOnce
 	}
@@ -54,7 +57,7 @@ func (s *session) awaitUploads(wait func()) {
 func (b *builder) catchUp(root *memo.Node) {
 	b.Runner.CatchUp(b.ctx, []byte(root.Key()), func() (all []actions.Held) {
 		for _, n := range b.graph.InputsFirst(root) {
-			if kind := n.Key()[0]; kind != actionNode && kind != packNode {
+			if !isAction(n.Key()[0]) {
 				continue
 			}
 			all = append(all, actions.Held{Fingerprint: fingerprintOf(n.Detail()), Describe: func() (*actions.Action, actions.Hooks, error) {
