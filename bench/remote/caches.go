@@ -4,10 +4,12 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -50,8 +52,32 @@ func (b *bench) small() {
 	}
 }
 
-// largeBlob times the whole build, which also checks the blob, keeps it in the local cache
-// and copies it to abuild-out. curl writes it once, and always asks nginx.
+// fetching reads from a trace how long its one fetch took: from asking for the result until
+// its blob lay checked in the local cache.
+func (b *bench) fetching(path string) time.Duration {
+	data, err := os.ReadFile(path)
+	b.check(err)
+	var trace struct {
+		TraceEvents []struct {
+			Cat string
+			Ts  float64 // in microseconds
+		}
+	}
+	b.check(json.Unmarshal(data, &trace))
+	var ends []float64
+	for _, e := range trace.TraceEvents {
+		if e.Cat == "fetch" {
+			ends = append(ends, e.Ts)
+		}
+	}
+	if len(ends) != 2 {
+		b.Fatalf("%s has %d ends of fetches, and not 2", path, len(ends))
+	}
+	return time.Duration((ends[1] - ends[0]) * float64(time.Microsecond))
+}
+
+// largeBlob times the blob's arrival, and the whole build, which also writes it a second
+// time, to abuild-out. curl writes it once, checks nothing, and always asks nginx.
 func (b *bench) largeBlob() {
 	curl, nginx := testenv.Program(b, "curl"), b.server("nginx")
 	p := b.project("//:large", func(root string) {
@@ -76,13 +102,18 @@ func (b *bench) largeBlob() {
 		b.check(os.RemoveAll(p.cache))
 		p.fresh().build("--remote-cache", s.url())
 		want := output()
-		times := medians(b.runs, func() cost {
+		var arrivals []time.Duration
+		times := medians(2*b.runs+1, func() cost {
 			b.check(os.RemoveAll(p.cache))
-			return p.fresh().fetch("--remote-cache", s.url())
+			whole := p.fresh().fetch("--remote-cache", s.url(), "--trace", saved+".json")
+			arrivals = append(arrivals, b.fetching(saved+".json"))
+			return whole
 		}, byCurl)
 		if !bytes.Equal(output(), want) {
 			b.Fatalf("%s gave other bytes than it was given", s.name)
 		}
-		row(fmt.Sprintf("a blob of %d MiB", b.large), s, times[0], "curl from nginx", times[1], 2)
+		slices.Sort(arrivals)
+		row(fmt.Sprintf("a blob of %d MiB arrives", b.large), s, cost{wall: arrivals[len(arrivals)/2]}, "curl from nginx", times[1], 2)
+		fmt.Printf("| that whole build | %s | %v | | | | |\n", s.name, times[0])
 	}
 }

@@ -65,6 +65,9 @@ type cost struct {
 }
 
 func (c cost) String() string {
+	if c.cpu == 0 {
+		return fmt.Sprintf("%.3g s", c.wall.Seconds())
+	}
 	return fmt.Sprintf("%.3g s (CPU %.3g s)", c.wall.Seconds(), c.cpu.Seconds())
 }
 
