@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/abuild/abuild/internal/remote"
@@ -17,12 +16,8 @@ import (
 
 func TestBazelsServer(t *testing.T) {
 	s := reapitest.Reference(t)
-	cachetest.Run(t, func(t *testing.T) remote.Cache {
-		if strings.HasSuffix(t.Name(), "TheLastResultWins") {
-			t.Skip("this server keeps the first, as the spec allows")
-		}
-		return open(t, s.URL, "an/instance")
-	})
+	// It keeps the first result, as the spec allows.
+	cachetest.Run(t, func(t *testing.T) remote.Cache { return open(t, s.URL, "an/instance") }, "TheLastResultWins")
 
 	t.Run("BatchesLeaveRoom", func(t *testing.T) {
 		var all [][]byte

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -35,7 +36,8 @@ func Bytes(name string, size int) []byte {
 }
 
 // Run checks plain transports, which it closes. They may all be of one server, used or not.
-func Run(t *testing.T, open func(t *testing.T) remote.Cache) {
+// except names the checks of what a server need not do, and this one does not.
+func Run(t *testing.T, open func(t *testing.T) remote.Cache, except ...string) {
 	for _, c := range []struct {
 		name  string
 		check func(*testing.T, remote.Cache)
@@ -49,6 +51,9 @@ func Run(t *testing.T, open func(t *testing.T) remote.Cache) {
 		{"ACancelledCallFails", cancelled},
 		{"ManyCallersShareBlobs", many},
 	} {
+		if slices.Contains(except, c.name) {
+			continue
+		}
 		t.Run(c.name, func(t *testing.T) {
 			cache := open(t)
 			c.check(t, cache)
