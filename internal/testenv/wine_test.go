@@ -13,8 +13,7 @@ func TestWineRunsGo(t *testing.T) {
 	if err := os.WriteFile(file, []byte("read"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	// These are vet's flags under CI, which has then compiled the imports already.
-	build := exec.Command("go", "build", "-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", "-o", program, "./testdata/windows")
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", program, "./testdata/windows")
 	build.Env = append(os.Environ(), "GOOS=windows", "GOARCH=amd64")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
