@@ -82,8 +82,8 @@ func matches(dir string, patterns ...string) bool {
 }
 
 // helpers know nothing of assets or of the engine, and any package may import them.
-const helpers = "internal/atomicfile internal/diag internal/digest internal/inventory internal/ledger internal/parallel internal/privatekey internal/stamp " +
-	"internal/rmtree internal/textfile internal/units internal/wire"
+const helpers = "internal/atomicfile internal/diag internal/digest internal/inventory internal/ledger internal/meta internal/parallel internal/privatekey " +
+	"internal/stamp internal/rmtree internal/textfile internal/units internal/wire"
 
 // layers has all else that a package may import, even indirectly. The first that
 // matches holds, and each may import itself. internal/cook is only the interface

@@ -1,13 +1,11 @@
 package graph
 
 import (
-	"encoding/hex"
 	"path"
-	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/textfile"
+	"github.com/abuild/abuild/internal/meta"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/starlark"
 )
@@ -17,45 +15,15 @@ func (b *builder) pinnedGUID(t *memo.Task, name string) (string, error) {
 	if p, err := b.lookUp(t, name); err != nil || !p.hasMeta {
 		return "", err
 	}
-	meta, p, err := b.findFile(t, name+".meta")
+	f, p, err := b.findFile(t, name+meta.Suffix)
 	if err != nil || p.kind != starlark.File {
 		return "", err
 	}
-	text, err := b.read(t, meta)
+	text, err := b.read(t, f)
 	if err != nil {
 		return "", err
 	}
-	return parseMeta(meta.path, text)
-}
-
-// parseMeta finds the guid line. Unity indents those that name other files' GUIDs,
-// so an indented one counts only where it is the file's first word.
-func parseMeta(name string, text []byte) (guid string, err error) {
-	for i, line := range strings.Split(strings.TrimLeft(string(textfile.Decode(text)), " \t"), "\n") {
-		key, value, _ := strings.Cut(line, ":")
-		if !strings.EqualFold(strings.TrimRight(key, " \t"), "guid") {
-			continue
-		}
-		value, _, _ = strings.Cut(value, "#")
-		found, ok := parseGUID(strings.Trim(value, " \t\"'"))
-		m := &diag.Message{File: name, Line: i + 1}
-		switch {
-		case !ok:
-			m.Text, m.Fix = "the guid is not 32 hex digits", "restore the line, or remove it to derive the GUID from the name"
-		case guid != "" && guid != found:
-			m.Text, m.Fix = "this is a second guid, as after a merge", "keep one"
-		default:
-			guid = found
-			continue
-		}
-		return "", diag.List{m}
-	}
-	return guid, nil
-}
-
-func parseGUID(text string) (string, bool) {
-	raw, err := hex.DecodeString(strings.ReplaceAll(strings.Trim(text, "{}"), "-", ""))
-	return hex.EncodeToString(raw), err == nil && len(raw) == 16
+	return meta.Read(f.path, text)
 }
 
 // computeGUIDs looks at the whole workspace, which only a reference by GUID needs.
@@ -67,7 +35,7 @@ func (b *builder) computeGUIDs(t *memo.Task) ([]byte, error) {
 			if e.Kind != starlark.File || e.Hidden() {
 				continue
 			}
-			if _, hasMeta := starlark.Search(entries, e.Name+".meta"); hasMeta {
+			if _, hasMeta := starlark.Search(entries, e.Name+meta.Suffix); hasMeta {
 				pinned = append(pinned, path.Join(folder, e.Name))
 			} else {
 				w.Text(b.Packer.GUID(path.Join(folder, e.Name)))
@@ -87,7 +55,7 @@ func (b *builder) computeGUIDs(t *memo.Task) ([]byte, error) {
 }
 
 func (b *builder) fileWithGUID(t *memo.Task, text string) (string, error) {
-	guid, ok := parseGUID(text)
+	guid, ok := meta.ParseGUID(text)
 	if !ok {
 		return "", diag.Errorf("", "guid:%s is not 32 hex digits", text)
 	}
@@ -109,5 +77,6 @@ func (b *builder) fileWithGUID(t *memo.Task, text string) (string, error) {
 	case 1:
 		return holders[0], nil
 	}
-	return "", diag.Errorf("", "both %s and %s have guid:%s", holders[0], holders[1], guid).WithFix("remove the .meta file of the copy")
+	return "", diag.Errorf("", "both %s and %s have guid:%s", holders[0], holders[1], guid).
+		WithFix("run `abuild meta`, which gives the copy a GUID of its own")
 }

@@ -1,4 +1,4 @@
-package graph
+package meta
 
 import (
 	"regexp"
@@ -8,7 +8,7 @@ import (
 
 const someGUID = "0123456789abcdef0123456789abcdef"
 
-func TestParseMeta(t *testing.T) {
+func TestRead(t *testing.T) {
 	for text, want := range map[string]string{
 		"fileFormatVersion: 2\nguid: " + someGUID + "\n":                 someGUID,
 		"\ufeffguid: " + strings.ToUpper(someGUID) + " \r\n":             someGUID,
@@ -17,21 +17,21 @@ func TestParseMeta(t *testing.T) {
 		"guid: " + someGUID + "\nmesh:\n  guid: " + someGUID[1:] + "0\n": someGUID,
 		"": "",
 	} {
-		if got, err := parseMeta("a.meta", []byte(text)); err != nil || got != want {
+		if got, err := Read("a.meta", []byte(text)); err != nil || got != want {
 			t.Errorf("%q: got %q, %v, want %q", text, got, err, want)
 		}
 	}
 	for _, text := range []string{"guid:", "guid: 123", "guid: " + someGUID + "\n=======\nguid: " + someGUID[1:] + "0"} {
-		if got, err := parseMeta("a.meta", []byte(text)); err == nil {
+		if got, err := Read("a.meta", []byte(text)); err == nil {
 			t.Errorf("%q: got %q, want an error", text, got)
 		}
 	}
 }
 
-func FuzzParseMeta(f *testing.F) {
+func FuzzRead(f *testing.F) {
 	f.Add([]byte("fileFormatVersion: 2\nguid: " + someGUID))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if guid, err := parseMeta("a.meta", text); err == nil && !regexp.MustCompile(`^([0-9a-f]{32})?$`).MatchString(guid) {
+		if guid, err := Read("a.meta", text); err == nil && !regexp.MustCompile(`^([0-9a-f]{32})?$`).MatchString(guid) {
 			t.Errorf("%q has the GUID %q", text, guid)
 		}
 	})
