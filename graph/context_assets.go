@@ -157,7 +157,7 @@ func (c *ruleContext) source(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (s
 	var named sl.Value
 	var where string
 	mandatory := true
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "path", &named, "where?", &where, "mandatory?", &mandatory); err != nil {
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "path", &named, "mandatory?", &mandatory, "where?", &where); err != nil {
 		return nil, err
 	}
 	texts, err := spellings(named)

@@ -32,7 +32,7 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, "outputs", &outputs, programParam, &program, "inputs?", &inputs,
 		"tools?", &tools, "arguments?", &arguments, "mnemonic??", &cmd.spec.kind, "progress_message??", &cmd.spec.about,
 		"env??", &env, "execution_requirements??", &requirements, "use_default_shell_env?", &shellEnv,
-		"cook??", &cmd.spec.cooker, "install??", &cmd.spec.install, "quiet?", &cmd.spec.quiet); err != nil {
+		"cooker??", &cmd.spec.cooker, "if_missing??", &cmd.spec.install, "quiet?", &cmd.spec.quiet); err != nil {
 		return nil, err
 	}
 	for _, step := range []struct {
@@ -48,7 +48,7 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		{"arguments", func() error { return cmd.addArguments(arguments) }},
 		{"env", func() error { return cmd.setEnvironment(env) }},
 		{"execution_requirements", func() error { return cmd.require(requirements) }},
-		{"cook", cmd.prepareCook},
+		{"cooker", cmd.prepareCook},
 	} {
 		if err := step.do(); err != nil {
 			return nil, prefixedError(b.Name()+": "+step.param, err)

@@ -34,7 +34,7 @@ def _decode(ctx, stored):
         tools = ctx.attr.tools,
         mnemonic = "AudioDecode",
         quiet = True,
-        install = _FFMPEG,
+        if_missing = _FFMPEG,
     )
     return decoded
 
@@ -51,9 +51,9 @@ def _encode(ctx, inputs, options, out):
         outputs = [out],
         tools = ctx.attr.tools,
         mnemonic = "Vorbis",
-        cook = "audio_vorbis",
+        cooker = "audio_vorbis",
         quiet = True,
-        install = _OGGENC,
+        if_missing = _OGGENC,
     )
 
 def _audio(ctx):

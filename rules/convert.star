@@ -25,9 +25,9 @@ def _fbx(ctx, src):
         outputs = [glb],
         tools = ctx.attr.tools,
         mnemonic = "Fbx",
-        cook = "fbx",
+        cooker = "fbx",
         quiet = True,
-        install = _ASSIMP,
+        if_missing = _ASSIMP,
     )
     return glb
 
@@ -50,7 +50,7 @@ def _blend(ctx, src):
             tools = ctx.attr.tools,
             mnemonic = "Blend",
             quiet = True,
-            install = _BLENDER,
+            if_missing = _BLENDER,
         )
         needs_file = _declare(ctx, "blend/%d.needs" % runs)
         ctx.actions.cook("blend_report", inputs = [report], outputs = [needs_file])

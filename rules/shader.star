@@ -154,7 +154,7 @@ def _compile(ctx, attrs, unit, declare, variant, defines):
         tools = ["glslangValidator"] + attrs["tools"],
         mnemonic = "Glslang",
         progress_message = unit.files[0].short_path + ("#variant/" + variant if variant else ""),
-        install = _GLSLANG,
+        if_missing = _GLSLANG,
     )
     return [text, lines, log, spirv]
 
@@ -184,7 +184,7 @@ def _cook(ctx, attrs, units, variant, defines, names):
             tools = ["spirv-cross"] + attrs["tools"],
             mnemonic = "SpirvCross",
             progress_message = units[i].files[0].short_path + ("#variant/" + variant if variant else ""),
-            install = _SPIRV_CROSS,
+            if_missing = _SPIRV_CROSS,
         )
     out = ctx.actions.declare_file(ctx.label.name + (".parts/variant/%s.shd" % variant if variant else ".shd"))
     ctx.actions.cook(

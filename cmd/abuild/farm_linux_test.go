@@ -45,7 +45,7 @@ folder = rule(_folder)
 
 def _converted(ctx):
     out = ctx.actions.declare_file("converted.bin")
-    ctx.actions.run_shell(outputs = [out], tools = ["base64"], arguments = [out], cook = "texture",
+    ctx.actions.run_shell(outputs = [out], tools = ["base64"], arguments = [out], cooker = "texture",
         command = "echo iVBORw0KGgoAAAANSUhEUgAAAAQAAAAECAAAAACMmsGiAAAAEElEQVR4nGMQCJhwgQGVAABBFAcBPsvw1wAAAABJRU5ErkJggg== | base64 -d > $1")
     return [DefaultInfo(files = depset([out]))]
 converted = rule(_converted)

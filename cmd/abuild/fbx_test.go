@@ -212,7 +212,7 @@ func TestFBXGivesTheSameValidBytesInEverySandbox(t *testing.T) {
 def _raw(ctx):
     out = ctx.actions.declare_file("raw.glb")
     ctx.actions.run(executable = "assimp", arguments = ["export", ctx.file.src, out, "-fglb2"], inputs = [ctx.file.src],
-        outputs = [out], env = {"MALLOC_PERTURB_": ctx.attr.garbage}, cook = "fbx")
+        outputs = [out], env = {"MALLOC_PERTURB_": ctx.attr.garbage}, cooker = "fbx")
     return [DefaultInfo(files = depset([out]))]
 raw = rule(implementation = _raw, attrs = {"src": attr.label(allow_single_file = True), "garbage": attr.string()})
 `))
