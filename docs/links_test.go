@@ -1,4 +1,5 @@
-package abuild
+// Package docs holds the tests of the manual.
+package docs
 
 import (
 	"os"
@@ -10,31 +11,41 @@ import (
 )
 
 var (
-	markdownCode    = regexp.MustCompile("(?ms)^```.*?^```")
 	markdownSpan    = regexp.MustCompile("`[^`\n]*`")
 	markdownLink    = regexp.MustCompile(`\]\(([^):#\s]*)(?:#([^)\s]+))?\)`)
 	markdownHeading = regexp.MustCompile(`(?m)^#+ (.+)$`)
 	notInAnchor     = regexp.MustCompile(`[^\pL\pN _-]`)
 )
 
-func prose(t *testing.T, page string) string {
+func read(t *testing.T, name string) string {
 	t.Helper()
-	text, err := os.ReadFile(page)
+	text, err := os.ReadFile(name)
 	if err != nil {
 		t.Error(err)
 	}
-	return markdownCode.ReplaceAllString(string(text), "")
+	return string(text)
 }
 
-func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
-	pages, _ := filepath.Glob("docs/*.md")
-	readme := prose(t, "README.md")
-	for _, page := range pages {
-		if !strings.Contains(readme, "]("+filepath.ToSlash(page)+")") {
-			t.Errorf("README.md does not list %s", page)
-		}
+func prose(t *testing.T, page string) string {
+	t.Helper()
+	return fenced.ReplaceAllString(read(t, page), "")
+}
+
+func pages(t *testing.T) []string {
+	t.Helper()
+	found, err := filepath.Glob("*.md")
+	if err != nil || len(found) == 0 {
+		t.Fatalf("no pages: %v", err)
 	}
-	for _, page := range append(pages, "README.md", "examples/README.md") {
+	return append(found, "../README.md", "../examples/README.md")
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	readme := prose(t, "../README.md")
+	for _, page := range pages(t) {
+		if filepath.Dir(page) == "." && !strings.Contains(readme, "](docs/"+page+")") {
+			t.Errorf("README.md does not list docs/%s", page)
+		}
 		for _, link := range markdownLink.FindAllStringSubmatch(markdownSpan.ReplaceAllString(prose(t, page), ""), -1) {
 			target, anchor := page, link[2]
 			if link[1] != "" {
