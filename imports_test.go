@@ -82,8 +82,8 @@ func matches(dir string, patterns ...string) bool {
 }
 
 // helpers know nothing of assets or of the engine, and any package may import them.
-const helpers = "internal/atomicfile internal/busy internal/filename internal/diag internal/digest internal/inventory internal/ledger internal/meta internal/parallel internal/privatekey " +
-	"internal/stamp internal/rmtree internal/textfile internal/units internal/wire"
+const helpers = "internal/atomicfile internal/busy internal/filename internal/changeset internal/diag internal/digest internal/inventory internal/ledger internal/meta internal/parallel internal/privatekey " +
+	"internal/stamp internal/rmtree internal/starfile internal/textfile internal/units internal/wire"
 
 // layers has all else that a package may import, even indirectly. The first that
 // matches holds, and each may import itself. internal/cook is only the interface
@@ -124,6 +124,7 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/adopt", "graph/... starlark/... actions/... sandbox/... internal/remote internal/codec/... internal/cook internal/source/image/..."},
 	{"internal/forestgen", ""},
 	{"internal/identitygen", ""},
+	{"internal/release", ""},
 }
 
 func TestImportsPointOneWay(t *testing.T) {
