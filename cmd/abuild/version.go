@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,7 +17,26 @@ import (
 	"github.com/abuild/abuild/internal/digest"
 )
 
-const version = "0.1.0"
+// internal/release reads this line, and holds it to the tags.
+const sourceVersion = "1.0.0"
+
+// version is what abuild calls itself, and what the version in abuild.toml must be.
+var version = func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return versionOf(info.Main.Version)
+	}
+	return sourceVersion
+}()
+
+// versionOf prefers the version that Go took from a tag, which tells a later commit
+// or an edited checkout from the release before it. Go has none for a plain folder,
+// and makes one up from v0.0.0 where no commit is tagged.
+func versionOf(module string) string {
+	if tagged, ok := strings.CutPrefix(module, "v"); ok && !strings.HasPrefix(tagged, "0.0.0-") {
+		return tagged
+	}
+	return sourceVersion
+}
 
 func (a *app) versionVerb() *cobra.Command {
 	return &cobra.Command{
@@ -24,7 +45,7 @@ func (a *app) versionVerb() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if a.json {
-				return printJSON(map[string]any{"version": version, "go": runtime.Version(), "vector": codec.Vector})
+				return printJSON(map[string]any{"ok": true, "version": version, "go": runtime.Version(), "vector": codec.Vector})
 			}
 			_, err := fmt.Println("abuild", version)
 			return err
