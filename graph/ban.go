@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/starlark"
 )
 
@@ -36,7 +37,7 @@ const globMarks = "*?[{"
 
 func parseBan(text, pkg string) (*ban, error) {
 	b := &ban{text: text, paths: map[string]bool{}}
-	clean := strings.TrimSuffix(strings.ReplaceAll(norm.NFC.String(text), `\`, "/"), "/")
+	clean := strings.TrimSuffix(textfile.Slashed(norm.NFC.String(text)), "/")
 	if b.patterns = patternsIn(clean, pkg); b.patterns != nil {
 		return b, nil
 	}

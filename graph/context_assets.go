@@ -114,7 +114,7 @@ func (c *ruleContext) workspacePath(text string) (string, bool) {
 // find returns the first of the paths that is a source file, or nil.
 func (c *ruleContext) find(texts []string) (*file, error) {
 	for _, text := range texts {
-		for _, text := range slices.Compact([]string{text, strings.ReplaceAll(text, `\`, "/")}) {
+		for _, text := range slices.Compact([]string{text, textfile.Slashed(text)}) {
 			if name, ok := c.workspacePath(text); ok {
 				if f, p, err := c.findFile(c.t, name); err != nil || p.kind == starlark.File {
 					return &f, err
@@ -130,7 +130,7 @@ func (c *ruleContext) find(texts []string) (*file, error) {
 func (c *ruleContext) missing(texts []string, where string) error {
 	m := &diag.Message{}
 	for _, text := range texts {
-		name, ok := c.workspacePath(strings.ReplaceAll(text, `\`, "/"))
+		name, ok := c.workspacePath(textfile.Slashed(text))
 		if !ok && m.Text == "" {
 			m.Text, m.Fix = "needs "+text+", which is outside the workspace", "move the file into the workspace, and name it by a relative path"
 		} else if ok {

@@ -18,6 +18,7 @@ import (
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/starlark"
 )
@@ -218,7 +219,7 @@ func (b *builder) lookUp(t *memo.Task, name string) (place, error) {
 // backslashes, and whether there is one.
 func (b *builder) findFile(t *memo.Task, name string) (file, place, error) {
 	p, err := b.lookUp(t, name)
-	if slashed := strings.ReplaceAll(name, `\`, "/"); err == nil && p.kind == 0 && slashed != name && starlark.IsPlainPath(slashed) {
+	if slashed := textfile.Slashed(name); err == nil && p.kind == 0 && slashed != name && starlark.IsPlainPath(slashed) {
 		return b.findFile(t, slashed)
 	}
 	f := file{path: name, owner: labelIn(p.pkg, name)}

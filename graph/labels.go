@@ -8,6 +8,7 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/starlark"
 )
 
@@ -119,7 +120,9 @@ func (b *builder) resolve(t *memo.Task, l starlark.Label, from string, self star
 			return subject{file: f}, err
 		}
 	}
-	switch {
+	switch slashed := textfile.Slashed(l.Name); {
+	case target == nil && slashed != l.Name && starlark.IsPlainPath(slashed):
+		return b.resolve(t, starlark.Label{Package: l.Package, Name: slashed}, from, self)
 	case target != nil && from != anyPackage && !target.VisibleTo(from):
 		return subject{}, diag.Errorf("", "%s is not visible from //%s", l, from).
 			WithFix("add %q to its visibility in %s", "//"+from+":__pkg__", pkg.File)

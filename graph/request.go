@@ -10,6 +10,7 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/starlark"
 )
@@ -126,6 +127,9 @@ func (b *builder) fromFolder(t *memo.Task, folder, text string) (string, error) 
 		return "//" + here.pkg + ":" + text, err
 	}
 	p, err := b.lookUp(t, whole)
+	if slashed := textfile.Slashed(text); err == nil && p.kind == 0 && slashed != text && slashed[0] != '/' {
+		return b.fromFolder(t, folder, strings.TrimSuffix(slashed, "/"))
+	}
 	if p.pkg == whole || p.kind == 0 && strings.Contains(text, ":") {
 		return "//" + whole, err
 	}

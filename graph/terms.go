@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/internal/wire"
 )
 
@@ -79,14 +80,14 @@ func parseRename(value sl.Value) (all []renaming, err error) {
 	if !ok && value != sl.None {
 		return nil, fmt.Errorf("got %s, want dict", value.Type())
 	}
-	clean := func(prefix string) string { return strings.TrimPrefix(norm.NFC.String(prefix), "//") }
+	clean := func(prefix string) string { return strings.TrimPrefix(textfile.Slashed(norm.NFC.String(prefix)), "//") }
 	err = stringPairs(pairs, func(from, to string) error {
 		r := renaming{clean(from), clean(to)}
 		switch {
 		case strings.Contains(from, "*"):
 			return diag.Errorf("", "%q is a pattern", from).WithFix(`give the start of the names, as in {"voice/fr/": "voice/"}`)
-		case strings.HasPrefix(r.to, "/") || strings.HasPrefix(r.to, "./") || strings.Contains(r.to, `\`):
-			return diag.Errorf("", "no name starts with %q", to).WithFix("write it as a path from the workspace's root, with forward slashes")
+		case strings.HasPrefix(r.to, "/") || strings.HasPrefix(r.to, "./"):
+			return diag.Errorf("", "no name starts with %q", to).WithFix("write it as a path from the workspace's root")
 		case slices.ContainsFunc(all, func(other renaming) bool { return other.from == r.from }):
 			return fmt.Errorf("%q is given twice", r.from)
 		}

@@ -8,6 +8,8 @@ import (
 
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
+
+	"github.com/abuild/abuild/internal/textfile"
 )
 
 // Item is the type of an attribute's value, or of each element of it.
@@ -44,9 +46,12 @@ const (
 type Attr struct {
 	Name      string
 	Doc       string
+	Type      string // the function of attr that made it, such as "label_list"
 	Item      Item
 	Default   sl.Value
 	Mandatory bool
+	// Values, if there are any, are the only ones that an item may have.
+	Values []sl.Value
 	// SingleFile and Executable ask that a dependency give exactly one file.
 	SingleFile, Executable bool
 	// Extensions, if not nil, are the only endings that its files may have.
@@ -55,14 +60,13 @@ type Attr struct {
 	Providers []*Provider
 
 	shape    shape
-	values   []sl.Value
 	nonEmpty bool
 }
 
 // IsOrdinary reports whether a value is the default, or the first of the allowed
 // values where the default is None.
 func (a *Attr) IsOrdinary(value sl.String) bool {
-	return a.Default == value || a.Default == sl.None && len(a.values) > 0 && a.values[0] == value
+	return a.Default == value || a.Default == sl.None && len(a.Values) > 0 && a.Values[0] == value
 }
 
 var attrModule = func() *starlarkstruct.Module {
@@ -90,6 +94,7 @@ var attrModule = func() *starlarkstruct.Module {
 		"label_keyed_string_dict": {Item: Dependency, shape: keyedDict},
 		"label_table":             {Item: Dependency, shape: table},
 	} {
+		a.Type = name
 		m.Members[name] = sl.NewBuiltin("attr."+name, a.declare)
 	}
 	return m
@@ -125,7 +130,7 @@ func (a Attr) declare(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []
 		a.Extensions, err = Strings(files)
 	}
 	var valuesErr, defaultErr error
-	a.values, valuesErr = Items(values)
+	a.Values, valuesErr = Items(values)
 	switch {
 	case given == sl.None:
 		a.Default = given
@@ -315,6 +320,9 @@ func (a *Attr) convertName(text, pkg string) (sl.Value, error) {
 		}
 		return sl.String(p.String()), nil
 	}
+	if a.Item == Output {
+		text = textfile.Slashed(text)
+	}
 	l, err := ParseLabel(text, pkg)
 	if err == nil && a.Item == Output && l.Package != pkg {
 		err = fmt.Errorf("%q is not in this package", text)
@@ -323,14 +331,14 @@ func (a *Attr) convertName(text, pkg string) (sl.Value, error) {
 }
 
 func (a *Attr) checkChoice(v sl.Value) error {
-	if len(a.values) == 0 || slices.ContainsFunc(a.values, func(choice sl.Value) bool {
+	if len(a.Values) == 0 || slices.ContainsFunc(a.Values, func(choice sl.Value) bool {
 		equal, _ := sl.Equal(choice, v)
 		return equal
 	}) {
 		return nil
 	}
-	choices := make([]string, len(a.values))
-	for i, choice := range a.values {
+	choices := make([]string, len(a.Values))
+	for i, choice := range a.Values {
 		choices[i] = choice.String()
 	}
 	return errorf("%s is not one of %s", v, strings.Join(choices, ", ")).Suggest(v.String(), choices)

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 )
 
 // declarations collects what an ASSETS file and its macros declare.
@@ -47,9 +48,9 @@ func (d *declarations) target(thread *sl.Thread, r *Rule, kwargs []sl.Tuple) err
 	t := Target{Rule: r.ID, Kind: r.Kind, Line: int(call.Line), Column: int(call.Col), visibility: d.visibility}
 	if i := slices.IndexFunc(kwargs, func(pair sl.Tuple) bool { return pair[0] == sl.String("name") }); i >= 0 {
 		name, _ := sl.AsString(kwargs[i][1])
-		t.Name = norm.NFC.String(name)
+		t.Name = strings.ReplaceAll(norm.NFC.String(name), `\`, "/")
 	}
-	if !IsPlainPath(t.Name) || t.Name == "*" || t.Name == "..." || isLabel(t.Name) || strings.Contains(t.Name, `\`) {
+	if !IsPlainPath(t.Name) || t.Name == "*" || t.Name == "..." || isLabel(t.Name) {
 		m := errorf("needs a name")
 		if t.Name != "" {
 			m = errorf("%q cannot be a target's name", t.Name)
@@ -92,7 +93,7 @@ func (d *declarations) setAttr(t *Target, r *Rule, name string, value sl.Value) 
 	case err != nil || value == sl.None:
 		return err
 	case a == r.Source:
-		eachLabel(value, func(l Label) { t.Sources = append(t.Sources, strings.ReplaceAll(l.Path(), `\`, "/")) })
+		eachLabel(value, func(l Label) { t.Sources = append(t.Sources, textfile.Slashed(l.Path())) })
 	case a.Item == Output:
 		eachLabel(value, func(l Label) { t.Outputs = append(t.Outputs, l.Name) })
 	case a == assetNameAttr:

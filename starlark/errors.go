@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -40,17 +41,6 @@ func explain(err error, file string, names sl.StringDict) error {
 	}
 	if errors.Is(err, context.Canceled) {
 		return context.Canceled
-	}
-	if e, ok := errors.AsType[syntax.Error](err); ok {
-		m := at(e.Pos, e.Msg)
-		if strings.ContainsAny(e.Msg, "“”‘’„") {
-			m.Text, m.Fix = "a word processor's curly quote cannot start a string", `type a straight " in its place`
-		} else if strings.Contains(e.Msg, `'\u00a0'`) {
-			m.Text, m.Fix = "this is a no-break space, as copied from a web page", "type a plain space in its place"
-		} else if strings.Contains(e.Msg, "invalid escape sequence") {
-			m.Fix = `write paths with /, or double each \`
-		}
-		return diag.List{m}
 	}
 	if unresolved, ok := errors.AsType[resolve.ErrorList](err); ok {
 		m := at(unresolved[0].Pos, unresolved[0].Msg)
@@ -102,7 +92,7 @@ func addStack(m *diag.Message, stack sl.CallStack) {
 // opening bracket: the line of the string text in the argument attr, or else that
 // argument, or else the start of the call.
 func Locate(source []byte, line, column int, attr, text string) (int, int) {
-	file, err := dialect.Parse("", textfile.Decode(source), 0)
+	file, err := starfile.Parse("", textfile.Decode(source))
 	if err != nil {
 		return line, column
 	}
@@ -129,7 +119,7 @@ func findString(arg *syntax.BinaryExpr, text string) syntax.Position {
 	syntax.Walk(arg.Y, func(n syntax.Node) bool {
 		if literal, ok := n.(*syntax.Literal); ok && !found {
 			s, _ := literal.Value.(string)
-			if found = s == text || strings.HasSuffix(s, ":"+text); found && literal.TokenPos.Line != start.Line {
+			if found = s == text || textfile.Slashed(s) == text || strings.HasSuffix(s, ":"+text); found && literal.TokenPos.Line != start.Line {
 				best = literal.TokenPos
 			}
 		}

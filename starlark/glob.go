@@ -9,6 +9,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	sl "go.starlark.net/starlark"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/internal/textfile"
 )
 
 // Entry is one name in a folder, in NFC.
@@ -66,7 +68,7 @@ func globPatterns(v sl.Value) ([]string, error) {
 	}
 	patterns, err := Strings(v)
 	for i, written := range patterns {
-		p := strings.TrimPrefix(strings.ReplaceAll(norm.NFC.String(written), `\`, "/"), "./")
+		p := strings.TrimPrefix(textfile.Slashed(norm.NFC.String(written)), "./")
 		if !IsPlainPath(p) {
 			return nil, fmt.Errorf("%q is not a relative path inside the package", written)
 		}

@@ -10,8 +10,8 @@ import (
 
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
-	"go.starlark.net/syntax"
 
+	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -35,6 +35,9 @@ type Module struct {
 	globals   sl.StringDict
 	providers int
 }
+
+// Globals returns what the file defines, which must not be changed.
+func (m *Module) Globals() sl.StringDict { return m.globals }
 
 // Interpreter evaluates files. It is safe for concurrent use.
 type Interpreter struct {
@@ -71,10 +74,6 @@ func moduleOf(thread *sl.Thread, b *sl.Builtin) (*Module, error) {
 	return nil, errorf("%s can only be called while a .star file is read", b.Name()).
 		WithFix("move it to the top level of a .star file, and load what you need from there")
 }
-
-// Recursion stays off because a deep one would overflow Go's stack, which no
-// limit can catch.
-var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
 
 func (in *Interpreter) init() {
 	in.once.Do(func() {
@@ -213,7 +212,16 @@ func (in *Interpreter) readPackage(turn *Turn, file string, source []byte, host 
 
 func (in *Interpreter) exec(turn *Turn, file string, source []byte, e *evaluation, names sl.StringDict) (globals sl.StringDict, err error) {
 	err = in.run(turn, file, e, func(thread *sl.Thread) error {
-		globals, err = sl.ExecFileOptions(dialect, thread, file, source, names)
+		tree, err := starfile.Parse(file, source)
+		if err != nil {
+			return err
+		}
+		program, err := sl.FileProgram(tree, names.Has)
+		if err != nil {
+			return err
+		}
+		globals, err = program.Init(thread, names)
+		globals.Freeze()
 		return err
 	})
 	if err != nil {

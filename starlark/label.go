@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 )
 
 // BuiltinPackage is the package of the stock platforms and the built-in rules.
@@ -29,7 +30,7 @@ func ParseLabel(text, pkg string) (Label, error) {
 	if rest, ok := strings.CutPrefix(clean, "//"); ok {
 		var named bool
 		l.Package, l.Name, named = strings.Cut(rest, ":")
-		if l.Package = strings.TrimSuffix(l.Package, "/"); !named && l.Package != "" {
+		if l.Package = strings.TrimSuffix(textfile.Slashed(l.Package), "/"); !named && l.Package != "" {
 			l.Name = path.Base(l.Package)
 		}
 		if l.Package != "" && !IsPlainPath(l.Package) {
@@ -37,6 +38,10 @@ func ParseLabel(text, pkg string) (Label, error) {
 		}
 	} else {
 		l.Name = strings.TrimPrefix(clean, ":")
+	}
+	// Any other backslash stays until the file is looked for, as a name on Linux can have one.
+	if slashed := textfile.Slashed(l.Name); strings.HasPrefix(slashed, "./") && !strings.HasPrefix(l.Name, "./") || strings.Contains("/"+slashed, "/../") {
+		l.Name = slashed
 	}
 	switch {
 	case IsPlainPath(l.Name):

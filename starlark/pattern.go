@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 )
 
 // Pattern names all the targets of a package, or of all packages under a folder.
@@ -19,7 +20,7 @@ type Pattern struct {
 // ParsePattern reads "//pkg:*", ":*", "//pkg/..." or "...", and reports whether
 // text is a pattern at all.
 func ParsePattern(text, pkg string) (Pattern, bool) {
-	folder, all := strings.CutSuffix(norm.NFC.String(text), ":*")
+	folder, all := strings.CutSuffix(textfile.Slashed(norm.NFC.String(text)), ":*")
 	folder, absolute := strings.CutPrefix(folder, "//")
 	p := Pattern{Recursive: folder == "..." || strings.HasSuffix(folder, "/...")}
 	if p.Recursive {

@@ -30,9 +30,18 @@ type Rule struct {
 
 // The attributes that every rule has, beside name and visibility.
 var (
-	tagsAttr       = &Attr{Name: "tags", Item: String, shape: list, Default: frozen(sl.NewList(nil))}
-	assetNameAttr  = &Attr{Name: "asset_name", Item: String, Default: sl.String("")}
-	propertiesAttr = &Attr{Name: "exec_properties", Item: String, shape: dict, Default: frozen(sl.NewDict(0))}
+	tagsAttr = &Attr{
+		Name: "tags", Type: "string_list", Item: String, shape: list, Default: frozen(sl.NewList(nil)),
+		Doc: "Words for the rule to read. With `\"manual\"`, patterns such as `//...` leave the target out.",
+	}
+	assetNameAttr = &Attr{
+		Name: "asset_name", Type: "string", Item: String, Default: sl.String(""),
+		Doc: "The name of its asset, in place of its source's path. Of several targets with one `src`, all but one must set it.",
+	}
+	propertiesAttr = &Attr{
+		Name: "exec_properties", Type: "string_dict", Item: String, shape: dict, Default: frozen(sl.NewDict(0)),
+		Doc: "What a farm's worker must have to run its actions, as in `{\"pool\": \"gpu\"}`.",
+	}
 )
 
 func frozen(v sl.Value) sl.Value {

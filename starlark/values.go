@@ -46,17 +46,18 @@ func Strings(v sl.Value) ([]string, error) {
 // Two are equal if their IDs are, so an instance outlives the module that made it.
 type Provider struct {
 	id, name string
-	fields   []string // nil allows any
+	fields   []string          // nil allows any
+	docs     map[string]string // by field, and its own under ""
 }
 
 // The providers that the engine itself reads.
 var (
 	// DefaultInfo gives a target's files.
-	DefaultInfo = &Provider{"DefaultInfo", "DefaultInfo", []string{"files", "executable"}}
+	DefaultInfo = &Provider{id: "DefaultInfo", name: "DefaultInfo", fields: []string{"files", "executable"}}
 	// ToolInfo describes a program outside the workspace.
-	ToolInfo = &Provider{"ToolInfo", "ToolInfo", []string{"program", "dirs", "sha256"}}
+	ToolInfo = &Provider{id: "ToolInfo", name: "ToolInfo", fields: []string{"program", "dirs", "sha256"}}
 	// PlatformInfo describes a platform.
-	PlatformInfo = &Provider{"PlatformInfo", "PlatformInfo", nil}
+	PlatformInfo = &Provider{id: "PlatformInfo", name: "PlatformInfo"}
 )
 
 // ProviderOf returns the provider that made v, or nil.
@@ -79,16 +80,28 @@ func provider(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		return nil, err
 	}
 	m.providers++
-	p := &Provider{id: fmt.Sprintf("%s#%d", m.path, m.providers), name: "provider"}
+	p := &Provider{id: fmt.Sprintf("%s#%d", m.path, m.providers), name: "provider", docs: map[string]string{}}
 	if documented, ok := fields.(*sl.Dict); ok {
 		fields = sl.Tuple(documented.Keys())
+		for field, text := range documented.Entries() {
+			p.docs[str(field)], _ = sl.AsString(text)
+		}
 	}
+	p.docs[""] = doc
 	if fields != sl.None {
 		if p.fields, err = Strings(fields); err != nil {
 			return nil, fmt.Errorf("provider: fields: %w", err)
 		}
 	}
 	return p, nil
+}
+
+// Describe returns the doc string, and each field's name and doc string.
+func (p *Provider) Describe() (doc string, fields [][2]string) {
+	for _, field := range p.fields {
+		fields = append(fields, [2]string{field, p.docs[field]})
+	}
+	return p.docs[""], fields
 }
 
 // ID is the same for one provider in every build.

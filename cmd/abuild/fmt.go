@@ -13,6 +13,7 @@ import (
 
 	"github.com/abuild/abuild/internal/atomicfile"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/starlark"
 )
 
@@ -88,7 +89,7 @@ func formatFile(name string, write bool) (differs bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	formatted, err := starlark.Format(filepath.ToSlash(name), source)
+	formatted, err := starfile.Format(filepath.ToSlash(name), source)
 	if err != nil || bytes.Equal(formatted, source) || !write {
 		return err == nil && !bytes.Equal(formatted, source), err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"go.starlark.net/syntax"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/starfile"
 )
 
 // assets words the ASSETS file. No file's name goes in a comment, which a name could end.
@@ -22,7 +22,7 @@ func (t *tree) assets() (string, error) {
 		fmt.Fprintf(&b, "exclude = [\n%s],\n", exclude)
 	}
 	b.WriteString("allow_empty = True,\n),\n)\n")
-	text, err := starlark.Format(t.assetsName, []byte(b.String()))
+	text, err := starfile.Format(t.assetsName, []byte(b.String()))
 	return string(text), err
 }
 

@@ -1,9 +1,10 @@
-// Package textfile reads text as editors save it.
+// Package textfile reads text as editors save it, and as people type and paste it.
 package textfile
 
 import (
 	"bytes"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -21,6 +22,30 @@ func Decode(data []byte) []byte {
 		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}
 	return data
+}
+
+// Encode undoes Decode: it returns the text with the encoding and the byte order mark of
+// the file that it came from, and with the line end that most of its lines had.
+func Encode(text, saved []byte) []byte {
+	var wide encoding.Encoding
+	if order, ok := utf16Order(saved); ok {
+		wide = unicode.UTF16(order, unicode.IgnoreBOM)
+		saved, _ = wide.NewDecoder().Bytes(saved) // It replaces what it cannot decode.
+	}
+	both := bytes.Count(saved, []byte("\r\n"))
+	switch lf, cr := bytes.Count(saved, []byte("\n"))-both, bytes.Count(saved, []byte("\r"))-both; {
+	case both > 0 && both >= max(lf, cr):
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	case cr > lf:
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r"))
+	}
+	if mark := []byte("\ufeff"); bytes.HasPrefix(saved, mark) {
+		text = append(mark, text...)
+	}
+	if wide != nil {
+		text, _ = wide.NewEncoder().Bytes(text)
+	}
+	return text
 }
 
 // AsCommitted undoes Git's conversion of line ends on checkout. What Git takes for

@@ -1,4 +1,4 @@
-package starlark
+package starfile
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/rules"
 )
 
@@ -31,7 +32,7 @@ func TestFormatAgreesWithBuildifier(t *testing.T) {
 }
 
 func TestFormatKeepsLineEnds(t *testing.T) {
-	if got, err := Format("ASSETS", []byte("\ufeffx=1\r\ny=2\r\n")); err != nil || string(got) != "x = 1\r\n\r\ny = 2\r\n" {
+	if got, err := Format("ASSETS", []byte("\ufeffx=1\r\ny=2\r\n")); err != nil || string(got) != "\ufeffx = 1\r\n\r\ny = 2\r\n" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -41,8 +42,8 @@ func TestMeaningSeesAChange(t *testing.T) {
 		{"x = (1 + 2) * 3", "x = 1 + 2 * 3"}, {"x = (1,)", "x = (1)"}, {"x = y[1:]", "x = y[:1]"},
 		{`x = ["a", "b"]`, `x = ["b", "a"]`}, {`x = "1"`, "x = 1"}, {`x = r"\n"`, `x = "\n"`},
 	} {
-		before, _ := dialect.Parse("", pair[0], 0)
-		after, _ := dialect.Parse("", pair[1], 0)
+		before, _ := Parse("", []byte(pair[0]))
+		after, _ := Parse("", []byte(pair[1]))
 		if slices.Equal(meaning(before), meaning(after)) {
 			t.Errorf("%s passes for %s", pair[1], pair[0])
 		}
@@ -66,7 +67,7 @@ func FuzzFormat(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, source []byte) {
 		if once, err := Format("a.star", source); err == nil {
-			if _, err := dialect.Parse("", once, 0); err != nil {
+			if _, err := Parse("", textfile.Decode(once)); err != nil {
 				t.Errorf("%q became %q: %v", source, once, err)
 			}
 		}

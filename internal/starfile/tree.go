@@ -1,10 +1,10 @@
-package starlark
+package starfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -20,40 +20,67 @@ import (
 // strings that look like labels, which may be file names.
 var layoutRewrites = []string{"removeParens", "loadsort", "formatdocstrings", "editfloat", "collapseEmpty"}
 
-// Format returns an ASSETS or .star file in the standard layout, as UTF-8 with the
-// line ends that it had. It fails rather than change what the file means.
-func Format(file string, source []byte) ([]byte, error) {
+// Tree is a file as buildtools sees it. What that cannot read is disguised, on the
+// line where it was: a while loop is a for loop, and a bytes literal is a name.
+type Tree struct {
+	*build.File
+	parsed *syntax.File
+	source []byte
+	unmask *strings.Replacer
+}
+
+// Open parses a file, however it was saved. The error is a diag.List.
+func Open(file string, source []byte) (*Tree, error) {
 	text := textfile.Decode(source)
 	// The interpreter's parser has the last word on what is valid, and better errors.
-	before, err := dialect.Parse(file, text, 0)
+	parsed, err := Parse(file, text)
 	if err != nil {
-		return nil, explain(err, file, nil)
+		return nil, err
 	}
 	parse := build.ParseBzl
-	if name := path.Base(file); name == "ASSETS" || name == "ASSETS.star" {
+	if IsPackage(file) {
 		parse = build.ParseBuild
 	}
-	masked, unmask := mask(text, before)
-	tree, err := parse(file, masked)
-	if e, ok := errors.AsType[build.ParseError](err); ok {
-		return nil, diag.List{{File: file, Line: e.Pos.Line, Text: "the formatter cannot read this line: " + e.Message}}
-	} else if err != nil {
-		return nil, explain(err, file, nil)
+	t := &Tree{parsed: parsed, source: source}
+	text, t.unmask = mask(text, parsed)
+	if t.File, err = parse(file, text); err != nil {
+		e, _ := errors.AsType[build.ParseError](err)
+		return nil, diag.List{{File: file, Line: e.Pos.Line, Text: "the formatter cannot read this line: " + cmp.Or(e.Message, err.Error())}}
 	}
-	formatted := []byte(unmask.Replace(string(build.FormatWithRewriter(&build.Rewriter{RewriteSet: layoutRewrites}, tree))))
-	if after, err := dialect.Parse(file, formatted, 0); err != nil || !slices.Equal(meaning(before), meaning(after)) {
+	return t, nil
+}
+
+// Written returns a string as the file has it, quotes and all.
+func (t *Tree) Written(s *build.StringExpr) string { return t.unmask.Replace(s.Token) }
+
+// Text returns a string's value as the interpreter has it.
+func (t *Tree) Text(s *build.StringExpr) string { return t.unmask.Replace(s.Value) }
+
+// Print returns the tree in the standard layout, saved as its file was.
+func (t *Tree) Print() []byte {
+	text := t.unmask.Replace(string(build.FormatWithRewriter(&build.Rewriter{RewriteSet: layoutRewrites}, t.File)))
+	return textfile.Encode([]byte(text), t.source)
+}
+
+// Format returns a file in the standard layout, with the encoding and the line ends that
+// it had. It fails rather than change what the file means.
+func Format(file string, source []byte) ([]byte, error) {
+	t, err := Open(file, source)
+	if err != nil {
+		return nil, err
+	}
+	formatted := t.Print()
+	if after, err := Parse(file, textfile.Decode(formatted)); err != nil || !slices.Equal(meaning(t.parsed), meaning(after)) {
 		return nil, diag.List{diag.Errorf(file, "the standard layout would change what this file means, so it is left as it is").
 			WithFix("check that it is saved as UTF-8, and look for unusual escapes in its strings")}
-	}
-	if bytes.Contains(source, []byte("\r\n")) {
-		formatted = bytes.ReplaceAll(formatted, []byte("\n"), []byte("\r\n"))
 	}
 	return formatted, nil
 }
 
-// mask rewrites what Bazel's dialect lacks, while loops and bytes literals, as what
-// it has, and returns the way back.
+// mask rewrites what Bazel's dialect lacks, while loops, bytes literals and paths with
+// backslashes, as what it has, and returns the way back.
 func mask(text []byte, file *syntax.File) ([]byte, *strings.Replacer) {
+	text, stand := maskPaths(text)
 	mark := "_masked"
 	for bytes.Contains(text, []byte(mark)) {
 		mark += "X"
@@ -68,6 +95,9 @@ func mask(text []byte, file *syntax.File) ([]byte, *strings.Replacer) {
 	}
 	var edits []edit
 	back := []string{"for " + mark + " in ", "while "}
+	if stand != "" { // The printer spells it so where it changes the quotes.
+		back = append(back, stand, `\`, fmt.Sprintf(`\%03o`, stand[0]), `\`)
+	}
 	syntax.Walk(file, func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.WhileStmt:
