@@ -11,19 +11,18 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"time"
+
+	"github.com/abuild/abuild/bench/internal/harness"
 )
 
 var (
 	runs    = flag.Int("runs", 3, "how many times to measure each time; the fastest counts")
 	seconds = flag.Int("seconds", 120, "the length of the sounds that are timed")
 	python  = flag.String("python", "python3", "the `program` that has NumPy and SciPy")
-	program = flag.String("abuild", "", "the `program` to measure; by default it is built")
+	abuild  = harness.AbuildFlag()
 )
 
 //go:embed measure.py
@@ -38,18 +37,14 @@ type bench struct {
 
 func main() {
 	flag.Parse()
-	dir := must(os.MkdirTemp("", "audio"))
-	defer os.RemoveAll(dir)
-	if *program == "" {
-		*program = filepath.Join(dir, "abuild")
-		must(exec.Command("go", "build", "-o", *program, "github.com/abuild/abuild/cmd/abuild").Output())
-	}
-	*program = must(filepath.Abs(*program))
+	dir, done := harness.Folder("")
+	defer done()
+	abuild.Prepare(dir)
 
 	judge := exec.Command(*python, "-c", script)
 	judge.Dir, judge.Stderr = dir, os.Stderr
-	b := bench{dir, must(judge.StdinPipe()), must(judge.StdoutPipe())}
-	must(0, judge.Start())
+	b := bench{dir, harness.Must(judge.StdinPipe()), harness.Must(judge.StdoutPipe())}
+	harness.Check(judge.Start())
 	b.speed()
 	b.aliasing()
 	b.adpcm()
@@ -57,26 +52,18 @@ func main() {
 
 // judge returns the script's answer to a request.
 func (b bench) judge(request string) (figure float64) {
-	must(fmt.Fprintln(b.requests, request))
-	must(fmt.Fscanln(b.answers, &figure))
+	harness.Must(fmt.Fprintln(b.requests, request))
+	harness.Must(fmt.Fscanln(b.answers, &figure))
 	return figure
 }
 
-type usage struct{ wall, cpu time.Duration }
-
 // run runs a program with words that are formatted and split at spaces, after any others.
-func (b bench) run(command []string, format string, args ...any) usage {
-	cmd := exec.Command(command[0], append(command[1:], strings.Fields(fmt.Sprintf(format, args...))...)...)
-	cmd.Dir, cmd.Env = b.dir, append(os.Environ(), "ABUILD_CACHE_DIR="+filepath.Join(b.dir, "cache"))
-	start := time.Now()
-	if out, err := cmd.CombinedOutput(); err != nil {
-		log.Panicf("%v: %v\n%s", cmd, err, out)
-	}
-	return usage{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
+func (b bench) run(command []string, format string, args ...any) harness.Cost {
+	return harness.Run(harness.Command(b.dir, command[0], append(command[1:], strings.Fields(fmt.Sprintf(format, args...))...)...))
 }
 
 // sox runs it with no dither, as abuild has none, and with the same noise every time.
-func (b bench) sox(format string, args ...any) usage {
+func (b bench) sox(format string, args ...any) harness.Cost {
 	return b.run([]string{"sox", "-D", "-R"}, format, args...)
 }
 
@@ -84,13 +71,6 @@ func (b bench) ffmpeg(words string) {
 	b.run([]string{"ffmpeg", "-y"}, "%s", words)
 }
 
-func (b bench) cook(format string, args ...any) usage {
-	return b.run([]string{*program, "cook", "audio"}, format, args...)
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		log.Panic(err)
-	}
-	return v
+func (b bench) cook(format string, args ...any) harness.Cost {
+	return b.run([]string{abuild.Path, "cook", "audio"}, format, args...)
 }

@@ -5,27 +5,22 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+
+	"github.com/abuild/abuild/bench/internal/harness"
 )
 
 var conversions = [][2]int{{48000, 44100}, {44100, 48000}, {48000, 24000}, {96000, 22050}, {22050, 48000}, {44100, 22051}}
-
-func fastest(measure func() usage) usage {
-	best := measure()
-	for range *runs - 1 {
-		u := measure()
-		best = usage{min(best.wall, u.wall), min(best.cpu, u.cpu)}
-	}
-	return best
-}
 
 func (b bench) speed() {
 	fmt.Printf("| %d s of stereo, Hz | abuild, ms | sox, ms | time ratio | CPU ratio |\n| --- | --- | --- | --- | --- |\n", *seconds)
 	for _, c := range conversions {
 		b.sox("-r %d -c 2 -n -b 16 in.wav synth %d whitenoise gain -12", c[0], *seconds)
-		ours := fastest(func() usage { return b.cook("in.wav -o out.wav --sample-rate %d", c[1]) })
-		theirs := fastest(func() usage { return b.sox("in.wav -r %d out.wav", c[1]) })
-		fmt.Printf("| %d to %d | %d | %d | %.2f | %.2f |\n", c[0], c[1], ours.wall.Milliseconds(), theirs.wall.Milliseconds(),
-			ours.wall.Seconds()/theirs.wall.Seconds(), ours.cpu.Seconds()/theirs.cpu.Seconds())
+		costs := harness.Fastest(*runs,
+			func() harness.Cost { return b.cook("in.wav -o out.wav --sample-rate %d", c[1]) },
+			func() harness.Cost { return b.sox("in.wav -r %d out.wav", c[1]) })
+		ours, theirs := costs[0], costs[1]
+		fmt.Printf("| %d to %d | %d | %d | %.2f | %.2f |\n", c[0], c[1], ours.Wall.Milliseconds(), theirs.Wall.Milliseconds(),
+			ours.Over(theirs), ours.CPU.Seconds()/theirs.CPU.Seconds())
 	}
 }
 
@@ -56,8 +51,7 @@ func (b bench) aliasing() {
 // adpcm has each program decode its own blocks, which cook audio does as it writes a WAV.
 // The sources are mono, since sox's encoder can spoil a second channel.
 func (b bench) adpcm() {
-	corpus := os.Getenv("ABUILD_CORPUS")
-	if corpus == "" {
+	if os.Getenv("ABUILD_CORPUS") == "" {
 		fmt.Println("\nSet ABUILD_CORPUS to measure ADPCM.")
 		return
 	}
@@ -65,7 +59,7 @@ func (b bench) adpcm() {
 	for _, name := range []string{
 		"ogg/music_monkeys_spinning_monkeys.ogg", "flac/01 - blocksize 4096.flac", "wav/sfx/glass_breaking.wav", "wav/wavefile/16bit-16kHz-2markers-mono.wav",
 	} {
-		b.run([]string{"sox", "-D", must(filepath.Abs(filepath.Join(corpus, "audio", name)))}, "-b 16 -c 1 in.wav trim 0 20")
+		b.run([]string{"sox", "-D", harness.Corpus("audio", name)}, "-b 16 -c 1 in.wav trim 0 20")
 		b.cook("in.wav -o out.wav --format adpcm")
 		ours := b.judge("snr in.wav out.wav")
 		b.sox("in.wav -e ima-adpcm coded.wav")

@@ -11,24 +11,26 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
+
+	"github.com/abuild/abuild/bench/internal/harness"
 )
+
+var abuild = harness.AbuildFlag()
 
 // bench holds what all measurements share.
 type bench struct {
-	dir                  string
-	abuild, ninja, bazel string
-	files                int
-	runs, longRuns       int
+	dir            string
+	ninja, bazel   string
+	files          int
+	runs, longRuns int
 }
 
 func main() {
 	log.SetFlags(0)
 	b := &bench{}
 	flag.StringVar(&b.dir, "dir", filepath.Join(os.TempDir(), "abuild-bench"), "where the projects go")
-	flag.StringVar(&b.abuild, "abuild", "", "the binary to measure (default: build ./cmd/abuild)")
 	flag.StringVar(&b.ninja, "ninja", "ninja", "Ninja 1.13")
 	flag.StringVar(&b.bazel, "bazel", "bazel", "Bazel 7")
 	flag.IntVar(&b.files, "files", 100_000, "sources in a large project; a small one has a tenth")
@@ -36,12 +38,10 @@ func main() {
 	flag.IntVar(&b.longRuns, "long-runs", 3, "runs of each measurement that takes longer")
 	only := flag.String("only", "", "run the groups that match: edits, assets, checkout, cold, pak, scale")
 	flag.Parse()
-	b.dir = must(filepath.Abs(b.dir))
-	check(os.MkdirAll(b.dir, 0o777))
-	if b.abuild == "" {
-		b.abuild = filepath.Join(b.dir, "abuild")
-		run(exec.Command("go", "build", "-o", b.abuild, "github.com/abuild/abuild/cmd/abuild"))
-	}
+	dir, done := harness.Folder(b.dir)
+	defer done()
+	b.dir = dir
+	abuild.Prepare(dir)
 	fmt.Println("| work | abuild | beside | ratio | goal | |\n| --- | --- | --- | --- | --- | --- |")
 	wanted := regexp.MustCompile(*only)
 	for _, group := range []struct {
@@ -54,15 +54,4 @@ func main() {
 			group.measure()
 		}
 	}
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
 }

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
+
+	"github.com/abuild/abuild/bench/internal/harness"
 )
 
 // project is a folder that one tool builds.
@@ -27,10 +28,8 @@ func (b *bench) project(name string, files int, generate func(root string, files
 	return p
 }
 
-func (p project) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(program, args...)
-	cmd.Dir = p.root
-	return cmd
+func (p project) run(program string, args ...string) harness.Cost {
+	return harness.Run(harness.Command(p.root, program, args...))
 }
 
 func (p project) cache() string { return p.root + ".cache" }
@@ -41,10 +40,10 @@ const anyNumber = -1
 var cooked = regexp.MustCompile(`Cooked (\d+) of`)
 
 // build runs abuild, and insists that it ran as many actions as it should have.
-func (p project) build(actions int) cost {
-	c := run(p.command(p.abuild, "//:all", "--platform=linux", "--cache-dir", p.cache()))
-	if ran := must(strconv.Atoi(string(cooked.FindSubmatch(c.output)[1]))); actions != anyNumber && ran != actions {
-		log.Fatalf("abuild ran %d actions in %s, and should have run %d", ran, p.root, actions)
+func (p project) build(actions int) harness.Cost {
+	c := p.run(abuild.Path, "//:all", "--platform=linux", "--cache-dir", p.cache())
+	if ran := harness.Must(strconv.Atoi(string(cooked.FindSubmatch(c.Output)[1]))); actions != anyNumber && ran != actions {
+		log.Panicf("abuild ran %d actions in %s, and should have run %d", ran, p.root, actions)
 	}
 	return c
 }
@@ -52,30 +51,30 @@ func (p project) build(actions int) cost {
 // warm brings the project up to date.
 func (p project) warm() project {
 	p.build(anyNumber)
-	settleDisk()
+	harness.SettleDisk()
 	p.build(0)
 	return p
 }
 
-func (p project) runNinja() cost { return run(p.command(p.ninja)) }
+func (p project) runNinja() harness.Cost { return p.run(p.ninja) }
 
 // runBazel starts from nothing, with no server, as abuild and Ninja do.
-func (p project) runBazel(flags ...string) cost {
-	run(p.command(p.bazel, "--batch", "clean", "--expunge"))
-	settleDisk()
+func (p project) runBazel(flags ...string) harness.Cost {
+	p.run(p.bazel, "--batch", "clean", "--expunge")
+	harness.SettleDisk()
 	args := []string{"--batch", "build", "--noenable_bzlmod", "--experimental_repository_disable_download", "//:all_joined"}
-	return run(p.command(p.bazel, append(args, flags...)...))
+	return p.run(p.bazel, append(args, flags...)...)
 }
 
 func remove(paths ...string) {
 	for _, path := range paths {
-		check(os.RemoveAll(path))
+		harness.Check(os.RemoveAll(path))
 	}
-	settleDisk()
+	harness.SettleDisk()
 }
 
 func mustBeEqual(a, b string) {
-	if !bytes.Equal(must(os.ReadFile(a)), must(os.ReadFile(b))) {
-		log.Fatalf("%s and %s differ", a, b)
+	if !bytes.Equal(harness.Must(os.ReadFile(a)), harness.Must(os.ReadFile(b))) {
+		log.Panicf("%s and %s differ", a, b)
 	}
 }

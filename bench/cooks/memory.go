@@ -10,6 +10,8 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+
+	"github.com/abuild/abuild/bench/internal/harness"
 )
 
 func (b bench) memory() {
@@ -36,11 +38,11 @@ func (b bench) memory() {
 			}
 			cook := b.abuild("cook", "texture", "large.png", "-o", "out.ktx2", "--format", c[0], "--max-size", c[1])
 			rule := fmt.Sprintf(`texture(name = "large", src = "large.png", format = %q, max_size = %s)`, c[0], c[1])
-			check(os.WriteFile(filepath.Join(b.dir, "ASSETS"), []byte(rule), 0o666))
-			check(os.WriteFile(filepath.Join(b.dir, "abuild.toml"), nil, 0o666))
+			harness.Check(os.WriteFile(filepath.Join(b.dir, "ASSETS"), []byte(rule), 0o666))
+			harness.Check(os.WriteFile(filepath.Join(b.dir, "abuild.toml"), nil, 0o666))
 			build := b.abuild("//:large")
-			over := func(u usage) string {
-				times := float64(u.peak) / float64(4*source.side*source.side)
+			over := func(u harness.Cost) string {
+				times := u.Peak / float64(4*source.side*source.side)
 				return ratio(times, times <= 3)
 			}
 			fmt.Printf("%-48s %s %s\n", name, over(cook), over(build))
@@ -63,7 +65,7 @@ func (c chunks) Write(p []byte) (int, error) {
 // writeCutOut writes a PNG a row at a time. Its lower half has holes, so a cook
 // learns late that alpha is used.
 func writeCutOut(path string, side, sampleBytes int, interlaced bool) {
-	file := must(os.Create(path))
+	file := harness.Must(os.Create(path))
 	defer file.Close()
 	header := append(binary.BigEndian.AppendUint64(nil, uint64(side)<<32|uint64(side)), byte(8*sampleBytes), 6, 0, 0, 0)
 	passes := [][4]int{{0, 0, 1, 1}} // left, top, and the steps across and down
@@ -71,10 +73,10 @@ func writeCutOut(path string, side, sampleBytes int, interlaced bool) {
 		header[12] = 1
 		passes = [][4]int{{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}}
 	}
-	must(file.WriteString("\x89PNG\r\n\x1a\n"))
-	must(chunks{file, "IHDR"}.Write(header))
+	harness.Must(file.WriteString("\x89PNG\r\n\x1a\n"))
+	harness.Must(chunks{file, "IHDR"}.Write(header))
 	data := bufio.NewWriterSize(chunks{file, "IDAT"}, 1<<20)
-	z := must(zlib.NewWriterLevel(data, zlib.BestSpeed))
+	z := harness.Must(zlib.NewWriterLevel(data, zlib.BestSpeed))
 	var row []byte
 	for _, pass := range passes {
 		for y := pass[1]; y < side; y += pass[3] {
@@ -84,10 +86,10 @@ func writeCutOut(path string, side, sampleBytes int, interlaced bool) {
 					row = append(row, byte(v), byte(v))[:len(row)+sampleBytes]
 				}
 			}
-			must(z.Write(row))
+			harness.Must(z.Write(row))
 		}
 	}
-	check(z.Close())
-	check(data.Flush())
-	must(chunks{file, "IEND"}.Write(nil))
+	harness.Check(z.Close())
+	harness.Check(data.Flush())
+	harness.Must(chunks{file, "IEND"}.Write(nil))
 }

@@ -12,9 +12,9 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"syscall"
 	"time"
 
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/codec/astc"
 	"github.com/abuild/abuild/internal/codec/bc"
@@ -54,10 +54,10 @@ func (b bench) speed() {
 			}
 			if file == nil {
 				file = mosaic(source.tiles, source.name == "cut-out")
-				check(os.WriteFile(filepath.Join(b.dir, "timed.png"), file, 0o666))
+				harness.Check(os.WriteFile(filepath.Join(b.dir, "timed.png"), file, 0o666))
 			}
-			cook := func(threads string) usage {
-				check(os.RemoveAll(filepath.Join(b.dir, "out.ktx2")))
+			cook := func(threads string) harness.Cost {
+				harness.Check(os.RemoveAll(filepath.Join(b.dir, "out.ktx2")))
 				return b.abuild("cook", "texture", "timed.png", "-o", "out.ktx2", "--format", format, "--usage", source.usage, "-j", threads)
 			}
 			decoding, encoding, whole, one, two := time.Hour, time.Hour, time.Hour, time.Hour, time.Hour
@@ -68,7 +68,7 @@ func (b bench) speed() {
 				decoding = min(decoding, timed(func() { img = decode(file) }))
 				encoding = min(encoding, timed(func() { encoders[format](make([]byte, len(img.Pix)/4), img, codec.Default) }))
 				single := cook("1")
-				whole, one, two = min(whole, single.cpu), min(one, single.wall), min(two, cook("2").wall)
+				whole, one, two = min(whole, single.CPU), min(one, single.Wall), min(two, cook("2").Wall)
 			}
 			cost, gain := whole.Seconds()/(decoding+encoding).Seconds(), one.Seconds()/two.Seconds()
 			fmt.Printf("%-28s %5d ms %5d ms %5d ms %s %5d ms %5d ms %s\n", name, decoding.Milliseconds(), encoding.Milliseconds(),
@@ -78,16 +78,14 @@ func (b bench) speed() {
 }
 
 func timed(do func()) time.Duration {
-	var before, after syscall.Rusage
-	check(syscall.Getrusage(syscall.RUSAGE_SELF, &before))
+	start := harness.ProcessorTime()
 	do()
-	check(syscall.Getrusage(syscall.RUSAGE_SELF, &after))
-	return cpuTime(&after) - cpuTime(&before)
+	return harness.ProcessorTime() - start
 }
 
 func decode(data []byte) codec.Image {
 	file := io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
-	return must(must(image.ReadHeader(file)).Decode(file, 1))
+	return harness.Must(harness.Must(image.ReadHeader(file)).Decode(file, 1))
 }
 
 // mosaic returns a PNG of tiles, none of which repeats within what deflate can see.
@@ -95,15 +93,15 @@ func decode(data []byte) codec.Image {
 func mosaic(pattern string, cutOut bool) []byte {
 	const tile = 512
 	var tiles []codec.Image
-	for _, path := range must(filepath.Glob(filepath.Join(os.Getenv("ABUILD_CORPUS"), "images", pattern))) {
-		img := decode(must(os.ReadFile(path)))
+	for _, path := range harness.Must(filepath.Glob(harness.Corpus("images", pattern))) {
+		img := decode(harness.Must(os.ReadFile(path)))
 		for i := range img.Width / tile * (img.Height / tile) {
 			x, y := i%(img.Width/tile)*tile, i/(img.Width/tile)*tile
 			tiles = append(tiles, codec.Image{Pix: img.Pix[y*img.Stride+4*x:], Stride: img.Stride})
 		}
 	}
 	if len(tiles) == 0 {
-		log.Panicf("found no images/%s: set ABUILD_CORPUS to the corpus's folder", pattern)
+		log.Panicf("the corpus has no images/%s", pattern)
 	}
 	at := func(x, y int) []byte {
 		t := tiles[(y/tile*((*side+tile-1)/tile)+x/tile)%len(tiles)]
@@ -117,6 +115,6 @@ func mosaic(pattern string, cutOut bool) []byte {
 		}
 	}
 	var file bytes.Buffer
-	check(png.Encode(&file, out))
+	harness.Check(png.Encode(&file, out))
 	return file.Bytes()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/parallel"
 	"github.com/abuild/abuild/internal/testenv/meshpeer"
 	"github.com/abuild/abuild/internal/units"
@@ -22,32 +23,32 @@ var works = []struct {
 	{"with a level of half", []string{"--lods", "0.5"}, []string{"-noq", "-si", "0.5"}},
 }
 
-func (b bench) cook(source string, flags ...string) usage {
-	return b.command(*program, append([]string{"cook", "model", source, "-o", "out.pak"}, flags...)...)
+func (b bench) cook(source string, flags ...string) harness.Cost {
+	return b.command(abuild.Path, append([]string{"cook", "model", source, "-o", "out.pak"}, flags...)...)
 }
 
 // level exports a level of what was cooked last.
 func (b bench) level(source string, lod int) meshpeer.Mesh {
-	b.command(*program, "export", "out.pak", source+"#mesh/shape", "-o", "level.glb", "--lod", strconv.Itoa(lod))
+	b.command(abuild.Path, "export", "out.pak", source+"#mesh/shape", "-o", "level.glb", "--lod", strconv.Itoa(lod))
 	return b.read("level.glb")
 }
 
 func (b bench) times(s shape) {
 	source := b.source(s, *triangles)
-	var measured [][]usage
+	var measured [][]harness.Cost
 	for _, w := range works {
-		u := fastest(
-			func() usage { return b.cook(source, w.ours...) },
-			func() usage {
+		u := harness.Fastest(*runs,
+			func() harness.Cost { return b.cook(source, w.ours...) },
+			func() harness.Cost {
 				return b.command("gltfpack", append([]string{"-i", source, "-o", "out.glb"}, w.theirs...)...)
 			})
-		row(fmt.Sprintf("%s: time, %s", s.name, w.name), u[0].String(), "gltfpack "+u[1].String(), u[0].wall/u[1].wall, 1)
+		row(fmt.Sprintf("%s: time, %s", s.name, w.name), u[0].String(), "gltfpack "+u[1].String(), u[0].Over(u[1]), 1)
 		measured = append(measured, u)
 	}
 	// It takes gltfpack two runs to make both levels, though it then reads the source twice.
 	plain, half := measured[0], measured[len(works)-1]
-	both := usage{wall: plain[1].wall + half[1].wall, cpu: plain[1].cpu + half[1].cpu}
-	row(s.name+": time, both levels", half[0].String(), "gltfpack twice "+both.String(), half[0].wall/both.wall, 0)
+	both := harness.Cost{Wall: plain[1].Wall + half[1].Wall, CPU: plain[1].CPU + half[1].CPU}
+	row(s.name+": time, both levels", half[0].String(), "gltfpack twice "+both.String(), half[0].Over(both), 0)
 }
 
 func (b bench) misses(s shape) {
@@ -89,15 +90,15 @@ func (b bench) lods(s shape) {
 // growth cooks with levels, which takes in all the other work.
 func (b bench) growth(s shape) {
 	sizes := []int{*triangles / 10, *triangles, *triangles * 10}
-	var trials []func() usage
+	var trials []func() harness.Cost
 	for _, size := range sizes {
 		source := b.source(s, size)
-		trials = append(trials, func() usage { return b.cook(source, "--lods", "2") })
+		trials = append(trials, func() harness.Cost { return b.cook(source, "--lods", "2") })
 	}
-	u := fastest(trials...)
+	u := harness.Fastest(*runs, trials...)
 	for i := 1; i < len(u); i++ {
 		span := fmt.Sprintf("at %d triangles against %d", sizes[i], sizes[i-1])
-		row(s.name+": time "+span, u[i].String(), u[i-1].String(), u[i].wall/u[i-1].wall, 12)
-		row(s.name+": memory "+span, units.Size(int64(u[i].peak)), units.Size(int64(u[i-1].peak)), u[i].peak/u[i-1].peak, 12)
+		row(s.name+": time "+span, u[i].String(), u[i-1].String(), u[i].Over(u[i-1]), 12)
+		row(s.name+": memory "+span, units.Size(int64(u[i].Peak)), units.Size(int64(u[i-1].Peak)), u[i].Peak/u[i-1].Peak, 12)
 	}
 }

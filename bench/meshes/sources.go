@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/source/gltf"
 	"github.com/abuild/abuild/internal/testenv/meshpeer"
 )
@@ -42,9 +43,9 @@ func (b bench) source(s shape, triangles int) string {
 		return name
 	}
 	var file gltf.Builder
-	check(json.Unmarshal([]byte(scene), &file.Document))
+	harness.Check(json.Unmarshal([]byte(scene), &file.Document))
 	var picture bytes.Buffer
-	check(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))))
+	harness.Check(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))))
 	file.AddPNG("color", picture.Bytes())
 
 	m := s.make(triangles)
@@ -55,12 +56,12 @@ func (b bench) source(s shape, triangles int) string {
 	primitive := file.AddGeometry(g)
 	primitive.Material = new(gltf.Int(0))
 	file.Meshes = []gltf.Mesh{{Name: "shape", Primitives: []gltf.Primitive{primitive}}}
-	check(os.WriteFile(path, must(file.GLB()), 0o666))
+	harness.Check(os.WriteFile(path, harness.Must(file.GLB()), 0o666))
 	return name
 }
 
 func (b bench) read(name string) meshpeer.Mesh {
-	meshes := must(meshpeer.Read(filepath.Join(b.dir, name)))
+	meshes := harness.Must(meshpeer.Read(filepath.Join(b.dir, name)))
 	if len(meshes) != 1 {
 		log.Panicf("%s has %d primitives", name, len(meshes))
 	}

@@ -12,12 +12,11 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -27,7 +26,7 @@ var (
 	parent  = flag.String("dir", "", "the `folder` to work in, with room for ten paks")
 	entries = flag.Int("entries", 10_000, "how many entries a pak has")
 	pakSize = flag.Int64("size", 1<<30, "about how many `bytes` a pak has")
-	program = flag.String("abuild", "", "the `program` to measure; by default it is built")
+	abuild  = harness.AbuildFlag()
 )
 
 func main() {
@@ -40,17 +39,12 @@ func main() {
 // measureAll prints the table, and returns its largest excess.
 func measureAll() (worst int64) {
 	if *parent != "" {
-		check(os.MkdirAll(*parent, 0o777))
+		harness.Check(os.MkdirAll(*parent, 0o777))
 	}
-	dir := must(filepath.Abs(must(os.MkdirTemp(*parent, "patches"))))
+	dir := harness.Must(filepath.Abs(harness.Must(os.MkdirTemp(*parent, "patches"))))
 	defer os.RemoveAll(dir)
-	if *program == "" {
-		*program = filepath.Join(dir, "abuild.exe")
-		run("", "go", "build", "-o", *program, "github.com/abuild/abuild/cmd/abuild")
-	}
-	*program = must(filepath.Abs(*program))
-	check(os.Setenv("ABUILD_CACHE_DIR", filepath.Join(dir, "cache")))
-	run(dir, *program, "pak", "keygen", "key.pem")
+	abuild.Prepare(dir)
+	run(dir, abuild.Path, "pak", "keygen", "key.pem")
 
 	fmt.Println("| pak | the texture | its KiB | KiB more by rsync | by zstd | in `pak patch`, unsigned |\n| --- | --- | --- | --- | --- | --- |")
 	for _, compression := range []string{"none", "zstd"} {
@@ -67,12 +61,12 @@ func measureAll() (worst int64) {
 		}
 		if compression == "none" {
 			table("plain")
-			run(dir, *program, append([]string{"pak", "sign", "--key", "key.pem", small}, large...)...)
+			run(dir, abuild.Path, append([]string{"pak", "sign", "--key", "key.pem", small}, large...)...)
 			table("signed")
 		} else {
 			table("compressed")
 		}
-		check(os.RemoveAll(p.dir))
+		harness.Check(os.RemoveAll(p.dir))
 	}
 	return worst
 }
@@ -89,10 +83,10 @@ func row(kind, change, older, newer, name string) int64 {
 
 // changedSize returns the stored size of the one entry that must have changed size.
 func changedSize(older, newer, name string) int64 {
-	before, after := must(pak.Open(older)), must(pak.Open(newer))
+	before, after := harness.Must(pak.Open(older)), harness.Must(pak.Open(newer))
 	defer before.Close()
 	defer after.Close()
-	changes := must(pak.Diff(before, after))
+	changes := harness.Must(pak.Diff(before, after))
 	if len(changes) != 1 || after.Len() != *entries || changes[0].New.Name != name || changes[0].Old.Size == changes[0].New.Size {
 		log.Panicf("of %d entries, %v changed, and only %s should have", after.Len(), changes, name)
 	}
@@ -104,10 +98,10 @@ var bytesSent = regexp.MustCompile(`Total bytes sent: (\d+)`)
 // rsync writes a new file and renames it, so a link to the old pak keeps that whole.
 func rsync(older, newer string) int64 {
 	installed := older + ".installed"
-	check(os.Link(older, installed))
+	harness.Check(os.Link(older, installed))
 	defer os.Remove(installed)
 	stats := run("", "rsync", "--no-whole-file", "--ignore-times", "--stats", "--no-human-readable", newer, installed)
-	return must(strconv.ParseInt(bytesSent.FindStringSubmatch(stats)[1], 10, 64))
+	return harness.Must(strconv.ParseInt(bytesSent.FindStringSubmatch(stats)[1], 10, 64))
 }
 
 func zstd(older, newer string) int64 {
@@ -116,32 +110,15 @@ func zstd(older, newer string) int64 {
 }
 
 func ownPatch(older, newer string) int64 {
-	run("", *program, "pak", "patch", older, newer, "-o", newer+".patch")
+	run("", abuild.Path, "pak", "patch", older, newer, "-o", newer+".patch")
 	return sizeAndRemove(newer + ".patch")
 }
 
 func sizeAndRemove(path string) int64 {
 	defer os.Remove(path)
-	return must(os.Stat(path)).Size()
+	return harness.Must(os.Stat(path)).Size()
 }
 
 func run(dir, name string, args ...string) string {
-	cmd := exec.Command(name, args...)
-	cmd.Dir = dir
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		log.Panicf("%s %s: %v\n%s", name, strings.Join(args, " "), err, out)
-	}
-	return string(out)
-}
-
-func check(err error) {
-	if err != nil {
-		log.Panic(err)
-	}
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
+	return string(harness.Run(harness.Command(dir, name, args...)).Output)
 }

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/abuild/abuild/bench/internal/generate"
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -30,8 +32,8 @@ type project struct {
 
 func newProject(dir, compression string) project {
 	p := project{dir, compression != "none"}
-	p.write("abuild.toml", nil)
-	p.write("ASSETS", fmt.Appendf(nil, `texture(name = "t0", src = %q, format = "rgba8")
+	generate.File(p.dir, "abuild.toml", nil)
+	generate.File(p.dir, "ASSETS", fmt.Appendf(nil, `texture(name = "t0", src = %q, format = "rgba8")
 
 texture(name = "t1", src = %q, format = "rgba8")
 
@@ -50,7 +52,7 @@ pak(name = "game", assets = [":t0", ":t1", ":rest"], compression = %q)
 		total *= 7.0 / 8
 	}
 	for i, weight := range weights {
-		p.write(pathOf(i, ".bin"), p.noise(i, int(weight/total*float64(*pakSize))))
+		generate.File(p.dir, pathOf(i, ".bin"), p.noise(i, int(weight/total*float64(*pakSize))))
 	}
 	return p
 }
@@ -72,12 +74,6 @@ func (p project) noise(seed, size int) []byte {
 	return data
 }
 
-func (p project) write(name string, data []byte) {
-	path := filepath.Join(p.dir, name)
-	check(os.MkdirAll(filepath.Dir(path), 0o777))
-	check(os.WriteFile(path, data, 0o666))
-}
-
 // release builds the pak with the texture at one place large, or none for -1, and
 // returns its path.
 func (p project) release(large int) string {
@@ -87,24 +83,24 @@ func (p project) release(large int) string {
 			side = largeSide
 		}
 		var file bytes.Buffer
-		check(png.Encode(&file, &image.NRGBA{Pix: p.noise(-side-place, 4*side*side), Stride: 4 * side, Rect: image.Rect(0, 0, side, side)}))
-		p.write(p.texture(place), file.Bytes())
+		harness.Check(png.Encode(&file, &image.NRGBA{Pix: p.noise(-side-place, 4*side*side), Stride: 4 * side, Rect: image.Rect(0, 0, side, side)}))
+		generate.File(p.dir, p.texture(place), file.Bytes())
 	}
-	run(p.dir, *program, "//:game", "--platform=linux")
+	run(p.dir, abuild.Path, "//:game", "--platform=linux")
 	path := filepath.Join(p.dir, fmt.Sprintf("release%d.pak", large+1))
-	check(os.Rename(filepath.Join(p.dir, "abuild-out", "linux", "game.pak"), path))
+	harness.Check(os.Rename(filepath.Join(p.dir, "abuild-out", "linux", "game.pak"), path))
 	describe(path)
 	return path
 }
 
 func describe(path string) {
-	r := must(pak.Open(path))
+	r := harness.Must(pak.Open(path))
 	defer r.Close()
 	compressed, least, most := 0, int64(math.MaxInt64), int64(0)
-	for _, e := range must(r.Entries()) {
+	for _, e := range harness.Must(r.Entries()) {
 		if least, most = min(least, e.StoredSize), max(most, e.StoredSize); e.Compression != pak.None {
 			compressed++
 		}
 	}
-	log.Printf("%d bytes: %d entries of %d to %d bytes, %d of them compressed", must(os.Stat(path)).Size(), r.Len(), least, most, compressed)
+	log.Printf("%d bytes: %d entries of %d to %d bytes, %d of them compressed", harness.Must(os.Stat(path)).Size(), r.Len(), least, most, compressed)
 }

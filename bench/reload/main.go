@@ -25,13 +25,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/abuild/abuild/bench/internal/generate"
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/testenv"
 )
 
 var (
-	only    = flag.String("only", "", "measure the paks whose names match this `regexp`, such as 'tiny|entries'")
-	saves   = flag.Int("saves", 7, "how many saves to time in each row")
-	program = flag.String("abuild", "", "the `program` to measure; by default it is built")
+	only   = flag.String("only", "", "measure the paks whose names match this `regexp`, such as 'tiny|entries'")
+	saves  = flag.Int("saves", 7, "how many saves to time in each row")
+	abuild = harness.AbuildFlag()
 )
 
 const (
@@ -41,22 +43,16 @@ const (
 
 func main() {
 	flag.Parse()
-	dir := must(os.MkdirTemp("", "reload"))
-	defer os.RemoveAll(dir)
-	if *program == "" {
-		*program = filepath.Join(dir, "abuild")
-		run(exec.Command("go", "build", "-o", *program, "github.com/abuild/abuild/cmd/abuild"))
-	}
-	*program = must(filepath.Abs(*program))
+	dir, done := harness.Folder("")
+	defer done()
+	abuild.Prepare(dir)
 	game := filepath.Join(dir, "game")
-	run(exec.Command("cc", slices.Concat([]string{"-std=c99", "-O2", "-DAB_WITH_HOT_RELOAD", "-pthread", "-o", game,
-		"-I" + testenv.Repo("runtime", "include"), testenv.Repo("bench", "reload", "testdata", "game.c")},
-		must(filepath.Glob(testenv.Repo("runtime", "src", "*.c"))))...))
+	harness.CompileGame(game, "-O2", "-DAB_WITH_HOT_RELOAD", testenv.Repo("bench", "reload", "testdata", "game.c"))
 
 	fmt.Printf("In ms; medians of %d saves. ! marks a miss of the goal, %v over the cook.\n", *saves, goal)
 	fmt.Printf("%-16s %-14s %8s %8s %12s %8s %8s\n", "pak", "saves come", "connect", "cook", "to callback", "over", "worst")
 	for _, p := range projects {
-		if must(regexp.MatchString(*only, p.name)) {
+		if harness.Must(regexp.MatchString(*only, p.name)) {
 			bench{filepath.Join(dir, "project"), game}.measure(p)
 		}
 	}
@@ -65,7 +61,7 @@ func main() {
 type bench struct{ dir, game string }
 
 func (b bench) abuild(args ...string) *exec.Cmd {
-	cmd := exec.Command(*program, args...)
+	cmd := exec.Command(abuild.Path, args...)
 	cmd.Dir, cmd.Env = filepath.Join(b.dir, "work"), append(os.Environ(), "ABUILD_CACHE_DIR="+filepath.Join(b.dir, "cache"))
 	return cmd
 }
@@ -79,22 +75,21 @@ func (b bench) measure(p project) {
 	for i := range 2 * *saves {
 		source := filepath.Join(b.dir, "alone.png")
 		pictures = append(pictures, picture(i+1))
-		write(source, pictures[i])
-		cook := run(b.abuild("cook", "texture", source, "-o", source+".ktx2", "--platform=linux"))
-		cooks = append(cooks, cook-run(b.abuild("version")))
+		generate.File(b.dir, "alone.png", pictures[i])
+		cook := harness.Run(b.abuild("cook", "texture", source, "-o", source+".ktx2", "--platform=linux"))
+		cooks = append(cooks, cook.Wall-harness.Run(b.abuild("version")).Wall)
 	}
 
 	watch := start(b.abuild("watch", "//:game", "--platform=linux", "--json", "--listen=127.0.0.1:0"))
 	defer watch.kill()
 	watch.awaitPak()
-	cmd := exec.Command(b.game, "abuild-out/linux/game.pak", "wall.png")
-	cmd.Dir = work
+	cmd := harness.Command(work, b.game, "abuild-out/linux/game.pak", "wall.png")
 	began, game := time.Now(), start(cmd)
 	defer game.kill()
 	connect := game.expect("connected").Sub(began)
 
 	save := func(i int) time.Duration {
-		write(filepath.Join(work, "wall.png"), pictures[i])
+		generate.File(work, "wall.png", pictures[i])
 		saved := time.Now()
 		return game.expect("swapped wall.png").Sub(saved)
 	}
@@ -109,18 +104,14 @@ func (b bench) measure(p project) {
 		time.Sleep(time.Duration(i) * 3 * time.Second / time.Duration(*saves))
 		inHaste = append(inHaste, save(*saves+i))
 	}
-	cook := median(cooks)
+	cook := harness.Median(cooks)
 	for _, row := range []struct {
 		name  string
 		times []time.Duration
 	}{{"at rest", atRest}, {"0 to 3 s apart", inHaste}} {
 		fmt.Printf("%-16s %-14s %8d %8d %12d %s %s\n", p.name, row.name, connect.Milliseconds(), cook.Milliseconds(),
-			median(row.times).Milliseconds(), over(median(row.times)-cook), over(slices.Max(row.times)-cook))
+			harness.Median(row.times).Milliseconds(), over(harness.Median(row.times)-cook), over(slices.Max(row.times)-cook))
 	}
-}
-
-func median(times []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(times))[len(times)/2]
 }
 
 func over(extra time.Duration) string {
@@ -142,8 +133,8 @@ type line struct {
 }
 
 func start(cmd *exec.Cmd) process {
-	p, out := process{cmd, make(chan line, 1<<10)}, bufio.NewReader(must(cmd.StdoutPipe()))
-	check(cmd.Start())
+	p, out := process{cmd, make(chan line, 1<<10)}, bufio.NewReader(harness.Must(cmd.StdoutPipe()))
+	harness.Check(cmd.Start())
 	go func() {
 		defer close(p.lines)
 		for text, err := out.ReadString('\n'); err == nil; text, err = out.ReadString('\n') {
@@ -179,28 +170,9 @@ func (p process) awaitPak() {
 		text = append(append(text, '\n'), p.next().text...)
 	}
 	var result struct{ OK bool }
-	if check(json.Unmarshal(text, &result)); !result.OK {
+	if harness.Check(json.Unmarshal(text, &result)); !result.OK {
 		log.Panicf("the build failed: %s", text)
 	}
 }
 
 func (p process) kill() { _, _ = p.cmd.Process.Kill(), p.cmd.Wait() }
-
-func run(cmd *exec.Cmd) time.Duration {
-	began := time.Now()
-	if out, err := cmd.CombinedOutput(); err != nil {
-		log.Panicf("%v: %v\n%s", cmd, err, out)
-	}
-	return time.Since(began)
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
-
-func check(err error) {
-	if err != nil {
-		log.Panic(err)
-	}
-}

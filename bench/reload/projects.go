@@ -10,8 +10,9 @@ import (
 	"image/png"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
+
+	"github.com/abuild/abuild/bench/internal/generate"
+	"github.com/abuild/abuild/bench/internal/harness"
 )
 
 // A project is the texture, and files of one size that share its pak.
@@ -26,21 +27,16 @@ var projects = []project{
 	{"2 GiB", 128, 16 << 20},
 }
 
-func write(path string, data []byte) {
-	check(os.MkdirAll(filepath.Dir(path), 0o777))
-	check(os.WriteFile(path, data, 0o666))
-}
-
 func (p project) write(dir string) {
-	write(filepath.Join(dir, "abuild.toml"), nil)
-	write(filepath.Join(dir, "ASSETS"), []byte(`raw(name = "rest", srcs = glob(["data/**/*.bin"]))
+	generate.File(dir, "abuild.toml", nil)
+	generate.File(dir, "ASSETS", []byte(`raw(name = "rest", srcs = glob(["data/**/*.bin"]))
 pak(name = "game", assets = ["wall.png", ":rest"])
 `))
-	write(filepath.Join(dir, "wall.png"), picture(0))
+	generate.File(dir, "wall.png", picture(0))
 	random, data := rand.NewChaCha8([32]byte{}), make([]byte, p.size)
 	for i := range p.files {
-		must(random.Read(data))
-		write(filepath.Join(dir, "data", fmt.Sprint(i/100), fmt.Sprint(i%100, ".bin")), data)
+		harness.Must(random.Read(data))
+		generate.File(dir, fmt.Sprintf("data/%d/%d.bin", i/100, i%100), data)
 	}
 }
 
@@ -57,6 +53,6 @@ func picture(seed int) []byte {
 		}
 	}
 	var b bytes.Buffer
-	check((&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&b, m))
+	harness.Check((&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&b, m))
 	return b.Bytes()
 }

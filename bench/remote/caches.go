@@ -9,11 +9,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"syscall"
 	"time"
 
 	"github.com/abuild/abuild/bench/internal/generate"
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/remote"
 	"github.com/abuild/abuild/internal/testenv"
 )
@@ -35,7 +34,7 @@ func (b *bench) small() {
 
 		p.fetch("--remote-cache", nearURL)
 		before := near.Traffic().Connections
-		idle := medians(15*b.runs, func() cost { return p.fetch("--remote-cache", nearURL) }, func() cost { return p.fetch() })
+		idle := harness.Medians(15*b.runs, func() harness.Cost { return p.fetch("--remote-cache", nearURL) }, func() harness.Cost { return p.fetch() })
 		if made := near.Traffic().Connections - before; made > 0 {
 			b.Fatalf("builds with nothing changed made %d connections", made)
 		}
@@ -45,9 +44,9 @@ func (b *bench) small() {
 		if s.name == "reference" { // It takes as long as the others together.
 			runs = 1
 		}
-		fetched := medians(runs,
-			func() cost { return p.fresh().fetch("--remote-cache", farURL) },
-			func() cost { return p.fresh().fetch("--remote-cache", nearURL) })
+		fetched := harness.Medians(runs,
+			func() harness.Cost { return p.fresh().fetch("--remote-cache", farURL) },
+			func() harness.Cost { return p.fresh().fetch("--remote-cache", nearURL) })
 		row(fmt.Sprintf("%d small results, %v away", b.results, roundTrip), s, fetched[0], "no delay", fetched[1], 2)
 	}
 }
@@ -55,15 +54,14 @@ func (b *bench) small() {
 // fetching reads from a trace how long its one fetch took: from asking for the result until
 // its blob lay checked in the local cache.
 func (b *bench) fetching(path string) time.Duration {
-	data, err := os.ReadFile(path)
-	b.check(err)
+	data := harness.Must(os.ReadFile(path))
 	var trace struct {
 		TraceEvents []struct {
 			Cat string
 			Ts  float64 // in microseconds
 		}
 	}
-	b.check(json.Unmarshal(data, &trace))
+	harness.Check(json.Unmarshal(data, &trace))
 	var ends []float64
 	for _, e := range trace.TraceEvents {
 		if e.Cat == "fetch" {
@@ -86,25 +84,22 @@ func (b *bench) largeBlob() {
 			`genrule(name = "large", outs = ["large.bin"], cmd = "head -c %d /dev/urandom > $@", tools = ["head"])`, b.large<<20))
 	})
 	output := func() []byte {
-		data, err := os.ReadFile(filepath.Join(p.root, "abuild-out", "linux", "large.bin"))
-		b.check(err)
-		return data
+		return harness.Must(os.ReadFile(filepath.Join(p.root, "abuild-out", "linux", "large.bin")))
 	}
 	p.fresh().build("--remote-cache", nginx.url())
 	blob, saved := remote.DigestOf(output()), filepath.Join(b.TempDir(), "large.bin")
-	byCurl := func() cost {
-		b.check(os.RemoveAll(saved))
-		syscall.Sync()
-		c, _ := b.run(exec.Command(curl, "-q", "-sf", "--noproxy", "*", "-o", saved, nginx.url()+"/cas/"+blob.Hex()))
-		return c
+	byCurl := func() harness.Cost {
+		harness.Check(os.RemoveAll(saved))
+		harness.SettleDisk()
+		return harness.Run(exec.Command(curl, "-q", "-sf", "--noproxy", "*", "-o", saved, nginx.url()+"/cas/"+blob.Hex()))
 	}
 	for _, s := range b.servers() {
-		b.check(os.RemoveAll(p.cache))
+		harness.Check(os.RemoveAll(p.cache))
 		p.fresh().build("--remote-cache", s.url())
 		want := output()
 		var arrivals []time.Duration
-		times := medians(2*b.runs+1, func() cost {
-			b.check(os.RemoveAll(p.cache))
+		times := harness.Medians(2*b.runs+1, func() harness.Cost {
+			harness.Check(os.RemoveAll(p.cache))
 			whole := p.fresh().fetch("--remote-cache", s.url(), "--trace", saved+".json")
 			arrivals = append(arrivals, b.fetching(saved+".json"))
 			return whole
@@ -112,8 +107,7 @@ func (b *bench) largeBlob() {
 		if !bytes.Equal(output(), want) {
 			b.Fatalf("%s gave other bytes than it was given", s.name)
 		}
-		slices.Sort(arrivals)
-		row(fmt.Sprintf("a blob of %d MiB arrives", b.large), s, cost{wall: arrivals[len(arrivals)/2]}, "curl from nginx", times[1], 2)
+		row(fmt.Sprintf("a blob of %d MiB arrives", b.large), s, harness.Cost{Wall: harness.Median(arrivals)}, "curl from nginx", times[1], 2)
 		fmt.Printf("| that whole build | %s | %v | | | | |\n", s.name, times[0])
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/abuild/abuild/bench/internal/generate"
-	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/units"
 )
 
@@ -35,8 +35,8 @@ func (b *bench) costs(only *regexp.Regexp) {
 	}
 	if only.MatchString("costs-games") {
 		b.costRow("the three games", b.project("//...", func(root string) {
-			b.check(os.CopyFS(filepath.Join(root, "game"), os.DirFS(testenv.Corpus(b, "game"))))
-			b.run(exec.Command(b.abuild, "init", root))
+			harness.Check(os.CopyFS(filepath.Join(root, "game"), os.DirFS(harness.Corpus("game"))))
+			harness.Run(exec.Command(abuild.Path, "init", root))
 		}))
 	}
 	if only.MatchString("costs-bytes") {
@@ -65,19 +65,19 @@ func (b *bench) costRow(name string, p *project) {
 	// A farm of its own would lack abuild, and this one may have the results already.
 	line, url := b.behind(b.server("fake"), 0)
 	p.fresh()
-	before := b.childrenCPU()
+	before := childrenCPU()
 	farmed := p.build("--remote-executor", url, "--remote-accept-cached=false")
-	workers := b.childrenCPU() - before - farmed.cpu
+	workers := childrenCPU() - before - farmed.CPU
 
 	n, traffic := float64(local.runs), line.Traffic()
 	each := func(d time.Duration) string { return fmt.Sprintf("%.3g ms", d.Seconds()*1000/n) }
-	fmt.Printf("| %s | %d | %s | %s | %s | %s | %.1f | %s | %s |\n", name, local.runs, each(local.cpu), each(cached.cpu), each(farmed.cpu),
+	fmt.Printf("| %s | %d | %s | %s | %s | %s | %.1f | %s | %s |\n", name, local.runs, each(local.CPU), each(cached.CPU), each(farmed.CPU),
 		each(workers), float64(traffic.Calls)/n, units.Size(traffic.Up/int64(n)), units.Size(traffic.Down/int64(n)))
 }
 
 // childrenCPU includes the fake's workers, which are children of this process.
-func (b *bench) childrenCPU() time.Duration {
+func childrenCPU() time.Duration {
 	var usage syscall.Rusage
-	b.check(syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage))
+	harness.Check(syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/abuild/abuild/internal/rmtree"
+	"github.com/abuild/abuild/bench/internal/harness"
 )
 
 // host is as much of a test as the tests' servers need. Whatever ends the program stops
@@ -43,9 +43,8 @@ func (h *host) Cleanup(f func()) {
 }
 
 func (h *host) TempDir() string {
-	dir, err := os.MkdirTemp("", "abuild-bench")
-	h.check(err)
-	h.Cleanup(func() { _ = rmtree.Remove(dir) })
+	dir, done := harness.Folder("")
+	h.Cleanup(done)
 	return dir
 }
 
@@ -63,10 +62,4 @@ func (h *host) nextCleanup() (f func()) {
 		f, h.cleanups = h.cleanups[last], h.cleanups[:last]
 	}
 	return f
-}
-
-func (h *host) check(err error) {
-	if err != nil {
-		h.Fatal(err)
-	}
 }

@@ -16,13 +16,14 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/bench/internal/harness"
 )
+
+var abuild = harness.AbuildFlag()
 
 // bench holds what all measurements share.
 type bench struct {
 	*host
-	abuild        string
 	results, runs int
 	large         int64 // in MiB
 	wanted        *regexp.Regexp
@@ -32,7 +33,6 @@ type bench struct {
 func main() {
 	log.SetFlags(0)
 	b := &bench{host: &host{}, started: map[string]*server{}}
-	flag.StringVar(&b.abuild, "abuild", "", "the binary to measure (default: build ./cmd/abuild)")
 	flag.IntVar(&b.results, "results", 10_000, "how many small results are fetched")
 	flag.Int64Var(&b.large, "large", 256, "the size of the large blob, in MiB")
 	flag.IntVar(&b.runs, "runs", 3, "runs of each measurement")
@@ -46,9 +46,7 @@ func main() {
 	interrupt := make(chan os.Signal, 1)
 	signal.Notify(interrupt, os.Interrupt)
 	go func() { b.Fatal(<-interrupt) }()
-	if b.abuild == "" {
-		b.abuild = testenv.Abuild(b)
-	}
+	abuild.Prepare(b.TempDir())
 	if groups.MatchString("small") || groups.MatchString("large") {
 		fmt.Println("| work | server | abuild | beside | ratio | goal | |\n| --- | --- | --- | --- | --- | --- | --- |")
 	}
@@ -63,27 +61,8 @@ func main() {
 	}
 }
 
-// medians runs the trials in turn, several times over, and returns the median run of each.
-func medians(runs int, trials ...func() cost) []cost {
-	all := make([][]cost, len(trials))
-	for range runs {
-		for i, trial := range trials {
-			all[i] = append(all[i], trial())
-		}
-	}
-	middle := make([]cost, len(trials))
-	for i, costs := range all {
-		slices.SortFunc(costs, func(x, y cost) int { return int(x.wall - y.wall) })
-		middle[i] = costs[len(costs)/2]
-	}
-	return middle
-}
-
 // row prints one comparison of times.
-func row(work string, s *server, ours cost, peer string, theirs cost, goal float64) {
-	ratio, verdict := ours.wall.Seconds()/theirs.wall.Seconds(), "met"
-	if ratio > goal {
-		verdict = "**missed**"
-	}
-	fmt.Printf("| %s | %s | %v | %s, %v | %.2f | ≤ %g | %s |\n", work, s.name, ours, peer, theirs, ratio, goal, verdict)
+func row(work string, s *server, ours harness.Cost, peer string, theirs harness.Cost, goal float64) {
+	ratio := ours.Over(theirs)
+	fmt.Printf("| %s | %s | %v | %s, %v | %.2f | ≤ %g | %s |\n", work, s.name, ours, peer, theirs, ratio, goal, harness.Verdict(ratio <= goal))
 }

@@ -3,15 +3,13 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"syscall"
 	"time"
 
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/internal/testenv/proxy"
 	"github.com/abuild/abuild/internal/testenv/reapitest"
@@ -42,7 +40,7 @@ func (b *bench) server(name string) *server {
 	case "fake":
 		s.addr = reapitest.NewFake(b).Addr
 	default:
-		b.check(os.Setenv("REAPI_SERVER_JVM_FLAGS", "")) // those of tests trade speed for a quick start
+		harness.Check(os.Setenv("REAPI_SERVER_JVM_FLAGS", "")) // those of tests trade speed for a quick start
 		s.addr = reapitest.Reference(b).Addr
 	}
 	b.started[name] = s
@@ -51,34 +49,9 @@ func (b *bench) server(name string) *server {
 
 // behind puts a proxy before a server, and returns its URL.
 func (b *bench) behind(s *server, roundTrip time.Duration) (*proxy.Proxy, string) {
-	p, err := proxy.Start(s.addr, proxy.Fault{RoundTrip: roundTrip})
-	b.check(err)
+	p := harness.Must(proxy.Start(s.addr, proxy.Fault{RoundTrip: roundTrip}))
 	b.Cleanup(p.Close)
 	return p, s.scheme + "://" + p.Addr()
-}
-
-// cost is what one run took. cpu includes the process's children.
-type cost struct {
-	wall, cpu     time.Duration
-	actions, runs int // all, and those that were executed, without paks
-	paks          int // that were laid out here
-}
-
-func (c cost) String() string {
-	if c.cpu == 0 {
-		return fmt.Sprintf("%.3g s", c.wall.Seconds())
-	}
-	return fmt.Sprintf("%.3g s (CPU %.3g s)", c.wall.Seconds(), c.cpu.Seconds())
-}
-
-func (b *bench) run(cmd *exec.Cmd) (cost, []byte) {
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	start := time.Now()
-	if err := cmd.Run(); err != nil {
-		b.Fatalf("%v: %v\n%s", cmd.Args, err, stderr.Bytes()[max(0, stderr.Len()-2000):])
-	}
-	return cost{wall: time.Since(start), cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}, stdout.Bytes()
 }
 
 // project is a workspace and a local cache.
@@ -97,36 +70,40 @@ func (b *bench) project(label string, write func(root string)) *project {
 // end, since ext4 is slow to make files where many have just gone.
 func (p *project) fresh() *project {
 	p.cache = p.TempDir()
-	p.check(os.RemoveAll(filepath.Join(p.root, "abuild-out")))
-	syscall.Sync()
+	harness.Check(os.RemoveAll(filepath.Join(p.root, "abuild-out")))
+	harness.SettleDisk()
 	return p
 }
 
 // checkout is a copy of the sources that shares the local cache.
 func (p *project) checkout() *project {
-	p.check(os.RemoveAll(filepath.Join(p.root, "abuild-out")))
-	other := p.project(p.label, func(root string) { p.check(os.CopyFS(root, os.DirFS(p.root))) })
+	harness.Check(os.RemoveAll(filepath.Join(p.root, "abuild-out")))
+	other := p.project(p.label, func(root string) { harness.Check(os.CopyFS(root, os.DirFS(p.root))) })
 	other.cache = p.cache
-	syscall.Sync()
+	harness.SettleDisk()
 	return other
 }
 
+// built is what a build took, and what it did not fetch.
+type built struct {
+	harness.Cost
+	runs, paks int
+}
+
 // build stops at a warning, since a build that gave up on its server measures nothing.
-func (p *project) build(flags ...string) cost {
+func (p *project) build(flags ...string) built {
 	args := []string{"-C", p.root, p.label, "--platform=linux", "--json", "--share-weak", "--cache-dir", p.cache}
-	c, out := p.run(exec.Command(p.abuild, append(args, flags...)...))
+	c := built{Cost: harness.Run(exec.Command(abuild.Path, append(args, flags...)...))}
 	var result struct {
-		Actions  struct{ Total int }
 		Ran      []struct{ Kind string }
 		Warnings []struct{ File, Message string }
 	}
-	p.check(json.Unmarshal(out, &result))
+	harness.Check(json.Unmarshal(c.Output, &result))
 	for _, w := range result.Warnings {
 		if w.File == "" {
 			p.Fatalf("%v: %s", flags, w.Message)
 		}
 	}
-	c.actions = result.Actions.Total
 	for _, step := range result.Ran {
 		if step.Kind == "Pak" {
 			c.paks++
@@ -138,10 +115,10 @@ func (p *project) build(flags ...string) cost {
 }
 
 // fetch is a build that must cook nothing.
-func (p *project) fetch(flags ...string) cost {
+func (p *project) fetch(flags ...string) harness.Cost {
 	c := p.build(flags...)
 	if c.runs+c.paks > 0 {
 		p.Fatalf("%v: %d actions ran, and none should have", flags, c.runs+c.paks)
 	}
-	return c
+	return c.Cost
 }

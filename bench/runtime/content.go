@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/abuild/abuild/bench/internal/harness"
 )
 
 // workspace is sources, and the pak that is cooked from them.
@@ -36,12 +38,8 @@ func (b *bench) compare(what string, w workspace, goal float64) {
 // corpus is every glTF model that tinygltf reads, and every PNG of the games.
 func (b *bench) corpus() workspace {
 	return b.workspace("content", func(root string) (sources []string) {
-		corpus := os.Getenv("ABUILD_CORPUS")
-		if corpus == "" {
-			log.Panic("set ABUILD_CORPUS to the corpus's folder")
-		}
 		for _, folder := range []string{"game", "gltf"} {
-			check(os.CopyFS(filepath.Join(root, folder), os.DirFS(filepath.Join(corpus, folder))))
+			harness.Check(os.CopyFS(filepath.Join(root, folder), os.DirFS(harness.Corpus(folder))))
 		}
 		for _, path := range filesUnder(root) {
 			isSprite := strings.HasSuffix(path, ".png") && strings.HasPrefix(path, filepath.Join(root, "game"))
@@ -71,33 +69,30 @@ func (b *bench) workspace(name string, gather func(root string) []string) worksp
 	root := b.path(name)
 	w := workspace{pak: b.path(name + ".pak")}
 	list := b.once(name+".json", func() []byte {
-		check(os.RemoveAll(root))
-		check(os.MkdirAll(root, 0o777))
+		harness.Check(os.RemoveAll(root))
+		harness.Check(os.MkdirAll(root, 0o777))
 		sources := gather(root)
-		check(os.WriteFile(w.pak, b.cook(root, sources), 0o666))
-		return must(json.Marshal(sources))
+		harness.Check(os.WriteFile(w.pak, b.cook(root, sources), 0o666))
+		return harness.Must(json.Marshal(sources))
 	})
-	check(json.Unmarshal(must(os.ReadFile(list)), &w.sources))
+	harness.Check(json.Unmarshal(harness.Must(os.ReadFile(list)), &w.sources))
 	w.files = filesUnder(root)
-	w.copy = b.once(name+".copy.pak", func() []byte { return must(os.ReadFile(w.pak)) })
+	w.copy = b.once(name+".copy.pak", func() []byte { return harness.Must(os.ReadFile(w.pak)) })
 	return w
 }
 
 func (b *bench) cook(root string, sources []string) []byte {
-	if *program == "" {
-		*program = b.path("abuild")
-		output("go", "build", "-o", *program, "github.com/abuild/abuild/cmd/abuild")
-	}
+	abuild.Prepare(b.dir)
 	var assets strings.Builder
 	for _, path := range sources {
-		fmt.Fprintf(&assets, "    %q,\n", must(filepath.Rel(root, path)))
+		fmt.Fprintf(&assets, "    %q,\n", harness.Must(filepath.Rel(root, path)))
 	}
-	check(os.WriteFile(filepath.Join(root, "abuild.toml"), nil, 0o666))
-	check(os.WriteFile(filepath.Join(root, "ASSETS"), fmt.Appendf(nil, "pak(name = \"all\", assets = [\n%s])\n", &assets), 0o666))
-	output(*program, "-C", root, "//:all", "--platform=linux", "--cache-dir", b.path("cache"))
+	harness.Check(os.WriteFile(filepath.Join(root, "abuild.toml"), nil, 0o666))
+	harness.Check(os.WriteFile(filepath.Join(root, "ASSETS"), fmt.Appendf(nil, "pak(name = \"all\", assets = [\n%s])\n", &assets), 0o666))
+	output(abuild.Path, "-C", root, "//:all", "--platform=linux")
 	out := filepath.Join(root, "abuild-out")
 	defer os.RemoveAll(out)
-	return must(os.ReadFile(filepath.Join(out, "linux", "all.pak")))
+	return harness.Must(os.ReadFile(filepath.Join(out, "linux", "all.pak")))
 }
 
 func isModel(path string) bool {
@@ -113,7 +108,7 @@ func succeeds(cmd *exec.Cmd) bool {
 }
 
 func filesUnder(root string) (files []string) {
-	check(filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
+	harness.Check(filepath.WalkDir(root, func(path string, d fs.DirEntry, err error) error {
 		if err == nil && d.Type().IsRegular() {
 			files = append(files, path)
 		}

@@ -12,20 +12,20 @@ package main
 import (
 	"flag"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/testenv"
 )
 
 var (
-	only    = flag.String("only", "", "measure what matches this `regexp`, of content, meshes, mount, mmap, lz4 and zstd")
-	runs    = flag.Int("runs", 7, "the least number of times to measure each time; the median counts")
-	program = flag.String("abuild", "", "the `program` that cooks; by default it is built")
-	folder  = flag.String("dir", "", "work in this `folder`, and leave the paks there for the next run")
+	only   = flag.String("only", "", "measure what matches this `regexp`, of content, meshes, mount, mmap, lz4 and zstd")
+	runs   = flag.Int("runs", 7, "the least number of times to measure each time; the median counts")
+	abuild = harness.AbuildFlag()
+	folder = flag.String("dir", "", "work in this `folder`, and leave the paks there for the next run")
 )
 
 // bench is a scratch folder, and the programs that are measured.
@@ -33,16 +33,12 @@ type bench struct{ dir, ours, peer string }
 
 func main() {
 	flag.Parse()
-	b := bench{dir: *folder}
-	if b.dir == "" {
-		b.dir = must(os.MkdirTemp("", "runtime"))
-		defer os.RemoveAll(b.dir)
-	}
-	b.dir = must(filepath.Abs(b.dir))
-	check(os.MkdirAll(b.dir, 0o777))
+	dir, done := harness.Folder(*folder)
+	defer done()
+	b := bench{dir: dir}
 	b.compile()
 
-	wanted := must(regexp.Compile(*only)).MatchString
+	wanted := harness.Must(regexp.Compile(*only)).MatchString
 	fmt.Println("| work | abuild | against | speed | goal | verdict |\n| --- | --- | --- | --- | --- | --- |")
 	for _, part := range []struct {
 		name    string
@@ -57,9 +53,7 @@ func main() {
 func (b *bench) compile() {
 	programs := testenv.Repo("bench", "runtime", "programs")
 	b.ours, b.peer = b.path("paks"), b.path("sources")
-	args := []string{"-std=c99", "-O3", "-g", "-DAB_WITH_ZSTD", "-DAB_WITH_LZ4", "-I" + testenv.Repo("runtime", "include"), "-o", b.ours}
-	args = append(args, must(filepath.Glob(testenv.Repo("runtime", "src", "*.c")))...)
-	output("cc", append(args, filepath.Join(programs, "paks.c"), "-pthread", "-lzstd", "-llz4")...)
+	harness.CompileGame(b.ours, "-O3", "-g", "-DAB_WITH_ZSTD", "-DAB_WITH_LZ4", filepath.Join(programs, "paks.c"), "-lzstd", "-llz4")
 	output("c++", "-std=c++17", "-O3", "-o", b.peer, filepath.Join(programs, "sources.cpp"), "-ltinygltf", "-lstb")
 }
 
@@ -71,27 +65,12 @@ func (b *bench) path(elements ...string) string {
 func (b *bench) once(name string, contents func() []byte) string {
 	path := b.path(name)
 	if _, err := os.Stat(path); err != nil {
-		check(os.WriteFile(path+".new", contents(), 0o666))
-		check(os.Rename(path+".new", path))
+		harness.Check(os.WriteFile(path+".new", contents(), 0o666))
+		harness.Check(os.Rename(path+".new", path))
 	}
 	return path
 }
 
 func output(name string, args ...string) string {
-	out, err := exec.Command(name, args...).CombinedOutput()
-	if err != nil {
-		log.Panicf("%s: %v\n%s", name, err, out)
-	}
-	return string(out)
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
-
-func check(err error) {
-	if err != nil {
-		log.Panic(err)
-	}
+	return string(harness.Run(exec.Command(name, args...)).Output)
 }

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/units"
 )
 
@@ -37,7 +38,7 @@ type trial func() cost
 // timed runs a new process each time, so that every page is mapped anew.
 func timed(name string, args ...string) trial {
 	return func() (c cost) {
-		must(fmt.Sscan(output(name, args...), &c.seconds, &c.bytes))
+		harness.Must(fmt.Sscan(output(name, args...), &c.seconds, &c.bytes))
 		return c
 	}
 }
@@ -71,26 +72,26 @@ func (t trial) cold(files ...string) trial {
 
 // evict tries for a while, since pages that are still being read ahead cannot be dropped.
 func evict(path string) {
-	f := must(os.Open(path))
+	f := harness.Must(os.Open(path))
 	defer f.Close()
 	for range 100 {
-		check(unix.Fadvise(int(f.Fd()), 0, 0, unix.FADV_DONTNEED))
+		harness.Check(unix.Fadvise(int(f.Fd()), 0, 0, unix.FADV_DONTNEED))
 		if !isCached(f) {
 			return
 		}
-		check(f.Sync())
+		harness.Check(f.Sync())
 		time.Sleep(10 * time.Millisecond)
 	}
 	log.Panicf("%s stays in the page cache: give -dir a folder on a disk", path)
 }
 
 func isCached(f *os.File) bool {
-	size := int(must(f.Stat()).Size())
+	size := int(harness.Must(f.Stat()).Size())
 	if size == 0 {
 		return false
 	}
-	view := must(unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED))
-	defer func() { check(unix.Munmap(view)) }()
+	view := harness.Must(unix.Mmap(int(f.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED))
+	defer func() { harness.Check(unix.Munmap(view)) }()
 	pages := make([]byte, (size-1)/os.Getpagesize()+1)
 	if _, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(&view[0])), uintptr(size), uintptr(unsafe.Pointer(&pages[0]))); errno != 0 {
 		log.Panic(errno)
@@ -101,9 +102,5 @@ func isCached(f *os.File) bool {
 // row prints how many times as fast as its peer the runtime is.
 func row(work string, ours cost, peer string, theirs cost, goal float64) {
 	speed := theirs.seconds / ours.seconds
-	verdict := "**missed**"
-	if speed >= goal {
-		verdict = "met"
-	}
-	fmt.Printf("| %s | %v | %s, %v | %.3g× | ≥ %g | %s |\n", work, ours, peer, theirs, speed, goal, verdict)
+	fmt.Printf("| %s | %v | %s, %v | %.3g× | ≥ %g | %s |\n", work, ours, peer, theirs, speed, goal, harness.Verdict(speed >= goal))
 }

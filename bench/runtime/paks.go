@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"regexp"
 	"strconv"
 
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -31,7 +33,7 @@ func (b *bench) mount() {
 
 func (b *bench) mmap() {
 	file := b.once("none.pak", func() []byte { return write(b.distinct(pak.None)) })
-	listed := b.once("none.copy.pak", func() []byte { return must(os.ReadFile(file)) })
+	listed := b.once("none.copy.pak", func() []byte { return harness.Must(os.ReadFile(file)) })
 	ours, theirs := timed(b.ours, "load", file, listed), timed(b.ours, "map", file)
 	warm := medians(ours, theirs)
 	row("reading a whole pak, warm", warm[0], "mmap", warm[1], 0.9)
@@ -52,16 +54,17 @@ func (b *bench) decompress(compression pak.Compression, peer string) {
 		return write(read(write(b.distinct(compression)), func(e pak.Entry) bool { return e.Compression == compression }))
 	})
 	plain := b.once(peer+".plain", func() []byte {
-		_, payloads := read(must(os.ReadFile(packed)), func(pak.Entry) bool { return true })
+		_, payloads := read(harness.Must(os.ReadFile(packed)), func(pak.Entry) bool { return true })
 		return bytes.Join(payloads, nil)
 	})
-	size := must(os.Stat(plain)).Size()
-	out := output(peer, "-b", "-i1", "-B262144", plain)
+	size := harness.Must(os.Stat(plain)).Size()
+	// lz4 reports on standard error.
+	out := string(harness.Must(exec.Command(peer, "-b", "-i1", "-B262144", plain).CombinedOutput()))
 	speeds := decompressionSpeed.FindAllStringSubmatch(out, -1)
 	if speeds == nil {
 		log.Panicf("%s -b gave no speed:\n%s", peer, out)
 	}
-	theirs := cost{float64(size) / 1e6 / must(strconv.ParseFloat(speeds[len(speeds)-1][1], 64)), size}
+	theirs := cost{float64(size) / 1e6 / harness.Must(strconv.ParseFloat(speeds[len(speeds)-1][1], 64)), size}
 	c := medians(timed(b.ours, "unpack", packed, packed, fmt.Sprint(size+16<<20)), timed(b.ours, "unpack", packed, packed))
 	row("reading a whole "+peer+" pak into the game's heap", c[0], peer+" -b", theirs, 0.8)
 	row("the same with default settings", c[1], peer+" -b", theirs, 0.8)
@@ -69,7 +72,7 @@ func (b *bench) decompress(compression pak.Compression, peer string) {
 
 // distinct is the corpus's cooked assets, so that no byte of a pak of them is read twice.
 func (b *bench) distinct(compression pak.Compression) ([]pak.Entry, [][]byte) {
-	entries, payloads := read(must(os.ReadFile(b.corpus().pak)), func(pak.Entry) bool { return true })
+	entries, payloads := read(harness.Must(os.ReadFile(b.corpus().pak)), func(pak.Entry) bool { return true })
 	for i := range entries {
 		entries[i].Compression, entries[i].References = compression, nil
 	}
@@ -78,12 +81,12 @@ func (b *bench) distinct(compression pak.Compression) ([]pak.Entry, [][]byte) {
 
 // read leaves out an entry whose bytes another has.
 func read(file []byte, keep func(pak.Entry) bool) (entries []pak.Entry, payloads [][]byte) {
-	r := must(pak.NewReader(bytes.NewReader(file), int64(len(file))))
+	r := harness.Must(pak.NewReader(bytes.NewReader(file), int64(len(file))))
 	seen := map[[16]byte]bool{}
-	for _, e := range must(r.Entries()) {
+	for _, e := range harness.Must(r.Entries()) {
 		if keep(e) && !seen[e.Checksum] {
 			var payload bytes.Buffer
-			check(r.Copy(context.Background(), &payload, e))
+			harness.Check(r.Copy(context.Background(), &payload, e))
 			entries, payloads, seen[e.Checksum] = append(entries, e), append(payloads, payload.Bytes()), true
 		}
 	}
@@ -92,6 +95,6 @@ func read(file []byte, keep func(pak.Entry) bool) (entries []pak.Entry, payloads
 
 func write(entries []pak.Entry, payloads [][]byte) []byte {
 	var file bytes.Buffer
-	check(pak.Write(&file, pak.Options{Platform: "linux", PageSize: 4096}, entries, payloads))
+	harness.Check(pak.Write(&file, pak.Options{Platform: "linux", PageSize: 4096}, entries, payloads))
 	return file.Bytes()
 }

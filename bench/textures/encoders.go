@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/abuild/abuild/bench/internal/harness"
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/codec/astc"
 	"github.com/abuild/abuild/internal/codec/bc"
@@ -88,8 +89,8 @@ func ours(f *format, name string, q codec.Quality) encoder {
 		}
 		runtime.GC()
 		f.encode(blocks, codec.Image{Pix: s.Pix, Width: 1, Height: 1, Stride: s.Stride}, q)
-		start := processorTime()
+		start := harness.ProcessorTime()
 		f.encode(blocks, s.Image, q)
-		return blocks, processorTime() - start, nil
+		return blocks, harness.ProcessorTime() - start, nil
 	}}
 }

@@ -9,11 +9,12 @@ import (
 	"fmt"
 	"image"
 	"image/png"
-	"log"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/abuild/abuild/bench/internal/harness"
 )
 
 // How files are grouped.
@@ -31,8 +32,8 @@ func PackageOf(index int) string {
 // File writes one, and makes its folder.
 func File(root, name string, data []byte) {
 	path := filepath.Join(root, name)
-	check(os.MkdirAll(filepath.Dir(path), 0o777))
-	check(os.WriteFile(path, data, 0o666))
+	harness.Check(os.MkdirAll(filepath.Dir(path), 0o777))
+	harness.Check(os.WriteFile(path, data, 0o666))
 }
 
 func randomBytes(r *rand.Rand, n int) []byte {
@@ -113,7 +114,7 @@ func RandomPNG(r *rand.Rand, side, period int) []byte {
 		m.Pix[i] = 255
 	}
 	var file bytes.Buffer
-	check(encoder.Encode(&file, m))
+	harness.Check(encoder.Encode(&file, m))
 	return file.Bytes()
 }
 
@@ -137,7 +138,7 @@ const modelText = `{"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "no
 // triangle is a textured model that shares nothing with any other.
 func triangle(index int, texture string) []byte {
 	vertices, err := binary.Append(nil, binary.LittleEndian, []float32{0, 0, 0, float32(index + 1), 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 1})
-	check(err)
+	harness.Check(err)
 	return fmt.Appendf(nil, modelText, fmt.Sprint("prop", index), 1/float32(index+1), texture, index+1, base64.StdEncoding.EncodeToString(vertices))
 }
 
@@ -184,10 +185,4 @@ func LargePak(root string, _ int) {
 	}
 	File(root, "ASSETS", []byte("defaults(texture, match = [\"*\"], format = \"rgba8\")\n\npak(name = \"all\", assets = glob([\"*.png\"]))\n"))
 	File(root, "abuild.toml", nil)
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
 }
