@@ -135,16 +135,10 @@ func (r *run) prepare() (err error) {
 
 // adviseOnTool puts the rule's own advice in place of the engine's.
 func (r *run) adviseOnTool(err error) error {
-	if r.install == "" {
-		return err
+	if missing, ok := errors.AsType[missingTool](err); ok && r.install != "" {
+		return missing.advise(r.install)
 	}
-	m, ok := errors.AsType[*diag.Message](err)
-	if !ok || !strings.HasPrefix(m.Fix, installTool) {
-		return err
-	}
-	m = diag.From(m)
-	m.Fix = r.install + m.Fix[len(installTool):]
-	return m
+	return err
 }
 
 // dropRepeats sorts a command's inputs, and fails if two files want one path.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -188,9 +188,39 @@ func (c *ruleContext) expandTemplate(b *sl.Builtin, args sl.Tuple, kwargs []sl.T
 	return c.add(b, s, nil, sl.Tuple{output})
 }
 
-// nonFinite matches the encoder's error. An option has its attribute's name, so the
-// path to the number is one that the user wrote.
-var nonFinite = regexp.MustCompile(`^json.encode: in dict key "(\w+)": (.*)cannot encode non-finite float (.*)`)
+// checkFinite fails for a number that JSON cannot hold. An option has its attribute's
+// name, so the path to the number is one that the user wrote.
+func checkFinite(v sl.Value, path string, seen map[sl.Value]bool) (err error) {
+	switch v.(type) {
+	case *sl.Dict, *sl.List:
+		if seen[v] { // A list can hold itself.
+			return nil
+		}
+		seen[v] = true
+	}
+	switch v := v.(type) {
+	case sl.Float:
+		if math.IsInf(float64(v), 0) || math.IsNaN(float64(v)) {
+			return diag.Errorf("", "%s is %s, and must be a finite number", path, v)
+		}
+	case *sl.Dict:
+		for key, item := range v.Entries() {
+			inner := path + "[" + key.String() + "]"
+			if path == "" {
+				inner, _ = sl.AsString(key)
+			}
+			if err == nil {
+				err = checkFinite(item, inner, seen)
+			}
+		}
+	case *sl.List, sl.Tuple:
+		items, _ := starlark.Items(v)
+		for i := 0; i < len(items) && err == nil; i++ {
+			err = checkFinite(items[i], fmt.Sprintf("%s[%d]", path, i), seen)
+		}
+	}
+	return err
+}
 
 func encodeOptions(options *sl.Dict) ([]byte, error) {
 	if options == nil {
@@ -216,9 +246,8 @@ func (c *ruleContext) cook(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.
 	}
 	text, err := encodeOptions(options)
 	if err != nil {
-		if m := nonFinite.FindStringSubmatch(err.Error()); m != nil {
-			path := strings.NewReplacer("in dict key ", "[", "at list index ", "[", "at tuple index ", "[", ": ", "]").Replace(m[2])
-			return nil, diag.Errorf("", "%s%s is %s, and must be a finite number", m[1], path, m[3])
+		if err := checkFinite(options, "", map[sl.Value]bool{}); err != nil {
+			return nil, err
 		}
 		return nil, fmt.Errorf("cook: options: %w", err)
 	}

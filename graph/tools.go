@@ -77,8 +77,17 @@ func expandHome(name string) string {
 	return name
 }
 
-// installTool is how the advice on a missing tool starts.
-const installTool = "install it"
+// missingTool is the error for a program that cannot be used, with no advice of its own.
+type missingTool struct{ *diag.Message }
+
+func (m missingTool) Unwrap() error { return m.advise("install it") }
+
+func (m missingTool) Error() string { return m.Unwrap().Error() }
+
+// advise returns the error with the way to get the program.
+func (m missingTool) advise(install string) *diag.Message {
+	return diag.From(m.Message).WithFix("%s, or say where it is under [tools] in %s", install, starlark.LocalSettings)
+}
 
 // computeLocation gives an error's text and fix, or else the tool.
 func (b *builder) computeLocation(r *wire.Reader) []byte {
@@ -111,14 +120,7 @@ func (b *builder) locate(s *toolSpec) (actions.Tool, error) {
 				WithFix("files of the workspace go in a command's inputs")
 		}
 	}
-	tool, err := actions.FindTool(s.name(), program, dirs)
-	if err != nil {
-		m := diag.From(err)
-		m.Text, _, _ = strings.Cut(m.Text, ": install it") // The fix says it, with the file's name.
-		m.Fix = cmp.Or(m.Fix, installTool+", or say where it is under [tools] in "+starlark.LocalSettings)
-		return tool, m
-	}
-	return tool, nil
+	return actions.FindTool(s.name(), program, dirs)
 }
 
 // computeTool gives the tool with its digest. Its detail lists its files.
@@ -132,7 +134,9 @@ func (b *builder) computeTool(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	var tool actions.Tool
 	if r = wire.NewReader(location.Value()); !r.Bool() {
 		var m *diag.Message
-		getMessage(&m, r)
+		if getMessage(&m, r); m.Fix == "" && s.program != "" {
+			return nil, missingTool{m}
+		}
 		return nil, m
 	}
 	tool.Get(r)

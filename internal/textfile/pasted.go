@@ -43,6 +43,19 @@ func LookalikeOf(c rune) (Lookalike, bool) {
 	return l, l.Name != ""
 }
 
+// Plain returns the text with what was meant in place of each lookalike.
+func Plain(text string) string {
+	var b strings.Builder
+	for _, c := range text {
+		if l, ok := LookalikeOf(c); ok {
+			b.WriteString(l.Plain)
+		} else {
+			b.WriteRune(c)
+		}
+	}
+	return b.String()
+}
+
 // Fix says how to be rid of it.
 func (l Lookalike) Fix() string {
 	switch l.Plain {
@@ -74,15 +87,8 @@ func BlamePasted(text []byte, line, column int, failsAt func([]byte) int) *diag.
 		}
 		// The last one at which the mending must start is the first that is at fault.
 		tries++
-		plain := strings.Builder{}
-		for k, c := range chars {
-			if l, ok := LookalikeOf(c); ok && k >= i {
-				plain.WriteString(l.Plain)
-			} else {
-				plain.WriteRune(c)
-			}
-		}
-		if at := failsAt(bytes.Join([][]byte{text[:start], []byte(plain.String()), text[start+len(row):]}, nil)); at == 0 || at > line {
+		plain := string(chars[:i]) + Plain(string(chars[i:]))
+		if at := failsAt(bytes.Join([][]byte{text[:start], []byte(plain), text[start+len(row):]}, nil)); at == 0 || at > line {
 			return pastedAt(chars, line, i+1)
 		}
 	}
