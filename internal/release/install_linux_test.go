@@ -17,8 +17,6 @@ import (
 	"github.com/abuild/abuild/internal/testenv"
 )
 
-const module = "github.com/abuild/abuild"
-
 // copyOf has the files of a folder of this checkout as they are now, less those that Git ignores.
 func copyOf(t *testing.T, folder string) shell {
 	from, to := shell{T: t, dir: testenv.Repo(folder)}, newShell(t)
@@ -33,6 +31,16 @@ func copyOf(t *testing.T, folder string) shell {
 }
 
 func (s shell) in(t *testing.T) shell { return shell{t, s.dir, s.env} }
+
+// manual returns the commands of the block that starts with these words.
+func (s shell) manual(words string) string {
+	_, rest, found := strings.Cut(string(shell{T: s.T, dir: testenv.Repo("docs")}.read("install.md")), "```sh\n"+words)
+	if !found {
+		s.Fatalf("no block of install.md starts with %q", words)
+	}
+	commands, _, _ := strings.Cut(words+rest, "```")
+	return commands
+}
 
 // cookForest builds it in a workspace that insists on a version.
 func cookForest(t *testing.T, abuild, version string) []byte {
@@ -49,10 +57,9 @@ func TestInstalledOutsideTheCheckout(t *testing.T) {
 	top := "abuild-" + version + "-linux-" + runtime.GOARCH
 	repo, home := copyOf(t, "."), newShell(t)
 	repo.commit()
-	repo.run("go", "run", "./internal/release", "-o", home.dir, target)
-	home.run("sha256sum", "--check", "--strict", "SHA256SUMS")
-	home.run("tar", "-xzf", top+".tar.gz")
-	shipped := home.path(top, "abuild")
+	repo.run("sh", "-ec", strings.TrimSpace(repo.manual("go run"))+` "$@"`, "sh", "-o", home.dir, target)
+	home.with("HOME="+home.dir).run("sh", "-ec", strings.ReplaceAll(home.manual("sha256sum"), "amd64", runtime.GOARCH))
+	shipped := home.path(".local/bin/abuild")
 	want := cookForest(t, testenv.Abuild(t), version)
 
 	t.Run("another machine makes the same archive", func(t *testing.T) {
@@ -131,10 +138,10 @@ func goSetting(s shell, name string) string { return strings.TrimSpace(s.run("go
 // It has a cache of its own, or that would keep a version that was never published.
 func goInstall(s shell, repo, version string) string {
 	s.Cleanup(func() { s.check(rmtree.Remove(s.path("modules"))) })
-	s.run("git", "config", "--file", "git", "url.file://"+repo+".insteadOf", "https://"+module)
-	s = s.with("GIT_CONFIG_GLOBAL="+s.path("git"), "GIT_ALLOW_PROTOCOL=file", "GONOPROXY="+module, "GOSUMDB=off",
+	s = s.with("GIT_CONFIG_GLOBAL="+s.path("git"), "GIT_ALLOW_PROTOCOL=file", "GONOPROXY=", "GOSUMDB=off",
 		"GOPROXY=file://"+goSetting(s, "GOMODCACHE")+"/cache/download", "GOMODCACHE="+s.path("modules"), "GOBIN="+s.dir, "CGO_ENABLED=0")
 	// With the release's flags, the libraries are compiled already.
-	s.run("go", slices.Concat([]string{"install"}, compileFlags, []string{module + "/cmd/abuild@" + version})...)
+	s = s.with("GOFLAGS=" + strings.Join(compileFlags, " "))
+	s.run("sh", "-ec", strings.NewReplacer("/srv/abuild", `"$1"`, "@v"+thisVersion(s.T), `@"$2"`).Replace(s.manual("git config")+s.manual("go install")), "sh", repo, version)
 	return s.path("abuild")
 }

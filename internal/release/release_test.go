@@ -106,7 +106,7 @@ func smallProject(t *testing.T) shell {
 	s := newShell(t)
 	s.write("go.mod", "module example.com/small\n\ngo 1.26\n")
 	s.write(versionFile, "package main\n\nconst sourceVersion = \"1.2.0\"\n\nfunc main() { println(sourceVersion) }\n")
-	for _, name := range []string{"LICENSE", "runtime/src/pak.c", "runtime/testdata/pak.c", "runtime/pak_test.go", "examples/tree.png"} {
+	for _, name := range []string{"LICENSE", "runtime/src/pak.c", "runtime/testdata/pak.c", "docs/a_test.go", "docs/testdata/a.txtar", "examples/tree.png"} {
 		s.write(name, "committed\n")
 	}
 	s.commit()

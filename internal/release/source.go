@@ -33,14 +33,14 @@ var versionLine = regexp.MustCompile(`(?m)^const sourceVersion = "(\d+\.\d+\.\d+
 func isShipped(name string) bool {
 	isIn := func(folder string) bool { return strings.HasPrefix(name, folder+"/") }
 	switch {
-	case name == "LICENSE", name == "README.md", isIn("docs"):
+	case name == "LICENSE", name == "README.md":
 		return true
 	case strings.HasSuffix(name, ".go"), isIn("runtime/fuzz"):
 		return false
 	case strings.Contains(name, "/testdata/"):
 		return isIn("runtime/bindings/testdata/first") // The bindings' tour loads it.
 	}
-	return isIn("runtime")
+	return isIn("runtime") || isIn("docs")
 }
 
 // export writes the checkout's HEAD to dir.
