@@ -12,6 +12,7 @@ import (
 	"github.com/abuild/abuild/actions/internal/cache"
 	"github.com/abuild/abuild/actions/internal/farm"
 	"github.com/abuild/abuild/actions/internal/worker"
+	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/sandbox"
@@ -96,7 +97,7 @@ func (e *execution) runCook(ctx context.Context, limit time.Duration) error {
 		if in.EmptyDir {
 			continue
 		}
-		f, err := os.Open(e.paths[i])
+		f, err := busy.Open(e.paths[i])
 		if err != nil {
 			return err
 		}

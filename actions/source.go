@@ -7,8 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"syscall"
 
+	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/privatekey"
@@ -31,8 +31,7 @@ type Source struct {
 func ReadSource(w io.Writer, path string) (Source, error) {
 	s := Source{Stamp: stamp.Of(path)}
 	s.Young = !s.Stamp.Settle()
-	// Opening a pipe would wait for ever.
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	f, err := busy.Open(path)
 	if err != nil {
 		return s, describeUnreadable(path, err)
 	}
@@ -41,7 +40,8 @@ func ReadSource(w io.Writer, path string) (Source, error) {
 	if err != nil {
 		return s, err
 	}
-	if !info.Mode().IsRegular() {
+	// Windows calls a file irregular that a cloud drive keeps.
+	if info.Mode().Type()&^fs.ModeIrregular != 0 {
 		return s, errors.New("is not a plain file")
 	}
 	s.Executable = info.Mode()&0o100 != 0
@@ -79,6 +79,9 @@ func describeUnreadable(path string, err error) error {
 			return fmt.Errorf("is a symbolic link to %s, which does not exist", target)
 		}
 		return fmt.Errorf("is a symbolic link to %s, which leads to no file: %w", target, errors.Unwrap(err))
+	}
+	if busy.Is(err) {
+		return errors.New("is locked by another program")
 	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err

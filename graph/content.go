@@ -11,12 +11,12 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/wire"
@@ -186,7 +186,7 @@ var errDamaged = errors.New("missing or damaged")
 // copyChecked copies a file that should have this size and any given digest. Its
 // error is errDamaged, or w's.
 func copyChecked(w io.Writer, name string, size int64, want *digest.Digest) error {
-	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A source may have become a pipe.
+	f, err := busy.Open(name)
 	if err != nil {
 		return errDamaged
 	}

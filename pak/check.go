@@ -2,10 +2,9 @@ package pak
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/filename"
 )
 
 // checkRows holds rows to the rules of a pak, and returns the names of
@@ -89,7 +88,7 @@ func newCensus(rows []row, inBases []Entry) *census {
 		own:    len(rows),
 		byID:   newTable(len(all), func(i int) ID { return all[i].id }),
 		byGUID: newTable(len(all), func(i int) GUID { return all[i].GUID }),
-		byFold: newTable(len(all), func(i int) string { return strings.Map(foldCase, all[i].Name) }),
+		byFold: newTable(len(all), func(i int) string { return filename.FoldCase(all[i].Name) }),
 	}
 }
 
@@ -112,7 +111,7 @@ func (c *census) add(this int) error {
 	}
 	if i := c.byGUID.add(this); c.all[i].id != r.id {
 		return diag.Errorf("", "%s and %s have the same GUID, %s", c.describe(i), c.describe(this), r.GUID).
-			WithFix("if one was copied with its .meta file, give the copy a GUID of its own: `rm COPY.meta`")
+			WithFix("if one was copied with its .meta file, run `abuild meta`, which gives the copy a GUID of its own")
 	}
 	return nil
 }
@@ -126,20 +125,4 @@ func (c *census) describe(i int) string {
 
 func sameID(a, b string, id ID) error {
 	return diag.Errorf("", "%s and %s have the same ID, %s", a, b, id).WithFix("rename one of them")
-}
-
-// foldCase maps letters that strings.EqualFold takes as equal to one of them.
-// It prefers ASCII's lower case, so that most names fold to themselves and are
-// not copied.
-func foldCase(r rune) rune {
-	if r > unicode.MaxASCII {
-		first := r
-		for f := unicode.SimpleFold(first); f != first; f = unicode.SimpleFold(f) {
-			r = min(r, f)
-		}
-	}
-	if 'A' <= r && r <= 'Z' {
-		return r + 'a' - 'A'
-	}
-	return r
 }

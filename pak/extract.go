@@ -12,7 +12,8 @@ import (
 	"runtime"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/abuild/abuild/internal/busy"
+	"github.com/abuild/abuild/internal/filename"
 )
 
 const (
@@ -63,12 +64,12 @@ func loosePaths(entries []Entry) []string {
 			continue
 		}
 		paths[i] = e.Name
-		for dir := path.Dir(foldPath(e.Name)); dir != "." && !taken[dir]; dir = path.Dir(dir) {
+		for dir := path.Dir(filename.Fold(e.Name)); dir != "." && !taken[dir]; dir = path.Dir(dir) {
 			taken[dir] = true
 		}
 	}
 	for i, e := range entries {
-		if folded := foldPath(paths[i]); folded == "" || taken[folded] {
+		if folded := filename.Fold(paths[i]); folded == "" || taken[folded] {
 			paths[i] = looseByID + "/" + e.ID.String()
 		} else {
 			taken[folded] = true
@@ -77,19 +78,16 @@ func loosePaths(entries []Entry) []string {
 	return paths
 }
 
-// foldPath gives one text for paths that some disk takes as the same.
-func foldPath(name string) string { return strings.Map(foldCase, norm.NFD.String(name)) }
-
 func canBePath(name string) bool {
 	if _, err := filepath.Localize(name); err != nil || name == "." || len(name) > maxPath {
 		return false
 	}
+	if runtime.GOOS == "windows" && filename.NotOnWindows(name) != "" {
+		return false
+	}
 	elements := strings.Split(name, "/")
 	for _, element := range elements {
-		// Windows drops a final dot or space, which would join two names.
-		notOnWindows := strings.TrimRight(element, ". ") != element ||
-			strings.ContainsFunc(element, func(r rune) bool { return r < ' ' || strings.ContainsRune(`*?"<>|`, r) })
-		if len(element) > maxPathElement || notOnWindows && runtime.GOOS == "windows" {
+		if len(element) > maxPathElement {
 			return false
 		}
 	}
@@ -116,12 +114,14 @@ func replace(root *os.Root, name string, fill func(io.Writer) error) error {
 		err = cannotWrite(closeErr)
 	}
 	if err == nil {
-		if err = root.Rename(temp, target); err == nil {
+		if err = busy.Retry(func() error { return root.Rename(temp, target) }); err == nil {
 			return nil
 		}
 		err = cannotWrite(err)
 	}
-	_ = root.Remove(temp)
+	if root.Remove(temp) != nil { // Wine lacks that call.
+		_ = busy.Remove(filepath.Join(root.Name(), temp))
+	}
 	return err
 }
 

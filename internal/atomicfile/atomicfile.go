@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+
+	"github.com/abuild/abuild/internal/busy"
 )
 
 // Write has fill write a file beside path, and renames it over path if that
@@ -29,9 +31,12 @@ func WriteVia(tempDir, path string, mode os.FileMode, fill func(*os.File) error)
 	}
 	if err == nil {
 		err = replace(temp, path)
+		if refused, ok := err.(*os.LinkError); ok { //nolint:errorlint // One that is joined to another has more to say.
+			err = &os.PathError{Op: "write", Path: path, Err: refused.Err}
+		}
 	}
 	if err != nil {
-		_ = os.Remove(temp)
+		_ = busy.Remove(temp)
 	}
 	return err
 }

@@ -7,25 +7,35 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/abuild/abuild/internal/busy"
 )
 
 const asideSuffix = ".replaced"
 
-// replace renames a file over another. Windows refuses that while a game has the old
-// one mapped, but lets it be moved aside. If it cannot be removed yet, the next
-// replacement in that folder that has to move a file aside tries again.
+// replace renames a file over another. Windows refuses that while any program has the
+// old one open, but lets it be moved aside if that program shares deletion, as the
+// runtime does. If it cannot be removed yet, the next replacement from that folder that
+// has to move a file aside tries again.
 func replace(from, to string) error {
-	err := os.Rename(from, to)
-	if info, statErr := os.Lstat(to); err == nil || statErr != nil || !info.Mode().IsRegular() {
+	dir := filepath.Dir(from)
+	aside := ""
+	err := busy.Retry(func() error {
+		err := os.Rename(from, to)
+		if info, statErr := os.Lstat(to); err == nil || aside != "" || statErr != nil || !info.Mode().IsRegular() || busy.Held(from) {
+			return err
+		}
+		name := filepath.Join(dir, fmt.Sprintf(".abuild-%016x%s", rand.Uint64(), asideSuffix))
+		if err := os.Rename(to, name); err != nil {
+			return err
+		}
+		aside = name
+		return os.Rename(from, to)
+	})
+	if aside == "" {
 		return err
-	}
-	dir := filepath.Dir(to)
-	aside := filepath.Join(dir, fmt.Sprintf(".abuild-%016x%s", rand.Uint64(), asideSuffix))
-	if os.Rename(to, aside) != nil {
-		return err
-	}
-	if err := os.Rename(from, to); err != nil {
-		return errors.Join(err, os.Rename(aside, to))
+	} else if err != nil {
+		return errors.Join(err, busy.Rename(aside, to))
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, e := range entries {

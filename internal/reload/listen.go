@@ -87,7 +87,7 @@ func Listen(a Address, folder string) (*Endpoint, error) {
 
 // readSaved distrusts a file that others could have read or written.
 func readSaved(file string) (port int, token string) {
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 256 || !isPrivate(info) {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > 256 || !isPrivate(file, info) {
 		return 0, ""
 	}
 	data, _ := os.ReadFile(file)

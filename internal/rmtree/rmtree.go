@@ -6,18 +6,26 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/abuild/abuild/internal/busy"
+	"github.com/abuild/abuild/internal/filename"
 )
 
 // Remove is os.RemoveAll, but copes with folders that a command made unreadable,
-// and with Wine, which lacks the call that os.RemoveAll makes on Windows.
+// with a virus scanner's brief hold on a file, and with Wine, which lacks the call
+// that os.RemoveAll makes on Windows. A link or a junction loses the link alone.
 func Remove(name string) error {
-	if os.RemoveAll(name) == nil {
+	if os.RemoveAll(filename.Literal(name)) == nil {
 		return nil
 	}
-	return removeByPath(name)
+	if err := removeByPath(name); !busy.Is(err) {
+		return err
+	}
+	return busy.Retry(func() error { return removeByPath(name) })
 }
 
 func removeByPath(name string) error {
+	name = filename.Literal(name)
 	err := os.Remove(name)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		return nil

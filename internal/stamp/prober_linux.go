@@ -39,7 +39,10 @@ func (p *Prober) Of(path []byte) Stamp {
 	if errno != 0 {
 		return Absent
 	}
-	return fromStat(&st)
+	if s := fromStat(&st); !s.mayBeFAT() {
+		return s
+	}
+	return Of(Resolve(p.root, string(path[:len(path)-1])))
 }
 
 // Close releases the open folder.

@@ -2,6 +2,7 @@
 package stamp
 
 import (
+	"math"
 	"path/filepath"
 	"time"
 )
@@ -20,11 +21,21 @@ var Absent = Stamp{Size: -1}
 // Untrusted equals no file's stamp.
 var Untrusted = Stamp{Size: -2}
 
+// forgeable is the inode of a stamp from a disk that keeps no change time, as FAT and
+// exFAT keep none. A copy or a rename there can put other bytes behind the same stamp.
+const forgeable = math.MaxUint64
+
+// withoutChangeTime returns a stamp that shows most edits, and never settles.
+func (s Stamp) withoutChangeTime() Stamp {
+	s.Ctime, s.Inode = s.Mtime, forgeable
+	return s
+}
+
 const (
 	// tick is longer than the step of the clock that stamps files: at most 10 ms
 	// on Linux and 16 ms on Windows.
 	tick = 20 * time.Millisecond
-	// coarseTick is the step of file systems that keep whole seconds, as FAT does.
+	// coarseTick is the step of file systems that keep whole seconds, or even ones.
 	coarseTick = 2*time.Second + tick
 )
 
@@ -39,7 +50,7 @@ func (s Stamp) youth() time.Duration {
 }
 
 // SettlesSoon reports whether Settle would succeed.
-func (s Stamp) SettlesSoon() bool { return s.youth() <= tick }
+func (s Stamp) SettlesSoon() bool { return s.Inode != forgeable && s.youth() <= tick }
 
 // Settle waits, for no more than a few milliseconds, until any further write
 // must move the stamp, and reports whether that is so. Take the stamp, settle

@@ -1,6 +1,7 @@
 package stamp
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -43,6 +44,34 @@ func TestAStampFromACoarseOrFastClockDoesNotSettle(t *testing.T) {
 		s := Stamp{Ctime: c.ctime}
 		if got := s.Settle(); got != c.settles || got && s.youth() > 0 {
 			t.Errorf("%s: Settle gave %v, with %v to go", name, got, s.youth())
+		}
+	}
+}
+
+func TestAStampWithNoChangeTimeNeverSettles(t *testing.T) {
+	old := Stamp{Size: 1, Mtime: 1e18, Ctime: 1e18, Inode: 7}
+	if onFAT := old.withoutChangeTime(); !old.Settle() || onFAT.SettlesSoon() || onFAT.Settle() {
+		t.Error("a stamp is trusted that a copy can leave as it is")
+	}
+}
+
+// Wine ignores a rename that changes only case.
+func renameInTwoSteps(from, to string) error {
+	return errors.Join(os.Rename(from, from+"~"), os.Rename(from+"~", to))
+}
+
+func TestAFoldersStampMovesWithItsNames(t *testing.T) {
+	folder := t.TempDir()
+	lower, upper := filepath.Join(folder, "sky.png"), filepath.Join(folder, "Sky.png")
+	for i, edit := range []func() error{
+		func() error { return os.WriteFile(lower, nil, 0o666) },
+		func() error { return renameInTwoSteps(lower, upper) },
+		func() error { return os.Remove(upper) },
+	} {
+		before := Of(folder)
+		before.Settle()
+		if must(t, edit()); Of(folder) == before {
+			t.Errorf("edit %d left the stamp at %+v", i, before)
 		}
 	}
 }

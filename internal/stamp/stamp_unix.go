@@ -4,6 +4,7 @@ package stamp
 
 import (
 	"errors"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -18,8 +19,15 @@ func Of(path string) Stamp {
 	if err != nil {
 		return Absent
 	}
-	return fromStat(&st)
+	s := fromStat(&st)
+	if s.mayBeFAT() && isOnFAT(path) {
+		return s.withoutChangeTime()
+	}
+	return s
 }
+
+// mayBeFAT spares nearly all other files a second system call. FAT's finest step is 10 ms.
+func (s Stamp) mayBeFAT() bool { return s.Ctime%int64(10*time.Millisecond) == 0 }
 
 func fromStat(st *unix.Stat_t) Stamp {
 	return Stamp{Size: st.Size, Mtime: st.Mtim.Nano(), Ctime: st.Ctim.Nano(), Inode: st.Ino}

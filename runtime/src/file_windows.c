@@ -50,6 +50,36 @@ static HANDLE open_wide(const WCHAR *path) {
                        FILE_FLAG_BACKUP_SEMANTICS, NULL);
 }
 
+/* A path as long as MAX_PATH needs \\?\ before its full form, unless both the game's
+ * manifest and the machine's registry say otherwise. */
+static HANDLE open_of_any_length(abi_host *host, const WCHAR *path) {
+    static const WCHAR drive[] = L"\\\\?\\", share[] = L"\\\\?\\UNC";
+    enum { DRIVE = sizeof drive / sizeof *drive - 1, SHARE = sizeof share / sizeof *share - 1 };
+    DWORD length = GetFullPathNameW(path, 0, NULL, NULL);
+    if (length < MAX_PATH) return open_wide(path);
+    size_t size = ((size_t)length + SHARE) * sizeof(WCHAR);
+    WCHAR *room = abi_allocate(host, size);
+    if (!room) {
+        SetLastError(ERROR_NOT_ENOUGH_MEMORY);
+        return INVALID_HANDLE_VALUE;
+    }
+    const WCHAR *start = path; /* if it has such a prefix, or the current folder has just changed */
+    WCHAR *full = room + SHARE;
+    DWORD written = GetFullPathNameW(path, length, full, NULL);
+    if (written > 2 && written < length) {
+        if (full[0] != L'\\') {
+            start = memcpy(full - DRIVE, drive, DRIVE * sizeof(WCHAR));
+        } else if (full[2] != L'?' && full[2] != L'.') {
+            start = memcpy(full + 1 - SHARE, share, SHARE * sizeof(WCHAR));
+        }
+    }
+    HANDLE handle = open_wide(start);
+    DWORD error = GetLastError();
+    abi_free(host, room, size);
+    SetLastError(error);
+    return handle;
+}
+
 ab_result abi_file_open(abi_host *host, const char *path, abi_file *file) {
     file->kind = ABI_CLOSED;
     int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0);
@@ -57,7 +87,7 @@ ab_result abi_file_open(abi_host *host, const char *path, abi_file *file) {
     WCHAR *wide = abi_allocate(host, (size_t)length * sizeof *wide);
     if (!wide) return AB_ERROR_MEMORY;
     MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, length);
-    HANDLE handle = open_wide(wide);
+    HANDLE handle = open_of_any_length(host, wide);
     DWORD error = GetLastError();
     abi_free(host, wide, (size_t)length * sizeof *wide);
     if (handle == INVALID_HANDLE_VALUE) return cannot(host, "open", path, error, "");

@@ -24,6 +24,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/wire"
@@ -59,12 +60,6 @@ func (c *Cache) entry(kind string, d digest.Digest) string {
 	return c.dir + slash + kind + slash + name[:2] + slash + name
 }
 
-// openFile opens a file for reading. O_NONBLOCK means nothing to a regular file, and spares
-// package os four system calls.
-func openFile(path string) (*os.File, error) {
-	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
-
 // BlobPath is where a blob is, if the cache has it.
 func (c *Cache) BlobPath(d digest.Digest) string { return c.entry("blobs", d) }
 
@@ -76,7 +71,7 @@ func (c *Cache) Check(d digest.Digest) bool {
 	if _, ok := c.checked.Load(d); ok {
 		return true
 	}
-	f, err := openFile(c.BlobPath(d))
+	f, err := busy.Open(c.BlobPath(d))
 	if err != nil {
 		return false
 	}
@@ -126,7 +121,7 @@ func (c *Cache) PutFile(path string) (digest.Digest, int64, error) {
 	if err := os.Chmod(path, 0o755); err != nil {
 		return digest.Digest{}, 0, err
 	}
-	f, err := openFile(path)
+	f, err := busy.Open(path)
 	if err != nil {
 		return digest.Digest{}, 0, err
 	}
@@ -141,7 +136,7 @@ func (c *Cache) PutFile(path string) (digest.Digest, int64, error) {
 // PutDigested is PutFile for a file from Temp that was digested as it was written.
 func (c *Cache) PutDigested(path string, d digest.Digest, size int64) error {
 	if c.Check(d) {
-		return os.Remove(path)
+		return busy.Remove(path)
 	}
 	if err := c.install(path, c.BlobPath(d), size); err != nil {
 		return err
@@ -211,7 +206,7 @@ func (c *Cache) Touch(key Key) {
 }
 
 func (c *Cache) readResult(key Key) (blobs []digest.Digest, data []byte, ok bool) {
-	f, err := openFile(c.entry("results", digest.Digest(key)))
+	f, err := busy.Open(c.entry("results", digest.Digest(key)))
 	if err != nil {
 		return nil, nil, false
 	}

@@ -5,36 +5,32 @@ package cache
 import (
 	"io"
 	"os"
-	"time"
 
+	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/digest"
 )
 
 // rename copes with Windows, which will not replace a file that is open. That is
 // common: two actions make the same blob, and a third is reading the first one's.
 func rename(from, to string) error {
-	for wait := time.Millisecond; ; wait *= 2 {
+	return busy.Retry(func() error {
 		err := os.Rename(from, to)
-		if err == nil {
-			return nil
-		}
-		if info, statErr := os.Lstat(to); statErr != nil || !info.Mode().IsRegular() {
+		if info, statErr := os.Lstat(to); err == nil || statErr != nil {
+			return err
+		} else if !info.Mode().IsRegular() {
+			return &os.LinkError{Op: "rename", Old: from, New: to, Err: os.ErrExist}
+		} else if !sameBytes(from, to) {
 			return err
 		}
-		if sameBytes(from, to) {
-			return os.Remove(from)
-		}
-		if wait > time.Second {
-			return err
-		}
-		time.Sleep(wait)
-	}
+		_ = os.Remove(from) // What is left goes with the scratch folder.
+		return nil
+	})
 }
 
 func sameBytes(a, b string) bool {
 	var digests [2]digest.Digest
 	for i, path := range []string{a, b} {
-		f, err := openFile(path)
+		f, err := busy.Open(path)
 		if err != nil {
 			return false
 		}

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/stamp"
@@ -61,7 +62,7 @@ func (s *Snapshot) Save(temp func() (*os.File, error), root *Node, summary []byt
 	// power cut. The checksums see to that.
 	_, _ = rmtree.Remove(s.File+deltaSuffix), rmtree.Remove(name)
 	_ = os.Chtimes(s.File, time.Now(), time.Now()) // The base is in use for as long as a delta is.
-	return os.Rename(f.Name(), name)
+	return busy.Rename(f.Name(), name)
 }
 
 // saver writes one layer.

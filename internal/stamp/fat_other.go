@@ -1,0 +1,5 @@
+//go:build unix && !linux && !darwin
+
+package stamp
+
+func isOnFAT(string) bool { return false }
