@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/watch"
 )
@@ -58,6 +59,7 @@ type watching struct {
 
 	outcome string   // of the last build: its errors and outputs
 	moved   []string // since the last build
+	blocked []string // the files of its errors that another program has open
 }
 
 func (a *app) runWatch(verb *cobra.Command, labels []string, poll bool) error {
@@ -136,6 +138,7 @@ func (w *watching) round(ctx context.Context, first bool) error {
 	if _, wrong := errors.AsType[wrongCall](r.err); wrong && first {
 		return r.err
 	}
+	w.blocked = w.blockedIn(report.Errors)
 	if err := w.print(ctx, r.space, report, time.Since(began)-waited); err != nil || ctx.Err() != nil {
 		return err
 	}
@@ -149,14 +152,22 @@ func (w *watching) round(ctx context.Context, first bool) error {
 	return nil
 }
 
-// rest waits for the next save.
+// rest waits for the next save, or for a file that was in the way to be closed.
 func (w *watching) rest(ctx context.Context) {
+	var retry <-chan time.Time
+	if len(w.blocked) > 0 {
+		retry = time.Tick(idleTime)
+	}
 	for tidy := time.After(tidyTime); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-w.saves.arrived:
 			return
+		case <-retry:
+			if slices.ContainsFunc(w.blocked, func(path string) bool { return !busy.Held(path) }) {
+				return
+			}
 		case <-tidy:
 			debug.FreeOSMemory()
 		}

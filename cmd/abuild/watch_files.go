@@ -3,11 +3,14 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/busy"
+	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/watch"
 	"github.com/abuild/abuild/starlark"
@@ -22,6 +25,19 @@ func (w *watching) settingsFiles() watch.Files {
 		files[name].Settle()
 	}
 	return files
+}
+
+// blockedIn returns the files whose errors may go when another program closes them, which
+// moves no stamp. An output is given one more try in any case, as it may just have been closed.
+func (w *watching) blockedIn(errs diag.List) (blocked []string) {
+	for _, m := range errs {
+		path := stamp.Resolve(w.root, m.File)
+		isNewOutput := strings.HasPrefix(m.File, starlark.OutputFolder+"/") && !slices.Contains(w.blocked, path)
+		if runtime.GOOS == "windows" && isFile(path) && (isNewOutput || busy.Held(path)) {
+			blocked = append(blocked, path)
+		}
+	}
+	return blocked
 }
 
 func isFile(path string) bool {

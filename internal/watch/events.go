@@ -1,14 +1,10 @@
 package watch
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
-
-	"github.com/fsnotify/fsnotify"
 
 	"github.com/abuild/abuild/internal/stamp"
 )
@@ -19,7 +15,7 @@ const maxNames = 4096
 // events gathers the system's events. It watches folders and never files, because a
 // save by rename puts another file in the watched one's place.
 type events struct {
-	system  *fsnotify.Watcher
+	system  *system
 	arrived chan struct{}    // there are names to take
 	lost    chan<- struct{}  // some were not kept
 	places  map[string]place // from the last call of follow
@@ -60,53 +56,30 @@ func realFolder(folder string) string {
 	return folder
 }
 
-func newEvents(lost chan<- struct{}) (*events, error) {
-	system, err := fsnotify.NewWatcher()
-	if err != nil {
+func newEvents(lost chan<- struct{}) (e *events, err error) {
+	e = &events{arrived: make(chan struct{}, 1), lost: lost, names: map[string]bool{}}
+	if e.system, err = newSystem(e); err != nil {
 		return nil, err
 	}
-	e := &events{system: system, arrived: make(chan struct{}, 1), lost: lost, names: map[string]bool{}}
-	go e.gather()
 	return e, nil
 }
 
-func (e *events) close() { _ = e.system.Close() }
+func (e *events) close() { e.system.close() }
 
-func (e *events) gather() {
-	for {
-		select {
-		case event, open := <-e.system.Events:
-			if !open {
-				return
-			}
-			if !e.note(event) {
-				continue
-			}
-			signal(e.arrived)
-		case _, open := <-e.system.Errors: // Events overflowed, and a look at every file makes up for them.
-			if !open {
-				return
-			}
-			signal(e.lost)
-		}
-	}
-}
-
-// note keeps an event's name, and reports whether it is worth a look. A write to a
-// file that no build uses, such as a log, is not.
-func (e *events) note(event fsnotify.Event) bool {
+// note keeps an event's name, if it is worth a look. A write to a file that no build
+// uses, such as a log, is not.
+func (e *events) note(name string, isWrite bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	name := filepath.Clean(event.Name)
-	if !e.known[name] && event.Op == fsnotify.Write && !e.names[name] {
-		return false
+	if name = filepath.Clean(name); !e.known[name] && isWrite && !e.names[name] {
+		return
 	}
 	if len(e.names) < maxNames {
 		e.names[name], e.names[filepath.Dir(name)] = true, true
 	} else {
 		signal(e.lost)
 	}
-	return true
+	signal(e.arrived)
 }
 
 func (e *events) take() []string {
@@ -157,19 +130,5 @@ func (e *events) follow(files Files, pause func()) error {
 	e.mu.Lock()
 	e.places, e.known, e.aliases = places, known, aliases
 	e.mu.Unlock()
-	for _, folder := range e.system.WatchList() {
-		if !wanted[folder] {
-			_ = e.system.Remove(folder)
-		}
-	}
-	for folder := range wanted {
-		// One that is watched already is added too, as it may be a new folder of that name.
-		switch err := e.system.Add(folder); {
-		case errors.Is(err, syscall.ENOSPC):
-			return errors.New("there are more folders than fs.inotify.max_user_watches allows")
-		case err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission):
-			return err
-		}
-	}
-	return nil
+	return e.system.watch(wanted)
 }

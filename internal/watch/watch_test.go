@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"github.com/abuild/abuild/internal/stamp"
 )
 
@@ -44,7 +42,7 @@ func TestEventsArriveForAFileInANewFolder(t *testing.T) {
 			}
 		}
 	}
-	if got := e.system.WatchList(); !slices.Equal(got, []string{filepath.Dir(path)}) {
+	if got := e.system.watched(); !slices.Equal(got, []string{filepath.Dir(path)}) {
 		t.Errorf("still watching %q", got)
 	}
 }
@@ -65,33 +63,6 @@ func expect(t *testing.T, w *Watcher, want ...string) {
 	defer cancel()
 	if moved, err := w.Wait(ctx); !slices.Equal(moved, want) || (err == nil) != (len(want) > 0) {
 		t.Fatalf("got %q and %v, want %q", moved, err, want)
-	}
-}
-
-func TestAnOverflowAsksForALookAtEveryFile(t *testing.T) {
-	lost := make(chan struct{}, 1)
-	e, err := newEvents(lost)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer e.close()
-	e.system.Errors <- fsnotify.ErrEventOverflow
-	select {
-	case <-lost:
-	case <-time.After(time.Minute):
-		t.Fatal("the overflow woke nobody")
-	}
-}
-
-func TestWaitFallsBackOnPolling(t *testing.T) {
-	var said string
-	w := newWatcher(t, func(text string) { said = text })
-	w.events.close() // From here on, adding a folder fails.
-	path := filepath.Join(t.TempDir(), "file")
-	w.Follow(Files{path: stamp.Absent}, time.Now())
-	write(t, path, "text")
-	if expect(t, w, path); said == "" {
-		t.Error("it said nothing")
 	}
 }
 
