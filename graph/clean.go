@@ -3,11 +3,14 @@ package graph
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 
+	"github.com/abuild/abuild/internal/busy"
+	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/starlark"
 )
@@ -22,6 +25,11 @@ func Clean(ctx context.Context, o Options) error {
 		err = errors.Join(s.removeState(), removeOutputs(folder))
 	}
 	s.close()
+	// Windows denies access to a file that a game has mapped.
+	if left, ok := errors.AsType[*fs.PathError](err); ok && runtime.GOOS == "windows" && (busy.Is(left) || errors.Is(left, fs.ErrPermission)) {
+		return diag.Errorf(starlark.OutputFolder, "cannot remove %s: %v", left.Path, left.Err).
+			WithFix("close the game, or whatever else has it open, and clean again")
+	}
 	if err == nil && runtime.GOOS == "windows" { // There, a lock that is held cannot be removed.
 		_, _ = os.Remove(filepath.Join(folder, lockFile)), os.Remove(folder)
 	}

@@ -1,19 +1,21 @@
 package graph
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"runtime"
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/atomicfile"
+	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/filename"
 	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
@@ -49,16 +51,32 @@ func (b *builder) computeOutput(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	}
 	defer b.Observer.Phase("write " + place)()
 	size, assets := int64(0), -1
-	keep := map[string]bool{}
+	names, keep := outputNames{}, map[string]string{}
+	var warning *diag.Message
 	for _, c := range contents {
 		name := place + strings.TrimPrefix(c.Path, f.path)
-		if c.EmptyDir {
+		unfit, err := unfitForWindows(name)
+		if warning = cmp.Or(warning, unfit); err != nil {
+			return nil, err
+		} else if clash := names.add(name); clash != nil {
+			return nil, diag.List{clash}
+		}
+	}
+	if warning != nil {
+		setWarnings(t, warning)
+	}
+	for _, c := range contents {
+		name := place + strings.TrimPrefix(c.Path, f.path)
+		if b.mendCase(name); c.EmptyDir {
 			err = b.makeFolder(name)
 		} else {
-			keep[name] = true
+			keep[filename.Fold(name)] = name
 			err = b.place(t, name, c, len(boot) == 0)
 		}
-		if err != nil {
+		if busy.Is(err) {
+			return nil, diag.List{diag.Errorf(name, "cannot replace it, since another program has it open").
+				WithFix("close that program and build again, or have it open the file with FILE_SHARE_DELETE; the last good one is untouched")}
+		} else if err != nil {
 			return nil, placed(err, func(m *diag.Message) {
 				m.File, m.Text, m.Fix = name, "cannot write it: "+m.Text, "free some space, or close what holds it open; the last good one is untouched"
 			})
@@ -79,9 +97,14 @@ func (b *builder) computeOutput(t *memo.Task, r *wire.Reader) ([]byte, error) {
 // place makes the file at name the content, if it is not so already.
 func (b *builder) place(t *memo.Task, name string, c content, flush bool) error {
 	host := b.onDisk(name)
-	if s := stamp.Of(host); s.Size == c.Size && s.Settle() && holds(host, c) {
-		t.Watch(name, s)
-		return nil
+	if s := stamp.Of(host); s.Size == c.Size {
+		if !s.Settle() {
+			s = stamp.Untrusted
+		}
+		if holds(host, c) {
+			t.Watch(name, s)
+			return nil
+		}
 	}
 	if err := errors.Join(b.makeFolder(parentOf(name)), b.makeFolder(unfinishedFolder)); err != nil {
 		return err
@@ -135,7 +158,7 @@ func holds(host string, c content) bool {
 	if err != nil || !info.Mode().IsRegular() || runtime.GOOS != "windows" && c.Executable != (info.Mode()&0o100 != 0) {
 		return false
 	}
-	f, err := os.Open(host)
+	f, err := busy.Open(host)
 	if err != nil {
 		return false
 	}
@@ -161,14 +184,16 @@ func (b *builder) makeFolder(name string) error {
 }
 
 // prune removes from a generated folder what its action no longer makes, and
-// reports whether anything is left.
-func (b *builder) prune(t *memo.Task, folder string, keep map[string]bool) (left bool) {
+// reports whether anything is left. keep has the names by their folds, since a disk may
+// list a file in another spelling than it was written with.
+func (b *builder) prune(t *memo.Task, folder string, keep map[string]string) (left bool) {
 	entries, _ := os.ReadDir(b.onDisk(folder))
 	for _, e := range entries {
-		if name := path.Join(folder, e.Name()); keep[name] || e.IsDir() && b.prune(t, name, keep) {
+		name := path.Join(folder, e.Name())
+		if kept := keep[filename.Fold(name)]; kept == name || kept != "" && b.isSameFile(kept, name) || e.IsDir() && b.prune(t, name, keep) {
 			left = true
 		} else {
-			_ = rmtree.Remove(filepath.Join(b.onDisk(folder), e.Name()))
+			_ = rmtree.Remove(b.onDisk(name))
 		}
 	}
 	if left || len(keep) == 0 {

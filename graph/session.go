@@ -18,6 +18,7 @@ import (
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/filename"
 	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
@@ -60,8 +61,9 @@ type builder struct {
 	remade      sync.Map                     // an action's ID to the func that makes it again, once
 	assembled   sync.Map                     // a pak's ID to the func that writes it to a file, once
 	trees       sync.Map                     // a generated folder's digest to its files
-	surveying   *surveying                   // if this is a survey's pass
-	stocktaking *stocktaking                 // if this is an inventory's
+	speller     speller
+	surveying   *surveying   // if this is a survey's pass
+	stocktaking *stocktaking // if this is an inventory's
 }
 
 func newSession(ctx context.Context, o Options) *session {
@@ -98,7 +100,7 @@ func (s *session) onDisk(path string) string {
 	if host, ok := s.recording.redirect(path); ok {
 		return host
 	}
-	return stamp.Resolve(s.Root, path)
+	return filename.Literal(stamp.Resolve(s.Root, path))
 }
 
 // statePath is where the cache keeps a file for this workspace. Lying in the cache,
