@@ -122,6 +122,8 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/testenv/paktest", "pak internal/cook/compress/chunked"},
 	{"internal/report/...", "pak internal/codec/... internal/cook/... internal/cooked internal/gpusize internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/adopt", "graph/... starlark/... actions/... sandbox/... internal/remote internal/codec/... internal/cook internal/source/image/..."},
+	{"internal/meta/pin", "internal/adopt graph/... starlark/... actions/... sandbox/... pak internal/remote internal/codec/... internal/cook/... internal/source/image/..."},
+	{"internal/ruledoc/... internal/complete", "graph/... starlark/... actions/... sandbox/... internal/remote internal/cook rules"},
 	{"internal/forestgen", ""},
 	{"internal/identitygen", ""},
 	{"internal/release", ""},

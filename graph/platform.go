@@ -64,9 +64,14 @@ type platform struct {
 	starlark.Conditions
 	value sl.Value // ctx.platform
 	// layers give values to attributes by name: the config, the settings, the fields.
-	layers  [3]*sl.Dict
+	layers [3]*sl.Dict
+	// byRule has what the fields give to the attributes of one rule, by that rule's name.
+	byRule  *sl.Dict
 	cooking cook.Platform
 }
+
+// byRuleField is the field of a PlatformInfo that holds platform.byRule.
+const byRuleField = "_by_rule"
 
 var layerNames = [...]string{"the config", "the platform's settings", "the platform"}
 
@@ -216,6 +221,9 @@ func (b *builder) overlay(t *memo.Task, name string, config, fields *sl.Dict) (*
 			warnings = append(warnings, diag.Errorf(starlark.SettingsFile, "config %q sets %s, which no built-in rule reads", name, word).
 				WithFix("did you mean %s? A setting of your own can go under [config.%s.settings]", near, name))
 		}
+		if table, ok := value.(*sl.Dict); ok && rules[word] != nil {
+			warnings = append(warnings, strayAttributes(name, rules[word], table)...)
+		}
 		_ = settings.SetKey(key, value)
 	}
 	setWarnings(t, warnings...)
@@ -226,6 +234,21 @@ func (b *builder) overlay(t *memo.Task, name string, config, fields *sl.Dict) (*
 	return result, nil
 }
 
+// strayAttributes warns of what a config's table for a rule sets in vain.
+func strayAttributes(config string, r *starlark.Rule, table *sl.Dict) (warnings diag.List) {
+	var names []string
+	for _, a := range r.Attrs {
+		names = append(names, a.Name)
+	}
+	for _, key := range table.Keys() {
+		if name, _ := sl.AsString(key); r.Attr(name) == nil {
+			warnings = append(warnings, diag.Errorf(starlark.SettingsFile, "config %q sets %s, which is no attribute of %s", config, name, r.Kind).
+				WithFix("`abuild help %s` lists them", r.Kind).Suggest(name, names))
+		}
+	}
+	return warnings
+}
+
 func decodePlatform(value []byte) *platform {
 	all := starlark.Codec{}.Get(wire.NewReader(value)).(sl.Tuple)
 	all.Freeze()
@@ -233,7 +256,9 @@ func decodePlatform(value []byte) *platform {
 	for key, value := range all[3].(*sl.Dict).Entries() {
 		fields[string(key.(sl.String))] = value
 	}
-	p := &platform{value: starlarkstruct.FromStringDict(sl.String("platform"), fields)}
+	byRule, _ := fields[byRuleField].(*sl.Dict)
+	delete(fields, byRuleField)
+	p := &platform{byRule: byRule, value: starlarkstruct.FromStringDict(sl.String("platform"), fields)}
 	settings, _ := fields["settings"].(*sl.Dict)
 	p.layers = [...]*sl.Dict{all[2].(*sl.Dict), settings, all[3].(*sl.Dict)}
 	p.Config = string(all[0].(sl.String))
@@ -271,27 +296,36 @@ func (b *builder) platform(t *memo.Task, v variant) (*platform, error) {
 // attribute returns what the config or the platform gives to an attribute of a kind
 // of rule, and which of them does. A table named after the rule comes first.
 func (p *platform) attribute(kind, name string) (sl.Value, string) {
-	if name == "tags" || name == "asset_name" || name == "base" || name == "audio" || name == "settings" || name[0] == '_' {
+	if name == "tags" || name == "asset_name" || name == "base" || name == "settings" || name[0] == '_' || valueAt(p.byRule, name) != nil {
 		return nil, ""
 	}
 	for i, layer := range p.layers {
 		if layer == nil || layer.Len() == 0 {
 			continue
 		}
-		// The rule reads this one itself, since it does not hold for a compressed source.
-		if kind == "audio" && name == "format" && i == len(p.layers)-1 {
-			break
+		tables := layer
+		if i == len(p.layers)-1 {
+			tables = p.byRule
 		}
-		table, _, _ := layer.Get(sl.String(kind))
-		for _, from := range []sl.Value{table, layer} {
-			if d, ok := from.(*sl.Dict); ok {
-				if v, found, _ := d.Get(sl.String(name)); found && v != sl.None {
-					return v, layerNames[i]
-				}
+		table, _ := valueAt(tables, kind).(*sl.Dict)
+		for _, from := range []*sl.Dict{table, layer} {
+			if v := valueAt(from, name); v != nil && v != sl.None {
+				return v, layerNames[i]
 			}
 		}
 	}
 	return nil, ""
+}
+
+// valueAt returns a key's value, or nil if the dict lacks it or is nil.
+func valueAt(d *sl.Dict, key string) sl.Value {
+	if d == nil {
+		return nil
+	}
+	if v, found, _ := d.Get(sl.String(key)); found {
+		return v
+	}
+	return nil
 }
 
 // StockPlatform returns what a cooker knows of a stock platform, with no workspace.

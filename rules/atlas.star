@@ -3,19 +3,20 @@
 load(":texture.star", "TEXTURE_OPTIONS")
 
 _OPTIONS = TEXTURE_OPTIONS | {
-    "usage": attr.string(default = "ui", doc = "What the texels mean, as for a texture."),
+    "usage": attr.string(default = "ui", doc = "What the texels mean, as for a texture. `ui` keeps them exact, as `rgba8` with no mips."),
     "max_size": attr.int(
         default = None,
-        doc = "The most texels on a page's side. Unset means 4096, or more for a sprite that needs it. The platform's limit holds too.",
+        doc = """The most texels on a page's side. Unset means 4096, or more for a sprite that needs it. The platform's
+limit holds too. Sprites are never scaled: one that fits no page is an error.""",
     ),
-    "wrap": attr.string(default = None, doc = "What fills a sprite's padding: clamp (its edges), repeat or mirror. Unset means clamp."),
+    "wrap": attr.string(default = None, doc = "What fills a sprite's padding: `clamp` (its edges), or `repeat` or `mirror` for a sprite that tiles. Unset means `clamp`."),
     "padding": attr.int(
         default = None,
-        doc = "The texels around each sprite that repeat its edges. Unset means 2, or 8 with mips, which stop when it is down to 1.",
+        doc = "The texels on each side of a sprite that repeat its edges, from 0 to 256. Unset means 2, or 8 with mips, which stop when it is down to 1.",
     ),
     "trim": attr.bool(
         default = None,
-        doc = "Whether to leave out transparent borders. Unset means yes, where alpha is opacity and wrap is clamp.",
+        doc = "Whether to leave out the borders of alpha 0. Unset means yes, where alpha is opacity and `wrap` is `clamp`.",
     ),
 }
 
@@ -68,13 +69,19 @@ atlas = rule(
     implementation = _atlas,
     doc = """Packs images on as few textures as will hold them, for a game to find by name.
 
-The atlas is named PACKAGE/TARGET, and its textures PACKAGE/TARGET#page/0 and so on.""",
+The atlas is named PACKAGE/TARGET, and its textures PACKAGE/TARGET#page/0 and so on.
+
+```
+atlas(name = "icons", srcs = glob(["icons/*.png"]), padding = 4)
+```
+
+See docs/cubemaps-and-atlases.md.""",
     attrs = {
         "srcs": attr.label_list(
             allow_files = True,
             allow_empty = False,
             mandatory = True,
-            doc = "The images. A sprite's name is its file's path from this package.",
+            doc = "The images: files, targets that make them, or generated folders. A sprite's name is its file's path from this package.",
         ),
     } | _OPTIONS,
 )

@@ -70,25 +70,32 @@ def _audio(ctx):
 
 audio = rule(
     implementation = _audio,
-    doc = "Cooks a WAV, FLAC, Ogg Vorbis or MP3 file into what a mixer reads in place or streams.",
+    doc = """Cooks a WAV, FLAC, Ogg Vorbis or MP3 file into what a mixer reads in place or streams.
+
+```
+audio(name = "theme", src = "theme.wav", format = "vorbis", loop = True)
+```
+
+See docs/audio.md.""",
     attrs = {
-        "src": attr.label(allow_single_file = True, mandatory = True, doc = "The sound."),
+        "src": attr.label(allow_single_file = True, mandatory = True, doc = "The sound. Its kind is told by content."),
         "format": attr.string(
             default = None,
             values = ["pcm16", "adpcm", "vorbis"],
-            doc = "How the samples are stored. Unset keeps Ogg Vorbis and MP3, and otherwise is the platform's, or pcm16.",
+            doc = """How the samples are stored. `adpcm` is IMA's, and a quarter of the size. Unset keeps Ogg Vorbis
+and MP3 that need no work, and otherwise is the platform's, or `pcm16`.""",
         ),
-        "sample_rate": attr.int(default = None, doc = "Frames a second. Unset keeps the source's."),
+        "sample_rate": attr.int(default = None, doc = "From 1,000 to 768,000 Hz. Unset keeps the source's."),
         "channels": attr.int(default = None, doc = "How many channels to mix to. Unset keeps the source's."),
         "normalize": attr.data(default = None, doc = "The loudness to bring it to, in LUFS. True means -18."),
         "loop": attr.data(
             default = None,
-            doc = """Unset keeps the file's loop points, False drops them, and True loops the whole of a sound that has none.
+            doc = """Unset keeps the file's loop points, and False drops them. True keeps them, or loops the whole sound if it has none.
 
-A pair is the first frame that repeats and one past the last, in the source's frames.""",
+A pair is the first frame that repeats and one past the last: `(2, 6)` repeats frames 2 to 5 of the source.""",
         ),
-        "vorbis_quality": attr.int(default = 5, doc = "From -1 to 10, where Vorbis is encoded."),
-        "tools": attr.tool_list(doc = "A `tool` named ffmpeg or oggenc, in place of the program on the PATH."),
+        "vorbis_quality": attr.int(default = 5, doc = "That of `oggenc`, from -1 to 10, where Vorbis is encoded."),
+        "tools": attr.tool_list(doc = "A `tool` named `ffmpeg` or `oggenc`, in place of the program on the PATH."),
     },
 )
 

@@ -3,9 +3,9 @@
 CHANNELS = attr.label_table(
     allow_files = True,
     default = None,
-    doc = """In place of src: what fills r, g, b and a, as a dict or as a list in that order.
-Each is an image, a number from 0 to 1, or an image with a channel to take or
-"invert", as in ("orm.png", "g", "invert").""",
+    doc = """In place of `src`, packs several images into one: what fills r, g, b and a, as a dict or as a list
+in that order. Each is an image, a number from 0 to 1, or an image with a channel to take or
+"invert", as in `("orm.png", "g", "invert")`.""",
 )
 
 _LETTERS = {"red": "r", "green": "g", "blue": "b", "alpha": "a"}

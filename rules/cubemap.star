@@ -66,7 +66,13 @@ def _cubemap(ctx):
 
 cubemap = rule(
     implementation = _cubemap,
-    doc = "Cooks six faces, or one image of them all, into a texture named PACKAGE/TARGET.",
+    doc = """Cooks six faces, or one image of them all, into a texture named PACKAGE/TARGET.
+
+```
+cubemap(name = "sky", srcs = glob(["sky/*.png"]))
+```
+
+See docs/cubemaps-and-atlases.md.""",
     attrs = {
         "srcs": attr.label_list(
             allow_files = True,

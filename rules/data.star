@@ -5,8 +5,8 @@ load(":schema.star", "schema_of")
 _FORMATS = {"toml": "toml", "csv": "csv", "tsv": "csv"}
 
 COMPONENT_ATTRS = {
-    "schema": attr.label(allow_files = True, doc = "The schema of its entities' components: a target or a file."),
-    "schemas": attr.label_list(allow_files = True, doc = "More such schemas."),
+    "schema": attr.label(allow_files = True, doc = "The schema of the components in its entities, or in its nodes' extras: a target or a file."),
+    "schemas": attr.label_list(allow_files = True, doc = "More schemas of components, beside `schema`."),
 }
 
 def component_schemas(ctx):
@@ -65,12 +65,18 @@ def _data(ctx):
 
 data = rule(
     implementation = _data,
-    doc = "Cooks JSON, TOML or CSV into an asset of a type that a schema declares.",
+    doc = """Cooks JSON, TOML or CSV into an asset of a type that a schema declares.
+
+```
+data(name = "items", src = "items.csv", schema = "game.schema", type = "Item")
+```
+
+See docs/data.md.""",
     attrs = {
         "src": attr.label(
             allow_single_file = True,
             mandatory = True,
-            doc = "A .toml, .csv or .tsv file. Any other is read as JSON.",
+            doc = "A `.toml`, `.csv` or `.tsv` file. Any other is read as JSON. It may be up to 256 MiB.",
         ),
         "schema": attr.label(allow_files = True, mandatory = True, doc = "A schema target, or its file."),
         "type": attr.string(doc = "The asset type, or the struct of a row. It may be left out if the schema has one asset type."),

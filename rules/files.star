@@ -5,7 +5,13 @@ def _filegroup(ctx):
 
 filegroup = rule(
     implementation = _filegroup,
-    doc = "Gives a name to a list of files and targets.",
+    doc = """Gives a name to a list of files and targets.
+
+In a pak it gives the assets of its members.
+
+```
+filegroup(name = "props", srcs = glob(["props/*.glb"]))
+```""",
     attrs = {"srcs": attr.label_list(allow_files = True, doc = "The members.")},
 )
 
@@ -14,7 +20,13 @@ def _alias(ctx):
 
 alias = rule(
     implementation = _alias,
-    doc = "Gives another name to a target or file, which may be chosen by `select`.",
+    doc = """Gives another name to a target or file, which `select` may choose.
+
+In a pak it gives the assets of what it names.
+
+```
+alias(name = "intro", actual = select({"mobile": "short.ogg", "default": "long.ogg"}))
+```""",
     attrs = {"actual": attr.label(allow_files = True, mandatory = True, doc = "What the name stands for.")},
 )
 
@@ -32,7 +44,11 @@ def _raw(ctx):
 
 raw = rule(
     implementation = _raw,
-    doc = "Packs files as they are, each under its own path.",
+    doc = """Packs files as they are, each under its own path, with the type `raw`.
+
+```
+raw(name = "movies", srcs = glob(["movies/*.webm"]))
+```""",
     source = "srcs",
     attrs = {"srcs": attr.label_list(allow_files = True, mandatory = True, doc = "The files.")},
 )

@@ -43,7 +43,18 @@ level = rule(
 
 The level has the file's name. What is always loaded is the prefab FILE#entities,
 and each cell is a prefab FILE#cell/X_Z that is loaded on demand. A model's other
-parts are named as the model rule names them.""",
+parts are named as the `model` rule names them.
+
+The attributes that it shares with `model` apply to a model's parts, and come from
+`defaults(level, ...)`, not from those of `model`. For a JSON file only `scale` and
+the schemas count, and `scale` multiplies its translations and its own `cell_size`:
+the models that it names are cooked by their own targets and `defaults`.
+
+```
+level(name = "forest", src = "forest.gltf", cell_size = 64)
+```
+
+See docs/levels.md.""",
     attrs = dict(
         MODEL_ATTRS,
         src = attr.label(
@@ -53,8 +64,8 @@ parts are named as the model rule names them.""",
         ),
         cell_size = attr.float(
             default = None,
-            doc = """The width in metres, after scale, of the squares that the ground is split into.
-0 keeps the level whole, and so does None unless a JSON file gives a size.""",
+            doc = """The width in metres, after `scale`, of the squares that the ground is split into: from 0.001 to 1e9.
+With 0, or with none here or in the JSON file, the level is loaded whole.""",
         ),
     ),
 )
@@ -67,7 +78,13 @@ def _prefab(ctx):
 
 prefab = rule(
     implementation = _prefab,
-    doc = "Cooks a JSON file of entities into a prefab, which may nest others.",
+    doc = """Cooks a JSON file of entities into a prefab, which may nest others.
+
+```
+prefab(name = "camp", src = "camp.prefab.json", schema = "game.schema")
+```
+
+See docs/levels.md#prefabs.""",
     attrs = COMPONENT_ATTRS | {
         "src": attr.label(allow_single_file = [".json"], mandatory = True, doc = "The entities, written as a level's are."),
         "scale": attr.float(default = 1.0, doc = "Multiplies every translation."),

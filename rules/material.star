@@ -56,15 +56,26 @@ def _material(ctx):
 
 material = rule(
     implementation = _material,
-    doc = "Checks parameters and textures against a shader, and writes its uniform block ready to upload.",
+    doc = """Checks parameters and textures against a shader, and writes its uniform block ready to upload.
+
+```
+material(
+    name = "bark",
+    shader = "lit.frag",
+    params = {"roughness": 0.8},
+    textures = {"albedo": "bark.png"},
+)
+```
+
+See docs/materials.md.""",
     attrs = {
         "shader": attr.label(allow_files = True, mandatory = True, doc = "A `shader` target, or a shader's source."),
-        "variant": attr.string(doc = "One of the shader's variants, in place of the shader itself."),
+        "variant": attr.string(doc = "One of the shader's `variants`. The material then refers to that variant alone."),
         "params": attr.dict(doc = "Values by the names of a block's members: numbers, bools, lists, and dicts for structs."),
-        "textures": attr.reference_dict(doc = 'Files or labels by the shader\'s names for them, as in {"albedo": "bark.png"}.'),
-        "samplers": attr.dict(doc = 'How each of textures is read, as in {"albedo": {"filter": "nearest", "wrap": "clamp"}}.'),
+        "textures": attr.reference_dict(doc = "Files, labels, parts or `guid:...`, by the shader's names for them, as in `{\"albedo\": \"bark.png\"}`."),
+        "samplers": attr.dict(doc = 'How each of `textures` is read, as in `{"albedo": {"filter": "nearest", "wrap": "clamp"}}`.'),
         "alpha_mode": attr.string(default = "opaque", values = ["opaque", "mask", "blend"], doc = "How the game is to use alpha."),
-        "alpha_cutoff": attr.float(default = 0.5, doc = "For mask: the alpha below which a texel is discarded."),
+        "alpha_cutoff": attr.float(default = 0.5, doc = "For `mask`: the alpha below which a texel is discarded. Set the texture's own `alpha_cutoff` too, to keep its mips from thinning."),
         "double_sided": attr.bool(default = False, doc = "Whether the game is to draw back faces."),
     },
 )

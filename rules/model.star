@@ -15,23 +15,25 @@ MODEL_ATTRS = COMPONENT_ATTRS | {
         mandatory = True,
         doc = "The model. The buffers and images that it names are found by reading it.",
     ),
-    "scale": attr.float(default = 1.0, doc = "Multiplies every length: 0.01 for a model in centimetres."),
+    "scale": attr.float(default = 1.0, doc = "Multiplies every length, from positions to the range of a light: 0.01 for a model in centimetres. From 1e-9 to 1e9."),
     "quantize": attr.bool(default = False, doc = "Stores vertices in 8 and 16 bits, and records the error in the mesh."),
     "lods": attr.data(
-        doc = "Levels of detail: falling shares of the triangles, as in [0.5, 0.25], or how many levels that each halve.",
+        doc = """Levels of detail after the first: falling shares of the triangles, as in `[0.5, 0.25]`, or a number
+of levels that each halve. True is 3, `0.5` is `[0.5]`, and the limit is 15.""",
     ),
     "collider": attr.string(
         default = "none",
         values = ["none", "box", "sphere", "capsule", "convex", "hull", "convex_hull", "mesh", "trimesh", "triangle_mesh"],
-        doc = "The shape of a collider for each mesh, on the nodes for which the file has none of its own.",
+        doc = """The shape of a collider for each mesh, on the nodes for which the file has none of its own.
+`hull` and `convex_hull` mean `convex`; `trimesh` and `triangle_mesh` mean `mesh`.""",
     ),
     "tolerance": attr.float(
         default = None,
         doc = "How far a clip may stray when keys are dropped, in metres. Unset means 1/4000 of the size of what moves.",
     ),
-    "tools": attr.tool_list(doc = "A `tool` named assimp or blender, in place of the program on the PATH."),
-    "replace": attr.reference_dict(doc = 'Other assets in place of parts, as in {"image/skin": ":knight"}.'),
-    "parts": attr.dict(doc = 'Attributes for the parts that match, as in {"image/*": {"max_size": 256}}.'),
+    "tools": attr.tool_list(doc = "A `tool` named `assimp` or `blender`, in place of the program on the PATH."),
+    "replace": attr.reference_dict(doc = 'Other assets in place of parts, as in `{"image/skin": ":knight"}`.'),
+    "parts": attr.dict(doc = 'Attributes for the parts that match, as in `{"image/*": {"max_size": 256}}`.'),
 }
 
 # What `parts` may set for each kind of part.
@@ -229,7 +231,13 @@ model = rule(
     doc = """Cooks a glTF, GLB, OBJ, FBX or .blend file into a prefab and its parts.
 
 The prefab has the file's name. The parts are FILE#KIND/NAME, where KIND is mesh,
-material, image, skeleton, clip, collider or scene.""",
+material, image, skeleton, clip, collider or scene.
+
+```
+model(name = "tree", src = "tree.gltf", lods = [0.5, 0.1], collider = "convex")
+```
+
+See docs/models.md, docs/meshes.md, docs/animation.md and docs/colliders.md.""",
     attrs = MODEL_ATTRS,
 )
 

@@ -18,22 +18,32 @@ def _pak(ctx):
 
 pak = rule(
     implementation = _pak,
-    doc = "Packs assets, and all that they refer to eagerly or lazily, into NAME.pak.",
+    doc = """Packs assets, and all that they refer to eagerly or lazily, into NAME.pak.
+
+Entries with equal bytes are stored once.
+
+```
+pak(name = "forest", assets = ["forest.gltf", ":sky"], compression = "zstd")
+```
+
+See docs/paks.md, and docs/releases.md for `base`, `budget`, `forbid`, `rename` and `strip_names`.""",
     attrs = {
-        "assets": attr.reference_list(doc = "Files, labels and patterns. A pattern takes the targets that declare assets, and filegroups."),
+        "assets": attr.reference_list(doc = """Files, labels, patterns, `guid:...` and parts such as `tree.gltf#mesh/Trunk`. A pattern takes the targets that
+declare assets, and those files of a `filegroup` that have an importer, but not what a `genrule` makes."""),
         "base": attr.label_list(
             allow_files = [".pak"],
-            doc = "Paks that the game has mounted already, as targets, or as shipped files with any patches. Their assets are left out.",
+            doc = """Paks that the game has mounted already: targets, or shipped files with any patches. Their assets
+are left out, as are those of their own bases.""",
         ),
         "compression": attr.string(
             default = "none",
             values = ["none", "lz4", "zstd"],
             doc = "For each entry that it makes at least 5% smaller.",
         ),
-        "alignment": attr.int(default = 16, doc = "Of every entry: a power of two up to 1 MiB. The platform's by default."),
-        "budget": attr.data(doc = 'The most that the file may take: bytes, or a size such as "200 MiB". Or a dict of those, by "total", "gpu" and type.'),
+        "alignment": attr.int(default = 16, doc = "Of every entry: a power of two up to 1 MiB. The platform's comes before this default."),
+        "budget": attr.data(doc = 'The most that the file may take: bytes, or a size such as `"200 MiB"`. Or a dict of those, by `"total"`, `"gpu"` and type.'),
         "forbid": attr.string_list(doc = "Labels, patterns, files, folders and globs that must not be pulled in."),
-        "rename": attr.string_dict(doc = 'Starts of names, each with what it becomes in this pak: {"voice/fr/": "voice/"}.'),
-        "strip_names": attr.bool(doc = "Whether to leave out the names of assets and bases, so that a game finds assets by ID."),
+        "rename": attr.string_dict(doc = 'Starts of names, each with what it becomes in this pak: `{"voice/fr/": "voice/"}`.'),
+        "strip_names": attr.bool(doc = "Whether to leave out the names of assets, bases and sprites, so that a game finds assets by ID."),
     },
 )

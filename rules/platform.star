@@ -6,19 +6,18 @@ _FIELDS = {
     "texture_family": attr.string(
         default = None,
         values = ["bc", "astc", "etc2"],
-        doc = "The block formats that its GPU has.",
+        doc = "The block formats that its GPU has. With no base, `bc`.",
     ),
-    "max_texture_size": attr.int(default = None, doc = "The most texels on a side of any texture."),
-    "shader_language": attr.string(default = None, values = ["spirv", "glsl_es", "metal"], doc = "What its GPU's driver takes."),
-    "endian": attr.string(default = None, values = ["little", "big"], doc = "Its byte order."),
-    "pointer_size": attr.int(default = None, values = [4, 8], doc = "In bytes."),
-    "alignment": attr.int(default = None, doc = "Of every entry of a pak."),
-    "page_size": attr.int(default = None, doc = "That large entries of a pak start on, or 0 for none."),
-    "audio": attr.dict(doc = "Attributes for every sound."),
-    "settings": attr.dict(doc = """Anything else, which rules find in `ctx.platform.settings`.
+    "max_texture_size": attr.int(default = None, doc = "The most texels on a side of any texture. With no base, 16384."),
+    "shader_language": attr.string(default = None, values = ["spirv", "glsl_es", "metal"], doc = "What its GPU's driver takes. With no base, `spirv`."),
+    "endian": attr.string(default = None, values = ["little", "big"], doc = "Its byte order. With no base, `little`."),
+    "pointer_size": attr.int(default = None, values = [4, 8], doc = "In bytes. With no base, 8."),
+    "alignment": attr.int(default = None, doc = "Of every entry of a pak. With no base, 16."),
+    "page_size": attr.int(default = None, doc = "That large entries of a pak start on, or 0 for none. With no base, 4096."),
+    "audio": attr.dict(doc = 'Attributes for every sound, such as `{"format": "adpcm"}`. Its `format` leaves Ogg Vorbis and MP3 as they are.'),
+    "settings": attr.dict(doc = """Your own values, which rules find in `ctx.platform.settings`.
 
-A setting also gives its value to any attribute of its name, and one that is
-named after a rule holds attributes for that rule alone."""),
+One that is named after a rule holds attributes for that rule alone, as in `{"texture": {"quality": "fast"}}`."""),
 }
 
 # What a platform with no base has unless it says otherwise.
@@ -40,10 +39,22 @@ def _platform(ctx):
         fields["base"] = str(ctx.label.relative(ctx.attr.base))
     if fields["max_texture_size"] != None and fields["max_texture_size"] < 1:
         fail("max_texture_size must be at least 1")
-    return [PlatformInfo(**fields)]
+
+    # The audio rule reads the format itself, since that does not hold for a compressed source.
+    sound = {name: value for name, value in ctx.attr.audio.items() if name != "format"}
+    return [PlatformInfo(_by_rule = {"audio": sound}, **fields)]
 
 platform = rule(
     implementation = _platform,
-    doc = "Describes a machine to build for. What it leaves unset comes from its base.",
+    doc = """Describes a machine to build for.
+
+What it leaves unset comes from its base. A field or setting gives its value to any
+rule's attribute of that name. Build for it by label, as in `--platform=//platforms:handheld`.
+
+```
+platform(name = "handheld", base = "android", tags = ["lowmem"], max_texture_size = 1024)
+```
+
+See docs/language.md#platforms-and-configs.""",
     attrs = _FIELDS,
 )

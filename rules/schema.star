@@ -91,10 +91,16 @@ schema = rule(
     implementation = _schema,
     doc = """Checks a schema against its lock, and cooks it for `data` to use.
 
-Building it writes its C, Rust, Zig, Odin and Go declarations, under the target's name.""",
+Building it writes its C, Rust, Zig, Odin and Go declarations, under the target's name.
+
+```
+schema(name = "game", src = "game.schema", prefix = "game_")
+```
+
+See docs/schema.md and docs/declarations.md.""",
     attrs = {
         "src": attr.label(allow_single_file = [".schema"], mandatory = True, doc = "The types. Its imports are found by reading."),
-        "prefix": attr.string(doc = "What each name in C starts with, such as game_."),
+        "prefix": attr.string(doc = "What each name in C starts with, such as `game_`."),
     },
 )
 

@@ -216,19 +216,25 @@ def _shader(ctx):
 
 shader = rule(
     implementation = _shader,
-    doc = "Compiles GLSL or HLSL to the platform's shader language, with its reflection.",
+    doc = """Compiles GLSL or HLSL to the platform's shader language, with its reflection.
+
+```
+shader(name = "lit", src = "lit.frag", vertex = "lit.vert", variants = {"fog": ["FOG"]})
+```
+
+See docs/shaders.md.""",
     attrs = {
         "src": attr.label(allow_single_file = True, mandatory = True, doc = "The source of one stage."),
-        "defines": attr.data(doc = 'Macros: a dict, or a list such as ["FOG", "N=4"].'),
+        "defines": attr.data(doc = 'Macros: a dict, or a list such as `["FOG", "N=4"]`. True and False are 1 and 0.'),
         "variants": attr.data(doc = "A dict from a name to more defines, a list of names or sets of defines, or a dict from macros to lists of numbers."),
-        "stage": attr.string(default = None, values = _STAGES.keys(), doc = "Unset takes it from a #pragma shader_stage, the file's name or its code."),
-        "entry": attr.string(doc = "The function to start at. Unset finds main, or a usual name such as PSMain."),
-        "vertex": attr.label(allow_single_file = True, doc = "The vertex stage that goes with the fragment stage in src. It may be the same file."),
-        "vertex_entry": attr.string(doc = "As entry, for the vertex stage."),
-        "include_dirs": attr.string_list(doc = "Folders to look in for includes, from the package or from //."),
+        "stage": attr.string(default = None, values = _STAGES.keys(), doc = "The stage of `src`. Unset takes it from a `#pragma shader_stage`, the file's name or its code."),
+        "entry": attr.string(doc = "The function to start at. Unset finds `main`, or else one named for the stage: `PSMain`, `vs_main`, `frag`."),
+        "vertex": attr.label(allow_single_file = True, doc = "The vertex stage that goes in one asset with the fragment stage in `src`. It may be the same file."),
+        "vertex_entry": attr.string(doc = "As `entry`, for the vertex stage."),
+        "include_dirs": attr.string_list(doc = "Folders to look in for includes, from the package or from `//`."),
         "vulkan": attr.string(default = None, values = ["1.0", "1.1", "1.2", "1.3"], doc = "The version to compile for. Unset is 1.0, or 1.1 with subgroups."),
         "keep_spirv": attr.bool(default = True, doc = "Whether a translated shader also holds its SPIR-V."),
-        "tools": attr.tool_list(doc = "Tools that describe glslangValidator and spirv-cross, to pin them."),
+        "tools": attr.tool_list(doc = "`tool` targets that pin `glslangValidator` and `spirv-cross`. Another version of either gives other bytes."),
     },
 )
 

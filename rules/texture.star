@@ -13,41 +13,42 @@ TEXTURE_OPTIONS = {
         default = None,
         values = ["color", "normal", "data", "ui", "hdr"],
         doc = """What the texels mean. It decides the color space, the filtering and the format.
-Unset means color, or hdr for floats, or data for a source or a format that is only linear.""",
+Unset means `color`, or `hdr` for floats, or `data` for a source or a format that is only linear.""",
     ),
     "format": attr.string(
         default = "auto",
-        doc = """auto, rgba8, r8, rg8, rgba16f, bc1, bc3, bc4, bc5, bc6h, bc7, etc2, etc2a, eac_r, eac_rg, astc4x4,
-astc6x6 or astc8x8. auto chooses from the usage, the platform and whether alpha is used.""",
+        doc = """How the texels are stored: auto, rgba8, r8, rg8, rgba16f, bc1, bc3, bc4, bc5, bc6h, bc7, etc2, etc2a, eac_r,
+eac_rg, astc4x4, astc6x6 or astc8x8. `auto` chooses from the usage, the platform and whether alpha is used.""",
     ),
     "quality": attr.string(
         default = "default",
         values = ["fast", "default", "best"],
         doc = "Trades encoding time for error.",
     ),
-    "mips": attr.bool(default = None, doc = "Whether to make mips. Unset means yes, except for ui."),
+    "mips": attr.bool(default = None, doc = "Whether to make a full chain of mips, down to one texel. Unset means yes, except for `ui`."),
     "max_size": attr.int(
         default = None,
-        doc = "The most texels on a side. A larger image is scaled down. The platform's limit holds too.",
+        doc = "The most texels on a side. A larger image is scaled down in proportion. The platform's limit holds too.",
     ),
     "alpha_cutoff": attr.float(
         default = None,
-        doc = "The shader's alpha test, from 0 to 1. Every mip keeps the share of texels that pass it.",
+        doc = "The shader's alpha test, from 0 to 1. Each mip keeps the source's share of texels with at least this alpha.",
     ),
     "alpha_is_opacity": attr.bool(
         default = None,
-        doc = "False keeps the color under transparent texels, for an alpha that holds other data. Unset means True for color, ui and hdr.",
+        doc = """False keeps the color under alpha 0, for an alpha that holds other data, such as smoothness.
+Unset means True for `color`, `ui` and `hdr`.""",
     ),
-    "premultiply": attr.bool(default = False, doc = "Multiplies color by alpha, in linear light."),
+    "premultiply": attr.bool(default = False, doc = "Multiplies color by alpha, in linear light. Not for `normal`."),
     "flip_green": attr.bool(default = False, doc = "Inverts green, which turns a DirectX normal map into an OpenGL one and back."),
     "wrap": attr.string(
         default = None,
-        doc = "What lies beyond the edges: repeat, clamp or mirror. Unset means repeat, or clamp for ui.",
+        doc = "What resizing, mips and bleeding find beyond an edge: repeat, clamp or mirror. Unset means `repeat`, or `clamp` for `ui`.",
     ),
     "exif_rotation": attr.string(
         default = "apply",
         values = ["apply", "ignore", "warn"],
-        doc = "Whether an image is turned upright as its EXIF tag says, left as stored, or left as stored with a warning.",
+        doc = "Whether an image is turned upright as its EXIF tag says, left as stored, or left as stored with a warning if it has a rotation.",
     ),
 }
 
@@ -156,9 +157,15 @@ def _texture(ctx):
 
 texture = rule(
     implementation = _texture,
-    doc = "Cooks an image into a texture with mips, in the platform's format.",
+    doc = """Cooks an image into a texture with mips, in the platform's format.
+
+```
+texture(name = "sky", src = "sky.png", max_size = 2048)
+```
+
+See docs/textures.md.""",
     hint = "usage",
-    attrs = {"src": attr.label(allow_single_file = True, doc = "The image."), "channels": CHANNELS} | TEXTURE_OPTIONS,
+    attrs = {"src": attr.label(allow_single_file = True, doc = "The image. A texture has this or `channels`."), "channels": CHANNELS} | TEXTURE_OPTIONS,
 )
 
 importer([".png", ".jpg", ".jpeg", ".tga", ".psd", ".psb", ".bmp", ".webp", ".tif", ".tiff", ".gif", ".hdr", ".dds", ".ktx2"], texture)

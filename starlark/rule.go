@@ -44,6 +44,9 @@ var (
 	}
 )
 
+// IsCommon reports whether every rule has the attribute, as it is.
+func (a *Attr) IsCommon() bool { return a == tagsAttr || a == assetNameAttr || a == propertiesAttr }
+
 func frozen(v sl.Value) sl.Value {
 	v.Freeze()
 	return v

@@ -1,0 +1,48 @@
+package ruledoc
+
+import (
+	_ "embed"
+	"io/fs"
+	"maps"
+	"slices"
+
+	sl "go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/abuild/abuild/starlark"
+)
+
+//go:embed language.star
+var language string
+
+// Builtin describes the built-in rules, and then the functions of an ASSETS file.
+func Builtin(builtins fs.FS) File {
+	var f File
+	interpreter := &starlark.Interpreter{Builtins: builtins}
+	rules := interpreter.BuiltinRules()
+	for _, name := range slices.Sorted(maps.Keys(rules)) {
+		e, _ := describe(name, rules[name])
+		f.Entries = append(f.Entries, e)
+	}
+	f.setImports(interpreter.BuiltinImporters())
+	functions, err := sl.ExecFileOptions(&syntax.FileOptions{}, &sl.Thread{}, "language.star", language, nil)
+	if err != nil {
+		panic(err)
+	}
+	for _, name := range functions.Keys() {
+		e, _ := describe(name, functions[name])
+		f.Entries = append(f.Entries, e)
+	}
+	return f
+}
+
+// setImports gives each rule the extensions that lead to it with no defaults.
+func (f File) setImports(importers map[string]starlark.RuleID) {
+	extensions := slices.Sorted(maps.Keys(importers))
+	for i := range f.Entries {
+		e := &f.Entries[i]
+		e.Imports = slices.DeleteFunc(append([]string{}, extensions...), func(extension string) bool {
+			return importers[extension] != e.rule || extension[len(extension)-1:] == starlark.ByDefaults
+		})
+	}
+}
