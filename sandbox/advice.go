@@ -111,7 +111,7 @@ func (a *adviser) explain(c complaint.Complaint) {
 	case complaint.Module:
 		first(c.Names, a.module)
 	case complaint.Library:
-		first(c.Names, a.library)
+		first(slices.Concat(c.Names, c.Words), a.library) // macOS puts the name last.
 	case complaint.Unwritable:
 		first(c.Names, a.written)
 	case complaint.Missing, complaint.Denied:

@@ -111,7 +111,7 @@ func installedModule(t *Tool, name string) string {
 // library explains a shared library that is hidden, or that only the user's
 // environment leads to.
 func (a *adviser) library(name string) bool {
-	if !strings.Contains(path.Base(name), ".so") {
+	if base := path.Base(name); !strings.Contains(base, ".so") && !strings.HasSuffix(base, ".dylib") {
 		return false
 	}
 	if filepath.IsAbs(name) {

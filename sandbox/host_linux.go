@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/abuild/abuild/sandbox/internal/jail"
@@ -16,20 +16,13 @@ import (
 	"github.com/abuild/abuild/sandbox/internal/view"
 )
 
-// backendVariable names the strongest backend to try.
-const backendVariable = "ABUILD_SANDBOX_BACKEND"
+func newHost(s *Sandbox) host { return &linuxHost{Sandbox: s} }
 
-// The backends, strongest first.
-const (
-	backendNamespaces = "namespaces"
-	backendLandlock   = "landlock"
-	backendStaged     = "staged"
-)
-
-// host holds the helpers, and what has been learnt of the machine.
-type host struct {
-	probe    sync.Once
-	backend  string
+// linuxHost holds the helpers, and what has been learnt of the machine.
+type linuxHost struct {
+	*Sandbox
+	once     sync.Once
+	probed   string
 	probeErr error
 
 	mu sync.Mutex
@@ -39,26 +32,25 @@ type host struct {
 	views  map[string]*stampedView
 }
 
-func (s *Sandbox) dispatch(ctx context.Context, c *Command, job *stage.Job, done finish) error {
-	h := &s.host
-	h.probe.Do(func() { h.backend, h.probeErr = s.probe(c.Network) })
-	if h.probeErr != nil {
-		return h.probeErr
+func (h *linuxHost) dispatch(ctx context.Context, c *Command, job *stage.Job, done finish) error {
+	backend, err := h.backendFor(c.Network)
+	if err != nil {
+		return err
 	}
-	if h.backend == backendStaged {
-		return s.runStaged(ctx, c, job, done)
+	if backend == backendStaged {
+		return h.runStaged(ctx, c, job, nil, done)
 	}
-	v, err := s.view(c)
+	v, err := h.view(c)
 	if err != nil {
 		return err
 	}
 	helper := h.take(c.Network)
 	if helper == nil {
-		dir, err := s.scratch()
+		dir, err := h.scratch()
 		if err != nil {
 			return err
 		}
-		if helper, err = s.startHelper(h.backend, c.Network, dir); err != nil {
+		if helper, err = h.startHelper(backend, c.Network, dir); err != nil {
 			return fmt.Errorf("starting a sandbox: %w", err)
 		}
 	}
@@ -70,54 +62,48 @@ func (s *Sandbox) dispatch(ctx context.Context, c *Command, job *stage.Job, done
 	return done(exit, helper.Root())
 }
 
-func (s *Sandbox) confines() bool {
-	h := &s.host
-	h.probe.Do(func() { h.backend, h.probeErr = s.probe(false) })
-	return h.probeErr == nil && h.backend != backendStaged
+func (h *linuxHost) backend() (string, error) { return h.backendFor(false) }
+
+// backendFor lets the probe's helper be one that the first command can use.
+func (h *linuxHost) backendFor(network bool) (string, error) {
+	h.once.Do(func() { h.probed, h.probeErr = h.probe(network) })
+	return h.probed, h.probeErr
 }
 
 // probe finds the strongest backend whose helper starts, and keeps that helper.
-func (s *Sandbox) probe(network bool) (string, error) {
-	if s.opts.Mode == Off {
+func (h *linuxHost) probe(network bool) (string, error) {
+	if h.opts.Mode == Off {
 		return backendStaged, nil
 	}
 	if !initialized {
 		return "", errNoInit
 	}
-	backends := []string{backendNamespaces, backendLandlock, backendStaged}
-	var reasons []string
-	if name := os.Getenv(backendVariable); name != "" {
-		i := slices.Index(backends, name)
-		if i < 0 {
-			return "", fmt.Errorf("%s is %q, and must be one of %s", backendVariable, name, strings.Join(backends, ", "))
-		}
-		if backends = backends[i:]; i > 0 {
-			reasons = append(reasons, backendVariable+"="+name)
-		}
+	backends, reasons, err := backendsToTry(backendNamespaces, backendLandlock, backendStaged)
+	if err != nil {
+		return "", err
 	}
 	for _, backend := range backends[:len(backends)-1] {
 		// A full disk is no reason to do with less isolation.
-		dir, err := s.scratch()
+		dir, err := h.scratch()
 		if err != nil {
 			return "", err
 		}
-		helper, err := s.startHelper(backend, network, dir)
+		helper, err := h.startHelper(backend, network, dir)
 		if err != nil {
-			reasons = append(reasons, fmt.Sprintf("no %s: %v", backend, strings.ReplaceAll(err.Error(), "\n", ", ")))
+			reasons = append(reasons, whyNot(backend, err))
 			continue
 		}
 		if backend == backendLandlock {
-			s.weaken(fmt.Sprintf("commands ran under Landlock (%s), so they could see this machine's paths, user and host name", reasons[0]))
+			h.weaken(fmt.Sprintf("commands ran under Landlock (%s), so they could see this machine's paths, user and host name", reasons[0]))
 		}
-		s.host.release(helper, network)
+		h.release(helper, network)
 		return backend, nil
 	}
-	s.weaken(fmt.Sprintf("%s (%s)", stagedWeakness, strings.Join(reasons, ", ")))
-	return backendStaged, nil
+	return h.fallBackToStaged(reasons), nil
 }
 
-func (s *Sandbox) startHelper(backend string, network bool, dir string) (*jail.Helper, error) {
-	config := jail.Config{Landlock: backend == backendLandlock, Strict: s.opts.Mode == Strict, Network: network, Varied: s.opts.Varied, Dir: dir}
+func (h *linuxHost) startHelper(backend string, network bool, dir string) (*jail.Helper, error) {
+	config := jail.Config{Landlock: backend == backendLandlock, Strict: h.opts.Mode == Strict, Network: network, Varied: h.opts.Varied, Dir: dir}
 	helper, err := jail.Start(config, []string{roleVariable + "=helper", "GOMAXPROCS=1"})
 	if err != nil {
 		return nil, errors.Join(err, stage.Remove(dir))
@@ -125,7 +111,7 @@ func (s *Sandbox) startHelper(backend string, network bool, dir string) (*jail.H
 	return helper, nil
 }
 
-func (h *host) take(network bool) *jail.Helper {
+func (h *linuxHost) take(network bool) *jail.Helper {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	idle := h.idle[network]
@@ -136,7 +122,7 @@ func (h *host) take(network bool) *jail.Helper {
 	return idle[len(idle)-1]
 }
 
-func (h *host) release(helper *jail.Helper, network bool) {
+func (h *linuxHost) release(helper *jail.Helper, network bool) {
 	h.mu.Lock()
 	keep := !h.closed && helper.Reusable()
 	if keep {
@@ -151,7 +137,7 @@ func (h *host) release(helper *jail.Helper, network bool) {
 	}
 }
 
-func (h *host) close() error {
+func (h *linuxHost) close() error {
 	h.mu.Lock()
 	helpers := slices.Concat(h.idle[false], h.idle[true])
 	h.idle, h.closed = nil, true
@@ -185,7 +171,7 @@ func (v *stampedView) current() bool {
 }
 
 // view returns what a command may see, the same value for the same tools.
-func (s *Sandbox) view(c *Command) (*view.View, error) {
+func (h *linuxHost) view(c *Command) (*view.View, error) {
 	key := fmt.Append(nil, c.Network)
 	for _, t := range c.Tools {
 		for _, part := range [][]string{{t.Name, t.Program}, t.Files, t.Dirs} {
@@ -195,7 +181,6 @@ func (s *Sandbox) view(c *Command) (*view.View, error) {
 			key = append(key, 0)
 		}
 	}
-	h := &s.host
 	h.mu.Lock()
 	v := h.views[string(key)]
 	h.mu.Unlock()
@@ -203,13 +188,9 @@ func (s *Sandbox) view(c *Command) (*view.View, error) {
 		return v.View, nil
 	}
 
-	spec := view.Spec{
-		Strict: s.opts.Mode == Strict, Network: c.Network,
-		Hide: append([]string{s.opts.Workspace, s.opts.TempDir}, s.opts.Hide...),
-	}
-	for _, t := range c.Tools {
-		spec.Files = append(append(spec.Files, t.Program), t.Files...)
-		spec.Dirs = append(spec.Dirs, t.Dirs...)
+	spec, err := h.viewSpec(view.Linux, c)
+	if err != nil {
+		return nil, err
 	}
 	v = &stampedView{paths: slices.Compact(slices.Sorted(slices.Values(slices.Concat(spec.Files, spec.Dirs))))}
 	for _, p := range v.paths {
@@ -218,10 +199,6 @@ func (s *Sandbox) view(c *Command) (*view.View, error) {
 			return nil, fmt.Errorf("a tool's file has gone: %w", err)
 		}
 		v.stamps = append(v.stamps, info)
-	}
-	var err error
-	if spec.Links, err = pathLinks(c.Tools); err != nil {
-		return nil, err
 	}
 	if v.View, err = view.New(spec); err != nil {
 		return nil, err
@@ -235,9 +212,11 @@ func (s *Sandbox) view(c *Command) (*view.View, error) {
 	return v.View, nil
 }
 
+// confineWorker leaves that to the worker itself.
+func (*linuxHost) confineWorker(*exec.Cmd) bool { return jail.HasSeccomp() }
+
 func executable() (string, error) { return jail.Self, nil }
-func canConfineWorkers() bool     { return jail.HasSeccomp() }
-func confineWorker() error        { return jail.ConfineWorker() }
+func confineSelf() error          { return jail.ConfineWorker() }
 
 func serveHelper() error {
 	jail.Serve()

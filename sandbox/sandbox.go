@@ -74,21 +74,29 @@ func Init() {
 	}
 	os.Unsetenv(roleVariable)
 	var err error
-	if role == roleWorker || role == roleFreeWorker {
-		err = becomeWorker(role == roleWorker)
-	} else if err = serveHelper(); err == nil {
-		os.Exit(0)
+	switch role {
+	case roleWorker, roleFreeWorker:
+		if err = becomeWorker(role == roleWorker); err == nil {
+			return
+		}
+	case roleProbe:
+		err = checkHidden(os.Args[1:])
+	default:
+		err = serveHelper()
 	}
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "sandbox %s: %v\n", role, err)
 		os.Exit(1)
 	}
+	os.Exit(0)
 }
 
 // New is cheap: the machine is probed and helpers start on first use.
 func New(opts Options) *Sandbox {
 	opts.Hide = slices.Clone(opts.Hide)
-	return &Sandbox{opts: opts}
+	s := &Sandbox{opts: opts}
+	s.host = newHost(s)
+	return s
 }
 
 // Run runs a command to its end. A command that fails is a Result, not an
@@ -107,7 +115,7 @@ func (s *Sandbox) Run(ctx context.Context, c *Command, collect func(root string)
 		return Result{}, err
 	}
 	var result Result
-	err = s.dispatch(ctx, c, job, func(exit stage.Exit, root string) error {
+	err = s.host.dispatch(ctx, c, job, func(exit stage.Exit, root string) error {
 		result = Result{ExitCode: exit.Code, Signal: exit.Signal, TimedOut: exit.TimedOut, Output: exit.Output}
 		if exit.Code != 0 {
 			result.Advice = s.advise(c, job, exit, root)

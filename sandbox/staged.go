@@ -15,8 +15,8 @@ import (
 const stagedWeakness = "commands ran on copies of their inputs, but nothing kept them from other files, programs or the network"
 
 // runStaged runs a command in a folder of copies, which needs nothing of the
-// system and hides nothing.
-func (s *Sandbox) runStaged(ctx context.Context, c *Command, job *stage.Job, done finish) error {
+// system and hides nothing, unless confine is given to alter how the command starts.
+func (s *Sandbox) runStaged(ctx context.Context, c *Command, job *stage.Job, confine func(cmd *exec.Cmd, dir string) error, done finish) error {
 	dir, err := s.scratch()
 	if err != nil {
 		return err
@@ -41,6 +41,11 @@ func (s *Sandbox) runStaged(ctx context.Context, c *Command, job *stage.Job, don
 	cmd := &exec.Cmd{Path: job.Program, Args: job.Args, Dir: work, Env: job.Environment(searchPath, tmp)}
 	if !filepath.IsAbs(cmd.Path) {
 		cmd.Path = filepath.Join(work, cmd.Path)
+	}
+	if confine != nil {
+		if err := confine(cmd, dir); err != nil {
+			return err
+		}
 	}
 	exit, err := runTree(ctx, cmd, job)
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 const (
 	roleWorker     = "worker"
 	roleFreeWorker = "unconfined worker"
+	roleProbe      = "probe"
 
 	maxWorkerStderr = 16 << 10
 )
@@ -32,9 +33,9 @@ type Worker struct {
 	err     error
 }
 
-// StartWorker starts this program with the given arguments. In the worker,
-// [Init] takes away the file system, the network and the starting of processes
-// before it returns. A worker dies with its parent, and ignores the terminal's
+// StartWorker starts this program with the given arguments. By the time that
+// [Init] returns in the worker, it has lost the file system, the network and the
+// starting of processes. A worker dies with its parent, and ignores the terminal's
 // Ctrl-C.
 func (s *Sandbox) StartWorker(args ...string) (*Worker, error) {
 	if !initialized {
@@ -44,12 +45,11 @@ func (s *Sandbox) StartWorker(args ...string) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	role := roleWorker
-	if s.opts.Mode == Off || !canConfineWorkers() {
-		role = roleFreeWorker
+	cmd := &exec.Cmd{Path: self, Args: append([]string{os.Args[0]}, args...), Env: ownEnvironment(roleWorker)}
+	if s.opts.Mode == Off || !s.host.confineWorker(cmd) {
+		cmd.Env = ownEnvironment(roleFreeWorker)
 		s.weaken("built-in cookers ran in their own processes, but nothing kept them from files or the network")
 	}
-	cmd := &exec.Cmd{Path: self, Args: append([]string{os.Args[0]}, args...), Env: ownEnvironment(role)}
 	// exec.Cmd's own pipes would be closed by Wait, with replies still unread.
 	stdin, toWorker, err := os.Pipe()
 	if err != nil {
@@ -124,7 +124,7 @@ func (w *Worker) Close() {
 func becomeWorker(confined bool) error {
 	proctree.FollowParent()
 	if confined {
-		return confineWorker()
+		return confineSelf()
 	}
 	return nil
 }

@@ -53,10 +53,10 @@ var phrases = []struct {
 }{
 	{Network, []string{
 		"network is unreachable", "could not resolve host", "unable to resolve host", "failure in name resolution",
-		"name or service not known", "failed to connect to", "couldn't connect to", "could not connect to",
+		"name or service not known", "nodename nor servname", "failed to connect to", "couldn't connect to", "could not connect to",
 		"dial tcp", "dial udp", "dial unix", "connection refused",
 	}},
-	{Library, []string{"error while loading shared libraries", "cannot open shared object file", "failed to map segment"}},
+	{Library, []string{"error while loading shared libraries", "cannot open shared object file", "failed to map segment", "library not loaded"}},
 	// Python takes a folder of a module's name for that module, as Debian's numpy has one.
 	{Module, []string{"no module named", "attributeerror: module '"}},
 	{Unwritable, []string{

@@ -136,7 +136,7 @@ func (l *landlock) run(viewIndex int, job *stage.Job) (exit stage.Exit, err erro
 		return exit, err
 	}
 	grants := slices.Clip(v.grants)
-	for _, root := range writableRoots(job) {
+	for _, root := range job.WritableRoots() {
 		grants = append(grants, grant{work + "/" + root, allRights})
 	}
 	done := make(chan struct{})

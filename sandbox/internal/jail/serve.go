@@ -77,22 +77,6 @@ func newBackend(config Config) (backend, error) {
 	return newNamespaces(config)
 }
 
-// writableRoots lists the top folders that hold the job's outputs, or just "."
-// if the working folder itself does.
-func writableRoots(job *stage.Job) []string {
-	var roots []string
-	for _, folder := range job.Folders {
-		root, _, _ := strings.Cut(folder, "/")
-		if root == "." {
-			return []string{"."}
-		}
-		if !slices.Contains(roots, root) {
-			roots = append(roots, root)
-		}
-	}
-	return roots
-}
-
 // tidy leaves dir with the given folders, empty, and with the entries that are
 // to be spared, and nothing else. Making and removing a folder on disk is dear,
 // and the next job mostly wants the same ones.

@@ -44,7 +44,7 @@ type workFolder struct {
 
 // fill mounts the folder at a place, with a job's inputs and folders in it.
 func (w *workFolder) fill(at string, job *stage.Job) (stage.Copies, error) {
-	roots := writableRoots(job)
+	roots := job.WritableRoots()
 	if err := w.clear(roots); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@
 package program
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -14,8 +15,22 @@ import (
 
 // Find returns the path of a program, given as an absolute path or a name on
 // PATH. Symbolic links are left, since a program may go by the name it is
-// given; the shims of version managers are not.
+// given; the shims of version managers and of Apple's tools are not, nor are links
+// into a Mac's applications.
 func Find(name string) (string, error) {
+	if filepath.IsAbs(name) {
+		name = cmp.Or(bundleProgram(filepath.Clean(name)), name)
+	}
+	path, err := search(name)
+	if err != nil {
+		if path = thisMac.application(name); path == "" {
+			return "", err
+		}
+	}
+	return thisMac.unshim(outOfLink(path))
+}
+
+func search(name string) (string, error) {
 	if filepath.IsAbs(name) {
 		path, err := exec.LookPath(name)
 		if err != nil {
@@ -53,8 +68,14 @@ func Find(name string) (string, error) {
 		return "", fmt.Errorf("%s is a shim, and no selected version has %s: select one, or name the real program with "+
 			`tool(name = %q, program = "/path/to/%s")`, unselected, name, name, name)
 	}
-	return "", fmt.Errorf("program %q is not on PATH: install it, or say where it is under [tools] in the settings", name)
+	return "", notOnPath(name)
 }
+
+// notOnPath is an exec.ErrNotFound.
+type notOnPath string
+
+func (n notOnPath) Error() string   { return fmt.Sprintf("program %q is not on PATH", string(n)) }
+func (notOnPath) Is(err error) bool { return err == exec.ErrNotFound }
 
 // Shell returns the path of a POSIX shell.
 func Shell() (string, error) {

@@ -29,6 +29,9 @@ func Inspect(path string) (Needs, error) {
 			n.Programs = append(n.Programs, in.Path)
 		}
 	}
+	for _, p := range slices.Clone(n.Programs) {
+		n.Programs = append(n.Programs, thisMac.relayed(p)...)
+	}
 	files := slices.Clone(n.Programs)
 	for _, p := range n.Programs {
 		if venv := VirtualEnv(p); venv != "" {
@@ -40,7 +43,9 @@ func Inspect(path string) (Needs, error) {
 		case "MZ":
 			files = append(files, closure(p, peImports)...)
 		case "\xcf\xfa", "\xca\xfe":
-			files = append(files, machoLibraries(p)...)
+			if files = append(files, machoLibraries(p)...); isFile(thisMac.version) {
+				files = append(files, thisMac.version)
+			}
 		}
 	}
 	for _, file := range files {
@@ -55,10 +60,10 @@ func Inspect(path string) (Needs, error) {
 func PluginLibraries(files []string) (libraries []string) {
 	seen := map[string]bool{}
 	for _, file := range files {
-		if name := filepath.Base(file); !strings.HasSuffix(name, ".so") && !strings.Contains(name, ".so.") || !isFile(file) {
+		if name := filepath.Base(file); !strings.HasSuffix(name, ".so") && !strings.Contains(name, ".so.") && !strings.HasSuffix(name, ".dylib") || !isFile(file) {
 			continue
 		}
-		for _, library := range elfLibraries(file) {
+		for _, library := range append(elfLibraries(file), machoLibraries(file)...) {
 			if !seen[library] {
 				seen[library], libraries = true, append(libraries, library)
 			}
@@ -81,7 +86,8 @@ func VirtualEnv(path string) string {
 }
 
 // Prefixes lists the folders that a program was installed into, judging by
-// their layout: PREFIX/bin beside lib or share, or a binary beside its own lib.
+// their layout: PREFIX/bin beside lib or share, a binary beside its own lib, or a
+// Mac's application.
 func Prefixes(path string) []string {
 	paths := []string{path}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -96,7 +102,12 @@ func Prefixes(path string) []string {
 		}
 	}
 	var prefixes []string
-	for _, p := range paths {
+	for _, p := range slices.Concat(paths, wrapped(path)) {
+		if bundle := Bundle(p); bundle != "" && !slices.Contains(prefixes, bundle) {
+			prefixes = append(prefixes, bundle)
+		}
+	}
+	for _, p := range append(paths, thisMac.relayed(path)...) {
 		dir := filepath.Dir(p)
 		if base := filepath.Base(dir); base == "bin" || base == "sbin" {
 			dir = filepath.Dir(dir)

@@ -58,11 +58,17 @@ func wrapped(script string) (programs []string) {
 	}
 	words := strings.FieldsFunc(string(readHead(script, 4096)), func(r rune) bool { return strings.ContainsRune(" \t\r\n'\"`;=()", r) })
 	for _, word := range words {
-		if filepath.IsAbs(word) && word != script && filepath.Base(word) == filepath.Base(script) && isFile(word) && !slices.Contains(programs, word) {
+		if filepath.IsAbs(word) && word != script && isNamesake(word, script) && isFile(word) && !slices.Contains(programs, word) {
 			programs = append(programs, word)
 		}
 	}
 	return programs
+}
+
+// isNamesake allows for Homebrew's blender, which wraps Blender.app's Blender.
+func isNamesake(program, script string) bool {
+	a, b := filepath.Base(program), filepath.Base(script)
+	return a == b || Bundle(program) != "" && strings.EqualFold(a, b)
 }
 
 // IsScript says whether a file starts with #!.

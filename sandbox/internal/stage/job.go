@@ -79,6 +79,22 @@ func (j *Job) Environment(searchPath, tmp string) []string {
 	return env
 }
 
+// WritableRoots lists the top folders that hold the job's outputs, or just "."
+// if the working folder itself does.
+func (j *Job) WritableRoots() []string {
+	var roots []string
+	for _, folder := range j.Folders {
+		root, _, _ := strings.Cut(folder, "/")
+		if root == "." {
+			return []string{"."}
+		}
+		if !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
 // NotStarted is the end of a job that could not start, with a shell's status.
 func (j *Job) NotStarted(err error) Exit {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

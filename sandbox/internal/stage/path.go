@@ -16,9 +16,10 @@ type Link struct{ Name, Program string }
 
 // NeedsOwnPath says whether the program would go astray if it were started by
 // a link elsewhere: one that chooses what to do by its name, or the Python of a
-// virtual environment, which looks beside itself without following links.
+// virtual environment or a Mac's application, which look beside themselves without
+// following links.
 func (l Link) NeedsOwnPath() bool {
-	return l.Name != filepath.Base(l.Program) || program.VirtualEnv(l.Program) != ""
+	return l.Name != filepath.Base(l.Program) || program.VirtualEnv(l.Program) != "" || program.Bundle(l.Program) != ""
 }
 
 // MakePath makes a folder that holds the links, and returns the value of PATH.

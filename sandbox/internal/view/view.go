@@ -1,5 +1,5 @@
-// Package view decides which of a Linux machine's files a command may read and
-// run. Namespaces and Landlock enforce the same View.
+// Package view decides which of a Unix machine's files a command may read and
+// run. Namespaces, Landlock and sandbox-exec enforce the same View.
 package view
 
 import (
@@ -49,6 +49,7 @@ type View struct {
 
 // A Spec is what a View is made from.
 type Spec struct {
+	System          *System
 	Strict, Network bool
 	Links           []stage.Link
 	// Files and Dirs are those of the tools.
@@ -57,21 +58,8 @@ type Spec struct {
 	Hide []string
 }
 
-var (
-	systemData = []string{"/usr", "/bin", "/sbin", "/etc", "/opt"}
-	systemCode = []string{
-		"/lib", "/lib32", "/lib64", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libexec", "/usr/share",
-		"/usr/local/lib", "/usr/local/lib64", "/usr/local/libexec", "/usr/local/share", "/nix/store", "/gnu/store",
-	}
-	// Scripts name these two by path, on every system.
-	launchers    = []string{"/bin/sh", "/usr/bin/env"}
-	networkFiles = []string{
-		"/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/services", "/etc/ssl/certs", "/etc/ssl/cert.pem",
-		"/etc/pki/tls", "/etc/pki/ca-trust", "/usr/lib/ssl", "/usr/share/ca-certificates",
-	}
-	// A sandbox has its own of these.
-	reserved = []string{"/", "/tmp", "/dev", "/proc"}
-)
+// Scripts name these two by path, on every system.
+var launchers = []string{"/bin/sh", "/usr/bin/env"}
 
 type builder struct {
 	rules    map[string]Rule
@@ -81,20 +69,20 @@ type builder struct {
 // New makes the View of a Spec.
 func New(spec Spec) (*View, error) {
 	b := &builder{rules: map[string]Rule{}, symlinks: map[string]string{}}
-	hide := realPaths(spec.Hide...)
+	hide := RealPaths(spec.Hide...)
 	if spec.Strict {
-		b.grant(Read, program.LoaderCache)
+		b.grant(Read, spec.System.loader...)
 		for _, dir := range []string{"/bin", "/sbin", "/lib", "/lib64"} {
 			resolve(dir, b.symlinks)
 		}
 	} else {
-		b.addSystem(spec.Links, hide)
+		b.addSystem(spec.System, spec.Links, hide)
 	}
 	if spec.Network {
-		b.grant(Read, networkFiles...)
+		b.grant(Read, spec.System.network...)
 	}
-	for _, dir := range realPaths(spec.Dirs...) {
-		if slices.Contains(reserved, dir) {
+	for _, dir := range RealPaths(spec.Dirs...) {
+		if slices.Contains(spec.System.reserved, dir) {
 			return nil, fmt.Errorf("%s cannot be in a tool's `dirs`: name the folders in it that the tool reads", dir)
 		}
 		maps.DeleteFunc(b.rules, func(p string, r Rule) bool { return r.Access == Read && Within(p, dir) })
@@ -116,11 +104,12 @@ func New(spec Spec) (*View, error) {
 
 // addSystem shows the system's folders and those that the tools were installed
 // into, with the programs in their bin folders readable but not runnable.
-func (b *builder) addSystem(links []stage.Link, hide []string) {
-	b.grant(Read, systemData...)
-	b.grant(Run, systemCode...)
-	system := slices.Concat(reserved, []string{"/usr/local"}, slices.Collect(maps.Keys(b.rules)))
-	homes := realPaths("/home", "/root", os.Getenv("HOME"))
+func (b *builder) addSystem(s *System, links []stage.Link, hide []string) {
+	b.grant(Read, s.data...)
+	b.grant(Read, s.loader...)
+	b.grant(Run, s.code...)
+	system := slices.Concat(s.reserved, []string{"/usr/local"}, slices.Collect(maps.Keys(b.rules)))
+	homes := RealPaths(append([]string{os.Getenv("HOME")}, s.homes...)...)
 	for _, home := range homes {
 		// Service accounts have homes such as / and /usr/sbin.
 		if !slices.Contains(system, home) {
@@ -159,7 +148,7 @@ func Prefixes(prog string) []string {
 }
 
 func isEnvironment(prefix string) bool {
-	return len(realPaths(prefix+"/pyvenv.cfg", prefix+"/conda-meta")) > 0
+	return len(RealPaths(prefix+"/pyvenv.cfg", prefix+"/conda-meta")) > 0
 }
 
 // grant raises the access to those of the paths that exist.
@@ -203,8 +192,8 @@ func Within(p, dir string) bool {
 	return ok && (rest == "" || rest[0] == '/')
 }
 
-// realPaths resolves those of the paths that exist.
-func realPaths(paths ...string) []string {
+// RealPaths resolves those of the paths that exist.
+func RealPaths(paths ...string) []string {
 	var found []string
 	for _, p := range paths {
 		if resolved, info := resolve(p, nil); info != nil {
@@ -247,5 +236,8 @@ func resolve(p string, links map[string]string) (string, os.FileInfo) {
 			at = "/"
 		}
 	}
-	return at, info
+	if info == nil {
+		return "", nil
+	}
+	return spell(at, info.IsDir()), info
 }

@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package view
+
+func spell(p string, _ bool) string { return p }
