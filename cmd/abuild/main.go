@@ -1,5 +1,11 @@
 // Command abuild builds game assets into paks. It holds verbs, flags and
 // wiring, with a file to a verb.
+//
+// The two settings have Go take a junction for a link, which it otherwise cannot resolve
+// a path through, and name its target by drive letter.
+//
+//go:debug winsymlink=0
+//go:debug winreadlinkvolume=0
 package main
 
 import (
@@ -8,6 +14,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -56,6 +63,9 @@ func main() {
 }
 
 func run(ctx context.Context, args []string) int {
+	if runtime.GOOS == "windows" {
+		args = withoutGitBash(args, os.Getenv)
+	}
 	a := &app{}
 	if err := checkNoKeyIn(args); err != nil {
 		a.json = slices.Contains(args, "--json")
@@ -86,11 +96,14 @@ func run(ctx context.Context, args []string) int {
 	}
 	a.define(withManifestFlag(root).PersistentFlags())
 	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.reportVerb(), a.verifyVerb(), a.gcVerb(), a.cleanVerb())
-	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.initVerb(), a.fmtVerb(), a.lockVerb(), a.versionVerb())
+	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.initVerb(), a.fmtVerb(), a.lockVerb(), a.metaVerb(), a.versionVerb())
 	// Bazel's users type --remote_cache.
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
 	})
+	root.AddCommand(completionVerb())
+	root.SetHelpCommand(a.helpVerb())
+	a.withCompletion(root)
 	withShortHelp(root)
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(flagError)
@@ -117,7 +130,10 @@ func run(ctx context.Context, args []string) int {
 
 // flagError adds advice to an error in a flag.
 func flagError(verb *cobra.Command, err error) error {
-	m := diag.From(err).WithFix("`%s --help` lists the flags", verb.CommandPath())
+	m := diag.Errorf("", "%v", err).WithFix("`%s --help` lists the flags", verb.CommandPath())
+	if advice := diag.From(err).Fix; advice != "" {
+		m.Text, m.Fix = strings.TrimSuffix(m.Text, "\n  "+advice), advice
+	}
 	if _, refused := errors.AsType[*pflag.InvalidValueError](err); !refused {
 		m.Text, _, _ = strings.Cut(m.Text, "=") // What follows may be a token.
 	}
@@ -137,6 +153,7 @@ var failsInJSON = map[string]string{jsonAnnotation: "yes"}
 // printFailure reports an error that left a verb with no result of its own.
 func (a *app) printFailure(err error) {
 	messages := messagesOf(err)
+	suggestFiles(messages, os.Args[1:])
 	if printMessages("", messages); a.json {
 		_ = printJSON(resultOf(&graph.Report{Errors: messages}))
 	}
