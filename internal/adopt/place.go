@@ -195,7 +195,7 @@ func (t *tree) leaveCollisions() {
 			if first := names[name]; first != nil {
 				f.leave(Collides, "differs only in case from "+first.path, "rename one")
 			} else if first := guids[guid]; first != nil && guid != "" {
-				f.leave(Collides, "has the GUID of "+first.path, "remove the .meta file of the copy")
+				f.leave(Collides, "has the GUID of "+first.path, "run `abuild meta`, which gives the copy a GUID of its own")
 			} else {
 				names[name], guids[guid] = f, f
 			}

@@ -53,10 +53,21 @@ type tree struct {
 	byPath      map[string]*file
 	raw         []*file // with those of packages
 	skipped     []Unplaced
+	notAssets   map[string]bool // with those of packages
+}
+
+// NotAssets returns the paths of the folders and files that init passes over, such as
+// an engine's caches.
+func NotAssets(root string) (map[string]bool, error) {
+	t, err := walk(Options{Root: root})
+	if err != nil {
+		return nil, err
+	}
+	return t.notAssets, nil
 }
 
 func walk(o Options) (*tree, error) {
-	t := &tree{Options: o, project: "plain", assetsName: "ASSETS", byPath: map[string]*file{}}
+	t := &tree{Options: o, project: "plain", assetsName: "ASSETS", byPath: map[string]*file{}, notAssets: map[string]bool{}}
 	if err := t.walk(folder{host: o.Root}); err != nil {
 		return nil, diag.Errorf(o.Root, "cannot read this folder: %v", cause(err))
 	}
@@ -154,7 +165,7 @@ func (d *folder) foreignName(name string) string {
 }
 
 func (t *tree) skip(d folder, why Reason, message, fix string) {
-	if !d.inPackage {
+	if t.notAssets[d.path] = true; !d.inPackage {
 		t.skipped = append(t.skipped, Unplaced{d.path + "/", why, message, fix})
 	}
 }
@@ -202,7 +213,9 @@ func (t *tree) add(d folder, f *file) {
 		}
 	}
 	f.clutter = d.engine == "unity" && d.isProjectRoot || isClutter(strings.ToLower(name))
-	if f.rule == "raw" && !f.clutter {
+	if f.clutter {
+		t.notAssets[f.path] = true
+	} else if f.rule == "raw" {
 		t.raw = append(t.raw, f)
 	}
 	if d.inPackage {

@@ -2,55 +2,46 @@ package meta
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"strings"
+
+	"github.com/abuild/abuild/internal/textfile"
 )
 
 // text is a file with one byte for each of its code units, so that a place in it
 // is a place in the file. Keys and GUIDs are ASCII, and the rest need not be read.
 type text struct {
 	ascii []byte
-	mark  int // the length of the byte order mark, which ascii leaves out
-	order interface {
-		binary.ByteOrder
-		binary.AppendByteOrder
-	} // nil unless it is UTF-16
+	mark  int    // the length of the byte order mark, which ascii leaves out
+	unit  []byte // how the file spells "a"
 }
 
 func scan(data []byte) *text {
-	t := &text{}
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		t.order = binary.LittleEndian
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		t.order = binary.BigEndian
-	}
-	if t.order == nil {
-		t.ascii = bytes.TrimPrefix(data, []byte("\ufeff"))
-		t.mark = len(data) - len(t.ascii)
+	head := data[:min(len(data), 4)]
+	t := &text{mark: len(textfile.Encode(nil, head))}
+	t.unit = textfile.Encode([]byte("a"), head)[t.mark:]
+	if len(t.unit) == 1 {
+		t.ascii = data[t.mark:]
 		return t
 	}
-	if t.order.Uint16(data) == 0xfeff {
-		t.mark = 2
-	}
+	low := bytes.IndexByte(t.unit, 'a')
 	for rest := data[t.mark:]; len(rest) >= 2; rest = rest[2:] {
-		t.ascii = append(t.ascii, byte(min(t.order.Uint16(rest), 0x80)))
+		if rest[1-low] == 0 {
+			t.ascii = append(t.ascii, rest[low])
+		} else {
+			t.ascii = append(t.ascii, 0x80)
+		}
 	}
 	return t
 }
 
 // replace returns data with other text between two places of t.ascii.
 func (t *text) replace(data []byte, start, end int, with string) []byte {
-	if t.order == nil {
-		return slices.Concat(data[:t.mark+start], []byte(with), data[t.mark+end:])
-	}
-	out := slices.Clone(data[:t.mark+2*start])
+	out := slices.Clone(data[:t.mark+start*len(t.unit)])
 	for _, c := range []byte(with) {
-		out = t.order.AppendUint16(out, uint16(c))
+		out = append(out, bytes.Replace(t.unit, []byte("a"), []byte{c}, 1)...)
 	}
-	return append(out, data[t.mark+2*end:]...)
+	return append(out, data[t.mark+end*len(t.unit):]...)
 }
 
 // lineAt returns where the line at start ends, and where the next starts.

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/meta"
+	"github.com/abuild/abuild/internal/meta/pin"
+	"github.com/abuild/abuild/internal/units"
+	"github.com/abuild/abuild/rules"
+)
+
+func (a *app) metaVerb() *cobra.Command {
+	verb := &cobra.Command{
+		Use:   "meta [FILE or FOLDER...]",
+		Short: "Pin GUIDs in .meta files, and mend duplicates (in the whole workspace by default)",
+		Long: `Pin GUIDs in .meta files, and mend duplicates (in the whole workspace by default).
+
+Each file that can become an asset gets a FILE.meta with the GUID that it has now, which
+then outlasts its name. Where files share a GUID, the original keeps it and each copy
+gets its own. All else in a .meta file is kept, and all files change or none.`,
+		Example:     "  abuild meta\n  abuild meta --keep props/tree.gltf   # this one is the original\n  abuild meta --check",
+		Annotations: failsInJSON,
+	}
+	dryRun := verb.Flags().Bool("dry-run", false, "show what would change, and change nothing")
+	check := verb.Flags().Bool("check", false, "change nothing, and fail if a GUID is not pinned or is shared")
+	keep := verb.Flags().StringArray("keep", nil, "take this `FILE or FOLDER` for the original, where a GUID is shared")
+	verb.RunE = func(verb *cobra.Command, paths []string) error {
+		w, err := a.openWorkspace(verb)
+		if err != nil {
+			return err
+		}
+		plan, err := a.planMeta(verb, w, paths, *keep)
+		if err != nil {
+			return err
+		}
+		r := metaReport{DryRun: *dryRun || *check, Plan: plan, Errors: diag.List{}}
+		switch {
+		case *check:
+			r.Errors = r.faults()
+		case *dryRun:
+			err = plan.Changes.Check()
+		default:
+			err = plan.Changes.Apply(verb.Context())
+		}
+		if err != nil {
+			return err
+		}
+		return r.print(w, a.json)
+	}
+	return verb
+}
+
+func (a *app) planMeta(verb *cobra.Command, w *workspace, paths, keep []string) (plan *pin.Plan, err error) {
+	o := pin.Options{Root: w.root, Paths: []string{"."}, Importers: w.settings.Importers, Extensions: slices.Collect(maps.Keys(builtinImporters()))}
+	if len(paths) > 0 {
+		o.Paths, err = w.ownersOf(paths)
+	}
+	if err == nil {
+		o.Keep, err = w.ownersOf(keep)
+	}
+	if err != nil {
+		return nil, err
+	}
+	browsing := graph.Options{Root: w.root, Builtins: rules.Files}
+	browsing.Limits.Abort = a.abort
+	err = graph.Browse(verb.Context(), browsing, func(b graph.Browser) error {
+		o.Browser = b
+		plan, err = pin.New(verb.Context(), o)
+		return err
+	})
+	return plan, err
+}
+
+// ownersOf returns the paths that arguments stand for. A .meta file stands for its file,
+// as when a shell expands *, and a pattern for its folder.
+func (w *workspace) ownersOf(args []string) (paths []string, err error) {
+	for _, arg := range args {
+		if strings.HasSuffix(arg, "/...") || strings.HasSuffix(arg, ":*") || arg == "..." {
+			arg = strings.TrimSuffix(strings.TrimSuffix(arg, "..."), ":*")
+		}
+		name, err := w.pathOf(arg)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, strings.TrimSuffix(name, meta.Suffix))
+	}
+	return paths, nil
+}
+
+type metaReport struct {
+	OK     bool `json:"ok"`
+	DryRun bool `json:"dry_run"`
+	*pin.Plan
+	Errors diag.List `json:"errors"`
+}
+
+// faults words the plan as --check's errors.
+func (r metaReport) faults() diag.List {
+	faults := diag.List{}
+	for _, m := range r.Mended {
+		faults = append(faults, diag.Errorf(m.Path, "this has the GUID of %s", m.Original))
+	}
+	for _, p := range r.Pinned {
+		faults = append(faults, diag.Errorf(p.Path, "its GUID is not pinned"))
+	}
+	if len(faults) > 0 {
+		faults[0].Fix = "run `abuild meta`, and commit the .meta files"
+	}
+	return faults
+}
+
+func (r metaReport) print(w *workspace, asJSON bool) (err error) {
+	r.OK = len(r.Errors) == 0
+	printMessages("warning: ", r.Warnings)
+	printMessages("", r.Errors)
+	if asJSON {
+		err = printJSON(r)
+	} else if r.OK {
+		err = printText(r.describe(w))
+	}
+	if !r.OK {
+		return errReported
+	}
+	return err
+}
+
+func (r metaReport) describe(w *workspace) string {
+	var text strings.Builder
+	for _, p := range r.Pinned {
+		fmt.Fprintf(&text, "%s  %s\n", p.GUID, w.shown(p.Path))
+	}
+	for _, m := range r.Mended {
+		fmt.Fprintf(&text, "%s  %s, in place of the GUID that %s keeps (%s)\n", m.GUID, w.shown(m.Path), w.shown(m.Original), m.Reason.Clause())
+	}
+	pinned, mended := units.Count(len(r.Pinned), "GUID"), units.Count(len(r.Mended), "duplicate")
+	switch {
+	case text.Len() == 0:
+		return "Nothing to pin or mend\n"
+	case r.DryRun && len(r.Mended) > 0:
+		fmt.Fprintf(&text, "Would pin %s and mend %s. If a copy is the original, name it with --keep\n", pinned, mended)
+	case r.DryRun:
+		fmt.Fprintf(&text, "Would pin %s\n", pinned)
+	case len(r.Mended) == 0:
+		fmt.Fprintf(&text, "Pinned %s\n", pinned)
+	case len(r.Pinned) == 0:
+		fmt.Fprintf(&text, "Mended %s\n", mended)
+	default:
+		fmt.Fprintf(&text, "Pinned %s and mended %s\n", pinned, mended)
+	}
+	return text.String()
+}
