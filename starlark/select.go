@@ -8,6 +8,8 @@ import (
 
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"github.com/abuild/abuild/internal/diag"
 )
 
 // selector is a sum of selects and plain values. Each part is a dict from
@@ -61,6 +63,20 @@ func selectBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.
 		_ = part.SetKey(condition, value)
 	}
 	return &selector{[]sl.Value{part}}, nil
+}
+
+// Choices returns all the values that a select could choose among, or else v alone.
+func Choices(v sl.Value) (all []sl.Value) {
+	s, ok := v.(*selector)
+	if !ok {
+		return []sl.Value{v}
+	}
+	for _, part := range s.parts {
+		for _, choice := range part.(*sl.Dict).Entries() {
+			all = append(all, choice)
+		}
+	}
+	return all
 }
 
 // isLabel reports whether text is written so that it can only be a label.
@@ -197,6 +213,13 @@ func (c *Conditions) choose(choices *sl.Dict) (sl.Value, error) {
 	if len(c.Platforms) == 0 {
 		return nil, errorf("a platform's own attributes cannot use select")
 	}
-	return nil, errorf("select has no choice for platform %s", c.Platforms[0].Name).
-		WithFix(`add one for %q, or a "default"`, c.Platforms[0].Name)
+	m := errorf("select has no choice for platform %s", c.Platforms[0].Name).WithFix(`add one for %q, or a "default"`, c.Platforms[0].Name)
+	for _, key := range choices.Keys() {
+		// One that starts alike, as "web-mobile" does, is another platform and no slip.
+		near := diag.Nearest(str(key), slices.Concat(conditions, c.Tags, []string{string(defaultCondition)}))
+		if near != "" && !strings.HasPrefix(str(key), near+"-") {
+			m.Notes = []string{fmt.Sprintf("did you mean %q for %s?", near, key)}
+		}
+	}
+	return nil, m
 }

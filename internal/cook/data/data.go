@@ -97,6 +97,20 @@ func cookData(job *cook.Job) error {
 	return err
 }
 
+// References returns the strings of a file that its schema says name assets. The
+// format and the type are as the cooker's options.
+func References(text []byte, format, typeName string, file *schema.File) (uses []source.Value, err error) {
+	t, root, err := parse(text, options{Type: typeName, Format: format}, file)
+	if err != nil {
+		return nil, err
+	}
+	b := bind.New(&bind.Slots{Uses: &uses}, int64(len(text)))
+	if b.Value(t, root); b.Failed() {
+		return nil, b.Err()
+	}
+	return uses, nil
+}
+
 // parse returns the asset's type, and its value as an object. With table.Faults
 // it returns the type too, and any rows that can still be checked.
 func parse(text []byte, o options, file *schema.File) (t *schema.Type, root *source.Value, err error) {

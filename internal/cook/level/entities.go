@@ -1,10 +1,12 @@
 package level
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -16,6 +18,7 @@ import (
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/cook/internal/vec"
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/schema"
 	source "github.com/abuild/abuild/internal/source/json"
 )
 
@@ -54,13 +57,8 @@ func cookEntities(job *cook.Job) error {
 		return err
 	}
 	r := &reader{unit: float64(o.Scale), warn: job.Warn}
-	if r.parts, err = newComponents(job, &r.Slots, o.Order()); err != nil {
+	if err := r.read(job, root, o.Order()); err != nil {
 		return err
-	}
-	// Any other error ends the reading, so it is the last.
-	r.parts.Report(source.Place{Line: math.MaxInt32}, r.file(root))
-	if r.parts.Failed() {
-		return r.parts.Err()
 	}
 	r.identify()
 	r.prefab.Bounds = boundsOf(r.box)
@@ -68,6 +66,42 @@ func cookEntities(job *cook.Job) error {
 		return err
 	}
 	return writeJSON(job.Outputs[1], r.manifest)
+}
+
+func (r *reader) read(job *cook.Job, root *source.Value, order cooked.Order) (err error) {
+	if r.parts, err = newComponents(job, &r.Slots, order); err != nil {
+		return err
+	}
+	// Any other error ends the reading, so it is the last.
+	r.parts.Report(source.Place{Line: math.MaxInt32}, r.file(root))
+	if r.parts.Failed() {
+		return r.parts.Err()
+	}
+	return nil
+}
+
+// References returns the strings of a file of entities that name assets.
+func References(text []byte, schemas []*schema.File) (uses []source.Value, err error) {
+	root, err := source.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	job := &cook.Job{}
+	add := func(data []byte) {
+		job.Inputs = append(job.Inputs, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+	}
+	add(text)
+	for _, file := range schemas {
+		var out cook.Buffer
+		if err := cooked.Write(&out, cooked.Describe(file), cooked.Little); err != nil {
+			return nil, err
+		}
+		add(out.Bytes())
+	}
+	r := &reader{unit: 1, warn: func(cook.Problem) {}}
+	r.Uses = &uses
+	err = r.read(job, root, cooked.Little)
+	return uses, err
 }
 
 // oneOf returns the one key that an object has of several that mean the same, or
@@ -217,7 +251,8 @@ func (r *reader) refer(path *source.Value, kind string) (cooked.Ref, error) {
 	if path.Kind != source.String || path.Text == "" {
 		return cooked.NoRef, path.Want("a path, a label or a guid:")
 	}
-	return cooked.Ref(r.Slot(bind.Asset{Path: path.Text, Type: kind, Mode: "eager", Nested: kind == "prefab"}, path.Where)), nil
+	slot, err := r.Read(path, bind.Asset{Type: kind, Nested: kind == "prefab"}, "")
+	return cooked.Ref(slot), err
 }
 
 // links reads {NAME: PATH} and {NAME: {"asset": PATH, "mode": MODE}}.

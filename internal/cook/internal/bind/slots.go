@@ -13,7 +13,9 @@ import (
 type Slots struct {
 	References []Reference `json:"references"`
 	// First is the slot of References[0].
-	First  uint32 `json:"-"`
+	First uint32 `json:"-"`
+	// Uses, if it is set, gets each string that names an asset.
+	Uses   *[]source.Value `json:"-"`
 	slotOf map[Asset]uint32
 }
 
@@ -60,6 +62,9 @@ func (s *Slots) Read(v *source.Value, a Asset, within string) (uint32, error) {
 	}
 	if path.Kind != source.String || path.Text == "" {
 		return 0, path.Want("a path, a label or a guid:")
+	}
+	if s.Uses != nil {
+		*s.Uses = append(*s.Uses, *path)
 	}
 	a.Path, a.Mode = path.Text, cmp.Or(a.Mode, "eager")
 	return s.Slot(a, func() string { return cmp.Or(within, path.Where()) }), nil

@@ -1,0 +1,232 @@
+package move
+
+import (
+	"slices"
+
+	sl "go.starlark.net/starlark"
+
+	"github.com/abuild/abuild/starlark"
+)
+
+// difference is how an attribute after the move falls short of being the one before.
+type difference struct {
+	label  starlark.Label   // before; it has no name for defaults
+	target *starlark.Target // before; nil for defaults
+	attr   *starlark.Attr   // nil if the target is gone
+
+	missing, extra []thing          // as they are after
+	dangling       []starlark.Label // those that the move leaves naming nothing
+	reworded       bool             // what is no label differs
+}
+
+// The costs of differences, which trials lower. A file matters most, since a label that
+// is derived from its name is mended in another round.
+const (
+	wordCost   = 1
+	labelCost  = 1 << 8
+	fileCost   = 1 << 20
+	brokenCost = 1 << 50
+)
+
+func (d *difference) cost() (sum int64) {
+	if d.attr == nil {
+		return fileCost
+	} else if d.reworded {
+		sum += wordCost
+	}
+	for _, t := range d.missing {
+		if sum += labelCost; t.file != "" {
+			sum += fileCost
+		}
+	}
+	return sum + int64(len(d.dangling))*labelCost
+}
+
+// holding is what an attribute's value holds.
+type holding struct {
+	things   []thing
+	dangling []starlark.Label
+	words    []string
+}
+
+func (w *world) holding(a *starlark.Attr, v sl.Value, self starlark.Label) (h holding) {
+	for _, leaf := range leaves(v) {
+		text, _ := sl.AsString(leaf)
+		l, named := leaf.(starlark.Label)
+		if pattern, ok := starlark.ParsePattern(text, ""); ok && a.Item == starlark.Reference && a.IsList() {
+			h.things = append(h.things, w.expand(pattern, self)...)
+		} else if named && a.Item == starlark.Output {
+			h.words = append(h.words, l.Name)
+		} else if !named {
+			h.words = append(h.words, leaf.String())
+		} else if t, ok := w.resolve(l, self); ok {
+			h.things = append(h.things, t)
+		} else {
+			h.dangling = append(h.dangling, l)
+		}
+	}
+	return h
+}
+
+// expand returns the targets of a pattern that can give a pak an asset.
+func (w *world) expand(pattern starlark.Pattern, self starlark.Label) (all []thing) {
+	for _, pkg := range w.folders {
+		if !pattern.Covers(pkg) {
+			continue
+		}
+		for _, t := range w.pkg(pkg).Targets {
+			if !t.Manual && t.VisibleTo(self.Package) && !isKind(w.rule(t.Rule), "pak", "genrule", "platform", "tool", "alias") {
+				all = append(all, thing{label: starlark.Label{Package: pkg, Name: t.Name}})
+			}
+		}
+	}
+	return all
+}
+
+// compare returns the differences in what a package declared before the move.
+func (p *planner) compare(pkg string) (all []difference) {
+	before := p.before.pkg(pkg)
+	for i := range before.Targets {
+		t := &before.Targets[i]
+		d := difference{label: starlark.Label{Package: pkg, Name: t.Name}, target: t}
+		self := p.labelAfter(d.label)
+		after := p.after.target(self)
+		if after == nil {
+			after = p.successor(pkg, t)
+		}
+		if after == nil || after.Kind != t.Kind {
+			all = append(all, d)
+			continue
+		}
+		self.Name = after.Name
+		all = append(all, p.compareAttrs(d, p.before.rule(t.Rule), t.Attrs, after.Attrs, self)...)
+	}
+	self := starlark.Label{Package: p.packageAfter(pkg)}
+	after := p.after.pkg(self.Package).Defaults
+	for i, d := range before.Defaults[:min(len(before.Defaults), len(after))] {
+		all = append(all, p.compareAttrs(difference{label: starlark.Label{Package: pkg}}, p.before.rule(d.Rule), d.Attrs, after[i].Attrs, self)...)
+	}
+	return all
+}
+
+func (p *planner) compareAttrs(model difference, rule *starlark.Rule, before, after starlark.Attrs, self starlark.Label) (all []difference) {
+	for name, value := range before.All {
+		d := model
+		d.attr = rule.Attr(name)
+		was, is := p.before.holding(d.attr, value, d.label), p.after.holding(d.attr, attribute(after, name), self)
+		for i, t := range was.things {
+			was.things[i] = p.follow(t)
+		}
+		d.missing, d.extra = without(was.things, is.things), without(is.things, was.things)
+		if len(is.dangling) > len(was.dangling) {
+			d.dangling = without(is.dangling, was.dangling)
+		}
+		d.reworded = value != sl.None && !slices.Equal(was.words, is.words)
+		if d.reworded || d.missing != nil || d.extra != nil || d.dangling != nil {
+			all = append(all, d)
+		}
+	}
+	return all
+}
+
+// without returns once each item that others lack.
+func without[T comparable](items, others []T) (rest []T) {
+	seen := make(map[T]bool, len(others))
+	for _, item := range others {
+		seen[item] = true
+	}
+	for _, item := range items {
+		if !seen[item] {
+			rest, seen[item] = append(rest, item), true
+		}
+	}
+	return rest
+}
+
+// successor returns the target that has taken the place of one whose name comes from its file's.
+func (p *planner) successor(pkg string, t *starlark.Target) *starlark.Target {
+	if len(t.Sources) != 1 {
+		return nil
+	}
+	targets := p.after.pkg(p.packageAfter(pkg)).Targets
+	i := slices.IndexFunc(targets, func(other starlark.Target) bool {
+		return other.Kind == t.Kind && slices.Equal(other.Sources, []string{p.moves.apply(t.Sources[0])}) && p.before.pkg(pkg).Find(other.Name) == nil
+	})
+	if i < 0 {
+		return nil
+	}
+	return &targets[i]
+}
+
+// cost evaluates a script again, and weighs what is amiss in the packages that it bears on.
+func (p *planner) cost(s *script) (sum int64) {
+	packages := p.before.folders
+	if s.isPackage {
+		packages = []string{s.pkg}
+		p.after.forget(p.packageAfter(s.pkg))
+	} else {
+		p.after.forgetAll()
+	}
+	for _, pkg := range packages {
+		if _, err := p.after.evaluate(p.packageAfter(pkg)); err != nil {
+			sum += brokenCost
+			continue
+		}
+		for _, d := range p.compare(pkg) {
+			sum += d.cost()
+		}
+	}
+	return sum
+}
+
+// A group that fails as a whole is tried an edit at a time if it has no more than this.
+const maxSingleTrials = 64
+
+// try turns on those of a script's doubtful edits that bring its packages nearer to what they were.
+func (p *planner) try(s *script) {
+	var order []string
+	groups := map[string][]*edit{}
+	for _, e := range s.edits {
+		if e.off && e.trial != "" {
+			if groups[e.trial] == nil {
+				order = append(order, e.trial)
+			}
+			groups[e.trial] = append(groups[e.trial], e)
+		}
+	}
+	if order == nil {
+		return
+	}
+	least := p.cost(s)
+	// keep flips edits, and flips them back unless that costs less than limit.
+	keep := func(edits []*edit, limit int64) bool {
+		flip := func() {
+			for _, e := range edits {
+				e.off = !e.off
+			}
+		}
+		if p.ctx.Err() != nil {
+			return false
+		}
+		flip()
+		cost := p.cost(s)
+		if cost >= limit {
+			flip()
+			return false
+		}
+		least = cost
+		return true
+	}
+	for _, name := range order {
+		group := groups[name]
+		kept := least > 0 && keep(group, least)
+		for i := 0; i < len(group) && len(group) > 1 && len(group) <= maxSingleTrials; i++ {
+			if kept {
+				keep(group[i:i+1], least+1) // An edit that changes nothing is not made.
+			} else if least > 0 {
+				keep(group[i:i+1], least)
+			}
+		}
+	}
+	p.cost(s)
+}

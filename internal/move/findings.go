@@ -1,0 +1,207 @@
+package move
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	sl "go.starlark.net/starlark"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/starlark"
+)
+
+func (p *planner) warn(m *diag.Message) { p.Warnings = append(p.Warnings, m) }
+
+// at returns a message at the declaration that a target will have.
+func (p *planner) at(l starlark.Label, format string, args ...any) *diag.Message {
+	l = p.labelAfter(l)
+	m := diag.Errorf(p.after.packageFile(l.Package), format, args...)
+	if t := p.after.target(l); t != nil {
+		m.Line, m.Text = t.Line, fmt.Sprintf("%s %q: %s", t.Kind, t.Name, m.Text)
+	}
+	return m
+}
+
+func listed[T any](items []T) string {
+	const most = 5
+	var names []string
+	for _, item := range items[:min(len(items), most)] {
+		names = append(names, fmt.Sprint(item))
+	}
+	if len(items) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(items)-most))
+	}
+	return strings.Join(names, ", ")
+}
+
+// reportTargets tells how the targets will differ in spite of the edits.
+func (p *planner) reportTargets() {
+	for _, pkg := range p.before.folders {
+		for _, d := range p.compare(pkg) {
+			switch {
+			case d.attr == nil:
+				m := p.at(d.label, "the target %q is no longer declared", d.label.Name)
+				p.Unmended = append(p.Unmended, m.WithFix("a loop or a macro made it for a file that has moved: declare it where that is now"))
+			case d.dangling != nil:
+				m := p.at(d.label, "%s still has %s, by a string that is computed", d.attr.Name, listed(d.dangling))
+				p.Unmended = append(p.Unmended, m.WithFix("make it give %s", listed(d.missing)))
+			case d.missing != nil:
+				m := p.at(d.label, "%s no longer has %s", d.attr.Name, listed(d.missing))
+				p.Unmended = append(p.Unmended, m.WithFix("a glob or a pattern gave it: add it by name, if it is still wanted"))
+			case d.extra != nil:
+				p.warn(p.at(d.label, "%s now also has %s", d.attr.Name, listed(d.extra)).WithFix("if that is not meant, exclude it from the glob or the pattern"))
+			}
+		}
+	}
+	for _, c := range p.cookings {
+		if c.target != nil {
+			p.reportTarget(c, starlark.Label{Package: c.pkg, Name: c.target.Name})
+		}
+	}
+}
+
+func (p *planner) reportTarget(c cooking, l starlark.Label) {
+	self := p.labelAfter(l)
+	after := p.after.target(self)
+	if after == nil {
+		return
+	}
+	if self != (starlark.Label{Package: p.packageAfter(l.Package), Name: l.Name}) {
+		p.warn(p.at(l, "this was %s, and has followed its file", l).WithFix("call it %s in scripts", self))
+	}
+	for name, value := range after.Attrs.All {
+		a := c.rule.Attr(name)
+		for _, t := range p.after.holding(a, value, self).things {
+			if other := p.after.target(t.label); t.file == "" && other != nil && !other.VisibleTo(self.Package) {
+				m := p.at(l, "%s is not visible from //%s", t.label, self.Package)
+				p.Unmended = append(p.Unmended, m.WithFix("add %q to its visibility", "//"+self.Package+":__pkg__"))
+			}
+		}
+		if a.Item == starlark.String && a.Name != "asset_name" && (isKind(c.rule, "genrule") || !isBuiltin(c.rule.ID)) {
+			p.reportPaths(l, a.Name, value)
+		}
+	}
+	if isKind(c.rule, "pak") {
+		p.reportBans(l, c.target, after)
+		p.reportRenamings(l, c.target, after)
+	}
+}
+
+// reportPaths looks for old paths in strings that are no labels, such as commands.
+func (p *planner) reportPaths(l starlark.Label, attr string, value sl.Value) {
+	for _, text := range words(value) {
+		fields := strings.FieldsFunc(location.ReplaceAllString(text, ""), func(c rune) bool { return strings.ContainsRune(" \t\n\"'<>|;=&()", c) })
+		for _, word := range without(append(fields, text), nil) {
+			if name := strings.TrimPrefix(strings.TrimPrefix(word, "//"), "./"); p.before.isFile(name) && !p.after.isFile(name) {
+				p.Unmended = append(p.Unmended, p.at(l, "%s still names %s", attr, name).WithFix("change that to %s", p.moves.apply(name)))
+			}
+		}
+	}
+}
+
+// forbids reports whether a pak's forbid covers a path, leaving aside the labels of targets.
+func forbids(t *starlark.Target, pkg, name string) bool {
+	for _, text := range words(attribute(t.Attrs, "forbid")) {
+		place := strings.Trim(strings.Replace(strings.TrimSuffix(strings.TrimSuffix(text, ":*"), "..."), ":", "/", 1), "/")
+		places := []string{place}
+		if !strings.HasPrefix(text, "//") {
+			places = append(places, path.Join(pkg, place))
+		}
+		if strings.ContainsAny(text, globMarks) && !strings.ContainsAny(text, "/:") {
+			places = append(places, "**/"+place)
+		}
+		for _, place := range places {
+			if within(name, place) || doublestar.MatchUnvalidated(place, name) || doublestar.MatchUnvalidated(place+"/**", name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *planner) reportBans(l starlark.Label, before, after *starlark.Target) {
+	var freed, banned []string
+	for _, a := range p.Assets {
+		was, is := forbids(before, l.Package, a.OldName), forbids(after, p.packageAfter(l.Package), a.Name)
+		if was && !is {
+			freed = append(freed, a.Name)
+		} else if is && !was {
+			banned = append(banned, a.Name)
+		}
+	}
+	if freed != nil {
+		p.warn(p.at(l, "forbid no longer keeps out %s", listed(freed)).WithFix("if it still should, add the new path"))
+	}
+	if banned != nil {
+		p.warn(p.at(l, "forbid now covers %s", listed(banned)).WithFix("the pak will fail if it needs that"))
+	}
+}
+
+// renamed returns the name that a pak gives an asset.
+func renamed(t *starlark.Target, name string) string {
+	from, to := "", ""
+	for pair := range slices.Chunk(words(attribute(t.Attrs, "rename")), 2) {
+		if prefix := strings.TrimPrefix(pair[0], "//"); strings.HasPrefix(name, prefix) && len(prefix) >= len(from) {
+			from, to = prefix, strings.TrimPrefix(pair[len(pair)-1], "//")
+		}
+	}
+	return to + name[len(from):]
+}
+
+// reportRenamings finds the files that no longer take the name of the one that they stood in for.
+func (p *planner) reportRenamings(l starlark.Label, before, after *starlark.Target) {
+	if attribute(before.Attrs, "rename") == nil {
+		return
+	}
+	for _, file := range p.files {
+		was, name := renamed(before, file), p.moves.apply(file)
+		if is := renamed(after, name); was != file && is != p.moves.apply(was) && (is == name || p.before.isFile(was)) {
+			m := p.at(l, "rename no longer gives %s the name %s", name, p.moves.apply(was))
+			p.Unmended = append(p.Unmended, m.WithFix("move the other file to match, or add %s: %s", quoted(name), quoted(p.moves.apply(was))))
+		}
+	}
+}
+
+// reportClaims tells of the files that others name, and that another target will cook.
+func (p *planner) reportClaims() {
+	for _, file := range p.files {
+		name := p.moves.apply(file)
+		was, is := p.before.claimant(file), p.after.claimant(name)
+		var before, after starlark.Label
+		if was != nil {
+			before = p.labelAfter(starlark.Label{Package: p.before.owner(file), Name: was.Name})
+		}
+		if is != nil {
+			after = starlark.Label{Package: p.after.owner(name), Name: is.Name}
+		}
+		switch {
+		case before == after || !p.isNamed(file):
+		case is != nil:
+			p.warn(diag.Errorf(name, "what names this file now gets it as %s cooks it", after))
+		case p.after.target(before) != nil && (was.Kind != "raw" || !isKind(p.after.importer(name), "raw")):
+			m := diag.Errorf(name, "what names this file no longer gets it as %s cooks it, since that is in another package", before)
+			p.Unmended = append(p.Unmended, m.WithFix("move that target to //%s, or name it in place of the file", p.after.owner(name)))
+		}
+	}
+}
+
+// reportLinks tells of the symbolic links that will lead elsewhere.
+func (p *planner) reportLinks() {
+	for name := range p.before.links {
+		text, err := os.Readlink(p.before.host(name))
+		if err != nil || filepath.IsAbs(text) {
+			continue
+		}
+		link := p.moves.apply(name)
+		want := p.moves.apply(path.Join(parentOf(name), filepath.ToSlash(text)))
+		if path.Join(parentOf(link), filepath.ToSlash(text)) != want {
+			m := diag.Errorf(link, "this link still leads to %s", text)
+			p.Unmended = append(p.Unmended, m.WithFix("make it lead to %s", relative(want, parentOf(link))))
+		}
+	}
+}

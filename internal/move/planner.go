@@ -1,0 +1,325 @@
+package move
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/abuild/abuild/internal/changeset"
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/schema"
+	"github.com/abuild/abuild/internal/starfile"
+	"github.com/abuild/abuild/starlark"
+)
+
+// planner works out a plan. Its paths are those before the move, unless they say otherwise.
+type planner struct {
+	Options
+	*Plan
+	ctx           context.Context
+	before, after *world
+	moves         mapping
+	folded        map[string]map[string]string // the paths in a folder, by their names without case
+
+	// What the survey found.
+	files     []string
+	importers []string
+	cookings  []cooking
+	referrers []*referrer
+	mentions  []mention
+	endings   map[string]bool // of the files' names
+	named     map[string]bool // the files that are not only cooked but named, and each "guid:…" that is
+	schemas   map[string]evaluated[schema.File]
+
+	// relabelled has the targets that change otherwise than with their package.
+	relabelled  map[starlark.Label]starlark.Label
+	relocations []relocation
+	documents   map[string]*document
+	scripts     map[string]*script
+}
+
+func newPlanner(ctx context.Context, o Options) *planner {
+	disk := onDisk(o.Root)
+	return &planner{
+		Options: o, ctx: ctx,
+		Plan:   &Plan{Assets: []Asset{}, Edited: []Edit{}, Unmended: diag.List{}, Warnings: diag.List{}, set: changeset.Set{Root: o.Root}},
+		before: newWorld(disk, o.Interpreter, func(name string) ([]byte, error) { return disk.read(name, maxText) }),
+		moves:  mapping{}, folded: map[string]map[string]string{}, endings: map[string]bool{}, named: map[string]bool{},
+		schemas: map[string]evaluated[schema.File]{}, relabelled: map[starlark.Label]starlark.Label{},
+	}
+}
+
+func (p *planner) document(name string, mayBeLatin bool) (*document, error) {
+	if p.documents[name] == nil {
+		saved, err := p.before.read(name, maxText)
+		if err != nil {
+			return nil, err
+		}
+		p.documents[name] = newDocument(name, saved, mayBeLatin)
+	}
+	return p.documents[name], nil
+}
+
+// noted returns an error with a note on each of its messages.
+func noted(err error, note string) (all diag.List) {
+	list, ok := errors.AsType[diag.List](err)
+	if !ok {
+		list = diag.List{diag.From(err)}
+	}
+	for _, m := range list {
+		m = diag.From(m)
+		m.Notes, all = append(m.Notes, note), append(all, m)
+	}
+	return all
+}
+
+// survey reads the workspace as it is.
+func (p *planner) survey() error {
+	const note = "abuild mv must read this to find what names the files, so it has changed nothing"
+	w := p.before
+	if w.folders, p.files = w.walk(""); w.unread != nil {
+		return noted(w.unread, note)
+	}
+	for _, text := range p.Importers {
+		t, _ := w.modulesFrom("")(text)
+		p.importers = append(p.importers, t.file)
+	}
+	if err := w.readImporters(p.importers); err != nil {
+		return noted(err, note)
+	}
+	for _, folder := range w.folders {
+		pkg, err := w.evaluate(folder)
+		if err != nil {
+			return noted(err, note)
+		}
+		for i := range pkg.Targets {
+			t := &pkg.Targets[i]
+			for _, name := range append([]string{t.Name}, t.Outputs...) {
+				w.targets[starlark.Label{Package: folder, Name: name}] = true
+			}
+			p.cookings = append(p.cookings, w.cookingOf(folder, t))
+		}
+	}
+	for _, file := range p.files {
+		if p.endings[path.Ext(file)] = true; w.claimant(file) == nil {
+			p.cookings = append(p.cookings, w.imported(file))
+		}
+	}
+	delete(p.endings, "")
+	for _, c := range p.cookings {
+		if p.ctx.Err() != nil {
+			break
+		}
+		p.surveyLabels(c)
+		p.surveySources(c)
+	}
+	return nil
+}
+
+func (p *planner) surveyLabels(c cooking) {
+	if c.target == nil {
+		return
+	}
+	self := starlark.Label{Package: c.pkg, Name: c.target.Name}
+	for name, value := range c.target.Attrs.All {
+		// These take a file for the asset that it gives. The others take its bytes.
+		a := c.rule.Attr(name)
+		if a == c.rule.Source || a.Item != starlark.Reference && !isKind(c.rule, "filegroup", "alias", "material") && isBuiltin(c.rule.ID) {
+			continue
+		}
+		h := p.before.holding(a, value, self)
+		for _, t := range h.things {
+			p.named[t.file] = true
+		}
+		for _, l := range h.dangling {
+			p.noteUse(l.Name, p.before.labels(c.pkg, self))
+		}
+	}
+}
+
+func (p *planner) surveySources(c cooking) {
+	for _, name := range c.sources {
+		switch {
+		case !p.before.isFile(name):
+		case isReferrer(c, name):
+			p.readReferrer(c, name)
+		case isKind(c.rule, "model", "level") || c.rule != nil && !isBuiltin(c.rule.ID) || strings.EqualFold(path.Ext(name), ".mtl"):
+			for _, m := range p.mentionsIn(c, name) {
+				if p.mentions = append(p.mentions, m); !strings.HasPrefix(m.where, "buffer") && !strings.EqualFold(path.Ext(m.text), ".mtl") {
+					p.noteUse(m.text, m.reader(p.before, name, c.pkg))
+				}
+			}
+		}
+	}
+}
+
+// mend edits the scripts until the targets are as near as can be to what they were, and
+// then the files that refer to those.
+func (p *planner) mend() error {
+	p.reset()
+	if err := p.chooseRelocations(); err != nil {
+		return err
+	}
+	if err := p.mendScripts(); err != nil {
+		return err
+	}
+	// A target whose name comes from its file's has a new label, which others must use.
+	known := len(p.relabelled)
+	for _, c := range p.cookings {
+		if c.target == nil {
+			continue
+		}
+		l := starlark.Label{Package: c.pkg, Name: c.target.Name}
+		if p.after.target(p.labelAfter(l)) != nil {
+			continue
+		} else if t := p.successor(c.pkg, c.target); t != nil {
+			p.relabelled[l] = starlark.Label{Package: p.packageAfter(c.pkg), Name: t.Name}
+		}
+	}
+	if len(p.relabelled) > known {
+		for _, d := range p.documents {
+			d.edits = nil
+		}
+		for _, s := range p.scripts {
+			clear(s.loaded)
+		}
+		if err := p.mendScripts(); err != nil {
+			return err
+		}
+	}
+	for _, step := range []func() error{p.keepNames, p.evaluateAfter, p.mendDefaults, p.evaluateAfter, p.mendFiles} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *planner) reset() {
+	p.documents, p.scripts = map[string]*document{}, map[string]*script{}
+	p.after = newWorld(p.before.moved(p.moves), p.Interpreter, func(name string) ([]byte, error) {
+		name = p.after.was.apply(name)
+		if d := p.documents[name]; d != nil {
+			return d.bytes()
+		}
+		return p.before.read(name, maxText)
+	})
+	for _, folder := range p.before.folders {
+		p.after.folders = append(p.after.folders, p.packageAfter(folder))
+	}
+}
+
+func (p *planner) mendScripts() error {
+	clear(p.after.targets)
+	for l := range p.before.targets {
+		p.after.targets[p.labelAfter(l)] = true
+	}
+	var names []string
+	for _, file := range p.files {
+		if path.Ext(file) == ".star" {
+			names = append(names, file)
+		}
+	}
+	for _, folder := range p.before.folders {
+		names = append(names, p.before.packageFile(folder))
+	}
+	var scripts []*script
+	for _, name := range names {
+		s, err := p.script(name)
+		if _, loaded := p.before.modules[name]; err != nil && !loaded && !starfile.IsPackage(name) {
+			continue // Nothing uses it.
+		} else if err != nil {
+			return err
+		}
+		scripts = append(scripts, s)
+		s.edits = append(s.edits, p.literalEdits(s, p.after.owner(p.moves.apply(name)), s.Stmt...)...)
+		if s.isPackage {
+			p.mendGlobs(s)
+		}
+	}
+	for _, r := range p.relocations {
+		if err := p.relocate(r); err != nil {
+			return err
+		}
+	}
+	p.after.forgetAll()
+	for _, s := range scripts {
+		p.try(s)
+	}
+	for _, s := range scripts {
+		if s.isPackage {
+			p.mendLists(s)
+		}
+	}
+	return nil
+}
+
+// evaluateAfter fails if the move would leave a package that cannot be read.
+func (p *planner) evaluateAfter() error {
+	const note = "that would come of the move, so nothing was changed"
+	p.after.forgetAll()
+	var importers []string
+	for _, file := range p.importers {
+		importers = append(importers, p.moves.apply(file))
+	}
+	if err := p.after.readImporters(importers); err != nil {
+		return noted(err, note)
+	}
+	for _, folder := range append([]string{""}, p.after.folders...) {
+		if _, err := p.after.evaluate(folder); err != nil {
+			return noted(err, note)
+		}
+	}
+	return nil
+}
+
+func (p *planner) mendFiles() error {
+	for _, r := range p.referrers {
+		if err := p.mendReferrer(r); err != nil {
+			return err
+		}
+	}
+	for _, c := range p.cookings {
+		for _, source := range c.sources {
+			if isKind(c.rule, "shader") && p.before.isFile(source) {
+				p.mendShader(c, source)
+			}
+		}
+	}
+	for _, file := range p.files {
+		if isSchema(file) {
+			p.mendSchema(file)
+		}
+	}
+	if err := p.mendSettings(starlark.SettingsFile); err != nil {
+		return err
+	}
+	return p.mendSettings(starlark.LocalSettings)
+}
+
+func (p *planner) report() error {
+	// Messages give the lines that the files will have.
+	edited := map[string][]byte{}
+	for name, d := range maps.All(p.documents) {
+		if p.scripts[name] != nil {
+			edited[p.moves.apply(name)], _ = p.edited(d)
+		}
+	}
+	source := p.after.source
+	p.after.source = func(name string) ([]byte, error) {
+		if text, ok := edited[name]; ok {
+			return text, nil
+		}
+		return source(name)
+	}
+	p.after.forgetAll()
+	p.Unmended = slices.Concat(p.Unmended, p.staleMentions(p.mentions), diag.List{})
+	p.reportTargets()
+	p.reportClaims()
+	p.reportSettings()
+	p.reportLinks()
+	return nil
+}

@@ -1,0 +1,187 @@
+package move
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/internal/textfile"
+	"github.com/abuild/abuild/starlark"
+)
+
+// Each method here returns what one kind of string must become, or else the string.
+
+func (r respeller) label(text string, self starlark.Label) string {
+	if isLabel(text) {
+		for _, suffix := range []string{":__pkg__", ":__subpackages__", "/...:*", "/...:all", "/...", ":*"} {
+			if folder, ok := strings.CutSuffix(text, suffix); ok {
+				return r.packages(folder, suffix)
+			}
+		}
+	}
+	before, after := r.before.labels(r.script.pkg, self), r.after.labels(r.to, r.labelAfter(self))
+	text, _ = r.respell(text, before, after, r.labelSpellings(text, r.to))
+	return text
+}
+
+// explicitLabel is for a place where a bare word is no label.
+func (r respeller) explicitLabel(text string) string {
+	if !isLabel(text) {
+		return text
+	}
+	return r.label(text, starlark.Label{})
+}
+
+func (r respeller) packages(folder, suffix string) string {
+	pkg, fromRoot := strings.CutPrefix(textfile.Slashed(norm.NFC.String(folder)), "//")
+	if folder == "" {
+		pkg = r.script.pkg
+	} else if !fromRoot {
+		return folder + suffix
+	}
+	after := r.moves.apply(pkg)
+	if suffix == ":*" || suffix == ":__pkg__" {
+		after = r.packageAfter(pkg)
+	}
+	if fromRoot && after == pkg || !fromRoot && r.packageAfter(pkg) == r.to {
+		return folder + suffix
+	}
+	return "//" + after + suffix
+}
+
+func (r respeller) module(text string) string {
+	text, _ = r.respell(text, r.before.modulesFrom(r.script.pkg), r.after.modulesFrom(r.to), r.labelSpellings(text, r.to))
+	return text
+}
+
+var location = regexp.MustCompile(`(\$\$)|(\$\((?:location|execpath)s? +)([^)]*[^) ])`)
+
+func (r respeller) command(text string) string {
+	return location.ReplaceAllStringFunc(text, func(found string) string {
+		if m := location.FindStringSubmatch(found); m[1] == "" {
+			return m[2] + r.label(m[3], starlark.Label{})
+		}
+		return found
+	})
+}
+
+const globMarks = "*?[{"
+
+// escapeGlob returns a pattern that matches a path alone.
+func escapeGlob(name string) string {
+	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]").Replace(name)
+}
+
+// fixedStart splits a pattern after the file or folder that all its matches are in.
+func (r respeller) fixedStart(pattern, marks string) (fixed, rest string) {
+	pattern = strings.TrimPrefix(textfile.Slashed(norm.NFC.String(pattern)), "./")
+	end := len(pattern)
+	if i := strings.IndexByte(pattern, '#'); i >= 0 && r.before.isFile(path.Join(r.script.pkg, pattern[:i])) {
+		end = i
+	} else if i := strings.IndexAny(pattern, marks); i >= 0 {
+		end = max(0, strings.LastIndexByte(pattern[:i], '/'))
+	}
+	fixed = strings.TrimSuffix(pattern[:end], "/")
+	return fixed, pattern[len(fixed):]
+}
+
+// pattern is for a glob, which stops at other packages, or for the match of defaults.
+func (r respeller) pattern(text string, isGlob bool) string {
+	fixed, rest := r.fixedStart(text, globMarks)
+	whole := path.Join(r.script.pkg, fixed)
+	if fixed == "" || r.before.kind(whole) == 0 {
+		return text
+	}
+	whole = r.moves.apply(whole)
+	after, inside := below(whole, r.to)
+	if !inside || after == fixed || isGlob && r.after.packageAt(whole) != r.to {
+		return text
+	}
+	return escapeGlob(after) + rest
+}
+
+// computed is for a string that may be the start of a label or a pattern, as in "ui/%s.png".
+func (r respeller) computed(text string) string {
+	fixed, rest := r.fixedStart(text, globMarks+"%")
+	if strings.HasPrefix(text, "//") {
+		pkg, name, named := strings.Cut(text[2:], ":")
+		if after := r.packageAfter(pkg); named && after != pkg {
+			return "//" + after + ":" + name
+		}
+		return text
+	}
+	whole := path.Join(r.script.pkg, fixed)
+	if fixed == "" || rest == "" || r.before.kind(whole) == 0 {
+		return text
+	}
+	whole = r.moves.apply(whole)
+	if after, inside := below(whole, r.to); after == fixed && inside {
+		return text
+	} else if inside {
+		return after + rest
+	}
+	pkg := r.after.packageAt(whole)
+	return "//" + pkg + ":" + strings.TrimPrefix(whole[len(pkg):]+rest, "/")
+}
+
+// folder is for one from the package, or from the root after //.
+func (r respeller) folder(text string) string {
+	clean, fromRoot := strings.CutPrefix(textfile.Slashed(norm.NFC.String(text)), "//")
+	if fromRoot {
+		if after := r.moves.apply(path.Clean(clean)); after != path.Clean(clean) {
+			return "//" + after
+		}
+		return text
+	}
+	after := r.moves.apply(path.Join(r.script.pkg, clean))
+	if after == path.Join(r.to, clean) {
+		return text
+	} else if inside, ok := below(after, r.to); ok {
+		return inside
+	}
+	return "//" + strings.TrimPrefix(path.Clean("/"+after), "/")
+}
+
+// prefix is for the start of assets' names.
+func (r respeller) prefix(text string) string {
+	clean := strings.TrimPrefix(textfile.Slashed(norm.NFC.String(text)), "//")
+	after := r.moves.apply(clean)
+	switch {
+	case after == clean:
+		return text
+	case strings.HasPrefix(text, "//"):
+		return "//" + after
+	}
+	return after
+}
+
+// ban is for an entry of forbid: a label, or a path or glob from the package or the root.
+func (r respeller) ban(text string) string {
+	rest, fromRoot := strings.CutPrefix(text, "//")
+	if _, named := r.before.labels(r.script.pkg, starlark.Label{})(text); named || strings.HasSuffix(text, ":*") {
+		return r.label(text, starlark.Label{})
+	}
+	if pkg, name, ok := strings.Cut(rest, ":"); ok && fromRoot {
+		rest = path.Join(pkg, name)
+	} else if !fromRoot {
+		rest = strings.TrimPrefix(rest, ":")
+	}
+	fixed, tail := r.fixedStart(strings.Replace(rest, "...", "*...", 1), globMarks)
+	tail = strings.Replace(tail, "*...", "...", 1)
+	if local := path.Join(r.script.pkg, fixed); !fromRoot && fixed != "" && r.before.kind(local) != 0 {
+		if after := r.moves.apply(local); after == path.Join(r.to, fixed) {
+			return text
+		} else if inside, ok := below(after, r.to); ok {
+			return inside + tail
+		}
+		fixed, fromRoot = local, true
+	} else if r.moves.apply(fixed) == fixed {
+		return text
+	}
+	if fromRoot {
+		return "//" + r.moves.apply(fixed) + tail
+	}
+	return r.moves.apply(fixed) + tail
+}

@@ -1,0 +1,202 @@
+package move
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/starlark"
+)
+
+// tree is the workspace's files: those on disk, or those of another tree as they will
+// be after some moves. As in a build, names are matched against listings and never by
+// the system.
+type tree struct {
+	root      string
+	listings  map[string][]starlark.Entry
+	spellings map[string]string // of the names that are not in NFC on disk, by path
+	links     map[string]bool
+	unread    diag.List // the folders that could not be listed
+
+	base       *tree
+	there, was mapping
+	added      map[string][]starlark.Entry // by folder
+}
+
+func onDisk(root string) *tree {
+	return &tree{root: root, listings: map[string][]starlark.Entry{}, spellings: map[string]string{}, links: map[string]bool{}}
+}
+
+func (t *tree) moved(moves mapping) *tree {
+	after := &tree{base: t, there: moves, was: mapping{}, listings: map[string][]starlark.Entry{}, added: map[string][]starlark.Entry{}}
+	for from, to := range moves {
+		after.was[to] = from
+		after.add(to, t.kind(from))
+	}
+	return after
+}
+
+// add puts a name in a moved tree, with the folders above it.
+func (t *tree) add(name string, kind starlark.EntryKind) {
+	for ; name != ""; name, kind = parentOf(name), starlark.Folder {
+		t.added[parentOf(name)] = append(t.added[parentOf(name)], starlark.Entry{Name: path.Base(name), Kind: kind})
+		delete(t.listings, parentOf(name))
+	}
+}
+
+// spelling returns a path as the disk has it.
+func (t *tree) spelling(name string) string {
+	if name == "" || len(t.spellings) == 0 {
+		return name
+	}
+	return path.Join(t.spelling(parentOf(name)), cmp.Or(t.spellings[name], path.Base(name)))
+}
+
+func (t *tree) host(name string) string {
+	return filepath.Join(t.root, filepath.FromSlash(t.spelling(name)))
+}
+
+// entries lists a folder that exists.
+func (t *tree) entries(folder string) []starlark.Entry {
+	entries, ok := t.listings[folder]
+	if ok {
+		return entries
+	}
+	if t.base == nil {
+		entries = t.readFolder(folder)
+	} else {
+		entries = slices.Clone(t.added[folder])
+		if origin := t.was.apply(folder); t.there.apply(origin) == folder && t.base.isFolder(origin) {
+			for _, e := range t.base.entries(origin) {
+				if _, gone := t.there[path.Join(origin, e.Name)]; !gone {
+					entries = append(entries, e)
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(entries, func(x, y starlark.Entry) int { return strings.Compare(x.Name, y.Name) })
+	t.listings[folder] = slices.CompactFunc(entries, func(x, y starlark.Entry) bool { return x.Name == y.Name })
+	return t.listings[folder]
+}
+
+func (t *tree) readFolder(folder string) (entries []starlark.Entry) {
+	found, err := os.ReadDir(t.host(folder))
+	if err != nil {
+		t.unread = append(t.unread, diag.Errorf(path.Join(".", folder), "cannot read this folder: %v", errors.Unwrap(err)))
+	}
+	for _, f := range found {
+		e := starlark.Entry{Name: norm.NFC.String(f.Name()), Kind: starlark.File}
+		name := path.Join(folder, e.Name)
+		if e.Name != f.Name() {
+			t.spellings[name] = f.Name()
+		}
+		if f.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+			t.links[name], e.Kind = true, t.linkKind(name)
+		} else if f.IsDir() {
+			e.Kind = starlark.Folder
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func (t *tree) linkKind(name string) starlark.EntryKind {
+	target, err := os.Stat(t.host(name))
+	if err != nil || !target.IsDir() {
+		return starlark.File
+	}
+	for above := t.host(name); above != filepath.Dir(above); {
+		above = filepath.Dir(above)
+		if info, err := os.Stat(above); err == nil && os.SameFile(info, target) {
+			return starlark.Loop
+		}
+	}
+	return starlark.Folder
+}
+
+// kind returns what is at a path, or zero.
+func (t *tree) kind(name string) starlark.EntryKind {
+	if name == "" {
+		return starlark.Folder
+	} else if !starlark.IsPlainPath(name) || !t.isFolder(parentOf(name)) {
+		return 0
+	}
+	entries := t.entries(parentOf(name))
+	if i, ok := starlark.Search(entries, path.Base(name)); ok {
+		return entries[i].Kind
+	}
+	return 0
+}
+
+func (t *tree) isFolder(name string) bool { return t.kind(name) >= starlark.Folder }
+func (t *tree) isFile(name string) bool   { return t.kind(name) == starlark.File }
+
+func (t *tree) isWorkspace(folder string) bool {
+	return t.isFile(path.Join(folder, starlark.SettingsFile))
+}
+
+// packageFile returns the path of a folder's ASSETS file, or "".
+func (t *tree) packageFile(folder string) string {
+	if t.isFolder(folder) {
+		if names := starlark.PackageFiles(t.entries(folder)); names != nil {
+			return path.Join(folder, names[0])
+		}
+	}
+	return ""
+}
+
+// packageAt returns the package that a folder is in.
+func (t *tree) packageAt(folder string) string {
+	for folder != "" && t.packageFile(folder) == "" {
+		folder = parentOf(folder)
+	}
+	return folder
+}
+
+func (t *tree) owner(file string) string { return t.packageAt(parentOf(file)) }
+
+// walk returns the packages and the other files at or below a folder, less what a
+// glob passes over and other workspaces.
+func (t *tree) walk(folder string) (packages, files []string) {
+	if t.packageFile(folder) != "" {
+		packages = append(packages, folder)
+	}
+	for _, e := range t.entries(folder) {
+		switch name := path.Join(folder, e.Name); {
+		case e.Hidden():
+		case e.Kind == starlark.File:
+			files = append(files, name)
+		case e.Kind == starlark.Folder && !t.isWorkspace(name):
+			morePackages, moreFiles := t.walk(name)
+			packages, files = append(packages, morePackages...), append(files, moreFiles...)
+		}
+	}
+	return packages, files
+}
+
+// read returns the bytes of a file on disk, which must not be larger than limit.
+func (t *tree) read(name string, limit int64) ([]byte, error) {
+	info, err := os.Stat(t.host(name))
+	var data []byte
+	switch {
+	case err != nil:
+	case !info.Mode().IsRegular():
+		return nil, diag.Errorf(name, "this is not a plain file")
+	case info.Size() > limit:
+		return nil, diag.Errorf(name, "the file is larger than %d MiB", limit>>20)
+	default:
+		data, err = os.ReadFile(t.host(name))
+	}
+	if err != nil {
+		return nil, diag.Errorf(name, "cannot be read: %v", errors.Unwrap(err))
+	}
+	return data, nil
+}
