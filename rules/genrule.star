@@ -101,7 +101,19 @@ def _genrule(ctx):
 
 genrule = rule(
     implementation = _genrule,
-    doc = "Makes files with a shell command, which sees only what is declared here.",
+    doc = """Makes files with a shell command, which sees only what is declared here.
+
+```
+genrule(
+    name = "credits",
+    srcs = glob(["names/*.txt"]),
+    outs = ["credits.txt"],
+    cmd = "sort $(SRCS) > $@",
+    tools = ["sort"],
+)
+```
+
+See docs/language.md#genrule, and docs/sandbox.md.""",
     attrs = {
         "srcs": attr.label_list(allow_files = True, doc = "What the command reads."),
         "outs": attr.output_list(mandatory = True, allow_empty = False, doc = "What it writes. Each is a label too."),
@@ -112,9 +124,10 @@ genrule = rule(
 `$(location LABEL)` and `$(locations LABEL)`; `$(RULEDIR)`, the package's
 folder of outputs; and `$(@D)`, that of the one output. `$$` is a dollar sign.""",
         ),
-        "tools": attr.tool_list(doc = "The programs that it runs: labels, or names on the user's PATH."),
+        "tools": attr.tool_list(doc = "What it runs. An entry that starts with `:` or `//` is a label, and any other is a program on the user's PATH."),
         "executable": attr.bool(doc = "Says that the one output is a program. Any one file can be a tool without it."),
         "message": attr.string(doc = "What the progress bar shows while it runs."),
-        "execution_requirements": attr.string_dict(doc = "As for `ctx.actions.run`. Their names may also be `tags`."),
+        "execution_requirements": attr.string_dict(doc = """As for `ctx.actions.run`: `requires-network`, `no-cache`, `no-remote`, `no-remote-exec` and
+`no-remote-cache`, which may also be `tags`, and `timeout`."""),
     },
 )

@@ -23,8 +23,8 @@ func (w *trial) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// onTerminal starts the command on a terminal, and gathers what is sent to that until ended returns.
-func (w *trial) onTerminal(columns int, args ...string) (sent *lockedBuffer, ended func()) {
+// newTerminal returns the user's end of one, and a program's, which the caller closes.
+func (w *trial) newTerminal(columns int) (master, terminal *os.File) {
 	master, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	w.must(err)
 	w.Cleanup(func() { master.Close() })
@@ -33,8 +33,14 @@ func (w *trial) onTerminal(columns int, args ...string) (sent *lockedBuffer, end
 	w.must(unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 10, Col: uint16(columns)}))
 	number, err := unix.IoctlGetUint32(fd, unix.TIOCGPTN)
 	w.must(err)
-	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
 	w.must(err)
+	return master, terminal
+}
+
+// onTerminal starts the command on a terminal, and gathers what is sent to that until ended returns.
+func (w *trial) onTerminal(columns int, args ...string) (sent *lockedBuffer, ended func()) {
+	master, terminal := w.newTerminal(columns)
 	defer terminal.Close()
 	cmd := w.command(args...)
 	cmd.Stdout, cmd.Stderr = terminal, terminal

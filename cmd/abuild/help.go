@@ -38,7 +38,8 @@ func (a *app) helpVerb() *cobra.Command {
 	}
 	markdown := verb.Flags().Bool("markdown", false, "print the reference of the rules as Markdown")
 	verb.RunE = func(verb *cobra.Command, words []string) error {
-		if *markdown && a.json {
+		asJSON := a.json // Only the flag counts, and not the setting that builds obey.
+		if *markdown && asJSON {
 			return usageError(verb, "give --markdown or --json, and not both")
 		}
 		p, err := a.findHelp(verb, words, *markdown)
@@ -47,7 +48,7 @@ func (a *app) helpVerb() *cobra.Command {
 		}
 		printMessages("warning: ", p.warnings)
 		switch {
-		case a.json:
+		case asJSON:
 			return printJSON(p.result())
 		case *markdown && p.files != nil:
 			return printText(ruledoc.Markdown(p.files))

@@ -27,7 +27,12 @@ def _dialogue(ctx):
 
 dialogue = rule(
     implementation = _dialogue,
+    doc = "Compiles a conversation to JSON, and brings its voices into the pak.",
     attrs = {
-        "src": attr.label(allow_single_file = [".txt"], mandatory = True),
+        "src": attr.label(
+            allow_single_file = [".txt"],
+            mandatory = True,
+            doc = "Lines of `SPEAKER: words`. Below one, `@FILE` names its sound.",
+        ),
     },
 )

@@ -35,7 +35,7 @@ func MarkdownEntries(entries []Entry) string {
 			parts = append(parts, fenced(oneLine(load)))
 		}
 		own, _ := e.split()
-		parts = append(parts, markdownDoc(e.Doc), markdownDoc(e.importsSentence()), table(e, own))
+		parts = append(parts, markdownDoc(e.Doc), markdownDoc(e.importsSentence("`")), table(e, own))
 	}
 	return joined(parts)
 }
@@ -65,7 +65,7 @@ func table(e Entry, attributes []Attribute) string {
 			value = "mandatory"
 		}
 		var lines []string
-		for _, b := range blocks(a.Doc + "\n\n" + strings.Join(a.limits(), " ")) {
+		for _, b := range blocks(a.Doc + "\n\n" + a.limits("`")) {
 			if b.kind != verbatim {
 				lines = append(lines, strings.TrimSpace(b.marker+" "+inline(b.text)))
 				continue

@@ -237,26 +237,27 @@ func (a Attribute) shownDefault() string {
 	return a.Default
 }
 
-// limits says in sentences what the attribute takes.
-func (a Attribute) limits() (sentences []string) {
+// limits says in sentences what the attribute takes, with a mark around each value.
+func (a Attribute) limits(mark string) string {
+	var sentences []string
 	for _, limit := range []struct {
 		start, last string
 		items       []string
 	}{{"One of ", "or", a.Values}, {"Files that end in ", "or", a.Extensions}, {"Targets that give ", "and", a.Providers}} {
 		if len(limit.items) > 0 {
-			sentences = append(sentences, limit.start+listed(limit.items, limit.last)+".")
+			sentences = append(sentences, limit.start+listed(limit.items, limit.last, mark)+".")
 		}
 	}
-	return sentences
+	return strings.Join(sentences, " ")
 }
 
-// listed joins items as code, as in "`a`, `b` or `c`".
-func listed(items []string, last string) string {
-	text := "`" + items[len(items)-1] + "`"
+// listed joins items as in "a, b or c", with a mark around each.
+func listed(items []string, last, mark string) string {
+	text := mark + items[len(items)-1] + mark
 	if len(items) == 1 {
 		return text
 	}
-	return "`" + strings.Join(items[:len(items)-1], "`, `") + "` " + last + " " + text
+	return mark + strings.Join(items[:len(items)-1], mark+", "+mark) + mark + " " + last + " " + text
 }
 
 func namesOf(attributes []Attribute) []string {
@@ -280,9 +281,9 @@ func (e Entry) load() string {
 	return "load(" + sl.String(e.File).String() + ", " + sl.String(e.Name).String() + ")"
 }
 
-func (e Entry) importsSentence() string {
+func (e Entry) importsSentence(mark string) string {
 	if len(e.Imports) == 0 {
 		return ""
 	}
-	return "A file that ends in " + listed(e.Imports, "or") + " needs no target: this rule imports it."
+	return "A file that ends in " + listed(e.Imports, "or", mark) + " needs no target: this rule imports it."
 }

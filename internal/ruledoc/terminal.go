@@ -24,14 +24,14 @@ func (t Terminal) Entry(e Entry) string {
 	if load := e.load(); load != "" {
 		parts = append(parts, "    "+oneLine(load)+"\n")
 	}
-	parts = append(parts, t.doc(e.importsSentence(), ""))
+	parts = append(parts, t.doc(e.importsSentence(""), ""))
 	own, common := e.split()
 	if len(own) > 0 {
 		noun := e.noun()
 		parts = append(parts, strings.ToUpper(noun[:1])+noun[1:]+"s:\n"+t.attributes(own))
 	}
 	if len(common) > 0 {
-		parts = append(parts, t.doc("As every rule does, it takes "+listed(namesOf(common), "and")+".", ""))
+		parts = append(parts, t.doc("As every rule does, it takes "+listed(namesOf(common), "and", "")+".", ""))
 	}
 	return joined(parts)
 }
@@ -57,7 +57,7 @@ func (t Terminal) attributes(all []Attribute) string {
 			b.WriteString(" (" + strings.Join(facts, ", ") + ")")
 		}
 		const indent = "      "
-		b.WriteString("\n" + t.doc(a.Doc, indent) + t.doc(strings.Join(a.limits(), " "), indent))
+		b.WriteString("\n" + t.doc(a.Doc, indent) + t.doc(a.limits(""), indent))
 	}
 	return b.String()
 }
