@@ -7,10 +7,11 @@
 #include "heap.h"
 
 static void show(ab_store *store, const ab_entry *entry) {
+    const char *name = entry->name ? entry->name : "-";
     ab_handle handle;
     ab_result result = ab_load(store, entry->id, &handle);
     if (result != AB_OK) {
-        printf("%s\t%s: %s\n", entry->name, ab_result_name(result), ab_store_error(store));
+        printf("%s\t%s: %s\n", name, ab_result_name(result), ab_store_error(store));
         return;
     }
     digest d = {0, 0};
@@ -18,7 +19,7 @@ static void show(ab_store *store, const ab_entry *entry) {
     const void *bytes = ab_bytes(store, handle, &size), *root = builtin_root(store, handle);
     EXPECT((uintptr_t)bytes % 16 == 0);
     if (root) use_asset(&d, root);
-    printf("%s\t%s\t%lu\t%016" PRIx64, entry->name, entry->type, (unsigned long)size, d.values);
+    printf("%s\t%s\t%lu\t%016" PRIx64, name, entry->type, (unsigned long)size, d.values);
     ab_reference_mode mode;
     ab_id id;
     for (ab_slot slot = 0; ab_reference_id(store, handle, slot, &id, &mode) == AB_OK; slot++) {
