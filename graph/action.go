@@ -95,6 +95,10 @@ func (b *builder) newRun(t *memo.Task, n *memo.Node) *run {
 }
 
 func (r *run) prepare() (err error) {
+	if r.work == commandWork && r.needing != nil {
+		r.needing.note(r.spec)
+		return errStopped
+	}
 	if r.work == commandWork {
 		// A missing tool is best reported before the inputs are built.
 		r.action.Command = &actions.Command{Script: r.program, Args: r.args, Env: r.env, Network: r.network}

@@ -145,6 +145,7 @@ func (c *ruleContext) add(b *sl.Builtin, s spec, inputs []*fileValue, outputs sl
 		a.spec.source = c.src().shortPath()
 	}
 	a.spec.about = cmp.Or(a.spec.about, a.spec.source)
+	c.needing.note(&a.spec)
 	return sl.None, nil
 }
 

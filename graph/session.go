@@ -64,6 +64,7 @@ type builder struct {
 	speller     speller
 	surveying   *surveying   // if this is a survey's pass
 	stocktaking *stocktaking // if this is an inventory's
+	needing     *needing     // if this one only lists what a build needs
 }
 
 func newSession(ctx context.Context, o Options) *session {

@@ -210,12 +210,17 @@ func checkPin(s *toolSpec, program string) error {
 	return nil
 }
 
-// tools returns a command's tools and their nodes. Any command can start the shell.
-func (b *builder) tools(t *memo.Task, s *spec) (tools []actions.Tool, nodes []*memo.Node, err error) {
-	specs := s.tools
+// allTools adds the shell, if the command can start it, to those that it declares.
+func (s *spec) allTools() []toolSpec {
 	if s.program != "" || actions.ShellIsAlwaysThere {
-		specs = append(slices.Clip(specs), toolSpec{})
+		return append(slices.Clip(s.tools), toolSpec{})
 	}
+	return s.tools
+}
+
+// tools returns a command's tools and their nodes.
+func (b *builder) tools(t *memo.Task, s *spec) (tools []actions.Tool, nodes []*memo.Node, err error) {
+	specs := s.allTools()
 	for i := range specs {
 		n, err := b.get(t, specs[i].key(toolNode))
 		if err != nil {

@@ -1,5 +1,5 @@
-// Package inventory is what the engine knows of a request's paks, as plain data for
-// a report. To the engine, types of asset and the bytes of a pak's head mean nothing.
+// Package inventory is what the engine knows of a request's paks and needs, as plain
+// data for a report. To the engine, types of asset and the bytes of a pak's head mean nothing.
 package inventory
 
 import (
