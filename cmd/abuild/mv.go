@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -100,8 +99,8 @@ func describeMove(w *workspace, plan *move.Plan, dryRun bool) string {
 	for _, m := range plan.Moved {
 		fmt.Fprintf(&text, "%s %s to %s\n", moved, w.shown(m.From), w.shown(m.To))
 	}
-	if pins := slices.DeleteFunc(slices.Clone(plan.Assets), func(a move.Asset) bool { return !a.Pinned }); len(pins) == 1 {
-		fmt.Fprintf(&text, "%s its GUID in %s.meta\n", pinned, w.shown(pins[0].Name))
+	if pins := plan.Pinned; len(pins) == 1 {
+		fmt.Fprintf(&text, "%s its GUID in %s.meta\n", pinned, w.shown(pins[0].Path))
 	} else if len(pins) > 1 {
 		fmt.Fprintf(&text, "%s %s in .meta files\n", pinned, units.Count(len(pins), "GUID"))
 	}
@@ -111,11 +110,11 @@ func describeMove(w *workspace, plan *move.Plan, dryRun bool) string {
 		}
 		fmt.Fprintf(&text, "  line %d: %s\n", e.Line, describeEdit(e))
 	}
-	if len(plan.Assets) == 1 {
-		a := plan.Assets[0]
+	if len(plan.Renamed) == 1 {
+		a := plan.Renamed[0]
 		fmt.Fprintf(&text, "Its ID %s from %s to %s, and its GUID stays: a game that finds it by name or ID needs the new name\n", change, a.OldID, a.ID)
-	} else if len(plan.Assets) > 1 {
-		fmt.Fprintf(&text, "The IDs of %s %s, and the GUIDs stay: a game that finds them by name or ID needs the new names\n", units.Count(len(plan.Assets), "file"), change)
+	} else if len(plan.Renamed) > 1 {
+		fmt.Fprintf(&text, "The IDs of %s %s, and the GUIDs stay: a game that finds them by name or ID needs the new names\n", units.Count(len(plan.Renamed), "file"), change)
 	}
 	if len(plan.Unmended) > 0 {
 		text.WriteString("\nLeft for you to mend:\n")

@@ -29,7 +29,10 @@ type document struct {
 	latin  bool      // Windows-1252
 	mark   int       // the length of the byte order mark
 	starts []int     // of the lines
+	last   position  // that was looked up, since a program may write a whole level on one line
 }
+
+type position struct{ line, column, offset int }
 
 type byteOrder interface {
 	binary.ByteOrder
@@ -113,12 +116,19 @@ func (d *document) next(saved []byte) (string, int) {
 
 // offset returns where a character is, given its line and column from 1.
 func (d *document) offset(line, column int) int {
-	at := d.starts[min(max(line, 1), len(d.starts))-1]
-	for ; column > 1 && at < len(d.text); column-- {
-		_, size := utf8.DecodeRuneInString(d.text[at:])
-		at += size
+	c := &d.last
+	if c.line != line || column < c.column/2 {
+		*c = position{line, 1, d.starts[min(max(line, 1), len(d.starts))-1]}
 	}
-	return at
+	for ; c.column < column && c.offset < len(d.text); c.column++ {
+		_, size := utf8.DecodeRuneInString(d.text[c.offset:])
+		c.offset += size
+	}
+	for ; c.column > max(column, 1); c.column-- {
+		_, size := utf8.DecodeLastRuneInString(d.text[:c.offset])
+		c.offset -= size
+	}
+	return c.offset
 }
 
 func (d *document) line(offset int) int {

@@ -5,10 +5,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	sl "go.starlark.net/starlark"
 
 	"github.com/abuild/abuild/internal/diag"
@@ -74,21 +72,40 @@ func (p *planner) reportTarget(c cooking, l starlark.Label) {
 	if self != (starlark.Label{Package: p.packageAfter(l.Package), Name: l.Name}) {
 		p.warn(p.at(l, "this was %s, and has followed its file", l).WithFix("call it %s in scripts", self))
 	}
-	for name, value := range after.Attrs.All {
+	for name, value := range c.target.Attrs.All {
 		a := c.rule.Attr(name)
-		for _, t := range p.after.holding(a, value, self).things {
-			if other := p.after.target(t.label); t.file == "" && other != nil && !other.VisibleTo(self.Package) {
-				m := p.at(l, "%s is not visible from //%s", t.label, self.Package)
+		for _, t := range p.before.holding(a, value, l).things {
+			if t.file != "" || !p.before.target(t.label).VisibleTo(l.Package) {
+				continue
+			}
+			if other := p.after.target(p.labelAfter(t.label)); other != nil && !other.VisibleTo(self.Package) {
+				m := p.at(l, "%s is not visible from //%s", p.labelAfter(t.label), self.Package)
 				p.Unmended = append(p.Unmended, m.WithFix("add %q to its visibility", "//"+self.Package+":__pkg__"))
 			}
 		}
-		if a.Item == starlark.String && a.Name != "asset_name" && (isKind(c.rule, "genrule") || !isBuiltin(c.rule.ID)) {
-			p.reportPaths(l, a.Name, value)
+		if a.Item == starlark.String && a.Name != "asset_name" && a.Name != "tags" && (isKind(c.rule, "genrule") || !isBuiltin(c.rule.ID)) {
+			p.reportPaths(l, a.Name, attribute(after.Attrs, name))
 		}
 	}
 	if isKind(c.rule, "pak") {
 		p.reportBans(l, c.target, after)
 		p.reportRenamings(l, c.target, after)
+	} else if isKind(c.rule, "atlas") {
+		p.reportSprites(l, c)
+	}
+}
+
+// reportSprites is for an atlas, in which a game finds each image by its path from the package.
+func (p *planner) reportSprites(l starlark.Label, c cooking) {
+	var changed []string
+	for _, t := range p.before.holding(c.rule.Attr("srcs"), attribute(c.target.Attrs, "srcs"), l).things {
+		was, is := strings.TrimPrefix(t.file, l.Package+"/"), strings.TrimPrefix(p.follow(t).file, p.labelAfter(l).Package+"/")
+		if was != is {
+			changed = append(changed, was+" to "+is)
+		}
+	}
+	if changed != nil {
+		p.warn(p.at(l, "the names of sprites change: %s", listed(changed)).WithFix("a sprite has no GUID, so a game must use the new name"))
 	}
 }
 
@@ -97,72 +114,13 @@ func (p *planner) reportPaths(l starlark.Label, attr string, value sl.Value) {
 	for _, text := range words(value) {
 		fields := strings.FieldsFunc(location.ReplaceAllString(text, ""), func(c rune) bool { return strings.ContainsRune(" \t\n\"'<>|;=&()", c) })
 		for _, word := range without(append(fields, text), nil) {
-			if name := strings.TrimPrefix(strings.TrimPrefix(word, "//"), "./"); p.before.isFile(name) && !p.after.isFile(name) {
-				p.Unmended = append(p.Unmended, p.at(l, "%s still names %s", attr, name).WithFix("change that to %s", p.moves.apply(name)))
+			name, local := path.Clean(strings.TrimPrefix(word, "//")), path.Join(l.Package, word)
+			m := p.at(l, "%s still names %s", attr, word)
+			if pkg := p.labelAfter(l).Package; p.before.isFile(name) && !p.after.isFile(name) {
+				p.Unmended = append(p.Unmended, m.WithFix("change that to %s", p.moves.apply(name)))
+			} else if word == text && p.before.isFile(local) && !p.after.isFile(path.Join(pkg, word)) && !p.before.isFile(name) {
+				p.Unmended = append(p.Unmended, m.WithFix("if that is a path, change it to %s", relative(p.moves.apply(local), pkg)))
 			}
-		}
-	}
-}
-
-// forbids reports whether a pak's forbid covers a path, leaving aside the labels of targets.
-func forbids(t *starlark.Target, pkg, name string) bool {
-	for _, text := range words(attribute(t.Attrs, "forbid")) {
-		place := strings.Trim(strings.Replace(strings.TrimSuffix(strings.TrimSuffix(text, ":*"), "..."), ":", "/", 1), "/")
-		places := []string{place}
-		if !strings.HasPrefix(text, "//") {
-			places = append(places, path.Join(pkg, place))
-		}
-		if strings.ContainsAny(text, globMarks) && !strings.ContainsAny(text, "/:") {
-			places = append(places, "**/"+place)
-		}
-		for _, place := range places {
-			if within(name, place) || doublestar.MatchUnvalidated(place, name) || doublestar.MatchUnvalidated(place+"/**", name) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (p *planner) reportBans(l starlark.Label, before, after *starlark.Target) {
-	var freed, banned []string
-	for _, a := range p.Assets {
-		was, is := forbids(before, l.Package, a.OldName), forbids(after, p.packageAfter(l.Package), a.Name)
-		if was && !is {
-			freed = append(freed, a.Name)
-		} else if is && !was {
-			banned = append(banned, a.Name)
-		}
-	}
-	if freed != nil {
-		p.warn(p.at(l, "forbid no longer keeps out %s", listed(freed)).WithFix("if it still should, add the new path"))
-	}
-	if banned != nil {
-		p.warn(p.at(l, "forbid now covers %s", listed(banned)).WithFix("the pak will fail if it needs that"))
-	}
-}
-
-// renamed returns the name that a pak gives an asset.
-func renamed(t *starlark.Target, name string) string {
-	from, to := "", ""
-	for pair := range slices.Chunk(words(attribute(t.Attrs, "rename")), 2) {
-		if prefix := strings.TrimPrefix(pair[0], "//"); strings.HasPrefix(name, prefix) && len(prefix) >= len(from) {
-			from, to = prefix, strings.TrimPrefix(pair[len(pair)-1], "//")
-		}
-	}
-	return to + name[len(from):]
-}
-
-// reportRenamings finds the files that no longer take the name of the one that they stood in for.
-func (p *planner) reportRenamings(l starlark.Label, before, after *starlark.Target) {
-	if attribute(before.Attrs, "rename") == nil {
-		return
-	}
-	for _, file := range p.files {
-		was, name := renamed(before, file), p.moves.apply(file)
-		if is := renamed(after, name); was != file && is != p.moves.apply(was) && (is == name || p.before.isFile(was)) {
-			m := p.at(l, "rename no longer gives %s the name %s", name, p.moves.apply(was))
-			p.Unmended = append(p.Unmended, m.WithFix("move the other file to match, or add %s: %s", quoted(name), quoted(p.moves.apply(was))))
 		}
 	}
 }

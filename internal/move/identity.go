@@ -45,7 +45,8 @@ func (p *planner) pin() error {
 	}
 	for _, file := range p.files {
 		to := p.moves.apply(file)
-		if to == file || !cooked[file] && !p.named[file] || strings.HasSuffix(file, ".star") {
+		isNamed := func() bool { return p.named[file] || p.named["guid:"+pak.GUIDOf(file).String()] }
+		if to == file || !cooked[file] && !isNamed() || strings.HasSuffix(file, ".star") {
 			continue
 		}
 		guid, pinned, saved, err := p.guidOf(file)
@@ -54,10 +55,11 @@ func (p *planner) pin() error {
 		}
 		if !pinned {
 			p.set.Writes = append(p.set.Writes, changeset.Write{Path: p.spellingAfter(file) + meta.Suffix, Old: saved, New: meta.Pin(saved, guid, false)})
+			p.Pinned = append(p.Pinned, Pin{to, guid})
 		}
-		p.Assets = append(p.Assets, Asset{
-			Name: to, ID: pak.IDOf(to).String(), OldName: file, OldID: pak.IDOf(file).String(), GUID: guid, Pinned: !pinned,
-		})
+		if t := p.before.claimant(file); cooked[file] && (t == nil || !t.Renamed) {
+			p.Renamed = append(p.Renamed, Asset{Name: to, ID: pak.IDOf(to).String(), OldName: file, OldID: pak.IDOf(file).String(), GUID: guid})
+		}
 	}
 	return nil
 }

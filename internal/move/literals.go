@@ -1,7 +1,6 @@
 package move
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -133,7 +132,7 @@ func (r respeller) respelt(text string, at site) (string, bool) {
 		return r.module(text), true
 	case at.isCondition:
 		return r.explicitLabel(text), true
-	case strings.Contains(text, "$("):
+	case strings.Contains(text, "$(location") || strings.Contains(text, "$(execpath"):
 		return r.command(text), true
 	case at.keyword == "doc" || at.keyword == "asset_name" || at.keyword == "tags" || name == "print" || name == "fail":
 		return text, true
@@ -154,7 +153,7 @@ func (r respeller) respelt(text string, at site) (string, bool) {
 	}
 	// A variable, or an argument of a macro.
 	if other := r.label(text, starlark.Label{}); other != text {
-		return other, at.direct && strings.HasPrefix(text, "//") || at.direct && !r.isPackage && name == "ctx.source"
+		return other, at.direct && strings.HasPrefix(text, "//")
 	} else if rest, ok := strings.CutPrefix(text, "//"); ok && !r.isPackage && at.direct && r.before.isFile(rest) {
 		return "//" + r.moves.apply(rest), true
 	}
@@ -179,10 +178,10 @@ func (r respeller) attribute(text string, rule *starlark.Rule, at site) string {
 	switch a := rule.Attr(at.keyword); {
 	case a == nil:
 		return text
-	case a.Item == starlark.Tool || isKind(rule, "platform") && a.Name == "base":
+	case a.Item == starlark.Tool || isKind(rule, "platform"): // Its base and its settings may be labels.
 		return r.explicitLabel(text)
 	case a.Item < starlark.Dependency || at.isKey != (a.Type == "label_keyed_string_dict"):
 		return text
 	}
-	return r.label(text, starlark.Label{Package: r.script.pkg, Name: cmp.Or(r.stringArgument(at.call, "name"), "/")})
+	return r.label(text, starlark.Label{Package: r.script.pkg, Name: r.stringArgument(at.call, "name")})
 }

@@ -191,9 +191,13 @@ func (p *planner) scan(model mention, text []byte) (all []mention) {
 			first--
 		}
 		m := model
-		for _, read := range []reader{exact, read} {
+		for pass, read := range []reader{exact, read} {
 			for start := first; start < dot && m.text == ""; start++ {
-				if start > first && (isWordByte(text[start-1]) || strings.Contains("/.-", string(text[start-1]))) && isText {
+				inName := start > first && (isWordByte(text[start-1]) || strings.IndexByte("/.-", text[start-1]) >= 0)
+				// Where only the last name counts, the words before a path would pass for its start.
+				word := bytes.IndexAny(text[start:end], ` /\`)
+				if inName && (isText || !bytes.HasPrefix(text[start:], []byte("//"))) ||
+					pass > 0 && word >= 0 && text[start+word] == ' ' && bytes.ContainsAny(text[start:end], `/\`) {
 					continue
 				} else if t, ok := read(string(text[start:end])); ok && t.file != m.file && t.part == "" && text[start] != ' ' {
 					m.text = string(text[start:end])
@@ -226,7 +230,7 @@ func (p *planner) staleMentions(all []mention) (stale diag.List) {
 		if is, found := m.reader(p.after, file, pkg)(m.text); !ok || found && is == want {
 			continue
 		}
-		message := &diag.Message{File: file, Line: m.line, Text: fmt.Sprintf("%s still names %s, for what is now %s", cmp.Or(m.where, "it"), m.text, want)}
+		message := &diag.Message{File: file, Line: m.line, Text: fmt.Sprintf("%s still names %s", cmp.Or(m.where, "the file"), m.text)}
 		manner := m.text
 		if strings.EqualFold(path.Ext(file), ".blend") {
 			manner = ""

@@ -42,9 +42,10 @@ type Options struct {
 // Plan is a move that has been checked. Its JSON is part of the command line's contract,
 // and its paths are those after the move.
 type Plan struct {
-	Moved  []Move  `json:"moved"`
-	Assets []Asset `json:"assets"`
-	Edited []Edit  `json:"edited"`
+	Moved   []Move  `json:"moved"`
+	Pinned  []Pin   `json:"pinned"`
+	Renamed []Asset `json:"renamed"`
+	Edited  []Edit  `json:"edited"`
 	// Unmended is what the user must change, and Warnings what they may not have meant.
 	Unmended diag.List `json:"unmended"`
 	Warnings diag.List `json:"warnings"`
@@ -58,14 +59,19 @@ type Move struct {
 	To   string `json:"to"`
 }
 
-// Asset is a file whose assets get a new name.
+// Pin is a file whose GUID is written to its .meta file.
+type Pin struct {
+	Path string `json:"path"`
+	GUID string `json:"guid"`
+}
+
+// Asset is one that gets a new name, as its parts then do.
 type Asset struct {
 	Name    string `json:"name"`
 	ID      string `json:"id"`
 	OldName string `json:"old_name"`
 	OldID   string `json:"old_id"`
 	GUID    string `json:"guid"`
-	Pinned  bool   `json:"pinned"` // by this move
 }
 
 // Edit is text that is replaced, added or removed.

@@ -106,7 +106,7 @@ func (p *planner) arrange() error {
 		}
 	}
 	if faults != nil {
-		return faults
+		return tidy(faults)
 	}
 	return nil
 }
@@ -189,7 +189,7 @@ func (p *planner) checkDestination(from, to string, taken map[string]string) *di
 	case p.before.kind(from) == starlark.File && strings.HasSuffix(to, meta.Suffix) && !strings.HasSuffix(from, meta.Suffix):
 		return diag.Errorf(to, "a name that ends in %s is kept for GUIDs", meta.Suffix).WithFix("choose another")
 	}
-	if why := filename.NotOnWindows(to); why != "" && filename.NotOnWindows(from) == "" {
+	if why := filename.NotOnWindows(to); why != "" && filename.NotOnWindows(from) == "" && p.before.kind(companionOf(from)) == 0 {
 		p.warn(diag.Errorf(to, "Windows cannot hold this path: %s", why).WithFix("choose another if anyone works there"))
 	}
 	taken[filename.Fold(to)] = from

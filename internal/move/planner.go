@@ -3,10 +3,8 @@ package move
 import (
 	"context"
 	"errors"
-	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/abuild/abuild/internal/changeset"
 	"github.com/abuild/abuild/internal/diag"
@@ -45,7 +43,7 @@ func newPlanner(ctx context.Context, o Options) *planner {
 	disk := onDisk(o.Root)
 	return &planner{
 		Options: o, ctx: ctx,
-		Plan:   &Plan{Assets: []Asset{}, Edited: []Edit{}, Unmended: diag.List{}, Warnings: diag.List{}, set: changeset.Set{Root: o.Root}},
+		Plan:   &Plan{Pinned: []Pin{}, Renamed: []Asset{}, Edited: []Edit{}, Unmended: diag.List{}, Warnings: diag.List{}, set: changeset.Set{Root: o.Root}},
 		before: newWorld(disk, o.Interpreter, func(name string) ([]byte, error) { return disk.read(name, maxText) }),
 		moves:  mapping{}, folded: map[string]map[string]string{}, endings: map[string]bool{}, named: map[string]bool{},
 		schemas: map[string]evaluated[schema.File]{}, relabelled: map[starlark.Label]starlark.Label{},
@@ -74,86 +72,6 @@ func noted(err error, note string) (all diag.List) {
 		m.Notes, all = append(m.Notes, note), append(all, m)
 	}
 	return all
-}
-
-// survey reads the workspace as it is.
-func (p *planner) survey() error {
-	const note = "abuild mv must read this to find what names the files, so it has changed nothing"
-	w := p.before
-	if w.folders, p.files = w.walk(""); w.unread != nil {
-		return noted(w.unread, note)
-	}
-	for _, text := range p.Importers {
-		t, _ := w.modulesFrom("")(text)
-		p.importers = append(p.importers, t.file)
-	}
-	if err := w.readImporters(p.importers); err != nil {
-		return noted(err, note)
-	}
-	for _, folder := range w.folders {
-		pkg, err := w.evaluate(folder)
-		if err != nil {
-			return noted(err, note)
-		}
-		for i := range pkg.Targets {
-			t := &pkg.Targets[i]
-			for _, name := range append([]string{t.Name}, t.Outputs...) {
-				w.targets[starlark.Label{Package: folder, Name: name}] = true
-			}
-			p.cookings = append(p.cookings, w.cookingOf(folder, t))
-		}
-	}
-	for _, file := range p.files {
-		if p.endings[path.Ext(file)] = true; w.claimant(file) == nil {
-			p.cookings = append(p.cookings, w.imported(file))
-		}
-	}
-	delete(p.endings, "")
-	for _, c := range p.cookings {
-		if p.ctx.Err() != nil {
-			break
-		}
-		p.surveyLabels(c)
-		p.surveySources(c)
-	}
-	return nil
-}
-
-func (p *planner) surveyLabels(c cooking) {
-	if c.target == nil {
-		return
-	}
-	self := starlark.Label{Package: c.pkg, Name: c.target.Name}
-	for name, value := range c.target.Attrs.All {
-		// These take a file for the asset that it gives. The others take its bytes.
-		a := c.rule.Attr(name)
-		if a == c.rule.Source || a.Item != starlark.Reference && !isKind(c.rule, "filegroup", "alias", "material") && isBuiltin(c.rule.ID) {
-			continue
-		}
-		h := p.before.holding(a, value, self)
-		for _, t := range h.things {
-			p.named[t.file] = true
-		}
-		for _, l := range h.dangling {
-			p.noteUse(l.Name, p.before.labels(c.pkg, self))
-		}
-	}
-}
-
-func (p *planner) surveySources(c cooking) {
-	for _, name := range c.sources {
-		switch {
-		case !p.before.isFile(name):
-		case isReferrer(c, name):
-			p.readReferrer(c, name)
-		case isKind(c.rule, "model", "level") || c.rule != nil && !isBuiltin(c.rule.ID) || strings.EqualFold(path.Ext(name), ".mtl"):
-			for _, m := range p.mentionsIn(c, name) {
-				if p.mentions = append(p.mentions, m); !strings.HasPrefix(m.where, "buffer") && !strings.EqualFold(path.Ext(m.text), ".mtl") {
-					p.noteUse(m.text, m.reader(p.before, name, c.pkg))
-				}
-			}
-		}
-	}
 }
 
 // mend edits the scripts until the targets are as near as can be to what they were, and
@@ -303,7 +221,7 @@ func (p *planner) mendFiles() error {
 func (p *planner) report() error {
 	// Messages give the lines that the files will have.
 	edited := map[string][]byte{}
-	for name, d := range maps.All(p.documents) {
+	for name, d := range p.documents {
 		if p.scripts[name] != nil {
 			edited[p.moves.apply(name)], _ = p.edited(d)
 		}

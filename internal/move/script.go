@@ -17,6 +17,7 @@ type script struct {
 	*starfile.Tree
 	pkg       string // that its relative labels are in
 	isPackage bool
+	loads     []*build.LoadStmt
 	loaded    map[string]bool // the names of the loads that have been added
 }
 
@@ -100,8 +101,12 @@ func (s *script) declaration(t *starlark.Target) *build.CallExpr {
 		return start.Line - line
 	})
 	if found {
-		if c, ok := s.Stmt[i].(*build.CallExpr); ok && callee(c) == t.Kind && s.stringArgument(c, "name") == t.Name {
-			return c
+		if c, ok := s.Stmt[i].(*build.CallExpr); ok && s.stringArgument(c, "name") == t.Name {
+			if callee(c) == t.Kind {
+				return c
+			} else if _, original := s.loadOf(callee(c)); original == t.Kind {
+				return c
+			}
 		}
 	}
 	return nil
@@ -109,11 +114,9 @@ func (s *script) declaration(t *starlark.Target) *build.CallExpr {
 
 // loadOf returns the load that binds a name, and the name in the file that it loads.
 func (s *script) loadOf(name string) (*build.LoadStmt, string) {
-	for _, stmt := range s.Stmt {
-		if load, ok := stmt.(*build.LoadStmt); ok {
-			if i := slices.IndexFunc(load.To, func(id *build.Ident) bool { return id.Name == name }); i >= 0 {
-				return load, load.From[i].Name
-			}
+	for _, load := range s.loads {
+		if i := slices.IndexFunc(load.To, func(id *build.Ident) bool { return id.Name == name }); i >= 0 {
+			return load, load.From[i].Name
 		}
 	}
 	return nil, ""
@@ -190,6 +193,11 @@ func (p *planner) parse(d *document) (*script, error) {
 		return nil, err
 	}
 	s := &script{document: d, Tree: tree, pkg: p.before.owner(d.name), isPackage: starfile.IsPackage(d.name), loaded: map[string]bool{}}
+	for _, stmt := range s.Stmt {
+		if load, ok := stmt.(*build.LoadStmt); ok {
+			s.loads = append(s.loads, load)
+		}
+	}
 	p.scripts[d.name] = s
 	return s, nil
 }

@@ -183,9 +183,8 @@ func (w *world) importer(name string) *starlark.Rule {
 	return nil
 }
 
-// claimant returns the target that cooks a file for those who name the file, or nil.
-func (w *world) claimant(name string) *starlark.Target {
-	folder := w.owner(name)
+// cooks returns the targets of a package that have a file as their source.
+func (w *world) cooks(folder, name string) []*starlark.Target {
 	if w.claims[folder] == nil {
 		w.claims[folder] = map[string][]*starlark.Target{}
 		targets := w.pkg(folder).Targets
@@ -195,7 +194,12 @@ func (w *world) claimant(name string) *starlark.Target {
 			}
 		}
 	}
-	all := w.claims[folder][name]
+	return w.claims[folder][name]
+}
+
+// claimant returns the target that cooks a file for those who name the file, or nil.
+func (w *world) claimant(name string) *starlark.Target {
+	all := w.cooks(w.owner(name), name)
 	if i := slices.IndexFunc(all, func(t *starlark.Target) bool { return !t.Renamed }); i >= 0 {
 		return all[i]
 	} else if len(all) == 1 {
