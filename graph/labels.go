@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -60,7 +62,11 @@ func (b *builder) expand(t *memo.Task, p starlark.Pattern, wanted func(*starlark
 			return nil, err
 		}
 		if len(folders) == 0 {
-			return nil, diag.Errorf("", "%s matches no package", p).WithFix("a package is a folder with an ASSETS file")
+			m := diag.Errorf("", "%s matches no package", p).WithFix("a package is a folder with an ASSETS file")
+			if near, whole := b.nearestPath(t.Aside(), p.Package); whole && p.Package != "" && near != p.Package {
+				m.Fix = "did you mean //" + near + "/...?"
+			}
+			return nil, m
 		}
 		slices.Sort(folders)
 	}
@@ -75,7 +81,7 @@ func (b *builder) expand(t *memo.Task, p starlark.Pattern, wanted func(*starlark
 		}
 		pkg, _ := b.pkg(t.Aside(), folder)
 		if pkg.File == "" {
-			return nil, b.noPackage(t, folder)
+			return nil, b.noPackage(t, starlark.Label{Package: folder, Name: "*"})
 		}
 		for i := range pkg.Targets {
 			if target := &pkg.Targets[i]; !target.Manual && wanted(target) {
@@ -86,13 +92,15 @@ func (b *builder) expand(t *memo.Task, p starlark.Pattern, wanted func(*starlark
 	return labels, joined(errs)
 }
 
-var misnamedPackageFile = regexp.MustCompile(`^((?i)assets(\.star|\.txt)?|BUILD(\.bazel)?)$`)
+var misnamedPackageFile = regexp.MustCompile(`^((?i)assets(\.star)?(\.txt|\.rtf)?|BUILD(\.bazel)?)$`)
 
-func (b *builder) noPackage(t *memo.Task, folder string) error {
+func (b *builder) noPackage(t *memo.Task, label starlark.Label) error {
+	t = t.Aside()
+	folder := label.Package
 	m := diag.Errorf("", "no package //%s", folder)
-	switch p, _ := b.lookUp(t.Aside(), folder); {
+	switch p, _ := b.lookUp(t, folder); {
 	case p.isFolder():
-		l, _ := b.list(t.Aside(), folder)
+		l, _ := b.list(t, folder)
 		for i := 0; l != nil && i < len(l.entries); i++ {
 			if e := l.entries[i]; e.Kind == starlark.File && misnamedPackageFile.MatchString(e.Name) {
 				return m.WithFix("rename %s to ASSETS", path.Join(folder, e.Name))
@@ -102,7 +110,22 @@ func (b *builder) noPackage(t *memo.Task, folder string) error {
 	case p.kind == starlark.File:
 		return m.WithFix("that is a file: write %s", labelIn(p.pkg, folder))
 	}
-	return m.WithFix("%s", strings.Replace(b.adviseOnMissing(t, folder), "the file", "the folder", 1))
+	if advice := adviseOnTyping(folder); advice != "" {
+		return m.WithFix("%s", advice)
+	}
+	if near := b.nearestPackage(t, folder); near != "" && strings.EqualFold(near, folder) {
+		return m.WithFix("%s differs only in case: use that spelling", near)
+	} else if near != "" && label.Name == path.Base(folder) {
+		return m.WithFix("did you mean //%s?", near)
+	} else if near != "" {
+		return m.WithFix("did you mean //%s:%s?", near, label.Name)
+	}
+	if label.Name == path.Base(folder) { // A slash may stand where the colon belongs.
+		if near, ok := b.targetElsewhere(t, starlark.Label{Package: parentOf(folder), Name: label.Name}); ok {
+			return m.WithFix("did you mean %s?", near)
+		}
+	}
+	return m.WithFix("%s", cmp.Or(b.guessAtMissing(t, folder), "add the folder, or correct the name"))
 }
 
 // resolve says what a label names, for a user in the package from: a target, an
@@ -129,20 +152,22 @@ func (b *builder) resolve(t *memo.Task, l starlark.Label, from string, self star
 	case target != nil:
 		return subject{label: l}, nil
 	}
-	return subject{}, b.unresolved(t, l, pkg)
+	return subject{}, b.unresolved(t, l, pkg, from, self)
 }
 
 // unresolved is the error for a label that names nothing in its package.
-func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Package) error {
+func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Package, from string, self starlark.Label) error {
 	if pkg.File == "" && l.Package != "" {
-		return b.noPackage(t, l.Package)
+		return b.noPackage(t, l)
 	}
 	// A renamed folder fails every target of a package, and each must not be compared
 	// with all the others.
 	const manyTargets = 1000
 	var names []string
 	for i := 0; i < len(pkg.Targets) && (len(pkg.Targets) < manyTargets || path.Ext(l.Name) == ""); i++ {
-		names = append(append(names, pkg.Targets[i].Name), pkg.Targets[i].Outputs...)
+		if target := &pkg.Targets[i]; self != (starlark.Label{Package: l.Package, Name: target.Name}) {
+			names = append(append(names, target.Name), target.Outputs...)
+		}
 	}
 	m := diag.Errorf("", "no file %s", l.Path())
 	if path.Ext(l.Name) == "" {
@@ -150,6 +175,8 @@ func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Packa
 	}
 	_, part, _ := strings.Cut(l.Name, "#")
 	switch folder, name, hasColon := strings.Cut(l.Name, ":"); {
+	case adviseOnTyping(l.Name) != "":
+		return m.WithFix("%s", adviseOnTyping(l.Name))
 	case path.Dir(part) != ".":
 		return m.WithFix("if it is a part, name the whole here, without #%s: only a pak or a reference takes a part", part)
 	case l.Name == "all":
@@ -166,7 +193,46 @@ func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Packa
 	if p, _ := b.lookUp(t.Aside(), l.Path()); p.isFolder() && p.pkg == l.Path() {
 		return m.WithFix("that is a package: write //%s:NAME, or //%s:* for all its targets", p.pkg, p.pkg)
 	}
-	return m.WithFix("%s", b.adviseOnMissing(t, l.Path(), names...))
+	return m.WithFix("%s", b.adviseOnLabel(t.Aside(), l, from, names))
+}
+
+// adviseOnLabel says what a label was probably meant to name, given the names that its
+// package declares.
+func (b *builder) adviseOnLabel(t *memo.Task, l starlark.Label, from string, names []string) string {
+	near, isFile := starlark.Label{Package: l.Package, Name: diag.Nearest(l.Name, names)}, path.Ext(l.Name) != ""
+	if p, _ := b.lookUp(t, l.Path()); p.isFolder() && near.Name == "" {
+		return b.adviseOnMissing(t, l.Path())
+	}
+	spelled, _ := b.nearestPath(t, l.Path())
+	isMiscased := spelled != l.Path() && strings.EqualFold(spelled, l.Path())
+	if isFile && isMiscased {
+		near.Name = ""
+	}
+	if near.Name == "" && !isFile {
+		if other, ok := b.targetElsewhere(t, l); ok && other != l {
+			near = other
+		}
+	}
+	switch {
+	case near.Name != "" && near.Package == from:
+		return "did you mean :" + near.Name + "?"
+	case near.Name != "":
+		return "did you mean " + near.String() + "?"
+	case isFile:
+		// A path from the root is not what an ASSETS file can write.
+		if name := b.fileElsewhere(t, l.Path()); name != "" && from != anyPackage && !isMiscased {
+			p, _ := b.lookUp(t, name)
+			if label := labelIn(p.pkg, name); label.Package != from {
+				return fmt.Sprintf("did you mean %q?", label)
+			} else if from != "" {
+				return fmt.Sprintf("did you mean %q, which is %s?", label.Name, name)
+			}
+		}
+		return b.adviseOnMissing(t, l.Path())
+	case len(names) > 0 && len(names) <= 8:
+		return cmp.Or(b.guessAtMissing(t, l.Path()), "//"+l.Package+" has "+strings.Join(names, ", "))
+	}
+	return cmp.Or(b.guessAtMissing(t, l.Path()), "declare it, or correct the name")
 }
 
 // anyPackage is the user on the command line, who sees every target.

@@ -1,18 +1,22 @@
 package graph
 
 import (
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
-	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/filename"
 	"github.com/abuild/abuild/starlark"
 )
 
-// adviseOnMissing says what to do about a path at which there is no file, given
-// other names that could have been meant for its last part.
-func (b *builder) adviseOnMissing(t *memo.Task, name string, others ...string) string {
+// adviseOnMissing says what to do about a path at which there is no file.
+func (b *builder) adviseOnMissing(t *memo.Task, name string) string {
+	return cmp.Or(b.guessAtMissing(t, name), "add the file, or correct the name")
+}
+
+// guessAtMissing says what was probably meant, or returns "".
+func (b *builder) guessAtMissing(t *memo.Task, name string) string {
 	t = t.Aside()
 	if p, _ := b.lookUp(t, name); p.isFolder() {
 		return "that is a folder: name its files, as with glob"
@@ -20,26 +24,17 @@ func (b *builder) adviseOnMissing(t *memo.Task, name string, others ...string) s
 	if strings.HasPrefix(name, starlark.OutputFolder+"/") {
 		return "files in " + starlark.OutputFolder + " are no sources: name the target that makes it"
 	}
-	folder := ""
-	parts := strings.Split(name, "/")
-	for i, part := range parts {
-		l, err := b.list(t, folder)
-		if err != nil {
-			l = &listing{}
-		}
-		if found, ok := l.inAnyCase(part); ok {
-			folder = path.Join(folder, found)
-			continue
-		}
-		if near := diag.Nearest(path.Base(name), others); near != "" {
-			return "did you mean :" + near + "?"
-		}
-		if near := diag.Nearest(part, l.namesAround(part)); near != "" {
-			return "did you mean " + path.Join(folder, near, path.Join(parts[i+1:]...)) + "?"
-		}
-		return "add the file, or correct the name"
+	spelled, whole := b.nearestPath(t, name)
+	if whole && filename.Fold(spelled) == filename.Fold(name) {
+		return spelled + " differs only in case: use that spelling"
 	}
-	return folder + " differs only in case: use that spelling"
+	if near := b.fileElsewhere(t, name); near != "" {
+		return "did you mean " + near + "?"
+	}
+	if spelled != name {
+		return "did you mean " + spelled + "?"
+	}
+	return ""
 }
 
 // inAnyCase returns the name, or else the first that differs from it only in case.
@@ -50,10 +45,10 @@ func (l *listing) inAnyCase(name string) (string, bool) {
 	l.fold.Do(func() {
 		l.folded = make(map[string]string, len(l.entries))
 		for _, e := range slices.Backward(l.entries) {
-			l.folded[strings.ToLower(e.Name)] = e.Name
+			l.folded[filename.Fold(e.Name)] = e.Name
 		}
 	})
-	found, ok := l.folded[strings.ToLower(name)]
+	found, ok := l.folded[filename.Fold(name)]
 	return found, ok
 }
 

@@ -128,7 +128,7 @@ func (b *builder) fromFolder(t *memo.Task, folder, text string) (string, error) 
 	}
 	p, err := b.lookUp(t, whole)
 	if slashed := textfile.Slashed(text); err == nil && p.kind == 0 && slashed != text && slashed[0] != '/' {
-		return b.fromFolder(t, folder, strings.TrimSuffix(slashed, "/"))
+		return b.fromFolder(t, folder, path.Clean(slashed))
 	}
 	if p.pkg == whole || p.kind == 0 && strings.Contains(text, ":") {
 		return "//" + whole, err
@@ -159,7 +159,7 @@ func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (out
 		return nil, nil
 	}
 
-	taken := map[string]*file{}
+	taken, names := map[string]*file{}, outputNames{}
 	for i, n := range analyses {
 		if errs != nil && errs[i] != nil {
 			continue
@@ -172,6 +172,10 @@ func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (out
 			place := path.Join(starlark.OutputFolder, v.folder(), f.shortPath())
 			if other := taken[place]; other != nil && *other != *f {
 				failed.add(diag.Errorf(place, "both %s and %s would write this file", other.owner, f.owner).WithFix("rename one"))
+				continue
+			}
+			if clash := names.add(place); clash != nil {
+				failed.add(clash)
 				continue
 			}
 			taken[place] = f

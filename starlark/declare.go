@@ -55,6 +55,11 @@ func (d *declarations) target(thread *sl.Thread, r *Rule, kwargs []sl.Tuple) err
 		if t.Name != "" {
 			m = errorf("%q cannot be a target's name", t.Name)
 		}
+		for _, pair := range kwargs {
+			if key := str(pair[0]); key != "name" && r.Attr(key) == nil && diag.Nearest(key, []string{"name"}) != "" {
+				return d.errorAt(thread, r.Kind, key, errorf("no attribute %q", key).WithFix("did you mean name?"))
+			}
+		}
 		return d.errorAt(thread, r.Kind, "name", m.WithFix(`write name = "...", with a word or a relative path`))
 	}
 	fail := func(attr string, err error) error {
@@ -189,6 +194,9 @@ func defaults(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	var match sl.Value = sl.String("**")
 	own := slices.DeleteFunc(slices.Clone(kwargs), func(pair sl.Tuple) bool { return !isOwn(pair) })
 	if err := sl.UnpackArgs(b.Name(), args, own, "rule", &r, "match?", &match); err != nil {
+		if len(args) > 0 && args[0].Type() == "string" {
+			return nil, errorf("%v", err).WithFix("write defaults(%s, ...), with no quotes", str(args[0]))
+		}
 		return nil, err
 	}
 	subject := fmt.Sprintf("defaults for %s", r.Kind)
@@ -204,6 +212,8 @@ func defaults(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		a, _, err := d.addAttr(&result.Attrs, r, name, pair[1])
 		if name == "name" || name == "visibility" || err == nil && (a == r.Source || name == "srcs" || a == assetNameAttr || a.Item == Output) {
 			err = diag.Errorf("", "%s can only be set on a target", name)
+		} else if r.Attr(name) == nil {
+			err = diag.From(err).Suggest(name, []string{"match"})
 		}
 		if err != nil {
 			return nil, d.errorAt(thread, subject, name, err)

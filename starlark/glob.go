@@ -10,6 +10,7 @@ import (
 	sl "go.starlark.net/starlark"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -114,8 +115,7 @@ func glob(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (s
 	}
 	if !allowEmpty.Truth() {
 		if i := slices.Index(g.matched, false); i >= 0 {
-			return nil, errorf("glob: %q matches no file of this package", g.include[i]).
-				WithFix("check the spelling and letter case, or set allow_empty = True")
+			return nil, g.unmatched(g.include[i])
 		}
 		if len(g.results) == 0 {
 			return nil, errorf("glob: every file that matches is excluded").WithFix("set allow_empty = True")
@@ -130,6 +130,16 @@ func glob(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (s
 		items[i] = sl.String(name)
 	}
 	return sl.NewList(items), nil
+}
+
+func (g *globber) unmatched(pattern string) error {
+	m := errorf("glob: %q matches no file of this package", pattern).WithFix("check the spelling and letter case, or set allow_empty = True")
+	all := &globber{host: g.host, root: g.root, include: []string{"**"}, exclude: g.exclude, matched: []bool{false}}
+	_ = all.walk("") // Advice can do with a part.
+	if near := starfile.NearestGlob(pattern, all.results); near != "" {
+		m.Fix = fmt.Sprintf("did you mean %q? Otherwise set allow_empty = True", near)
+	}
+	return m
 }
 
 func (g *globber) walk(folder string) error {

@@ -48,6 +48,8 @@ func ParseLabel(text, pkg string) (Label, error) {
 		return l, nil
 	case l.Name == "" || strings.ContainsRune(l.Name, 0):
 		return l, fmt.Errorf("label %q names nothing", text)
+	case l.Name[0] == '/' && strings.Contains(l.Name, ":"):
+		return l, diag.Errorf("", "%q is an absolute path", text).WithFix("did you mean /%s?", l.Name)
 	case l.Name[0] == '/':
 		return l, diag.Errorf("", "%q is an absolute path", text).
 			WithFix("name a file of this package, or start with // for the workspace's root")

@@ -1,6 +1,7 @@
 package starlark
 
 import (
+	"fmt"
 	"path"
 	"strings"
 
@@ -65,8 +66,14 @@ func parseVisibility(value sl.Value, pkg string) (visibility, error) {
 		case err == nil && (l.Name == "__pkg__" || l.Name == "__subpackages__"):
 			allowed = append(allowed, Pattern{l.Package, l.Name == "__subpackages__"})
 		default:
-			return nil, diag.Errorf("", "%q is no visibility", text).
+			m := diag.Errorf("", "%q is no visibility", text).
 				WithFix(`write "//visibility:public", "//visibility:private", "//PACKAGE:__pkg__" or "//PACKAGE:__subpackages__"`)
+			if near := diag.Nearest(l.Name, []string{"public", "private"}); near != "" {
+				m.Fix = `did you mean "//visibility:` + near + `"?`
+			} else if near := diag.Nearest(l.Name, []string{"__pkg__", "__subpackages__"}); near != "" {
+				m.Fix = fmt.Sprintf("did you mean %q?", Label{l.Package, near}.String())
+			}
+			return nil, m
 		}
 	}
 	return allowed, nil

@@ -84,11 +84,14 @@ func noVerb(root *cobra.Command, word, advice string) error {
 	if strings.HasPrefix(advice, "did you mean") {
 		m.Fix = advice
 	}
-	var verbs []string
-	for _, verb := range root.Commands() {
-		verbs = append(verbs, verb.Name())
+	return wrongCall{m.Suggest(word, subverbs(root))}
+}
+
+func subverbs(parent *cobra.Command) (names []string) {
+	for _, verb := range parent.Commands() {
+		names = append(names, verb.Name())
 	}
-	return wrongCall{m.Suggest(word, verbs)}
+	return names
 }
 
 // build makes one call of the engine. Its error is one that kept that from starting.

@@ -30,9 +30,16 @@ func (a *app) cookVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use:   "cook",
 		Short: "Run one cooker on one file, with no workspace",
-		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			return wrongCall{diag.Errorf("", "cook needs a kind of asset").WithFix("try `abuild cook texture IN -o OUT.ktx2`")}
+		Args:  cobra.ArbitraryArgs,
+		// The flags are those of the kind that was meant.
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(verb *cobra.Command, args []string) error {
+			m := diag.Errorf("", "cook needs a kind of asset").WithFix("try `abuild cook texture IN -o OUT.ktx2`")
+			if len(args) > 0 {
+				m.Text = fmt.Sprintf("cook has no kind of asset %q", args[0])
+				m = m.Suggest(args[0], subverbs(verb))
+			}
+			return wrongCall{m}
 		},
 	}
 	verb.AddCommand(a.cookTextureVerb(), a.cookModelVerb(), a.cookAudioVerb())

@@ -22,10 +22,7 @@ func (a *app) pakVerb() *cobra.Command {
 		Short: "List, extract, verify, compare, patch and sign pak files",
 		Args:  cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			var verbs []string
-			for _, c := range cmd.Commands() {
-				verbs = append(verbs, c.Name())
-			}
+			verbs := subverbs(cmd)
 			m := diag.Errorf("", "abuild pak needs a verb").WithFix("use one of: %s", strings.Join(verbs, ", "))
 			if len(args) > 0 {
 				m.Text = fmt.Sprintf("abuild pak has no verb %q", args[0])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -98,7 +99,7 @@ func (*sandboxFlag) String() string { return "" }
 func (s *sandboxFlag) Set(text string) error {
 	mode, ok := sandboxModes[text]
 	if *s = sandboxFlag(mode); !ok {
-		return errors.New("want default, strict or off")
+		return diag.Errorf("", "want default, strict or off").Suggest(text, slices.Collect(maps.Keys(sandboxModes)))
 	}
 	return nil
 }
@@ -244,10 +245,8 @@ func (a *app) request(w *workspace, labels []string) (graph.Request, error) {
 	r := graph.Request{Package: w.folder, Labels: labels, Config: a.config}
 	for _, name := range a.platforms {
 		name = strings.TrimSpace(name)
-		if stock := rules.Platforms(); !strings.HasPrefix(name, ":") && !strings.HasPrefix(name, "//") && !slices.Contains(stock, name) {
-			m := diag.Errorf("", "no stock platform %q", name).Suggest(name, stock)
-			m.Notes = []string{"there are " + strings.Join(stock, ", "), "name one of your own by its label, as in //platforms:" + cmp.Or(name, "NAME")}
-			return r, w.blame("platform", m)
+		if !strings.HasPrefix(name, ":") && !strings.HasPrefix(name, "//") && !slices.Contains(rules.Platforms(), name) {
+			return r, w.blame("platform", w.noPlatform(name))
 		}
 		r.Platforms = append(r.Platforms, name)
 	}

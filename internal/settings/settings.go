@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/BurntSushi/toml"
-
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/starlark"
@@ -48,15 +46,28 @@ func (v Value) Errorf(format string, args ...any) *diag.Message {
 
 // FindRoot returns the nearest folder at or above dir that has an abuild.toml.
 func FindRoot(dir string) (string, error) {
+	var misnamed string
 	for root := dir; ; root = filepath.Dir(root) {
 		if info, err := os.Stat(filepath.Join(root, starlark.SettingsFile)); err == nil && !info.IsDir() {
 			return root, nil
 		}
-		if root == filepath.Dir(root) {
-			return "", diag.Errorf("", "%s is in no workspace", dir).
-				WithFix("put an %s, which may be empty, in the folder that holds your assets", starlark.SettingsFile)
+		if name := filepath.Join(root, starlark.SettingsFile+".txt"); misnamed == "" && exists(name) {
+			misnamed = name
 		}
+		if root != filepath.Dir(root) {
+			continue
+		}
+		m := diag.Errorf("", "%s is in no workspace", dir)
+		if misnamed != "" {
+			return "", m.WithFix("rename %s to %s: Notepad adds .txt, and Explorer hides it", misnamed, starlark.SettingsFile)
+		}
+		return "", m.WithFix("put an %s, which may be empty, in the folder that holds your assets", starlark.SettingsFile)
 	}
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
 }
 
 // Read reads a workspace's settings. flags are the names that may be set beside the
@@ -84,22 +95,9 @@ func Read(root string, flags []string) (*Settings, error) {
 }
 
 func (s *Settings) add(file, text string, flags []string) error {
-	var table map[string]any
-	if _, err := toml.Decode(text, &table); err != nil {
-		m := diag.Errorf(file, "%v", err)
-		if e, ok := errors.AsType[toml.ParseError](err); ok {
-			m.Line, m.Column, m.Text = e.Position.Line, e.Position.Col, e.Message
-		}
-		lines := strings.Split(text, "\n")
-		line := lines[min(max(m.Line, 1), len(lines))-1]
-		if m.Text = unquote(m.Text, line, text); strings.ContainsAny(line, "“”‘’") {
-			m.Fix = `type a straight " in place of each curly quote`
-		} else if strings.ContainsRune(line, '\u00a0') {
-			m.Fix = "type a plain space in place of each no-break space"
-		} else if strings.Contains(line, `\`) {
-			m.Fix = `write a path with / or in single quotes: 'C:\tools'`
-		}
-		return m
+	table, err := parse(file, text)
+	if err != nil {
+		return err
 	}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		if err := checkPlaced(file, text, table[key], flags); err != nil {
@@ -152,7 +150,9 @@ func (s *Settings) set(at Value, key string, value any, flags []string) (err err
 	case slices.Contains(listed, key):
 		return s.addList(at, key, "", value)
 	case slices.Contains(flags, key):
-		at.Text, err = flagText(value)
+		if at.Text, err = flagText(value); slices.Contains(paths, key) {
+			at.Text = portable(at.Text)
+		}
 		s.Flags[key] = at
 	default:
 		known := slices.Concat(flags, []string{"default_config", "importers", "listen", "tools", "version"})
@@ -170,7 +170,10 @@ func (s *Settings) addTools(prefix string, table map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		switch program := table[name].(type) {
 		case string:
-			s.Tools[prefix+name] = program
+			if prefix == "" && isSettingAmongTools(name) {
+				return diag.Errorf("", "%s is a setting, and would do nothing in this table", name).WithFix("move it above the first [table]")
+			}
+			s.Tools[prefix+name] = portable(program)
 		case map[string]any:
 			if err := s.addTools(prefix+name+".", program); err != nil {
 				return err

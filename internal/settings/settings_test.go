@@ -49,12 +49,39 @@ func TestListsAddUp(t *testing.T) {
 	}
 }
 
+func TestPathsAreReadAsWindowsUsersTypeThem(t *testing.T) {
+	s := empty()
+	if err := s.add("f", `cache_dir = "build\new\" # Mine.
+remote_cache = "\\nas\team\cache"
+importers = ["tools\rules.star"]
+[config.a]
+text = "one\ntwo.txt"
+path = "C:\Users\me"
+[tools]
+a = "C:\tools\new\bin.exe"
+b = "C:\\Tools\\b.exe"
+c = '.venv\Scripts\python'
+d = "caf\u00e9"
+e = "~\bin\x64\e"`, someFlags); err != nil {
+		t.Fatal(err)
+	}
+	got := fmt.Sprintln(s.Flags["cache-dir"].Text, s.Flags["remote-cache"].Text, s.Importers, string(s.Configs()["a"]), s.Tools)
+	want := `build/new/ \\nas\team\cache [tools\rules.star] {"path":"C:\\Users\\me","text":"one\ntwo.txt"} ` +
+		`map[a:C:\tools\new\bin.exe b:C:\Tools\b.exe c:.venv/Scripts/python d:café e:~/bin/x64/e]` + "\n"
+	if got != want {
+		t.Errorf("got  %swant %s", got, want)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nplatforms = 'ios'":                  `:2: platforms: no such setting\n  did you mean platform`,
 		"platform = ios":                       `:1:12: `,
 		"platform = “ios”":                     `curly quote`,
-		`cache_dir = "C:\Users\me"`:            `single quotes`,
+		`cache_dir = "\Users\me"`:              `single quotes`,
+		"\nplatform = \"ios”":                  `:2:16: this is a smart quote`,
+		"cache_dir = 'caf\xe9'":                `:1: this line is not in UTF-8`,
+		"[tools]\nplatform = 'ios'":            `platform is a setting`,
 		"platform =\u00a0'ios'":                `no-break space`,
 		"version = 1.10":                       `:1: version: want a version in quotes`,
 		"[config]\nquality = 'best'":           `:1: config: quality is not a config`,
@@ -74,6 +101,7 @@ func TestErrors(t *testing.T) {
 
 func FuzzSettings(f *testing.F) {
 	f.Add("platform = ['a']\n[config.release]\nx = 1\n[tools]\na.b = 'c'")
+	f.Add(`cache_dir = "D:\a\"`)
 	f.Add("remote_header = ['a=b']\n[remote_default_exec_properties]\na.b = 'c'")
 	f.Fuzz(func(t *testing.T, text string) {
 		s := empty()

@@ -31,9 +31,17 @@ func TestFormatAgreesWithBuildifier(t *testing.T) {
 	}
 }
 
-func TestFormatKeepsLineEnds(t *testing.T) {
-	if got, err := Format("ASSETS", []byte("\ufeffx=1\r\ny=2\r\n")); err != nil || string(got) != "\ufeffx = 1\r\n\r\ny = 2\r\n" {
-		t.Errorf("got %q, %v", got, err)
+func TestFormatKeepsHowAFileWasSavedAndTyped(t *testing.T) {
+	for source, want := range map[string]string{
+		"\ufeffx=1\r\ny=2\r\n":                "\ufeffx = 1\r\n\r\ny = 2\r\n",
+		"\xff\xfex\x00=\x001\x00\r\x00\n\x00": "\xff\xfex\x00 \x00=\x00 \x001\x00\r\x00\n\x00",
+		"x=1 # caf\xe9\n":                     "x = 1  # caf\xe9\n",
+		`x='art\sub\tree.png'+"a\sub\b"`:      `x = "art\sub\tree.png" + "a\sub\b"` + "\n",
+		`x="art\tree.png"+'a\\b'+r'c\d'`:      `x = "art\tree.png" + "a\\b" + r"c\d"` + "\n",
+	} {
+		if got, err := Format("ASSETS", []byte(source)); err != nil || string(got) != want {
+			t.Errorf("%q: got %q, %v", source, got, err)
+		}
 	}
 }
 
@@ -62,7 +70,7 @@ func TestBuiltinsAreFormatted(t *testing.T) {
 
 // FuzzFormat holds that whatever is formatted still parses.
 func FuzzFormat(f *testing.F) {
-	for _, seed := range []string{"pak(name='p')", "def f():\n  while x: y=b'\\xff'", "x='\\u00e9'+r'\\d'"} {
+	for _, seed := range []string{"pak(name='p')", "def f():\n  while x: y=b'\\xff'", "x='\\u00e9'+r'\\d'", `x='a\s\2'`, "x = “a”"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, source []byte) {

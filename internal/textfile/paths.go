@@ -38,7 +38,7 @@ var (
 	// A message or a line of a file, as in "See C:\Tools\n".
 	endsInEscape  = pattern(`\\[nrt]$`)
 	validEscape   = pattern(`\\([abtnvfr\\0-7]|x[0-7][[:xdigit:]]|u[[:xdigit:]]{4}|U000[[:xdigit:]]{5})`)
-	numberedChild = pattern(`[^\\]\\[0-7].*(\.[[:alnum:]]+|\*)$`)
+	numberedChild = pattern(`[^\\]\\([1-7]|0.*(\.[[:alnum:]]+|\*)$)`)
 	codePoint     = pattern(`\\(\\|u[[:xdigit:]]{4}|U000[[:xdigit:]]{5})`)
 )
 

@@ -37,3 +37,19 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestEncodeUndoesDecode(t *testing.T) {
+	for _, saved := range []string{
+		"", "a\né", "a\r\né", "a\ré", "\ufeffa\r\né", "# \xe9\r\n",
+		"\xff\xfea\x00\r\x00\n\x00\x3d\xd8\x00\xde", "\xfe\xff\x00a\x00\n\x00\xe9", "a\x00\n\x00\xe9\x00",
+	} {
+		if got := Encode(Decode([]byte(saved)), []byte(saved)); string(got) != saved {
+			t.Errorf("%q: got %q", saved, got)
+		}
+	}
+	for saved, want := range map[string]string{"a\r\nb\r\nc\n": "x\r\n", "a\r\nb\nc\n": "x\n"} {
+		if got := Encode([]byte("x\n"), []byte(saved)); string(got) != want {
+			t.Errorf("after %q: got %q", saved, got)
+		}
+	}
+}
