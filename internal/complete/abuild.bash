@@ -11,7 +11,8 @@ _abuild() {
         if [[ -n $quote && $c == "$quote" ]]; then
             quote='' kept=$kept_outside
         elif [[ $c == \\ && (-z $quote || $quote == \" && ${line:i+1:1} == [\$\`\"\\]) ]]; then
-            word+=${line:++i:1} begun=1
+            i=$((i + 1))
+            word+=${line:i:1} begun=1
         elif [[ -n $quote ]]; then
             word+=$c
         elif [[ $c == [\"\'] ]]; then
@@ -48,6 +49,8 @@ _abuild() {
         elif [[ $text == *[^[:alnum:]/:,._=@+-]* ]]; then
             printf -v text %q "$text"
         fi
+        # Readline closes the quote, unless the text seems to have.
+        [[ -z $quote || $text != *"$quote" ]] || text+=$quote
         COMPREPLY+=("$text")
     done
 
