@@ -144,7 +144,7 @@ func (p *planner) mendable(holders []*item) []*item {
 	// A linked folder's files have one .meta file for all their names.
 	seen := map[string]*item{}
 	return slices.DeleteFunc(ours, func(it *item) bool {
-		place := path.Join(it.in.real, path.Base(it.path))
+		place := path.Join(it.in.resolved, path.Base(it.path))
 		if seen[place] == nil {
 			seen[place] = it
 			return false
@@ -172,7 +172,7 @@ func (p *planner) pin() {
 	for _, it := range p.items {
 		switch {
 		case !it.isSource || !it.chosen || it.foreign || it.pinned:
-		case p.names[it.in.real] > 1:
+		case p.names[it.in.resolved] > 1:
 			if !warned[it.in] {
 				p.warn(diag.Errorf(it.in.path, "a link gives this folder a second name, so its files are not pinned: both names would get one GUID").WithFix("remove the link"))
 			}

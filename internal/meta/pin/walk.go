@@ -38,7 +38,7 @@ type item struct {
 type folder struct {
 	path          string
 	self          *item
-	real          string            // with links resolved
+	resolved      string            // with links resolved
 	spellings     map[string]string // of each name in it, by its NFC
 	folded        map[string]string // the names, and those to come, by filename.Fold
 	inUnityAssets bool              // it is Unity's Assets folder, or below that
@@ -48,7 +48,7 @@ type folder struct {
 type tree struct {
 	items   []*item
 	folders []*folder
-	names   map[string]int // how many folders have each real path
+	names   map[string]int // how many folders have each resolved path
 }
 
 type walker struct {
@@ -85,12 +85,12 @@ func walk(ctx context.Context, o Options) (*tree, error) {
 	return w.tree, ctx.Err()
 }
 
-func (w *walker) enter(ctx context.Context, self *item, real string) {
-	entries, err := os.ReadDir(real)
+func (w *walker) enter(ctx context.Context, self *item, resolved string) {
+	entries, err := os.ReadDir(resolved)
 	if err != nil && self.chosen && !self.foreign {
 		w.faults = append(w.faults, diag.Errorf(self.path, "cannot read this folder: %v", errors.Unwrap(err)))
 	}
-	f := &folder{path: self.path, self: self, real: real, spellings: make(map[string]string, len(entries))}
+	f := &folder{path: self.path, self: self, resolved: resolved, spellings: make(map[string]string, len(entries))}
 	for _, e := range entries {
 		f.spellings[norm.NFC.String(e.Name())] = e.Name()
 	}
@@ -99,18 +99,18 @@ func (w *walker) enter(ctx context.Context, self *item, real string) {
 	}
 	f.inUnityAssets = self.in.inUnityAssets || path.Base(self.path) == "Assets" && self.in.spellings["ProjectSettings"] != ""
 	w.folders = append(w.folders, f)
-	w.names[real]++
+	w.names[resolved]++
 	for _, e := range entries {
 		w.visit(ctx, f, e)
 	}
 }
 
 func (w *walker) visit(ctx context.Context, f *folder, e fs.DirEntry) {
-	entry, real := starlark.Entry{Name: norm.NFC.String(e.Name()), Kind: starlark.File}, filepath.Join(f.real, e.Name())
+	entry, resolved := starlark.Entry{Name: norm.NFC.String(e.Name()), Kind: starlark.File}, filepath.Join(f.resolved, e.Name())
 	isFolder, isLink := e.IsDir(), e.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
 	if isLink {
-		real, _ = filepath.EvalSymlinks(real)
-		info, err := os.Stat(real)
+		resolved, _ = filepath.EvalSymlinks(resolved)
+		info, err := os.Stat(resolved)
 		isFolder = err == nil && info.IsDir()
 	}
 	if isFolder {
@@ -130,11 +130,11 @@ func (w *walker) visit(ctx context.Context, f *folder, e fs.DirEntry) {
 		it.sidecar = path.Join(f.self.disk, sidecar)
 	}
 	it.chosen, it.kept = f.self.chosen || w.paths[it.path], f.self.kept || w.keep[it.path]
-	it.foreign = !w.paths[it.path] && !w.keep[it.path] && (f.self.foreign || w.notAssets[it.path] || isLink && isFolder && !holds(w.root, real))
+	it.foreign = !w.paths[it.path] && !w.keep[it.path] && (f.self.foreign || w.notAssets[it.path] || isLink && isFolder && !holds(w.root, resolved))
 	it.isSource = !isFolder && w.paths[it.path]
 	w.items = append(w.items, it)
-	if isFolder && (!isLink || !f.isWithin(real)) {
-		w.enter(ctx, it, real)
+	if isFolder && (!isLink || !f.isWithin(resolved)) {
+		w.enter(ctx, it, resolved)
 	}
 }
 
@@ -144,9 +144,9 @@ func holds(folder, name string) bool {
 	return err == nil && filepath.IsLocal(relative)
 }
 
-// isWithin reports whether a link from f to real would lead in a circle.
-func (f *folder) isWithin(real string) bool {
-	return f.self != nil && (holds(real, f.real) || f.self.in.isWithin(real))
+// isWithin reports whether a link from f to resolved would lead in a circle.
+func (f *folder) isWithin(resolved string) bool {
+	return f.self != nil && (holds(resolved, f.resolved) || f.self.in.isWithin(resolved))
 }
 
 // checkNamed objects to paths that the walk did not meet. A shell's * brings ASSETS and
