@@ -82,7 +82,7 @@ func matches(dir string, patterns ...string) bool {
 }
 
 // helpers know nothing of assets or of the engine, and any package may import them.
-const helpers = "internal/atomicfile internal/busy internal/filename internal/changeset internal/diag internal/digest internal/inventory internal/ledger internal/meta internal/parallel internal/privatekey " +
+const helpers = "internal/atomicfile internal/batch internal/busy internal/filename internal/changeset internal/diag internal/digest internal/inventory internal/ledger internal/meta internal/parallel internal/privatekey " +
 	"internal/stamp internal/rmtree internal/starfile internal/textfile internal/units internal/wire"
 
 // layers has all else that a package may import, even indirectly. The first that

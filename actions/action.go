@@ -64,11 +64,18 @@ type Action struct {
 // Command is a process in a sandbox.
 type Command struct {
 	// Script, if not empty, is run by the shell, with Args as its arguments.
-	Script  string
+	Script string
+	// Batch says that the shell is cmd.exe.
+	Batch   bool
 	Args    []string
 	Env     []string
 	Tools   []Tool // the shell among them, if there is a Script
 	Network bool
+	// Log, if not empty, is the path of the output that gets what the command prints.
+	Log string
+	// Tolerated, each STATUS=TEXT, are failures that count as a result if a line of the log
+	// starts with the text. The other outputs are then empty.
+	Tolerated []string
 }
 
 // Cook is a built-in cooker in a worker.

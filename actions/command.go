@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -23,6 +25,7 @@ const (
 	scriptPath      = ".abuild-script"
 	// maxPrinted caps what is kept of a command's output.
 	maxPrinted = 64 << 10
+	maxLog     = 4 << 20
 )
 
 func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
@@ -33,6 +36,9 @@ func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
 	c := &sandbox.Command{Args: e.Command.Args, Env: e.Command.Env, Network: e.Command.Network, Timeout: limit, MaxOutput: maxPrinted}
 	if err := e.stage(c); err != nil {
 		return err
+	}
+	if e.Command.Log != "" {
+		c.MaxOutput = maxLog
 	}
 	var missing error
 	ended, err := box.Run(ctx, c, func(root string) error {
@@ -48,10 +54,14 @@ func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
 		return errTimedOut
 	case ended.Signal != "":
 		m = diag.Errorf("", "the command was killed by %s", ended.Signal)
+	case e.Command.tolerates(ended):
+		return e.keepLog(true)
 	case ended.ExitCode != 0:
 		m = diag.Errorf("", "the command failed with exit status %d", ended.ExitCode)
 	case len(ended.Advice) > 0:
 		m = diag.Errorf("", "the command went on without something that it did not declare")
+	case missing == nil && e.Command.Log != "":
+		return e.keepLog(false)
 	default:
 		var ok bool
 		if m, ok = errors.AsType[*diag.Message](missing); !ok {
@@ -63,6 +73,34 @@ func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
 	}
 	m.Notes = printedNotes(e.result.Printed)
 	return m
+}
+
+func (c *Command) tolerates(ended sandbox.Result) bool {
+	return slices.ContainsFunc(c.Tolerated, func(entry string) bool {
+		text, ok := strings.CutPrefix(entry, strconv.Itoa(ended.ExitCode)+"=")
+		return ok && strings.Contains("\n"+string(ended.Output), "\n"+text)
+	})
+}
+
+// keepLog makes an output of what the command printed, with the same line ends on every
+// system. After a failure, the others are empty.
+func (e *execution) keepLog(failed bool) (err error) {
+	if failed {
+		e.result.Outputs = make([]Blob, len(e.Outputs))
+	}
+	log := strings.ReplaceAll(e.result.Printed, "\r\n", "\n")
+	for i := 0; i < len(e.Outputs) && err == nil; i++ {
+		switch out := e.Outputs[i]; {
+		case out.Path == e.Command.Log:
+			e.result.Outputs[i], err = e.putBytes([]byte(log))
+		case failed && out.Dir:
+			e.result.Outputs[i], err = e.putBytes(encodeTree(nil))
+		case failed:
+			e.result.Outputs[i], err = e.putBytes(nil)
+		}
+	}
+	e.result.Printed = ""
+	return err
 }
 
 func printedNotes(printed string) []string {
@@ -98,7 +136,10 @@ func (e *execution) stage(c *sandbox.Command) error {
 		c.Tools = append(c.Tools, tool.Found)
 	}
 	switch script := e.Command.Script; {
-	case len(script) > maxInlineScript:
+	case e.Command.Batch:
+		c.Args, c.Batch = slices.Concat([]string{"cmd"}, c.Args), script
+	// The shells of Windows split their command lines by rules of their own.
+	case len(script) > maxInlineScript, script != "" && runtime.GOOS == "windows":
 		f, err := e.cache.Temp()
 		if err != nil {
 			return err
@@ -120,6 +161,8 @@ func (e *execution) collect(root string) error {
 		info, err := os.Lstat(path)
 		var blob Blob
 		switch {
+		case e.Command != nil && out.Path == e.Command.Log: // keepLog fills its place.
+			err = nil
 		case err != nil:
 			return diag.Errorf("", "the command did not make %s", out.Path).WithFix("write to that path, or take it out of the outputs")
 		case out.Dir && info.IsDir():

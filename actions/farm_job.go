@@ -82,6 +82,9 @@ func (j *farmJob) encode() []byte {
 		w.Texts(j.Command.Args)
 		w.Texts(j.Command.Env)
 		w.Bool(j.Command.Network)
+		w.Bool(j.Command.Batch)
+		w.Text(j.Command.Log)
+		w.Texts(j.Command.Tolerated)
 		wire.Put(&w, j.tools, (*wantedTool).put)
 	}
 	if w.Bool(j.Cook != nil); j.Cook != nil {
@@ -103,7 +106,7 @@ func decodeFarmJob(data []byte) (*farmJob, bool) {
 	j.hashes = wire.Get(r, func(hash *[sha256.Size]byte, r *wire.Reader) { copy(hash[:], r.Bytes()) })
 	j.Outputs = wire.Get(r, func(out *Output, r *wire.Reader) { *out = Output{r.Text(), r.Bool()} })
 	if r.Bool() {
-		j.Command = &Command{Script: r.Text(), Args: r.Texts(), Env: r.Texts(), Network: r.Bool()}
+		j.Command = &Command{Script: r.Text(), Args: r.Texts(), Env: r.Texts(), Network: r.Bool(), Batch: r.Bool(), Log: r.Text(), Tolerated: r.Texts()}
 		j.tools = wire.Get(r, (*wantedTool).get)
 	}
 	if r.Bool() {

@@ -20,7 +20,7 @@ func FuzzFarmJob(f *testing.F) {
 		Action: Action{
 			Inputs:  []Input{{Path: "a", Blob: Blob{Digest: digest.Digest{1}, Size: 2}}, {Path: "b", EmptyDir: true}},
 			Outputs: []Output{{"c", true}}, Timeout: time.Second,
-			Command: &Command{Script: "s", Args: []string{"x"}, Env: []string{"A=b"}, Network: true}, Cook: &Cook{"k", []byte("{}")},
+			Command: &Command{Script: "s", Args: []string{"x"}, Env: []string{"A=b"}, Network: true, Batch: true, Log: "l", Tolerated: []string{"2=E"}}, Cook: &Cook{"k", []byte("{}")},
 		},
 		identity: digest.Digest{3}, scheme: commandScheme, mode: sandbox.Strict,
 		hashes: [][32]byte{{5}, {}},

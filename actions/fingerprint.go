@@ -86,6 +86,9 @@ func (r *Runner) walk(a *Action, mode sandbox.Mode) *printer {
 		w.Texts(a.Command.Args)
 		w.Texts(a.Command.Env)
 		w.Bool(a.Command.Network)
+		w.Bool(a.Command.Batch)
+		w.Text(a.Command.Log)
+		w.Texts(a.Command.Tolerated)
 		p.add(commandPart, "")
 		// What ran with a weaker sandbox may have read what a stronger one hides.
 		w.Int(int(mode))

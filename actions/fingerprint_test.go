@@ -26,6 +26,9 @@ var keyed = map[string]string{
 	"Action.Timeout": "", // It can only turn a result into a failure.
 
 	"Action.Command.Script":           "command",
+	"Action.Command.Batch":            "command",
+	"Action.Command.Log":              "command",
+	"Action.Command.Tolerated":        "command",
 	"Action.Command.Args":             "command",
 	"Action.Command.Env":              "command",
 	"Action.Command.Network":          "command",

@@ -1,16 +1,10 @@
 package actions
 
 import (
-	"runtime"
-
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/sandbox"
 )
-
-// ShellIsAlwaysThere says that a command can start the shell without declaring it,
-// so that the shell belongs among every command's tools.
-const ShellIsAlwaysThere = runtime.GOOS != "windows"
 
 // Tool is a program outside the workspace.
 type Tool struct {

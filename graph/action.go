@@ -101,7 +101,9 @@ func (r *run) prepare() (err error) {
 	}
 	if r.work == commandWork {
 		// A missing tool is best reported before the inputs are built.
-		r.action.Command = &actions.Command{Script: r.program, Args: r.args, Env: r.env, Network: r.network}
+		if r.action.Command, err = r.command(); err != nil {
+			return err
+		}
 		if r.action.Command.Tools, r.toolNodes, err = r.builder.tools(r.t, r.spec); err != nil {
 			return r.adviseOnTool(err)
 		}

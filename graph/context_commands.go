@@ -22,17 +22,23 @@ type command struct {
 
 func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var program, outputs, inputs, tools, arguments sl.Value
-	var env, requirements *sl.Dict
+	var env, requirements, tolerate *sl.Dict
+	var log *fileValue
 	var shellEnv bool // Bazel's way to ask for a PATH. A command always has one, of its tools.
 	cmd := &command{ruleContext: c, spec: spec{work: commandWork, kind: "Run"}}
 	programParam := "executable"
-	if b.Name() == "run_shell" {
-		programParam, cmd.spec.kind = "command", "Shell"
-	}
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "outputs", &outputs, programParam, &program, "inputs?", &inputs,
+	params := []any{
+		"outputs", &outputs, programParam, &program, "inputs?", &inputs,
 		"tools?", &tools, "arguments?", &arguments, "mnemonic??", &cmd.spec.kind, "progress_message??", &cmd.spec.about,
 		"env??", &env, "execution_requirements??", &requirements, "use_default_shell_env?", &shellEnv,
-		"cooker??", &cmd.spec.cooker, "if_missing??", &cmd.spec.install, "quiet?", &cmd.spec.quiet); err != nil {
+		"cooker??", &cmd.spec.cooker, "if_missing??", &cmd.spec.install, "quiet?", &cmd.spec.quiet,
+		"log??", &log, "tolerate??", &tolerate,
+	}
+	if b.Name() == "run_shell" {
+		programParam, cmd.spec.kind, program = "command", "Shell", sl.String("")
+		params[2], params = "command??", append(params, "command_bat??", &cmd.spec.batch)
+	}
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, params...); err != nil {
 		return nil, err
 	}
 	for _, step := range []struct {
@@ -49,6 +55,8 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		{"env", func() error { return cmd.setEnvironment(env) }},
 		{"execution_requirements", func() error { return cmd.require(requirements) }},
 		{"cooker", cmd.prepareCook},
+		{"log", func() error { return cmd.setLog(log, outputs) }},
+		{"tolerate", func() error { return cmd.tolerate(tolerate) }},
 	} {
 		if err := step.do(); err != nil {
 			return nil, prefixedError(b.Name()+": "+step.param, err)
@@ -76,6 +84,38 @@ func (cmd *command) prepareCook() error {
 		cmd.spec.data, err = cmd.prepare(cooker, []byte("{}"), cmd.platform.cooking)
 	}
 	return err
+}
+
+func (cmd *command) setLog(log *fileValue, outputs sl.Value) error {
+	if log == nil {
+		return nil
+	}
+	if files, err := fileList(outputs); err == nil && (log.isDir || !slices.Contains(files, log)) {
+		return diag.Errorf("", "%s is not a file among the outputs", log.path).WithFix("declare it with declare_file, and list it there")
+	}
+	if cmd.spec.log = log.path; cmd.spec.cooker != "" {
+		return fmt.Errorf("a log cannot pass through a cooker")
+	}
+	return nil
+}
+
+func (cmd *command) tolerate(failures *sl.Dict) error {
+	if failures == nil || failures.Len() == 0 {
+		return nil
+	}
+	if cmd.spec.log == "" {
+		return diag.Errorf("", "nothing would tell of the failure").WithFix("give the command a log")
+	}
+	for key, value := range failures.Entries() {
+		status, err := sl.AsInt32(key)
+		text, isText := sl.AsString(value)
+		if err != nil || status < 1 || !isText {
+			return fmt.Errorf("got %s: %s, want an exit status above 0 and a string", key, value)
+		}
+		cmd.spec.tolerated = append(cmd.spec.tolerated, fmt.Sprint(status, "=", text))
+	}
+	slices.Sort(cmd.spec.tolerated)
+	return nil
 }
 
 func (cmd *command) addTools(tools sl.Value) error {
@@ -138,7 +178,7 @@ func (cmd *command) addTool(tool sl.Value) (string, error) {
 func (cmd *command) setProgram(program sl.Value, isScript bool) error {
 	text, isText := program.(sl.String)
 	if isScript {
-		if cmd.spec.program = string(text); !isText || text == "" {
+		if cmd.spec.program = string(text); !isText || text == "" && cmd.spec.batch == "" {
 			return fmt.Errorf("got %s %s, want a script", program.Type(), program)
 		}
 		return nil

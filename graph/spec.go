@@ -31,6 +31,8 @@ type spec struct {
 
 	// program is a cook's cooker, or a command's script.
 	program string
+	// batch is the script that Windows runs in its place.
+	batch string
 	// data is the options of a cook or pack, or the content to write.
 	data []byte
 
@@ -47,6 +49,9 @@ type spec struct {
 	// of interest only if it fails.
 	install string
 	quiet   bool
+	// log and tolerated are as in actions.Command.
+	log       string
+	tolerated []string
 
 	variant variant
 	roots   []link
@@ -86,6 +91,9 @@ func (s *spec) key() memo.Key {
 		w.Text(s.cooker)
 		w.Text(s.install)
 		w.Bool(s.quiet)
+		w.Text(s.batch)
+		w.Text(s.log)
+		w.Texts(s.tolerated)
 	case cookWork:
 		w.Bool(s.follows)
 	case writeWork:
@@ -119,6 +127,7 @@ func decodeSpec(key memo.Key) *spec {
 		s.args, s.env, s.tools = r.Texts(), r.Texts(), wire.Get(r, (*toolSpec).get)
 		s.network, s.noCache, s.timeout = r.Bool(), r.Bool(), time.Duration(r.Int64())
 		s.cooker, s.install, s.quiet = r.Text(), r.Text(), r.Bool()
+		s.batch, s.log, s.tolerated = r.Text(), r.Text(), r.Texts()
 	case cookWork:
 		s.follows = r.Bool()
 	case writeWork:

@@ -30,6 +30,8 @@ type toolSpec struct {
 	target  string // the name of the tool target that describes it, if one does
 	dirs    []string
 	sha256  string
+	// besideShell says to take the program from the shell's folder if that has one.
+	besideShell bool
 }
 
 func toolSpecOf(target string, info *starlarkstruct.Struct) toolSpec {
@@ -58,9 +60,12 @@ func (s *toolSpec) put(w *wire.Writer) {
 	w.Text(s.target)
 	w.Texts(s.dirs)
 	w.Text(s.sha256)
+	w.Bool(s.besideShell)
 }
 
-func (s *toolSpec) get(r *wire.Reader) { *s = toolSpec{r.Text(), r.Text(), r.Texts(), r.Text()} }
+func (s *toolSpec) get(r *wire.Reader) {
+	*s = toolSpec{r.Text(), r.Text(), r.Texts(), r.Text(), r.Bool()}
+}
 
 func (s *toolSpec) key(kind byte) memo.Key {
 	key := newKey(kind, 8+len(s.program))
@@ -106,9 +111,9 @@ func (b *builder) computeLocation(r *wire.Reader) []byte {
 
 func (b *builder) locate(s *toolSpec) (actions.Tool, error) {
 	if s.program == "" {
-		return actions.FindShell()
+		return b.locateShell()
 	}
-	program := expandHome(cmp.Or(b.Tools[s.target], b.Tools[s.program], s.program))
+	program := expandHome(cmp.Or(b.Tools[s.target], b.Tools[s.program], b.besideShell(s), s.program))
 	if strings.ContainsAny(program, `/\`) && !filepath.IsAbs(program) {
 		return actions.Tool{}, diag.Errorf("", "the tool %q is neither a program's name nor an absolute path", program).
 			WithFix("for a file of the workspace, write %q", ":"+program)
@@ -208,14 +213,6 @@ func checkPin(s *toolSpec, program string) error {
 			WithFix("install the pinned version, or change the pin")
 	}
 	return nil
-}
-
-// allTools adds the shell, if the command can start it, to those that it declares.
-func (s *spec) allTools() []toolSpec {
-	if s.program != "" || actions.ShellIsAlwaysThere {
-		return append(slices.Clip(s.tools), toolSpec{})
-	}
-	return s.tools
 }
 
 // tools returns a command's tools and their nodes.

@@ -39,8 +39,9 @@ func FuzzGenruleExpansion(f *testing.F) {
 	}
 	none := record(sl.StringDict{"srcs": sl.NewList(nil), "outs": sl.NewList(nil)})
 	expand := func(cmd string) (sl.Value, error) {
-		ctx := record(sl.StringDict{"attr": record(sl.StringDict{"cmd": sl.String(cmd)}), "files": none, "outputs": none})
-		return sl.Call(&sl.Thread{}, globals["_expand"], sl.Tuple{ctx}, nil)
+		ctx := record(sl.StringDict{"files": none, "outputs": none})
+		script := record(sl.StringDict{"attribute": sl.String("cmd"), "text": sl.String(cmd)})
+		return sl.Call(&sl.Thread{}, globals["_expand"], sl.Tuple{ctx, script}, nil)
 	}
 	for _, seed := range []string{"echo $$x", "$", "$(SRCS)$(OUTS)", "$((1)", "$<", "a$$$", "$()"} {
 		f.Add(seed)

@@ -27,27 +27,13 @@ _STAGES = {
 }
 _STAGE_OF = {word: stage for stage, words in _STAGES.items() for word in words + [stage]}
 
-# Errors in the source are an output, which the next action puts at their own files
-# and lines. Any other failure must fail here, or it would be cached: a shell's
-# own error is 2 too, and so a source's needs its line in the log. No text of the
-# user's is among the arguments.
-_COMPILE = """log=$1 out=$2
-shift 2
-glslangValidator "$@" -o "$out" >"$log" 2>&1 && exit
-status=$?
-while IFS= read -r line; do
-  case $status$line in [23]ERROR:*) : >"$out" && exit ;; esac
-done <"$log"
-while IFS= read -r line; do printf '%s\\n' "$line"; done <"$log"
-exit $status"""
-
 _MOST_COMBINATIONS = 4096
 
+# The version of GLSL ES is the one that the module names as its source's.
 _TRANSLATE = {
-    "glsl_es": """read -r version <"$3"
-spirv-cross "$1" --output "$2" --es --version "$version" --glsl-emit-push-constant-as-ubo \\
-  --glsl-force-flattened-io-blocks --no-support-nonzero-baseinstance --combined-samplers-inherit-bindings""",
-    "metal": 'spirv-cross "$1" --output "$2" --msl --msl-version 20100',
+    "glsl_es": "--es --glsl-emit-push-constant-as-ubo --glsl-force-flattened-io-blocks " +
+               "--no-support-nonzero-baseinstance --combined-samplers-inherit-bindings",
+    "metal": "--msl --msl-version 20100",
 }
 
 def _defines(value, subject):
@@ -145,13 +131,17 @@ def _compile(ctx, attrs, unit, declare, variant, defines):
     word = _STAGES[unit.stage][0]
     text, lines, log, spirv = [declare(word + ending) for ending in (".txt", ".lines", ".log", ".spv")]
     ctx.actions.cook("shader_text", inputs = unit.files, outputs = [text, lines], options = unit.options | {"defines": defines, "variant": variant})
-    ctx.actions.run_shell(
-        command = _COMPILE,
-        arguments = [log, spirv, "--quiet", "-V", "--target-env", "vulkan" + unit.vulkan, "--auto-map-bindings", "--auto-map-locations"] +
-                    (["-D", "-e", "main", "-fhlsl_functionality1"] if unit.hlsl else ["-R"]) + ["-S", word, text],
+    ctx.actions.run(
+        executable = "glslangValidator",
+        arguments = ["--quiet", "-V", "--target-env", "vulkan" + unit.vulkan, "--auto-map-bindings", "--auto-map-locations"] +
+                    (["-D", "-e", "main", "-fhlsl_functionality1"] if unit.hlsl else ["-R"]) + ["-S", word, text, "-o", spirv],
         inputs = [text],
         outputs = [log, spirv],
-        tools = ["glslangValidator"] + attrs["tools"],
+        # Errors in the source are an output, which the next action puts at their own
+        # files and lines. Any other failure must fail here, or it would be cached.
+        log = log,
+        tolerate = {2: "ERROR:", 3: "ERROR:"},
+        tools = attrs["tools"],
         mnemonic = "Glslang",
         progress_message = unit.files[0].short_path + ("#variant/" + variant if variant else ""),
         if_missing = _GLSLANG,
@@ -165,23 +155,23 @@ def _cook(ctx, attrs, units, variant, defines, names):
         return ctx.actions.declare_file("%s.parts/%s/%s" % (ctx.label.name, "variant/" + variant if variant else "shader", name))
 
     language = ctx.platform.shader_language
-    linked, version = declare("linked"), declare("version")
+    linked = declare("linked")
     modules = [declare("%d.spv" % i) for i in range(len(units))]
     ctx.actions.cook(
         "shader_link",
         inputs = [file for unit in units for file in _compile(ctx, attrs, unit, declare, variant, defines) + unit.files],
-        outputs = [linked, version] + modules,
+        outputs = [linked] + modules,
         options = {"variant": variant, "stages": [{"hlsl": unit.hlsl, "files": len(unit.files)} for unit in units]},
     )
     texts = []
     for i, module in enumerate(modules if language in _TRANSLATE else []):
         texts.append(declare("%d.%s" % (i, language)))
-        ctx.actions.run_shell(
-            command = _TRANSLATE[language],
-            arguments = [module, texts[i], version],
-            inputs = [module, version],
+        ctx.actions.run(
+            executable = "spirv-cross",
+            arguments = [module, "--output", texts[i]] + _TRANSLATE[language].split(),
+            inputs = [module],
             outputs = [texts[i]],
-            tools = ["spirv-cross"] + attrs["tools"],
+            tools = attrs["tools"],
             mnemonic = "SpirvCross",
             progress_message = units[i].files[0].short_path + ("#variant/" + variant if variant else ""),
             if_missing = _SPIRV_CROSS,

@@ -18,6 +18,8 @@ const (
 	// These bound the files that are looked for.
 	maxInputFolders = 32
 	maxScriptWords  = 1000
+	// unknownToPrompt is the status of cmd.exe for a program that it cannot find.
+	unknownToPrompt = 9009
 )
 
 // An adviser works out what a failed command should have declared. It names only
@@ -52,7 +54,7 @@ func (s *Sandbox) overlooked(c *Command, job *stage.Job, exit stage.Exit, root s
 	if len(complaints) == 0 {
 		return nil
 	}
-	script := strings.Join(c.Args[1:], " ")
+	script := strings.Join(c.Args[1:], " ") + " " + c.Batch
 	named := complaint.Words(script)
 	if strings.Contains(script, "||") || slices.Contains(named, "if") {
 		return nil
@@ -167,7 +169,7 @@ func (a *adviser) unreachable(name string, kind complaint.Kind) bool {
 		return true
 	case !strings.ContainsAny(name, `/\`) && kind == complaint.Missing:
 		_, err := program.Find(name)
-		if err != nil && a.exit.Code == 127 && !strings.Contains(name, " ") {
+		if err != nil && (a.exit.Code == 127 || a.exit.Code == unknownToPrompt) && !strings.Contains(name, " ") {
 			return a.say("%s is not a declared tool, nor on this machine's PATH: install it, and add %q to `tools`", name, name)
 		}
 		return err == nil && a.undeclaredTool(name, name)
@@ -241,7 +243,7 @@ func (a *adviser) inputWritten(rel string) bool {
 // arguments looks for undeclared sources that a command names but failed on in
 // silence, or in words that are not known here.
 func (a *adviser) arguments() {
-	words := slices.Concat(a.Args[1:], complaint.Words(strings.Join(a.Args[1:], " ")))
+	words := slices.Concat(a.Args[1:], complaint.Words(strings.Join(a.Args[1:], " ")+" "+a.Batch))
 	for _, word := range words[:min(len(words), maxScriptWords)] {
 		if strings.ContainsAny(word, "./") {
 			a.source(word)

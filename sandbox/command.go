@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +25,8 @@ type Input struct {
 type Command struct {
 	// Args[0] is a tool's Name or an input's Path.
 	Args []string
+	// Batch, on Windows, is a script for cmd.exe, which is Args[0]. The rest are its arguments.
+	Batch string
 	// Env holds NAME=VALUE entries beyond, or in place of, the fixed ones.
 	Env    []string
 	Inputs []Input
@@ -74,7 +77,15 @@ func (c *Command) job() (*stage.Job, error) {
 	if job.MaxOutput <= 0 {
 		job.MaxOutput = defaultMaxOutput
 	}
+	if c.Batch != "" && runtime.GOOS != "windows" {
+		return nil, errors.New("only Windows runs batch commands")
+	}
 	var err error
+	if runtime.GOOS == "windows" {
+		if err := checkWindowsNames(c); err != nil {
+			return nil, err
+		}
+	}
 	if job.Inputs, err = sortedInputs(c.Inputs); err != nil {
 		return nil, err
 	}

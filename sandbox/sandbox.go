@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -48,8 +49,9 @@ type Options struct {
 
 // A Sandbox runs commands. It is safe for concurrent use.
 type Sandbox struct {
-	opts Options
-	host host
+	opts    Options
+	host    host
+	aliases aliases
 
 	mu         sync.Mutex
 	weaknesses []string
@@ -68,6 +70,9 @@ var (
 // never returns. In a worker it returns once the process is confined.
 func Init() {
 	initialized = true
+	if runtime.GOOS == "windows" {
+		serveAlias()
+	}
 	role := os.Getenv(roleVariable)
 	if role == "" {
 		return

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/abuild/abuild/sandbox/internal/proctree"
@@ -17,6 +18,9 @@ const stagedWeakness = "commands ran on copies of their inputs, but nothing kept
 // runStaged runs a command in a folder of copies, which needs nothing of the
 // system and hides nothing, unless confine is given to alter how the command starts.
 func (s *Sandbox) runStaged(ctx context.Context, c *Command, job *stage.Job, confine func(cmd *exec.Cmd, dir string) error, done finish) error {
+	if runtime.GOOS == "windows" {
+		return s.runOnWindows(ctx, c, job, done)
+	}
 	dir, err := s.scratch()
 	if err != nil {
 		return err

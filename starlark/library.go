@@ -12,6 +12,8 @@ import (
 	"go.starlark.net/lib/math"
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
+
+	"github.com/abuild/abuild/internal/batch"
 )
 
 // packageFunctions work on the package being read. A macro finds them in native
@@ -41,7 +43,7 @@ var library = func() sl.StringDict {
 		"json":         json.Module,
 		"math":         exactMath(),
 		"structs":      module("structs", "to_dict", toDict),
-		"shell":        module("shell", "quote", shellQuote),
+		"shell":        shellModule(),
 		"DefaultInfo":  DefaultInfo,
 		"ToolInfo":     ToolInfo,
 		"PlatformInfo": PlatformInfo,
@@ -55,7 +57,7 @@ var library = func() sl.StringDict {
 
 type builtinFunc = func(*sl.Thread, *sl.Builtin, sl.Tuple, []sl.Tuple) (sl.Value, error)
 
-func module(name, member string, f builtinFunc) sl.Value {
+func module(name, member string, f builtinFunc) *starlarkstruct.Module {
 	return &starlarkstruct.Module{Name: name, Members: sl.StringDict{member: sl.NewBuiltin(name+"."+member, f)}}
 }
 
@@ -149,6 +151,24 @@ func toDict(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.V
 		_ = d.SetKey(sl.String(name), value)
 	}
 	return d, nil
+}
+
+func shellModule() sl.Value {
+	m := module("shell", "quote", shellQuote)
+	m.Members["quote_bat"] = sl.NewBuiltin("shell.quote_bat", batchQuote)
+	return m
+}
+
+func batchQuote(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var text string
+	if err := sl.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &text); err != nil {
+		return nil, err
+	}
+	word, err := batch.Quote(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", b.Name(), err)
+	}
+	return sl.String(word), nil
 }
 
 func shellQuote(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {

@@ -1,7 +1,6 @@
 package shader
 
 import (
-	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -52,9 +51,9 @@ type stage struct {
 
 func (s *stage) mask() cooked.ShaderStageMask { return 1 << s.Model }
 
-// link writes a little-endian asset of SPIR-V, the version of GLSL ES that it needs,
-// and each stage's module as spirv-cross should see it. The asset's slots have the
-// names that are in those modules.
+// link writes a little-endian asset of SPIR-V, and each stage's module as spirv-cross
+// should see it, which names the version of GLSL ES that it needs. The asset's slots have
+// the names that are in those modules.
 func link(job *cook.Job) error {
 	var o linkOptions
 	if err := cook.DecodeOptions(job.Options, &o); err != nil {
@@ -75,7 +74,7 @@ func linkStages(job *cook.Job, o *linkOptions) error {
 	for _, s := range o.Stages {
 		inputs += sourceInputs + s.Files
 	}
-	if err := job.Expect(inputs, 2+len(o.Stages)); err != nil {
+	if err := job.Expect(inputs, 1+len(o.Stages)); err != nil {
 		return err
 	}
 	var stages []*stage
@@ -105,16 +104,17 @@ func linkStages(job *cook.Job, o *linkOptions) error {
 	for _, r := range resources {
 		asset.Resources = append(asset.Resources, r.ShaderResource)
 	}
+	version := versionOfES(asset, stages)
 	for i, s := range stages {
 		code := cooked.BulkOf(s.Words())
 		asset.Stages = append(asset.Stages, cooked.ShaderStage{Stage: s.mask(), Entry: "main", Spirv: code, Slots: s.nameForTranslation(resources)})
+		s.SetGLSL(version)
 		module, _ := binary.Append(nil, binary.LittleEndian, s.Words())
-		if _, err := job.Outputs[2+i].WriteAt(module, 0); err != nil {
+		if _, err := job.Outputs[1+i].WriteAt(module, 0); err != nil {
 			return err
 		}
 	}
-	_, err = job.Outputs[1].WriteAt([]byte(versionOfES(asset, stages)+"\n"), 0)
-	return cmp.Or(err, cooked.Write(job.Outputs[0], asset, cooked.Little))
+	return cooked.Write(job.Outputs[0], asset, cooked.Little)
 }
 
 func readStage(job *cook.Job, first int, variant string) (*stage, error) {

@@ -80,7 +80,7 @@ func FuzzLink(f *testing.F) {
 		for _, in := range [][]byte{nil, []byte("[[0, 1]]"), []byte(log), module, nil} {
 			job.Inputs = append(job.Inputs, io.NewSectionReader(bytes.NewReader(in), 0, int64(len(in))))
 		}
-		job.Outputs = []io.WriterAt{&cook.Buffer{}, &cook.Buffer{}, &cook.Buffer{}}
+		job.Outputs = []io.WriterAt{&cook.Buffer{}, &cook.Buffer{}}
 		_ = link(job)
 	})
 }

@@ -77,22 +77,22 @@ const blockSuffix = "_block"
 var needsES31 = cook.Pattern(`\b(textureGather\w*|bitfield\w+|bitCount|find[LM]SB|frexp|ldexp|(un)?pack[US]norm4x8|Gather\w*|countbits) ?\(`)
 
 // versionOfES returns the lowest that serves. WebGL 2 has only 300.
-func versionOfES(asset *cooked.Shader, stages []*stage) string {
-	version := "300"
+func versionOfES(asset *cooked.Shader, stages []*stage) uint32 {
+	version := uint32(300)
 	for _, r := range asset.Resources {
 		if r.Dimension == cooked.ShaderDimensionBuffer || r.Dimension == cooked.ShaderDimensionCube && r.Flags&cooked.ShaderResourceFlagsLayered != 0 {
-			return "320"
+			return 320
 		}
 		if r.Kind == cooked.ShaderResourceKindStorageBuffer || r.Kind == cooked.ShaderResourceKindStorageImage || r.Flags&cooked.ShaderResourceFlagsMultisampled != 0 {
-			version = "310"
+			version = 310
 		}
 	}
 	for _, s := range stages {
 		if s.mask()&(cooked.ShaderStageMaskVertex|cooked.ShaderStageMaskFragment|cooked.ShaderStageMaskCompute) == 0 {
-			return "320"
+			return 320
 		}
 		if s.mask() == cooked.ShaderStageMaskCompute || needsES31().MatchString(s.text) {
-			version = "310"
+			version = 310
 		}
 	}
 	return version

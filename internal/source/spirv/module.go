@@ -15,6 +15,7 @@ const (
 	magic       = 0x07230203
 	headerWords = 5
 
+	opSource                = 3
 	opName                  = 5
 	opMemberName            = 6
 	opExtension             = 10
@@ -268,6 +269,16 @@ func (m *Module) Set(t Target, d Decoration, value uint32) {
 
 // Semantic returns a variable's HLSL semantic, or "".
 func (m *Module) Semantic(t Target) string { return text(m.decorations[decorated{t, userSemantic}]) }
+
+// SetGLSL makes the module say that its source is GLSL of a version.
+func (m *Module) SetGLSL(version uint32) {
+	const glsl = 2
+	for _, in := range m.instructions {
+		if in.op == opSource {
+			in.args = []uint32{glsl, version}
+		}
+	}
+}
 
 // Words returns the module without its notes on HLSL, which a driver would need an
 // extension to ignore.

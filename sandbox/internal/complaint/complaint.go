@@ -66,7 +66,7 @@ var phrases = []struct {
 	{Denied, []string{"permission denied", "operation not permitted"}},
 	{Missing, []string{
 		"no such file", "not found", "does not exist", "can't open", "cannot open", "could not open", "unable to open",
-		"failed to open", "cannot find", "cannot execute", "cannot read",
+		"failed to open", "cannot find", "cannot execute", "cannot read", "is not recognized as", "can't recognize",
 	}},
 }
 

@@ -19,8 +19,11 @@ type Tree struct {
 
 var ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
 
-// Start starts cmd in a new Tree.
-func Start(cmd *exec.Cmd) (*Tree, error) {
+// Start starts cmd in a new Tree. Its console is its own and unseen, so that it can neither
+// change the user's code page nor wait for a key, and Ctrl-C is left to the caller.
+func Start(cmd *exec.Cmd) (*Tree, error) { return start(cmd, windows.CREATE_NO_WINDOW) }
+
+func start(cmd *exec.Cmd, console uint32) (*Tree, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
@@ -36,7 +39,7 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	if err == nil {
 		// Suspended, it can start nothing before it has joined the job.
-		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP}
+		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP | console}
 		err = cmd.Start()
 	}
 	if err == nil {
@@ -104,7 +107,7 @@ func (t *Tree) Close() {
 
 // StartTied starts a process that calls FollowParent. Call release after it ends.
 func StartTied(cmd *exec.Cmd) (release func(), err error) {
-	t, err := Start(cmd)
+	t, err := start(cmd, windows.DETACHED_PROCESS)
 	if err != nil {
 		return nil, err
 	}
@@ -116,5 +119,19 @@ func FollowParent() {}
 
 // Status reads a syscall.WaitStatus.
 func Status(sys any) (code int, signal string) {
-	return sys.(syscall.WaitStatus).ExitStatus(), ""
+	status := sys.(syscall.WaitStatus)
+	return status.ExitStatus(), faults[windows.NTStatus(status.ExitCode)]
+}
+
+// faults are the statuses with which Windows ends a program, saying nothing.
+var faults = map[windows.NTStatus]string{
+	windows.STATUS_ACCESS_VIOLATION:       "an access violation",
+	windows.STATUS_STACK_OVERFLOW:         "a stack overflow",
+	windows.STATUS_STACK_BUFFER_OVERRUN:   "a call of abort, or a failed check",
+	windows.STATUS_ILLEGAL_INSTRUCTION:    "an instruction that this CPU lacks",
+	windows.STATUS_INTEGER_DIVIDE_BY_ZERO: "a division by zero",
+	windows.STATUS_HEAP_CORRUPTION:        "a damaged heap",
+	windows.STATUS_DLL_NOT_FOUND:          "the lack of a DLL, which belongs beside its program or on PATH",
+	windows.STATUS_ENTRYPOINT_NOT_FOUND:   "a DLL of the wrong version",
+	windows.STATUS_INVALID_IMAGE_FORMAT:   "a DLL for another CPU",
 }

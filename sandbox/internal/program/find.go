@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
 
@@ -18,6 +17,9 @@ import (
 // given; the shims of version managers and of Apple's tools are not, nor are links
 // into a Mac's applications.
 func Find(name string) (string, error) {
+	if onWindows {
+		return findOnWindows(name)
+	}
 	if filepath.IsAbs(name) {
 		name = cmp.Or(bundleProgram(filepath.Clean(name)), name)
 	}
@@ -36,6 +38,9 @@ func search(name string) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("%s is not a program that can be run: %w", name, errors.Unwrap(err))
 		}
+		if isStoreAlias(path) {
+			return "", fmt.Errorf("%s is empty, as the Microsoft Store's aliases are, and not the program itself", path)
+		}
 		if target, shim := resolveShim(path); shim && target != "" {
 			return target, nil
 		} else if !shim {
@@ -51,7 +56,7 @@ func search(name string) (string, error) {
 			continue
 		}
 		path, err := exec.LookPath(filepath.Join(dir, name))
-		if err != nil {
+		if err != nil || isStoreAlias(path) {
 			continue
 		}
 		target, shim := resolveShim(path)
@@ -79,18 +84,10 @@ func (notOnPath) Is(err error) bool { return err == exec.ErrNotFound }
 
 // Shell returns the path of a POSIX shell.
 func Shell() (string, error) {
-	if runtime.GOOS != "windows" {
-		return "/bin/sh", nil
+	if onWindows {
+		return windowsShell()
 	}
-	if path, err := Find("sh"); err == nil {
-		return path, nil
-	}
-	if git, err := Find("git"); err == nil {
-		if path := filepath.Join(filepath.Dir(git), "..", "usr", "bin", "sh.exe"); isFile(path) {
-			return path, nil
-		}
-	}
-	return "", errors.New("shell commands need sh.exe on PATH: install Git for Windows, which has one")
+	return "/bin/sh", nil
 }
 
 func isFile(path string) bool {

@@ -41,7 +41,7 @@ func Inspect(path string) (Needs, error) {
 		case "\x7fE":
 			files = append(files, elfLibraries(p)...)
 		case "MZ":
-			files = append(files, closure(p, peImports)...)
+			files = append(files, windowsLibraries(p)...)
 		case "\xcf\xfa", "\xca\xfe":
 			if files = append(files, machoLibraries(p)...); isFile(thisMac.version) {
 				files = append(files, thisMac.version)

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -23,10 +22,13 @@ const maxInterpreters = 12
 // Interpreters lists the programs that the system starts to run the one at
 // path: none unless it is a script.
 func Interpreters(path string) ([]Interpreter, error) {
+	if onWindows {
+		return windowsInterpreters(path)
+	}
 	var found []Interpreter
 	for script := path; len(found) < maxInterpreters; script = found[len(found)-1].Path {
 		names := Shebang(script)
-		if len(names) == 0 || runtime.GOOS == "windows" {
+		if len(names) == 0 {
 			return found, nil
 		}
 		for _, name := range names {

@@ -12,6 +12,9 @@ import (
 // resolveShim says whether path is the shim of a version manager, and returns
 // the program that it would run now, or "" if no selected version has one.
 func resolveShim(path string) (target string, shim bool) {
+	if onWindows {
+		return windowsShim(path)
+	}
 	dir, name := filepath.Dir(path), filepath.Base(path)
 	if filepath.Base(dir) != "shims" || !IsScript(path) {
 		return "", false

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/abuild/abuild/sandbox/internal/program"
 )
 
 // An Input is a source file or folder, and its place in the working folder.
@@ -68,11 +70,15 @@ func (j *Job) Environment(searchPath, tmp string) []string {
 		"TZ=UTC",
 	}
 	if runtime.GOOS == "windows" {
-		env = append(env, "TEMP="+tmp, "TMP="+tmp, "PATHEXT=.COM;.EXE;.BAT;.CMD", "SystemRoot="+os.Getenv("SystemRoot"))
+		system := filepath.Dir(program.SystemFolder())
+		env = append(env, "TEMP="+tmp, "TMP="+tmp, "PATHEXT=.COM;.EXE;.BAT;.CMD", "ComSpec="+program.CommandPrompt(),
+			"OS=Windows_NT", "SystemRoot="+system, "windir="+system, "SystemDrive="+filepath.VolumeName(system))
 	}
 	for _, entry := range j.Env {
 		name := entry[:strings.IndexByte(entry, '=')+1]
-		env = slices.DeleteFunc(env, func(e string) bool { return strings.HasPrefix(e, name) })
+		env = slices.DeleteFunc(env, func(e string) bool {
+			return strings.HasPrefix(e, name) || runtime.GOOS == "windows" && strings.HasPrefix(strings.ToUpper(e), strings.ToUpper(name))
+		})
 		env = append(env, entry)
 	}
 	slices.Sort(env)
@@ -95,6 +101,8 @@ func (j *Job) WritableRoots() []string {
 	return roots
 }
 
+const maxWindowsArguments = 1<<15 - 1
+
 // NotStarted is the end of a job that could not start, with a shell's status.
 func (j *Job) NotStarted(err error) Exit {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
@@ -104,7 +112,7 @@ func (j *Job) NotStarted(err error) Exit {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		exit.Code = 127
-	case errors.Is(err, syscall.E2BIG):
+	case errors.Is(err, syscall.E2BIG), runtime.GOOS == "windows" && len(strings.Join(j.Args, " ")) >= maxWindowsArguments:
 		exit.Output = append(exit.Output, "pass long arguments in a file\n"...)
 	case errors.Is(err, syscall.ENOEXEC):
 		exit.Output = append(exit.Output, "a script needs a first line such as #!/bin/sh\n"...)

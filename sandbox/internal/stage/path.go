@@ -3,8 +3,6 @@ package stage
 import (
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -27,29 +25,19 @@ func MakePath(dir string, links []Link) (string, error) {
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return "", err
 	}
-	dirs := []string{dir}
 	for _, l := range links {
 		var err error
-		switch name := filepath.Join(dir, l.Name); {
-		case runtime.GOOS == "windows":
-			// Links take a privilege there, and DLLs are found beside a program.
-			if own := filepath.Dir(l.Program); !slices.Contains(dirs, own) {
-				dirs = append(dirs, own)
-			}
-			if base := filepath.Base(l.Program); !strings.EqualFold(l.Name, strings.TrimSuffix(base, filepath.Ext(base))) {
-				err = writeLauncher(name, filepath.ToSlash(l.Program))
-			}
-		case l.NeedsOwnPath() || program.IsScript(l.Program):
+		if name := filepath.Join(dir, l.Name); l.NeedsOwnPath() || program.IsScript(l.Program) {
 			// Scripts find their files from $0.
 			err = writeLauncher(name, l.Program)
-		default:
+		} else {
 			err = os.Symlink(l.Program, name)
 		}
 		if err != nil {
 			return "", err
 		}
 	}
-	return strings.Join(dirs, string(os.PathListSeparator)), nil
+	return dir, nil
 }
 
 func writeLauncher(name, target string) error {

@@ -1,0 +1,5 @@
+//go:build !windows
+
+package program
+
+func registeredPythons() []string { return nil }
