@@ -140,8 +140,9 @@ func goInstall(s shell, repo, version string) string {
 	s.Cleanup(func() { s.check(rmtree.Remove(s.path("modules"))) })
 	s = s.with("GIT_CONFIG_GLOBAL="+s.path("git"), "GIT_ALLOW_PROTOCOL=file", "GONOPROXY=", "GOSUMDB=off",
 		"GOPROXY=file://"+goSetting(s, "GOMODCACHE")+"/cache/download", "GOMODCACHE="+s.path("modules"), "GOBIN="+s.dir, "CGO_ENABLED=0")
-	// With the release's flags, the libraries are compiled already.
-	s = s.with("GOFLAGS=" + strings.Join(compileFlags, " "))
+	// With the release's flags, the libraries are compiled already. abuild's own packages now have a
+	// version and are not, so they go without optimisation.
+	s = s.with("GOFLAGS=" + strings.Join(compileFlags, " ") + " -ldflags=-s '-gcflags=github.com/abuild/abuild/...=-N -l -dwarf=false'")
 	s.run("sh", "-ec", strings.NewReplacer("/srv/abuild", `"$1"`, "@v"+thisVersion(s.T), `@"$2"`).Replace(s.manual("git config")+s.manual("go install")), "sh", repo, version)
 	return s.path("abuild")
 }
