@@ -41,8 +41,8 @@ var MacOS = &System{
 		"/private/var/db/dyld",
 		// Rosetta.
 		"/Library/Apple", "/private/var/db/oah",
-		// What the C library and Foundation read.
-		"/usr/share/locale", "/usr/share/icu", "/usr/share/zoneinfo", "/private/var/db/timezone",
+		// What the C library, Foundation and /bin/sh read.
+		"/usr/share/locale", "/usr/share/icu", "/usr/share/zoneinfo", "/private/var/db/timezone", "/private/var/select",
 	},
 	data: []string{"/usr", "/bin", "/sbin", "/private/etc", "/opt", "/opt/homebrew", "/opt/local", "/Library", "/Applications"},
 	code: []string{
