@@ -75,7 +75,7 @@ func (a *app) checkSettings(verb *cobra.Command, report *doctor.Report) (w *work
 	report.Version(version, pin, mismatch)
 	switch c := report.Check("settings"); {
 	case w == nil:
-		c.Say(doctor.Skipped, "this folder is in no workspace, so only the machine is checked").WithFix("%s", diag.From(err).Fix)
+		c.Say(doctor.Skipped, "this folder is in no workspace, so only the machine is checked").Fix("%s", diag.From(err).Fix)
 	case err != nil:
 		c.Add(doctor.Error, messagesOf(err)...)
 	default:
@@ -113,7 +113,7 @@ func (a *app) checkWorkspace(ctx context.Context, report *doctor.Report, w *work
 		c.Say(doctor.Skipped, "they and their programs wait until the settings and the cache are mended")
 	case !tree.HasPackages && len(labels) == 0:
 		report.Pointers(tree, nil, nil)
-		c.Say(doctor.Warning, "there is no ASSETS file").WithFix("`abuild init` writes them")
+		c.Say(doctor.Warning, "there is no ASSETS file").Fix("`abuild init` writes them")
 	default:
 		if err := a.checkTargets(ctx, report, w, tree, labels); err != nil {
 			return err
@@ -170,7 +170,7 @@ func (a *app) checkServers(ctx context.Context, c doctor.Check, w *workspace) er
 		if warnings := s.news.takeWarnings(); err == nil || errors.Is(err, remote.ErrMissing) {
 			c.Say(doctor.OK, "%s at %s answers", name, at)
 		} else if c.Add(doctor.Warning, warnings...); len(warnings) == 0 {
-			c.Say(doctor.Warning, "%s at %s does not answer", name, at).WithFix("check the address, or build with --offline")
+			c.Say(doctor.Warning, "%s at %s does not answer", name, at).Fix("check the address, or build with --offline")
 		}
 	}
 	if s.team.Executor != nil {

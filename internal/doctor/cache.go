@@ -30,7 +30,7 @@ func (r *Report) Cache(runner *actions.Runner) (scratch string) {
 		err = errors.Join(err, f.Close(), os.Remove(f.Name()))
 	}
 	if err != nil {
-		c.Say(Error, "%s cannot be written: %v", runner.CacheDir, cause(err)).WithFix("make it writable or free some room, or %s", elsewhere)
+		c.Say(Error, "%s cannot be written: %v", runner.CacheDir, cause(err)).Fix("make it writable or free some room, or %s", elsewhere)
 		return ""
 	}
 	scratch = filepath.Dir(f.Name())
@@ -51,5 +51,5 @@ func (c Check) room(dir string, limit int64, d disk) {
 		c.Say(OK, "%s, limited to %s, with %s free", dir, units.Size(limit), units.Size(d.free))
 		return
 	}
-	c.Say(Warning, "%s has only %s free", dir, units.Size(d.free)).WithFix("free some room, as `abuild gc --cache-size=SIZE` does, or %s", elsewhere)
+	c.Say(Warning, "%s has only %s free", dir, units.Size(d.free)).Fix("free some room, as `abuild gc --cache-size=SIZE` does, or %s", elsewhere)
 }

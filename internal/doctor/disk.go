@@ -35,7 +35,7 @@ func (r *Report) Disk(root string) {
 	}
 	if err != nil {
 		c.Say(Error, "no outputs can be written in %s: %v", dir, cause(err)).
-			WithFix("make %s a folder that you can write to, or a link to one", starlark.OutputFolder)
+			Fix("make %s a folder that you can write to, or a link to one", starlark.OutputFolder)
 		return
 	}
 	written, after := stamp.Of(f.Name()), time.Now()
@@ -46,7 +46,7 @@ func (r *Report) Disk(root string) {
 	}
 	c.clock(time.Unix(0, written.Mtime), before, after)
 	if d, err := diskOf(dir); err == nil && d.free < lowRoom {
-		c.Say(Warning, "%s has only %s free", dir, units.Size(d.free)).WithFix("free some room, as `abuild clean` does")
+		c.Say(Warning, "%s has only %s free", dir, units.Size(d.free)).Fix("free some room, as `abuild clean` does")
 	}
 }
 
@@ -55,9 +55,9 @@ func (c Check) clock(dated, before, after time.Time) {
 	const fix = "set both clocks from a time server, or keep the workspace on a disk of this machine's"
 	switch ahead, behind := dated.Sub(after), before.Sub(dated); {
 	case ahead > maxSkew:
-		c.Say(Warning, "its clock is %s ahead of this machine's, so a saved file is read again by every build for that long", ahead.Round(time.Second)).WithFix(fix)
+		c.Say(Warning, "its clock is %s ahead of this machine's, so a saved file is read again by every build for that long", ahead.Round(time.Second)).Fix(fix)
 	case behind > maxSkew:
-		c.Say(Warning, "its clock is %s behind this machine's, so a second save within one of its ticks can go unseen", behind.Round(time.Second)).WithFix(fix)
+		c.Say(Warning, "its clock is %s behind this machine's, so a second save within one of its ticks can go unseen", behind.Round(time.Second)).Fix(fix)
 	case dated.Nanosecond() == 0:
 		c.Say(OK, "it dates files in whole seconds, so one that was just saved is read again by the next build")
 	}
@@ -85,5 +85,5 @@ func (r *Report) Watch(tree *Tree) {
 	case "darwin":
 		fix += ": `ulimit -n` raises the limit on open files"
 	}
-	c.Say(Warning, "%s", refusal).WithFix("%s", fix)
+	c.Say(Warning, "%s", refusal).Fix("%s", fix)
 }

@@ -51,12 +51,18 @@ func (c Check) Add(status Status, messages ...*diag.Message) {
 	}
 }
 
-// Say records a finding, and returns it so that it can be given a fix.
-func (c Check) Say(status Status, format string, args ...any) *diag.Message {
+// Say records a finding.
+func (c Check) Say(status Status, format string, args ...any) Said {
 	m := diag.Errorf("", format, args...)
 	c.Add(status, m)
-	return m
+	return Said{m}
 }
+
+// Said is a finding that can still be given a fix.
+type Said struct{ message *diag.Message }
+
+// Fix says what to do about it.
+func (s Said) Fix(format string, args ...any) { s.message.Fix = fmt.Sprintf(format, args...) }
 
 // With returns the messages that have a status.
 func (r *Report) With(status Status) diag.List {

@@ -21,25 +21,25 @@ func (r *Report) Sandbox(ctx context.Context, o sandbox.Options, workerArgs ...s
 	c := r.Check("sandbox")
 	if o.Mode == sandbox.Off {
 		c.Say(Warning, "it is off, so a command that reads an undeclared file can go stale").
-			WithFix("leave out --sandbox=off, or remove sandbox from the settings")
+			Fix("leave out --sandbox=off, or remove sandbox from the settings")
 		return
 	}
 	box := sandbox.New(o)
 	defer box.Close()
 	backend, err := box.Backend()
 	if err != nil {
-		if m := c.Say(Error, "%v", err); os.Getenv(backendVariable) != "" {
-			m.Fix = "unset " + backendVariable
+		if said := c.Say(Error, "%v", err); os.Getenv(backendVariable) != "" {
+			said.Fix("unset %s", backendVariable)
 		}
 		return
 	}
 	if err := errors.Join(tryCommand(ctx, box), tryWorker(box, workerArgs)); err != nil {
-		c.Say(Error, "%s: %v", backend, err).WithFix("try a weaker one with %s=staged, or none with --sandbox=off", backendVariable)
+		c.Say(Error, "%s: %v", backend, err).Fix("try a weaker one with %s=staged, or none with --sandbox=off", backendVariable)
 		return
 	}
 	mode := map[sandbox.Mode]string{sandbox.Default: "default", sandbox.Strict: "strict"}[o.Mode]
 	if weakness := box.Weakness(); weakness != "" {
-		c.Say(Warning, "%s, in %s mode: in a trial, %s", backend, mode, weakness).WithFix("%s", strengthen(runtime.GOOS, backend, readSetting))
+		c.Say(Warning, "%s, in %s mode: in a trial, %s", backend, mode, weakness).Fix("%s", strengthen(runtime.GOOS, backend, readSetting))
 		return
 	}
 	c.Say(OK, "%s, in %s mode", backend, mode)

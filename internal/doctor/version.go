@@ -12,10 +12,13 @@ import (
 // mismatch the error if that is another.
 func (r *Report) Version(version, pin string, mismatch *diag.Message) {
 	c := r.Check("version")
-	if mismatch != nil {
+	switch this := "abuild " + version + " for " + runtime.GOOS + "/" + runtime.GOARCH; {
+	case mismatch != nil:
 		c.Add(Error, mismatch)
-	} else if m := c.Say(OK, "abuild %s for %s/%s", version, runtime.GOOS, runtime.GOARCH); pin != "" {
-		m.Text += ", as " + pin + " asks"
+	case pin != "":
+		c.Say(OK, "%s, as %s asks", this, pin)
+	default:
+		c.Say(OK, "%s", this)
 	}
 	self, err := os.Executable()
 	onPath, pathErr := exec.LookPath("abuild")
@@ -27,6 +30,6 @@ func (r *Report) Version(version, pin string, mismatch *diag.Message) {
 	// A copy of the same size is taken for the same.
 	if err == nil && pathErr == nil && mine.Size() != theirs.Size() {
 		c.Say(Warning, "`abuild` on the PATH is %s, and this is %s", onPath, self).
-			WithFix("unless that one starts this, put this one's folder first: it may be another version, or Alpine Linux's package builder")
+			Fix("unless that one starts this, put this one's folder first: it may be another version, or Alpine Linux's package builder")
 	}
 }

@@ -75,7 +75,7 @@ func isPointer(path string) bool {
 
 // Needs reports the programs and sources that a build needs, and the errors that were met in learning that.
 func (r *Report) Needs(tree *Tree, needs *inventory.Needs) {
-	r.programs(needs.Programs)
+	r.programs(needs)
 	pointers := r.Pointers(tree, needs.Sources, needs.Errors)
 	c := r.Check("targets")
 	rest := slices.DeleteFunc(slices.Clone(needs.Errors), func(m *diag.Message) bool {
@@ -86,12 +86,14 @@ func (r *Report) Needs(tree *Tree, needs *inventory.Needs) {
 	}
 }
 
-func (r *Report) programs(programs []inventory.Program) {
+func (r *Report) programs(needs *inventory.Needs) {
 	c := r.Check("programs")
-	if len(programs) == 0 {
+	if len(needs.Programs) == 0 && len(needs.Errors) == 0 {
 		c.Say(OK, "none is needed")
+	} else if len(needs.Programs) == 0 {
+		c.Say(Skipped, "none is needed by the targets that load")
 	}
-	for _, p := range programs {
+	for _, p := range needs.Programs {
 		if p.Problem == nil {
 			c.Say(OK, "%s is %s", p.Name, p.Path)
 			continue
@@ -122,10 +124,10 @@ func (r *Report) Pointers(tree *Tree, sources []string, errs diag.List) (needed 
 	c := r.Check("lfs")
 	const fix = "run `git lfs install` and `git lfs pull`"
 	if len(needed) > 0 {
-		c.Say(Error, "the build needs %s in place of real files: %s", units.Count(len(needed), "Git LFS pointer"), units.List(needed, 5)).WithFix(fix)
+		c.Say(Error, "the build needs %s in place of real files: %s", units.Count(len(needed), "Git LFS pointer"), units.List(needed, 5)).Fix(fix)
 	}
 	if len(spare) > 0 {
-		c.Say(Warning, "%s that the build was not seen to need: %s", units.Count(len(spare), "Git LFS pointer"), units.List(spare, 5)).WithFix(fix)
+		c.Say(Warning, "%s that the build was not seen to need: %s", units.Count(len(spare), "Git LFS pointer"), units.List(spare, 5)).Fix(fix)
 	}
 	if len(needed)+len(spare) == 0 {
 		c.Say(OK, "no file is a Git LFS pointer")
