@@ -2,7 +2,6 @@ package graph
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -125,7 +124,7 @@ func (b *builder) noPackage(t *memo.Task, label starlark.Label) error {
 			return m.WithFix("did you mean %s?", near)
 		}
 	}
-	return m.WithFix("%s", cmp.Or(b.guessAtMissing(t, folder), "add the folder, or correct the name"))
+	return m.WithFix("%s", cmp.Or(b.guessAtMissing(t, folder, anyPackage), "add the folder, or correct the name"))
 }
 
 // resolve says what a label names, for a user in the package from: a target, an
@@ -203,9 +202,7 @@ func (b *builder) adviseOnLabel(t *memo.Task, l starlark.Label, from string, nam
 	if p, _ := b.lookUp(t, l.Path()); p.isFolder() && near.Name == "" {
 		return b.adviseOnMissing(t, l.Path())
 	}
-	spelled, _ := b.nearestPath(t, l.Path())
-	isMiscased := spelled != l.Path() && strings.EqualFold(spelled, l.Path())
-	if isFile && isMiscased {
+	if spelled, _ := b.nearestPath(t, l.Path()); isFile && spelled != l.Path() && strings.EqualFold(spelled, l.Path()) {
 		near.Name = ""
 	}
 	if near.Name == "" && !isFile {
@@ -219,20 +216,11 @@ func (b *builder) adviseOnLabel(t *memo.Task, l starlark.Label, from string, nam
 	case near.Name != "":
 		return "did you mean " + near.String() + "?"
 	case isFile:
-		// A path from the root is not what an ASSETS file can write.
-		if name := b.fileElsewhere(t, l.Path()); name != "" && from != anyPackage && !isMiscased {
-			p, _ := b.lookUp(t, name)
-			if label := labelIn(p.pkg, name); label.Package != from {
-				return fmt.Sprintf("did you mean %q?", label)
-			} else if from != "" {
-				return fmt.Sprintf("did you mean %q, which is %s?", label.Name, name)
-			}
-		}
-		return b.adviseOnMissing(t, l.Path())
+		return cmp.Or(b.guessAtMissing(t, l.Path(), from), noGuess)
 	case len(names) > 0 && len(names) <= 8:
-		return cmp.Or(b.guessAtMissing(t, l.Path()), "//"+l.Package+" has "+strings.Join(names, ", "))
+		return cmp.Or(b.guessAtMissing(t, l.Path(), from), "//"+l.Package+" has "+strings.Join(names, ", "))
 	}
-	return cmp.Or(b.guessAtMissing(t, l.Path()), "declare it, or correct the name")
+	return cmp.Or(b.guessAtMissing(t, l.Path(), from), "declare it, or correct the name")
 }
 
 // anyPackage is the user on the command line, who sees every target.

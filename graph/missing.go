@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,11 +13,13 @@ import (
 
 // adviseOnMissing says what to do about a path at which there is no file.
 func (b *builder) adviseOnMissing(t *memo.Task, name string) string {
-	return cmp.Or(b.guessAtMissing(t, name), "add the file, or correct the name")
+	return cmp.Or(b.guessAtMissing(t, name, anyPackage), noGuess)
 }
 
-// guessAtMissing says what was probably meant, or returns "".
-func (b *builder) guessAtMissing(t *memo.Task, name string) string {
+const noGuess = "add the file, or correct the name"
+
+// guessAtMissing says what was probably meant by a label in the package from, or returns "".
+func (b *builder) guessAtMissing(t *memo.Task, name, from string) string {
 	t = t.Aside()
 	if p, _ := b.lookUp(t, name); p.isFolder() {
 		return "that is a folder: name its files, as with glob"
@@ -29,7 +32,16 @@ func (b *builder) guessAtMissing(t *memo.Task, name string) string {
 		return spelled + " differs only in case: use that spelling"
 	}
 	if near := b.fileElsewhere(t, name); near != "" {
-		return "did you mean " + near + "?"
+		// A path from the root is not what every ASSETS file can write.
+		p, _ := b.lookUp(t, near)
+		switch label := labelIn(p.pkg, near); {
+		case from == anyPackage || from == "" && label.Package == "":
+			return "did you mean " + near + "?"
+		case label.Package == from:
+			return fmt.Sprintf("did you mean %q, which is %s?", label.Name, near)
+		default:
+			return fmt.Sprintf("did you mean %q?", label)
+		}
 	}
 	if spelled != name {
 		return "did you mean " + spelled + "?"

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/complete"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/rules"
@@ -43,23 +43,11 @@ func (w *workspace) noPlatform(name string) *diag.Message {
 	return m
 }
 
-// ownPlatforms returns those that are declared in the shallowest folders.
 func (w *workspace) ownPlatforms() (labels []starlark.Label) {
-	const mostFolders = 500
 	_ = graph.Browse(context.Background(), graph.Options{Root: w.root, Builtins: rules.Files}, func(b graph.Browser) error {
-		for queue, i := []string{""}, 0; i < min(len(queue), mostFolders); i++ {
-			entries, _ := b.List(queue[i])
-			for _, e := range entries {
-				if e.Kind == starlark.Folder && !e.Hidden() {
-					queue = append(queue, path.Join(queue[i], e.Name))
-				}
-			}
-			if p, err := b.Package(queue[i]); err == nil {
-				for _, t := range p.Targets {
-					if t.Kind == "platform" {
-						labels = append(labels, starlark.Label{Package: queue[i], Name: t.Name})
-					}
-				}
+		for _, found := range (complete.Workspace{Browser: b}).Platforms("") {
+			if l, err := starlark.ParseLabel(found.Text, ""); err == nil {
+				labels = append(labels, l)
 			}
 		}
 		return nil
