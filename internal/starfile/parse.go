@@ -28,6 +28,13 @@ func IsPackage(file string) bool {
 // Parse parses decoded text. A string that can only be a path keeps its backslashes,
 // as "art\sky.png" does. The error is a diag.List.
 func Parse(file string, text []byte) (*syntax.File, error) {
+	// The parser would take it for the end of the file, and drop the rest in silence.
+	if before, _, found := bytes.Cut(text, []byte{0}); found && textfile.CheckRich(text) == nil {
+		return nil, diag.List{{
+			File: file, Line: 1 + bytes.Count(before, []byte("\n")), Text: "this line has a zero byte",
+			Fix: "type it again, and save the file as UTF-8; PowerShell's >> adds UTF-16 to any file",
+		}}
+	}
 	masked, stand := maskPaths(text)
 	tree, err := dialect.Parse(file, masked, 0)
 	if err != nil {

@@ -38,6 +38,7 @@ func TestErrorsSayHowTheTextWasTyped(t *testing.T) {
 		"x = \x93a\x94":                    `:1:5: this is a smart quote`,
 		"x = “a” +":                        `:1:5: this is a smart quote`,
 		"x = \"it’s\" 1":                   `:1:\d+: got int literal`,
+		"x = 1\n\x00y = 2":                 `:2: this line has a zero byte`,
 		"x = –1":                           `:1:5: this is a word processor's dash`,
 		"f（1）":                             `:1:2: this is a full-width （\n  type a plain \( `,
 		"x = 1\n\ufeffy = 2":               `:2:1: this is an invisible character, U\+FEFF`,
