@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"slices"
 
 	"github.com/abuild/abuild/internal/changeset"
 	"github.com/abuild/abuild/internal/diag"
@@ -234,7 +233,7 @@ func (p *planner) report() error {
 		return source(name)
 	}
 	p.after.forgetAll()
-	p.Unmended = slices.Concat(p.Unmended, p.staleMentions(p.mentions), diag.List{})
+	p.Unmended = append(p.Unmended, p.staleMentions(p.mentions)...)
 	p.reportTargets()
 	p.reportClaims()
 	p.reportSettings()
