@@ -36,7 +36,8 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	}
 	if b.Name() == "run_shell" {
 		programParam, cmd.spec.kind, program = "command", "Shell", sl.String("")
-		params[2], params = "command??", append(params, "command_bat??", &cmd.spec.batch)
+		params[2] = "command??"
+		params = append(params, "command_bat??", &cmd.spec.batch)
 	}
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, params...); err != nil {
 		return nil, err
