@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -97,7 +98,7 @@ func (a *app) findHelp(help *cobra.Command, words []string, onlyRules bool) (p h
 		case p.verb != nil: // A broken file must not keep anyone from a verb's help.
 			p.Entries, _ = docs.Named(words[0])
 		default:
-			if p.Topic, err = docs.Find(w.folder, words, others); p.File != nil {
+			if p.Topic, err = docs.Find(w.folder, slices.Concat([]string{w.fromRoot(words[0])}, words[1:]), others); p.File != nil {
 				p.files = []ruledoc.File{*p.File}
 			}
 		}
@@ -112,6 +113,18 @@ func (a *app) findHelp(help *cobra.Command, words []string, onlyRules bool) (p h
 		err = wrongCall{err}
 	}
 	return p, err
+}
+
+// fromRoot writes the absolute path of a file in the workspace as a label would.
+func (w *workspace) fromRoot(word string) string {
+	if !filepath.IsAbs(word) || strings.HasPrefix(word, "//") {
+		return word
+	}
+	folder, _ := filepath.EvalSymlinks(filepath.Dir(word))
+	if relative, err := filepath.Rel(w.root, filepath.Join(folder, filepath.Base(word))); err == nil && filepath.IsLocal(relative) {
+		return "//" + filepath.ToSlash(relative)
+	}
+	return word
 }
 
 func verbNames(parent *cobra.Command) (names []string) {
