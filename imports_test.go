@@ -126,6 +126,7 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/move", "starlark/... pak internal/codec/... internal/cook/... internal/cooked internal/gpusize internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/ruledoc/... internal/complete", "graph/... starlark/... actions/... sandbox/... internal/remote internal/cook rules"},
 	{"internal/doctor", "starlark/... actions/... sandbox/... internal/cook internal/remote internal/watch"},
+	{"internal/lint", "graph/... starlark/... actions/... sandbox/... internal/cook internal/remote"},
 	{"internal/forestgen", ""},
 	{"internal/identitygen", ""},
 	{"internal/release", ""},

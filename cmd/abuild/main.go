@@ -96,7 +96,7 @@ func run(ctx context.Context, args []string) int {
 	}
 	a.define(withManifestFlag(root).PersistentFlags())
 	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.reportVerb(), a.verifyVerb(), a.doctorVerb(), a.gcVerb(), a.cleanVerb())
-	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.initVerb(), a.fmtVerb(), a.lockVerb(), a.metaVerb(), a.mvVerb(), a.versionVerb())
+	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.initVerb(), a.fmtVerb(), a.lintVerb(), a.lockVerb(), a.metaVerb(), a.mvVerb(), a.versionVerb())
 	// Bazel's users type --remote_cache.
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
