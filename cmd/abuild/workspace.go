@@ -206,6 +206,23 @@ func (w *workspace) shown(name string) string {
 	return filepath.ToSlash(relative)
 }
 
+// fromHere shortens the whole path of a file of the workspace, as dragging one onto a
+// terminal gives. Any other label is left as it is.
+func (w *workspace) fromHere(label string) string {
+	if !filepath.IsAbs(label) || strings.HasPrefix(label, "//") {
+		return label
+	}
+	// A link inside the workspace is part of the name, so only the way to the root is resolved.
+	root, err := os.Stat(w.root)
+	for above := filepath.Dir(label); err == nil && above != filepath.Dir(above); above = filepath.Dir(above) {
+		if info, err := os.Stat(above); err == nil && os.SameFile(info, root) {
+			name, _ := filepath.Rel(above, label)
+			return w.shown(filepath.ToSlash(name))
+		}
+	}
+	return label
+}
+
 const cacheVariable = "ABUILD_CACHE_DIR"
 
 // newRunner returns a runner for a workspace, or for the cache alone if root is "".
@@ -242,7 +259,10 @@ func (a *app) engine(w *workspace, observer graph.Observer) (graph.Options, erro
 }
 
 func (a *app) request(w *workspace, labels []string) (graph.Request, error) {
-	r := graph.Request{Package: w.folder, Labels: labels, Config: a.config}
+	r := graph.Request{Package: w.folder, Config: a.config}
+	for _, label := range labels {
+		r.Labels = append(r.Labels, w.fromHere(label))
+	}
 	for _, name := range a.platforms {
 		name = strings.TrimSpace(name)
 		if !strings.HasPrefix(name, ":") && !strings.HasPrefix(name, "//") && !slices.Contains(rules.Platforms(), name) {
