@@ -67,8 +67,8 @@ func expect(t *testing.T, w *Watcher, want ...string) {
 }
 
 func TestAChangeIsReturnedOnce(t *testing.T) {
-	w := newWatcher(t, func(text string) { t.Error(text) })
 	path, other := filepath.Join(t.TempDir(), "file"), filepath.Join(t.TempDir(), "other")
+	w := newWatcher(t, func(text string) { t.Error(text) })
 	write(t, path, "text")
 	read, start := Files{path: stamp.Of(path)}, time.Now()
 	w.Follow(read, start)
