@@ -86,7 +86,10 @@ func (s *Sandbox) alias(name string, start []string) (folder string, err error) 
 	if folder = a.folders[name+"\n"+content]; folder != "" {
 		return folder, nil
 	}
-	if folder, err = s.scratch(); err != nil {
+	if folder, err = s.scratch(); err == nil {
+		folder, err = fitFolder(folder, len(name+aliasFile))
+	}
+	if err != nil {
 		return "", err
 	}
 	// No link is made to this program itself, since that could not be removed while it runs.
@@ -105,6 +108,15 @@ func (s *Sandbox) alias(name string, start []string) (folder string, err error) 
 	}
 	a.folders[name+"\n"+content] = folder
 	return folder, nil
+}
+
+func (a *aliases) remove() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, folder := range a.folders {
+		_ = stage.Remove(folder) // One that is in use stays, among temporary files.
+	}
+	a.folders, a.first = nil, ""
 }
 
 func copySelf(to string) error {

@@ -32,11 +32,10 @@ func (s *Sandbox) runOnWindows(ctx context.Context, c *Command, job *stage.Job, 
 		return err
 	}
 	defer func() { _ = stage.Remove(home) }() // What is left goes with TempDir.
-	dir := home
-	if !fitsCommands(dir, longest) && fitsCommands(os.TempDir(), 0) {
-		if dir, err = os.MkdirTemp("", "ab"); err != nil {
-			return err
-		}
+	dir, err := fitFolder(home, longest)
+	if err != nil {
+		return err
+	} else if dir != home {
 		defer func() { _ = stage.Remove(dir) }()
 	}
 	work := filepath.Join(dir, "work")
@@ -67,6 +66,15 @@ func (s *Sandbox) runOnWindows(ctx context.Context, c *Command, job *stage.Job, 
 		}
 	}
 	return done(exit, root)
+}
+
+// fitFolder returns a folder if commands can use paths of a length below it, and otherwise
+// a new one in the user's temporary folder.
+func fitFolder(dir string, longest int) (string, error) {
+	if fitsCommands(dir, longest) || !fitsCommands(os.TempDir(), 0) {
+		return dir, nil
+	}
+	return os.MkdirTemp("", "ab")
 }
 
 // fitsCommands reports whether commands can run below a folder. cmd.exe leaves a working

@@ -159,5 +159,6 @@ func (s *Sandbox) weaken(how string) {
 // Close ends the helpers. One that is running a command ends after it.
 // Workers are closed by their owners.
 func (s *Sandbox) Close() error {
+	s.aliases.remove()
 	return s.host.close()
 }

@@ -58,7 +58,7 @@ func IsBuiltIn(name string) bool {
 		mklink move path pause popd pushd rd ren rename rmdir set start time title type ver vol`), strings.ToLower(name))
 }
 
-var patterns = sync.OnceValue(func() (p struct{ beforeQuote, delayed, token, loop, shortLoop, argument, call, fallback, jump *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ beforeQuote, delayed, token, loop, shortLoop, argument, call, handled, local *regexp.Regexp }) {
 	p.beforeQuote = regexp.MustCompile(`(\\*)("|$)`)
 	p.delayed = regexp.MustCompile(`![\pL_%][^\s!":]*(:[^!\n]*)?!`)
 	p.token = regexp.MustCompile(`%%|%[*0-9]|%[\pL_][\pL\pN_()]*(?::[^%\s]*)?%|%(?:~[fdpnxsatz]*)?[a-zA-Z]|[^\x00-\x7f]+`)
@@ -66,8 +66,10 @@ var patterns = sync.OnceValue(func() (p struct{ beforeQuote, delayed, token, loo
 	p.shortLoop = regexp.MustCompile(`(?i)\bfor\s[^%\n]*%([a-z])\s+in\b`)
 	p.argument = regexp.MustCompile(`%(~[a-z]*)?[1-9*]`)
 	p.call = regexp.MustCompile(`(?i)^\s*@?call\s+([^:\s](?:"[^"]*"|[^&|])*)$`)
-	p.fallback = regexp.MustCompile(`(?i)\|\|\s*@?(\(|(echo|rem|set|cd|ver|if)\b)`)
-	p.jump = regexp.MustCompile(`(?i)\bgoto\b|\bcall\s+:|\bexit\s*/b\b`)
+	// `set /p` is how to write no line end, and fails for want of input.
+	p.handled = regexp.MustCompile(`(?i)\|\|\s*@?(\(|(echo|rem|set|cd|ver|if)\b)|\bset\s*/p\b`)
+	// These would mean something else in another file.
+	p.local = regexp.MustCompile(`(?i)(^|[\s@(&|])(goto\b|call\s+:|exit\s*/b\b|setlocal\b|endlocal\b|shift\b)`)
 	return p
 })
 

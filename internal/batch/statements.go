@@ -122,7 +122,7 @@ func after(text, next, check string) string {
 	switch {
 	case testsStatus(next):
 		return ""
-	case testsStatus(text) || patterns().fallback.MatchString(text):
+	case testsStatus(text) || patterns().handled.MatchString(text):
 		return resetStatus
 	}
 	return check
@@ -206,7 +206,7 @@ func splitLoop(text string) (loops []string) {
 // names of files a second time. So such a statement is alone in a file, which is called.
 func (f *Files) returning(text string, batchNames []string) string {
 	p, lower := patterns(), strings.ToLower(text)
-	if p.jump.MatchString(text) || !slices.ContainsFunc(batchNames, func(name string) bool { return strings.Contains(lower, strings.ToLower(name)) }) {
+	if p.local.MatchString(text) || !slices.ContainsFunc(batchNames, func(name string) bool { return strings.Contains(lower, strings.ToLower(name)) }) {
 		return f.encode(text)
 	}
 	if m := p.call.FindStringSubmatch(text); m != nil && (strings.Contains(text, caret) || strings.Contains(text, "%%")) {
