@@ -64,7 +64,9 @@ func oneOf(words ...string) completer {
 }
 
 // isLabel reports whether the word can only be one, and no path.
-func (t tab) isLabel() bool { return strings.HasPrefix(t.typed, "//") || strings.HasPrefix(t.typed, ":") }
+func (t tab) isLabel() bool {
+	return strings.HasPrefix(t.typed, "//") || strings.HasPrefix(t.typed, ":")
+}
 
 func (t tab) labels() ([]complete.Candidate, bool) {
 	if t.in.Browser == nil {

@@ -151,5 +151,5 @@ func code(text string) string {
 
 func fenced(text string) string {
 	run := ticks(text, len(fence))
-	return run + "python\n" + text + "\n" + run + "\n"
+	return run + "\n" + text + "\n" + run + "\n"
 }
