@@ -37,7 +37,7 @@ func (taken outputNames) add(name string) *diag.Message {
 			taken[folded] = outputName{name, isAbove}
 			continue
 		}
-		if other.spelling != name && !(isAbove && other.isAbove) {
+		if other.spelling != name && (!isAbove || !other.isAbove) {
 			return diag.Errorf(name, "this output and %s differ only in case or Unicode form, which Windows and macOS take as one name", other.spelling).
 				WithFix("rename one")
 		}
