@@ -109,15 +109,15 @@ func (p *planner) carry(c carry, patterns []string) error {
 	switch list, _ := match.(*build.ListExpr); {
 	case c.host == p.packageAfter(s.pkg) && list != nil && len(list.List) > 0:
 		for _, pattern := range patterns {
-			s.appendTo(list.List, list.End.Pos, pattern)
+			s.appendTo(list.List, list.Pos, pattern)
 		}
 	case !s.isPortable(call) && c.host != p.packageAfter(s.pkg):
 	case match == nil:
 		_, at := s.span(call.List[len(call.List)-1])
-		_, err = p.transplant(s, call, start, end, c.host, &edit{start: at, end: at, text: ", match = [" + items + "]"})
+		err = p.transplant(s, call, start, end, c.host, &edit{start: at, end: at, text: ", match = [" + items + "]"})
 	default:
 		from, to := s.span(match)
-		_, err = p.transplant(s, call, start, end, c.host, &edit{start: from, end: to, text: "[" + items + "]"})
+		err = p.transplant(s, call, start, end, c.host, &edit{start: from, end: to, text: "[" + items + "]"})
 	}
 	p.after.forget(c.host)
 	return err

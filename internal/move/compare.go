@@ -115,6 +115,9 @@ func (p *planner) compareAttrs(model difference, rule *starlark.Rule, before, af
 		d.attr = rule.Attr(name)
 		was, is := p.before.holding(d.attr, value, d.label), p.after.holding(d.attr, attribute(after, name), self)
 		for i, t := range was.things {
+			if d.attr.Item == starlark.Reference {
+				t = p.standIn(t)
+			}
 			was.things[i] = p.follow(t)
 		}
 		d.missing, d.extra = without(was.things, is.things), without(is.things, was.things)

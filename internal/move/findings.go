@@ -50,7 +50,10 @@ func (p *planner) reportTargets() {
 				p.Unmended = append(p.Unmended, m.WithFix("make it give %s", listed(d.missing)))
 			case d.missing != nil:
 				m := p.at(d.label, "%s no longer has %s", d.attr.Name, listed(d.missing))
-				p.Unmended = append(p.Unmended, m.WithFix("a glob or a pattern gave it: add it by name, if it is still wanted"))
+				if m.Fix = "a glob or a pattern gave it: add it by name, if it is still wanted"; d.extra != nil {
+					m.Fix = "it has " + listed(d.extra) + " instead: check that this is meant"
+				}
+				p.Unmended = append(p.Unmended, m)
 			case d.extra != nil:
 				p.warn(p.at(d.label, "%s now also has %s", d.attr.Name, listed(d.extra)).WithFix("if that is not meant, exclude it from the glob or the pattern"))
 			}
@@ -75,10 +78,12 @@ func (p *planner) reportTarget(c cooking, l starlark.Label) {
 	for name, value := range c.target.Attrs.All {
 		a := c.rule.Attr(name)
 		for _, t := range p.before.holding(a, value, l).things {
-			if t.file != "" || !p.before.target(t.label).VisibleTo(l.Package) {
+			if t.file == "" && !p.before.target(t.label).VisibleTo(l.Package) {
 				continue
+			} else if a.Item == starlark.Reference {
+				t = p.standIn(t)
 			}
-			if other := p.after.target(p.labelAfter(t.label)); other != nil && !other.VisibleTo(self.Package) {
+			if other := p.after.target(p.labelAfter(t.label)); t.file == "" && other != nil && !other.VisibleTo(self.Package) {
 				m := p.at(l, "%s is not visible from //%s", p.labelAfter(t.label), self.Package)
 				p.Unmended = append(p.Unmended, m.WithFix("add %q to its visibility", "//"+self.Package+":__pkg__"))
 			}
@@ -137,11 +142,12 @@ func (p *planner) reportClaims() {
 		if is != nil {
 			after = starlark.Label{Package: p.after.owner(name), Name: is.Name}
 		}
+		_, standsIn := p.standIns[file]
 		switch {
-		case before == after || !p.isNamed(file):
+		case before == after || p.namingOf(file) == 0 || standsIn && p.namingOf(file) == byReference:
 		case is != nil:
 			p.warn(diag.Errorf(name, "what names this file now gets it as %s cooks it", after))
-		case p.after.target(before) != nil && (was.Kind != "raw" || !isKind(p.after.importer(name), "raw")):
+		case p.after.target(before) != nil && !p.isPlain(file, was):
 			m := diag.Errorf(name, "what names this file no longer gets it as %s cooks it, since that is in another package", before)
 			p.Unmended = append(p.Unmended, m.WithFix("move that target to //%s, or name it in place of the file", p.after.owner(name)))
 		}

@@ -14,8 +14,8 @@ import (
 // mendGlobs keeps each glob of an ASSETS file from failing, and offers it the files
 // that it loses, by name.
 func (p *planner) mendGlobs(s *script) {
-	to := p.packageAfter(s.pkg)
-	build.Walk(s.File, func(e build.Expr, _ []build.Expr) {
+	to, rules := p.packageAfter(s.pkg), p.rulesIn(s)
+	build.Walk(s.File, func(e build.Expr, stack []build.Expr) {
 		call, ok := e.(*build.CallExpr)
 		if !ok || callee(call) != "glob" || len(call.List) == 0 {
 			return
@@ -33,7 +33,11 @@ func (p *planner) mendGlobs(s *script) {
 			after, _ = p.after.glob(to, s.excerpt(start, end, s.edits))
 		}
 		var wanted []thing
+		at := siteOf(e, stack)
 		for _, t := range before {
+			if rule := rules[at.call]; rule != nil && rule.Attr(at.keyword) != nil && rule.Attr(at.keyword).Item == starlark.Reference {
+				t = p.standIn(t)
+			}
 			wanted = append(wanted, p.follow(t))
 		}
 		if lost := without(wanted, after); lost != nil {
@@ -60,7 +64,7 @@ func (p *planner) allowEmpty(s *script, call *build.CallExpr) *edit {
 		start, end := s.span(given)
 		return s.replace(start, end, "True")
 	}
-	return s.appendTo(call.List, call.End.Pos, "allow_empty = True")
+	return s.appendTo(call.List, call.Pos, "allow_empty = True")
 }
 
 // labelList writes things as a list of labels for a package.
@@ -68,11 +72,7 @@ func (p *planner) labelList(things []thing, pkg string) string {
 	var items []string
 	read := p.after.labels(pkg, starlark.Label{})
 	for _, t := range things {
-		manner := ""
-		if t.file == "" {
-			manner = ":"
-		}
-		spellings := p.labelSpellings(manner, pkg)(t)
+		spellings := p.labelSpellings("", pkg)(t)
 		i := slices.IndexFunc(spellings, func(text string) bool {
 			got, ok := read(text + t.part)
 			return ok && got == t
@@ -88,6 +88,10 @@ func (p *planner) mendLists(s *script) {
 		if d.target == nil || d.attr == nil || !d.attr.IsList() || d.missing == nil || d.dangling != nil {
 			continue
 		}
+		// A file and its stand-in would be two assets of one name.
+		if slices.ContainsFunc(d.extra, func(t thing) bool { return p.standIns[p.after.was.apply(t.file)].Name != "" }) {
+			continue
+		}
 		call := s.declaration(d.target)
 		// What one platform has lost is not for all of them.
 		if call == nil || attribute(d.target.Attrs, d.attr.Name).Type() == "select" {
@@ -97,7 +101,7 @@ func (p *planner) mendLists(s *script) {
 		list := p.labelList(d.missing, p.packageAfter(s.pkg))
 		switch value := argument(call, d.attr.Name, -1).(type) {
 		case *build.ListExpr:
-			more = s.appendTo(value.List, value.End.Pos, list[1:len(list)-1])
+			more = s.appendTo(value.List, value.Pos, list[1:len(list)-1])
 		case *build.CallExpr, *build.BinaryExpr, *build.Ident, *build.Comprehension:
 			_, end := s.span(value)
 			more = s.replace(end, end, " + "+list)

@@ -24,15 +24,14 @@ func (p *planner) guidOf(file string) (guid string, pinned bool, saved []byte, e
 	return pak.GUIDOf(file).String(), false, saved, nil
 }
 
-// isNamed reports whether anything but the targets that cook a file names it.
-func (p *planner) isNamed(file string) bool {
-	if p.named[file] {
-		return true
-	} else if p.after.owner(p.moves.apply(file)) == p.packageAfter(p.before.owner(file)) {
-		return false // Nothing turns on it, so no .meta file need be read.
+// namingOf returns how a file is named. Its GUID counts only if it leaves its package,
+// which spares reading every .meta file.
+func (p *planner) namingOf(file string) naming {
+	if p.after.owner(p.moves.apply(file)) == p.packageAfter(p.before.owner(file)) {
+		return p.named[file]
 	}
 	guid, _, _, _ := p.guidOf(file)
-	return p.named["guid:"+guid]
+	return p.named[file] | p.named["guid:"+guid]
 }
 
 // pin keeps the GUID of each file that moves and can give an asset its name.
@@ -45,7 +44,7 @@ func (p *planner) pin() error {
 	}
 	for _, file := range p.files {
 		to := p.moves.apply(file)
-		isNamed := func() bool { return p.named[file] || p.named["guid:"+pak.GUIDOf(file).String()] }
+		isNamed := func() bool { return p.named[file]|p.named["guid:"+pak.GUIDOf(file).String()] != 0 }
 		if to == file || !cooked[file] && !isNamed() || strings.HasSuffix(file, ".star") {
 			continue
 		}
@@ -83,7 +82,7 @@ func (p *planner) keepNames() error {
 		}
 		// A studio's rule may give several assets, which one name would not serve.
 		if call := s.declaration(c.target); call != nil && isBuiltin(c.rule.ID) && len(c.sources) <= 1 && argument(call, "asset_name", -1) == nil {
-			s.appendTo(call.List, call.End.Pos, "asset_name = "+quoted(l.Path()))
+			s.appendTo(call.List, call.Pos, "asset_name = "+quoted(l.Path()))
 			continue
 		}
 		m := &diag.Message{File: p.moves.apply(s.name), Line: c.target.Line}

@@ -58,11 +58,13 @@ type respeller struct {
 	*script
 	to    string
 	rules map[*build.CallExpr]*starlark.Rule
+	// isReference says that a label is wanted for its asset, and not for its bytes.
+	isReference bool
 }
 
 // literalEdits returns the edits that the strings below some nodes need.
 func (p *planner) literalEdits(s *script, to string, tops ...build.Expr) (edits []*edit) {
-	r := respeller{p, s, to, p.rulesIn(s)}
+	r := respeller{planner: p, script: s, to: to, rules: p.rulesIn(s)}
 	for _, top := range tops {
 		build.Walk(top, func(e build.Expr, stack []build.Expr) {
 			literal, ok := e.(*build.StringExpr)
@@ -182,6 +184,8 @@ func (r respeller) attribute(text string, rule *starlark.Rule, at site) string {
 		return r.explicitLabel(text)
 	case a.Item < starlark.Dependency || at.isKey != (a.Type == "label_keyed_string_dict"):
 		return text
+	case a.Item == starlark.Reference:
+		r.isReference = true
 	}
-	return r.label(text, starlark.Label{Package: r.script.pkg, Name: r.stringArgument(at.call, "name")})
+	return r.label(text, starlark.Label{Package: r.pkg, Name: r.stringArgument(at.call, "name")})
 }

@@ -192,7 +192,7 @@ func (p *planner) labelSpellings(text, pkg string) func(thing) []string {
 		case strings.HasPrefix(text, "//") && !strings.Contains(whole, ":"):
 			all = []string{"//" + l.Package, "//" + l.Path()}
 		case strings.HasPrefix(text, "//") || l.Package != pkg:
-		case strings.HasPrefix(text, ":"):
+		case strings.HasPrefix(text, ":") || t.file == "" && whole != l.Name:
 			all = []string{":" + l.Name}
 		default:
 			all = []string{l.Name, "./" + l.Name}

@@ -27,13 +27,14 @@ type planner struct {
 	cookings  []cooking
 	referrers []*referrer
 	mentions  []mention
-	endings   map[string]bool // of the files' names
-	named     map[string]bool // the files that are not only cooked but named, and each "guid:…" that is
+	endings   map[string]bool   // of the files' names
+	named     map[string]naming // by path, or by "guid:…"
 	schemas   map[string]evaluated[schema.File]
 
 	// relabelled has the targets that change otherwise than with their package.
 	relabelled  map[starlark.Label]starlark.Label
 	relocations []relocation
+	standIns    map[string]starlark.Label // by the file that each cooks
 	documents   map[string]*document
 	scripts     map[string]*script
 }
@@ -44,7 +45,7 @@ func newPlanner(ctx context.Context, o Options) *planner {
 		Options: o, ctx: ctx,
 		Plan:   &Plan{Pinned: []Pin{}, Renamed: []Asset{}, Edited: []Edit{}, Unmended: diag.List{}, Warnings: diag.List{}, set: changeset.Set{Root: o.Root}},
 		before: newWorld(disk, o.Interpreter, func(name string) ([]byte, error) { return disk.read(name, maxText) }),
-		moves:  mapping{}, folded: map[string]map[string]string{}, endings: map[string]bool{}, named: map[string]bool{},
+		moves:  mapping{}, folded: map[string]map[string]string{}, endings: map[string]bool{}, named: map[string]naming{}, standIns: map[string]starlark.Label{},
 		schemas: map[string]evaluated[schema.File]{}, relabelled: map[starlark.Label]starlark.Label{},
 	}
 }

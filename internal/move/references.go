@@ -65,18 +65,18 @@ func (p *planner) readReferrer(c cooking, name string) {
 	}
 	read := p.before.references(name, c.pkg)
 	for _, use := range r.uses {
-		p.noteUse(use.Text, read)
+		p.noteUse(use.Text, read, byReference)
 	}
 }
 
 // noteUse records that a file is named by its path or its GUID.
-func (p *planner) noteUse(text string, read reader) {
+func (p *planner) noteUse(text string, read reader, how naming) {
 	if digits, ok := strings.CutPrefix(text, "guid:"); ok {
 		digits, _, _ = strings.Cut(digits, "#")
 		guid, _ := meta.ParseGUID(digits)
-		p.named["guid:"+guid] = true
+		p.named["guid:"+guid] = otherwise
 	} else if t, ok := read(text); ok {
-		p.named[t.file] = true
+		p.named[t.file] |= how
 	}
 }
 
@@ -128,7 +128,7 @@ func (p *planner) mendReferrer(r *referrer) error {
 		return p.unreadable(r)
 	}
 	name, pkg := p.moves.apply(r.name), p.pkgAfter(r.cooking, r.name)
-	before, after := p.before.references(r.name, r.pkg), p.after.references(name, pkg)
+	before, after := p.withStandIns(p.before.references(r.name, r.pkg)), p.after.references(name, pkg)
 	var d *document
 	var wanted []string
 	cell := cursor{}

@@ -21,7 +21,10 @@ func (r respeller) label(text string, self starlark.Label) string {
 			}
 		}
 	}
-	before, after := r.before.labels(r.script.pkg, self), r.after.labels(r.to, r.labelAfter(self))
+	before, after := r.before.labels(r.pkg, self), r.after.labels(r.to, r.labelAfter(self))
+	if r.isReference {
+		before = r.withStandIns(before)
+	}
 	text, _ = r.respell(text, before, after, r.labelSpellings(text, r.to))
 	return text
 }
@@ -37,7 +40,7 @@ func (r respeller) explicitLabel(text string) string {
 func (r respeller) packages(folder, suffix string) string {
 	pkg, fromRoot := strings.CutPrefix(textfile.Slashed(norm.NFC.String(folder)), "//")
 	if folder == "" {
-		pkg = r.script.pkg
+		pkg = r.pkg
 	} else if !fromRoot {
 		return folder + suffix
 	}
@@ -52,7 +55,7 @@ func (r respeller) packages(folder, suffix string) string {
 }
 
 func (r respeller) module(text string) string {
-	text, _ = r.respell(text, r.before.modulesFrom(r.script.pkg), r.after.modulesFrom(r.to), r.labelSpellings(text, r.to))
+	text, _ = r.respell(text, r.before.modulesFrom(r.pkg), r.after.modulesFrom(r.to), r.labelSpellings(text, r.to))
 	return text
 }
 
@@ -78,7 +81,7 @@ func escapeGlob(name string) string {
 func (r respeller) fixedStart(pattern, marks string) (fixed, rest string) {
 	pattern = strings.TrimPrefix(textfile.Slashed(norm.NFC.String(pattern)), "./")
 	end := len(pattern)
-	if i := strings.IndexByte(pattern, '#'); i >= 0 && r.before.isFile(path.Join(r.script.pkg, pattern[:i])) {
+	if i := strings.IndexByte(pattern, '#'); i >= 0 && r.before.isFile(path.Join(r.pkg, pattern[:i])) {
 		end = i
 	} else if i := strings.IndexAny(pattern, marks); i >= 0 {
 		end = max(0, strings.LastIndexByte(pattern[:i], '/'))
@@ -90,7 +93,7 @@ func (r respeller) fixedStart(pattern, marks string) (fixed, rest string) {
 // pattern is for a glob, which stops at other packages, or for the match of defaults.
 func (r respeller) pattern(text string, isGlob bool) string {
 	fixed, rest := r.fixedStart(text, globMarks)
-	whole := path.Join(r.script.pkg, fixed)
+	whole := path.Join(r.pkg, fixed)
 	if fixed == "" || r.before.kind(whole) == 0 {
 		return text
 	}
@@ -112,7 +115,7 @@ func (r respeller) computed(text string) string {
 		}
 		return text
 	}
-	whole := path.Join(r.script.pkg, fixed)
+	whole := path.Join(r.pkg, fixed)
 	if fixed == "" || rest == "" || r.before.kind(whole) == 0 {
 		return text
 	}
@@ -135,7 +138,7 @@ func (r respeller) folder(text string) string {
 		}
 		return text
 	}
-	after := r.moves.apply(path.Join(r.script.pkg, clean))
+	after := r.moves.apply(path.Join(r.pkg, clean))
 	if after == path.Join(r.to, clean) {
 		return text
 	} else if inside, ok := below(after, r.to); ok {
@@ -160,7 +163,7 @@ func (r respeller) prefix(text string) string {
 // ban is for an entry of forbid: a label, or a path or glob from the package or the root.
 func (r respeller) ban(text string) string {
 	rest, fromRoot := strings.CutPrefix(text, "//")
-	if _, named := r.before.labels(r.script.pkg, starlark.Label{})(text); named || strings.HasSuffix(text, ":*") {
+	if _, named := r.before.labels(r.pkg, starlark.Label{})(text); named || strings.HasSuffix(text, ":*") {
 		return r.label(text, starlark.Label{})
 	}
 	if pkg, name, ok := strings.Cut(rest, ":"); ok && fromRoot {
@@ -170,7 +173,7 @@ func (r respeller) ban(text string) string {
 	}
 	fixed, tail := r.fixedStart(strings.Replace(rest, "...", "*...", 1), globMarks)
 	tail = strings.Replace(tail, "*...", "...", 1)
-	if local := path.Join(r.script.pkg, fixed); !fromRoot && fixed != "" && r.before.kind(local) != 0 {
+	if local := path.Join(r.pkg, fixed); !fromRoot && fixed != "" && r.before.kind(local) != 0 {
 		if after := r.moves.apply(local); after == path.Join(r.to, fixed) {
 			return text
 		} else if inside, ok := below(after, r.to); ok {

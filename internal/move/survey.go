@@ -7,6 +7,14 @@ import (
 	"github.com/abuild/abuild/starlark"
 )
 
+// naming is how anything but the targets that cook a file names it, which may be in both ways.
+type naming uint8
+
+const (
+	byReference naming = 1 << iota // for which a target's label would do as well
+	otherwise
+)
+
 // survey reads the workspace as it is.
 func (p *planner) survey() error {
 	const note = "abuild mv must read this to find what names the files, so it has changed nothing"
@@ -74,10 +82,14 @@ func (p *planner) surveyLabels(c cooking) {
 		}
 		h := p.before.holding(a, value, self)
 		for _, t := range h.things {
-			p.named[t.file] = true
+			if a.Item == starlark.Reference {
+				p.named[t.file] |= byReference
+			} else {
+				p.named[t.file] |= otherwise
+			}
 		}
 		for _, l := range h.dangling {
-			p.noteUse(l.Name, p.before.labels(c.pkg, self))
+			p.noteUse(l.Name, p.before.labels(c.pkg, self), otherwise)
 		}
 	}
 }
@@ -91,7 +103,7 @@ func (p *planner) surveySources(c cooking) {
 		case isKind(c.rule, "model", "level") || c.rule != nil && !isBuiltin(c.rule.ID) || strings.EqualFold(path.Ext(name), ".mtl"):
 			for _, m := range p.mentionsIn(c, name) {
 				if p.mentions = append(p.mentions, m); !strings.HasPrefix(m.where, "buffer") && !strings.EqualFold(path.Ext(m.text), ".mtl") {
-					p.noteUse(m.text, m.reader(p.before, name, c.pkg))
+					p.noteUse(m.text, m.reader(p.before, name, c.pkg), otherwise)
 				}
 			}
 		}

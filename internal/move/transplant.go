@@ -11,7 +11,8 @@ import (
 )
 
 // Only a target in a file's own package cooks it for those who name the file. So where
-// the file leaves that package and something names it, the target goes with it.
+// the file leaves that package and something names it, the target goes with it. One
+// that cannot, as a macro's cannot, stands in for the file in references to that.
 
 // relocation is a target that follows its file.
 type relocation struct {
@@ -28,24 +29,48 @@ func (p *planner) chooseRelocations() error {
 	}
 	for _, file := range p.files {
 		t, pkg := p.before.claimant(file), p.before.owner(file)
-		if t == nil || !p.isNamed(file) {
+		if t == nil || p.isPlain(file, t) {
 			continue
 		}
-		to := starlark.Label{Package: p.after.owner(p.moves.apply(file)), Name: t.Name}
-		staysBehind := func(source string) bool { return p.after.owner(p.moves.apply(source)) != to.Package }
-		if taken[to] || t.Outputs != nil || slices.ContainsFunc(t.Sources, staysBehind) {
+		from, to := starlark.Label{Package: pkg, Name: t.Name}, starlark.Label{Package: p.after.owner(p.moves.apply(file)), Name: t.Name}
+		if _, chosen := p.relabelled[from]; chosen || to == p.labelAfter(from) || p.namingOf(file) == 0 {
 			continue
 		}
 		s, err := p.script(p.before.packageFile(pkg))
 		if err != nil {
 			return err
 		}
-		if call := s.declaration(t); call != nil && s.isPortable(call) {
-			taken[to], p.relabelled[starlark.Label{Package: pkg, Name: t.Name}] = true, to
+		staysBehind := func(source string) bool { return p.after.owner(p.moves.apply(source)) != to.Package }
+		// One that not every package may use would be hidden from its own.
+		isTied := !t.VisibleTo("\x00") || taken[to] || t.Outputs != nil || slices.ContainsFunc(t.Sources, staysBehind)
+		if call := s.declaration(t); call != nil && s.isPortable(call) && !isTied {
+			taken[to], p.relabelled[from] = true, to
 			p.relocations = append(p.relocations, relocation{s, call, to})
+		} else if len(t.Sources) == 1 {
+			p.standIns[file] = from
 		}
 	}
 	return nil
+}
+
+// isPlain reports whether a file would give the same asset without its target.
+func (p *planner) isPlain(file string, t *starlark.Target) bool {
+	return isKind(p.before.rule(t.Rule), "raw") && !t.Renamed && isKind(p.before.importer(file), "raw")
+}
+
+// standIn returns what a reference to a thing must name, as it is before the move.
+func (p *planner) standIn(t thing) thing {
+	if l, ok := p.standIns[t.file]; ok {
+		return thing{label: l, part: t.part}
+	}
+	return t
+}
+
+func (p *planner) withStandIns(read reader) reader {
+	return func(text string) (thing, bool) {
+		t, ok := read(text)
+		return p.standIn(t), ok
+	}
 }
 
 // isPortable reports whether a call would mean the same in another file, once its labels
@@ -74,7 +99,7 @@ func ruleOf(call *build.CallExpr) build.Expr {
 
 func (p *planner) relocate(r relocation) error {
 	start, end := r.from.withComments(r.call)
-	if _, err := p.transplant(r.from, r.call, start, end, r.to.Package); err != nil {
+	if err := p.transplant(r.from, r.call, start, end, r.to.Package); err != nil {
 		return err
 	}
 	// One of the empty lines around it goes too.
@@ -90,10 +115,10 @@ func (p *planner) relocate(r relocation) error {
 
 // transplant copies the range of a script that holds a call to the end of a package's
 // ASSETS file. The first of its edits in one place wins, so those given come first.
-func (p *planner) transplant(from *script, call *build.CallExpr, start, end int, pkg string, edits ...*edit) (*script, error) {
+func (p *planner) transplant(from *script, call *build.CallExpr, start, end int, pkg string, edits ...*edit) error {
 	to, err := p.scriptAfter(pkg)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	name := ruleOf(call).(*build.Ident).Name
 	there, _ := to.loadOf(name)
@@ -108,5 +133,5 @@ func (p *planner) transplant(from *script, call *build.CallExpr, start, end int,
 	}
 	to.appendStatement(from.excerpt(start, end, append(edits, p.literalEdits(from, pkg, call)...)))
 	p.after.forget(pkg)
-	return to, nil
+	return nil
 }
