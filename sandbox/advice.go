@@ -154,6 +154,9 @@ func (a *adviser) input(rel string) (source string, ok bool) {
 }
 
 func (a *adviser) unreachable(name string, kind complaint.Kind) bool {
+	if a.exit.Code == unknownToPrompt { // Wine's quotes the arguments too.
+		name, _, _ = strings.Cut(name, " ")
+	}
 	rel, local := a.relative(name)
 	if !local {
 		return a.source(name) || filepath.IsAbs(name) && a.outside(filepath.Clean(name), kind)

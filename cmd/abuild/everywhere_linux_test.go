@@ -29,7 +29,9 @@ var otherBuilds = map[string]func(t *testing.T) launcher{
 	"arm64": func(t *testing.T) launcher {
 		return launch(testenv.Program(t, "qemu-aarch64"), testenv.Abuild(t, "GOARCH=arm64"))
 	},
-	"windows": underWine,
+	"windows": func(t *testing.T) launcher {
+		return relaying(t, "sh", "assimp", "ffmpeg", "oggenc", "glslangValidator", "spirv-cross")
+	},
 }
 
 func TestFourBuildsOfAbuildCookTheSamePaks(t *testing.T) {
@@ -59,18 +61,18 @@ func TestFourBuildsOfAbuildCookTheSamePaks(t *testing.T) {
 	}
 }
 
-// underWine gives the Windows build a PATH of relays to this machine's programs.
-func underWine(t *testing.T) launcher {
+// relaying gives the Windows build a PATH of relays to this machine's programs.
+func relaying(t *testing.T, names ...string) launcher {
 	testenv.Wine(t.Context(), t) // It may skip the test, which is best done before compiling.
 	abuild, bin := testenv.Abuild(t, "GOOS=windows"), t.TempDir()
-	relay := filepath.Join(bin, "sh.exe")
+	relay := filepath.Join(bin, "relay.exe")
 	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s", "-o", relay, "./testdata/everything/relay")
 	build.Env = append(os.Environ(), "GOOS=windows")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	programs := map[string]string{"sh": "/bin/sh"}
-	for _, name := range strings.Fields("assimp ffmpeg oggenc glslangValidator spirv-cross") {
+	programs := map[string]string{}
+	for _, name := range names {
 		programs[name] = testenv.Program(t, name)
 		orFatal(t, os.Link(relay, filepath.Join(bin, name+".exe")))
 	}
@@ -87,7 +89,7 @@ func underWine(t *testing.T) launcher {
 	}()
 	return func(args ...string) *exec.Cmd {
 		cmd := testenv.Wine(t.Context(), t, append([]string{abuild}, args...)...)
-		cmd.Env = append(cmd.Env, "WINEPATH=Z:"+strings.ReplaceAll(bin, "/", `\`))
+		cmd.Env = append(cmd.Env, "WINEPATH="+onDriveZ(bin))
 		return cmd
 	}
 }

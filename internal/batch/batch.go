@@ -178,7 +178,10 @@ func (f *Files) Write(folder, from string) (args, env []string, err error) {
 	if f.delayed {
 		expansion = "/v:on"
 	}
-	// /d leaves out the commands that the registry has every cmd.exe start with. After
-	// `call`, it strips no quotes from the path.
-	return []string{"/d", "/e:on", expansion, "/c", "call", from + `\0.bat`}, append(slices.Clip(f.env), folderVariable+"="+folder), nil
+	// /d leaves out the commands that the registry has every cmd.exe start with.
+	args = []string{"/d", "/e:on", expansion, "/c"}
+	if strings.Contains(from, " ") { // After `call`, it strips no quotes from the path.
+		args = append(args, "call")
+	}
+	return append(args, from+`\0.bat`), append(slices.Clip(f.env), folderVariable+"="+folder), nil
 }
