@@ -106,7 +106,7 @@ func (f *file) unmatchedDefaults() {
 		for _, s := range literals(argument(call, "match", 1)) {
 			pattern := strings.TrimPrefix(textfile.Slashed(norm.NFC.String(f.Text(s))), "./")
 			whole, _, _ := strings.Cut(pattern, "#") // A model's parts are known only to a build.
-			if !matchesAny(pattern, names) && !matchesAny(whole, names) && !(whole != pattern && whole == "") {
+			if !matchesAny(pattern, names) && !matchesAny(whole, names) {
 				f.report(s.Start, diag.Errorf("", "%q matches no file", pattern).WithFix("%s", adviseOnPattern(pattern, names)), nil)
 			}
 		}
