@@ -46,6 +46,18 @@ func (s *Sandbox) newAdviser(c *Command, job *stage.Job, exit stage.Exit, root s
 	return a
 }
 
+// text returns the arguments, with the script if that is not among them.
+func (c *Command) text() string {
+	script := c.Batch
+	for _, in := range c.Inputs {
+		if c.Args[0] == "sh" && len(c.Args) > 1 && c.Args[1] == in.Path {
+			content, _ := os.ReadFile(in.Source) // Unreadable, it gives no advice.
+			script = string(content)
+		}
+	}
+	return strings.Join(c.Args[1:], " ") + " " + script
+}
+
 // overlooked finds what a command that succeeded was refused on the way: a shell
 // drops the status of all but the last command of a pipeline. Tools probe for much
 // that they can do without, so this takes only the workspace's files, and programs
@@ -54,7 +66,7 @@ func (s *Sandbox) overlooked(c *Command, job *stage.Job, exit stage.Exit, root s
 	if len(complaints) == 0 {
 		return nil
 	}
-	script := strings.Join(c.Args[1:], " ") + " " + c.Batch
+	script := c.text()
 	named := complaint.Words(script)
 	if strings.Contains(script, "||") || slices.Contains(named, "if") {
 		return nil
@@ -246,7 +258,7 @@ func (a *adviser) inputWritten(rel string) bool {
 // arguments looks for undeclared sources that a command names but failed on in
 // silence, or in words that are not known here.
 func (a *adviser) arguments() {
-	words := slices.Concat(a.Args[1:], complaint.Words(strings.Join(a.Args[1:], " ")+" "+a.Batch))
+	words := slices.Concat(a.Args[1:], complaint.Words(a.text()))
 	for _, word := range words[:min(len(words), maxScriptWords)] {
 		if strings.ContainsAny(word, "./") {
 			a.source(word)
