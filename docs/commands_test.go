@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ type command = func(ts *testscript.TestScript, negated bool, args []string)
 func (p *page) commands() map[string]command {
 	return map[string]command{
 		"run": p.run, "shown": p.shown, "fields": p.fields, "elsewhere": p.elsewhere, "unrun": p.unrun,
-		"game": p.game, "copy": copyFromRepo, "append": appendFile,
+		"game": p.game, "copy": copyFromRepo, "append": appendFile, "exist": p.exist, "toolchain": toolchain,
 	}
 }
 
@@ -101,7 +102,14 @@ func (p *page) unrun(ts *testscript.TestScript, _ bool, args []string) { p.block
 
 // game links a C file with the runtime and the sanitizers, and runs it in the current folder.
 func (p *page) game(ts *testscript.TestScript, _ bool, args []string) {
-	program := ctest.Native.Build(p.t, ts.MkAbs(args[0]), "-I"+ts.MkAbs("."), "-Wno-unused", "-lm").Command(p.t, args[1:]...)
+	program := ctest.Native.Build(p.t, ts.MkAbs(args[0]), "-I"+ts.MkAbs("."), "-I"+testenv.Repo("docs", "testdata"), "-Wno-unused", "-lm").Command(p.t, args[1:]...)
+	program.Dir, program.Stdout, program.Stderr = ts.MkAbs("."), ts.Stdout(), ts.Stderr()
+	ts.Check(program.Run())
+}
+
+// toolchain runs a compiler with the user's own environment, where it finds its caches.
+func toolchain(ts *testscript.TestScript, _ bool, args []string) {
+	program := exec.Command(args[0], args[1:]...)
 	program.Dir, program.Stdout, program.Stderr = ts.MkAbs("."), ts.Stdout(), ts.Stderr()
 	ts.Check(program.Run())
 }
