@@ -142,7 +142,7 @@ func (c *Client) writeBatch(ctx context.Context, o *offers, items []*item) error
 	}
 	digests, by := distinct(sent)
 	settle(sent, digests, by, reply.Responses, func(_ remote.Digest, r *repb.BatchUpdateBlobsResponse_Response) ([]byte, error) {
-		return nil, c.fault(ctx, writing, status.ErrorProto(r.Status))
+		return nil, c.faultOfUpload(ctx, status.ErrorProto(r.Status))
 	})
 	return nil
 }

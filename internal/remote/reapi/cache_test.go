@@ -231,6 +231,18 @@ func TestAWriteMayEndEarly(t *testing.T) {
 	}
 }
 
+func TestABlobThatAlreadyExistsIsUploaded(t *testing.T) {
+	exists := status.New(codes.AlreadyExists, "it has that one")
+	_, c := start(t, switches{}, streams(func(grpc.ServerStream, func() error) error { return exists.Err() }),
+		unary(func(ctx context.Context, req any, serve grpc.UnaryHandler) (any, error) {
+			if _, ok := req.(*repb.BatchUpdateBlobsRequest); ok {
+				return &repb.BatchUpdateBlobsResponse{Responses: []*repb.BatchUpdateBlobsResponse_Response{{Status: exists.Proto()}}}, nil
+			}
+			return serve(ctx, req)
+		}))
+	must(t, upload(t.Context(), c, []byte("small"), make([]byte, large)))
+}
+
 func TestAShortWriteIsAFailure(t *testing.T) {
 	_, c := start(t, switches{}, streams(func(s grpc.ServerStream, _ func() error) error {
 		return s.SendMsg(&bspb.WriteResponse{CommittedSize: 5})
@@ -267,6 +279,19 @@ func TestAReadStartsAgainWhereOffsetsAreIgnored(t *testing.T) {
 		return s.SendMsg(&bspb.ReadResponse{Data: data})
 	}))
 	wantData(t, patient(c), data)
+}
+
+func TestAReadThatBreaksAfterItsLastByteIsWhole(t *testing.T) {
+	data := cachetest.Bytes("whole", large)
+	var reads atomic.Int64
+	_, c := start(t, switches{}, streams(func(s grpc.ServerStream, _ func() error) error {
+		if reads.Add(1) > 1 {
+			return status.Error(codes.OutOfRange, "nothing is left")
+		}
+		_ = s.SendMsg(&bspb.ReadResponse{Data: data})
+		return status.Error(codes.Unavailable, "broken")
+	}))
+	wantData(t, c, data)
 }
 
 func TestAStreamOfTheWrongSizeIsCorrupt(t *testing.T) {

@@ -92,6 +92,8 @@ func (c *Client) read(ctx context.Context, o *offers, blob remote.Digest, w io.W
 			return receive(&streamReader{stream: stream}, o.zstd, blob, w, &offset)
 		})
 		switch fault := c.faultOrMissing(ctx, err); {
+		case offset == blob.Size && remote.KindOf(fault) == remote.Unavailable:
+			return nil // Only the stream's end was lost, and a read from there may be out of range.
 		case start > 0 && (errors.Is(err, errTooLong) || codeOf(err) == codes.Unimplemented || codeOf(err) == codes.InvalidArgument):
 			// Bazel's server sends the whole blob, whatever the offset.
 			c.noReadOffset.Store(true)

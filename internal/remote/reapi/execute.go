@@ -22,6 +22,8 @@ import (
 
 const (
 	maxReuploads = 3
+	// maxRestarts is apart from maxDrops, since a farm may forget an action after each steady stream.
+	maxRestarts = 1
 	// maxDrops bounds the streams in a row that break before they are steady. A load balancer
 	// may cut every stream after a minute, and an action may outlive any number of those.
 	maxDrops   = 5
@@ -119,7 +121,7 @@ func (c *Client) run(ctx context.Context, request *repb.ExecuteRequest) (*repb.E
 	defer stop()
 	op := &operation{begun: begun}
 	defer op.forget()
-	for drops := 0; ; drops++ {
+	for drops, restarts := 0, 0; ; drops++ {
 		began, rejoining := time.Now(), op.name != ""
 		err := c.call(ctx, c.quick, func(ctx context.Context, conn *grpc.ClientConn) error {
 			return op.follow(ctx, repb.NewExecutionClient(conn), request)
@@ -135,11 +137,12 @@ func (c *Client) run(ctx context.Context, request *repb.ExecuteRequest) (*repb.E
 		switch code := codeOf(err); {
 		case rejoining && (code == codes.NotFound || code == codes.Unimplemented):
 			op.forget()
+			restarts++
 			err = status.Error(codes.Unavailable, "it keeps forgetting an action that it has taken")
 		case op.name == "" || remote.KindOf(c.fault(ctx, running, err)) != remote.Unavailable:
 			return nil, err
 		}
-		if drops == maxDrops {
+		if drops == maxDrops || restarts > maxRestarts {
 			return nil, err
 		}
 		select {

@@ -49,7 +49,6 @@ func TestExecuteGivesUp(t *testing.T) {
 	}{
 		"inputs lost":     {switches{LoseInputs: 100}, remote.Refused, "keeps losing"},
 		"streams dropped": {switches{DropExecutions: 100}, remote.Unavailable, "broke"},
-		"forgotten":       {switches{DropExecutions: 100, ForgetOperations: true}, remote.Unavailable, "forgetting"},
 		"full":            {switches{Full: true}, remote.Full, "no space"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -60,6 +59,15 @@ func TestExecuteGivesUp(t *testing.T) {
 			wantKind(t, err, c.kind, c.words)
 		})
 	}
+}
+
+// Only streams that break soon count as drops, so they cannot be what ends this.
+func TestAFarmThatForgetsAnActionIsGivenItOnlyOnceMore(t *testing.T) {
+	f, c := start(t, switches{DropExecutions: 100, ForgetOperations: true})
+	j := newJob(t, "true", []byte("x"))
+	_, err := c.Execute(t.Context(), j.action, j.blobs, true)
+	wantKind(t, err, remote.Unavailable, "forgetting")
+	wantCalls(t, f, "Execute", 2)
 }
 
 func TestInputsAreAskedAboutOnceUntilTheyAreLost(t *testing.T) {

@@ -99,6 +99,14 @@ func (c *Client) faultOrMissing(ctx context.Context, err error) error {
 	return c.fault(ctx, reading, err)
 }
 
+// faultOfUpload is for a call that sends a blob. ALREADY_EXISTS is how some servers end one early.
+func (c *Client) faultOfUpload(ctx context.Context, err error) error {
+	if codeOf(err) == codes.AlreadyExists {
+		return nil
+	}
+	return c.fault(ctx, writing, err)
+}
+
 func corrupt(format string, args ...any) error {
 	return &remote.Fault{Kind: remote.Corrupt, Err: fmt.Errorf(format, args...)}
 }

@@ -27,7 +27,7 @@ func (c *Client) write(ctx context.Context, o *offers, b remote.Blob) error {
 	defer release()
 	name := c.resource("uploads/" + newUUID() + "/" + blobName(b.Digest, o.zstd))
 	for offset, resumes := int64(0), 0; ; resumes++ {
-		fault := c.fault(ctx, writing, c.call(ctx, from, func(ctx context.Context, conn *grpc.ClientConn) error {
+		fault := c.faultOfUpload(ctx, c.call(ctx, from, func(ctx context.Context, conn *grpc.ClientConn) error {
 			stream, err := bspb.NewByteStreamClient(conn).Write(ctx)
 			if err != nil {
 				return err
