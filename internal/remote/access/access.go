@@ -11,11 +11,15 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/base64"
+	"errors"
 	"maps"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/remote"
 )
 
 // Config is how a user gets into servers. Its zero value sends nothing.
@@ -79,8 +83,8 @@ func (c *Credentials) TLS() *tls.Config {
 }
 
 // Headers returns those for a request, which the caller must not change. The first call
-// reads files and runs any helper, while the others wait for it. Retrying does not mend
-// its error.
+// reads files and runs any helper, while the others wait for it. Its failure is a
+// [remote.Denied] fault, since retrying does not mend it.
 func (c *Credentials) Headers(ctx context.Context) (http.Header, error) {
 	if c == nil {
 		return nil, nil
@@ -124,9 +128,19 @@ func (c *Credentials) start(renewal bool) {
 		defer close(g.ready)
 		g.header, g.expiry, g.err = c.read()
 		if g.made = c.now(); g.err != nil {
-			g.header, g.expiry = nil, g.made.Add(failureTime)
+			g.header, g.expiry, g.err = nil, g.made.Add(failureTime), denial(g.err)
 		}
 	}()
+}
+
+func denial(err error) error {
+	fault := &remote.Fault{Kind: remote.Denied, Err: err}
+	if m, ok := errors.AsType[*diag.Message](err); ok {
+		cause := *m
+		cause.Fix = ""
+		fault.Err, fault.Fix = &cause, m.Fix
+	}
+	return fault
 }
 
 func (g *grant) done() bool {
@@ -139,6 +153,7 @@ func (g *grant) done() bool {
 }
 
 func (g *grant) wait(ctx context.Context) (http.Header, error) {
+	defer remote.Waiting(ctx)() // A slow helper is not the server's fault.
 	select {
 	case <-g.ready:
 		return g.header, g.err

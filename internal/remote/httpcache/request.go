@@ -2,7 +2,6 @@ package httpcache
 
 import (
 	"context"
-	"errors"
 	"io"
 	"maps"
 	"net"
@@ -11,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/remote"
 	"github.com/abuild/abuild/internal/remote/access"
 )
@@ -112,24 +110,15 @@ func (c *Cache) followScout(ctx context.Context) (scouted func(), err error) {
 // authorized tries once more if the credentials that were refused have been renewed.
 func (c *Cache) authorized(ctx context.Context, method, address string, body *remote.Blob) (*http.Response, error) {
 	for again := false; ; again = true {
-		resume := remote.Waiting(ctx)
 		headers, err := c.credentials.Headers(ctx)
-		resume()
 		if err != nil {
-			fault := &remote.Fault{Kind: remote.Denied, Err: err}
-			if m, ok := errors.AsType[*diag.Message](err); ok {
-				fault.Err, fault.Fix = errors.New(m.Text), m.Fix
-			}
-			return nil, fault
+			return nil, err
 		}
 		response, err := c.send(ctx, method, address, headers, body)
 		if err != nil || again || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
 			return response, err
 		}
-		resume = remote.Waiting(ctx)
-		renewed := c.credentials.Refused(ctx, headers)
-		resume()
-		if !renewed {
+		if !c.credentials.Refused(ctx, headers) {
 			return response, nil
 		}
 		_ = response.Body.Close()

@@ -129,7 +129,7 @@ func (c *Client) call(ctx context.Context, from *pool, do func(context.Context, 
 		return err
 	}
 	for renewed := false; ; renewed = true {
-		header, err := c.headers(ctx)
+		header, err := c.credentials.Headers(ctx)
 		if err != nil {
 			return err
 		}
@@ -141,22 +141,8 @@ func (c *Client) call(ctx context.Context, from *pool, do func(context.Context, 
 		if code := codeOf(err); renewed || code != codes.Unauthenticated && code != codes.PermissionDenied {
 			return err
 		}
-		resume := remote.Waiting(ctx)
-		others := c.credentials.Refused(ctx, header)
-		resume()
-		if !others {
+		if !c.credentials.Refused(ctx, header) {
 			return err
 		}
 	}
-}
-
-func (c *Client) headers(ctx context.Context) (map[string][]string, error) {
-	defer remote.Waiting(ctx)() // for a credential helper
-	header, err := c.credentials.Headers(ctx)
-	if m, ok := errors.AsType[*diag.Message](err); ok {
-		cause := *m
-		cause.Fix = ""
-		return nil, &remote.Fault{Kind: remote.Denied, Err: &cause, Fix: m.Fix}
-	}
-	return header, err
 }

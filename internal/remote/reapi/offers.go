@@ -36,7 +36,7 @@ func (o *offers) batched(d remote.Digest) bool {
 // ready returns what the server offers. That is asked for once, unless asking fails.
 func (c *Client) ready(ctx context.Context) (*offers, error) {
 	// A batch belongs to no one call, so a slow credential helper is waited for here.
-	if _, err := c.headers(ctx); err != nil {
+	if _, err := c.credentials.Headers(ctx); err != nil {
 		return nil, err
 	}
 	if o := c.offers.Load(); o != nil {
