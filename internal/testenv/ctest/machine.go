@@ -16,8 +16,6 @@ type Machine struct {
 	Name        string
 	BigEndian   bool
 	PointerSize int
-	// Emulated is set under QEMU and Wine, which only imitate the system's calls.
-	Emulated bool
 
 	compiler    string
 	flags, link []string
@@ -39,15 +37,15 @@ var (
 		zstd: "i386-linux-gnu",
 	}
 	ARM64 = &Machine{
-		Name: "arm64", PointerSize: 8, Emulated: true, compiler: "aarch64-linux-gnu-gcc", link: []string{"-static"}, emulator: "qemu-aarch64",
+		Name: "arm64", PointerSize: 8, compiler: "aarch64-linux-gnu-gcc", link: []string{"-static"}, emulator: "qemu-aarch64",
 		zstd: "aarch64-linux-gnu",
 	}
 	PPC64 = &Machine{
-		Name: "ppc64", PointerSize: 8, BigEndian: true, Emulated: true,
+		Name: "ppc64", PointerSize: 8, BigEndian: true,
 		compiler: "powerpc64-linux-gnu-gcc", link: []string{"-static"}, emulator: "qemu-ppc64",
 	}
 	Windows = &Machine{
-		Name: "windows", PointerSize: 8, Emulated: true, compiler: testenv.MinGW, link: []string{"-Wl,--wrap=main", "-lws2_32"}, emulator: "wine",
+		Name: "windows", PointerSize: 8, compiler: testenv.MinGW, link: []string{"-Wl,--wrap=main", "-lws2_32"}, emulator: "wine",
 	}
 )
 

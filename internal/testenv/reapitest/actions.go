@@ -28,7 +28,7 @@ func (f *Fake) need(d *repb.Digest, what string) ([]byte, error) {
 	if err := f.checkDigest(d); err != nil {
 		return nil, err
 	}
-	data, ok := f.Blob(d)
+	data, ok := f.blob(d)
 	if ok {
 		return data, nil
 	}
@@ -153,13 +153,6 @@ func (f *Fake) checkDirectory(d *repb.Directory) error {
 		}
 	}
 	return nil
-}
-
-// Results counts the results in the action cache.
-func (f *Fake) Results() int {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return len(f.results)
 }
 
 func (f *Fake) result(action *repb.Digest) *repb.ActionResult {

@@ -87,7 +87,7 @@ func (f byteStream) Write(stream bspb.ByteStream_WriteServer) error {
 	if err != nil {
 		return err
 	}
-	if _, ok := f.Blob(d); ok {
+	if _, ok := f.blob(d); ok {
 		if compressed {
 			return stream.SendAndClose(&bspb.WriteResponse{CommittedSize: -1})
 		}
@@ -142,7 +142,7 @@ func (f byteStream) QueryWriteStatus(_ context.Context, req *bspb.QueryWriteStat
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := f.Blob(d); ok {
+	if _, ok := f.blob(d); ok {
 		return &bspb.QueryWriteStatusResponse{CommittedSize: d.SizeBytes, Complete: true}, nil
 	}
 	f.mu.Lock()

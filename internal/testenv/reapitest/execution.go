@@ -75,7 +75,7 @@ func (f execution) Execute(req *repb.ExecuteRequest, stream repb.Execution_Execu
 
 func (f *Fake) whole(r *repb.ActionResult) bool {
 	return !slices.ContainsFunc(r.OutputFiles, func(file *repb.OutputFile) bool {
-		_, ok := f.Blob(file.Digest)
+		_, ok := f.blob(file.Digest)
 		return !ok
 	})
 }

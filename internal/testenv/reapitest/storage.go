@@ -48,8 +48,7 @@ func (f *Fake) Put(data []byte) *repb.Digest {
 	return k.proto()
 }
 
-// Blob returns a blob if it is there.
-func (f *Fake) Blob(d *repb.Digest) ([]byte, bool) {
+func (f *Fake) blob(d *repb.Digest) ([]byte, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	data, ok := f.blobs[keyIn(d)]
@@ -97,7 +96,7 @@ func (f *Fake) checkTransfer(digests ...*repb.Digest) error {
 }
 
 func (f *Fake) read(d *repb.Digest) ([]byte, error) {
-	data, ok := f.Blob(d)
+	data, ok := f.blob(d)
 	s := f.now()
 	if !ok || s.Evicting {
 		return nil, errGone
@@ -142,7 +141,7 @@ func (f storage) FindMissingBlobs(_ context.Context, req *repb.FindMissingBlobsR
 	}
 	reply := &repb.FindMissingBlobsResponse{}
 	for _, d := range req.BlobDigests {
-		if _, ok := f.Blob(d); !ok || f.now().EarlyWrite {
+		if _, ok := f.blob(d); !ok || f.now().EarlyWrite {
 			reply.MissingBlobDigests = append(reply.MissingBlobDigests, d)
 		}
 	}
