@@ -5,23 +5,21 @@
 
 enum {
     VERSION = 1,
-    HEADER_SIZE = ABI_PAK_HEADER_SIZE,
     OLD_CHECKSUM_AT = 104,
     NEW_CHECKSUM_AT = 120,
     HEADER_CHECKSUM_AT = 176,
     CHECKSUM_SIZE = 16,
     FLAG_STRIPPED = 1,
     FLAG_PATCH = 2,
-    INDEX_PAGE = 4096,
     MAX_ALIGNMENT = 1 << 20,
     MAX_ENTRIES = 1 << 30
 };
 
-static const uint8_t element_size[ABI_COLUMNS] = {4, 1, 64, 8, 4, 4, 4, 8, 1, 8, 4, 1, ABI_DIGEST_SIZE, 8};
+static const uint8_t element_size[ABI_COLUMNS] = {4, 1, ABI_ROW_SIZE, 8, 4, 4, 4, 8, 1, 8, 4, 1, ABI_DIGEST_SIZE, 8};
 
 #define DAMAGED(pak, what) ABI_FAIL((pak)->host, AB_ERROR_DAMAGED, "%s is damaged: %s", (pak)->path, what)
 
-static uint64_t page_count(const abi_pak *pak) { return (pak->index_end + INDEX_PAGE - 1) / INDEX_PAGE; }
+static uint64_t page_count(const abi_pak *pak) { return (pak->index_end + ABI_INDEX_PAGE - 1) / ABI_INDEX_PAGE; }
 
 static size_t checked_size(const abi_pak *pak) { return (size_t)(page_count(pak) / 8 + 1); }
 
@@ -29,7 +27,7 @@ static ab_result check_identity(const abi_pak *pak, const uint8_t *h, uint64_t f
     if (file_size < 8 || memcmp(h, "ABPAK\r\n\x1a", 8) != 0) {
         return ABI_FAIL(pak->host, AB_ERROR_DAMAGED, "%s is not a pak", pak->path);
     }
-    if (file_size < HEADER_SIZE) return DAMAGED(pak, "it ends inside its header");
+    if (file_size < ABI_PAK_HEADER_SIZE) return DAMAGED(pak, "it ends inside its header");
     if (h[8] > 1) return DAMAGED(pak, "it gives no byte order");
     if (h[8] != abi_big_endian()) {
         return ABI_FAIL(pak->host, AB_ERROR_BYTE_ORDER, "%s is %s, and this machine is %s: build it for this platform",
@@ -81,7 +79,7 @@ static ab_result place_columns(abi_pak *pak, const uint8_t *h, uint64_t file_siz
     pak->count[ABI_NAME_TEXT] = abi_u32(h + 52);
     pak->count[ABI_DIGESTS] = abi_pak_is_patch(pak) ? 2 : 0;
     pak->count[ABI_DELETED_IDS] = abi_u32(h + 88);
-    pak->index_end = HEADER_SIZE;
+    pak->index_end = ABI_PAK_HEADER_SIZE;
     for (int c = 0; c < ABI_COLUMNS; c++) {
         pak->start[c] = pak->index_end;
         pak->index_end += (pak->count[c] * element_size[c] + 7) / 8 * 8;
@@ -114,7 +112,7 @@ ab_result abi_pak_signed(const abi_pak *pak, const char *fault) {
 static int is_checked(const abi_pak *pak, uint64_t page) { return READ_BITS(&pak->checked[page / 8]) >> page % 8 & 1; }
 
 static ab_result check_page(abi_pak *pak, uint64_t page) {
-    uint64_t from = page ? page * INDEX_PAGE : HEADER_SIZE, to = (page + 1) * INDEX_PAGE;
+    uint64_t from = page ? page * ABI_INDEX_PAGE : ABI_PAK_HEADER_SIZE, to = (page + 1) * ABI_INDEX_PAGE;
     if (to > pak->index_end) to = pak->index_end;
     if (pak->host->settings.public_key_count) ABI_TRY(abi_pak_signed(pak, abi_signature_check_page(&pak->signature, page)));
     if (abi_xxh3(pak->bytes + from, (size_t)(to - from)).low != abi_u64(pak->bytes + pak->index_end + 8 * page)) {
@@ -135,7 +133,7 @@ ab_result abi_pak_check_index(abi_pak *pak) {
 static inline ab_result elements(abi_pak *pak, abi_column column, uint64_t first, uint64_t count, const uint8_t **bytes) {
     if (first + count > pak->count[column]) return DAMAGED(pak, "a value in its index is out of range");
     uint64_t from = pak->start[column] + first * element_size[column], to = from + count * element_size[column];
-    for (uint64_t page = from / INDEX_PAGE; page * INDEX_PAGE < to; page++) {
+    for (uint64_t page = from / ABI_INDEX_PAGE; page * ABI_INDEX_PAGE < to; page++) {
         if (!is_checked(pak, page)) ABI_TRY(check_page(pak, page));
     }
     *bytes = pak->bytes + from;

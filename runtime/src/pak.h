@@ -6,8 +6,6 @@
 #include "row.h"
 #include "signature.h"
 
-enum { ABI_PAK_HEADER_SIZE = 192 };
-
 /* The parts of the index, in their order. */
 typedef enum abi_column {
     ABI_LABEL_STARTS,

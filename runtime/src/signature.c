@@ -4,9 +4,6 @@
 #include "ed25519.h"
 
 enum {
-    HEADER_SIZE = 192,
-    INDEX_PAGE = 4096,
-    ROW_SIZE = 64,
     FAN_OUT = 16,
     /* Places in the block. */
     KEY_AT = 16,
@@ -20,7 +17,7 @@ static uint64_t divide_up(uint64_t n, uint64_t by) { return n / by + (n % by != 
 
 static size_t at_most(uint64_t n, size_t limit) { return n < limit ? (size_t)n : limit; }
 
-static uint64_t page_count(const abi_signature *s) { return divide_up(s->checksums_end, INDEX_PAGE); }
+static uint64_t page_count(const abi_signature *s) { return divide_up(s->checksums_end, ABI_INDEX_PAGE); }
 
 /* One level of the tree: where in the block it starts, and how many hashes it has. */
 typedef struct level {
@@ -60,12 +57,12 @@ const char *abi_signature_verify(abi_signature *s, const uint8_t *keys, size_t k
     while (k < key_count && memcmp(keys + k * ABI_KEY_SIZE, s->block + KEY_AT, ABI_KEY_SIZE) != 0) k++;
     if (k == key_count) return "is signed with a key that is not one of this game's";
 
-    uint8_t root[HEADER_SIZE + FAN_OUT * ABI_DIGEST_SIZE], message[SIGNATURE_AT + ABI_DIGEST_SIZE];
+    uint8_t root[ABI_PAK_HEADER_SIZE + FAN_OUT * ABI_DIGEST_SIZE], message[SIGNATURE_AT + ABI_DIGEST_SIZE];
     size_t top_size = (size_t)top(s).count * ABI_DIGEST_SIZE;
-    memcpy(root, s->head, HEADER_SIZE);
-    memcpy(root + HEADER_SIZE, hash_at(s, top(s), 0), top_size);
+    memcpy(root, s->head, ABI_PAK_HEADER_SIZE);
+    memcpy(root + ABI_PAK_HEADER_SIZE, hash_at(s, top(s), 0), top_size);
     s->sha256 = abi_sha256_fastest();
-    s->sha256(root, HEADER_SIZE + top_size, s->digest);
+    s->sha256(root, ABI_PAK_HEADER_SIZE + top_size, s->digest);
     memcpy(message, s->block, SIGNATURE_AT);
     memcpy(message + SIGNATURE_AT, s->digest, ABI_DIGEST_SIZE);
     return abi_ed25519_verify(keys + k * ABI_KEY_SIZE, s->block + SIGNATURE_AT, message, sizeof message) ? NULL : changed;
@@ -96,8 +93,8 @@ static int has_leaf(const abi_signature *s, uint64_t leaf, const uint8_t *bytes,
 }
 
 static int has_page(const abi_signature *s, uint64_t page) {
-    uint64_t at = page * INDEX_PAGE;
-    return page < page_count(s) && has_leaf(s, page, s->head + at, at_most(s->checksums_end - at, INDEX_PAGE));
+    uint64_t at = page * ABI_INDEX_PAGE;
+    return page < page_count(s) && has_leaf(s, page, s->head + at, at_most(s->checksums_end - at, ABI_INDEX_PAGE));
 }
 
 static uint64_t leaf_of_piece(const abi_signature *s, uint64_t row, uint64_t offset, uint64_t from) {
@@ -147,7 +144,8 @@ const char *abi_signature_check_all(const abi_signature *s, uint64_t rows_at, ui
     if (!has_whole_head(s)) return changed;
     uint64_t end = s->checksums_end;
     for (uint64_t row = 0; row < s->entry_count; row++) {
-        uint64_t offset = abi_u64(s->head + offsets_at + 8 * row), size = abi_u64(s->head + rows_at + ROW_SIZE * row + 48);
+        uint64_t offset = abi_u64(s->head + offsets_at + 8 * row);
+        uint64_t size = abi_u64(s->head + rows_at + ABI_ROW_SIZE * row + 48);
         if (offset > s->file_size || size > s->file_size - offset) return "has an entry that runs past its end";
         if (offset + size <= end) continue; /* It shares an earlier entry's bytes. */
         const char *fault = check_padding(end, offset, reader, user);

@@ -9,6 +9,7 @@
 
 #include "sha256.h"
 
+enum { ABI_PAK_HEADER_SIZE = 192, ABI_INDEX_PAGE = 4096, ABI_ROW_SIZE = 64 };
 enum { ABI_DIGEST_SIZE = 32, ABI_KEY_SIZE = 32, ABI_PIECE_SIZE = 256 * 1024 };
 
 typedef struct abi_signature {
