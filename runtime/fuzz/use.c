@@ -99,8 +99,9 @@ static void use_skeleton(const ab_skeleton *skeleton) {
     size_t bones = skeleton->bones.count, joints = skeleton->joints.count;
     ab_transform *pose = malloc(bones * sizeof *pose + 1);
     ab_matrix *world = malloc(bones * sizeof *world + 1), *palette = malloc(joints * sizeof *palette + 1);
-    EXPECT(ab_skeleton_pose(skeleton, NULL, 0, pose, bones) && ab_skeleton_matrices(skeleton, pose, bones, world, bones));
-    EXPECT(ab_skeleton_palette(skeleton, world, bones, palette, joints));
+    EXPECT(ab_skeleton_pose(skeleton, NULL, 0, pose, bones) == AB_OK);
+    EXPECT(ab_skeleton_matrices(skeleton, pose, bones, world, bones) == AB_OK);
+    EXPECT(ab_skeleton_palette(skeleton, world, bones, palette, joints) == AB_OK);
     free(pose), free(world), free(palette);
 }
 

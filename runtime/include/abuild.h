@@ -2,11 +2,19 @@
  *
  * It has no global state, and never aborts or prints. Every function on a store but
  * ab_store_destroy may be called from any thread. This is the one header that a game
- * includes, and docs/runtime.md is the manual. */
+ * includes, and docs/runtime.md is the manual.
+ *
+ * A later release may add fields at the end of a struct, and values at the end of an enum.
+ * So start each struct from zeros, and give each switch a default. */
 #ifndef ABUILD_H
 #define ABUILD_H
 
 #include "abuild/types.h"
+
+/* The release of abuild that this runtime is from. */
+#define AB_VERSION_MAJOR 1
+#define AB_VERSION_MINOR 0
+#define AB_VERSION_PATCH 0
 
 #ifdef __cplusplus
 extern "C" {
@@ -14,7 +22,7 @@ extern "C" {
 
 typedef enum ab_result {
     AB_OK = 0,
-    AB_ERROR_ARGUMENT,     /* a NULL, a stale handle or request, or a release too many */
+    AB_ERROR_ARGUMENT,     /* a NULL, a stale handle or request, a short array, or a release too many */
     AB_ERROR_MEMORY,       /* an allocation failed, or a thread could not be started */
     AB_ERROR_IO,           /* the file cannot be opened or mapped */
     AB_ERROR_NOT_FOUND,    /* no mounted pak has the asset */
@@ -154,12 +162,12 @@ const void *ab_get(const ab_store *store, ab_handle handle, uint32_t magic);
 
 /* An asset that is read without a store. */
 typedef struct ab_view {
-    const void *root;  /* its root struct, of the current version */
-    const void *bytes; /* the whole asset, 16-byte aligned */
+    const void *root;     /* its root struct, of the current version */
+    const void *bytes;    /* the whole asset, 16-byte aligned */
     size_t size;
-    void *copy; /* NULL if it is read in place */
-    ab_settings settings;
-    char error[256]; /* why it did not open */
+    void *copy;           /* NULL if it is read in place */
+    ab_settings settings; /* for ab_view_close, and not for the game */
+    char error[256];      /* why it did not open */
 } ab_view;
 
 /* Checks bytes from anywhere as ab_load would. They are read in place, and must then

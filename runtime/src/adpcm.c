@@ -3,7 +3,7 @@
  * half first. The arithmetic is the standard's sum of shifted steps. */
 #include <string.h>
 
-#include "abuild/adpcm.h"
+#include "abuild.h"
 
 enum { WORD_BYTES = 4, WORD_CODES = 8, LAST_INDEX = 88 };
 

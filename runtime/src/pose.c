@@ -1,7 +1,7 @@
 /* From a skeleton and a clip to the matrices that skin a mesh. */
 #include <string.h>
 
-#include "abuild/animation.h"
+#include "abuild.h"
 
 ab_matrix ab_transform_matrix(const ab_transform *transform) {
     const float *t = transform->translation, *q = transform->rotation, *s = transform->scale;
@@ -25,9 +25,9 @@ ab_matrix ab_matrix_multiply(const ab_matrix *outer, const ab_matrix *inner) {
     return product;
 }
 
-int ab_skeleton_pose(const ab_skeleton *skeleton, const ab_clip *clip, float seconds, ab_transform *pose,
-                     size_t pose_count) {
-    if (!skeleton || pose_count < skeleton->bones.count) return 0;
+ab_result ab_skeleton_pose(const ab_skeleton *skeleton, const ab_clip *clip, float seconds, ab_transform *pose,
+                           size_t pose_count) {
+    if (!skeleton || pose_count < skeleton->bones.count) return AB_ERROR_ARGUMENT;
     for (uint32_t i = 0; i < skeleton->bones.count; i++) {
         const ab_bone *bone = &ab_skeleton_bones(skeleton)[i];
         memcpy(pose[i].translation, bone->translation, sizeof bone->translation);
@@ -35,28 +35,28 @@ int ab_skeleton_pose(const ab_skeleton *skeleton, const ab_clip *clip, float sec
         memcpy(pose[i].scale, bone->scale, sizeof bone->scale);
         ab_clip_apply(clip, bone->id, seconds, &pose[i]);
     }
-    return 1;
+    return AB_OK;
 }
 
-int ab_skeleton_matrices(const ab_skeleton *skeleton, const ab_transform *pose, size_t pose_count, ab_matrix *bones,
-                         size_t bone_count) {
-    if (!skeleton || pose_count < skeleton->bones.count || bone_count < skeleton->bones.count) return 0;
+ab_result ab_skeleton_matrices(const ab_skeleton *skeleton, const ab_transform *pose, size_t pose_count,
+                               ab_matrix *bones, size_t bone_count) {
+    if (!skeleton || pose_count < skeleton->bones.count || bone_count < skeleton->bones.count) return AB_ERROR_ARGUMENT;
     for (uint32_t i = 0; i < skeleton->bones.count; i++) {
         int32_t parent = ab_skeleton_bones(skeleton)[i].parent;
         ab_matrix local = ab_transform_matrix(&pose[i]);
         bones[i] = parent < 0 ? local : ab_matrix_multiply(&bones[parent], &local);
     }
-    return 1;
+    return AB_OK;
 }
 
-int ab_skeleton_palette(const ab_skeleton *skeleton, const ab_matrix *bones, size_t bone_count, ab_matrix *joints,
-                        size_t joint_count) {
-    if (!skeleton || bone_count < skeleton->bones.count || joint_count < skeleton->joints.count) return 0;
+ab_result ab_skeleton_palette(const ab_skeleton *skeleton, const ab_matrix *bones, size_t bone_count,
+                              ab_matrix *joints, size_t joint_count) {
+    if (!skeleton || bone_count < skeleton->bones.count || joint_count < skeleton->joints.count) return AB_ERROR_ARGUMENT;
     for (uint32_t i = 0; i < skeleton->joints.count; i++) {
         const ab_joint *joint = &ab_skeleton_joints(skeleton)[i];
         ab_matrix inverse_bind;
         memcpy(inverse_bind.m, joint->inverse_bind, sizeof inverse_bind.m);
         joints[i] = ab_matrix_multiply(&bones[joint->bone], &inverse_bind);
     }
-    return 1;
+    return AB_OK;
 }

@@ -60,7 +60,7 @@ static void drop(ab_streamer *s, size_t at) {
     memmove(s->cells + at, s->cells + at + 1, (--s->count - at) * sizeof gone);
     if (gone.cell.result == AB_ERROR_PENDING) (void)ab_cancel(s->store, gone.request);
     if (gone.cell.result != AB_OK) return;
-    if (s->options.leave) s->options.leave(s->options.user, &gone.cell);
+    if (s->options.on_leave) s->options.on_leave(s->options.user, &gone.cell);
     (void)ab_release(s->store, gone.cell.entities);
 }
 
@@ -132,8 +132,8 @@ static ab_result take_in(ab_streamer *s, ab_result (*finish)(ab_store *, ab_requ
         if (cell->result == AB_ERROR_MEMORY) {
             result = AB_ERROR_MEMORY;
             drop(s, i--);
-        } else if (cell->result != AB_ERROR_PENDING && s->options.arrive) {
-            s->options.arrive(s->options.user, cell);
+        } else if (cell->result != AB_ERROR_PENDING && s->options.on_arrive) {
+            s->options.on_arrive(s->options.user, cell);
         }
     }
     return result;

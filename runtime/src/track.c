@@ -2,7 +2,7 @@
  * and the sines of slerp are series. */
 #include <string.h>
 
-#include "abuild/animation.h"
+#include "abuild.h"
 
 const ab_track *ab_clip_find(const ab_clip *clip, uint64_t target, ab_track_property property) {
     for (uint32_t low = 0, high = clip ? clip->tracks.count : 0; low < high;) {

@@ -26,17 +26,17 @@ static void play_clip(const ab_clip *clip, const ab_skeleton *skeleton) {
             print(value, ab_track_sample(track, seconds, value, MOST));
             EXPECT(ab_track_sample(track, seconds, cut, 1) == 1 && cut[0] == value[0] && cut[1] == 77);
         }
-        EXPECT(ab_skeleton_pose(skeleton, step < -1 ? NULL : clip, seconds, pose, bones));
-        EXPECT(ab_skeleton_matrices(skeleton, pose, bones, matrices, bones));
-        EXPECT(ab_skeleton_palette(skeleton, matrices, bones, palette, joints));
+        EXPECT(ab_skeleton_pose(skeleton, step < -1 ? NULL : clip, seconds, pose, bones) == AB_OK);
+        EXPECT(ab_skeleton_matrices(skeleton, pose, bones, matrices, bones) == AB_OK);
+        EXPECT(ab_skeleton_palette(skeleton, matrices, bones, palette, joints) == AB_OK);
         for (size_t i = 0; i < joints; i++) print(palette[i].m, 16);
     }
     EXPECT(!ab_clip_find(clip, 999, AB_TRACK_PROPERTY_SCALE) && !ab_clip_find(NULL, 1, AB_TRACK_PROPERTY_SCALE));
-    EXPECT(!ab_skeleton_pose(skeleton, clip, 0, pose, bones - 1));
-    EXPECT(!ab_skeleton_matrices(skeleton, pose, bones - 1, matrices, bones));
-    EXPECT(!ab_skeleton_matrices(skeleton, pose, bones, matrices, bones - 1));
-    EXPECT(!ab_skeleton_palette(skeleton, matrices, bones - 1, palette, joints));
-    EXPECT(!ab_skeleton_palette(skeleton, matrices, bones, palette, joints - 1));
+    EXPECT(ab_skeleton_pose(skeleton, clip, 0, pose, bones - 1) == AB_ERROR_ARGUMENT);
+    EXPECT(ab_skeleton_matrices(skeleton, pose, bones - 1, matrices, bones) == AB_ERROR_ARGUMENT);
+    EXPECT(ab_skeleton_matrices(skeleton, pose, bones, matrices, bones - 1) == AB_ERROR_ARGUMENT);
+    EXPECT(ab_skeleton_palette(skeleton, matrices, bones - 1, palette, joints) == AB_ERROR_ARGUMENT);
+    EXPECT(ab_skeleton_palette(skeleton, matrices, bones, palette, joints - 1) == AB_ERROR_ARGUMENT);
 }
 
 /* Pieces of growing sizes start and end all over the blocks. */

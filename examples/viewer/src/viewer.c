@@ -125,7 +125,7 @@ bool viewer_open(struct viewer *v, const struct options *options) {
     }
     if (!subject_open(v->store, options, &v->subject, &v->scene)) return false;
 
-    ab_streamer_options streaming = {.arrive = on_arrival, .leave = on_leaving, .user = v};
+    ab_streamer_options streaming = {.on_arrive = on_arrival, .on_leave = on_leaving, .user = v};
     ab_reload_options reloading = {
         .file = options->watch, .on_change = on_change, .on_errors = on_errors, .on_state = on_state, .user = v};
     if ((ab_get_level(v->store, v->subject) &&

@@ -115,12 +115,12 @@ static void animate(const abuild::store &store) {
 
 static void stream(const abuild::store &store) {
     abuild::streamer::listener hears;
-    hears.arrive = [&](const ab_cell &cell) {
+    hears.on_arrive = [&](const ab_cell &cell) {
         auto prefab = abuild::handle<ab_prefab>::retain(store.raw(), cell.entities);
         auto item = abuild::view<game_item>::component(*ab_prefab_nodes(prefab.get()));
         std::printf("arrived: %d %d, with %s\n", cell.x, cell.z, item ? game_item_name(item->get()) : "nothing");
     };
-    hears.leave = [](const ab_cell &cell) {
+    hears.on_leave = [](const ab_cell &cell) {
         if (cell.x == 0) std::printf("left: %d %d\n", cell.x, cell.z);
     };
     auto streamer = must(abuild::streamer::create(must(store.load<ab_level>("world.json"_id)), hears));

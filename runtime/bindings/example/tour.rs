@@ -169,6 +169,7 @@ fn stream(store: &Store) -> Result<()> {
                     let name = item.map_or(Ok("nothing"), |item| item.root().name.get(item.sections()))?;
                     println!("arrived: {} {}, with {name}", cell.x, cell.z);
                 }
+                _ => {}
             }
         }
     }

@@ -146,7 +146,7 @@ fn animate(store: *Store) !void {
 const World = struct {
     store: *Store,
 
-    pub fn arrive(self: *World, cell: abuild.Cell) void {
+    pub fn onArrive(self: *World, cell: abuild.Cell) void {
         self.spawn(cell) catch |failure| print("cell {} {}: {t}\n", .{ cell.x, cell.z, failure });
     }
 
@@ -162,7 +162,7 @@ const World = struct {
         print("arrived: {} {}, with {s}\n", .{ cell.x, cell.z, name });
     }
 
-    pub fn leave(_: *World, cell: abuild.Cell) void {
+    pub fn onLeave(_: *World, cell: abuild.Cell) void {
         if (cell.x == 0) print("left: {} {}\n", .{ cell.x, cell.z });
     }
 };

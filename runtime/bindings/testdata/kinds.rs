@@ -29,3 +29,8 @@ pub fn job_system_of_one_thread(settings: &mut Settings, count: std::rc::Rc<u32>
 pub fn callback_of_one_thread(store: &Store, request: Request<Handle>, count: std::rc::Rc<u32>) {
     request.then(store, move |_, _| drop(count)); // E0277
 }
+
+#[rustfmt::skip]
+pub fn options_that_could_not_grow() -> ReloadOptions<'static> {
+    ReloadOptions { file: None, address: None, token: None, batch_limit: 0 } // E0063
+}

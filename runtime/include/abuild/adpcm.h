@@ -1,9 +1,12 @@
 /* Turns sounds into 16-bit samples, frame after frame. These keep no state, allocate
- * nothing, and may be called from any thread, such as a mixer's. */
+ * nothing, and may be called from any thread, such as a mixer's.
+ * Include abuild.h, not this. */
 #ifndef ABUILD_ADPCM_H
 #define ABUILD_ADPCM_H
 
-#include "types.h"
+#ifndef ABUILD_H
+#error "include abuild.h"
+#endif
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,10 +1,12 @@
 /* Plays clips. These read the assets in place, allocate nothing, and may be called
- * from any thread. Matrices are 16 floats, column by column. docs/animation.md has
- * the arithmetic. */
+ * from any thread. Matrices are 16 floats, column by column.
+ * Include abuild.h, not this. docs/animation.md has the arithmetic. */
 #ifndef ABUILD_ANIMATION_H
 #define ABUILD_ANIMATION_H
 
-#include "types.h"
+#ifndef ABUILD_H
+#error "include abuild.h"
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -38,19 +40,19 @@ ab_matrix ab_transform_matrix(const ab_transform *transform);
 ab_matrix ab_matrix_multiply(const ab_matrix *outer, const ab_matrix *inner);
 
 /* The next three fill arrays of the caller's, each given with its length. They return
- * 0, and write nothing, if an array is too short for the skeleton. */
+ * AB_ERROR_ARGUMENT, and write nothing, if an array is too short for the skeleton. */
 
 /* Each bone's transform at a time. A NULL clip gives the rest pose. */
-int ab_skeleton_pose(const ab_skeleton *skeleton, const ab_clip *clip, float seconds, ab_transform *pose,
-                     size_t pose_count);
+ab_result ab_skeleton_pose(const ab_skeleton *skeleton, const ab_clip *clip, float seconds, ab_transform *pose,
+                           size_t pose_count);
 
 /* Each bone's matrix in the model's space, from a pose, which a game may have blended. */
-int ab_skeleton_matrices(const ab_skeleton *skeleton, const ab_transform *pose, size_t pose_count, ab_matrix *bones,
-                         size_t bone_count);
+ab_result ab_skeleton_matrices(const ab_skeleton *skeleton, const ab_transform *pose, size_t pose_count,
+                               ab_matrix *bones, size_t bone_count);
 
 /* Each joint's matrix for the vertex shader, from the bones' matrices. */
-int ab_skeleton_palette(const ab_skeleton *skeleton, const ab_matrix *bones, size_t bone_count, ab_matrix *joints,
-                        size_t joint_count);
+ab_result ab_skeleton_palette(const ab_skeleton *skeleton, const ab_matrix *bones, size_t bone_count,
+                              ab_matrix *joints, size_t joint_count);
 
 #ifdef __cplusplus
 }

@@ -88,7 +88,7 @@ static inline const void *ab_section_of(const void *root, ab_section section) {
     return (const void *)(asset + ((const ab_asset_header *)asset)->sections[section].offset);
 }
 
-/* The rest serves the generated validators. */
+/* The rest serves the generated validators, and may change with them in any release. */
 
 typedef enum ab_shape { AB_SHAPE_ARRAY, AB_SHAPE_STRING, AB_SHAPE_OPTIONAL, AB_SHAPE_ONE } ab_shape;
 

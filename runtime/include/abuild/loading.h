@@ -1,5 +1,5 @@
 /* The call of each frame, loading in the background, and reading parts of assets.
- * Include abuild.h, not this. docs/runtime.md is the manual. */
+ * Include abuild.h, not this. docs/loading.md is the manual. */
 #ifndef ABUILD_LOADING_H
 #define ABUILD_LOADING_H
 

@@ -1,10 +1,13 @@
 /* Loads a level's cells around a point that moves, such as the camera.
  *
- * A streamer serves the thread that calls ab_update. Destroy it before its store. */
+ * A streamer serves the thread that calls ab_update. Destroy it before its store.
+ * Include abuild.h, not this. docs/levels.md is the manual. */
 #ifndef ABUILD_STREAMING_H
 #define ABUILD_STREAMING_H
 
-#include "abuild.h"
+#ifndef ABUILD_H
+#error "include abuild.h"
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -24,9 +27,9 @@ typedef struct ab_cell {
  * ab_streamer_wait and ab_streamer_destroy. They may call into the store, but not those three. */
 typedef struct ab_streamer_options {
     /* A cell has loaded, or has failed: then it is tried again after it has left. */
-    void (*arrive)(void *user, const ab_cell *cell);
+    void (*on_arrive)(void *user, const ab_cell *cell);
     /* A cell that arrived is about to be released. */
-    void (*leave)(void *user, const ab_cell *cell);
+    void (*on_leave)(void *user, const ab_cell *cell);
     void *user;
     /* Of the cell under the point. It falls by one with each cell of distance. */
     int priority;

@@ -1,6 +1,6 @@
 /* How generated headers describe a type of asset and its older versions to the
- * runtime. A game passes these on and need not look inside; docs/versions.md says
- * what they do. */
+ * runtime. A game passes an ab_asset_type on, and reads only its name, magic and
+ * version: the rest may change in any release. docs/versions.md says what they do. */
 #ifndef ABUILD_VERSIONS_H
 #define ABUILD_VERSIONS_H
 

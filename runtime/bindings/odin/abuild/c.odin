@@ -204,8 +204,8 @@ Cell :: struct {
 }
 
 Streamer_Options :: struct {
-	arrive: proc "c" (user: rawptr, cell: ^Cell),
-	leave: proc "c" (user: rawptr, cell: ^Cell),
+	on_arrive: proc "c" (user: rawptr, cell: ^Cell),
+	on_leave: proc "c" (user: rawptr, cell: ^Cell),
 	user: rawptr,
 	priority: i32,
 }
@@ -253,9 +253,9 @@ foreign lib {
 	clip_apply :: proc(clip: ^types.Clip, target: u64, seconds: f32, transform: ^Transform) ---
 	transform_matrix :: proc(transform: ^Transform) -> Matrix ---
 	matrix_multiply :: proc(outer: ^Matrix, inner: ^Matrix) -> Matrix ---
-	skeleton_pose :: proc(skeleton: ^types.Skeleton, clip: ^types.Clip, seconds: f32, pose: ^Transform, pose_count: uint) -> i32 ---
-	skeleton_matrices :: proc(skeleton: ^types.Skeleton, pose: ^Transform, pose_count: uint, bones: ^Matrix, bone_count: uint) -> i32 ---
-	skeleton_palette :: proc(skeleton: ^types.Skeleton, bones: ^Matrix, bone_count: uint, joints: ^Matrix, joint_count: uint) -> i32 ---
+	skeleton_pose :: proc(skeleton: ^types.Skeleton, clip: ^types.Clip, seconds: f32, pose: ^Transform, pose_count: uint) -> Result ---
+	skeleton_matrices :: proc(skeleton: ^types.Skeleton, pose: ^Transform, pose_count: uint, bones: ^Matrix, bone_count: uint) -> Result ---
+	skeleton_palette :: proc(skeleton: ^types.Skeleton, bones: ^Matrix, bone_count: uint, joints: ^Matrix, joint_count: uint) -> Result ---
 	register_hooks :: proc(store: ^Store, type: cstring, hooks: ^Hooks) -> Result ---
 	data_of :: proc(store: ^Store, handle: Handle) -> rawptr ---
 	refresh :: proc(store: ^Store, handle: Handle) -> Result ---
@@ -401,8 +401,8 @@ when size_of(rawptr) == 8 {
 	#assert(offset_of(Cell, entities) == 16)
 	#assert(offset_of(Cell, result) == 24)
 	#assert(size_of(Streamer_Options) == 32)
-	#assert(offset_of(Streamer_Options, arrive) == 0)
-	#assert(offset_of(Streamer_Options, leave) == 8)
+	#assert(offset_of(Streamer_Options, on_arrive) == 0)
+	#assert(offset_of(Streamer_Options, on_leave) == 8)
 	#assert(offset_of(Streamer_Options, user) == 16)
 	#assert(offset_of(Streamer_Options, priority) == 24)
 }

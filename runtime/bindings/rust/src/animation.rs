@@ -1,7 +1,6 @@
 use crate::types::{self, Clip, Skeleton, TrackProperty};
 use crate::{sys, Asset, Error, ErrorKind, Matrix, Result, Transform};
 use std::ops::{Deref, Mul};
-use std::os::raw::c_int;
 
 /// A track of a validated clip.
 #[derive(Clone, Copy, Debug)]
@@ -43,10 +42,10 @@ impl<'a> Asset<'a, Clip> {
     }
 }
 
-fn fitted(done: c_int) -> Result<()> {
-    match done {
-        0 => Err(Error::new(ErrorKind::ARGUMENT, "a slice is too short for the skeleton")),
-        _ => Ok(()),
+fn fitted(result: ErrorKind) -> Result<()> {
+    match result {
+        ErrorKind::OK => Ok(()),
+        kind => Err(Error::new(kind, "a slice is too short for the skeleton")),
     }
 }
 

@@ -1,4 +1,5 @@
 use crate::error::{c_text, utf8, MaybeText};
+use crate::settings::Rest;
 use crate::{sys, Entry, Error, ErrorKind, Guid, Id, Result, Store};
 use std::borrow::Cow;
 use std::os::raw::c_void;
@@ -20,6 +21,8 @@ pub struct MountOptions<'a> {
     pub extensions: Option<&'a str>,
     /// What messages and [`Store::find_mount`] call it. The default is its path.
     pub name: Option<&'a str>,
+    #[doc(hidden)]
+    pub _rest: Rest,
 }
 
 unsafe extern "C" fn free_bytes(user: *mut c_void) {

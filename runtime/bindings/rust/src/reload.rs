@@ -1,4 +1,5 @@
 use crate::error::{text, utf8, MaybeText};
+use crate::settings::Rest;
 use crate::store::lock;
 use crate::{sys, ChangeKind, Id, ReloadState, Result, Store};
 use std::os::raw::{c_char, c_void};
@@ -14,6 +15,8 @@ pub struct ReloadOptions<'a> {
     pub token: Option<&'a str>,
     /// The most bytes that one batch may hold: 1 GiB if this is 0.
     pub batch_limit: u64,
+    #[doc(hidden)]
+    pub _rest: Rest,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

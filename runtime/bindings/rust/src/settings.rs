@@ -6,6 +6,10 @@ use std::sync::{mpsc::Sender, Mutex};
 
 type Submit = Box<dyn Fn(Job) + Send + Sync>;
 
+/// Has a struct of options end in `..Default::default()`, so that it can gain fields. `non_exhaustive` would forbid that.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rest(());
+
 /// Memory comes from Rust's global allocator, and assets are always validated.
 #[derive(Default)]
 pub struct Settings {
@@ -21,6 +25,8 @@ pub struct Settings {
     pub public_keys: Vec<[u8; 32]>,
     /// Unless this is 0, each update trims the loaded assets to it.
     pub memory_budget: u64,
+    #[doc(hidden)]
+    pub _rest: Rest,
 }
 
 /// Work for any thread. Dropping it runs it too, since dropping the store waits for every job.

@@ -15,6 +15,7 @@ pub struct Cell {
 }
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum CellEvent {
     /// It has loaded, or has failed: then it is tried again after it has left.
     Arrived(Cell),
@@ -74,8 +75,8 @@ impl Streamer {
             events: Mutex::default(),
         });
         let options = sys::StreamerOptions {
-            arrive: Some(arrive),
-            leave: Some(leave),
+            on_arrive: Some(arrive),
+            on_leave: Some(leave),
             user: Arc::as_ptr(&listener) as *mut c_void,
             priority,
         };

@@ -393,8 +393,8 @@ impl Default for Cell {
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct StreamerOptions {
-    pub arrive: Option<unsafe extern "C" fn(user: *mut c_void, cell: *const Cell)>,
-    pub leave: Option<unsafe extern "C" fn(user: *mut c_void, cell: *const Cell)>,
+    pub on_arrive: Option<unsafe extern "C" fn(user: *mut c_void, cell: *const Cell)>,
+    pub on_leave: Option<unsafe extern "C" fn(user: *mut c_void, cell: *const Cell)>,
     pub user: *mut c_void,
     pub priority: c_int,
 }
@@ -462,9 +462,9 @@ extern "C" {
     pub fn ab_clip_apply(clip: *const types::Clip, target: u64, seconds: f32, transform: *mut Transform);
     pub fn ab_transform_matrix(transform: *const Transform) -> Matrix;
     pub fn ab_matrix_multiply(outer: *const Matrix, inner: *const Matrix) -> Matrix;
-    pub fn ab_skeleton_pose(skeleton: *const types::Skeleton, clip: *const types::Clip, seconds: f32, pose: *mut Transform, pose_count: usize) -> c_int;
-    pub fn ab_skeleton_matrices(skeleton: *const types::Skeleton, pose: *const Transform, pose_count: usize, bones: *mut Matrix, bone_count: usize) -> c_int;
-    pub fn ab_skeleton_palette(skeleton: *const types::Skeleton, bones: *const Matrix, bone_count: usize, joints: *mut Matrix, joint_count: usize) -> c_int;
+    pub fn ab_skeleton_pose(skeleton: *const types::Skeleton, clip: *const types::Clip, seconds: f32, pose: *mut Transform, pose_count: usize) -> Result;
+    pub fn ab_skeleton_matrices(skeleton: *const types::Skeleton, pose: *const Transform, pose_count: usize, bones: *mut Matrix, bone_count: usize) -> Result;
+    pub fn ab_skeleton_palette(skeleton: *const types::Skeleton, bones: *const Matrix, bone_count: usize, joints: *mut Matrix, joint_count: usize) -> Result;
     pub fn ab_register_hooks(store: *mut Store, type_: *const c_char, hooks: *const Hooks) -> Result;
     pub fn ab_data_of(store: *const Store, handle: Handle) -> *mut c_void;
     pub fn ab_refresh(store: *mut Store, handle: Handle) -> Result;

@@ -14,6 +14,7 @@ mod standalone {
         use std::{fmt, ops, slice, str};
 
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
         pub enum Error {
             TooShort,
             Misaligned,

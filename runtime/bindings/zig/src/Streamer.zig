@@ -11,19 +11,19 @@ raw: *c.Streamer,
 /// listener points at a struct that stays in place, with either or neither of these public functions, which run
 /// inside move, wait and destroy:
 ///
-///     fn arrive(self, cell: Cell) void
-///     fn leave(self, cell: Cell) void
+///     fn onArrive(self, cell: Cell) void
+///     fn onLeave(self, cell: Cell) void
 pub fn create(level: Level, listener: anytype, priority: c_int) Error!Streamer {
     const Listener = std.meta.Child(@TypeOf(listener));
     const calls = struct {
-        fn arrive(user: ?*anyopaque, cell: [*c]const c.Cell) callconv(.c) void {
-            if (@hasDecl(Listener, "arrive")) Listener.arrive(@ptrCast(@alignCast(user)), cell.*);
+        fn onArrive(user: ?*anyopaque, cell: [*c]const c.Cell) callconv(.c) void {
+            if (@hasDecl(Listener, "onArrive")) Listener.onArrive(@ptrCast(@alignCast(user)), cell.*);
         }
-        fn leave(user: ?*anyopaque, cell: [*c]const c.Cell) callconv(.c) void {
-            if (@hasDecl(Listener, "leave")) Listener.leave(@ptrCast(@alignCast(user)), cell.*);
+        fn onLeave(user: ?*anyopaque, cell: [*c]const c.Cell) callconv(.c) void {
+            if (@hasDecl(Listener, "onLeave")) Listener.onLeave(@ptrCast(@alignCast(user)), cell.*);
         }
     };
-    const options: c.StreamerOptions = .{ .arrive = calls.arrive, .leave = calls.leave, .user = listener, .priority = priority };
+    const options: c.StreamerOptions = .{ .on_arrive = calls.onArrive, .on_leave = calls.onLeave, .user = listener, .priority = priority };
     var raw: ?*c.Streamer = null;
     try c.check(c.ab_streamer_create(level.store.raw, level.raw, &options, &raw));
     return .{ .raw = raw.? };

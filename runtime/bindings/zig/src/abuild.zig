@@ -94,15 +94,15 @@ pub fn multiply(outer: Matrix, inner: Matrix) Matrix {
 
 /// Each bone's transform at a time, or with no clip at rest. Here and below, a slice that is too short is an error.
 pub fn pose(skeleton: *const types.Skeleton, clip: ?*const types.Clip, seconds: f32, bones: []Transform) error{Argument}!void {
-    if (c.ab_skeleton_pose(skeleton, clip, seconds, bones.ptr, bones.len) == 0) return error.Argument;
+    if (c.ab_skeleton_pose(skeleton, clip, seconds, bones.ptr, bones.len) != .ok) return error.Argument;
 }
 
 /// Each bone's matrix in the model's space.
 pub fn matrices(skeleton: *const types.Skeleton, posed: []const Transform, bones: []Matrix) error{Argument}!void {
-    if (c.ab_skeleton_matrices(skeleton, posed.ptr, posed.len, bones.ptr, bones.len) == 0) return error.Argument;
+    if (c.ab_skeleton_matrices(skeleton, posed.ptr, posed.len, bones.ptr, bones.len) != .ok) return error.Argument;
 }
 
 /// Each joint's matrix for the vertex shader.
 pub fn palette(skeleton: *const types.Skeleton, bones: []const Matrix, joints: []Matrix) error{Argument}!void {
-    if (c.ab_skeleton_palette(skeleton, bones.ptr, bones.len, joints.ptr, joints.len) == 0) return error.Argument;
+    if (c.ab_skeleton_palette(skeleton, bones.ptr, bones.len, joints.ptr, joints.len) != .ok) return error.Argument;
 }

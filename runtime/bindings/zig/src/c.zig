@@ -196,8 +196,8 @@ pub const Cell = extern struct {
 };
 
 pub const StreamerOptions = extern struct {
-    arrive: ?*const fn (user: ?*anyopaque, cell: [*c]const Cell) callconv(.c) void = null,
-    leave: ?*const fn (user: ?*anyopaque, cell: [*c]const Cell) callconv(.c) void = null,
+    on_arrive: ?*const fn (user: ?*anyopaque, cell: [*c]const Cell) callconv(.c) void = null,
+    on_leave: ?*const fn (user: ?*anyopaque, cell: [*c]const Cell) callconv(.c) void = null,
     user: ?*anyopaque = null,
     priority: c_int = 0,
 };
@@ -297,9 +297,9 @@ pub extern fn ab_track_sample(track: ?*const types.Track, seconds: f32, value: [
 pub extern fn ab_clip_apply(clip: ?*const types.Clip, target: u64, seconds: f32, transform: [*c]Transform) void;
 pub extern fn ab_transform_matrix(transform: [*c]const Transform) Matrix;
 pub extern fn ab_matrix_multiply(outer: [*c]const Matrix, inner: [*c]const Matrix) Matrix;
-pub extern fn ab_skeleton_pose(skeleton: ?*const types.Skeleton, clip: ?*const types.Clip, seconds: f32, pose: [*c]Transform, pose_count: usize) c_int;
-pub extern fn ab_skeleton_matrices(skeleton: ?*const types.Skeleton, pose: [*c]const Transform, pose_count: usize, bones: [*c]Matrix, bone_count: usize) c_int;
-pub extern fn ab_skeleton_palette(skeleton: ?*const types.Skeleton, bones: [*c]const Matrix, bone_count: usize, joints: [*c]Matrix, joint_count: usize) c_int;
+pub extern fn ab_skeleton_pose(skeleton: ?*const types.Skeleton, clip: ?*const types.Clip, seconds: f32, pose: [*c]Transform, pose_count: usize) Result;
+pub extern fn ab_skeleton_matrices(skeleton: ?*const types.Skeleton, pose: [*c]const Transform, pose_count: usize, bones: [*c]Matrix, bone_count: usize) Result;
+pub extern fn ab_skeleton_palette(skeleton: ?*const types.Skeleton, bones: [*c]const Matrix, bone_count: usize, joints: [*c]Matrix, joint_count: usize) Result;
 pub extern fn ab_register_hooks(store: ?*Store, type: ?[*:0]const u8, hooks: [*c]const Hooks) Result;
 pub extern fn ab_data_of(store: ?*const Store, handle: Handle) ?*anyopaque;
 pub extern fn ab_refresh(store: ?*Store, handle: Handle) Result;
@@ -445,8 +445,8 @@ comptime {
         std.debug.assert(@offsetOf(Cell, "entities") == 16);
         std.debug.assert(@offsetOf(Cell, "result") == 24);
         std.debug.assert(@sizeOf(StreamerOptions) == 32);
-        std.debug.assert(@offsetOf(StreamerOptions, "arrive") == 0);
-        std.debug.assert(@offsetOf(StreamerOptions, "leave") == 8);
+        std.debug.assert(@offsetOf(StreamerOptions, "on_arrive") == 0);
+        std.debug.assert(@offsetOf(StreamerOptions, "on_leave") == 8);
         std.debug.assert(@offsetOf(StreamerOptions, "user") == 16);
         std.debug.assert(@offsetOf(StreamerOptions, "priority") == 24);
     }

@@ -22,15 +22,15 @@ inline size_t sample(const ab_track *track, float seconds, span<float> value) no
 }
 
 [[nodiscard]] inline bool pose(const ab_skeleton *skeleton, const ab_clip *clip, float seconds, span<ab_transform> bones) noexcept {
-    return ab_skeleton_pose(skeleton, clip, seconds, bones.data(), bones.size()) != 0;
+    return ab_skeleton_pose(skeleton, clip, seconds, bones.data(), bones.size()) == AB_OK;
 }
 
 [[nodiscard]] inline bool matrices(const ab_skeleton *skeleton, span<const ab_transform> posed, span<ab_matrix> bones) noexcept {
-    return ab_skeleton_matrices(skeleton, posed.data(), posed.size(), bones.data(), bones.size()) != 0;
+    return ab_skeleton_matrices(skeleton, posed.data(), posed.size(), bones.data(), bones.size()) == AB_OK;
 }
 
 [[nodiscard]] inline bool palette(const ab_skeleton *skeleton, span<const ab_matrix> bones, span<ab_matrix> joints) noexcept {
-    return ab_skeleton_palette(skeleton, bones.data(), bones.size(), joints.data(), joints.size()) != 0;
+    return ab_skeleton_palette(skeleton, bones.data(), bones.size(), joints.data(), joints.size()) == AB_OK;
 }
 
 }  // namespace abuild

@@ -91,7 +91,7 @@ class streamer {
 public:
     // Either may be empty. handle<ab_prefab>::retain keeps a cell's entities.
     struct listener {
-        std::function<void(const ab_cell &)> arrive, leave;
+        std::function<void(const ab_cell &)> on_arrive, on_leave;
     };
 
     static result<streamer> create(const handle<ab_level> &level, listener hears = {}, int priority = 0) {
@@ -99,8 +99,8 @@ public:
         streamer made;
         made.state_.reset(new state{level.owner(), std::move(hears), nullptr});
         ab_streamer_options options = {};
-        options.arrive = tell<&listener::arrive>;
-        options.leave = tell<&listener::leave>;
+        options.on_arrive = tell<&listener::on_arrive>;
+        options.on_leave = tell<&listener::on_leave>;
         options.user = &made.state_->hears;
         options.priority = priority;
         if (ab_result code = ab_streamer_create(level.owner(), level.raw(), &options, &made.state_->raw)) {
