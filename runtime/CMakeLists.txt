@@ -13,7 +13,8 @@ add_library(abuild_runtime STATIC ${sources})
 add_library(abuild::runtime ALIAS abuild_runtime)
 target_include_directories(abuild_runtime PUBLIC include)
 target_compile_features(abuild_runtime PUBLIC c_std_99)
-set_target_properties(abuild_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# A game may set CMAKE_UNITY_BUILD, and these files share static names.
+set_target_properties(abuild_runtime PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)

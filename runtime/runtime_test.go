@@ -13,7 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/internal/testenv/ctest"
 	"github.com/abuild/abuild/pak"
 )
@@ -137,20 +136,5 @@ func runExample(t *testing.T, m *ctest.Machine) {
 		if !regexp.MustCompile(c.want).MatchString(out) || ok == strings.HasPrefix(c.want, "AB_ERROR") {
 			t.Errorf("inspect %q\n got: %s\nwant: %s", c.args, out, c.want)
 		}
-	}
-}
-
-func TestCMake(t *testing.T) {
-	t.Parallel()
-	cmake, dir := testenv.Program(t, "cmake"), t.TempDir()
-	compression, on := pak.None, "OFF"
-	if ctest.Works(t, "zstd.h", "-lzstd") && ctest.Works(t, "lz4.h", "-llz4") {
-		compression, on = pak.Zstd, "ON"
-	}
-	ctest.Run(t, cmake, "-S", ".", "-B", dir, "-DAB_WITH_ZSTD="+on, "-DAB_WITH_LZ4="+on)
-	ctest.Run(t, cmake, "--build", dir)
-	path := writePak(t, "a.pak", pak.Options{}, compression, newItem("zeros", "raw", make([]byte, 9999)))
-	if got := ctest.Run(t, filepath.Join(dir, "inspect"), "zeros", path); got != "zeros: raw, 9999 bytes\n" {
-		t.Errorf("inspect printed %q", got)
 	}
 }

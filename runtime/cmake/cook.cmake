@@ -1,15 +1,25 @@
 # The build step of abuild_add_assets: runs abuild, and copies what changed.
 cmake_policy(VERSION 3.20)
 
-# A pak's header holds a checksum of all of it, so a large one need not be read.
+# A pak's header holds a checksum of all of it but its signature, so a large one need not be read.
 function(identify file result)
   set(identity "")
   if(EXISTS "${file}")
     file(READ "${file}" identity LIMIT 192 HEX)
-    if(NOT identity MATCHES "^414250414b0d0a1a")
+    file(SIZE "${file}" size)
+    if(size GREATER_EQUAL 192 AND identity MATCHES "^414250414b0d0a1a")
+      # Any signature starts at the size that the header gives, in the pak's byte order.
+      string(SUBSTRING "${identity}" 128 16 end)
+      if(identity MATCHES "^414250414b0d0a1a00")
+        string(REGEX REPLACE "(..)(..)(..)(..)(..)(..)(..)(..)" "\\8\\7\\6\\5\\4\\3\\2\\1" end "${end}")
+      endif()
+      string(SUBSTRING "${end}" 2 14 end) # A damaged one may not overflow.
+      math(EXPR end "0x${end}")
+      file(READ "${file}" signature OFFSET ${end} LIMIT 112 HEX)
+      string(APPEND identity "${signature}")
+    else()
       file(SHA256 "${file}" identity)
     endif()
-    file(SIZE "${file}" size)
     string(APPEND identity " ${size}")
   endif()
   set(${result} "${identity}" PARENT_SCOPE)
@@ -24,6 +34,7 @@ function(update from to)
     string(MD5 own "${INCLUDE_DIR}")
     execute_process(COMMAND "${CMAKE_COMMAND}" -E copy "${from}" "${to}.${own}" COMMAND_ERROR_IS_FATAL ANY)
     file(RENAME "${to}.${own}" "${to}")
+    message(STATUS "Updated ${to}")
   endif()
 endfunction()
 
@@ -31,9 +42,8 @@ set(command "${PROGRAM}" -C "${WORKSPACE}" build ${LABELS} "--platform=${PLATFOR
 if(NOT CONFIG STREQUAL "")
   list(APPEND command "--config=${CONFIG}")
 endif()
-# The first run shows progress and errors. The second has nothing to cook, and lists the outputs.
-execute_process(COMMAND ${command} COMMAND_ERROR_IS_FATAL ANY)
-execute_process(COMMAND ${command} --json OUTPUT_VARIABLE report ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+# Warnings and errors still go to standard error, as text.
+execute_process(COMMAND ${command} --json OUTPUT_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
 
 set(missing "${HEADERS}")
 string(JSON outputs GET "${report}" outputs)
