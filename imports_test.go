@@ -82,8 +82,16 @@ func matches(dir string, patterns ...string) bool {
 }
 
 // helpers know nothing of assets or of the engine, and any package may import them.
-const helpers = "internal/atomicfile internal/batch internal/busy internal/filename internal/changeset internal/diag internal/digest internal/inventory internal/ledger internal/meta internal/parallel internal/privatekey " +
-	"internal/stamp internal/rmtree internal/starfile internal/textfile internal/units internal/wire"
+const helpers = "internal/atomicfile internal/batch internal/busy internal/filename internal/changeset internal/diag internal/digest internal/inventory internal/label internal/layout internal/ledger internal/meta internal/parallel internal/privatekey " +
+	"internal/stamp internal/rmtree internal/declared internal/starfile internal/starvalue internal/textfile internal/units internal/wire"
+
+// vocabulary has the packages of plain data in which each part of the engine is spoken to.
+// Whatever may import the one may import the others.
+var vocabulary = map[string]string{
+	"sandbox/...": "internal/process internal/program",
+	"actions/...": "internal/work",
+	"graph/...":   "internal/answer internal/buildlog internal/packing",
+}
 
 // layers has all else that a package may import, even indirectly. The first that
 // matches holds, and each may import itself. internal/cook is only the interface
@@ -94,8 +102,12 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/testenv/ctest", "internal/testenv"},
 	{".", ""},
 	{"rules", ""},
+	{"internal/settings", ""},
 	{"starlark/...", ""},
-	{"internal/settings", "starlark/..."},
+	{"internal/answer internal/packing internal/program", ""},
+	{"internal/process", "internal/program"},
+	{"internal/work", "internal/cook internal/program"},
+	{"internal/buildlog", "internal/cook internal/program internal/work"},
 	{"sandbox/...", ""},
 	{"internal/remote", ""},
 	{"internal/remote/access internal/remote/folder", "internal/remote"},
@@ -149,6 +161,9 @@ func TestImportsPointOneWay(t *testing.T) {
 			continue
 		}
 		allowed := strings.Fields(helpers + " " + layers[i].packages + " " + layers[i].mayImport)
+		for _, pattern := range allowed {
+			allowed = append(allowed, strings.Fields(vocabulary[pattern])...)
+		}
 		for imported, chain := range reach(imports, dir) {
 			if !matches(imported, allowed...) {
 				t.Errorf("forbidden import: %s", chain)

@@ -9,9 +9,12 @@ import (
 	"sync"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
 
 func (b *builder) analysisOf(v variant, s subject) *memo.Node {
@@ -49,7 +52,7 @@ func (b *builder) computeAnalysis(t *memo.Task, r *wire.Reader) ([]byte, error) 
 		return nil, fmt.Errorf("no target %s", s.label)
 	}
 	if target.Name != s.label.Name {
-		return b.analyseOutput(t, v, s, starlark.Label{Package: s.label.Package, Name: target.Name})
+		return b.analyseOutput(t, v, s, label.Label{Package: s.label.Package, Name: target.Name})
 	}
 	rule, err := b.rule(t, target.Rule)
 	if err != nil {
@@ -60,7 +63,7 @@ func (b *builder) computeAnalysis(t *memo.Task, r *wire.Reader) ([]byte, error) 
 }
 
 // analyseOutput makes one output of a target a subject of its own.
-func (b *builder) analyseOutput(t *memo.Task, v variant, s subject, owner starlark.Label) ([]byte, error) {
+func (b *builder) analyseOutput(t *memo.Task, v variant, s subject, owner label.Label) ([]byte, error) {
 	n := b.analysisOf(v, subject{label: owner})
 	if err := t.Need(n); err != nil {
 		return nil, worded(err)
@@ -114,7 +117,7 @@ func (b *builder) analyseFile(t *memo.Task, v variant, s subject) ([]byte, error
 		case ".pak":
 			fix = "to leave a pak's assets out of another, name it in base"
 		default:
-			fix += fmt.Sprintf("\nto cook it, call importer([%q], RULE) in a .star file, and list that under importers in %s", extension, starlark.SettingsFile)
+			fix += fmt.Sprintf("\nto cook it, call importer([%q], RULE) in a .star file, and list that under importers in %s", extension, layout.SettingsFile)
 		}
 		return nil, diag.List{about(name, "has no importer", fix)}
 	}
@@ -124,18 +127,18 @@ func (b *builder) analyseFile(t *memo.Task, v variant, s subject) ([]byte, error
 
 // placeAtTarget puts a message at a target's declaration: at an attribute of it, and
 // a string in that, if they are given.
-func (b *builder) placeAtTarget(m *diag.Message, assetsFile string, target *starlark.Target, attr, text string) {
+func (b *builder) placeAtTarget(m *diag.Message, assetsFile string, target *declared.Target, attr, text string) {
 	m.Text = fmt.Sprintf("%s %q: %s", target.Kind, target.Name, m.Text)
-	if strings.HasPrefix(assetsFile, starlark.BuiltinPackage) {
+	if strings.HasPrefix(assetsFile, label.BuiltinPackage) {
 		return
 	}
 	source, _ := os.ReadFile(b.onDisk(assetsFile))
 	m.File = assetsFile
-	m.Line, m.Column = starlark.Locate(source, target.Line, target.Column, attr, text)
+	m.Line, m.Column = starfile.Locate(source, target.Line, target.Column, attr, text)
 }
 
 // placeAtLabel puts a message at what a label names: a target, or a file with none.
-func (b *builder) placeAtLabel(t *memo.Task, m *diag.Message, l starlark.Label, attr string) {
+func (b *builder) placeAtLabel(t *memo.Task, m *diag.Message, l label.Label, attr string) {
 	m.File = l.Path()
 	if pkg, err := b.pkg(t.Aside(), l.Package); err == nil {
 		if target := pkg.Find(l.Name); target != nil {

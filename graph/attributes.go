@@ -7,19 +7,20 @@ import (
 
 	sl "go.starlark.net/starlark"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // values holds a value for each attribute of a rule, in its order, or nil.
 type values struct {
-	rule  *starlark.Rule
+	rule  *declared.Rule
 	items []sl.Value
 }
 
-func newValues(rule *starlark.Rule) values { return values{rule, make([]sl.Value, len(rule.Attrs))} }
+func newValues(rule *declared.Rule) values { return values{rule, make([]sl.Value, len(rule.Attrs))} }
 
-func (v values) of(a *starlark.Attr) *sl.Value { return &v.items[slices.Index(v.rule.Attrs, a)] }
+func (v values) of(a *declared.Attr) *sl.Value { return &v.items[slices.Index(v.rule.Attrs, a)] }
 
 // attrError is an error that belongs at an attribute, and at a string in it.
 type attrError struct {
@@ -36,7 +37,7 @@ func inAttr(name string, err error) error {
 }
 
 // fill gives the attributes that have no value yet those of attrs.
-func (c *ruleContext) fill(v values, attrs starlark.Attrs) error {
+func (c *ruleContext) fill(v values, attrs declared.Attrs) error {
 	for name, value := range attrs.All {
 		slot := v.of(v.rule.Attr(name))
 		if *slot != nil {
@@ -81,7 +82,7 @@ func (c *ruleContext) complete(v values, hint, part string) (suffix string, err 
 		if v.items[i] != nil {
 			continue
 		}
-		if value, from := c.platform.attribute(v.rule.Kind, a.Name); value != nil && a != v.rule.Source && a.Item != starlark.Output {
+		if value, from := c.platform.attribute(v.rule.Kind, a.Name); value != nil && a != v.rule.Source && a.Item != declared.Output {
 			if v.items[i], err = a.Convert(value, ""); err != nil {
 				m := diag.From(inAttr(a.Name+", as "+from+" sets it", err))
 				m.Notes = append(m.Notes, "a value for one rule alone goes in a table of that rule's name, as in [config.NAME.texture]")
@@ -122,12 +123,12 @@ func (c *ruleContext) isCovered(d *scoped, part string) bool {
 }
 
 // labelPaths returns the paths of the labels that an attribute has been given.
-func (v values) labelPaths(a *starlark.Attr) (paths []string) {
-	if a == nil || a.Item != starlark.Dependency || *v.of(a) == nil {
+func (v values) labelPaths(a *declared.Attr) (paths []string) {
+	if a == nil || a.Item != declared.Dependency || *v.of(a) == nil {
 		return nil
 	}
 	_, _ = a.MapItems(*v.of(a), func(item sl.Value) (sl.Value, error) {
-		if label, ok := item.(starlark.Label); ok {
+		if label, ok := item.(label.Label); ok {
 			paths = append(paths, label.Path())
 		}
 		return item, nil

@@ -9,12 +9,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 func parseForbid(value sl.Value, pkg string) ([]string, error) {
-	texts, err := starlark.Strings(value)
+	texts, err := starvalue.Strings(value)
 	for _, text := range texts {
 		if _, err := parseBan(text, pkg); err != nil {
 			return nil, err
@@ -27,9 +29,9 @@ func parseForbid(value sl.Value, pkg string) ([]string, error) {
 // since the cost of a mistake is a leak.
 type ban struct {
 	text     string
-	patterns []starlark.Pattern
-	label    starlark.Label // zero if there are patterns
-	globs    []string       // from the workspace's root
+	patterns []label.Pattern
+	label    label.Label // zero if there are patterns
+	globs    []string    // from the workspace's root
 	paths    map[string]bool
 }
 
@@ -41,13 +43,13 @@ func parseBan(text, pkg string) (*ban, error) {
 	if b.patterns = patternsIn(clean, pkg); b.patterns != nil {
 		return b, nil
 	}
-	l, err := starlark.ParseLabel(clean, pkg)
+	l, err := label.Parse(clean, pkg)
 	if err != nil {
 		return nil, err
 	}
 	b.label = l
 	places := []string{l.Path()}
-	if rest, fromRoot := strings.CutPrefix(clean, "//"); fromRoot && !strings.Contains(rest, ":") || !fromRoot && starlark.IsPlainPath(rest) && rest[0] != ':' {
+	if rest, fromRoot := strings.CutPrefix(clean, "//"); fromRoot && !strings.Contains(rest, ":") || !fromRoot && layout.IsPlainPath(rest) && rest[0] != ':' {
 		places = append(places, rest)
 	}
 	if strings.ContainsAny(clean, globMarks) && !strings.ContainsAny(clean, "/:") { // as in .gitignore
@@ -64,14 +66,14 @@ func parseBan(text, pkg string) (*ban, error) {
 }
 
 // patternsIn reads text as a pattern: from the package and, if it names a folder, from the root.
-func patternsIn(text, pkg string) (all []starlark.Pattern) {
+func patternsIn(text, pkg string) (all []label.Pattern) {
 	if folder, ok := strings.CutSuffix(text, "...:all"); ok { // Bazel's spelling
 		text = folder + "..."
 	}
-	if p, ok := starlark.ParsePattern(text, pkg); ok {
+	if p, ok := label.ParsePattern(text, pkg); ok {
 		all = append(all, p)
 	}
-	if p, ok := starlark.ParsePattern("//"+text, pkg); ok && p.Package != "" && !slices.Contains(all, p) {
+	if p, ok := label.ParsePattern("//"+text, pkg); ok && p.Package != "" && !slices.Contains(all, p) {
 		all = append(all, p)
 	}
 	return all
@@ -97,6 +99,6 @@ func (b *ban) coversPath(name string) bool {
 	return false
 }
 
-func (b *ban) coversLabel(l starlark.Label) bool {
-	return l != starlark.Label{} && (l == b.label || slices.ContainsFunc(b.patterns, func(p starlark.Pattern) bool { return p.Covers(l.Package) }))
+func (b *ban) coversLabel(l label.Label) bool {
+	return l != label.Label{} && (l == b.label || slices.ContainsFunc(b.patterns, func(p label.Pattern) bool { return p.Covers(l.Package) }))
 }

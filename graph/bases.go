@@ -11,12 +11,13 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/packing"
 )
 
 // baseSet is a pak's bases, each read through its patches.
 type baseSet struct {
-	bases    []Base
+	bases    []packing.Base
 	contents []content // of each base, and then of the patches
 	warnings diag.List
 }
@@ -27,7 +28,7 @@ func (s *baseSet) confirmed(b *builder, err error) error {
 }
 
 // readBases reads the indexes of a pak's bases.
-func (b *builder) readBases(t *memo.Task, v variant, files []file) ([]Base, []content, error) {
+func (b *builder) readBases(t *memo.Task, v variant, files []file) ([]packing.Base, []content, error) {
 	s, err := b.openBases(t, v, files, false)
 	if err != nil {
 		return nil, nil, err
@@ -44,7 +45,7 @@ func (b *builder) openBases(t *memo.Task, v variant, files []file, whole bool) (
 	}
 	s := &baseSet{}
 	var patches []content
-	unused := map[file]Base{}
+	unused := map[file]packing.Base{}
 	for i := 0; i < len(named); i++ {
 		c := named[i]
 		base, err := b.readBase(t, c, whole)
@@ -83,7 +84,7 @@ func (b *builder) openBases(t *memo.Task, v variant, files []file, whole bool) (
 
 // patched applies those of the unused patches that lead on from a base, in whatever
 // order they were named.
-func patched(base Base, patches []content, unused map[file]Base) (Base, error) {
+func patched(base packing.Base, patches []content, unused map[file]packing.Base) (packing.Base, error) {
 	for i := 0; i < len(patches); i++ {
 		if patch := unused[patches[i].file]; patch != nil {
 			next, err := base.Apply(patch)
@@ -99,7 +100,7 @@ func patched(base Base, patches []content, unused map[file]Base) (Base, error) {
 }
 
 // withShippedBases adds to those that are named the bases of a shipped file.
-func (b *builder) withShippedBases(t *memo.Task, s *baseSet, shipped file, base Base, named []content) ([]content, error) {
+func (b *builder) withShippedBases(t *memo.Task, s *baseSet, shipped file, base packing.Base, named []content) ([]content, error) {
 	for _, name := range base.Bases() {
 		f, found, err := b.shippedBase(t, shipped, base, name, named)
 		switch {
@@ -124,7 +125,7 @@ func (b *builder) withShippedBases(t *memo.Task, s *baseSet, shipped file, base 
 
 // shippedBase finds the pak that a shipped one knows by name: among the bases that
 // are named, beside it, or where a copy of a folder of outputs would have it.
-func (b *builder) shippedBase(t *memo.Task, shipped file, base Base, name string, named []content) (file, bool, error) {
+func (b *builder) shippedBase(t *memo.Task, shipped file, base packing.Base, name string, named []content) (file, bool, error) {
 	for _, c := range named {
 		if c.file != shipped && base.Calls(path.Base(c.file.path)) == path.Base(name) {
 			return c.file, true, nil
@@ -148,17 +149,17 @@ func (b *builder) shippedBase(t *memo.Task, shipped file, base Base, name string
 		}
 	}
 	for _, place := range places {
-		if place == shipped.path || !starlark.IsPlainPath(place) {
+		if place == shipped.path || !layout.IsPlainPath(place) {
 			continue
 		}
-		if f, p, err := b.findFile(t, place); err != nil || p.kind == starlark.File {
+		if f, p, err := b.findFile(t, place); err != nil || p.kind == layout.File {
 			return f, true, err
 		}
 	}
 	return file{}, false, nil
 }
 
-func (b *builder) readBase(t *memo.Task, c content, whole bool) (Base, error) {
+func (b *builder) readBase(t *memo.Task, c content, whole bool) (packing.Base, error) {
 	if c.isPak() && !whole {
 		head, err := b.head(t, c.node)
 		if err != nil {

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/starlark"
 )
 
@@ -12,12 +14,12 @@ import (
 type Browser interface {
 	starlark.Host
 	// Package evaluates a folder's ASSETS file. With none, the package has no File.
-	Package(folder string) (*starlark.Package, error)
+	Package(folder string) (*declared.Package, error)
 	// Read returns a source file's bytes.
 	Read(path string) ([]byte, error)
 	// Walk visits a folder and those below it until visit returns false, and reports
 	// whether it got to the end. It passes over what `//...` does, and what cannot be read.
-	Walk(folder string, visit func(folder string, entries []starlark.Entry) bool) bool
+	Walk(folder string, visit func(folder string, entries []layout.Entry) bool) bool
 }
 
 // Browse calls look with a Browser, for which it needs only the options' Root,
@@ -34,7 +36,7 @@ func Browse(ctx context.Context, o Options, look func(Browser) error) error {
 
 type browser struct{ host }
 
-func (b browser) Package(folder string) (*starlark.Package, error) { return b.pkg(b.t, folder) }
+func (b browser) Package(folder string) (*declared.Package, error) { return b.pkg(b.t, folder) }
 
 func (b browser) Read(name string) ([]byte, error) {
 	f, _, err := b.findFile(b.t, name)
@@ -44,12 +46,12 @@ func (b browser) Read(name string) ([]byte, error) {
 	return b.read(b.t, f)
 }
 
-func (b browser) Walk(folder string, visit func(folder string, entries []starlark.Entry) bool) bool {
+func (b browser) Walk(folder string, visit func(folder string, entries []layout.Entry) bool) bool {
 	entries, _ := b.List(folder)
-	if _, other := starlark.Search(entries, starlark.SettingsFile); other && folder != "" {
+	if _, other := layout.Search(entries, layout.SettingsFile); other && folder != "" {
 		return true
 	}
-	return visit(folder, entries) && !slices.ContainsFunc(entries, func(e starlark.Entry) bool {
-		return e.Kind == starlark.Folder && !e.Hidden() && !b.Walk(path.Join(folder, e.Name), visit)
+	return visit(folder, entries) && !slices.ContainsFunc(entries, func(e layout.Entry) bool {
+		return e.Kind == layout.Folder && !e.Hidden() && !b.Walk(path.Join(folder, e.Name), visit)
 	})
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
 
 func (b *builder) computeClaims(t *memo.Task, folder string) ([]byte, error) {
@@ -58,7 +58,7 @@ func (b *builder) claimOn(t *memo.Task, v variant, s subject) (*claim, error) {
 	}
 	var own, renamed []claim
 	for _, claimant := range claimants {
-		c := claim{target: subject{label: starlark.Label{Package: pkg, Name: claimant}, hint: s.hint}}
+		c := claim{target: subject{label: label.Label{Package: pkg, Name: claimant}, hint: s.hint}}
 		n := b.analysisOf(v, c.target)
 		if err := t.Need(n); err != nil {
 			return nil, err

@@ -11,15 +11,15 @@ import (
 
 	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/rmtree"
-	"github.com/abuild/abuild/starlark"
 )
 
 // Clean removes the workspace's outputs, and what the cache remembers of its builds.
 // It waits for any build to end. An output folder that is a link loses the link alone.
 func Clean(ctx context.Context, o Options) error {
 	s := newSession(ctx, o)
-	folder := s.onDisk(starlark.OutputFolder)
+	folder := s.onDisk(layout.OutputFolder)
 	err := s.lock()
 	if err == nil {
 		err = errors.Join(s.removeState(), removeOutputs(folder))
@@ -27,7 +27,7 @@ func Clean(ctx context.Context, o Options) error {
 	s.close()
 	// Windows denies access to a file that a game has mapped.
 	if left, ok := errors.AsType[*fs.PathError](err); ok && runtime.GOOS == "windows" && (busy.Is(left) || errors.Is(left, fs.ErrPermission)) {
-		return diag.Errorf(starlark.OutputFolder, "cannot remove %s: %v", left.Path, left.Err).
+		return diag.Errorf(layout.OutputFolder, "cannot remove %s: %v", left.Path, left.Err).
 			WithFix("close the game, or whatever else has it open, and clean again")
 	}
 	if err == nil && runtime.GOOS == "windows" { // There, a lock that is held cannot be removed.

@@ -9,7 +9,8 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/packing"
 )
 
 // maxForwards bounds a chain of targets that each give what the next does.
@@ -41,10 +42,10 @@ type wanted struct {
 type closure struct {
 	*builder
 	t       *memo.Task
-	label   starlark.Label // of the pak
+	label   label.Label // of the pak
 	variant variant
 	terms   *terms
-	bases   []Base
+	bases   []packing.Base
 	// settled, if set, reports the assets at which to stop, as at those of a base.
 	settled func(name string) bool
 
@@ -62,7 +63,7 @@ type closure struct {
 	leftNames map[string]bool
 }
 
-func (b *builder) closureOf(t *memo.Task, s *spec, bases []Base) (*closure, error) {
+func (b *builder) closureOf(t *memo.Task, s *spec, bases []packing.Base) (*closure, error) {
 	c := b.newClosure(t, s, bases)
 	for _, root := range s.roots {
 		c.queue = append(c.queue, wanted{link: root})
@@ -76,7 +77,7 @@ func (b *builder) closureOf(t *memo.Task, s *spec, bases []Base) (*closure, erro
 
 func (c *closure) inBase(name string) bool { return holderOf(c.bases, name) >= 0 }
 
-func (b *builder) newClosure(t *memo.Task, s *spec, bases []Base) *closure {
+func (b *builder) newClosure(t *memo.Task, s *spec, bases []packing.Base) *closure {
 	return &closure{
 		builder: b, t: t, label: s.label, variant: s.variant, bases: bases,
 		terms: &s.terms, renamings: make([]bool, len(s.terms.rename)), leftNames: map[string]bool{},

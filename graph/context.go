@@ -12,7 +12,9 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/starlark"
 )
 
@@ -23,12 +25,12 @@ type ruleContext struct {
 	t        *memo.Task
 	variant  variant
 	platform *platform
-	label    starlark.Label
-	rule     *starlark.Rule
+	label    label.Label
+	rule     *declared.Rule
 	hint     string
 
 	// Either a target is analysed, or a file is imported.
-	target     *starlark.Target
+	target     *declared.Target
 	assetsFile string
 	imported   *file
 
@@ -101,13 +103,13 @@ func (c *ruleContext) view(name string) sl.Value {
 		value := c.values.items[i]
 		var shown sl.Value
 		switch target, _ := value.(*targetValue); {
-		case name == "attr" && a.Item == starlark.Output && value != sl.None:
+		case name == "attr" && a.Item == declared.Output && value != sl.None:
 			shown, _ = a.MapItems(value, func(v sl.Value) (sl.Value, error) {
 				return labelIn(c.label.Package, strings.TrimPrefix(v.(*fileValue).path, generatedPrefix)), nil
 			})
-		case name == "attr", name == "outputs" && a.Item == starlark.Output:
+		case name == "attr", name == "outputs" && a.Item == declared.Output:
 			shown = value
-		case name == "files" && (a.Item == starlark.Dependency || a.Item == starlark.Tool):
+		case name == "files" && (a.Item == declared.Dependency || a.Item == declared.Tool):
 			var files []sl.Value
 			_ = eachTarget(a, value, func(t *targetValue) error {
 				files = append(files, t.files()...)
@@ -240,7 +242,7 @@ func (c *ruleContext) warnMethod(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 // defaults is ctx.defaults: the attributes that another rule would have for a part
 // of this rule's source. Those of the file that the part is made of come first.
 func (c *ruleContext) defaults(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
-	var rule *starlark.Rule
+	var rule *declared.Rule
 	var hint, part string
 	var other *fileValue
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, "rule", &rule, "hint?", &hint, "part?", &part, "file??", &other); err != nil {
@@ -258,7 +260,7 @@ func (c *ruleContext) defaults(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) 
 	}
 	result := sl.NewDict(len(v.items))
 	for i, a := range rule.Attrs {
-		if a.Item < starlark.Output {
+		if a.Item < declared.Output {
 			_ = result.SetKey(sl.String(a.Name), v.items[i])
 		}
 	}

@@ -14,10 +14,11 @@ import (
 	sl "go.starlark.net/starlark"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/starvalue"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // actionsValue is ctx.actions.
@@ -83,7 +84,7 @@ func (c *ruleContext) seal(v *fileValue) (file, error) {
 
 // declare makes a File for a name in the package.
 func (c *ruleContext) declare(name string, isDir bool) (*fileValue, error) {
-	if !starlark.IsPlainPath(name) {
+	if !layout.IsPlainPath(name) {
 		return nil, fmt.Errorf("%q is not a plain relative path", name)
 	}
 	if c.declared[name] != nil {
@@ -139,7 +140,7 @@ func (c *ruleContext) add(b *sl.Builtin, s spec, inputs []*fileValue, outputs sl
 			return nil, fmt.Errorf("%s: only a command can make the folder %s", b.Name(), v.path)
 		}
 		v.maker = a
-		a.spec.outputs = append(a.spec.outputs, actions.Output{Path: v.path, Dir: v.isDir})
+		a.spec.outputs = append(a.spec.outputs, work.Output{Path: v.path, Dir: v.isDir})
 	}
 	if a.spec.label = c.label; c.src() != nil {
 		a.spec.source = c.src().shortPath()
@@ -215,7 +216,7 @@ func checkFinite(v sl.Value, path string, seen map[sl.Value]bool) (err error) {
 			}
 		}
 	case *sl.List, sl.Tuple:
-		items, _ := starlark.Items(v)
+		items, _ := starvalue.Items(v)
 		for i := 0; i < len(items) && err == nil; i++ {
 			err = checkFinite(items[i], fmt.Sprintf("%s[%d]", path, i), seen)
 		}
@@ -297,7 +298,7 @@ func (c *ruleContext) pack(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.
 		return nil, errors.New("pack: missing argument for output")
 	}
 	s := spec{work: packWork, kind: "Pak", variant: c.variant, about: strings.TrimPrefix(output.path, generatedPrefix)}
-	items, err := starlark.Items(roots)
+	items, err := starvalue.Items(roots)
 	if err != nil {
 		return nil, fmt.Errorf("pack: roots: %w", err)
 	}

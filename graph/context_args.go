@@ -7,7 +7,7 @@ import (
 	sl "go.starlark.net/starlark"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/starvalue"
 )
 
 // argsValue is what ctx.actions.args returns. Bazel expands one late to save memory;
@@ -64,7 +64,7 @@ func (v *argsValue) add(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.
 	} else {
 		v.words = append(v.words, word(flag, "%s"))
 	}
-	if _, err := starlark.Items(value); err == nil && value != sl.None {
+	if _, err := starvalue.Items(value); err == nil && value != sl.None {
 		return nil, diag.Errorf("", "add: got %s, want one value", value.Type()).WithFix("use add_all or add_joined")
 	}
 	v.words = append(v.words, word(value, format))
@@ -127,7 +127,7 @@ func (v *argsValue) addMany(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwa
 // items returns a list's values, with each folder's files in its place if expand is
 // set, and then each as mapEach gives it: as one value, a list or None.
 func (v *argsValue) items(thread *sl.Thread, b *sl.Builtin, list sl.Value, expand bool, mapEach sl.Callable) ([]sl.Value, error) {
-	given, err := starlark.Items(list)
+	given, err := starvalue.Items(list)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", b.Name(), err)
 	}
@@ -149,7 +149,7 @@ func flatMap(items []sl.Value, f func(sl.Value) (sl.Value, error)) (all []sl.Val
 		if err != nil {
 			return nil, err
 		}
-		if several, err := starlark.Items(result); err == nil {
+		if several, err := starvalue.Items(result); err == nil {
 			all = append(all, several...)
 		} else {
 			all = append(all, result)

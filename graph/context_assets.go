@@ -12,8 +12,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 type pendingAsset struct {
@@ -85,7 +87,7 @@ func spellings(v sl.Value) ([]string, error) {
 	if s, ok := v.(sl.String); ok {
 		return []string{string(s)}, nil
 	}
-	all, err := starlark.Strings(v)
+	all, err := starvalue.Strings(v)
 	if err != nil || len(all) == 0 {
 		return nil, fmt.Errorf("path: got %s, want string", v.Type())
 	}
@@ -108,7 +110,7 @@ func (c *ruleContext) workspacePath(text string) (string, bool) {
 		rest = path.Join(folder, text)
 	}
 	rest = path.Clean(rest)
-	return rest, starlark.IsPlainPath(rest)
+	return rest, layout.IsPlainPath(rest)
 }
 
 // find returns the first of the paths that is a source file, or nil.
@@ -116,7 +118,7 @@ func (c *ruleContext) find(texts []string) (*file, error) {
 	for _, text := range texts {
 		for _, text := range slices.Compact([]string{text, textfile.Slashed(text)}) {
 			if name, ok := c.workspacePath(text); ok {
-				if f, p, err := c.findFile(c.t, name); err != nil || p.kind == starlark.File {
+				if f, p, err := c.findFile(c.t, name); err != nil || p.kind == layout.File {
 					return &f, err
 				}
 			}
@@ -140,8 +142,8 @@ func (c *ruleContext) missing(texts []string, where string) error {
 		}
 	}
 	// An asset's name is its path from the root, and is easily written for a reference.
-	if whole, _, _ := strings.Cut(strings.TrimPrefix(texts[0], "/"), "#"); starlark.IsPlainPath(whole) {
-		if p, _ := c.lookUp(c.t, whole); p.kind == starlark.File {
+	if whole, _, _ := strings.Cut(strings.TrimPrefix(texts[0], "/"), "#"); layout.IsPlainPath(whole) {
+		if p, _ := c.lookUp(c.t, whole); p.kind == layout.File {
 			m.Fix = "a path starts in the folder of the file that has it: for " + whole + ", write //" + whole + " or a relative path"
 		}
 	}
@@ -180,8 +182,8 @@ func (c *ruleContext) source(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (s
 }
 
 // asLabel reads text as a label, and reports whether it is written as one.
-func (c *ruleContext) asLabel(text string) (starlark.Label, bool) {
-	l, err := starlark.ParseLabel(text, c.label.Package)
+func (c *ruleContext) asLabel(text string) (label.Label, bool) {
+	l, err := label.Parse(text, c.label.Package)
 	return l, err == nil && (strings.HasPrefix(text, ":") || strings.HasPrefix(text, "//") && strings.Contains(text, ":"))
 }
 
@@ -202,8 +204,8 @@ func (c *ruleContext) reference(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple)
 		l.subject = v.subject
 	case *fileValue:
 		l.file, err = c.seal(v)
-	case starlark.Label:
-		l.subject, err = c.resolve(c.t, v, c.label.Package, starlark.Label{})
+	case label.Label:
+		l.subject, err = c.resolve(c.t, v, c.label.Package, label.Label{})
 	default:
 		err = c.findLink(&l, named)
 	}
@@ -234,8 +236,8 @@ func (c *ruleContext) findLink(l *link, named sl.Value) error {
 			l.part = norm.NFC.String(texts[0][at+1:])
 		}
 	}
-	if label, isLabel := c.asLabel(texts[0]); !found && err == nil && isLabel {
-		_, err = c.resolve(c.t, label, c.label.Package, starlark.Label{})
+	if named, isLabel := c.asLabel(texts[0]); !found && err == nil && isLabel {
+		_, err = c.resolve(c.t, named, c.label.Package, label.Label{})
 	} else if !found && err == nil {
 		err = c.missing(texts, l.where)
 	}
@@ -261,41 +263,41 @@ func (c *ruleContext) findSubject(l *link, texts []string) (bool, error) {
 		l.file = *cmp.Or(f, &file{})
 		return err == nil, err
 	}
-	label, err := starlark.ParseLabel(text, c.label.Package)
+	named, err := label.Parse(text, c.label.Package)
 	if err != nil {
 		return false, nil
 	}
-	pkg, err := c.pkg(c.t, label.Package)
+	pkg, err := c.pkg(c.t, named.Package)
 	if err != nil {
 		return false, err
 	}
-	if pkg.Find(label.Name) == nil {
+	if pkg.Find(named.Name) == nil {
 		_, isLabel := c.asLabel(text)
 		if name, fromRoot := strings.CutPrefix(text, "//"); fromRoot && !isLabel {
 			return c.findByName(l, name)
 		}
-		if p, err := c.lookUp(c.t, label.Path()); err != nil || !isLabel || p.kind != starlark.File {
+		if p, err := c.lookUp(c.t, named.Path()); err != nil || !isLabel || p.kind != layout.File {
 			return false, err
 		}
 	}
-	l.subject, err = c.resolve(c.t, label, c.label.Package, starlark.Label{})
+	l.subject, err = c.resolve(c.t, named, c.label.Package, label.Label{})
 	return err == nil, err
 }
 
 // findByName finds the target whose asset is named package/target.
 func (c *ruleContext) findByName(l *link, name string) (bool, error) {
-	if !starlark.IsPlainPath(name) {
+	if !layout.IsPlainPath(name) {
 		return false, nil
 	}
 	for folder := name; folder != ""; {
 		folder = parentOf(folder)
-		label := starlark.Label{Package: folder, Name: strings.TrimPrefix(name[len(folder):], "/")}
+		named := label.Label{Package: folder, Name: strings.TrimPrefix(name[len(folder):], "/")}
 		pkg, err := c.pkg(c.t, folder)
 		if err != nil {
 			return false, err
 		}
-		if pkg.Find(label.Name) != nil {
-			l.subject, err = c.resolve(c.t, label, c.label.Package, starlark.Label{})
+		if pkg.Find(named.Name) != nil {
+			l.subject, err = c.resolve(c.t, named, c.label.Package, label.Label{})
 			return err == nil, err
 		}
 	}
@@ -319,7 +321,7 @@ func (c *ruleContext) asset(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl
 	if part != "" && c.suffix != "" {
 		a.part += "#" + c.suffix
 	}
-	items, err := starlark.Items(references)
+	items, err := starvalue.Items(references)
 	if err != nil {
 		return nil, fmt.Errorf("asset: references: %w", err)
 	}

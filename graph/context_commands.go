@@ -10,7 +10,8 @@ import (
 	sl "go.starlark.net/starlark"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/starvalue"
 )
 
 // command gathers what ctx.actions.run or run_shell was given.
@@ -120,7 +121,7 @@ func (cmd *command) tolerate(failures *sl.Dict) error {
 }
 
 func (cmd *command) addTools(tools sl.Value) error {
-	items, err := starlark.Items(tools)
+	items, err := starvalue.Items(tools)
 	for i := 0; i < len(items) && err == nil; i++ {
 		_, err = cmd.addTool(items[i])
 	}
@@ -138,7 +139,7 @@ func (cmd *command) addTool(tool sl.Value) (string, error) {
 			return "", fmt.Errorf("a program's name is empty")
 		}
 		return cmd.addTool(&programValue{toolSpec: toolSpec{program: string(v)}})
-	case starlark.Label:
+	case label.Label:
 		s, err := cmd.resolve(cmd.t, v, cmd.label.Package, cmd.label)
 		if err != nil {
 			return "", err
@@ -170,7 +171,7 @@ func (cmd *command) addTool(tool sl.Value) (string, error) {
 	case *fileValue:
 		cmd.inputs = append(cmd.inputs, v)
 		return v.path, nil
-	case *starlark.Depset:
+	case *starvalue.Depset:
 		return "", cmd.addTools(v)
 	}
 	return "", fmt.Errorf("got %s, want string, File or Target", tool.Type())
@@ -200,7 +201,7 @@ func (cmd *command) setProgram(program sl.Value, isScript bool) error {
 }
 
 func (cmd *command) addArguments(arguments sl.Value) error {
-	items, err := starlark.Items(arguments)
+	items, err := starvalue.Items(arguments)
 	for i, item := range items {
 		switch v := item.(type) {
 		case sl.String:
@@ -223,7 +224,7 @@ func stringPairs(d *sl.Dict, visit func(key, value string) error) error {
 		return nil
 	}
 	for key, value := range d.Entries() {
-		pair, err := starlark.Strings(sl.Tuple{key, value})
+		pair, err := starvalue.Strings(sl.Tuple{key, value})
 		if err != nil {
 			return fmt.Errorf("got %s: %s, want two strings", key, value)
 		}

@@ -8,8 +8,8 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
 
 // finish turns what the implementation declared and returned into plain data.
@@ -25,7 +25,7 @@ func (c *ruleContext) finish(returned sl.Value) (*analysis, error) {
 		pending.asset.file = pending.file.file
 		a.assets = append(a.assets, pending.asset)
 	}
-	items, err := starlark.Items(returned)
+	items, err := starvalue.Items(returned)
 	if err != nil {
 		items = []sl.Value{returned}
 	}
@@ -33,14 +33,14 @@ func (c *ruleContext) finish(returned sl.Value) (*analysis, error) {
 	var hasDefault bool
 	for _, item := range items {
 		l, isLink := item.(*linkValue)
-		switch p := starlark.ProviderOf(item); {
+		switch p := starvalue.ProviderOf(item); {
 		case isLink:
 			a.gives = append(a.gives, l.link)
 		case p == nil:
 			return nil, diag.Errorf("", "the rule returned a %s", item.Type()).WithFix("return a list of providers, assets and references")
-		case findProvider(providers, p) != nil || hasDefault && p.ID() == starlark.DefaultInfo.ID():
+		case findProvider(providers, p) != nil || hasDefault && p.ID() == starvalue.DefaultInfo.ID():
 			return nil, fmt.Errorf("the rule returned %s twice", p.Name())
-		case p.ID() == starlark.DefaultInfo.ID():
+		case p.ID() == starvalue.DefaultInfo.ID():
 			hasDefault = true
 			if err := a.setDefaultInfo(item.(*starlarkstruct.Struct)); err != nil {
 				return nil, fmt.Errorf("DefaultInfo: %w", err)
@@ -106,12 +106,12 @@ func (a *analysis) setDefaultInfo(info *starlarkstruct.Struct) error {
 
 // fileList returns the Files of a list or depset, and of any depsets in it.
 func fileList(v sl.Value) (files []*fileValue, err error) {
-	items, err := starlark.Items(v)
+	items, err := starvalue.Items(v)
 	for _, item := range items {
 		switch item := item.(type) {
 		case *fileValue:
 			files = append(files, item)
-		case *starlark.Depset:
+		case *starvalue.Depset:
 			more, err := fileList(item)
 			if err != nil {
 				return nil, err

@@ -8,7 +8,9 @@ import (
 	sl "go.starlark.net/starlark"
 
 	"github.com/abuild/abuild/graph/internal/memo"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/starvalue"
 )
 
 // resolveLabels turns each label into the Target, Reference or File that a rule sees.
@@ -18,18 +20,18 @@ func (c *ruleContext) resolveLabels() error {
 	var nodes []*memo.Node
 	for i, a := range c.rule.Attrs {
 		value := c.values.items[i]
-		if a.Item < starlark.Output || value == sl.None {
+		if a.Item < declared.Output || value == sl.None {
 			continue
 		}
 		var matched []sl.Value
 		value, err := a.MapItems(value, func(item sl.Value) (sl.Value, error) {
-			l, isLabel := item.(starlark.Label)
+			l, isLabel := item.(label.Label)
 			switch {
-			case a.Item == starlark.Output:
+			case a.Item == declared.Output:
 				return c.declare(l.Name, false)
-			case !isLabel && a.Item == starlark.Reference && !a.IsList():
+			case !isLabel && a.Item == declared.Reference && !a.IsList():
 				return nil, inAttr(a.Name, fmt.Errorf("%s is a pattern, want one asset", item))
-			case !isLabel && a.Item == starlark.Reference:
+			case !isLabel && a.Item == declared.Reference:
 				links, err := c.expandLinks(string(item.(sl.String)))
 				matched = append(matched, links...)
 				return sl.None, placeLater(err, a.Name, "")
@@ -42,12 +44,12 @@ func (c *ruleContext) resolveLabels() error {
 			}
 			s, err := c.resolve(c.t, l, from, c.label)
 			switch {
-			case err != nil && a.Item == starlark.Reference && (strings.HasPrefix(l.Name, "guid:") || strings.Contains(l.Name, "#")):
+			case err != nil && a.Item == declared.Reference && (strings.HasPrefix(l.Name, "guid:") || strings.Contains(l.Name, "#")):
 				v, err := c.guidOrPart(l)
 				return v, placeLater(err, a.Name, l.Name)
 			case err != nil:
 				return nil, placeLater(err, a.Name, l.Name)
-			case a.Item == starlark.Reference:
+			case a.Item == declared.Reference:
 				return &linkValue{link: link{subject: s}}, nil
 			}
 			c.record.inputs = append(c.record.inputs, s)
@@ -61,8 +63,8 @@ func (c *ruleContext) resolveLabels() error {
 		if err != nil {
 			return err
 		}
-		if a.Item == starlark.Reference && a.IsList() {
-			items, _ := starlark.Items(value)
+		if a.Item == declared.Reference && a.IsList() {
+			items, _ := starvalue.Items(value)
 			value = sl.NewList(append(slices.DeleteFunc(items, func(v sl.Value) bool { return v == sl.None }), matched...))
 		}
 		c.values.items[i] = value
@@ -81,7 +83,7 @@ func (c *ruleContext) resolveLabels() error {
 }
 
 // guidOrPart reads a label that names no file or target as ctx.reference would.
-func (c *ruleContext) guidOrPart(l starlark.Label) (*linkValue, error) {
+func (c *ruleContext) guidOrPart(l label.Label) (*linkValue, error) {
 	text := l.String()
 	if strings.HasPrefix(l.Name, "guid:") {
 		text = l.Name
@@ -98,8 +100,8 @@ func placeLater(err error, attr, text string) error {
 }
 
 func (c *ruleContext) expandLinks(text string) ([]sl.Value, error) {
-	pattern, _ := starlark.ParsePattern(text, "")
-	labels, err := c.expand(c.t, pattern, func(t *starlark.Target) bool { return t.VisibleTo(c.label.Package) })
+	pattern, _ := label.ParsePattern(text, "")
+	labels, err := c.expand(c.t, pattern, func(t *declared.Target) bool { return t.VisibleTo(c.label.Package) })
 	var links []sl.Value
 	for _, l := range labels {
 		if l != c.label {
@@ -110,8 +112,8 @@ func (c *ruleContext) expandLinks(text string) ([]sl.Value, error) {
 }
 
 // eachTarget visits the dependencies in an attribute's value.
-func eachTarget(a *starlark.Attr, value sl.Value, visit func(*targetValue) error) error {
-	if a.Item != starlark.Dependency && a.Item != starlark.Tool || value == sl.None {
+func eachTarget(a *declared.Attr, value sl.Value, visit func(*targetValue) error) error {
+	if a.Item != declared.Dependency && a.Item != declared.Tool || value == sl.None {
 		return nil
 	}
 	_, err := a.MapItems(value, func(item sl.Value) (sl.Value, error) {
@@ -123,7 +125,7 @@ func eachTarget(a *starlark.Attr, value sl.Value, visit func(*targetValue) error
 	return err
 }
 
-func (c *ruleContext) checkDependencies(a *starlark.Attr, value sl.Value) error {
+func (c *ruleContext) checkDependencies(a *declared.Attr, value sl.Value) error {
 	if !a.SingleFile && !a.Executable && a.Extensions == nil && a.Providers == nil {
 		return nil
 	}
@@ -140,7 +142,7 @@ func (c *ruleContext) checkDependencies(a *starlark.Attr, value sl.Value) error 
 			return fail("%s is not a tool, and gives no one file to run", target.subject)
 		}
 		files := target.analysis.defaultFiles()
-		if a.SingleFile && len(files) != 1 && findProvider(target.all(), starlark.ToolInfo) == nil {
+		if a.SingleFile && len(files) != 1 && findProvider(target.all(), starvalue.ToolInfo) == nil {
 			return fail("%s gives %d files, want one", target.subject, len(files))
 		}
 		for _, f := range files {

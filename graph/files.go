@@ -17,15 +17,16 @@ import (
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
 
 // listing is the value of a folder node.
 type listing struct {
-	entries []starlark.Entry
+	entries []layout.Entry
 	// spellings gives the name on disk where that is not in NFC, or "" where two
 	// names on disk have the same NFC.
 	spellings map[string]string
@@ -53,12 +54,12 @@ func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
 	}
 	t.Watch(folder, s)
 	type item struct {
-		starlark.Entry
+		layout.Entry
 		spelling string
 	}
 	items := make([]item, len(found))
 	for i, e := range found {
-		it := item{Entry: starlark.Entry{Name: norm.NFC.String(e.Name()), Kind: starlark.File}}
+		it := item{Entry: layout.Entry{Name: norm.NFC.String(e.Name()), Kind: layout.File}}
 		if it.Name != e.Name() {
 			it.spelling = e.Name()
 		}
@@ -68,7 +69,7 @@ func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
 			t.Watch(path.Join(folder, e.Name()), stamp.Of(link))
 			it.Kind = linkKind(b.Root, link)
 		} else if e.IsDir() {
-			it.Kind = starlark.Folder
+			it.Kind = layout.Folder
 		}
 		items[i] = it
 	}
@@ -81,10 +82,10 @@ func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
 	return w
 }
 
-func linkKind(root, link string) starlark.EntryKind {
+func linkKind(root, link string) layout.EntryKind {
 	target, err := os.Stat(link)
 	if err != nil || !target.IsDir() {
-		return starlark.File
+		return layout.File
 	}
 	// What lies above the workspace must not depend on the way that it was reached.
 	if rest, inside := strings.CutPrefix(link, root+string(filepath.Separator)); inside {
@@ -95,19 +96,19 @@ func linkKind(root, link string) starlark.EntryKind {
 	for above := link; above != filepath.Dir(above); {
 		above = filepath.Dir(above)
 		if info, err := os.Stat(above); err == nil && os.SameFile(info, target) {
-			return starlark.Loop
+			return layout.Loop
 		}
 	}
-	return starlark.Folder
+	return layout.Folder
 }
 
 func decodeListing(value []byte) *listing {
 	r := wire.NewReader(value)
 	l := &listing{problem: r.Text(), spellings: map[string]string{}}
 	count := r.Count()
-	l.entries = make([]starlark.Entry, 0, count)
+	l.entries = make([]layout.Entry, 0, count)
 	for range count {
-		e, spelling := starlark.Entry{Name: r.Text(), Kind: starlark.EntryKind(r.Byte())}, r.Text()
+		e, spelling := layout.Entry{Name: r.Text(), Kind: layout.EntryKind(r.Byte())}, r.Text()
 		if last := len(l.entries) - 1; last >= 0 && l.entries[last].Name == e.Name {
 			l.spellings[e.Name] = ""
 			continue
@@ -153,13 +154,13 @@ func (b *builder) list(t *memo.Task, folder string) (*listing, error) {
 // place is the value of a path node. Names are matched against listings, never by
 // the system, so that letter case and Unicode forms mean the same on all of them.
 type place struct {
-	kind    starlark.EntryKind // zero if nothing is there
-	disk    string             // the path as the disk spells it
-	pkg     string             // the package that owns it; a package's folder is its own
+	kind    layout.EntryKind // zero if nothing is there
+	disk    string           // the path as the disk spells it
+	pkg     string           // the package that owns it; a package's folder is its own
 	hasMeta bool
 }
 
-func (p *place) isFolder() bool { return p.kind == starlark.Folder || p.kind == starlark.Loop }
+func (p *place) isFolder() bool { return p.kind == layout.Folder || p.kind == layout.Loop }
 
 func parentOf(p string) string { return p[:max(0, strings.LastIndexByte(p, '/'))] }
 
@@ -169,14 +170,14 @@ func (b *builder) computePath(t *memo.Task, name string) ([]byte, error) {
 		return nil, err
 	}
 	p := place{pkg: parent.pkg}
-	if parent.isFolder() && name != starlark.OutputFolder {
+	if parent.isFolder() && name != layout.OutputFolder {
 		l, err := b.listDisk(t, parent.disk)
 		if err != nil {
 			return nil, err
 		}
 		base := path.Base(name)
-		if i, ok := starlark.Search(l.entries, base); ok {
-			_, p.hasMeta = starlark.Search(l.entries, base+".meta")
+		if i, ok := layout.Search(l.entries, base); ok {
+			_, p.hasMeta = layout.Search(l.entries, base+".meta")
 			p.kind = l.entries[i].Kind
 			spelling, odd := l.spellings[base]
 			if odd && spelling == "" {
@@ -191,7 +192,7 @@ func (b *builder) computePath(t *memo.Task, name string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if starlark.PackageFiles(l.entries) != nil {
+		if layout.PackageFiles(l.entries) != nil {
 			p.pkg = name
 		}
 	}
@@ -207,21 +208,21 @@ func (l *listing) spell(name string) string { return cmp.Or(l.spellings[name], n
 
 func (b *builder) lookUp(t *memo.Task, name string) (place, error) {
 	if name == "" {
-		return place{kind: starlark.Folder}, nil
+		return place{kind: layout.Folder}, nil
 	}
 	n, err := b.get(t, textKey(pathNode, name))
 	if err != nil {
 		return place{}, err
 	}
 	r := wire.NewReader(n.Value())
-	return place{starlark.EntryKind(r.Byte()), cmp.Or(r.Text(), name), name[:r.Int()], r.Bool()}, nil
+	return place{layout.EntryKind(r.Byte()), cmp.Or(r.Text(), name), name[:r.Int()], r.Bool()}, nil
 }
 
 // findFile returns the source file at a path, which may be written with
 // backslashes, and whether there is one.
 func (b *builder) findFile(t *memo.Task, name string) (file, place, error) {
 	p, err := b.lookUp(t, name)
-	if slashed := textfile.Slashed(name); err == nil && p.kind == 0 && slashed != name && starlark.IsPlainPath(slashed) {
+	if slashed := textfile.Slashed(name); err == nil && p.kind == 0 && slashed != name && layout.IsPlainPath(slashed) {
 		return b.findFile(t, slashed)
 	}
 	f := file{path: name, owner: labelIn(p.pkg, name)}
@@ -232,11 +233,11 @@ func (b *builder) findFile(t *memo.Task, name string) (file, place, error) {
 }
 
 // labelIn returns the label of a path in the package that owns it.
-func labelIn(pkg, name string) starlark.Label {
+func labelIn(pkg, name string) label.Label {
 	if pkg == "" || pkg == name {
-		return starlark.Label{Name: name}
+		return label.Label{Name: name}
 	}
-	return starlark.Label{Package: pkg, Name: name[len(pkg)+1:]}
+	return label.Label{Package: pkg, Name: name[len(pkg)+1:]}
 }
 
 // source is the value of a file node.

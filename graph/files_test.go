@@ -5,13 +5,13 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 func TestAdviceInALargeFolderLooksAtFewNames(t *testing.T) {
 	l := &listing{}
 	for i := range 100_000 {
-		l.entries = append(l.entries, starlark.Entry{Name: fmt.Sprintf("Rock%06d.tga", i), Kind: starlark.File})
+		l.entries = append(l.entries, layout.Entry{Name: fmt.Sprintf("Rock%06d.tga", i), Kind: layout.File})
 	}
 	for _, stem := range []string{"Rock000000", "Rock054321", "Rock099999"} {
 		names := l.namesAround(stem + ".png")

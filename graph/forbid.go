@@ -9,7 +9,7 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // resolveBan adds what a target stands for to its ban, so that those assets are refused
@@ -32,7 +32,7 @@ func (c *closure) resolveBan(b *ban) (exists bool, err error) {
 		}
 	}
 	if b.label.Name == "all" && strings.HasSuffix(b.text, ":all") { // With no such target, it is Bazel's pattern.
-		b.patterns = []starlark.Pattern{{Package: b.label.Package}}
+		b.patterns = []label.Pattern{{Package: b.label.Package}}
 		return c.resolvePatterns(b)
 	}
 	return false, nil

@@ -5,9 +5,9 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/meta"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
 
 // pinnedGUID returns the GUID in a file's .meta, or "" if there is none.
@@ -16,7 +16,7 @@ func (b *builder) pinnedGUID(t *memo.Task, name string) (string, error) {
 		return "", err
 	}
 	f, p, err := b.findFile(t, name+meta.Suffix)
-	if err != nil || p.kind != starlark.File {
+	if err != nil || p.kind != layout.File {
 		return "", err
 	}
 	text, err := b.read(t, f)
@@ -30,12 +30,12 @@ func (b *builder) pinnedGUID(t *memo.Task, name string) (string, error) {
 func (b *builder) computeGUIDs(t *memo.Task) ([]byte, error) {
 	var w wire.Writer
 	var pinned []string
-	err := b.walk(t, "", func(folder string, entries []starlark.Entry) {
+	err := b.walk(t, "", func(folder string, entries []layout.Entry) {
 		for _, e := range entries {
-			if e.Kind != starlark.File || e.Hidden() {
+			if e.Kind != layout.File || e.Hidden() {
 				continue
 			}
-			if _, hasMeta := starlark.Search(entries, e.Name+meta.Suffix); hasMeta {
+			if _, hasMeta := layout.Search(entries, e.Name+meta.Suffix); hasMeta {
 				pinned = append(pinned, path.Join(folder, e.Name))
 			} else {
 				w.Text(b.Packer.GUID(path.Join(folder, e.Name)))

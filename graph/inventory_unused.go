@@ -9,8 +9,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/inventory"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // People delete what is listed as unused, so a file counts as used if any pak of the
@@ -20,19 +22,19 @@ import (
 // usage is which files the workspace has, and which of them are used.
 type usage struct {
 	files   []inventory.File
-	targets map[starlark.Label]*starlark.Target
+	targets map[label.Label]*declared.Target
 	used    map[string]bool
 	walked  map[memo.ID]bool // actions whose inputs are in used
 	tops    []*memo.Node     // analyses, which may have read other files
 	// usedTargets are those whose sources are in used.
-	usedTargets map[starlark.Label]bool
+	usedTargets map[label.Label]bool
 }
 
 const doubtful = "so the report may list as unused some files that are used"
 
 func (k *stocktaking) findUsage(t *memo.Task) {
 	u := &k.usage
-	*u = usage{targets: map[starlark.Label]*starlark.Target{}, used: map[string]bool{}, walked: map[memo.ID]bool{}, usedTargets: map[starlark.Label]bool{}}
+	*u = usage{targets: map[label.Label]*declared.Target{}, used: map[string]bool{}, walked: map[memo.ID]bool{}, usedTargets: map[label.Label]bool{}}
 	// Builds would check every folder of the workspace, were the listing saved.
 	k.listFiles(t.Aside())
 	kinds := map[string]bool{"pak": true, "genrule": true}
@@ -46,7 +48,7 @@ func (k *stocktaking) findUsage(t *memo.Task) {
 		}
 	}
 	var analyses []*memo.Node
-	for _, l := range slices.SortedFunc(maps.Keys(u.targets), func(x, y starlark.Label) int { return strings.Compare(x.String(), y.String()) }) {
+	for _, l := range slices.SortedFunc(maps.Keys(u.targets), func(x, y label.Label) int { return strings.Compare(x.String(), y.String()) }) {
 		for i := 0; i < len(variants) && kinds[u.targets[l].Kind]; i++ {
 			analyses = append(analyses, k.analysisOf(variants[i], subject{label: l}))
 		}
@@ -69,13 +71,13 @@ func (k *stocktaking) listFiles(t *memo.Task) {
 	u := &k.usage
 	claimed := map[string]string{}
 	// A package comes before the folders below it, which is where its files are.
-	err := k.walk(t, "", func(folder string, entries []starlark.Entry) {
-		if starlark.PackageFiles(entries) != nil {
+	err := k.walk(t, "", func(folder string, entries []layout.Entry) {
+		if layout.PackageFiles(entries) != nil {
 			pkg, err := k.pkg(t, folder)
 			k.warn(err, doubtful)
 			for i := 0; err == nil && i < len(pkg.Targets); i++ {
 				target := &pkg.Targets[i]
-				u.targets[starlark.Label{Package: folder, Name: target.Name}] = target
+				u.targets[label.Label{Package: folder, Name: target.Name}] = target
 				for _, source := range target.Sources {
 					claimed[source] = target.Kind
 				}
@@ -84,7 +86,7 @@ func (k *stocktaking) listFiles(t *memo.Task) {
 		here, _ := k.lookUp(t, folder) // The walk has met any error.
 		listed, _ := k.list(t, folder)
 		for _, e := range entries {
-			if e.Kind != starlark.File || e.Hidden() {
+			if e.Kind != layout.File || e.Hidden() {
 				continue
 			}
 			name := path.Join(folder, e.Name)

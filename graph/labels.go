@@ -8,14 +8,16 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // walk visits a folder and those below it, in parallel at each depth. It passes
 // over what a glob would, and over other workspaces.
-func (b *builder) walk(t *memo.Task, top string, visit func(folder string, entries []starlark.Entry)) error {
+func (b *builder) walk(t *memo.Task, top string, visit func(folder string, entries []layout.Entry)) error {
 	for level := []string{top}; len(level) > 0; {
 		nodes := make([]*memo.Node, 0, len(level))
 		for _, folder := range level {
@@ -32,12 +34,12 @@ func (b *builder) walk(t *memo.Task, top string, visit func(folder string, entri
 			if err != nil {
 				return err
 			}
-			if _, other := starlark.Search(l.entries, starlark.SettingsFile); other && folder != "" {
+			if _, other := layout.Search(l.entries, layout.SettingsFile); other && folder != "" {
 				continue
 			}
 			visit(folder, l.entries)
 			for _, e := range l.entries {
-				if e.Kind == starlark.Folder && !e.Hidden() {
+				if e.Kind == layout.Folder && !e.Hidden() {
 					next = append(next, path.Join(folder, e.Name))
 				}
 			}
@@ -48,12 +50,12 @@ func (b *builder) walk(t *memo.Task, top string, visit func(folder string, entri
 }
 
 // expand returns the targets that a pattern names and wanted accepts, in order.
-func (b *builder) expand(t *memo.Task, p starlark.Pattern, wanted func(*starlark.Target) bool) (labels []starlark.Label, err error) {
+func (b *builder) expand(t *memo.Task, p label.Pattern, wanted func(*declared.Target) bool) (labels []label.Label, err error) {
 	folders := []string{p.Package}
 	if p.Recursive {
 		folders = nil
-		err = b.walk(t, p.Package, func(folder string, entries []starlark.Entry) {
-			if starlark.PackageFiles(entries) != nil {
+		err = b.walk(t, p.Package, func(folder string, entries []layout.Entry) {
+			if layout.PackageFiles(entries) != nil {
 				folders = append(folders, folder)
 			}
 		})
@@ -80,11 +82,11 @@ func (b *builder) expand(t *memo.Task, p starlark.Pattern, wanted func(*starlark
 		}
 		pkg, _ := b.pkg(t.Aside(), folder)
 		if pkg.File == "" {
-			return nil, b.noPackage(t, starlark.Label{Package: folder, Name: "*"})
+			return nil, b.noPackage(t, label.Label{Package: folder, Name: "*"})
 		}
 		for i := range pkg.Targets {
 			if target := &pkg.Targets[i]; !target.Manual && wanted(target) {
-				labels = append(labels, starlark.Label{Package: folder, Name: target.Name})
+				labels = append(labels, label.Label{Package: folder, Name: target.Name})
 			}
 		}
 	}
@@ -93,20 +95,20 @@ func (b *builder) expand(t *memo.Task, p starlark.Pattern, wanted func(*starlark
 
 var misnamedPackageFile = regexp.MustCompile(`^((?i)assets(\.star)?(\.txt|\.rtf)?|BUILD(\.bazel)?)$`)
 
-func (b *builder) noPackage(t *memo.Task, label starlark.Label) error {
+func (b *builder) noPackage(t *memo.Task, named label.Label) error {
 	t = t.Aside()
-	folder := label.Package
+	folder := named.Package
 	m := diag.Errorf("", "no package //%s", folder)
 	switch p, _ := b.lookUp(t, folder); {
 	case p.isFolder():
 		l, _ := b.list(t, folder)
 		for i := 0; l != nil && i < len(l.entries); i++ {
-			if e := l.entries[i]; e.Kind == starlark.File && misnamedPackageFile.MatchString(e.Name) {
+			if e := l.entries[i]; e.Kind == layout.File && misnamedPackageFile.MatchString(e.Name) {
 				return m.WithFix("rename %s to ASSETS", path.Join(folder, e.Name))
 			}
 		}
 		return m.WithFix("put an ASSETS file in that folder")
-	case p.kind == starlark.File:
+	case p.kind == layout.File:
 		return m.WithFix("that is a file: write %s", labelIn(p.pkg, folder))
 	}
 	if advice := adviseOnTyping(folder); advice != "" {
@@ -114,13 +116,13 @@ func (b *builder) noPackage(t *memo.Task, label starlark.Label) error {
 	}
 	if near := b.nearestPackage(t, folder); near != "" && strings.EqualFold(near, folder) {
 		return m.WithFix("%s differs only in case: use that spelling", near)
-	} else if near != "" && label.Name == path.Base(folder) {
+	} else if near != "" && named.Name == path.Base(folder) {
 		return m.WithFix("did you mean //%s?", near)
 	} else if near != "" {
-		return m.WithFix("did you mean //%s:%s?", near, label.Name)
+		return m.WithFix("did you mean //%s:%s?", near, named.Name)
 	}
-	if label.Name == path.Base(folder) { // A slash may stand where the colon belongs.
-		if near, ok := b.targetElsewhere(t, starlark.Label{Package: parentOf(folder), Name: label.Name}); ok {
+	if named.Name == path.Base(folder) { // A slash may stand where the colon belongs.
+		if near, ok := b.targetElsewhere(t, label.Label{Package: parentOf(folder), Name: named.Name}); ok {
 			return m.WithFix("did you mean %s?", near)
 		}
 	}
@@ -130,7 +132,7 @@ func (b *builder) noPackage(t *memo.Task, label starlark.Label) error {
 // resolve says what a label names, for a user in the package from: a target, an
 // output of one, or a source file. A target that has its file's name, given as self,
 // means the file by it.
-func (b *builder) resolve(t *memo.Task, l starlark.Label, from string, self starlark.Label) (subject, error) {
+func (b *builder) resolve(t *memo.Task, l label.Label, from string, self label.Label) (subject, error) {
 	pkg, err := b.pkg(t, l.Package)
 	if err != nil {
 		return subject{}, err
@@ -138,13 +140,13 @@ func (b *builder) resolve(t *memo.Task, l starlark.Label, from string, self star
 	target := pkg.Find(l.Name)
 	if target == nil || l == self {
 		f, p, err := b.findFile(t, l.Path())
-		if err != nil || p.kind == starlark.File {
+		if err != nil || p.kind == layout.File {
 			return subject{file: f}, err
 		}
 	}
 	switch slashed := textfile.Slashed(l.Name); {
-	case target == nil && slashed != l.Name && starlark.IsPlainPath(slashed):
-		return b.resolve(t, starlark.Label{Package: l.Package, Name: slashed}, from, self)
+	case target == nil && slashed != l.Name && layout.IsPlainPath(slashed):
+		return b.resolve(t, label.Label{Package: l.Package, Name: slashed}, from, self)
 	case target != nil && from != anyPackage && !target.VisibleTo(from):
 		return subject{}, diag.Errorf("", "%s is not visible from //%s", l, from).
 			WithFix("add %q to its visibility in %s", "//"+from+":__pkg__", pkg.File)
@@ -155,7 +157,7 @@ func (b *builder) resolve(t *memo.Task, l starlark.Label, from string, self star
 }
 
 // unresolved is the error for a label that names nothing in its package.
-func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Package, from string, self starlark.Label) error {
+func (b *builder) unresolved(t *memo.Task, l label.Label, pkg *declared.Package, from string, self label.Label) error {
 	if pkg.File == "" && l.Package != "" {
 		return b.noPackage(t, l)
 	}
@@ -164,7 +166,7 @@ func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Packa
 	const manyTargets = 1000
 	var names []string
 	for i := 0; i < len(pkg.Targets) && (len(pkg.Targets) < manyTargets || path.Ext(l.Name) == ""); i++ {
-		if target := &pkg.Targets[i]; self != (starlark.Label{Package: l.Package, Name: target.Name}) {
+		if target := &pkg.Targets[i]; self != (label.Label{Package: l.Package, Name: target.Name}) {
 			names = append(append(names, target.Name), target.Outputs...)
 		}
 	}
@@ -184,7 +186,7 @@ func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Packa
 		return m.WithFix("there are no other repositories: a label starts with // or :")
 	case strings.Contains(l.Name, "*"):
 		return m.WithFix("a name is taken as it stands: for the files that match, write glob([%q])", l.Name)
-	case hasColon && starlark.IsPlainPath(folder):
+	case hasColon && layout.IsPlainPath(folder):
 		if p, _ := b.lookUp(t.Aside(), path.Join(l.Package, folder)); p.isFolder() {
 			return m.WithFix("for a label, write //%s:%s", path.Join(l.Package, folder), name)
 		}
@@ -197,8 +199,8 @@ func (b *builder) unresolved(t *memo.Task, l starlark.Label, pkg *starlark.Packa
 
 // adviseOnLabel says what a label was probably meant to name, given the names that its
 // package declares.
-func (b *builder) adviseOnLabel(t *memo.Task, l starlark.Label, from string, names []string) string {
-	near, isFile := starlark.Label{Package: l.Package, Name: diag.Nearest(l.Name, names)}, path.Ext(l.Name) != ""
+func (b *builder) adviseOnLabel(t *memo.Task, l label.Label, from string, names []string) string {
+	near, isFile := label.Label{Package: l.Package, Name: diag.Nearest(l.Name, names)}, path.Ext(l.Name) != ""
 	if p, _ := b.lookUp(t, l.Path()); p.isFolder() && near.Name == "" {
 		return b.adviseOnMissing(t, l.Path())
 	}

@@ -13,11 +13,13 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/ledger"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // Record is Build, and if that succeeds also gives the SHA-256 of all that the outputs
@@ -25,7 +27,7 @@ import (
 //
 // If trial is not empty, that folder takes the place of abuild-out, nothing in the
 // workspace is written, and the ledger lists the actions too.
-func Record(ctx context.Context, o Options, r Request, trial string) (*Report, *ledger.Ledger) {
+func Record(ctx context.Context, o Options, r Request, trial string) (*buildlog.Report, *ledger.Ledger) {
 	s := newSession(ctx, o)
 	defer s.close()
 	s.recording = &recording{trial: trial}
@@ -45,7 +47,7 @@ func (r *recording) redirect(name string) (string, bool) {
 	if r == nil || r.trial == "" {
 		return "", false
 	}
-	rest, ok := strings.CutPrefix(name, starlark.OutputFolder)
+	rest, ok := strings.CutPrefix(name, layout.OutputFolder)
 	return filepath.Join(r.trial, filepath.FromSlash(rest)), ok && (rest == "" || rest[0] == '/')
 }
 
@@ -56,8 +58,8 @@ func (b *builder) record(root *memo.Node) error {
 	if err != nil {
 		return err
 	}
-	requested := map[string]Output{}
-	for _, o := range decodeOutputs(wire.NewReader(root.Value())) {
+	requested := map[string]buildlog.Output{}
+	for _, o := range wire.Get(wire.NewReader(root.Value()), (*buildlog.Output).Get) {
 		if _, taken := requested[o.Path]; !taken {
 			requested[o.Path] = o
 		}
@@ -116,7 +118,7 @@ func (b *builder) hashFiles(nodes []*memo.Node) (map[memo.ID]ledger.ToolFile, er
 
 // appendTool names a tool's files as NAME, NAME/LIBRARY and NAME/dirs/N/PATH.
 func appendTool(all []ledger.ToolFile, n *memo.Node, files map[memo.ID]ledger.ToolFile) []ledger.ToolFile {
-	var tool actions.Tool
+	var tool work.Tool
 	tool.Get(wire.NewReader(n.Value()))
 	for i, r := 0, wire.NewReader(n.Detail()); len(r.Rest()) > 0; i++ {
 		f, ok := files[r.Digest()]
@@ -140,7 +142,7 @@ func appendTool(all []ledger.ToolFile, n *memo.Node, files map[memo.ID]ledger.To
 }
 
 // appendOutputs hashes what an output's node wrote, and voids the pass if that has changed.
-func (b *builder) appendOutputs(t *memo.Task, all []ledger.Output, n *memo.Node, requested map[string]Output) ([]ledger.Output, error) {
+func (b *builder) appendOutputs(t *memo.Task, all []ledger.Output, n *memo.Node, requested map[string]buildlog.Output) ([]ledger.Output, error) {
 	r := wire.NewReader(n.Key()[1:])
 	place := r.Text()
 	var f file

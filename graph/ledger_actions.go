@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/ledger"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // listActions returns the actions among nodes, in their order.
 func (b *builder) listActions(t *memo.Task, nodes []*memo.Node) (all []ledger.Action, err error) {
-	importedBy := map[starlark.Label]string{}
+	importedBy := map[label.Label]string{}
 	for _, n := range nodes {
 		if n.Key()[0] != analysisNode {
 			continue
@@ -50,7 +50,7 @@ func (b *builder) listActions(t *memo.Task, nodes []*memo.Node) (all []ledger.Ac
 func (b *builder) listMade(t *memo.Task, n *memo.Node, s *spec) (all []ledger.Made, err error) {
 	for i, out := range s.outputs {
 		name, blob := strings.TrimPrefix(out.Path, generatedPrefix), blobOf(n, i)
-		files := []actions.Input{{Blob: blob}}
+		files := []work.Input{{Blob: blob}}
 		if out.Dir {
 			name += "/"
 			if files, err = b.tree(t, content{Input: files[0], node: n}); err != nil {
@@ -58,7 +58,7 @@ func (b *builder) listMade(t *memo.Task, n *memo.Node, s *spec) (all []ledger.Ma
 			}
 		}
 		for _, f := range files {
-			all = append(all, ledger.Made{Name: name + f.Path, Digest: f.Digest, Executable: f.Executable, Path: b.Runner.BlobPath(f.Digest)})
+			all = append(all, ledger.Made{Name: name + f.Path, Digest: f.Digest, Executable: f.Executable, Path: b.Runner.Cache.BlobPath(f.Digest)})
 		}
 	}
 	return all, nil

@@ -8,7 +8,7 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/filename"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // adviseOnMissing says what to do about a path at which there is no file.
@@ -24,8 +24,8 @@ func (b *builder) guessAtMissing(t *memo.Task, name, from string) string {
 	if p, _ := b.lookUp(t, name); p.isFolder() {
 		return "that is a folder: name its files, as with glob"
 	}
-	if strings.HasPrefix(name, starlark.OutputFolder+"/") {
-		return "files in " + starlark.OutputFolder + " are no sources: name the target that makes it"
+	if strings.HasPrefix(name, layout.OutputFolder+"/") {
+		return "files in " + layout.OutputFolder + " are no sources: name the target that makes it"
 	}
 	spelled, whole := b.nearestPath(t, name)
 	if whole && filename.Fold(spelled) == filename.Fold(name) {
@@ -51,7 +51,7 @@ func (b *builder) guessAtMissing(t *memo.Task, name, from string) string {
 
 // inAnyCase returns the name, or else the first that differs from it only in case.
 func (l *listing) inAnyCase(name string) (string, bool) {
-	if _, ok := starlark.Search(l.entries, name); ok {
+	if _, ok := layout.Search(l.entries, name); ok {
 		return name, true
 	}
 	l.fold.Do(func() {
@@ -68,7 +68,7 @@ func (l *listing) inAnyCase(name string) (string, bool) {
 // missing from a folder at once, and each must not be compared with all that are left.
 func (l *listing) namesAround(name string) (names []string) {
 	const reach = 200
-	at, _ := starlark.Search(l.entries, name)
+	at, _ := layout.Search(l.entries, name)
 	for _, e := range l.entries[max(0, at-reach):min(at+reach, len(l.entries))] {
 		names = append(names, e.Name)
 	}

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
 
 // host shows the workspace to one evaluation, and records what it looks at.
@@ -21,12 +23,12 @@ type host struct {
 	loaded *wire.Writer
 }
 
-func (h host) Load(name string) (*starlark.Module, error) {
+func (h host) Load(name string) (*declared.Module, error) {
 	f, p, err := h.findFile(h.t, name)
 	if err != nil {
 		return nil, err
 	}
-	if p.kind != starlark.File {
+	if p.kind != layout.File {
 		return nil, diag.Errorf("", "cannot load %s: no such file", name).WithFix("%s", h.adviseOnMissing(h.t, name))
 	}
 	m, n, err := h.module(h.t, f.path)
@@ -36,7 +38,7 @@ func (h host) Load(name string) (*starlark.Module, error) {
 	return m, err
 }
 
-func (h host) List(folder string) ([]starlark.Entry, error) {
+func (h host) List(folder string) ([]layout.Entry, error) {
 	l, err := h.list(h.t, folder)
 	if err != nil {
 		return nil, err
@@ -53,7 +55,7 @@ func (h host) Folder(name string) (string, error) {
 // value is its source and the digests of what it loads, from which a later build
 // can evaluate it again.
 type evaluated struct {
-	module *starlark.Module
+	module *declared.Module
 	err    error
 }
 
@@ -62,7 +64,7 @@ func (b *builder) computeModule(t *memo.Task, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.kind != starlark.File {
+	if p.kind != layout.File {
 		return nil, diag.Errorf("", "cannot load %s: no such file", name)
 	}
 	text, err := b.read(t, f)
@@ -77,7 +79,7 @@ func (b *builder) computeModule(t *memo.Task, name string) ([]byte, error) {
 	return w, err
 }
 
-func (b *builder) module(t *memo.Task, name string) (*starlark.Module, *memo.Node, error) {
+func (b *builder) module(t *memo.Task, name string) (*declared.Module, *memo.Node, error) {
 	n, err := b.get(t, textKey(moduleNode, name))
 	if err != nil {
 		return nil, nil, err
@@ -89,7 +91,7 @@ func (b *builder) module(t *memo.Task, name string) (*starlark.Module, *memo.Nod
 	return e.module, n, e.err
 }
 
-func (b *builder) rule(t *memo.Task, id starlark.RuleID) (*starlark.Rule, error) {
+func (b *builder) rule(t *memo.Task, id declared.RuleID) (*declared.Rule, error) {
 	m := b.interpreter.Builtin(id.Module)
 	if m == nil {
 		var err error
@@ -107,13 +109,13 @@ func (b *builder) computeImporters(t *memo.Task) ([]byte, error) {
 	}
 	importers := b.interpreter.BuiltinImporters()
 	for _, text := range wire.NewReader(setting).Texts() {
-		l, err := starlark.ParseLabel(text, "")
-		var m *starlark.Module
+		l, err := label.Parse(text, "")
+		var m *declared.Module
 		if err == nil {
 			m, err = host{b, t, nil}.Load(l.Path())
 		}
 		if err != nil {
-			return nil, placed(err, func(m *diag.Message) { m.File, m.Text = starlark.SettingsFile, "importers: "+m.Text })
+			return nil, placed(err, func(m *diag.Message) { m.File, m.Text = layout.SettingsFile, "importers: "+m.Text })
 		}
 		maps.Copy(importers, m.Importers)
 	}
@@ -126,15 +128,15 @@ func (b *builder) computeImporters(t *memo.Task) ([]byte, error) {
 }
 
 // importer returns the rule for the longest extension of a file that has one, or nil.
-func (b *builder) importer(t *memo.Task, f *file) (*starlark.Rule, error) {
+func (b *builder) importer(t *memo.Task, f *file) (*declared.Rule, error) {
 	n, err := b.get(t, textKey(importersNode, ""))
 	if err != nil {
 		return nil, err
 	}
-	importers := memo.Decoded(n, func(value []byte) map[string]starlark.RuleID {
-		all := map[string]starlark.RuleID{}
+	importers := memo.Decoded(n, func(value []byte) map[string]declared.RuleID {
+		all := map[string]declared.RuleID{}
 		for r := wire.NewReader(value); !r.Done(); {
-			extension, id := r.Text(), starlark.RuleID{}
+			extension, id := r.Text(), declared.RuleID{}
 			id.Get(r)
 			all[extension] = id
 		}
@@ -145,7 +147,7 @@ func (b *builder) importer(t *memo.Task, f *file) (*starlark.Rule, error) {
 		if base[i] != '.' {
 			continue
 		}
-		if id, ok := importers[base[i:]+starlark.ByDefaults]; ok {
+		if id, ok := importers[base[i:]+declared.ByDefaults]; ok {
 			all, err := b.scope(t, f.owner.Package)
 			if err != nil {
 				return nil, err

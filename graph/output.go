@@ -16,15 +16,15 @@ import (
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/filename"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
 
 // unfinishedFolder holds outputs while they are written, so that a build which is
 // killed leaves nothing beside the real ones.
-const unfinishedFolder = starlark.OutputFolder + "/.unfinished"
+const unfinishedFolder = layout.OutputFolder + "/.unfinished"
 
 func (b *builder) outputOf(place string, f *file) *memo.Node {
 	key := newKey(outputNode, 64+2*len(place))
@@ -175,7 +175,7 @@ func (b *builder) makeFolder(name string) error {
 	if os.MkdirAll(b.onDisk(name), 0o777) == nil {
 		return nil
 	}
-	for above := name; above != starlark.OutputFolder; above = parentOf(above) {
+	for above := name; above != layout.OutputFolder; above = parentOf(above) {
 		if info, err := os.Lstat(b.onDisk(above)); err == nil && !info.IsDir() {
 			_ = os.Remove(b.onDisk(above))
 		}

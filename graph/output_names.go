@@ -17,7 +17,7 @@ import (
 	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/filename"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // outputNames finds outputs that a disk which ignores case could not hold side by side.
@@ -30,7 +30,7 @@ type outputName struct {
 }
 
 func (taken outputNames) add(name string) *diag.Message {
-	for isAbove := false; name != starlark.OutputFolder; name, isAbove = parentOf(name), true {
+	for isAbove := false; name != layout.OutputFolder; name, isAbove = parentOf(name), true {
 		folded := filename.Fold(name)
 		other, found := taken[folded]
 		if !found {
@@ -74,7 +74,7 @@ type speller struct {
 func (b *builder) mendCase(name string) {
 	s := &b.speller
 	s.probe.Do(func() {
-		_, err := os.Lstat(b.onDisk(path.Join(starlark.OutputFolder, strings.ToUpper(lockFile))))
+		_, err := os.Lstat(b.onDisk(path.Join(layout.OutputFolder, strings.ToUpper(lockFile))))
 		s.ignoresCase, s.folders = err == nil, map[string]map[string]string{}
 	})
 	if !s.ignoresCase {
@@ -82,7 +82,7 @@ func (b *builder) mendCase(name string) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	folder := starlark.OutputFolder
+	folder := layout.OutputFolder
 	for _, part := range strings.Split(name, "/")[1:] {
 		names, folded := s.namesIn(b.onDisk(folder)), filename.Fold(part)
 		wanted := path.Join(folder, part)

@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/starlark"
 )
@@ -17,13 +20,13 @@ func (b *builder) computePackage(t *memo.Task, folder string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &starlark.Package{}
-	switch names := starlark.PackageFiles(l.entries); len(names) {
+	p := &declared.Package{}
+	switch names := layout.PackageFiles(l.entries); len(names) {
 	case 1:
 		if p, err = b.evaluatePackage(t, path.Join(folder, names[0])); err != nil {
 			return nil, err
 		}
-		if i := slices.IndexFunc(l.entries, func(e starlark.Entry) bool { return e.Name != "ASSETS" && strings.EqualFold(e.Name, "ASSETS") }); i >= 0 && names[0] == "ASSETS" {
+		if i := slices.IndexFunc(l.entries, func(e layout.Entry) bool { return e.Name != "ASSETS" && strings.EqualFold(e.Name, "ASSETS") }); i >= 0 && names[0] == "ASSETS" {
 			setWarnings(t, diag.Errorf(p.File, "this file cannot sit beside %s on macOS or Windows", l.entries[i].Name).
 				WithFix("rename it to ASSETS.star"))
 		}
@@ -35,7 +38,7 @@ func (b *builder) computePackage(t *memo.Task, folder string) ([]byte, error) {
 	return w, nil
 }
 
-func (b *builder) evaluatePackage(t *memo.Task, name string) (*starlark.Package, error) {
+func (b *builder) evaluatePackage(t *memo.Task, name string) (*declared.Package, error) {
 	f, _, err := b.findFile(t, name)
 	if err != nil {
 		return nil, err
@@ -49,16 +52,16 @@ func (b *builder) evaluatePackage(t *memo.Task, name string) (*starlark.Package,
 	return b.interpreter.Package(&turn, name, text, host{b, t, nil})
 }
 
-func (b *builder) pkg(t *memo.Task, folder string) (*starlark.Package, error) {
-	if folder == starlark.BuiltinPackage {
+func (b *builder) pkg(t *memo.Task, folder string) (*declared.Package, error) {
+	if folder == label.BuiltinPackage {
 		return b.interpreter.Stock(), nil
 	}
 	n, err := b.get(t, textKey(packageNode, folder))
 	if err != nil {
 		return nil, err
 	}
-	return memo.Decoded(n, func(value []byte) *starlark.Package {
-		p := &starlark.Package{}
+	return memo.Decoded(n, func(value []byte) *declared.Package {
+		p := &declared.Package{}
 		p.Get(wire.NewReader(value))
 		return p
 	}), nil
@@ -71,7 +74,7 @@ type scope []scoped
 
 type scoped struct {
 	pkg string
-	starlark.Defaults
+	declared.Defaults
 }
 
 func (b *builder) computeScope(t *memo.Task, folder string) ([]byte, error) {

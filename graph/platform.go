@@ -15,14 +15,18 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/starlark"
 )
 
 // variant is what a target is analysed for. The zero one is for platforms themselves.
 type variant struct {
-	platform starlark.Label
+	platform label.Label
 	config   string
 }
 
@@ -33,13 +37,13 @@ func (v variant) put(w *wire.Writer) {
 
 func getVariant(r *wire.Reader) variant { return variant{getLabel(r), r.Text()} }
 
-func putLabel(w *wire.Writer, l starlark.Label) {
+func putLabel(w *wire.Writer, l label.Label) {
 	w.Text(l.Package)
 	w.Text(l.Name)
 }
 
-func getLabel(r *wire.Reader) starlark.Label {
-	return starlark.Label{Package: r.Text(), Name: r.Text()}
+func getLabel(r *wire.Reader) label.Label {
+	return label.Label{Package: r.Text(), Name: r.Text()}
 }
 
 // folder is the name of the variant's folder of outputs.
@@ -51,17 +55,17 @@ func (v variant) folder() string {
 }
 
 // platformLabel reads a stock name or a label.
-func platformLabel(text, pkg string) (starlark.Label, error) {
+func platformLabel(text, pkg string) (label.Label, error) {
 	if strings.HasPrefix(text, ":") || strings.HasPrefix(text, "//") {
-		return starlark.ParseLabel(text, pkg)
+		return label.Parse(text, pkg)
 	}
-	return starlark.Label{Package: starlark.BuiltinPackage, Name: text}, nil
+	return label.Label{Package: label.BuiltinPackage, Name: text}, nil
 }
 
 // platform is the value of a platform node: a platform with its bases and its
 // config folded in. It is frozen.
 type platform struct {
-	starlark.Conditions
+	starvalue.Conditions
 	value sl.Value // ctx.platform
 	// layers give values to attributes by name: the config, the settings, the fields.
 	layers [3]*sl.Dict
@@ -79,13 +83,13 @@ func (b *builder) computePlatform(t *memo.Task, r *wire.Reader) ([]byte, error) 
 	v := getVariant(r)
 	fields := sl.NewDict(16)
 	var chain []sl.Value
-	for l := v.platform; l != (starlark.Label{}); {
+	for l := v.platform; l != (label.Label{}); {
 		base, err := b.inheritFrom(t, l, fields)
 		if err == nil && slices.Contains(chain, sl.Value(l)) {
 			err = diag.Errorf("", "cycle: %s is its own base", l)
 		}
 		if err != nil && len(chain) > 0 {
-			return nil, placed(err, func(m *diag.Message) { b.placeAtLabel(t, m, chain[len(chain)-1].(starlark.Label), "base") })
+			return nil, placed(err, func(m *diag.Message) { b.placeAtLabel(t, m, chain[len(chain)-1].(label.Label), "base") })
 		} else if err != nil {
 			return nil, err
 		}
@@ -100,14 +104,14 @@ func (b *builder) computePlatform(t *memo.Task, r *wire.Reader) ([]byte, error) 
 	}
 	_ = fields.SetKey(sl.String("name"), sl.String(v.platform.Name))
 	var w wire.Writer
-	return w, starlark.Codec{}.Put(&w, sl.Tuple{sl.String(v.config), sl.Tuple(chain), config, fields})
+	return w, starvalue.Codec{}.Put(&w, sl.Tuple{sl.String(v.config), sl.Tuple(chain), config, fields})
 }
 
 // inheritFrom gives fields those of a platform, and returns its base, or the zero label.
-func (b *builder) inheritFrom(t *memo.Task, l starlark.Label, fields *sl.Dict) (starlark.Label, error) {
+func (b *builder) inheritFrom(t *memo.Task, l label.Label, fields *sl.Dict) (label.Label, error) {
 	info, err := b.platformInfo(t, l)
 	if err != nil {
-		return starlark.Label{}, err
+		return label.Label{}, err
 	}
 	var base string
 	for _, name := range info.AttrNames() {
@@ -118,10 +122,10 @@ func (b *builder) inheritFrom(t *memo.Task, l starlark.Label, fields *sl.Dict) (
 		}
 	}
 	if base == "" {
-		return starlark.Label{}, nil
+		return label.Label{}, nil
 	}
 	if pkg, err := b.pkg(t, l.Package); err == nil && b.interpreter.Stock().Find(base) == nil && pkg.Find(base) != nil {
-		return starlark.Label{Package: l.Package, Name: base}, nil
+		return label.Label{Package: l.Package, Name: base}, nil
 	}
 	return platformLabel(base, l.Package)
 }
@@ -139,17 +143,17 @@ func inherit(fields *sl.Dict, name, value sl.Value) {
 			}
 		}
 	case *sl.List:
-		items, _ := starlark.Items(own)
-		more, _ := starlark.Items(value)
-		if union, err := starlark.NewDepset(append(items, more...)); err == nil && name == sl.String("tags") {
-			items, _ = starlark.Items(union)
+		items, _ := starvalue.Items(own)
+		more, _ := starvalue.Items(value)
+		if union, err := starvalue.NewDepset(append(items, more...)); err == nil && name == sl.String("tags") {
+			items, _ = starvalue.Items(union)
 			_ = fields.SetKey(name, sl.NewList(items))
 		}
 	}
 }
 
-func (b *builder) platformInfo(t *memo.Task, l starlark.Label) (*starlarkstruct.Struct, error) {
-	if stock := b.interpreter.Stock(); l.Package == starlark.BuiltinPackage && stock.Find(l.Name) == nil {
+func (b *builder) platformInfo(t *memo.Task, l label.Label) (*starlarkstruct.Struct, error) {
+	if stock := b.interpreter.Stock(); l.Package == label.BuiltinPackage && stock.Find(l.Name) == nil {
 		var names []string
 		for _, target := range stock.Targets {
 			names = append(names, target.Name)
@@ -158,7 +162,7 @@ func (b *builder) platformInfo(t *memo.Task, l starlark.Label) (*starlarkstruct.
 		m.Notes = []string{"there are " + strings.Join(names, ", ") + "; name one of your own by its label, as in //platforms:" + l.Name}
 		return nil, m
 	}
-	s, err := b.resolve(t, l, anyPackage, starlark.Label{})
+	s, err := b.resolve(t, l, anyPackage, label.Label{})
 	if err != nil {
 		return nil, err
 	}
@@ -168,7 +172,7 @@ func (b *builder) platformInfo(t *memo.Task, l starlark.Label) (*starlarkstruct.
 		if err != nil {
 			return nil, err
 		}
-		if info := findProvider(a.decodeProviders(), starlark.PlatformInfo); info != nil {
+		if info := findProvider(a.decodeProviders(), starvalue.PlatformInfo); info != nil {
 			return info, nil
 		}
 	}
@@ -185,7 +189,7 @@ func (b *builder) config(t *memo.Task, name string) (*sl.Dict, error) {
 	}
 	if len(text) == 0 {
 		names, _ := b.setting(t.Aside(), configsSetting)
-		return nil, diag.Errorf(starlark.SettingsFile, "no config %q", name).
+		return nil, diag.Errorf(layout.SettingsFile, "no config %q", name).
 			WithFix("add a [config.%s] table", name).Suggest(name, wire.NewReader(names).Texts())
 	}
 	v, err := sl.Call(&sl.Thread{}, sljson.Module.Members["decode"], sl.Tuple{sl.String(text)}, nil)
@@ -212,13 +216,13 @@ func (b *builder) overlay(t *memo.Task, name string, config, fields *sl.Dict) (*
 		if a := rules["platform"].Attr(word); a != nil && word != "base" {
 			value, err := a.Convert(value, "")
 			if err != nil {
-				return nil, diag.Errorf(starlark.SettingsFile, "config %q: %s: %v", name, word, err)
+				return nil, diag.Errorf(layout.SettingsFile, "config %q: %s: %v", name, word, err)
 			}
 			_ = result.SetKey(key, value)
 			continue
 		}
 		if near := diag.Nearest(word, known); near != "" && !slices.Contains(known, word) {
-			warnings = append(warnings, diag.Errorf(starlark.SettingsFile, "config %q sets %s, which no built-in rule reads", name, word).
+			warnings = append(warnings, diag.Errorf(layout.SettingsFile, "config %q sets %s, which no built-in rule reads", name, word).
 				WithFix("did you mean %s? A setting of your own can go under [config.%s.settings]", near, name))
 		}
 		if table, ok := value.(*sl.Dict); ok && rules[word] != nil {
@@ -235,14 +239,14 @@ func (b *builder) overlay(t *memo.Task, name string, config, fields *sl.Dict) (*
 }
 
 // strayAttributes warns of what a config's table for a rule sets in vain.
-func strayAttributes(config string, r *starlark.Rule, table *sl.Dict) (warnings diag.List) {
+func strayAttributes(config string, r *declared.Rule, table *sl.Dict) (warnings diag.List) {
 	var names []string
 	for _, a := range r.Attrs {
 		names = append(names, a.Name)
 	}
 	for _, key := range table.Keys() {
 		if name, _ := sl.AsString(key); r.Attr(name) == nil {
-			warnings = append(warnings, diag.Errorf(starlark.SettingsFile, "config %q sets %s, which is no attribute of %s", config, name, r.Kind).
+			warnings = append(warnings, diag.Errorf(layout.SettingsFile, "config %q sets %s, which is no attribute of %s", config, name, r.Kind).
 				WithFix("`abuild help %s` lists them", r.Kind).Suggest(name, names))
 		}
 	}
@@ -250,7 +254,7 @@ func strayAttributes(config string, r *starlark.Rule, table *sl.Dict) (warnings 
 }
 
 func decodePlatform(value []byte) *platform {
-	all := starlark.Codec{}.Get(wire.NewReader(value)).(sl.Tuple)
+	all := starvalue.Codec{}.Get(wire.NewReader(value)).(sl.Tuple)
 	all.Freeze()
 	fields := sl.StringDict{}
 	for key, value := range all[3].(*sl.Dict).Entries() {
@@ -263,9 +267,9 @@ func decodePlatform(value []byte) *platform {
 	p.layers = [...]*sl.Dict{all[2].(*sl.Dict), settings, all[3].(*sl.Dict)}
 	p.Config = string(all[0].(sl.String))
 	for _, l := range all[1].(sl.Tuple) {
-		p.Platforms = append(p.Platforms, l.(starlark.Label))
+		p.Platforms = append(p.Platforms, l.(label.Label))
 	}
-	p.Tags, _ = starlark.Strings(fields["tags"])
+	p.Tags, _ = starvalue.Strings(fields["tags"])
 	if text, err := encodeJSON(p.value); err == nil {
 		_ = json.Unmarshal(text, &p.cooking) // A field that is wrong stays zero, which the cooker refuses.
 	}
@@ -333,7 +337,7 @@ func StockPlatform(builtins fs.FS, name string) (cook.Platform, error) {
 	s := &session{ctx: context.Background(), interpreter: &starlark.Interpreter{Builtins: builtins}}
 	b := s.openGraph("")
 	defer b.close()
-	p, err := b.platform(b.graph.Begin(), variant{platform: starlark.Label{Package: starlark.BuiltinPackage, Name: name}})
+	p, err := b.platform(b.graph.Begin(), variant{platform: label.Label{Package: label.BuiltinPackage, Name: name}})
 	if err != nil {
 		return cook.Platform{}, err
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // What a label depends on turns on how it is used: a command that reads a model's file
@@ -60,7 +60,7 @@ type analysed struct {
 }
 
 // ownLabel is the label of the target or file itself.
-func (s *subject) ownLabel() starlark.Label {
+func (s *subject) ownLabel() label.Label {
 	if s.isTarget() {
 		return s.label
 	}
@@ -134,7 +134,7 @@ func (d *dependencies) expand(level []*vertex) {
 		if v.expanded = true; v.role != asBytes {
 			open, subjects = append(open, v), append(subjects, v.subject)
 		} else if !v.file.isSource() {
-			owner, err := d.resolve(d.t, v.file.owner, anyPackage, starlark.Label{})
+			owner, err := d.resolve(d.t, v.file.owner, anyPackage, label.Label{})
 			if d.failed.add(err); err == nil {
 				v.edges = []arrow{{d.vertex(owner, asInputs, ""), inputMode}}
 			}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // renamingOf returns the index of the renaming that takes a whole's name, or -1.
@@ -42,7 +42,7 @@ func (c *closure) adapt(p *packed) (err error) {
 	own := *p.asset
 	p.asset = &own
 	// A GUID goes with a name, so that every language's pak answers to the same one.
-	if p.guid = ""; starlark.IsPlainPath(whole) {
+	if p.guid = ""; layout.IsPlainPath(whole) {
 		p.guid, err = c.pinnedGUID(c.t, whole)
 	}
 	return err
@@ -56,7 +56,7 @@ func (b *builder) stripped(a *asset) *asset {
 	}
 	s := spec{
 		work: cookWork, kind: b.Runner.Cookers[stripper].Kind, label: a.file.owner, source: a.source, about: a.name(),
-		inputs: []file{a.file}, outputs: []actions.Output{{Path: generatedPrefix + a.file.shortPath()}}, program: stripper, data: []byte("{}"),
+		inputs: []file{a.file}, outputs: []work.Output{{Path: generatedPrefix + a.file.shortPath()}}, program: stripper, data: []byte("{}"),
 	}
 	own := *a
 	own.file = file{path: s.outputs[0].Path, owner: a.file.owner, action: b.graph.Node(s.key()).ID()}
@@ -67,7 +67,7 @@ func (b *builder) stripped(a *asset) *asset {
 // no file could have, as comes of a slash on one side only.
 func (c *closure) doubtRenamings() (warnings diag.List) {
 	for _, p := range c.assets {
-		if p.renamed && starlark.IsPlainPath(p.whole) && !starlark.IsPlainPath(c.terms.wholeOf(p.asset)) {
+		if p.renamed && layout.IsPlainPath(p.whole) && !layout.IsPlainPath(c.terms.wholeOf(p.asset)) {
 			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %s becomes %s, which is no plain path", p.asset.name(), p.name).
 				WithFix(`end both prefixes with a slash, as in {"voice/fr/": "voice/"}`))
 			break

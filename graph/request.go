@@ -9,10 +9,13 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
 
 // Check fails if the request is wrong whatever the workspace holds.
@@ -48,8 +51,8 @@ func (r Request) key() (memo.Key, error) {
 	key.Text(r.Package)
 	key.Texts(r.Labels)
 	for _, text := range r.Labels {
-		if _, isPattern := starlark.ParsePattern(text, r.Package); !isPattern {
-			_, labelErr := starlark.ParseLabel(text, r.Package)
+		if _, isPattern := label.ParsePattern(text, r.Package); !isPattern {
+			_, labelErr := label.Parse(text, r.Package)
 			err = errors.Join(err, labelErr)
 		}
 	}
@@ -72,18 +75,18 @@ func (b *builder) subjects(t *memo.Task, folder string, texts []string) ([]subje
 		if failed.add(err); err != nil {
 			continue
 		}
-		if pattern, ok := starlark.ParsePattern(text, folder); ok {
-			labels, err := b.expand(t, pattern, func(*starlark.Target) bool { return true })
+		if pattern, ok := label.ParsePattern(text, folder); ok {
+			labels, err := b.expand(t, pattern, func(*declared.Target) bool { return true })
 			failed.add(err)
 			for _, l := range labels {
 				add(subject{label: l})
 			}
 			continue
 		}
-		l, err := starlark.ParseLabel(text, folder)
+		l, err := label.Parse(text, folder)
 		var s subject
 		if err == nil {
-			s, err = b.resolve(t, l, anyPackage, starlark.Label{})
+			s, err = b.resolve(t, l, anyPackage, label.Label{})
 		}
 		if failed.add(err); err == nil {
 			add(s)
@@ -119,7 +122,7 @@ func (b *builder) fromFolder(t *memo.Task, folder, text string) (string, error) 
 		return "//" + here.pkg + text, err
 	}
 	whole := path.Join(folder, text)
-	if _, isPattern := starlark.ParsePattern(text, folder); isPattern || !starlark.IsPlainPath(whole) {
+	if _, isPattern := label.ParsePattern(text, folder); isPattern || !layout.IsPlainPath(whole) {
 		return text, nil
 	}
 	pkg, err := b.pkg(t, here.pkg)
@@ -138,7 +141,7 @@ func (b *builder) fromFolder(t *memo.Task, folder, text string) (string, error) 
 
 // requested returns the outputs that a request asks for, with the file of each. It adds
 // its errors to failed.
-func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (outputs []Output, made []*file) {
+func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (outputs []buildlog.Output, made []*file) {
 	variants := wire.Get(r, func(v *variant, r *wire.Reader) { *v = getVariant(r) })
 	for _, v := range variants {
 		if _, err := b.platform(t, v); err != nil {
@@ -169,7 +172,7 @@ func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (out
 		files := decodeAnalysis(n.Value()).defaultFiles()
 		for k := range files {
 			f := &files[k]
-			place := path.Join(starlark.OutputFolder, v.folder(), f.shortPath())
+			place := path.Join(layout.OutputFolder, v.folder(), f.shortPath())
 			if other := taken[place]; other != nil && *other != *f {
 				failed.add(diag.Errorf(place, "both %s and %s would write this file", other.owner, f.owner).WithFix("rename one"))
 				continue
@@ -179,7 +182,7 @@ func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (out
 				continue
 			}
 			taken[place] = f
-			outputs = append(outputs, Output{Label: label.String(), Platform: v.platform.Name, Path: place})
+			outputs = append(outputs, buildlog.Output{Label: label.String(), Platform: v.platform.Name, Path: place})
 			made = append(made, f)
 		}
 	}
@@ -207,19 +210,7 @@ func (b *builder) computeRequest(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	}
 	shared, err := b.findShared(t, outputs, files)
 	var w wire.Writer
-	wire.Put(&w, outputs, (*Output).put)
-	wire.Put(&w, shared, (*Shared).put)
+	wire.Put(&w, outputs, (*buildlog.Output).Put)
+	wire.Put(&w, shared, (*buildlog.Shared).Put)
 	return w, err
-}
-
-func (o *Output) put(w *wire.Writer) {
-	w.Text(o.Label)
-	w.Text(o.Platform)
-	w.Text(o.Path)
-	w.Int64(o.Size)
-	w.Int(o.Assets)
-}
-
-func decodeOutputs(r *wire.Reader) []Output {
-	return wire.Get(r, func(o *Output, r *wire.Reader) { *o = Output{r.Text(), r.Text(), r.Text(), r.Int64(), r.Int()} })
 }

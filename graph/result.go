@@ -10,8 +10,9 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
 
 // generatedPrefix starts the path of every generated file, on every platform.
@@ -20,7 +21,7 @@ const generatedPrefix = "out/"
 // file is a source file, or an output of an action.
 type file struct {
 	path  string // as a command sees it
-	owner starlark.Label
+	owner label.Label
 	// action makes the file as its output-th output. It is zero for a source.
 	action memo.ID
 	output int
@@ -60,14 +61,14 @@ func (f *file) get(r *wire.Reader) {
 		f.owner = labelIn(f.path[:pkg], f.path)
 		return
 	}
-	f.owner = starlark.Label{Package: f.path[len(generatedPrefix):][:pkg], Name: r.Text()}
+	f.owner = label.Label{Package: f.path[len(generatedPrefix):][:pkg], Name: r.Text()}
 	f.action, f.output, f.isDir = r.Digest(), r.Int(), r.Bool()
 }
 
 // subject is what an analysis is of: a target or its output, by label, or else a
 // file, which is cooked by the target that has it as src or by its importer.
 type subject struct {
-	label starlark.Label
+	label label.Label
 	file  file
 	hint  string
 }
@@ -312,7 +313,7 @@ func getProvided(r *wire.Reader) sl.Value {
 	return v
 }
 
-var providerCodec = starlark.Codec{PutOther: putProvided, GetOther: getProvided}
+var providerCodec = starvalue.Codec{PutOther: putProvided, GetOther: getProvided}
 
 func (a *analysis) decodeProviders() sl.Tuple {
 	if len(a.providers) == 0 {
@@ -321,9 +322,9 @@ func (a *analysis) decodeProviders() sl.Tuple {
 	return providerCodec.Get(wire.NewReader(a.providers)).(sl.Tuple)
 }
 
-func findProvider(all sl.Tuple, p *starlark.Provider) *starlarkstruct.Struct {
+func findProvider(all sl.Tuple, p *starvalue.Provider) *starlarkstruct.Struct {
 	for _, v := range all {
-		if starlark.ProviderOf(v).ID() == p.ID() {
+		if starvalue.ProviderOf(v).ID() == p.ID() {
 			return v.(*starlarkstruct.Struct)
 		}
 	}

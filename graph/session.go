@@ -16,9 +16,11 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/filename"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
@@ -35,7 +37,7 @@ type session struct {
 	ctx         context.Context
 	interpreter *starlark.Interpreter
 	cleanups    []func()
-	reusable    map[memo.ID]*Attempt
+	reusable    map[memo.ID]*buildlog.Attempt
 	isPreview   bool
 	recording   *recording // if a ledger is wanted
 
@@ -45,8 +47,8 @@ type session struct {
 	prepared   sync.Map // a cooker's options and platform to what Prepare gave
 
 	mu       sync.Mutex
-	report   Report
-	attempts []Attempt
+	report   buildlog.Report
+	attempts []buildlog.Attempt
 	youngest stamp.Stamp // of the outputs written
 }
 
@@ -85,7 +87,7 @@ func (s *session) close() {
 }
 
 // finish returns the report of a session that ended with err.
-func (s *session) finish(err error) *Report {
+func (s *session) finish(err error) *buildlog.Report {
 	if err != nil {
 		s.report.Errors = messagesOf(err).Located()
 	}
@@ -107,7 +109,7 @@ func (s *session) onDisk(path string) string {
 // statePath is where the cache keeps a file for this workspace. Lying in the cache,
 // the saved graph goes when the blobs that it speaks of do.
 func (s *session) statePath(extension string) string {
-	return s.Runner.StatePath(digest.Of([]byte(s.Root)).String() + extension)
+	return s.Runner.Cache.StatePath(digest.Of([]byte(s.Root)).String() + extension)
 }
 
 // open starts a pass.
@@ -147,7 +149,7 @@ const lockFile = ".lock"
 // lock keeps other builds out of the workspace. The system drops the lock with the
 // process, however that ends.
 func (s *session) lock() error {
-	folder := s.onDisk(starlark.OutputFolder)
+	folder := s.onDisk(layout.OutputFolder)
 	lock := flock.New(filepath.Join(folder, lockFile))
 	var held bool
 	err := os.MkdirAll(folder, 0o777)
@@ -162,7 +164,7 @@ func (s *session) lock() error {
 		}
 	}
 	if err != nil && s.ctx.Err() == nil {
-		return diag.Errorf(starlark.OutputFolder, "%v", err).WithFix("a build must be able to write to this folder")
+		return diag.Errorf(layout.OutputFolder, "%v", err).WithFix("a build must be able to write to this folder")
 	}
 	s.cleanups = append(s.cleanups, func() {
 		if lock.Locked() { // What is unfinished is otherwise another build's.
@@ -210,7 +212,7 @@ func (s *session) passes(key memo.Key, evaluate func(*builder, memo.Key) error) 
 
 func (b *builder) build(key memo.Key) error {
 	if summary := b.graph.Summary(key); summary != nil && !b.usesAreOld() && b.recording == nil {
-		b.report.setSummary(summary)
+		readSummary(&b.report, summary)
 		return nil
 	}
 	b.report.Outputs, b.report.Failed = nil, 0
@@ -231,11 +233,11 @@ func (b *builder) build(key memo.Key) error {
 	var summary []byte
 	if err == nil {
 		value := wire.NewReader(root.Value())
-		b.report.Outputs, b.report.Shared = decodeOutputs(value), wire.Get(value, (*Shared).get)
-		summary = b.report.summary()
+		b.report.Outputs, b.report.Shared = wire.Get(value, (*buildlog.Output).Get), wire.Get(value, (*buildlog.Shared).Get)
+		summary = summaryOf(&b.report)
 	}
 	// The outputs are right whether or not the next build is quick.
-	if err := errors.Join(snapshot.Save(b.Runner.Temp, root, summary), b.tendCache(snapshot, root)); err != nil {
+	if err := errors.Join(snapshot.Save(b.Runner.Cache.Temp, root, summary), b.tendCache(snapshot, root)); err != nil {
 		b.report.Warnings = append(b.report.Warnings, diag.Errorf("", "cannot update the cache: %v", err))
 	}
 	return err
@@ -260,19 +262,19 @@ func (b *builder) summarise(snapshot *memo.Snapshot, root *memo.Node) {
 	})
 }
 
-func (r *Report) summary() []byte {
+func summaryOf(r *buildlog.Report) []byte {
 	var w wire.Writer
-	wire.Put(&w, r.Outputs, (*Output).put)
+	wire.Put(&w, r.Outputs, (*buildlog.Output).Put)
 	w.Int(r.Total)
 	wire.Put(&w, r.Warnings, putMessage)
-	wire.Put(&w, r.Shared, (*Shared).put)
+	wire.Put(&w, r.Shared, (*buildlog.Shared).Put)
 	return w
 }
 
-func (r *Report) setSummary(summary []byte) {
+func readSummary(r *buildlog.Report, summary []byte) {
 	reader := wire.NewReader(summary)
-	r.Outputs, r.Total, r.Warnings = decodeOutputs(reader), reader.Int(), wire.Get(reader, getMessage)
-	r.Shared = wire.Get(reader, (*Shared).get)
+	r.Outputs, r.Total, r.Warnings = wire.Get(reader, (*buildlog.Output).Get), reader.Int(), wire.Get(reader, getMessage)
+	r.Shared = wire.Get(reader, (*buildlog.Shared).Get)
 }
 
 // A build that takes a result from the saved graph does not tell the cache. So that

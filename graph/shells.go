@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/internal/batch"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/program"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // A spec has the scripts of both shells, so that no analysis depends on the machine.
@@ -19,8 +20,8 @@ const onWindows = runtime.GOOS == "windows"
 func (s *spec) runsBatch() bool { return onWindows && s.batch != "" }
 
 // command returns what this machine runs, without its tools.
-func (s *spec) command() (*actions.Command, error) {
-	c := &actions.Command{Script: s.program, Args: s.args, Env: s.env, Network: s.network, Log: s.log, Tolerated: s.tolerated}
+func (s *spec) command() (*work.Command, error) {
+	c := &work.Command{Script: s.program, Args: s.args, Env: s.env, Network: s.network, Log: s.log, Tolerated: s.tolerated}
 	if s.runsBatch() {
 		c.Script, c.Batch = s.batch, true
 	} else if s.batch != "" && s.program == "" {
@@ -65,17 +66,17 @@ func (s *toolSpec) isNamedIn(script string) bool {
 	return false
 }
 
-func (b *builder) locateShell() (actions.Tool, error) {
+func (b *builder) locateShell() (*program.Tool, error) {
 	if !onWindows {
-		return actions.FindShell()
+		return program.Shell()
 	}
-	if program := b.Tools["sh"]; program != "" {
-		return actions.FindTool("sh", expandHome(program), nil)
+	if path := b.Tools["sh"]; path != "" {
+		return program.FindTool("sh", expandHome(path), nil)
 	}
-	tool, err := actions.FindShell()
+	tool, err := program.Shell()
 	if err != nil {
 		err = diag.From(err).WithFix("give it `cmd_bat` (a rule's `command_bat`), install Git for Windows, or say where sh is under [tools] in %s",
-			starlark.LocalSettings)
+			layout.LocalSettings)
 	}
 	return tool, err
 }
@@ -90,7 +91,7 @@ func (b *builder) besideShell(s *toolSpec) string {
 	if err != nil {
 		return ""
 	}
-	path := filepath.Join(filepath.Dir(sh.Found.Program), s.program+".exe")
+	path := filepath.Join(filepath.Dir(sh.Program), s.program+".exe")
 	if _, err := os.Stat(path); err != nil {
 		return ""
 	}

@@ -3,10 +3,10 @@ package graph
 import (
 	"time"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // The kinds of work.
@@ -23,11 +23,11 @@ const (
 type spec struct {
 	work    byte
 	kind    string
-	label   starlark.Label
+	label   label.Label
 	source  string // the file that its rule cooks, if there is one
 	about   string // the asset that it makes, if it makes one
 	inputs  []file // of a pack, its bases
-	outputs []actions.Output
+	outputs []work.Output
 
 	// program is a cook's cooker, or a command's script.
 	program string
@@ -49,7 +49,7 @@ type spec struct {
 	// of interest only if it fails.
 	install string
 	quiet   bool
-	// log and tolerated are as in actions.Command.
+	// log and tolerated are as in work.Command.
 	log       string
 	tolerated []string
 
@@ -73,7 +73,7 @@ func (s *spec) key() memo.Key {
 		w.Text(s.about)
 	}
 	wire.Put(&w, s.inputs, (*file).put)
-	wire.Put(&w, s.outputs, func(o *actions.Output, w *wire.Writer) {
+	wire.Put(&w, s.outputs, func(o *work.Output, w *wire.Writer) {
 		w.Text(o.Path)
 		w.Bool(o.Dir)
 	})
@@ -120,7 +120,7 @@ func decodeSpec(key memo.Key) *spec {
 	r := wire.NewReader(key[1:])
 	s := decodeSpecHead(r)
 	s.inputs = wire.Get(r, (*file).get)
-	s.outputs = wire.Get(r, func(o *actions.Output, r *wire.Reader) { *o = actions.Output{Path: r.Text(), Dir: r.Bool()} })
+	s.outputs = wire.Get(r, func(o *work.Output, r *wire.Reader) { *o = work.Output{Path: r.Text(), Dir: r.Bool()} })
 	s.program, s.data, s.placement = r.Text(), r.Bytes(), getPlacement(r)
 	switch s.work {
 	case commandWork:

@@ -7,8 +7,9 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // nearby yields a folder and those below it, shallowest first, and then the rest of the
@@ -23,7 +24,7 @@ func (b *builder) nearby(t *memo.Task, start string) func(func(string, *listing)
 				if err != nil || top != start && folder == start {
 					continue
 				}
-				if _, other := starlark.Search(l.entries, starlark.SettingsFile); other && folder != "" {
+				if _, other := layout.Search(l.entries, layout.SettingsFile); other && folder != "" {
 					continue
 				}
 				if !yield(folder, l) {
@@ -43,7 +44,7 @@ func (b *builder) nearby(t *memo.Task, start string) func(func(string, *listing)
 func (l *listing) folders() []string {
 	l.sift.Do(func() {
 		for _, e := range l.entries {
-			if e.Kind == starlark.Folder && !e.Hidden() {
+			if e.Kind == layout.Folder && !e.Hidden() {
 				l.below = append(l.below, e.Name)
 			}
 		}
@@ -89,7 +90,7 @@ func (l *listing) nearest(name string) string {
 func (b *builder) fileElsewhere(t *memo.Task, name string) string {
 	p, _ := b.lookUp(t, parentOf(name))
 	for folder, l := range b.nearby(t, p.pkg) {
-		if i, ok := starlark.Search(l.entries, path.Base(name)); ok && l.entries[i].Kind == starlark.File {
+		if i, ok := layout.Search(l.entries, path.Base(name)); ok && l.entries[i].Kind == layout.File {
 			return path.Join(folder, path.Base(name))
 		}
 	}
@@ -97,13 +98,13 @@ func (b *builder) fileElsewhere(t *memo.Task, name string) string {
 }
 
 // targetElsewhere returns a target that has the same name in another package.
-func (b *builder) targetElsewhere(t *memo.Task, l starlark.Label) (starlark.Label, bool) {
+func (b *builder) targetElsewhere(t *memo.Task, l label.Label) (label.Label, bool) {
 	for folder, listed := range b.nearby(t, l.Package) {
-		if starlark.PackageFiles(listed.entries) == nil {
+		if layout.PackageFiles(listed.entries) == nil {
 			continue
 		}
 		if pkg, err := b.pkg(t, folder); err == nil && pkg.Find(l.Name) != nil {
-			return starlark.Label{Package: folder, Name: l.Name}, true
+			return label.Label{Package: folder, Name: l.Name}, true
 		}
 	}
 	return l, false

@@ -18,9 +18,12 @@ import (
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // toolSpec is a program outside the workspace, as a rule names it. The zero one is
@@ -43,7 +46,7 @@ func toolSpecOf(target string, info *starlarkstruct.Struct) toolSpec {
 	s.program, _ = sl.AsString(field("program"))
 	s.program = cmp.Or(s.program, s.target)
 	s.sha256, _ = sl.AsString(field("sha256"))
-	s.dirs, _ = starlark.Strings(field("dirs"))
+	s.dirs, _ = starvalue.Strings(field("dirs"))
 	return s
 }
 
@@ -91,41 +94,41 @@ func (m missingTool) Error() string { return m.Unwrap().Error() }
 
 // advise returns the error with the way to get the program.
 func (m missingTool) advise(install string) *diag.Message {
-	return diag.From(m.Message).WithFix("%s, or say where it is under [tools] in %s", install, starlark.LocalSettings)
+	return diag.From(m.Message).WithFix("%s, or say where it is under [tools] in %s", install, layout.LocalSettings)
 }
 
 // computeLocation gives an error's text and fix, or else the tool.
 func (b *builder) computeLocation(r *wire.Reader) []byte {
 	var s toolSpec
 	s.get(r)
-	tool, err := b.locate(&s)
+	found, err := b.locate(&s)
 	var w wire.Writer
 	if w.Bool(err == nil); err != nil {
 		m := diag.From(err)
 		putMessage(&m, &w)
 	} else {
-		tool.Put(&w)
+		(&work.Tool{Found: found}).Put(&w)
 	}
 	return w
 }
 
-func (b *builder) locate(s *toolSpec) (actions.Tool, error) {
+func (b *builder) locate(s *toolSpec) (*program.Tool, error) {
 	if s.program == "" {
 		return b.locateShell()
 	}
-	program := expandHome(cmp.Or(b.Tools[s.target], b.Tools[s.program], b.besideShell(s), s.program))
-	if strings.ContainsAny(program, `/\`) && !filepath.IsAbs(program) {
-		return actions.Tool{}, diag.Errorf("", "the tool %q is neither a program's name nor an absolute path", program).
-			WithFix("for a file of the workspace, write %q", ":"+program)
+	name := expandHome(cmp.Or(b.Tools[s.target], b.Tools[s.program], b.besideShell(s), s.program))
+	if strings.ContainsAny(name, `/\`) && !filepath.IsAbs(name) {
+		return nil, diag.Errorf("", "the tool %q is neither a program's name nor an absolute path", name).
+			WithFix("for a file of the workspace, write %q", ":"+name)
 	}
 	dirs := slices.Clone(s.dirs)
 	for i, dir := range dirs {
 		if dirs[i] = expandHome(dir); !filepath.IsAbs(dirs[i]) {
-			return actions.Tool{}, diag.Errorf("", "tool %q: %q in dirs is not an absolute path", s.target, dir).
+			return nil, diag.Errorf("", "tool %q: %q in dirs is not an absolute path", s.target, dir).
 				WithFix("files of the workspace go in a command's inputs")
 		}
 	}
-	return actions.FindTool(s.name(), program, dirs)
+	return program.FindTool(s.name(), name, dirs)
 }
 
 // computeTool gives the tool with its digest. Its detail lists its files.
@@ -136,7 +139,7 @@ func (b *builder) computeTool(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var tool actions.Tool
+	var tool work.Tool
 	if r = wire.NewReader(location.Value()); !r.Bool() {
 		var m *diag.Message
 		if getMessage(&m, r); m.Fix == "" && s.program != "" {
@@ -166,7 +169,7 @@ func (b *builder) computeTool(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	}
 	for i, n := range nodes {
 		all.Digest(sourceOf(n).Digest)
-		tool.Files = append(tool.Files, actions.Input{Path: files[i], Blob: sourceOf(n).Blob})
+		tool.Files = append(tool.Files, work.Input{Path: files[i], Blob: sourceOf(n).Blob})
 		detail.Digest(n.ID())
 	}
 	if err := checkPin(&s, tool.Found.Program); err != nil {
@@ -189,9 +192,9 @@ func (b *builder) addToolFolder(t *memo.Task, all *wire.Writer, files []string, 
 	for _, e := range l.entries {
 		all.Text(e.Name)
 		all.Byte(byte(e.Kind))
-		if name := path.Join(folder, l.spell(e.Name)); e.Kind == starlark.File {
+		if name := path.Join(folder, l.spell(e.Name)); e.Kind == layout.File {
 			files = append(files, name)
-		} else if e.Kind == starlark.Folder {
+		} else if e.Kind == layout.Folder {
 			if files, err = b.addToolFolder(t, all, files, name); err != nil {
 				return nil, err
 			}
@@ -216,19 +219,19 @@ func checkPin(s *toolSpec, program string) error {
 }
 
 // tools returns a command's tools and their nodes.
-func (b *builder) tools(t *memo.Task, s *spec) (tools []actions.Tool, nodes []*memo.Node, err error) {
+func (b *builder) tools(t *memo.Task, s *spec) (tools []work.Tool, nodes []*memo.Node, err error) {
 	specs := s.allTools()
 	for i := range specs {
 		n, err := b.get(t, specs[i].key(toolNode))
 		if err != nil {
 			return nil, nil, err
 		}
-		tool := memo.Decoded(n, func(value []byte) (tool actions.Tool) {
+		tool := memo.Decoded(n, func(value []byte) (tool work.Tool) {
 			tool.Get(wire.NewReader(value))
 			return tool
 		})
 		for _, name := range specs[i].names() {
-			if name = cmp.Or(name, tool.Found.Name); !slices.ContainsFunc(tools, func(t actions.Tool) bool { return t.Found.Name == name }) {
+			if name = cmp.Or(name, tool.Found.Name); !slices.ContainsFunc(tools, func(t work.Tool) bool { return t.Found.Name == name }) {
 				tools = append(tools, tool.Named(name))
 			}
 		}

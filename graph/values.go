@@ -9,7 +9,8 @@ import (
 	"go.starlark.net/starlarkstruct"
 	"go.starlark.net/syntax"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/starvalue"
 )
 
 // opaque has the methods of a Starlark value that cannot change and is no key.
@@ -134,7 +135,7 @@ func sourceTarget(f file) *targetValue {
 	return &targetValue{subject: subject{file: f}, analysis: &analysis{files: []file{f}}}
 }
 
-func (v *targetValue) label() starlark.Label {
+func (v *targetValue) label() label.Label {
 	if v.subject.isTarget() {
 		return v.subject.label
 	}
@@ -157,7 +158,7 @@ func (v *targetValue) all() sl.Tuple {
 
 // executable returns the File or Program to run for the target, or nil.
 func (v *targetValue) executable() sl.Value {
-	if info := findProvider(v.all(), starlark.ToolInfo); info != nil {
+	if info := findProvider(v.all(), starvalue.ToolInfo); info != nil {
 		return &programValue{toolSpec: toolSpecOf(v.label().Name, info)}
 	}
 	if len(v.analysis.executable) == 1 {
@@ -188,14 +189,14 @@ func (v *targetValue) Attr(name string) (sl.Value, error) {
 	case "kind":
 		return sl.String(v.analysis.kind), nil
 	case "files":
-		return starlark.NewDepset(v.files())
+		return starvalue.NewDepset(v.files())
 	case "executable":
 		if executable := v.executable(); executable != nil {
 			return executable, nil
 		}
 		return sl.None, nil
 	case "providers":
-		info, _, err := v.Get(starlark.DefaultInfo)
+		info, _, err := v.Get(starvalue.DefaultInfo)
 		return sl.NewList(append([]sl.Value{info}, v.all()...)), err
 	}
 	return nil, nil
@@ -203,17 +204,17 @@ func (v *targetValue) Attr(name string) (sl.Value, error) {
 
 // Get serves target[Provider] and Provider in target.
 func (v *targetValue) Get(key sl.Value) (sl.Value, bool, error) {
-	p, ok := key.(*starlark.Provider)
+	p, ok := key.(*starvalue.Provider)
 	if !ok {
 		return nil, false, fmt.Errorf("a target is indexed by a provider, not by a %s", key.Type())
 	}
-	if p.ID() == starlark.DefaultInfo.ID() {
-		files, err := starlark.NewDepset(v.files())
+	if p.ID() == starvalue.DefaultInfo.ID() {
+		files, err := starvalue.NewDepset(v.files())
 		fields := sl.StringDict{"files": files, "executable": sl.None}
 		if len(v.analysis.executable) == 1 {
 			fields["executable"] = &fileValue{file: v.analysis.executable[0]}
 		}
-		return starlarkstruct.FromStringDict(starlark.DefaultInfo, fields), true, err
+		return starlarkstruct.FromStringDict(starvalue.DefaultInfo, fields), true, err
 	}
 	if info := findProvider(v.all(), p); info != nil {
 		return info, true, nil

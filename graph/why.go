@@ -12,36 +12,16 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/answer"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/packing"
 )
-
-// Provenance is how a pak comes to need an asset.
-type Provenance struct {
-	Pak  string `json:"pak"`
-	Name string `json:"name"`
-	// RenamedFrom is the asset's name in the workspace, if the pak has it under another.
-	RenamedFrom string `json:"renamed_from,omitempty"`
-	// Packed is false for an asset that is left to Base or, if that is empty, to
-	// whichever pak the game loads for an external reference.
-	Packed bool   `json:"packed"`
-	Base   string `json:"base,omitempty"`
-	// Chain leads from a root of the pak to the asset. It is empty for an asset of a
-	// base that the pak does not need.
-	Chain []Hop `json:"chain"`
-}
-
-// Hop is an asset, and the reference to it from the one before.
-type Hop struct {
-	Name  string `json:"name"`
-	Mode  string `json:"mode"`            // root, eager, lazy or external
-	Where string `json:"where,omitempty"` // the place in the referring file
-}
 
 // Why finds the references that bring an asset into the pak that is the request's one
 // label. The asset is given by its name, or by a path, label or GUID and any part.
 // Why cooks only what analysis reads.
-func Why(ctx context.Context, o Options, r Request, name string) (p *Provenance, err error) {
+func Why(ctx context.Context, o Options, r Request, name string) (p *answer.Provenance, err error) {
 	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v variant) error {
 		s, err := b.packOf(t, v, r)
 		if err != nil {
@@ -53,7 +33,7 @@ func Why(ctx context.Context, o Options, r Request, name string) (p *Provenance,
 			return err
 		}
 		spellings := []string{norm.NFC.String(name), norm.NFC.String(path.Join(r.Package, strings.ReplaceAll(name, `\`, "/")))}
-		if l, err := starlark.ParseLabel(name, r.Package); err == nil {
+		if l, err := label.Parse(name, r.Package); err == nil {
 			spellings = append(spellings, l.String(), l.Path())
 		}
 		if text, ok := strings.CutPrefix(name, "guid:"); ok {
@@ -102,7 +82,7 @@ type pakContents struct {
 
 // labelledBase is a shipped base.
 type labelledBase struct {
-	Base
+	packing.Base
 	label string
 }
 
@@ -110,7 +90,7 @@ func (b labelledBase) String() string { return b.label }
 
 func (p pakContents) closure(s *spec) (*closure, error) {
 	var shipped []file
-	var bases []Base
+	var bases []packing.Base
 	for _, f := range s.inputs {
 		n := p.nodeOf(&f)
 		if n.Key()[0] != packNode {
@@ -137,8 +117,8 @@ func (p pakContents) closure(s *spec) (*closure, error) {
 	return p.closureOf(p.t, s, bases)
 }
 
-func (c *closure) provenance(s *spec, spellings []string) (*Provenance, error) {
-	p := &Provenance{Pak: c.label.String(), Chain: []Hop{}}
+func (c *closure) provenance(s *spec, spellings []string) (*answer.Provenance, error) {
+	p := &answer.Provenance{Pak: c.label.String(), Chain: []answer.Hop{}}
 	c.shortenChains()
 	if found := c.find(spellings); found != nil {
 		p.Name, p.Packed, p.Chain = found.name, true, found.chain()
@@ -221,23 +201,23 @@ func (c *closure) find(spellings []string) *packed {
 	return nil
 }
 
-func (p *packed) chain() []Hop {
-	var hops []Hop
+func (p *packed) chain() []answer.Hop {
+	var hops []answer.Hop
 	for ; p.parent != nil; p = p.parent {
 		hops = append(hops, p.parent.hopTo(p.name))
 	}
-	hops = append(hops, Hop{Name: p.name, Mode: "root"})
+	hops = append(hops, answer.Hop{Name: p.name, Mode: "root"})
 	slices.Reverse(hops)
 	return hops
 }
 
 // hopTo returns the strongest of the asset's references to another.
-func (p *packed) hopTo(name string) Hop {
+func (p *packed) hopTo(name string) answer.Hop {
 	best := link{mode: external}
 	for slot, l := range slices.Backward(p.references) {
 		if p.slots[slot] == name && l.mode <= best.mode {
 			best = l
 		}
 	}
-	return Hop{name, modeNames[best.mode], best.where}
+	return answer.Hop{Name: name, Mode: modeNames[best.mode], Where: best.where}
 }

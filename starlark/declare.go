@@ -8,21 +8,26 @@ import (
 	sl "go.starlark.net/starlark"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/starfile"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
 // declarations collects what an ASSETS file and its macros declare.
 type declarations struct {
-	Package
+	declared.Package
 	folder     string
 	source     []byte
-	visibility visibility
+	visibility []label.Pattern
 	cookers    map[cooked]int // the target that gives each file's asset
 }
 
 type cooked struct {
-	rule RuleID
+	rule declared.RuleID
 	path string
 }
 
@@ -39,24 +44,31 @@ func (d *declarations) errorAt(thread *sl.Thread, subject, attr string, err erro
 	call := thread.CallFrame(thread.CallStackDepth() - 1).Pos
 	m := prefixed(subject, err)
 	m.File = d.File
-	m.Line, m.Column = Locate(d.source, int(call.Line), int(call.Col), attr, "")
+	m.Line, m.Column = starfile.Locate(d.source, int(call.Line), int(call.Col), attr, "")
 	return m
 }
 
-func (d *declarations) target(thread *sl.Thread, r *Rule, kwargs []sl.Tuple) error {
+func declareTarget(thread *sl.Thread, r *declared.Rule, args sl.Tuple, kwargs []sl.Tuple) error {
+	d, err := declaring(thread, r.Kind)
+	if err != nil {
+		return err
+	}
+	if len(args) > 0 {
+		return errorf("%s takes its attributes by name", r.Kind).WithFix("write %s(name = %s, ...)", r.Kind, args[0])
+	}
 	call := thread.CallFrame(thread.CallStackDepth() - 1).Pos
-	t := Target{Rule: r.ID, Kind: r.Kind, Line: int(call.Line), Column: int(call.Col), visibility: d.visibility}
+	t := declared.Target{Rule: r.ID, Kind: r.Kind, Line: int(call.Line), Column: int(call.Col), Visibility: d.visibility}
 	if i := slices.IndexFunc(kwargs, func(pair sl.Tuple) bool { return pair[0] == sl.String("name") }); i >= 0 {
 		name, _ := sl.AsString(kwargs[i][1])
 		t.Name = strings.ReplaceAll(norm.NFC.String(name), `\`, "/")
 	}
-	if !IsPlainPath(t.Name) || t.Name == "*" || t.Name == "..." || isLabel(t.Name) {
+	if !layout.IsPlainPath(t.Name) || t.Name == "*" || t.Name == "..." || label.Is(t.Name) {
 		m := errorf("needs a name")
 		if t.Name != "" {
 			m = errorf("%q cannot be a target's name", t.Name)
 		}
 		for _, pair := range kwargs {
-			if key := str(pair[0]); key != "name" && r.Attr(key) == nil && diag.Nearest(key, []string{"name"}) != "" {
+			if key := starvalue.Str(pair[0]); key != "name" && r.Attr(key) == nil && diag.Nearest(key, []string{"name"}) != "" {
 				return d.errorAt(thread, r.Kind, key, errorf("no attribute %q", key).WithFix("did you mean name?"))
 			}
 		}
@@ -83,12 +95,12 @@ func (d *declarations) target(thread *sl.Thread, r *Rule, kwargs []sl.Tuple) err
 	return nil
 }
 
-func (d *declarations) setAttr(t *Target, r *Rule, name string, value sl.Value) (err error) {
+func (d *declarations) setAttr(t *declared.Target, r *declared.Rule, name string, value sl.Value) (err error) {
 	if name == "name" || name == "visibility" && value == sl.None || slices.Contains(bazelAttrs, name) && r.Attr(name) == nil {
 		return nil
 	}
 	if name == "visibility" {
-		if t.visibility, err = parseVisibility(value, d.folder); err != nil {
+		if t.Visibility, err = parseVisibility(value, d.folder); err != nil {
 			return prefixed(name, err)
 		}
 		return nil
@@ -98,24 +110,24 @@ func (d *declarations) setAttr(t *Target, r *Rule, name string, value sl.Value) 
 	case err != nil || value == sl.None:
 		return err
 	case a == r.Source:
-		eachLabel(value, func(l Label) { t.Sources = append(t.Sources, textfile.Slashed(l.Path())) })
-	case a.Item == Output:
-		eachLabel(value, func(l Label) { t.Outputs = append(t.Outputs, l.Name) })
+		eachLabel(value, func(l label.Label) { t.Sources = append(t.Sources, textfile.Slashed(l.Path())) })
+	case a.Item == declared.Output:
+		eachLabel(value, func(l label.Label) { t.Outputs = append(t.Outputs, l.Name) })
 	case a == assetNameAttr:
 		t.Renamed = bool(value.Truth())
 	case name == tagsAttr.Name:
-		tags, _ := Strings(value)
+		tags, _ := starvalue.Strings(value)
 		t.Manual = slices.Contains(tags, "manual")
 	}
 	return nil
 }
 
-func (d *declarations) addAttr(attrs *Attrs, r *Rule, name string, value sl.Value) (*Attr, sl.Value, error) {
-	a, err := r.settable(name)
+func (d *declarations) addAttr(attrs *declared.Attrs, r *declared.Rule, name string, value sl.Value) (*declared.Attr, sl.Value, error) {
+	a, err := settable(r, name)
 	if err != nil {
 		return nil, nil, err
 	}
-	if _, chosen := value.(*selector); chosen && name == tagsAttr.Name {
+	if _, chosen := value.(*starvalue.Select); chosen && name == tagsAttr.Name {
 		return nil, nil, errorf("tags cannot use select")
 	}
 	if value, err = a.Convert(value, d.folder); err == nil {
@@ -128,37 +140,35 @@ func (d *declarations) addAttr(attrs *Attrs, r *Rule, name string, value sl.Valu
 }
 
 // eachLabel visits a label, a list of them, or all that a select could give.
-func eachLabel(v sl.Value, visit func(Label)) {
+func eachLabel(v sl.Value, visit func(label.Label)) {
 	switch v := v.(type) {
-	case Label:
+	case label.Label:
 		visit(v)
 	case *sl.List:
 		for item := range v.Elements() {
 			eachLabel(item, visit)
 		}
-	case *selector:
-		for _, part := range v.parts {
-			for _, choice := range part.(*sl.Dict).Entries() {
-				eachLabel(choice, visit)
-			}
+	case *starvalue.Select:
+		for _, choice := range starvalue.Choices(v) {
+			eachLabel(choice, visit)
 		}
 	}
 }
 
 // add adds a target whose names are free, or says which attribute is at fault.
-func (d *declarations) add(t *Target, r *Rule) (attr string, err error) {
+func (d *declarations) add(t *declared.Target, r *declared.Rule) (attr string, err error) {
 	index := len(d.Targets)
 	names := t.Outputs
 	if !slices.Contains(names, t.Name) { // A target may share its name with one of its outputs.
 		names = slices.Concat([]string{t.Name}, names)
 	}
 	for _, name := range names {
-		if other, taken := d.byName[name]; taken && other == index {
+		if other, taken := d.ByName[name]; taken && other == index {
 			return "", fmt.Errorf("names the output %s twice", name)
 		} else if taken {
 			return "name", errorf("the name %q is taken by %s", name, d.describe(other)).WithFix("rename one of them")
 		}
-		d.byName[name] = index
+		d.ByName[name] = index
 	}
 	if !t.Renamed && len(t.Sources) == 1 && !r.Source.IsList() && !d.isEarlierTarget(t.Sources[0]) {
 		key := cooked{r.ID, t.Sources[0]}
@@ -175,7 +185,7 @@ func (d *declarations) add(t *Target, r *Rule) (attr string, err error) {
 // isEarlierTarget reports whether a path is no file's, but names a target that has
 // been added, or an output of one.
 func (d *declarations) isEarlierTarget(path string) bool {
-	index, ok := d.byName[strings.TrimPrefix(path, d.folder+"/")]
+	index, ok := d.ByName[strings.TrimPrefix(path, d.folder+"/")]
 	return ok && index < len(d.Targets)
 }
 
@@ -190,12 +200,12 @@ func defaults(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		return nil, err
 	}
 	isOwn := func(pair sl.Tuple) bool { return pair[0] == sl.String("rule") || pair[0] == sl.String("match") }
-	var r *Rule
+	var r *declared.Rule
 	var match sl.Value = sl.String("**")
 	own := slices.DeleteFunc(slices.Clone(kwargs), func(pair sl.Tuple) bool { return !isOwn(pair) })
 	if err := sl.UnpackArgs(b.Name(), args, own, "rule", &r, "match?", &match); err != nil {
 		if len(args) > 0 && args[0].Type() == "string" {
-			return nil, errorf("%v", err).WithFix("write defaults(%s, ...), with no quotes", str(args[0]))
+			return nil, errorf("%v", err).WithFix("write defaults(%s, ...), with no quotes", starvalue.Str(args[0]))
 		}
 		return nil, err
 	}
@@ -203,14 +213,14 @@ func defaults(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	if !r.TakesDefaults() {
 		return nil, d.errorAt(thread, subject, "", errorf("the rule has no src, so no file can match"))
 	}
-	result := Defaults{Rule: r.ID}
+	result := declared.Defaults{Rule: r.ID}
 	if result.Match, err = globPatterns(match); err != nil {
 		return nil, d.errorAt(thread, subject, "match", err)
 	}
 	for _, pair := range slices.DeleteFunc(slices.Clone(kwargs), isOwn) {
 		name := string(pair[0].(sl.String))
 		a, _, err := d.addAttr(&result.Attrs, r, name, pair[1])
-		if name == "name" || name == "visibility" || err == nil && (a == r.Source || name == "srcs" || a == assetNameAttr || a.Item == Output) {
+		if name == "name" || name == "visibility" || err == nil && (a == r.Source || name == "srcs" || a == assetNameAttr || a.Item == declared.Output) {
 			err = diag.Errorf("", "%s can only be set on a target", name)
 		} else if r.Attr(name) == nil {
 			err = diag.From(err).Suggest(name, []string{"match"})

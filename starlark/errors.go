@@ -12,8 +12,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/starfile"
-	"github.com/abuild/abuild/internal/textfile"
+	"github.com/abuild/abuild/internal/label"
 )
 
 func errorf(format string, args ...any) *diag.Message { return diag.Errorf("", format, args...) }
@@ -77,7 +76,7 @@ func addStack(m *diag.Message, stack sl.CallStack) {
 	}
 	for _, frame := range slices.Backward(stack) {
 		switch file := frame.Pos.Filename(); {
-		case file == "<builtin>" || strings.HasPrefix(file, BuiltinPackage+"/"):
+		case file == "<builtin>" || strings.HasPrefix(file, label.BuiltinPackage+"/"):
 		case m.File == "":
 			m.File, m.Line, m.Column = file, int(frame.Pos.Line), int(frame.Pos.Col)
 		case frame.Name == "<toplevel>":
@@ -86,44 +85,4 @@ func addStack(m *diag.Message, stack sl.CallStack) {
 			m.Notes = append(m.Notes, fmt.Sprintf("by way of %s, in %s", frame.Pos, frame.Name))
 		}
 	}
-}
-
-// Locate returns the best place for an error about a call, given that of its
-// opening bracket: the line of the string text in the argument attr, or else that
-// argument, or else the start of the call.
-func Locate(source []byte, line, column int, attr, text string) (int, int) {
-	file, err := starfile.Parse("", textfile.Decode(source))
-	if err != nil {
-		return line, column
-	}
-	best := syntax.MakePosition(nil, int32(line), int32(column))
-	syntax.Walk(file, func(n syntax.Node) bool {
-		call, ok := n.(*syntax.CallExpr)
-		if !ok || int(call.Lparen.Line) != line || int(call.Lparen.Col) != column {
-			return true
-		}
-		best = syntax.Start(call)
-		for _, arg := range call.Args {
-			if pair, ok := arg.(*syntax.BinaryExpr); ok && pair.Op == syntax.EQ && pair.X.(*syntax.Ident).Name == attr {
-				best = findString(pair, text)
-			}
-		}
-		return false
-	})
-	return int(best.Line), int(best.Col)
-}
-
-func findString(arg *syntax.BinaryExpr, text string) syntax.Position {
-	start := syntax.Start(arg)
-	best, found := start, text == ""
-	syntax.Walk(arg.Y, func(n syntax.Node) bool {
-		if literal, ok := n.(*syntax.Literal); ok && !found {
-			s, _ := literal.Value.(string)
-			if found = s == text || textfile.Slashed(s) == text || strings.HasSuffix(s, ":"+text); found && literal.TokenPos.Line != start.Line {
-				best = literal.TokenPos
-			}
-		}
-		return !found
-	})
-	return best
 }

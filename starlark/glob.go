@@ -10,67 +10,20 @@ import (
 	sl "go.starlark.net/starlark"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starfile"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/textfile"
 )
-
-// Entry is one name in a folder, in NFC.
-type Entry struct {
-	Name string
-	Kind EntryKind
-}
-
-// EntryKind is what a name leads to, behind any symbolic links.
-type EntryKind uint8
-
-// The kinds of entry.
-const (
-	File   EntryKind = iota + 1 // or a link that leads nowhere, which fails when read
-	Folder                      //
-	Loop                        // a link to a folder that holds the link
-)
-
-// The names that the workspace gives a meaning to.
-const (
-	OutputFolder  = "abuild-out"
-	SettingsFile  = "abuild.toml"
-	LocalSettings = "abuild.local.toml"
-)
-
-// PackageFiles returns those of ASSETS and ASSETS.star that a sorted listing has.
-func PackageFiles(entries []Entry) (names []string) {
-	for _, name := range []string{"ASSETS", "ASSETS.star"} {
-		if i, ok := Search(entries, name); ok && entries[i].Kind == File {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// Search finds a name in a sorted listing.
-func Search(entries []Entry, name string) (int, bool) {
-	return slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })
-}
-
-// Hidden reports whether globs and patterns pass over the entry.
-func (e Entry) Hidden() bool {
-	switch e.Name {
-	case OutputFolder, SettingsFile, LocalSettings:
-		return true
-	case "ASSETS", "ASSETS.star":
-		return e.Kind == File
-	}
-	return e.Name[0] == '.' || e.Kind == File && strings.HasSuffix(e.Name, ".meta")
-}
 
 func globPatterns(v sl.Value) ([]string, error) {
 	if s, ok := v.(sl.String); ok {
 		v = sl.Tuple{s}
 	}
-	patterns, err := Strings(v)
+	patterns, err := starvalue.Strings(v)
 	for i, written := range patterns {
 		p := strings.TrimPrefix(textfile.Slashed(norm.NFC.String(written)), "./")
-		if !IsPlainPath(p) {
+		if !layout.IsPlainPath(p) {
 			return nil, fmt.Errorf("%q is not a relative path inside the package", written)
 		}
 		if !doublestar.ValidatePattern(p) {
@@ -149,7 +102,7 @@ func (g *globber) walk(folder string) error {
 	}
 	prefix := ""
 	if folder != "" {
-		if PackageFiles(entries) != nil {
+		if layout.PackageFiles(entries) != nil {
 			return nil
 		}
 		if prefix = folder + "/"; g.folders {
@@ -160,10 +113,10 @@ func (g *globber) walk(folder string) error {
 		name := prefix + e.Name
 		switch {
 		case e.Hidden():
-		case e.Kind == File:
+		case e.Kind == layout.File:
 			g.match(name)
 		case !g.enters(name):
-		case e.Kind == Loop:
+		case e.Kind == layout.Loop:
 			return errorf("%s is a link to a folder that holds it", path.Join(g.root, name)).
 				WithFix("remove the link, or add %q to exclude", name+"/**")
 		default:

@@ -11,33 +11,23 @@ import (
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starfile"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
 // Host is all that a file can learn of the workspace.
 type Host interface {
 	// Load returns the module at a path of the workspace.
-	Load(path string) (*Module, error)
+	Load(path string) (*declared.Module, error)
 	// List returns a folder's entries, sorted by name.
-	List(folder string) ([]Entry, error)
+	List(folder string) ([]layout.Entry, error)
 	// Folder returns the package that owns the file at a path.
 	Folder(path string) (string, error)
 }
-
-// Module is an evaluated .star file. It is frozen, and safe to share.
-type Module struct {
-	Rules []*Rule
-	// Importers gives the rule for each extension, in lower case with its dot.
-	Importers map[string]RuleID
-
-	path      string
-	globals   sl.StringDict
-	providers int
-}
-
-// Globals returns what the file defines, which must not be changed.
-func (m *Module) Globals() sl.StringDict { return m.globals }
 
 // Interpreter evaluates files. It is safe for concurrent use.
 type Interpreter struct {
@@ -50,26 +40,30 @@ type Interpreter struct {
 
 	watchdog watchdog
 	once     sync.Once
-	builtin  map[string]*Module
+	builtin  map[string]*declared.Module
 	names    sl.StringDict
-	stock    *Package
+	stock    *declared.Package
 }
 
 // evaluation is what a thread's built-in functions work on.
 type evaluation struct {
 	host         Host
 	folder       string        // the package that relative labels are in
-	module       *Module       // set while a .star file is read
 	declarations *declarations // set while an ASSETS file is read
+
+	// These are set while a .star file is read.
+	module    *declared.Module
+	file      string
+	providers int
 }
 
 const evaluationKey = "abuild"
 
 func evaluationOf(thread *sl.Thread) *evaluation { return thread.Local(evaluationKey).(*evaluation) }
 
-func moduleOf(thread *sl.Thread, b *sl.Builtin) (*Module, error) {
-	if m := evaluationOf(thread).module; m != nil {
-		return m, nil
+func readingModule(thread *sl.Thread, b *sl.Builtin) (*evaluation, error) {
+	if e := evaluationOf(thread); e.module != nil {
+		return e, nil
 	}
 	return nil, errorf("%s can only be called while a .star file is read", b.Name()).
 		WithFix("move it to the top level of a .star file, and load what you need from there")
@@ -77,16 +71,16 @@ func moduleOf(thread *sl.Thread, b *sl.Builtin) (*Module, error) {
 
 func (in *Interpreter) init() {
 	in.once.Do(func() {
-		in.builtin = map[string]*Module{}
+		in.builtin = map[string]*declared.Module{}
 		native := maps.Clone(packageFunctions)
 		files, _ := fs.Glob(in.Builtins, "*.star")
 		for _, file := range files {
-			m, err := builtinHost{in}.Load(BuiltinPackage + "/" + file)
+			m, err := builtinHost{in}.Load(label.BuiltinPackage + "/" + file)
 			if err != nil {
 				panic(err)
 			}
-			for name, v := range m.globals {
-				if r, ok := v.(*Rule); ok && r.Kind == name && name[0] != '_' {
+			for name, v := range m.Globals {
+				if r, ok := v.(*declared.Rule); ok && r.Kind == name && name[0] != '_' {
 					native[name] = r
 				}
 			}
@@ -94,9 +88,9 @@ func (in *Interpreter) init() {
 		in.names = maps.Clone(library)
 		maps.Copy(in.names, native)
 		in.names["native"] = &starlarkstruct.Module{Name: "native", Members: native}
-		source, err := fs.ReadFile(in.Builtins, "ASSETS")
+		source, err := fs.ReadFile(in.Builtins, layout.PackageFile)
 		if err == nil {
-			in.stock, err = in.readPackage(nil, BuiltinPackage+"/ASSETS", source, builtinHost{in})
+			in.stock, err = in.readPackage(nil, label.BuiltinPackage+"/ASSETS", source, builtinHost{in})
 		}
 		if err != nil {
 			panic(err)
@@ -106,10 +100,10 @@ func (in *Interpreter) init() {
 
 type builtinHost struct{ *Interpreter }
 
-func (builtinHost) List(string) ([]Entry, error)  { return nil, nil }
-func (builtinHost) Folder(string) (string, error) { return BuiltinPackage, nil }
+func (builtinHost) List(string) ([]layout.Entry, error) { return nil, nil }
+func (builtinHost) Folder(string) (string, error)       { return label.BuiltinPackage, nil }
 
-func (h builtinHost) Load(file string) (*Module, error) {
+func (h builtinHost) Load(file string) (*declared.Module, error) {
 	if m := h.builtin[file]; m != nil {
 		return m, nil
 	}
@@ -121,15 +115,15 @@ func (h builtinHost) Load(file string) (*Module, error) {
 }
 
 // Builtin returns a built-in module by the path in its rules' IDs, or nil.
-func (in *Interpreter) Builtin(path string) *Module {
+func (in *Interpreter) Builtin(path string) *declared.Module {
 	in.init()
 	return in.builtin[path]
 }
 
 // BuiltinImporters returns the built-in rule for each extension.
-func (in *Interpreter) BuiltinImporters() map[string]RuleID {
+func (in *Interpreter) BuiltinImporters() map[string]declared.RuleID {
 	in.init()
-	importers := map[string]RuleID{}
+	importers := map[string]declared.RuleID{}
 	for _, m := range in.builtin {
 		maps.Copy(importers, m.Importers)
 	}
@@ -137,11 +131,11 @@ func (in *Interpreter) BuiltinImporters() map[string]RuleID {
 }
 
 // BuiltinRules returns the built-in rules, by name.
-func (in *Interpreter) BuiltinRules() map[string]*Rule {
+func (in *Interpreter) BuiltinRules() map[string]*declared.Rule {
 	in.init()
-	rules := map[string]*Rule{}
+	rules := map[string]*declared.Rule{}
 	for name, v := range in.names {
-		if r, ok := v.(*Rule); ok {
+		if r, ok := v.(*declared.Rule); ok {
 			rules[name] = r
 		}
 	}
@@ -149,39 +143,39 @@ func (in *Interpreter) BuiltinRules() map[string]*Rule {
 }
 
 // Stock returns the package of stock platforms.
-func (in *Interpreter) Stock() *Package {
+func (in *Interpreter) Stock() *declared.Package {
 	in.init()
 	return in.stock
 }
 
 // Module evaluates a .star file. Its errors are a diag.List, or are the host's.
-func (in *Interpreter) Module(file string, source []byte, host Host) (*Module, error) {
+func (in *Interpreter) Module(file string, source []byte, host Host) (*declared.Module, error) {
 	in.init()
 	return in.readModule(file, source, host, in.names)
 }
 
-func (in *Interpreter) readModule(file string, source []byte, host Host, names sl.StringDict) (*Module, error) {
+func (in *Interpreter) readModule(file string, source []byte, host Host, names sl.StringDict) (*declared.Module, error) {
 	folder, err := host.Folder(file)
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{path: file, Importers: map[string]RuleID{}}
+	m := &declared.Module{Importers: map[string]declared.RuleID{}}
 	names = maps.Clone(names)
-	names["Label"] = sl.NewBuiltin("Label", labelBuiltin).BindReceiver(Label{Package: folder})
+	names["Label"] = label.Function("Label", folder)
 	// A module takes no turn: those that load it wait while holding theirs.
-	m.globals, err = in.exec(nil, file, textfile.Decode(source), &evaluation{host: host, folder: folder, module: m}, names)
+	m.Globals, err = in.exec(nil, file, textfile.Decode(source), &evaluation{host: host, folder: folder, module: m, file: file}, names)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range m.globals.Keys() {
-		switch v := m.globals[name].(type) {
-		case *Rule:
+	for _, name := range m.Globals.Keys() {
+		switch v := m.Globals[name].(type) {
+		case *declared.Rule:
 			if v.ID.Module == file && v.Kind == "rule" {
 				v.Kind = name
 			}
-		case *Provider:
-			if strings.HasPrefix(v.id, file+"#") && v.name == "provider" {
-				v.name = name
+		case *starvalue.Provider:
+			if v.IsFrom(file) {
+				v.SetName(name)
 			}
 		}
 	}
@@ -192,15 +186,15 @@ func (in *Interpreter) readModule(file string, source []byte, host Host, names s
 }
 
 // Package evaluates an ASSETS file, with errors as for Module.
-func (in *Interpreter) Package(turn *Turn, file string, source []byte, host Host) (*Package, error) {
+func (in *Interpreter) Package(turn *Turn, file string, source []byte, host Host) (*declared.Package, error) {
 	in.init()
 	return in.readPackage(turn, file, source, host)
 }
 
-func (in *Interpreter) readPackage(turn *Turn, file string, source []byte, host Host) (*Package, error) {
+func (in *Interpreter) readPackage(turn *Turn, file string, source []byte, host Host) (*declared.Package, error) {
 	folder, _ := path.Split(file)
 	d := &declarations{
-		Package: Package{File: file, byName: map[string]int{}},
+		Package: declared.Package{File: file, ByName: map[string]int{}},
 		folder:  strings.TrimSuffix(folder, "/"), source: textfile.Decode(source), cookers: map[cooked]int{},
 	}
 	if _, err := in.exec(turn, file, d.source, &evaluation{host: host, folder: d.folder, declarations: d}, in.names); err != nil {
@@ -232,7 +226,7 @@ func (in *Interpreter) exec(turn *Turn, file string, source []byte, e *evaluatio
 
 // Call runs a rule's implementation for a target. An error that arose in a user's
 // file or came from ctx as a diag.List is a diag.List; any other has no place yet.
-func (in *Interpreter) Call(turn *Turn, r *Rule, target Label, ctx sl.Value) (result sl.Value, err error) {
+func (in *Interpreter) Call(turn *Turn, r *declared.Rule, target label.Label, ctx sl.Value) (result sl.Value, err error) {
 	err = in.run(turn, target.String(), &evaluation{folder: target.Package}, func(thread *sl.Thread) error {
 		result, err = sl.Call(thread, r.Implementation, sl.Tuple{ctx}, nil)
 		return err
@@ -245,25 +239,25 @@ func (in *Interpreter) Call(turn *Turn, r *Rule, target Label, ctx sl.Value) (re
 
 func load(thread *sl.Thread, text string) (sl.StringDict, error) {
 	e := evaluationOf(thread)
-	l, err := ParseLabel(text, e.folder)
+	l, err := label.Parse(text, e.folder)
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case strings.HasPrefix(text, "@"):
 		return nil, errorf("cannot load %s: there are no other repositories", text).WithFix("the built-in rules need no load; copy any other file into the workspace")
-	case path.Ext(l.Name) != ".star" || path.Base(l.Name) == "ASSETS.star":
+	case path.Ext(l.Name) != ".star" || layout.IsPackageFile(l.Name):
 		return nil, errorf("cannot load %s", text).WithFix("only .star files other than ASSETS.star can be loaded")
 	}
 	name := l.Path()
-	if !strings.Contains(text, ":") && isLabel(text) {
+	if !strings.Contains(text, ":") && label.Is(text) {
 		name = l.Package // "//tools/rules.star" can only be a path.
 	}
 	m, err := e.host.Load(name)
 	if err != nil {
 		return nil, err
 	}
-	return m.globals, nil
+	return m.Globals, nil
 }
 
 func (in *Interpreter) print(thread *sl.Thread, text string) {

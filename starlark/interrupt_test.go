@@ -5,6 +5,8 @@ import (
 	"testing"
 	"testing/fstest"
 	"time"
+
+	"github.com/abuild/abuild/internal/label"
 )
 
 func TestAnInterruptSparesBuiltinFiles(t *testing.T) {
@@ -15,7 +17,7 @@ func TestAnInterruptSparesBuiltinFiles(t *testing.T) {
 			time.Sleep(4 * patrolEvery)
 		}
 	}
-	if in.Interrupt(); in.Builtin(BuiltinPackage+"/slow.star") == nil {
+	if in.Interrupt(); in.Builtin(label.BuiltinPackage+"/slow.star") == nil {
 		t.Error("it did not load")
 	}
 }

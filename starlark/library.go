@@ -14,6 +14,8 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/abuild/abuild/internal/batch"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/starvalue"
 )
 
 // packageFunctions work on the package being read. A macro finds them in native
@@ -34,7 +36,7 @@ var library = func() sl.StringDict {
 		"rule":         sl.NewBuiltin("rule", rule),
 		"importer":     sl.NewBuiltin("importer", importer),
 		"provider":     sl.NewBuiltin("provider", provider),
-		"depset":       sl.NewBuiltin("depset", depset),
+		"depset":       sl.NewBuiltin("depset", starvalue.MakeDepset),
 		"select":       sl.NewBuiltin("select", selectBuiltin),
 		"struct":       sl.NewBuiltin("struct", starlarkstruct.Make),
 		"Label":        sl.NewBuiltin("Label", labelBuiltin),
@@ -44,9 +46,9 @@ var library = func() sl.StringDict {
 		"math":         exactMath(),
 		"structs":      module("structs", "to_dict", toDict),
 		"shell":        shellModule(),
-		"DefaultInfo":  DefaultInfo,
-		"ToolInfo":     ToolInfo,
-		"PlatformInfo": PlatformInfo,
+		"DefaultInfo":  starvalue.DefaultInfo,
+		"ToolInfo":     starvalue.ToolInfo,
+		"PlatformInfo": starvalue.PlatformInfo,
 	}
 	for _, name := range []string{"list", "tuple", "set", "bytes", "sorted", "reversed", "enumerate", "zip", "max", "min"} {
 		names[name] = bounded(sl.Universe[name].(*sl.Builtin))
@@ -103,7 +105,7 @@ func fail(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Val
 	}
 	words := make([]string, len(args))
 	for i, arg := range args {
-		words[i] = str(arg)
+		words[i] = starvalue.Str(arg)
 	}
 	message := cmp.Or(strings.Join(words, sep), "fail was called")
 	if attr != "" {
@@ -112,31 +114,10 @@ func fail(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Val
 	return nil, errors.New(message)
 }
 
-// str is the language's function of that name.
-func str(v sl.Value) string {
-	if s, ok := v.(sl.String); ok {
-		return string(s)
-	}
-	return v.String()
-}
-
-// labelBuiltin is Label. Each .star file has it bound to its own package, so that a
-// label means the same whichever package calls the function that makes it.
+// labelBuiltin is Label in an ASSETS file. Each .star file has one for its own package, so
+// that a label means the same whichever package calls the function that makes it.
 func labelBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
-	var v sl.Value
-	if err := sl.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &v); err != nil {
-		return nil, err
-	}
-	if l, ok := v.(Label); ok {
-		return l, nil
-	} else if v.Type() != "string" {
-		return nil, fmt.Errorf("%s: got %s, want string", b.Name(), v.Type())
-	}
-	pkg := evaluationOf(thread).folder
-	if own, ok := b.Receiver().(Label); ok {
-		pkg = own.Package
-	}
-	return ParseLabel(str(v), pkg)
+	return label.Function(b.Name(), evaluationOf(thread).folder).CallInternal(thread, args, kwargs)
 }
 
 func toDict(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
@@ -186,4 +167,13 @@ func shellQuote(_ *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (
 		return args[0], nil
 	}
 	return sl.String("'" + strings.ReplaceAll(text, "'", `'\''`) + "'"), nil
+}
+
+func selectBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
+	var choices *sl.Dict
+	var noMatch string // Bazel's own words for an error, where ours say more
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "x", &choices, "no_match_error?", &noMatch); err != nil {
+		return nil, err
+	}
+	return starvalue.NewSelect(choices, evaluationOf(thread).folder)
 }

@@ -9,16 +9,18 @@ import (
 
 	sl "go.starlark.net/starlark"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/rules"
 )
 
 // noHost is a workspace with nothing in it.
 type noHost struct{}
 
-func (noHost) Load(string) (*Module, error)  { return nil, fs.ErrNotExist }
-func (noHost) List(string) ([]Entry, error)  { return nil, nil }
-func (noHost) Folder(string) (string, error) { return "", nil }
+func (noHost) Load(string) (*declared.Module, error) { return nil, fs.ErrNotExist }
+func (noHost) List(string) ([]layout.Entry, error)   { return nil, nil }
+func (noHost) Folder(string) (string, error)         { return "", nil }
 
 func evaluate(limits Limits, source string) error {
 	in := &Interpreter{Limits: limits, Builtins: rules.Files}

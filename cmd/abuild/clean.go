@@ -7,8 +7,8 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/units"
-	"github.com/abuild/abuild/starlark"
 )
 
 func (a *app) cleanVerb() *cobra.Command {
@@ -42,12 +42,12 @@ func (a *app) runClean(verb *cobra.Command, emptyCache bool) error {
 		if err := a.withEngine(w, "", func(o graph.Options) error { return graph.Clean(verb.Context(), o) }); err != nil {
 			return err
 		}
-		text = "Removed " + w.shown(starlark.OutputFolder) + "\n"
+		text = "Removed " + w.shown(layout.OutputFolder) + "\n"
 	}
 	var freed int64
 	if emptyCache {
 		err := a.withCache(func(cache *actions.Runner) (err error) {
-			freed, err = cache.Empty()
+			freed, err = cache.Cache.Empty()
 			text += fmt.Sprintf("Freed %s in %s\n", units.Size(freed), cache.CacheDir)
 			return err
 		})

@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/abuild/abuild/internal/complete"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/rules"
-	"github.com/abuild/abuild/starlark"
 )
 
 func argumentCompleter(name string, verb *cobra.Command) completer {
@@ -142,8 +143,8 @@ func (t tab) why() (all []complete.Candidate, _ bool) {
 		return t.in.Labels(t.typed, "pak"), false
 	}
 	pkg, _ := t.in.Folder(t.w.folder)
-	l, err := starlark.ParseLabel(t.args[0], pkg)
-	outputs := filepath.Join(t.w.root, starlark.OutputFolder)
+	l, err := label.Parse(t.args[0], pkg)
+	outputs := filepath.Join(t.w.root, layout.OutputFolder)
 	platforms, _ := os.ReadDir(outputs)
 	for i := 0; err == nil && i < len(platforms); i++ {
 		all = append(all, entriesOf(filepath.Join(outputs, platforms[i].Name(), l.Path()+".pak"), nil)...)

@@ -13,11 +13,11 @@ import (
 
 	"github.com/abuild/abuild/internal/atomicfile"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/progress"
 	"github.com/abuild/abuild/internal/settings"
 	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 func (a *app) fmtVerb() *cobra.Command {
@@ -88,7 +88,7 @@ func starlarkFiles(paths []string, failed *diag.List) (files []string) {
 			switch {
 			case err != nil:
 				*failed = append(*failed, messageOf(name, err))
-			case name != top && (strings.HasPrefix(e.Name(), ".") || e.Name() == starlark.OutputFolder || e.IsDir() && noWorkspace == nil && isWorkspace(name)):
+			case name != top && (strings.HasPrefix(e.Name(), ".") || e.Name() == layout.OutputFolder || e.IsDir() && noWorkspace == nil && isWorkspace(name)):
 				if e.IsDir() {
 					return fs.SkipDir
 				}
@@ -103,7 +103,7 @@ func starlarkFiles(paths []string, failed *diag.List) (files []string) {
 }
 
 func isWorkspace(folder string) bool {
-	_, err := os.Stat(filepath.Join(folder, starlark.SettingsFile))
+	_, err := os.Stat(filepath.Join(folder, layout.SettingsFile))
 	return err == nil
 }
 

@@ -10,7 +10,10 @@ import (
 
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/adopt"
+	"github.com/abuild/abuild/internal/answer"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/settings"
 	"github.com/abuild/abuild/rules"
 	"github.com/abuild/abuild/starlark"
@@ -61,7 +64,7 @@ func (a *app) planInit(verb *cobra.Command, folder string) (*adopt.Plan, error) 
 	}
 	if above, err := settings.FindRoot(root); err == nil && above != root {
 		return nil, diag.Errorf("", "this folder is already inside the workspace %s", above).
-			WithFix("name its files in an ASSETS file there, or put an empty %s here to make a workspace apart", starlark.SettingsFile)
+			WithFix("name its files in an ASSETS file there, or put an empty %s here to make a workspace apart", layout.SettingsFile)
 	}
 	w := &workspace{root: root, applied: map[string]settings.Value{}}
 	if err := w.readSettings(verb); err != nil {
@@ -76,7 +79,7 @@ func (a *app) planInit(verb *cobra.Command, folder string) (*adopt.Plan, error) 
 		plan, err = adopt.New(adopt.Options{
 			Root: root, Importers: builtinImporters(),
 			Raw: func() []string { return rawSources(verb.Context(), o, request) },
-			Probe: func(files, skipped []string) ([]graph.Probed, error) {
+			Probe: func(files, skipped []string) ([]answer.Probed, error) {
 				return graph.Probe(verb.Context(), o, request, files, skipped)
 			},
 		})
@@ -90,7 +93,7 @@ func rawSources(ctx context.Context, o graph.Options, r graph.Request) (paths []
 	o.KeepGoing = true
 	matches, _ := graph.Query(ctx, o, r, `kind("source file", deps(kind("^raw rule", //...), 1))`)
 	for _, m := range matches {
-		if l, err := starlark.ParseLabel(m.Label, ""); err == nil {
+		if l, err := label.Parse(m.Label, ""); err == nil {
 			paths = append(paths, l.Path())
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 func isSchema(name string) bool { return strings.EqualFold(filepath.Ext(name), ".schema") }
@@ -107,7 +107,7 @@ func schemasAt(root, top string) (names []string, exists bool) {
 		return nil, false
 	}
 	_ = fs.WalkDir(os.DirFS(root), top, func(name string, e fs.DirEntry, err error) error {
-		hidden := name != top && err == nil && (strings.HasPrefix(e.Name(), ".") || e.Name() == starlark.OutputFolder)
+		hidden := name != top && err == nil && (strings.HasPrefix(e.Name(), ".") || e.Name() == layout.OutputFolder)
 		switch {
 		case hidden && e.IsDir():
 			return fs.SkipDir

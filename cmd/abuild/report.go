@@ -12,15 +12,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/inventory"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/report"
 	"github.com/abuild/abuild/internal/report/page"
 	"github.com/abuild/abuild/internal/units"
-	"github.com/abuild/abuild/starlark"
 )
 
-const defaultReport = starlark.OutputFolder + "/report.html"
+const defaultReport = layout.OutputFolder + "/report.html"
 
 func (a *app) reportVerb() *cobra.Command {
 	var output string
@@ -55,7 +56,7 @@ func (a *app) runReport(verb *cobra.Command, labels []string, output string, aga
 		return err
 	}
 	var found *inventory.Inventory
-	built, err := a.build(verb.Context(), w, labels, a.trace, func(o graph.Options, r graph.Request) (built *graph.Report) {
+	built, err := a.build(verb.Context(), w, labels, a.trace, func(o graph.Options, r graph.Request) (built *buildlog.Report) {
 		found, built = graph.TakeInventory(verb.Context(), o, r, report.ChooseProbes)
 		return built
 	})

@@ -9,8 +9,8 @@ import (
 
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/inventory"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/report"
-	"github.com/abuild/abuild/starlark"
 )
 
 // earlierPak is a value of --against: a pak, or a folder to look for them in.
@@ -58,7 +58,7 @@ func (all earlierPaks) compare(found *inventory.Inventory, r *report.Report) (wa
 		}
 		if name == "" {
 			warnings = append(warnings, diag.Errorf("", "--against has no %s that was built for %s", path.Base(p.Path), p.Platform).
-				WithFix("name that pak, or a copy of the folder %s", starlark.OutputFolder))
+				WithFix("name that pak, or a copy of the folder %s", layout.OutputFolder))
 			continue
 		}
 		err = withPak(name, nil, func(older openPak) error {

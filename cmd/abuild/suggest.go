@@ -13,9 +13,9 @@ import (
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/complete"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/rules"
-	"github.com/abuild/abuild/starlark"
 )
 
 // otherPlatformNames are what engines and compilers call the stock platforms.
@@ -43,10 +43,10 @@ func (w *workspace) noPlatform(name string) *diag.Message {
 	return m
 }
 
-func (w *workspace) ownPlatforms() (labels []starlark.Label) {
+func (w *workspace) ownPlatforms() (labels []label.Label) {
 	_ = graph.Browse(context.Background(), graph.Options{Root: w.root, Builtins: rules.Files}, func(b graph.Browser) error {
 		for _, found := range (complete.Workspace{Browser: b}).Platforms("") {
-			if l, err := starlark.ParseLabel(found.Text, ""); err == nil {
+			if l, err := label.Parse(found.Text, ""); err == nil {
 				labels = append(labels, l)
 			}
 		}

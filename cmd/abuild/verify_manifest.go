@@ -14,9 +14,9 @@ import (
 
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/ledger"
 	"github.com/abuild/abuild/internal/units"
-	"github.com/abuild/abuild/starlark"
 )
 
 func (v *verification) checkManifest(file string, labels []string) error {
@@ -116,7 +116,7 @@ func (v *verification) reportChanges(file string, changes []ledger.Change) (outp
 			m.Text, m.Notes = fmt.Sprintf("this %s differs from %s", c.Kind, file), []string{"recorded " + c.Expected, "found    " + c.Found}
 		}
 		// It is one person's. If it matters, an output or a tool differs too.
-		if c.Kind == "source" && c.Name == starlark.LocalSettings {
+		if c.Kind == "source" && c.Name == layout.LocalSettings {
 			v.warn(m)
 			continue
 		}

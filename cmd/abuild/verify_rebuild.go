@@ -21,9 +21,9 @@ import (
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/ledger"
 	"github.com/abuild/abuild/internal/rmtree"
-	"github.com/abuild/abuild/starlark"
 )
 
 // A rebuild is a build from nothing, in a process of its own, since a locale, a time
@@ -123,7 +123,7 @@ func (b *rebuilder) second(ctx context.Context) (*rebuildAnswer, error) {
 	// Windows may allow no link, and Wine only says that it made one. The cache, the
 	// outputs and the commands move all the same.
 	link := filepath.Join(b.scratch, "other workspace")
-	if os.Symlink(o.Root, link) == nil && isFile(filepath.Join(link, starlark.SettingsFile)) {
+	if os.Symlink(o.Root, link) == nil && isFile(filepath.Join(link, layout.SettingsFile)) {
 		defer os.Remove(link)
 		o.Root = link
 	}

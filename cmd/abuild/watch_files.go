@@ -8,18 +8,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/watch"
-	"github.com/abuild/abuild/starlark"
 )
 
 // settingsFiles returns the stamps of the settings, which are about to be read.
 func (w *watching) settingsFiles() watch.Files {
 	files := watch.Files{}
-	for _, name := range []string{starlark.SettingsFile, starlark.LocalSettings} {
+	for _, name := range []string{layout.SettingsFile, layout.LocalSettings} {
 		name = filepath.Join(w.root, name)
 		files[name] = stamp.Of(name)
 		files[name].Settle()
@@ -32,7 +32,7 @@ func (w *watching) settingsFiles() watch.Files {
 func (w *watching) blockedIn(errs diag.List) (blocked []string) {
 	for _, m := range errs {
 		path := stamp.Resolve(w.root, m.File)
-		isNewOutput := strings.HasPrefix(m.File, starlark.OutputFolder+"/") && !slices.Contains(w.blocked, path)
+		isNewOutput := strings.HasPrefix(m.File, layout.OutputFolder+"/") && !slices.Contains(w.blocked, path)
 		if runtime.GOOS == "windows" && isFile(path) && (isNewOutput || busy.Held(path)) {
 			blocked = append(blocked, path)
 		}
@@ -47,8 +47,8 @@ func isFile(path string) bool {
 
 // addSources leaves out what builds write, so that one never sets off the next. A stamp
 // that files has already is the older, and stands.
-func (w *watching) addSources(files watch.Files, report *graph.Report, start time.Time) {
-	own := []string{filepath.Join(w.root, starlark.OutputFolder)}
+func (w *watching) addSources(files watch.Files, report *buildlog.Report, start time.Time) {
+	own := []string{filepath.Join(w.root, layout.OutputFolder)}
 	if runner, err := w.newRunner(""); err == nil {
 		own = append(own, runner.CacheDir)
 		runner.Close()

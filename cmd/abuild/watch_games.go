@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/reload"
 	"github.com/abuild/abuild/internal/settings"
 	"github.com/abuild/abuild/pak"
-	"github.com/abuild/abuild/starlark"
 )
 
 const listenFlag = "listen"
@@ -30,7 +30,7 @@ type games struct {
 func newGames(root string, s *saves) *games {
 	return &games{
 		Server: reload.NewServer(reload.Options{Say: sayer{}.Say, Lost: s.lose, Pause: s.pause}),
-		folder: filepath.Join(root, starlark.OutputFolder),
+		folder: filepath.Join(root, layout.OutputFolder),
 	}
 }
 
@@ -75,7 +75,7 @@ func (g *games) open(value settings.Value) error {
 		return value.Errorf("cannot take games at %q: %v", value.Text, err).
 			WithFix("give --%s an address of this machine, and a free port or none", listenFlag)
 	}
-	file := path.Join(starlark.OutputFolder, reload.FileName)
+	file := path.Join(layout.OutputFolder, reload.FileName)
 	if err := endpoint.Save(); err != nil {
 		_ = endpoint.Close()
 		return diag.Errorf(file, "cannot be written, so no game can connect: %v", errors.Unwrap(err))
@@ -87,7 +87,7 @@ func (g *games) open(value settings.Value) error {
 }
 
 // publish returns the survey's errors, and any of its own.
-func (g *games) publish(revision int, cooked []graph.Cooked, errs diag.List) diag.List {
+func (g *games) publish(revision int, cooked []packing.Cooked, errs diag.List) diag.List {
 	var paks []reload.Pak
 	for _, c := range cooked {
 		if p, err := pakToReload(c, g.Pause); err != nil {
@@ -101,7 +101,7 @@ func (g *games) publish(revision int, cooked []graph.Cooked, errs diag.List) dia
 }
 
 // update reports whether there is a game to take the assets.
-func (g *games) update(revision int, c graph.Cooked) bool {
+func (g *games) update(revision int, c packing.Cooked) bool {
 	p, err := pakToReload(c, func() {})
 	if err == nil {
 		g.Update(revision, p)
@@ -109,7 +109,7 @@ func (g *games) update(revision int, c graph.Cooked) bool {
 	return err == nil && g.HasGames()
 }
 
-func pakToReload(c graph.Cooked, pause func()) (p reload.Pak, err error) {
+func pakToReload(c packing.Cooked, pause func()) (p reload.Pak, err error) {
 	var o packOptions
 	if err := json.Unmarshal(c.Prepared, &o); err != nil {
 		return p, err

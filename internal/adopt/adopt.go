@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/answer"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // Options say what to adopt.
@@ -26,7 +26,7 @@ type Options struct {
 	// Raw lists the files that raw targets name. It is called only if there are packages.
 	Raw func() []string
 	// Probe is graph.Probe for the folder.
-	Probe func(files, skipped []string) ([]graph.Probed, error)
+	Probe func(files, skipped []string) ([]answer.Probed, error)
 }
 
 // Plan is all that is to be done. Its JSON form is part of the command line's contract.
@@ -117,7 +117,7 @@ func New(o Options) (*Plan, error) {
 	p.planIgnores()
 	p.planAttributes(t)
 	if !t.isWorkspace { // It comes last, so that no workspace is left half made.
-		p.Changes = append(p.Changes, Change{starlark.SettingsFile, "create", settingsText})
+		p.Changes = append(p.Changes, Change{layout.SettingsFile, "create", settingsText})
 	}
 	return p, nil
 }

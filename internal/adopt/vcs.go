@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 func (p *Plan) host(name string) string { return filepath.Join(p.root, filepath.FromSlash(name)) }
@@ -68,7 +68,7 @@ func (p *Plan) planIgnores() {
 	for _, name := range append([]string{".gitignore"}, p.perforceIgnores()...) {
 		old := p.read(name)
 		var missing []string
-		for _, entry := range []string{starlark.OutputFolder + "/", starlark.LocalSettings} {
+		for _, entry := range []string{layout.OutputFolder + "/", layout.LocalSettings} {
 			if !slices.ContainsFunc(old, func(line string) bool {
 				return strings.Trim(strings.TrimRight(line, " \t"), "/*") == strings.TrimSuffix(entry, "/")
 			}) {

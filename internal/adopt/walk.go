@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // file is one that a glob could match.
@@ -111,7 +111,7 @@ func (t *tree) walk(d folder) error {
 		d.engine, d.isProjectRoot = "unity", true
 	}
 	if d.path == "" {
-		t.noteRoot(d, entries, isFile(starlark.SettingsFile))
+		t.noteRoot(d, entries, isFile(layout.SettingsFile))
 	}
 	for _, e := range entries {
 		t.visit(d, e)
@@ -140,7 +140,7 @@ func (t *tree) noteRoot(d folder, entries []fs.DirEntry, isWorkspace bool) {
 // foreign says why a folder holds no assets of ours, by a file that marks it.
 func foreign(has func(string) bool) string {
 	switch {
-	case has(starlark.SettingsFile):
+	case has(layout.SettingsFile):
 		return "another workspace"
 	case has(".gdignore"):
 		return "marked with .gdignore"
@@ -173,16 +173,16 @@ func (t *tree) skip(d folder, why Reason, message, fix string) {
 func (t *tree) visit(d folder, e fs.DirEntry) {
 	name := norm.NFC.String(e.Name())
 	below := folder{path: path.Join(d.path, name), host: filepath.Join(d.host, e.Name()), engine: d.engine, inPackage: d.inPackage}
-	entry := starlark.Entry{Name: name, Kind: starlark.File}
+	entry := layout.Entry{Name: name, Kind: layout.File}
 	var info fs.FileInfo
 	if !e.Type().IsRegular() {
 		if info, _ = os.Stat(below.host); info != nil && info.IsDir() {
-			entry.Kind = starlark.Folder
+			entry.Kind = layout.Folder
 		}
 	}
 	switch {
 	case entry.Hidden():
-	case entry.Kind == starlark.File:
+	case entry.Kind == layout.File:
 		t.add(d, &file{path: below.path, host: below.host})
 	case d.foreignName(name) != "":
 		t.skip(below, NoSource, d.foreignName(name), "")

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // Workspace completes labels for a user in one of its folders.
@@ -61,13 +61,13 @@ func (w Workspace) folders(folder, prefix, start, kind string) (all []Candidate)
 	var packages []string
 	entries, _ := w.List(folder)
 	for _, e := range entries {
-		if e.Kind != starlark.Folder || e.Hidden() || !strings.HasPrefix(e.Name, start) {
+		if e.Kind != layout.Folder || e.Hidden() || !strings.HasPrefix(e.Name, start) {
 			continue
 		}
 		below := path.Join(folder, e.Name)
-		w.Walk(below, func(folder string, entries []starlark.Entry) bool {
+		w.Walk(below, func(folder string, entries []layout.Entry) bool {
 			switch {
-			case starlark.PackageFiles(entries) == nil:
+			case layout.PackageFiles(entries) == nil:
 			case folder == below:
 				all, packages = append(all, Candidate{Text: prefix + e.Name + ":"}), append(packages, below)
 			default:
@@ -83,7 +83,7 @@ func (w Workspace) folders(folder, prefix, start, kind string) (all []Candidate)
 			return targets
 		}
 	}
-	if kind == "" && (len(all) > 0 || start != "" || starlark.PackageFiles(entries) != nil) {
+	if kind == "" && (len(all) > 0 || start != "" || layout.PackageFiles(entries) != nil) {
 		all = append(all, Candidate{Text: prefix + "...", About: "every target below"})
 	}
 	return all
@@ -120,7 +120,7 @@ func (w Workspace) inPackage(pkg, prefix, name, kind string) []Candidate {
 	for _, e := range entries {
 		switch {
 		case e.Hidden():
-		case e.Kind == starlark.File:
+		case e.Kind == layout.File:
 			all = append(all, Candidate{Text: prefix + folder + e.Name})
 		case strings.HasPrefix(folder+e.Name, name):
 			if owner, _ := w.Folder(path.Join(pkg, folder, e.Name)); owner == pkg {
@@ -144,9 +144,9 @@ func (w Workspace) Platforms(typed string) (all []Candidate) {
 	if typed != "" && typed[0] != '/' {
 		return nil
 	}
-	w.Walk("", func(folder string, entries []starlark.Entry) bool {
+	w.Walk("", func(folder string, entries []layout.Entry) bool {
 		prefix := "//" + folder + ":"
-		if names := starlark.PackageFiles(entries); names != nil && strings.HasPrefix(prefix, typed) {
+		if names := layout.PackageFiles(entries); names != nil && strings.HasPrefix(prefix, typed) {
 			if source, _ := w.Read(path.Join(folder, names[0])); bytes.Contains(textfile.Decode(source), []byte(rule)) {
 				all = append(all, w.targets(folder, prefix, rule)...)
 			}

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/units"
 	"github.com/abuild/abuild/internal/watch"
-	"github.com/abuild/abuild/starlark"
 )
 
 // maxSkew is past the two seconds to which FAT rounds.
@@ -22,7 +22,7 @@ const maxSkew = 3 * time.Second
 // workspace's disk treats names and time.
 func (r *Report) Disk(root string) {
 	c := r.Check("disk")
-	dir := filepath.Join(root, starlark.OutputFolder)
+	dir := filepath.Join(root, layout.OutputFolder)
 	if _, err := os.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
 		dir = root
 	}
@@ -35,7 +35,7 @@ func (r *Report) Disk(root string) {
 	}
 	if err != nil {
 		c.Say(Error, "no outputs can be written in %s: %v", dir, cause(err)).
-			Fix("make %s a folder that you can write to, or a link to one", starlark.OutputFolder)
+			Fix("make %s a folder that you can write to, or a link to one", layout.OutputFolder)
 		return
 	}
 	written, after := stamp.Of(f.Name()), time.Now()

@@ -12,8 +12,8 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/inventory"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/units"
-	"github.com/abuild/abuild/starlark"
 )
 
 // A Tree is what one walk of a workspace saw.
@@ -33,7 +33,7 @@ func Walk(ctx context.Context, root string) (*Tree, error) {
 		case err != nil:
 		case !d.IsDir():
 			t.addFile(path, d.Name())
-		case path != root && (starlark.Entry{Name: d.Name(), Kind: starlark.Folder}.Hidden() || isWorkspace(path)):
+		case path != root && (layout.Entry{Name: d.Name(), Kind: layout.Folder}.Hidden() || isWorkspace(path)):
 			return fs.SkipDir
 		default:
 			t.folders = append(t.folders, path)
@@ -43,13 +43,13 @@ func Walk(ctx context.Context, root string) (*Tree, error) {
 }
 
 func isWorkspace(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, starlark.SettingsFile))
+	_, err := os.Lstat(filepath.Join(dir, layout.SettingsFile))
 	return err == nil
 }
 
 func (t *Tree) addFile(path, name string) {
-	e := starlark.Entry{Name: name, Kind: starlark.File}
-	t.HasPackages = t.HasPackages || starlark.PackageFiles([]starlark.Entry{e}) != nil
+	e := layout.Entry{Name: name, Kind: layout.File}
+	t.HasPackages = t.HasPackages || layout.PackageFiles([]layout.Entry{e}) != nil
 	if !e.Hidden() && isPointer(path) {
 		relative, _ := filepath.Rel(t.root, path) // It is below the root.
 		t.pointers = append(t.pointers, filepath.ToSlash(relative))

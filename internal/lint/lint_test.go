@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/rules"
@@ -44,7 +45,7 @@ func TestFindings(t *testing.T) {
 	}
 	inspect(t, archive.Files, func(l *Linter) {
 		for _, f := range archive.Files {
-			if !starfile.IsPackage(f.Name) && filepath.Ext(f.Name) != ".star" {
+			if !layout.IsPackageFile(f.Name) && filepath.Ext(f.Name) != ".star" {
 				continue
 			}
 			findings, err := l.Check(f.Name, f.Data)

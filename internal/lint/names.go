@@ -11,7 +11,7 @@ import (
 
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/filename"
-	"github.com/abuild/abuild/internal/starfile"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 const (
@@ -47,7 +47,7 @@ func (seen names) add(name string) *diag.Message {
 
 // unportableTargets checks the names that become those of files in the folder of outputs.
 func (f *file) unportableTargets() {
-	if f.workspace == nil || !starfile.IsPackage(f.name) || f.workspace.packages[folderOf(f.name)] == nil {
+	if f.workspace == nil || !layout.IsPackageFile(f.name) || f.workspace.packages[folderOf(f.name)] == nil {
 		return
 	}
 	targets, outputs := names{}, names{}

@@ -12,9 +12,10 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // unknownConditions finds the choices of a select that no build takes. With a default
@@ -35,9 +36,9 @@ func (f *file) unknownConditions() {
 
 func (f *file) checkCondition(key *build.StringExpr) {
 	known, condition := f.workspace.conditions, f.Text(key)
-	if strings.HasPrefix(condition, ":") && !starfile.IsPackage(f.name) {
+	if strings.HasPrefix(condition, ":") && !layout.IsPackageFile(f.name) {
 		return // It is in the package that calls the macro.
-	} else if l, err := starlark.ParseLabel(condition, folderOf(f.name)); err == nil && (strings.HasPrefix(condition, ":") || strings.HasPrefix(condition, "//")) {
+	} else if l, err := label.Parse(condition, folderOf(f.name)); err == nil && (strings.HasPrefix(condition, ":") || strings.HasPrefix(condition, "//")) {
 		condition = l.String()
 	}
 	if slices.Contains(known, condition) {
@@ -56,7 +57,7 @@ func (f *file) unknownVisibility() {
 	}
 	f.calls(func(_ string, call *build.CallExpr) {
 		for _, s := range slices.Concat(literals(argument(call, "visibility", byNameOnly)), literals(argument(call, "default_visibility", byNameOnly))) {
-			l, err := starlark.ParseLabel(f.Text(s), "")
+			l, err := label.Parse(f.Text(s), "")
 			if err != nil || !strings.HasPrefix(s.Value, "//") || l.Name != "__pkg__" && l.Name != "__subpackages__" {
 				continue
 			}
@@ -77,14 +78,14 @@ func (f *file) unknownVisibility() {
 }
 
 func (f *file) unlistedImporters() {
-	if f.workspace == nil || slices.Contains(f.workspace.importers, f.name) || starfile.IsPackage(f.name) {
+	if f.workspace == nil || slices.Contains(f.workspace.importers, f.name) || layout.IsPackageFile(f.name) {
 		return
 	}
 	for _, statement := range f.Stmt {
 		if call, ok := statement.(*build.CallExpr); ok && callee(call) == "importer" {
 			start, _ := call.Span()
 			f.report(start, diag.Errorf("", "this importer does nothing, as the settings do not name its file").
-				WithFix("add %q to importers in %s", "//"+folderOf(f.name)+":"+path.Base(f.name), starlark.SettingsFile), nil)
+				WithFix("add %q to importers in %s", "//"+folderOf(f.name)+":"+path.Base(f.name), layout.SettingsFile), nil)
 		}
 	}
 }
@@ -92,7 +93,7 @@ func (f *file) unlistedImporters() {
 // unmatchedDefaults finds what glob refuses and defaults allows: a pattern that matches
 // nothing. Its files are then cooked with other settings, and no error.
 func (f *file) unmatchedDefaults() {
-	if f.workspace == nil || f.workspace.broken || !starfile.IsPackage(f.name) {
+	if f.workspace == nil || f.workspace.broken || !layout.IsPackageFile(f.name) {
 		return
 	}
 	var names []string

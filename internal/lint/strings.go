@@ -9,7 +9,7 @@ import (
 	"github.com/bazelbuild/buildtools/build"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/starfile"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -70,7 +70,7 @@ func (f *file) backslashPaths() {
 
 // exists reports whether a path from an ASSETS file's folder is a file.
 func (f *file) exists(name string) bool {
-	if f.workspace == nil || !starfile.IsPackage(f.name) {
+	if f.workspace == nil || !layout.IsPackageFile(f.name) {
 		return false
 	}
 	_, found := slices.BinarySearch(f.workspace.files, path.Join(folderOf(f.name), name))

@@ -13,10 +13,12 @@ import (
 	sl "go.starlark.net/starlark"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/starfile"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // Workspace is what lies around the files that are checked.
@@ -24,7 +26,7 @@ type Workspace struct {
 	browser  graph.Browser
 	files    []string                     // sorted, less those that a glob passes over
 	folders  []string                     // sorted
-	packages map[string]*starlark.Package // nil for one that has an error
+	packages map[string]*declared.Package // nil for one that has an error
 	// conditions are all that a select could match, unless broken hides some.
 	conditions []string
 	broken     bool
@@ -35,11 +37,11 @@ type Workspace struct {
 // needs the options' Root, Builtins, Configs and Importers.
 func Inspect(ctx context.Context, o graph.Options, look func(*Workspace) error) error {
 	return graph.Browse(ctx, o, func(b graph.Browser) error {
-		w := &Workspace{browser: b, packages: map[string]*starlark.Package{}, conditions: []string{"default", "//conditions:default"}}
+		w := &Workspace{browser: b, packages: map[string]*declared.Package{}, conditions: []string{"default", "//conditions:default"}}
 		b.Walk("", w.add)
 		slices.Sort(w.files)
 		slices.Sort(w.folders)
-		w.addPlatforms(starlark.BuiltinPackage, w.evaluate(starlark.BuiltinPackage))
+		w.addPlatforms(label.BuiltinPackage, w.evaluate(label.BuiltinPackage))
 		for _, folder := range slices.Sorted(maps.Keys(w.packages)) {
 			w.addPlatforms(folder, w.packages[folder])
 		}
@@ -49,7 +51,7 @@ func Inspect(ctx context.Context, o graph.Options, look func(*Workspace) error) 
 			w.conditions = append(append(w.conditions, "config:"+name), config.Tags...)
 		}
 		for _, text := range o.Importers {
-			if l, err := starlark.ParseLabel(text, ""); err == nil {
+			if l, err := label.Parse(text, ""); err == nil {
 				w.importers = append(w.importers, textfile.Slashed(l.Path()))
 			}
 		}
@@ -60,35 +62,35 @@ func Inspect(ctx context.Context, o graph.Options, look func(*Workspace) error) 
 	})
 }
 
-func (w *Workspace) add(folder string, entries []starlark.Entry) bool {
+func (w *Workspace) add(folder string, entries []layout.Entry) bool {
 	w.folders = append(w.folders, folder)
-	if starlark.PackageFiles(entries) != nil {
+	if layout.PackageFiles(entries) != nil {
 		w.packages[folder] = w.evaluate(folder)
 	}
 	for _, e := range entries {
-		if e.Kind == starlark.File && !e.Hidden() {
+		if e.Kind == layout.File && !e.Hidden() {
 			w.files = append(w.files, path.Join(folder, e.Name))
 		}
 	}
 	return true
 }
 
-func (w *Workspace) evaluate(folder string) *starlark.Package {
+func (w *Workspace) evaluate(folder string) *declared.Package {
 	p, err := w.browser.Package(folder)
 	w.broken = w.broken || err != nil
 	return p
 }
 
-func (w *Workspace) addPlatforms(folder string, p *starlark.Package) {
+func (w *Workspace) addPlatforms(folder string, p *declared.Package) {
 	for i := 0; p != nil && i < len(p.Targets); i++ {
 		t := &p.Targets[i]
 		if t.Kind != "platform" && t.Kind != "alias" {
 			continue
 		}
-		w.conditions = append(w.conditions, t.Name, starlark.Label{Package: folder, Name: t.Name}.String())
+		w.conditions = append(w.conditions, t.Name, label.Label{Package: folder, Name: t.Name}.String())
 		t.Attrs.All(func(name string, value sl.Value) bool {
 			if name == "tags" {
-				tags, _ := starlark.Strings(value)
+				tags, _ := starvalue.Strings(value)
 				w.conditions = append(w.conditions, tags...)
 			}
 			return true
@@ -99,7 +101,7 @@ func (w *Workspace) addPlatforms(folder string, p *starlark.Package) {
 // Errors returns those that a build would meet in evaluating a file.
 func (w *Workspace) Errors(name string) diag.List {
 	var err error
-	if starfile.IsPackage(name) {
+	if layout.IsPackageFile(name) {
 		_, err = w.browser.Package(folderOf(name))
 	} else if path.Ext(name) == ".star" {
 		_, err = w.browser.Load(name)

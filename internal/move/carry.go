@@ -9,7 +9,7 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/declared"
 )
 
 // carry is defaults that must go on matching some files, from a package that is above those.
@@ -42,7 +42,7 @@ func (p *planner) lost(pair pairing) map[scoped][]string {
 	return all
 }
 
-func sameRule(x, y *starlark.Rule) bool { return x == y || x != nil && y != nil && x.Kind == y.Kind }
+func sameRule(x, y *declared.Rule) bool { return x == y || x != nil && y != nil && x.Kind == y.Kind }
 
 // mendDefaults keeps the settings of the files that leave a match.
 func (p *planner) mendDefaults() error {

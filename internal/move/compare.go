@@ -5,18 +5,19 @@ import (
 
 	sl "go.starlark.net/starlark"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // difference is how an attribute after the move falls short of being the one before.
 type difference struct {
-	label  starlark.Label   // before; it has no name for defaults
-	target *starlark.Target // before; nil for defaults
-	attr   *starlark.Attr   // nil if the target is gone
+	label  label.Label      // before; it has no name for defaults
+	target *declared.Target // before; nil for defaults
+	attr   *declared.Attr   // nil if the target is gone
 
-	missing, extra []thing          // as they are after
-	dangling       []starlark.Label // those that the move leaves naming nothing
-	reworded       bool             // what is no label differs
+	missing, extra []thing       // as they are after
+	dangling       []label.Label // those that the move leaves naming nothing
+	reworded       bool          // what is no label differs
 }
 
 // The costs of differences, which trials lower. A file matters most, since a label that
@@ -45,17 +46,17 @@ func (d *difference) cost() (sum int64) {
 // holding is what an attribute's value holds.
 type holding struct {
 	things   []thing
-	dangling []starlark.Label
+	dangling []label.Label
 	words    []string
 }
 
-func (w *world) holding(a *starlark.Attr, v sl.Value, self starlark.Label) (h holding) {
+func (w *world) holding(a *declared.Attr, v sl.Value, self label.Label) (h holding) {
 	for _, leaf := range leaves(v) {
 		text, _ := sl.AsString(leaf)
-		l, named := leaf.(starlark.Label)
-		if pattern, ok := starlark.ParsePattern(text, ""); ok && a.Item == starlark.Reference && a.IsList() {
+		l, named := leaf.(label.Label)
+		if pattern, ok := label.ParsePattern(text, ""); ok && a.Item == declared.Reference && a.IsList() {
 			h.things = append(h.things, w.expand(pattern, self)...)
-		} else if named && a.Item == starlark.Output {
+		} else if named && a.Item == declared.Output {
 			h.words = append(h.words, l.Name)
 		} else if !named {
 			h.words = append(h.words, leaf.String())
@@ -69,14 +70,14 @@ func (w *world) holding(a *starlark.Attr, v sl.Value, self starlark.Label) (h ho
 }
 
 // expand returns the targets of a pattern that can give a pak an asset.
-func (w *world) expand(pattern starlark.Pattern, self starlark.Label) (all []thing) {
+func (w *world) expand(pattern label.Pattern, self label.Label) (all []thing) {
 	for _, pkg := range w.folders {
 		if !pattern.Covers(pkg) {
 			continue
 		}
 		for _, t := range w.pkg(pkg).Targets {
 			if !t.Manual && t.VisibleTo(self.Package) && !isKind(w.rule(t.Rule), "pak", "genrule", "platform", "tool", "alias") {
-				all = append(all, thing{label: starlark.Label{Package: pkg, Name: t.Name}})
+				all = append(all, thing{label: label.Label{Package: pkg, Name: t.Name}})
 			}
 		}
 	}
@@ -88,7 +89,7 @@ func (p *planner) compare(pkg string) (all []difference) {
 	before := p.before.pkg(pkg)
 	for i := range before.Targets {
 		t := &before.Targets[i]
-		d := difference{label: starlark.Label{Package: pkg, Name: t.Name}, target: t}
+		d := difference{label: label.Label{Package: pkg, Name: t.Name}, target: t}
 		self := p.labelAfter(d.label)
 		after := p.after.target(self)
 		if after == nil {
@@ -101,21 +102,21 @@ func (p *planner) compare(pkg string) (all []difference) {
 		self.Name = after.Name
 		all = append(all, p.compareAttrs(d, p.before.rule(t.Rule), t.Attrs, after.Attrs, self)...)
 	}
-	self := starlark.Label{Package: p.packageAfter(pkg)}
+	self := label.Label{Package: p.packageAfter(pkg)}
 	after := p.after.pkg(self.Package).Defaults
 	for i, d := range before.Defaults[:min(len(before.Defaults), len(after))] {
-		all = append(all, p.compareAttrs(difference{label: starlark.Label{Package: pkg}}, p.before.rule(d.Rule), d.Attrs, after[i].Attrs, self)...)
+		all = append(all, p.compareAttrs(difference{label: label.Label{Package: pkg}}, p.before.rule(d.Rule), d.Attrs, after[i].Attrs, self)...)
 	}
 	return all
 }
 
-func (p *planner) compareAttrs(model difference, rule *starlark.Rule, before, after starlark.Attrs, self starlark.Label) (all []difference) {
+func (p *planner) compareAttrs(model difference, rule *declared.Rule, before, after declared.Attrs, self label.Label) (all []difference) {
 	for name, value := range before.All {
 		d := model
 		d.attr = rule.Attr(name)
 		was, is := p.before.holding(d.attr, value, d.label), p.after.holding(d.attr, attribute(after, name), self)
 		for i, t := range was.things {
-			if d.attr.Item == starlark.Reference {
+			if d.attr.Item == declared.Reference {
 				t = p.standIn(t)
 			}
 			was.things[i] = p.follow(t)
@@ -147,7 +148,7 @@ func without[T comparable](items, others []T) (rest []T) {
 }
 
 // successor returns the target that has taken the place of one whose name comes from its file's.
-func (p *planner) successor(pkg string, t *starlark.Target) *starlark.Target {
+func (p *planner) successor(pkg string, t *declared.Target) *declared.Target {
 	if len(t.Sources) != 1 {
 		return nil
 	}

@@ -10,8 +10,9 @@ import (
 
 	sl "go.starlark.net/starlark"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // setting is an attribute that defaults can give to a file, or to some of its parts.
@@ -52,7 +53,7 @@ func (d scoped) parts(name string) (parts []string) {
 	}
 	for _, pattern := range d.Match {
 		whole, part, ok := strings.Cut(pattern, "#")
-		if ok && (scoped{pkg: d.pkg, Defaults: &starlark.Defaults{Match: []string{whole}}}).covers(name) {
+		if ok && (scoped{pkg: d.pkg, Defaults: &declared.Defaults{Match: []string{whole}}}).covers(name) {
 			parts = append(parts, "#"+part)
 		}
 	}
@@ -80,7 +81,7 @@ func (p *planner) pairings() (all []pairing) {
 			}
 			continue
 		}
-		label := starlark.Label{Package: c.pkg, Name: c.target.Name}
+		label := label.Label{Package: c.pkg, Name: c.target.Name}
 		after := p.labelAfter(label)
 		if t := p.after.target(after); t != nil && c.rule.TakesDefaults() && len(t.Sources) == len(c.sources) {
 			is := p.after.cookingOf(after.Package, t)
@@ -103,7 +104,7 @@ func (w *world) suppliesOf(c cooking, name string) map[setting]supply {
 	var common map[setting]supply
 	for _, value := range c.target.Attrs.All {
 		for _, leaf := range leaves(value) {
-			if l, ok := leaf.(starlark.Label); ok && common == nil {
+			if l, ok := leaf.(label.Label); ok && common == nil {
 				common = w.supplies(c, l.Path())
 			} else if ok {
 				maps.DeleteFunc(common, func(_ setting, s supply) bool { return !s.from.covers(l.Path()) })
@@ -138,7 +139,7 @@ func (p *planner) changes(pair pairing) (all []change) {
 
 func (p *planner) isSame(attr string, was, is supply) bool {
 	a := p.before.rule(was.from.Rule).Attr(attr)
-	x, y := p.before.holding(a, was.value, starlark.Label{}), p.after.holding(a, is.value, starlark.Label{})
+	x, y := p.before.holding(a, was.value, label.Label{}), p.after.holding(a, is.value, label.Label{})
 	return (attr == "include_dirs" || slices.Equal(x.words, y.words)) &&
 		slices.EqualFunc(x.things, y.things, func(x, y thing) bool { return p.follow(x) == y })
 }

@@ -9,14 +9,15 @@ import (
 
 	sl "go.starlark.net/starlark"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
 )
 
 func (p *planner) warn(m *diag.Message) { p.Warnings = append(p.Warnings, m) }
 
 // at returns a message at the declaration that a target will have.
-func (p *planner) at(l starlark.Label, format string, args ...any) *diag.Message {
+func (p *planner) at(l label.Label, format string, args ...any) *diag.Message {
 	l = p.labelAfter(l)
 	m := diag.Errorf(p.after.packageFile(l.Package), format, args...)
 	if t := p.after.target(l); t != nil {
@@ -61,18 +62,18 @@ func (p *planner) reportTargets() {
 	}
 	for _, c := range p.cookings {
 		if c.target != nil {
-			p.reportTarget(c, starlark.Label{Package: c.pkg, Name: c.target.Name})
+			p.reportTarget(c, label.Label{Package: c.pkg, Name: c.target.Name})
 		}
 	}
 }
 
-func (p *planner) reportTarget(c cooking, l starlark.Label) {
+func (p *planner) reportTarget(c cooking, l label.Label) {
 	self := p.labelAfter(l)
 	after := p.after.target(self)
 	if after == nil {
 		return
 	}
-	if self != (starlark.Label{Package: p.packageAfter(l.Package), Name: l.Name}) {
+	if self != (label.Label{Package: p.packageAfter(l.Package), Name: l.Name}) {
 		p.warn(p.at(l, "this was %s, and has followed its file", l).WithFix("call it %s in scripts", self))
 	}
 	for name, value := range c.target.Attrs.All {
@@ -80,7 +81,7 @@ func (p *planner) reportTarget(c cooking, l starlark.Label) {
 		for _, t := range p.before.holding(a, value, l).things {
 			if t.file == "" && !p.before.target(t.label).VisibleTo(l.Package) {
 				continue
-			} else if a.Item == starlark.Reference {
+			} else if a.Item == declared.Reference {
 				t = p.standIn(t)
 			}
 			if other := p.after.target(p.labelAfter(t.label)); t.file == "" && other != nil && !other.VisibleTo(self.Package) {
@@ -88,7 +89,7 @@ func (p *planner) reportTarget(c cooking, l starlark.Label) {
 				p.Unmended = append(p.Unmended, m.WithFix("add %q to its visibility", "//"+self.Package+":__pkg__"))
 			}
 		}
-		if a.Item == starlark.String && a.Name != "asset_name" && a.Name != "tags" && (isKind(c.rule, "genrule") || !isBuiltin(c.rule.ID)) {
+		if a.Item == declared.String && a.Name != "asset_name" && a.Name != "tags" && (isKind(c.rule, "genrule") || !isBuiltin(c.rule.ID)) {
 			p.reportPaths(l, a.Name, attribute(after.Attrs, name))
 		}
 	}
@@ -101,7 +102,7 @@ func (p *planner) reportTarget(c cooking, l starlark.Label) {
 }
 
 // reportSprites is for an atlas, in which a game finds each image by its path from the package.
-func (p *planner) reportSprites(l starlark.Label, c cooking) {
+func (p *planner) reportSprites(l label.Label, c cooking) {
 	var changed []string
 	for _, t := range p.before.holding(c.rule.Attr("srcs"), attribute(c.target.Attrs, "srcs"), l).things {
 		was, is := strings.TrimPrefix(t.file, l.Package+"/"), strings.TrimPrefix(p.follow(t).file, p.labelAfter(l).Package+"/")
@@ -115,7 +116,7 @@ func (p *planner) reportSprites(l starlark.Label, c cooking) {
 }
 
 // reportPaths looks for old paths in strings that are no labels, such as commands.
-func (p *planner) reportPaths(l starlark.Label, attr string, value sl.Value) {
+func (p *planner) reportPaths(l label.Label, attr string, value sl.Value) {
 	for _, text := range words(value) {
 		fields := strings.FieldsFunc(location.ReplaceAllString(text, ""), func(c rune) bool { return strings.ContainsRune(" \t\n\"'<>|;=&()", c) })
 		for _, word := range without(append(fields, text), nil) {
@@ -135,12 +136,12 @@ func (p *planner) reportClaims() {
 	for _, file := range p.files {
 		name := p.moves.apply(file)
 		was, is := p.before.claimant(file), p.after.claimant(name)
-		var before, after starlark.Label
+		var before, after label.Label
 		if was != nil {
-			before = p.labelAfter(starlark.Label{Package: p.before.owner(file), Name: was.Name})
+			before = p.labelAfter(label.Label{Package: p.before.owner(file), Name: was.Name})
 		}
 		if is != nil {
-			after = starlark.Label{Package: p.after.owner(name), Name: is.Name}
+			after = label.Label{Package: p.after.owner(name), Name: is.Name}
 		}
 		_, standsIn := p.standIns[file]
 		switch {

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // A document's text is what parsers see, and an edit changes no other part of it.
@@ -42,8 +42,8 @@ func FuzzScanners(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		p := newPlanner(t.Context(), Options{Interpreter: interpreter})
-		p.before.listings[""] = []starlark.Entry{{Name: starlark.SettingsFile, Kind: starlark.File}, {Name: "art", Kind: starlark.Folder}}
-		p.before.listings["art"] = []starlark.Entry{{Name: "a.png", Kind: starlark.File}}
+		p.before.listings[""] = []layout.Entry{{Name: layout.SettingsFile, Kind: layout.File}, {Name: "art", Kind: layout.Folder}}
+		p.before.listings["art"] = []layout.Entry{{Name: "a.png", Kind: layout.File}}
 		p.moves["art"], p.endings[".png"] = "new", true
 		p.reset()
 		for _, m := range p.scan(mention{file: "m.mtl", reader: exported}, []byte(text)) {
@@ -51,7 +51,7 @@ func FuzzScanners(f *testing.F) {
 				t.Errorf("found %q", m.text)
 			}
 		}
-		d := newDocument(starlark.SettingsFile, []byte(text), false)
+		d := newDocument(layout.SettingsFile, []byte(text), false)
 		p.documents[d.name] = d
 		cursor{}.edit(d, 0, "art/a.png", "new,a.png")
 		if err := p.mendSettings(d.name); err != nil {

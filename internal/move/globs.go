@@ -8,7 +8,8 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // mendGlobs keeps each glob of an ASSETS file from failing, and offers it the files
@@ -35,7 +36,7 @@ func (p *planner) mendGlobs(s *script) {
 		var wanted []thing
 		at := siteOf(e, stack)
 		for _, t := range before {
-			if rule := rules[at.call]; rule != nil && rule.Attr(at.keyword) != nil && rule.Attr(at.keyword).Item == starlark.Reference {
+			if rule := rules[at.call]; rule != nil && rule.Attr(at.keyword) != nil && rule.Attr(at.keyword).Item == declared.Reference {
 				t = p.standIn(t)
 			}
 			wanted = append(wanted, p.follow(t))
@@ -70,7 +71,7 @@ func (p *planner) allowEmpty(s *script, call *build.CallExpr) *edit {
 // labelList writes things as a list of labels for a package.
 func (p *planner) labelList(things []thing, pkg string) string {
 	var items []string
-	read := p.after.labels(pkg, starlark.Label{})
+	read := p.after.labels(pkg, label.Label{})
 	for _, t := range things {
 		spellings := p.labelSpellings("", pkg)(t)
 		i := slices.IndexFunc(spellings, func(text string) bool {

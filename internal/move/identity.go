@@ -6,9 +6,9 @@ import (
 
 	"github.com/abuild/abuild/internal/changeset"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/meta"
 	"github.com/abuild/abuild/pak"
-	"github.com/abuild/abuild/starlark"
 )
 
 // guidOf returns a file's GUID before the move, and the bytes of its .meta file or nil.
@@ -70,7 +70,7 @@ func (p *planner) keepNames() error {
 		if c.target == nil || c.target.Renamed || isKind(c.rule, "pak", "filegroup", "alias", "genrule", "tool", "platform") {
 			continue
 		}
-		l := starlark.Label{Package: c.pkg, Name: c.target.Name}
+		l := label.Label{Package: c.pkg, Name: c.target.Name}
 		isMade := func(source string) bool { return !p.before.isFile(source) }
 		after := p.labelAfter(l)
 		if after.Path() == l.Path() || len(c.sources) > 0 && !slices.ContainsFunc(c.sources, isMade) {

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/schema"
 	"github.com/abuild/abuild/internal/source/glsl"
-	"github.com/abuild/abuild/starlark"
 )
 
 // mendSchema respells a schema's imports. One that cannot be read is for a build to report.
@@ -70,13 +70,13 @@ func (w *world) includes(file string, folders []string, angled bool) reader {
 func (p *planner) mendShader(c cooking, src string) {
 	is := p.after.imported(p.moves.apply(src))
 	if c.target != nil {
-		l := p.labelAfter(starlark.Label{Package: c.pkg, Name: c.target.Name})
+		l := p.labelAfter(label.Label{Package: c.pkg, Name: c.target.Name})
 		is = cooking{pkg: l.Package, target: p.after.target(l)}
 	}
 	is.rule = c.rule
 	stages := []string{src}
 	for _, leaf := range leaves(p.before.value(c, src, "vertex")) {
-		if l, ok := leaf.(starlark.Label); ok && p.before.isFile(l.Path()) {
+		if l, ok := leaf.(label.Label); ok && p.before.isFile(l.Path()) {
 			stages = append(stages, l.Path())
 		}
 	}

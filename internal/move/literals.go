@@ -7,7 +7,8 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // site is where a string stands in a script.
@@ -57,7 +58,7 @@ type respeller struct {
 	*planner
 	*script
 	to    string
-	rules map[*build.CallExpr]*starlark.Rule
+	rules map[*build.CallExpr]*declared.Rule
 	// isReference says that a label is wanted for its asset, and not for its bytes.
 	isReference bool
 }
@@ -104,8 +105,8 @@ func (s site) group() string {
 }
 
 // rulesIn returns the rule of each statement that declares a target or defaults, where that is sure.
-func (p *planner) rulesIn(s *script) map[*build.CallExpr]*starlark.Rule {
-	rules := map[*build.CallExpr]*starlark.Rule{}
+func (p *planner) rulesIn(s *script) map[*build.CallExpr]*declared.Rule {
+	rules := map[*build.CallExpr]*declared.Rule{}
 	if !s.isPackage {
 		return rules
 	}
@@ -139,7 +140,7 @@ func (r respeller) respelt(text string, at site) (string, bool) {
 	case at.keyword == "doc" || at.keyword == "asset_name" || at.keyword == "tags" || name == "print" || name == "fail":
 		return text, true
 	case name == "Label" || strings.HasPrefix(name, "attr.") && strings.Contains(name, "label") && at.keyword == "default":
-		return r.label(text, starlark.Label{}), true
+		return r.label(text, label.Label{}), true
 	case !at.direct:
 	case name == "glob" || name == "defaults" && (at.keyword == "match" || at.keyword == "" && at.index == 1):
 		return r.pattern(text, name == "glob"), r.isPackage
@@ -154,7 +155,7 @@ func (r respeller) respelt(text string, at site) (string, bool) {
 		return r.attribute(text, rule, at), true
 	}
 	// A variable, or an argument of a macro.
-	if other := r.label(text, starlark.Label{}); other != text {
+	if other := r.label(text, label.Label{}); other != text {
 		return other, at.direct && strings.HasPrefix(text, "//")
 	} else if rest, ok := strings.CutPrefix(text, "//"); ok && !r.isPackage && at.direct && r.before.isFile(rest) {
 		return "//" + r.moves.apply(rest), true
@@ -176,16 +177,16 @@ func (r respeller) special(attr string) func(string) string {
 	return nil
 }
 
-func (r respeller) attribute(text string, rule *starlark.Rule, at site) string {
+func (r respeller) attribute(text string, rule *declared.Rule, at site) string {
 	switch a := rule.Attr(at.keyword); {
 	case a == nil:
 		return text
-	case a.Item == starlark.Tool || isKind(rule, "platform"): // Its base and its settings may be labels.
+	case a.Item == declared.Tool || isKind(rule, "platform"): // Its base and its settings may be labels.
 		return r.explicitLabel(text)
-	case a.Item < starlark.Dependency || at.isKey != (a.Type == "label_keyed_string_dict"):
+	case a.Item < declared.Dependency || at.isKey != (a.Type == "label_keyed_string_dict"):
 		return text
-	case a.Item == starlark.Reference:
+	case a.Item == declared.Reference:
 		r.isReference = true
 	}
-	return r.label(text, starlark.Label{Package: r.pkg, Name: r.stringArgument(at.call, "name")})
+	return r.label(text, label.Label{Package: r.pkg, Name: r.stringArgument(at.call, "name")})
 }

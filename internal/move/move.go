@@ -24,6 +24,7 @@ import (
 
 	"github.com/abuild/abuild/internal/changeset"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/starlark"
 )
@@ -162,7 +163,7 @@ const buildLock = ".lock"
 // Apply makes the move, or changes nothing. It first waits for any build of the
 // workspace, which would otherwise see half of it, and calls waiting if there is one.
 func (p *Plan) Apply(ctx context.Context, waiting func()) error {
-	lock := flock.New(filepath.Join(p.set.Root, starlark.OutputFolder, buildLock))
+	lock := flock.New(filepath.Join(p.set.Root, layout.OutputFolder, buildLock))
 	defer lock.Close()
 	held, err := lock.TryLock()
 	if err == nil && !held {
@@ -171,7 +172,7 @@ func (p *Plan) Apply(ctx context.Context, waiting func()) error {
 	}
 	// With no folder for outputs, or none that can be written to, no build is under way.
 	if err != nil && !errors.Is(err, os.ErrNotExist) && !errors.Is(err, os.ErrPermission) {
-		return cmp.Or(ctx.Err(), error(diag.Errorf(starlark.OutputFolder, "%v", err)))
+		return cmp.Or(ctx.Err(), error(diag.Errorf(layout.OutputFolder, "%v", err)))
 	}
 	return p.set.Apply(ctx)
 }

@@ -10,10 +10,9 @@ import (
 
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/filename"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/meta"
 	"github.com/abuild/abuild/internal/schema/lock"
-	"github.com/abuild/abuild/internal/starfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // Paths start from the workspace's root, which is "", and are in NFC.
@@ -76,8 +75,8 @@ func (p *planner) arrange() error {
 		return found
 	})
 	dest := norm.NFC.String(p.Destination)
-	into := p.IntoFolder || len(sources) > 1 || p.before.kind(dest) == starlark.Folder
-	if len(sources) == 1 && p.before.kind(sources[0]) == starlark.Folder && p.before.kind(dest) == 0 {
+	into := p.IntoFolder || len(sources) > 1 || p.before.kind(dest) == layout.Folder
+	if len(sources) == 1 && p.before.kind(sources[0]) == layout.Folder && p.before.kind(dest) == 0 {
 		into = false // As for mv, "a b/" renames a folder.
 	}
 	var faults diag.List
@@ -156,9 +155,9 @@ func (p *planner) noSuchFile(name string) *diag.Message {
 // checkPlace refuses the paths that are not the user's assets.
 func (p *planner) checkPlace(name string) *diag.Message {
 	switch top, _, _ := strings.Cut(name, "/"); {
-	case name == starlark.SettingsFile || name == starlark.LocalSettings:
+	case name == layout.SettingsFile || name == layout.LocalSettings:
 		return diag.Errorf(name, "the settings must stay at the workspace's root")
-	case top == starlark.OutputFolder || top == ".git":
+	case top == layout.OutputFolder || top == ".git":
 		return diag.Errorf(name, "%s holds no sources", top).WithFix("name another folder")
 	}
 	for folder := parentOf(name); folder != ""; folder = parentOf(folder) {
@@ -184,9 +183,9 @@ func (p *planner) checkDestination(from, to string, taken map[string]string) *di
 		return nil
 	case taken[filename.Fold(to)] != "":
 		return diag.Errorf(to, "both %s and %s would have this name", taken[filename.Fold(to)], from).WithFix("move them one at a time, to different names")
-	case p.before.kind(from) == starlark.File && starfile.IsPackage(from) != starfile.IsPackage(to):
+	case p.before.kind(from) == layout.File && layout.IsPackageFile(from) != layout.IsPackageFile(to):
 		return diag.Errorf(from, "it cannot become %s, since a package's file is named ASSETS or ASSETS.star", to)
-	case p.before.kind(from) == starlark.File && strings.HasSuffix(to, meta.Suffix) && !strings.HasSuffix(from, meta.Suffix):
+	case p.before.kind(from) == layout.File && strings.HasSuffix(to, meta.Suffix) && !strings.HasSuffix(from, meta.Suffix):
 		return diag.Errorf(to, "a name that ends in %s is kept for GUIDs", meta.Suffix).WithFix("choose another")
 	}
 	if why := filename.NotOnWindows(to); why != "" && filename.NotOnWindows(from) == "" && p.before.kind(companionOf(from)) == 0 {
@@ -203,7 +202,7 @@ func (p *planner) checkNeighbours(from, to string) *diag.Message {
 		fresh = parentOf(fresh)
 	}
 	folder := parentOf(fresh)
-	if p.before.kind(folder) == starlark.File {
+	if p.before.kind(folder) == layout.File {
 		return diag.Errorf(folder, "this is a file, so nothing can be moved into it").WithFix("name a folder")
 	}
 	if p.folded[folder] == nil {

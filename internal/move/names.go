@@ -6,14 +6,14 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // thing is what a label or a reference means: a file, or else a target or an output.
 type thing struct {
 	file  string
-	label starlark.Label
+	label label.Label
 	part  string // with its #
 }
 
@@ -48,9 +48,9 @@ func withPart(text string, find func(string) (thing, bool)) (thing, bool) {
 
 // resolve says what a label means. A target that has its file's name, given as self,
 // means the file by it.
-func (w *world) resolve(l, self starlark.Label) (thing, bool) {
+func (w *world) resolve(l, self label.Label) (thing, bool) {
 	return withPart(l.Name, func(name string) (thing, bool) {
-		l := starlark.Label{Package: l.Package, Name: name}
+		l := label.Label{Package: l.Package, Name: name}
 		if w.targets[l] && l != self {
 			return thing{label: l}, true
 		}
@@ -63,10 +63,10 @@ func (w *world) resolve(l, self starlark.Label) (thing, bool) {
 type reader func(text string) (thing, bool)
 
 // labels reads those of an attribute.
-func (w *world) labels(pkg string, self starlark.Label) reader {
+func (w *world) labels(pkg string, self label.Label) reader {
 	return func(text string) (thing, bool) {
 		return withPart(text, func(text string) (thing, bool) {
-			l, err := starlark.ParseLabel(text, pkg)
+			l, err := label.Parse(text, pkg)
 			if err != nil {
 				return thing{}, false
 			}
@@ -78,7 +78,7 @@ func (w *world) labels(pkg string, self starlark.Label) reader {
 // modulesFrom reads the label in a load.
 func (w *world) modulesFrom(pkg string) reader {
 	return func(text string) (thing, bool) {
-		l, err := starlark.ParseLabel(text, pkg)
+		l, err := label.Parse(text, pkg)
 		name := w.spelt(l.Path())
 		if isLabel(text) && !strings.Contains(text, ":") {
 			name = l.Package
@@ -111,7 +111,7 @@ func (w *world) references(file, pkg string) reader {
 			if t, ok := paths(text); ok {
 				return t, true
 			}
-			l, err := starlark.ParseLabel(text, pkg)
+			l, err := label.Parse(text, pkg)
 			if err != nil || w.targets[l] {
 				return thing{label: l}, err == nil
 			}
@@ -128,7 +128,7 @@ func (w *world) byName(name string) (thing, bool) {
 	for folder := name; folder != ""; {
 		folder = parentOf(folder)
 		rest, _ := below(name, folder)
-		if l := (starlark.Label{Package: folder, Name: rest}); w.targets[l] {
+		if l := (label.Label{Package: folder, Name: rest}); w.targets[l] {
 			return thing{label: l}, true
 		}
 	}
@@ -143,11 +143,11 @@ func (p *planner) packageAfter(pkg string) string {
 	return p.moves.apply(pkg)
 }
 
-func (p *planner) labelAfter(l starlark.Label) starlark.Label {
+func (p *planner) labelAfter(l label.Label) label.Label {
 	if other, ok := p.relabelled[l]; ok {
 		return other
 	}
-	return starlark.Label{Package: p.packageAfter(l.Package), Name: l.Name}
+	return label.Label{Package: p.packageAfter(l.Package), Name: l.Name}
 }
 
 // follow returns what a thing will be.

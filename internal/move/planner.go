@@ -7,9 +7,9 @@ import (
 
 	"github.com/abuild/abuild/internal/changeset"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/schema"
-	"github.com/abuild/abuild/internal/starfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // planner works out a plan. Its paths are those before the move, unless they say otherwise.
@@ -32,9 +32,9 @@ type planner struct {
 	schemas   map[string]evaluated[schema.File]
 
 	// relabelled has the targets that change otherwise than with their package.
-	relabelled  map[starlark.Label]starlark.Label
+	relabelled  map[label.Label]label.Label
 	relocations []relocation
-	standIns    map[string]starlark.Label // by the file that each cooks
+	standIns    map[string]label.Label // by the file that each cooks
 	documents   map[string]*document
 	scripts     map[string]*script
 }
@@ -45,8 +45,8 @@ func newPlanner(ctx context.Context, o Options) *planner {
 		Options: o, ctx: ctx,
 		Plan:   &Plan{Pinned: []Pin{}, Renamed: []Asset{}, Edited: []Edit{}, Unmended: diag.List{}, Warnings: diag.List{}, set: changeset.Set{Root: o.Root}},
 		before: newWorld(disk, o.Interpreter, func(name string) ([]byte, error) { return disk.read(name, maxText) }),
-		moves:  mapping{}, folded: map[string]map[string]string{}, endings: map[string]bool{}, named: map[string]naming{}, standIns: map[string]starlark.Label{},
-		schemas: map[string]evaluated[schema.File]{}, relabelled: map[starlark.Label]starlark.Label{},
+		moves:  mapping{}, folded: map[string]map[string]string{}, endings: map[string]bool{}, named: map[string]naming{}, standIns: map[string]label.Label{},
+		schemas: map[string]evaluated[schema.File]{}, relabelled: map[label.Label]label.Label{},
 	}
 }
 
@@ -90,11 +90,11 @@ func (p *planner) mend() error {
 		if c.target == nil {
 			continue
 		}
-		l := starlark.Label{Package: c.pkg, Name: c.target.Name}
+		l := label.Label{Package: c.pkg, Name: c.target.Name}
 		if p.after.target(p.labelAfter(l)) != nil {
 			continue
 		} else if t := p.successor(c.pkg, c.target); t != nil {
-			p.relabelled[l] = starlark.Label{Package: p.packageAfter(c.pkg), Name: t.Name}
+			p.relabelled[l] = label.Label{Package: p.packageAfter(c.pkg), Name: t.Name}
 		}
 	}
 	if len(p.relabelled) > known {
@@ -147,7 +147,7 @@ func (p *planner) mendScripts() error {
 	var scripts []*script
 	for _, name := range names {
 		s, err := p.script(name)
-		if _, loaded := p.before.modules[name]; err != nil && !loaded && !starfile.IsPackage(name) {
+		if _, loaded := p.before.modules[name]; err != nil && !loaded && !layout.IsPackageFile(name) {
 			continue // Nothing uses it.
 		} else if err != nil {
 			return err
@@ -212,10 +212,10 @@ func (p *planner) mendFiles() error {
 			p.mendSchema(file)
 		}
 	}
-	if err := p.mendSettings(starlark.SettingsFile); err != nil {
+	if err := p.mendSettings(layout.SettingsFile); err != nil {
 		return err
 	}
-	return p.mendSettings(starlark.LocalSettings)
+	return p.mendSettings(layout.LocalSettings)
 }
 
 func (p *planner) report() error {

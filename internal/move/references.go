@@ -15,10 +15,10 @@ import (
 	"github.com/abuild/abuild/internal/cook/level"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/meta"
 	"github.com/abuild/abuild/internal/schema"
 	"github.com/abuild/abuild/internal/source/json"
-	"github.com/abuild/abuild/starlark"
 )
 
 // referrer is a level or a file of data. Its cooker says which of its strings are references.
@@ -45,7 +45,7 @@ func (p *planner) readReferrer(c cooking, name string) {
 	p.referrers = append(p.referrers, r)
 	var schemas []*schema.File
 	for _, leaf := range slices.Concat(leaves(p.before.value(c, name, "schema")), leaves(p.before.value(c, name, "schemas"))) {
-		if l, ok := leaf.(starlark.Label); ok && r.err == nil {
+		if l, ok := leaf.(label.Label); ok && r.err == nil {
 			var file *schema.File
 			file, r.err = p.schemaOf(l)
 			schemas = append(schemas, file)
@@ -81,9 +81,9 @@ func (p *planner) noteUse(text string, read reader, how naming) {
 }
 
 // schemaOf loads the schema that a label leads to.
-func (p *planner) schemaOf(l starlark.Label) (*schema.File, error) {
+func (p *planner) schemaOf(l label.Label) (*schema.File, error) {
 	const maxAliases = 100
-	var self starlark.Label
+	var self label.Label
 	for range maxAliases {
 		t, ok := p.before.resolve(l, self)
 		if !ok {
@@ -93,7 +93,7 @@ func (p *planner) schemaOf(l starlark.Label) (*schema.File, error) {
 		}
 		attrs := p.before.target(t.label).Attrs
 		next := append(leaves(cmp.Or(attribute(attrs, "src"), attribute(attrs, "actual"))), sl.None)
-		if l, ok = next[0].(starlark.Label); !ok {
+		if l, ok = next[0].(label.Label); !ok {
 			break
 		}
 		self = t.label
@@ -120,7 +120,7 @@ func (p *planner) pkgAfter(c cooking, name string) string {
 	if c.target == nil {
 		return p.after.owner(p.moves.apply(name))
 	}
-	return p.labelAfter(starlark.Label{Package: c.pkg, Name: c.target.Name}).Package
+	return p.labelAfter(label.Label{Package: c.pkg, Name: c.target.Name}).Package
 }
 
 func (p *planner) mendReferrer(r *referrer) error {

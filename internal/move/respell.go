@@ -7,13 +7,13 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // Each method here returns what one kind of string must become, or else the string.
 
-func (r respeller) label(text string, self starlark.Label) string {
+func (r respeller) label(text string, self label.Label) string {
 	if isLabel(text) {
 		for _, suffix := range []string{":__pkg__", ":__subpackages__", "/...:*", "/...:all", "/...", ":*"} {
 			if folder, ok := strings.CutSuffix(text, suffix); ok {
@@ -34,7 +34,7 @@ func (r respeller) explicitLabel(text string) string {
 	if !isLabel(text) {
 		return text
 	}
-	return r.label(text, starlark.Label{})
+	return r.label(text, label.Label{})
 }
 
 func (r respeller) packages(folder, suffix string) string {
@@ -64,7 +64,7 @@ var location = regexp.MustCompile(`(\$\$)|(\$\((?:location|execpath)s? +)([^)]*[
 func (r respeller) command(text string) string {
 	return location.ReplaceAllStringFunc(text, func(found string) string {
 		if m := location.FindStringSubmatch(found); m[1] == "" {
-			return m[2] + r.label(m[3], starlark.Label{})
+			return m[2] + r.label(m[3], label.Label{})
 		}
 		return found
 	})
@@ -163,8 +163,8 @@ func (r respeller) prefix(text string) string {
 // ban is for an entry of forbid: a label, or a path or glob from the package or the root.
 func (r respeller) ban(text string) string {
 	rest, fromRoot := strings.CutPrefix(text, "//")
-	if _, named := r.before.labels(r.pkg, starlark.Label{})(text); named || strings.HasSuffix(text, ":*") {
-		return r.label(text, starlark.Label{})
+	if _, named := r.before.labels(r.pkg, label.Label{})(text); named || strings.HasSuffix(text, ":*") {
+		return r.label(text, label.Label{})
 	}
 	if pkg, name, ok := strings.Cut(rest, ":"); ok && fromRoot {
 		rest = path.Join(pkg, name)

@@ -6,8 +6,9 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // script is an ASSETS or .star file. buildtools finds what is to change, and the
@@ -95,7 +96,7 @@ func (s *script) calls(name string) (all []*build.CallExpr) {
 }
 
 // declaration returns the statement that declares a target, unless a macro or a loop does.
-func (s *script) declaration(t *starlark.Target) *build.CallExpr {
+func (s *script) declaration(t *declared.Target) *build.CallExpr {
 	i, found := slices.BinarySearchFunc(s.Stmt, t.Line, func(stmt build.Expr, line int) int {
 		start, _ := stmt.Span()
 		return start.Line - line
@@ -192,7 +193,7 @@ func (p *planner) parse(d *document) (*script, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &script{document: d, Tree: tree, pkg: p.before.owner(d.name), isPackage: starfile.IsPackage(d.name), loaded: map[string]bool{}}
+	s := &script{document: d, Tree: tree, pkg: p.before.owner(d.name), isPackage: layout.IsPackageFile(d.name), loaded: map[string]bool{}}
 	for _, stmt := range s.Stmt {
 		if load, ok := stmt.(*build.LoadStmt); ok {
 			s.loads = append(s.loads, load)
@@ -209,11 +210,11 @@ func (p *planner) scriptAfter(pkg string) (*script, error) {
 		return p.script(p.after.was.apply(file))
 	}
 	d := newDocument("ASSETS", nil, false)
-	if slices.ContainsFunc(p.after.entries(""), func(e starlark.Entry) bool { return strings.EqualFold(e.Name, d.name) }) {
+	if slices.ContainsFunc(p.after.entries(""), func(e layout.Entry) bool { return strings.EqualFold(e.Name, d.name) }) {
 		d.name += ".star"
 	}
 	p.documents[d.name] = d
-	p.after.add(d.name, starlark.File)
+	p.after.add(d.name, layout.File)
 	p.after.forget("")
 	return p.parse(d)
 }

@@ -3,8 +3,8 @@ package move
 import (
 	"strings"
 
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // mendSettings respells the importers, the platforms, the labels in configs and the
@@ -52,7 +52,7 @@ func (r respeller) setting(written string) string {
 		after = strings.Join(items, ",")
 	case strings.Contains(text, "/"):
 		after = text
-		if t, ok := r.before.paths(starlark.SettingsFile)(text); ok && r.follow(t) != t {
+		if t, ok := r.before.paths(layout.SettingsFile)(text); ok && r.follow(t) != t {
 			if after = r.follow(t).file; !strings.Contains(after, "/") {
 				after = "./" + after // A bare name is looked for on the PATH.
 			}

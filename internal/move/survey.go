@@ -4,7 +4,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // naming is how anything but the targets that cook a file names it, which may be in both ways.
@@ -48,7 +49,7 @@ func (p *planner) survey() error {
 		for i := range pkg.Targets {
 			t := &pkg.Targets[i]
 			for _, name := range append([]string{t.Name}, t.Outputs...) {
-				w.targets[starlark.Label{Package: folder, Name: name}] = true
+				w.targets[label.Label{Package: folder, Name: name}] = true
 			}
 			p.cookings = append(p.cookings, w.cookingOf(folder, t))
 		}
@@ -73,16 +74,16 @@ func (p *planner) surveyLabels(c cooking) {
 	if c.target == nil {
 		return
 	}
-	self := starlark.Label{Package: c.pkg, Name: c.target.Name}
+	self := label.Label{Package: c.pkg, Name: c.target.Name}
 	for name, value := range c.target.Attrs.All {
 		// These take a file for the asset that it gives. The others take its bytes.
 		a := c.rule.Attr(name)
-		if a == c.rule.Source || a.Item != starlark.Reference && !isKind(c.rule, "filegroup", "alias", "material") && isBuiltin(c.rule.ID) {
+		if a == c.rule.Source || a.Item != declared.Reference && !isKind(c.rule, "filegroup", "alias", "material") && isBuiltin(c.rule.ID) {
 			continue
 		}
 		h := p.before.holding(a, value, self)
 		for _, t := range h.things {
-			if a.Item == starlark.Reference {
+			if a.Item == declared.Reference {
 				p.named[t.file] |= byReference
 			} else {
 				p.named[t.file] |= otherwise

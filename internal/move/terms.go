@@ -7,13 +7,14 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // A pak's forbid and rename go by paths, so a file can enter or leave them.
 
 // forbids reports whether a pak's forbid covers a path, leaving aside the labels of targets.
-func forbids(t *starlark.Target, pkg, name string) bool {
+func forbids(t *declared.Target, pkg, name string) bool {
 	for _, text := range words(attribute(t.Attrs, "forbid")) {
 		place := strings.Trim(strings.Replace(strings.TrimSuffix(strings.TrimSuffix(text, ":*"), "..."), ":", "/", 1), "/")
 		places := []string{place}
@@ -32,7 +33,7 @@ func forbids(t *starlark.Target, pkg, name string) bool {
 	return false
 }
 
-func (p *planner) reportBans(l starlark.Label, before, after *starlark.Target) {
+func (p *planner) reportBans(l label.Label, before, after *declared.Target) {
 	if attribute(before.Attrs, "forbid") == nil {
 		return
 	}
@@ -58,7 +59,7 @@ func (p *planner) reportBans(l starlark.Label, before, after *starlark.Target) {
 }
 
 // renamed returns the name that a pak gives an asset.
-func renamed(t *starlark.Target, name string) string {
+func renamed(t *declared.Target, name string) string {
 	from, to := "", ""
 	for pair := range slices.Chunk(words(attribute(t.Attrs, "rename")), 2) {
 		if prefix := strings.TrimPrefix(pair[0], "//"); strings.HasPrefix(name, prefix) && len(prefix) >= len(from) {
@@ -69,7 +70,7 @@ func renamed(t *starlark.Target, name string) string {
 }
 
 // reportRenamings finds the files that no longer take the name of the one that they stood in for.
-func (p *planner) reportRenamings(l starlark.Label, before, after *starlark.Target) {
+func (p *planner) reportRenamings(l label.Label, before, after *declared.Target) {
 	if attribute(before.Attrs, "rename") == nil {
 		return
 	}

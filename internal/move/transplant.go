@@ -7,7 +7,8 @@ import (
 
 	"github.com/bazelbuild/buildtools/build"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // Only a target in a file's own package cooks it for those who name the file. So where
@@ -18,12 +19,12 @@ import (
 type relocation struct {
 	from *script
 	call *build.CallExpr
-	to   starlark.Label
+	to   label.Label
 }
 
 // chooseRelocations must know the references in files, and come before any label is spelt.
 func (p *planner) chooseRelocations() error {
-	taken := map[starlark.Label]bool{}
+	taken := map[label.Label]bool{}
 	for l := range p.before.targets {
 		taken[p.labelAfter(l)] = true
 	}
@@ -32,7 +33,7 @@ func (p *planner) chooseRelocations() error {
 		if t == nil || p.isPlain(file, t) {
 			continue
 		}
-		from, to := starlark.Label{Package: pkg, Name: t.Name}, starlark.Label{Package: p.after.owner(p.moves.apply(file)), Name: t.Name}
+		from, to := label.Label{Package: pkg, Name: t.Name}, label.Label{Package: p.after.owner(p.moves.apply(file)), Name: t.Name}
 		if _, chosen := p.relabelled[from]; chosen || to == p.labelAfter(from) || p.namingOf(file) == 0 {
 			continue
 		}
@@ -54,7 +55,7 @@ func (p *planner) chooseRelocations() error {
 }
 
 // isPlain reports whether a file would give the same asset without its target.
-func (p *planner) isPlain(file string, t *starlark.Target) bool {
+func (p *planner) isPlain(file string, t *declared.Target) bool {
 	return isKind(p.before.rule(t.Rule), "raw") && !t.Renamed && isKind(p.before.importer(file), "raw")
 }
 

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // tree is the workspace's files: those on disk, or those of another tree as they will
@@ -21,22 +21,22 @@ import (
 // the system.
 type tree struct {
 	root      string
-	listings  map[string][]starlark.Entry
+	listings  map[string][]layout.Entry
 	spellings map[string]string // of the names that are not in NFC on disk, by path
 	links     map[string]bool
 	unread    diag.List // the folders that could not be listed
 
 	base       *tree
 	there, was mapping
-	added      map[string][]starlark.Entry // by folder
+	added      map[string][]layout.Entry // by folder
 }
 
 func onDisk(root string) *tree {
-	return &tree{root: root, listings: map[string][]starlark.Entry{}, spellings: map[string]string{}, links: map[string]bool{}}
+	return &tree{root: root, listings: map[string][]layout.Entry{}, spellings: map[string]string{}, links: map[string]bool{}}
 }
 
 func (t *tree) moved(moves mapping) *tree {
-	after := &tree{base: t, there: moves, was: mapping{}, listings: map[string][]starlark.Entry{}, added: map[string][]starlark.Entry{}}
+	after := &tree{base: t, there: moves, was: mapping{}, listings: map[string][]layout.Entry{}, added: map[string][]layout.Entry{}}
 	for from, to := range moves {
 		after.was[to] = from
 		after.add(to, t.kind(from))
@@ -45,9 +45,9 @@ func (t *tree) moved(moves mapping) *tree {
 }
 
 // add puts a name in a moved tree, with the folders above it.
-func (t *tree) add(name string, kind starlark.EntryKind) {
-	for ; name != ""; name, kind = parentOf(name), starlark.Folder {
-		t.added[parentOf(name)] = append(t.added[parentOf(name)], starlark.Entry{Name: path.Base(name), Kind: kind})
+func (t *tree) add(name string, kind layout.EntryKind) {
+	for ; name != ""; name, kind = parentOf(name), layout.Folder {
+		t.added[parentOf(name)] = append(t.added[parentOf(name)], layout.Entry{Name: path.Base(name), Kind: kind})
 		delete(t.listings, parentOf(name))
 	}
 }
@@ -65,7 +65,7 @@ func (t *tree) host(name string) string {
 }
 
 // entries lists a folder that exists.
-func (t *tree) entries(folder string) []starlark.Entry {
+func (t *tree) entries(folder string) []layout.Entry {
 	entries, ok := t.listings[folder]
 	if ok {
 		return entries
@@ -82,18 +82,18 @@ func (t *tree) entries(folder string) []starlark.Entry {
 			}
 		}
 	}
-	slices.SortStableFunc(entries, func(x, y starlark.Entry) int { return strings.Compare(x.Name, y.Name) })
-	t.listings[folder] = slices.CompactFunc(entries, func(x, y starlark.Entry) bool { return x.Name == y.Name })
+	slices.SortStableFunc(entries, func(x, y layout.Entry) int { return strings.Compare(x.Name, y.Name) })
+	t.listings[folder] = slices.CompactFunc(entries, func(x, y layout.Entry) bool { return x.Name == y.Name })
 	return t.listings[folder]
 }
 
-func (t *tree) readFolder(folder string) (entries []starlark.Entry) {
+func (t *tree) readFolder(folder string) (entries []layout.Entry) {
 	found, err := os.ReadDir(t.host(folder))
 	if err != nil {
 		t.unread = append(t.unread, diag.Errorf(path.Join(".", folder), "cannot read this folder: %v", errors.Unwrap(err)))
 	}
 	for _, f := range found {
-		e := starlark.Entry{Name: norm.NFC.String(f.Name()), Kind: starlark.File}
+		e := layout.Entry{Name: norm.NFC.String(f.Name()), Kind: layout.File}
 		name := path.Join(folder, e.Name)
 		if e.Name != f.Name() {
 			t.spellings[name] = f.Name()
@@ -101,52 +101,52 @@ func (t *tree) readFolder(folder string) (entries []starlark.Entry) {
 		if f.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
 			t.links[name], e.Kind = true, t.linkKind(name)
 		} else if f.IsDir() {
-			e.Kind = starlark.Folder
+			e.Kind = layout.Folder
 		}
 		entries = append(entries, e)
 	}
 	return entries
 }
 
-func (t *tree) linkKind(name string) starlark.EntryKind {
+func (t *tree) linkKind(name string) layout.EntryKind {
 	target, err := os.Stat(t.host(name))
 	if err != nil || !target.IsDir() {
-		return starlark.File
+		return layout.File
 	}
 	for above := t.host(name); above != filepath.Dir(above); {
 		above = filepath.Dir(above)
 		if info, err := os.Stat(above); err == nil && os.SameFile(info, target) {
-			return starlark.Loop
+			return layout.Loop
 		}
 	}
-	return starlark.Folder
+	return layout.Folder
 }
 
 // kind returns what is at a path, or zero.
-func (t *tree) kind(name string) starlark.EntryKind {
+func (t *tree) kind(name string) layout.EntryKind {
 	if name == "" {
-		return starlark.Folder
-	} else if !starlark.IsPlainPath(name) || !t.isFolder(parentOf(name)) {
+		return layout.Folder
+	} else if !layout.IsPlainPath(name) || !t.isFolder(parentOf(name)) {
 		return 0
 	}
 	entries := t.entries(parentOf(name))
-	if i, ok := starlark.Search(entries, path.Base(name)); ok {
+	if i, ok := layout.Search(entries, path.Base(name)); ok {
 		return entries[i].Kind
 	}
 	return 0
 }
 
-func (t *tree) isFolder(name string) bool { return t.kind(name) >= starlark.Folder }
-func (t *tree) isFile(name string) bool   { return t.kind(name) == starlark.File }
+func (t *tree) isFolder(name string) bool { return t.kind(name) >= layout.Folder }
+func (t *tree) isFile(name string) bool   { return t.kind(name) == layout.File }
 
 func (t *tree) isWorkspace(folder string) bool {
-	return t.isFile(path.Join(folder, starlark.SettingsFile))
+	return t.isFile(path.Join(folder, layout.SettingsFile))
 }
 
 // packageFile returns the path of a folder's ASSETS file, or "".
 func (t *tree) packageFile(folder string) string {
 	if t.isFolder(folder) {
-		if names := starlark.PackageFiles(t.entries(folder)); names != nil {
+		if names := layout.PackageFiles(t.entries(folder)); names != nil {
 			return path.Join(folder, names[0])
 		}
 	}
@@ -172,9 +172,9 @@ func (t *tree) walk(folder string) (packages, files []string) {
 	for _, e := range t.entries(folder) {
 		switch name := path.Join(folder, e.Name); {
 		case e.Hidden():
-		case e.Kind == starlark.File:
+		case e.Kind == layout.File:
 			files = append(files, name)
-		case e.Kind == starlark.Folder && !t.isWorkspace(name):
+		case e.Kind == layout.Folder && !t.isWorkspace(name):
 			morePackages, moreFiles := t.walk(name)
 			packages, files = append(packages, morePackages...), append(files, moreFiles...)
 		}

@@ -8,7 +8,11 @@ import (
 
 	sl "go.starlark.net/starlark"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/starlark"
 )
 
@@ -20,13 +24,13 @@ type world struct {
 	source      func(name string) ([]byte, error)
 	// targets has the labels of targets and their outputs. After the move it is what
 	// is expected, so that labels can be spelt before the packages can be read.
-	targets   map[starlark.Label]bool
-	importers map[string]starlark.RuleID
+	targets   map[label.Label]bool
+	importers map[string]declared.RuleID
 	folders   []string // of the packages
 
-	modules  map[string]evaluated[starlark.Module]
-	packages map[string]evaluated[starlark.Package]
-	claims   map[string]map[string][]*starlark.Target // by package, and then by source
+	modules  map[string]evaluated[declared.Module]
+	packages map[string]evaluated[declared.Package]
+	claims   map[string]map[string][]*declared.Target // by package, and then by source
 }
 
 type evaluated[T any] struct {
@@ -35,14 +39,14 @@ type evaluated[T any] struct {
 }
 
 func newWorld(t *tree, in *starlark.Interpreter, source func(string) ([]byte, error)) *world {
-	w := &world{tree: t, interpreter: in, source: source, targets: map[starlark.Label]bool{}}
+	w := &world{tree: t, interpreter: in, source: source, targets: map[label.Label]bool{}}
 	w.forgetAll()
 	return w
 }
 
 func (w *world) forgetAll() {
-	w.modules, w.packages = map[string]evaluated[starlark.Module]{}, map[string]evaluated[starlark.Package]{}
-	w.claims = map[string]map[string][]*starlark.Target{}
+	w.modules, w.packages = map[string]evaluated[declared.Module]{}, map[string]evaluated[declared.Package]{}
+	w.claims = map[string]map[string][]*declared.Target{}
 }
 
 func (w *world) forget(folder string) {
@@ -51,7 +55,7 @@ func (w *world) forget(folder string) {
 }
 
 // List implements starlark.Host.
-func (w *world) List(folder string) ([]starlark.Entry, error) {
+func (w *world) List(folder string) ([]layout.Entry, error) {
 	if !w.isFolder(folder) {
 		return nil, nil
 	}
@@ -62,7 +66,7 @@ func (w *world) List(folder string) ([]starlark.Entry, error) {
 func (w *world) Folder(name string) (string, error) { return w.owner(name), nil }
 
 // Load implements starlark.Host.
-func (w *world) Load(name string) (*starlark.Module, error) {
+func (w *world) Load(name string) (*declared.Module, error) {
 	name = w.spelt(name)
 	e, ok := w.modules[name]
 	if ok {
@@ -70,7 +74,7 @@ func (w *world) Load(name string) (*starlark.Module, error) {
 	} else if !w.isFile(name) {
 		return nil, diag.Errorf("", "cannot load %s: no such file", name)
 	}
-	w.modules[name] = evaluated[starlark.Module]{err: diag.Errorf("", "cycle: %s loads itself", name)}
+	w.modules[name] = evaluated[declared.Module]{err: diag.Errorf("", "cycle: %s loads itself", name)}
 	text, err := w.source(name)
 	if e.err = err; err == nil {
 		e.value, e.err = w.interpreter.Module(name, text, w)
@@ -80,12 +84,12 @@ func (w *world) Load(name string) (*starlark.Module, error) {
 }
 
 // evaluate gives a folder with no ASSETS file a package with no File.
-func (w *world) evaluate(folder string) (*starlark.Package, error) {
+func (w *world) evaluate(folder string) (*declared.Package, error) {
 	e, ok := w.packages[folder]
 	if !ok {
 		if file := w.packageFile(folder); file == "" {
-			e.value = &starlark.Package{}
-		} else if len(starlark.PackageFiles(w.entries(folder))) > 1 {
+			e.value = &declared.Package{}
+		} else if len(layout.PackageFiles(w.entries(folder))) > 1 {
 			e.err = diag.Errorf(file, "this folder has an ASSETS.star file too").WithFix("merge the two, and keep one")
 		} else if text, err := w.source(file); err != nil {
 			e.err = err
@@ -98,17 +102,17 @@ func (w *world) evaluate(folder string) (*starlark.Package, error) {
 }
 
 // pkg returns a package, which is empty if it has an error.
-func (w *world) pkg(folder string) *starlark.Package {
+func (w *world) pkg(folder string) *declared.Package {
 	if p, err := w.evaluate(folder); err == nil {
 		return p
 	}
-	return &starlark.Package{}
+	return &declared.Package{}
 }
 
-func (w *world) target(l starlark.Label) *starlark.Target { return w.pkg(l.Package).Find(l.Name) }
+func (w *world) target(l label.Label) *declared.Target { return w.pkg(l.Package).Find(l.Name) }
 
 // rule returns the rule of a target or of defaults, whose module has been evaluated.
-func (w *world) rule(id starlark.RuleID) *starlark.Rule {
+func (w *world) rule(id declared.RuleID) *declared.Rule {
 	m := w.interpreter.Builtin(id.Module)
 	if m == nil {
 		m, _ = w.Load(id.Module)
@@ -116,10 +120,10 @@ func (w *world) rule(id starlark.RuleID) *starlark.Rule {
 	return m.Rules[id.Index]
 }
 
-func isBuiltin(id starlark.RuleID) bool { return within(id.Module, starlark.BuiltinPackage) }
+func isBuiltin(id declared.RuleID) bool { return within(id.Module, label.BuiltinPackage) }
 
 // isKind reports whether a rule is one of the built-in ones with these names.
-func isKind(r *starlark.Rule, kinds ...string) bool {
+func isKind(r *declared.Rule, kinds ...string) bool {
 	return r != nil && isBuiltin(r.ID) && slices.Contains(kinds, r.Kind)
 }
 
@@ -139,7 +143,7 @@ func (w *world) readImporters(files []string) error {
 type scoped struct {
 	pkg   string
 	index int
-	*starlark.Defaults
+	*declared.Defaults
 }
 
 // scope returns the defaults that hold in a package, the nearest first.
@@ -161,18 +165,18 @@ func (d scoped) covers(name string) bool {
 }
 
 // picks reports whether the defaults make a rule the importer of a file.
-func (d scoped) picks(id starlark.RuleID, name string) bool {
+func (d scoped) picks(id declared.RuleID, name string) bool {
 	return d.Rule == id && !slices.Equal(d.Match, []string{"**"}) && d.covers(name)
 }
 
 // importer returns the rule for a file that no target cooks, or nil.
-func (w *world) importer(name string) *starlark.Rule {
+func (w *world) importer(name string) *declared.Rule {
 	base := strings.ToLower(path.Base(name))
 	for i := range len(base) {
 		if base[i] != '.' {
 			continue
 		}
-		id, ok := w.importers[base[i:]+starlark.ByDefaults]
+		id, ok := w.importers[base[i:]+declared.ByDefaults]
 		if ok && slices.ContainsFunc(w.scope(w.owner(name)), func(d scoped) bool { return d.picks(id, name) }) {
 			return w.rule(id)
 		}
@@ -184,9 +188,9 @@ func (w *world) importer(name string) *starlark.Rule {
 }
 
 // cooks returns the targets of a package that have a file as their source.
-func (w *world) cooks(folder, name string) []*starlark.Target {
+func (w *world) cooks(folder, name string) []*declared.Target {
 	if w.claims[folder] == nil {
-		w.claims[folder] = map[string][]*starlark.Target{}
+		w.claims[folder] = map[string][]*declared.Target{}
 		targets := w.pkg(folder).Targets
 		for i := range targets {
 			for _, source := range slices.Compact(slices.Sorted(slices.Values(targets[i].Sources))) {
@@ -198,9 +202,9 @@ func (w *world) cooks(folder, name string) []*starlark.Target {
 }
 
 // claimant returns the target that cooks a file for those who name the file, or nil.
-func (w *world) claimant(name string) *starlark.Target {
+func (w *world) claimant(name string) *declared.Target {
 	all := w.cooks(w.owner(name), name)
-	if i := slices.IndexFunc(all, func(t *starlark.Target) bool { return !t.Renamed }); i >= 0 {
+	if i := slices.IndexFunc(all, func(t *declared.Target) bool { return !t.Renamed }); i >= 0 {
 		return all[i]
 	} else if len(all) == 1 {
 		return all[0]
@@ -210,14 +214,14 @@ func (w *world) claimant(name string) *starlark.Target {
 
 // cooking is one use of a rule: a target, or a file that has none.
 type cooking struct {
-	rule   *starlark.Rule
+	rule   *declared.Rule
 	pkg    string
-	target *starlark.Target // nil for a file
+	target *declared.Target // nil for a file
 	// sources are the files that it may cook, on any platform.
 	sources []string
 }
 
-func (w *world) cookingOf(pkg string, t *starlark.Target) cooking {
+func (w *world) cookingOf(pkg string, t *declared.Target) cooking {
 	return cooking{w.rule(t.Rule), pkg, t, t.Sources}
 }
 
@@ -227,7 +231,7 @@ func (w *world) imported(name string) cooking {
 
 // value returns what a target or the nearest defaults give an attribute, or nil.
 func (w *world) value(c cooking, source, attr string) sl.Value {
-	var all []starlark.Attrs
+	var all []declared.Attrs
 	if c.target != nil {
 		all = append(all, c.target.Attrs)
 	}
@@ -244,7 +248,7 @@ func (w *world) value(c cooking, source, attr string) sl.Value {
 	return nil
 }
 
-func attribute(attrs starlark.Attrs, attr string) sl.Value {
+func attribute(attrs declared.Attrs, attr string) sl.Value {
 	for name, v := range attrs.All {
 		if name == attr && v != sl.None {
 			return v
@@ -256,7 +260,7 @@ func attribute(attrs starlark.Attrs, attr string) sl.Value {
 // leaves returns all that a value holds at any depth: a dict's keys among them, and
 // every choice of a select.
 func leaves(v sl.Value) (all []sl.Value) {
-	for _, v := range starlark.Choices(v) {
+	for _, v := range starvalue.Choices(v) {
 		switch v := v.(type) {
 		case nil:
 		case *sl.Dict:

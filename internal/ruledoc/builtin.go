@@ -9,6 +9,7 @@ import (
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/starlark"
 )
 
@@ -37,12 +38,12 @@ func Builtin(builtins fs.FS) File {
 }
 
 // setImports gives each rule the extensions that lead to it with no defaults.
-func (f File) setImports(importers map[string]starlark.RuleID) {
+func (f File) setImports(importers map[string]declared.RuleID) {
 	extensions := slices.Sorted(maps.Keys(importers))
 	for i := range f.Entries {
 		e := &f.Entries[i]
 		e.Imports = slices.DeleteFunc(append([]string{}, extensions...), func(extension string) bool {
-			return importers[extension] != e.rule || extension[len(extension)-1:] == starlark.ByDefaults
+			return importers[extension] != e.rule || extension[len(extension)-1:] == declared.ByDefaults
 		})
 	}
 }

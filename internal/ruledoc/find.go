@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/starfile"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // Unknown is the error for a topic that names nothing, as against one in a broken file.
@@ -115,13 +115,13 @@ func (w *Workspace) findImporter(extension string) ([]Entry, error) {
 }
 
 // label reads one as the command line has it, where "sub:name" is in the folder below.
-func (w *Workspace) label(folder, text string) (starlark.Label, error) {
+func (w *Workspace) label(folder, text string) (label.Label, error) {
 	if strings.HasPrefix(text, ":") {
 		folder, _ = w.browser.Folder(folder)
 	} else if !strings.HasPrefix(text, "//") && strings.Contains(text, ":") {
 		text = "//" + path.Join(folder, text)
 	}
-	l, err := starlark.ParseLabel(text, folder)
+	l, err := label.Parse(text, folder)
 	if err != nil {
 		return l, Unknown{diag.From(err)}
 	}
@@ -137,7 +137,7 @@ func (w *Workspace) findInFile(folder, text string, words []string) (t Topic, re
 	if strings.HasPrefix(text, "//") && !strings.Contains(text, ":") {
 		name = l.Package
 	}
-	if starfile.IsPackage(name) {
+	if layout.IsPackageFile(name) {
 		return t, nil, Unknown{diag.Errorf(name, "this file declares targets, and no rule").WithFix("name one of them, for the help of its rule")}
 	}
 	f, err := w.File(name)

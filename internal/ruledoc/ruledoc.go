@@ -16,7 +16,9 @@ import (
 
 	sl "go.starlark.net/starlark"
 
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/starvalue"
 )
 
 // Entry describes one name. It is what `help --json` prints.
@@ -31,7 +33,7 @@ type Entry struct {
 	// Attributes are a rule's, or a function's parameters, or a provider's fields.
 	Attributes []Attribute `json:"attributes"`
 
-	rule starlark.RuleID
+	rule declared.RuleID
 }
 
 // Attribute is one of an entry's.
@@ -104,11 +106,11 @@ func (e Entry) split() (own, common []Attribute) {
 func describe(name string, v sl.Value) (Entry, bool) {
 	e := Entry{Name: name, Imports: []string{}, Attributes: []Attribute{}}
 	switch v := v.(type) {
-	case *starlark.Rule:
+	case *declared.Rule:
 		e.setRule(v)
 	case *sl.Function:
 		e.setFunction(v)
-	case *starlark.Provider:
+	case *starvalue.Provider:
 		doc, fields := v.Describe()
 		e.Kind, e.Doc = "provider", dedent(doc)
 		for _, field := range fields {
@@ -126,7 +128,7 @@ func describe(name string, v sl.Value) (Entry, bool) {
 	return e, true
 }
 
-func (e *Entry) setRule(r *starlark.Rule) {
+func (e *Entry) setRule(r *declared.Rule) {
 	e.Kind, e.Doc, e.rule = "rule", dedent(r.Doc), r.ID
 	if f, ok := r.Implementation.(*sl.Function); ok && e.Doc == "" {
 		e.Doc, _ = cutArguments(dedent(f.Doc()))
@@ -139,7 +141,7 @@ func (e *Entry) setRule(r *starlark.Rule) {
 	for _, declared := range r.Attrs {
 		a := Attribute{
 			Name: declared.Name, Type: declared.Type, Doc: dedent(declared.Doc), Mandatory: declared.Mandatory,
-			Extensions: declared.Extensions, Common: declared.IsCommon(),
+			Extensions: declared.Extensions, Common: declared.Common,
 		}
 		if !a.Mandatory {
 			a.Default = spell(declared.Default)
@@ -211,7 +213,7 @@ func withoutLabels(v sl.Value, depth int) sl.Value {
 		return v
 	}
 	switch v := v.(type) {
-	case starlark.Label:
+	case label.Label:
 		return sl.String(v.String())
 	case *sl.List:
 		var items []sl.Value

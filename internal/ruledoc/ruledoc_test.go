@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode"
 
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/rules"
 	"github.com/abuild/abuild/starlark"
@@ -36,13 +37,13 @@ type anyFiles struct{ starlark.Host }
 
 func (anyFiles) Folder(string) (string, error) { return "", nil }
 
-func (anyFiles) List(folder string) (entries []starlark.Entry, _ error) {
-	names, kind := "a.glb a.png a.txt a.wav a.webm", starlark.File
+func (anyFiles) List(folder string) (entries []layout.Entry, _ error) {
+	names, kind := "a.glb a.png a.txt a.wav a.webm", layout.File
 	if folder == "" {
-		names, kind = "icons movies names props sky sounds", starlark.Folder
+		names, kind = "icons movies names props sky sounds", layout.Folder
 	}
 	for name := range strings.FieldsSeq(names) {
-		entries = append(entries, starlark.Entry{Name: name, Kind: kind})
+		entries = append(entries, layout.Entry{Name: name, Kind: kind})
 	}
 	return entries, nil
 }

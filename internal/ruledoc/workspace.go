@@ -13,10 +13,13 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starfile"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // Workspace describes a studio's own rules, beside the built-in ones.
@@ -25,21 +28,21 @@ type Workspace struct {
 	Builtin File
 
 	browser   graph.Browser
-	importers map[string]starlark.RuleID
+	importers map[string]declared.RuleID
 }
 
 // Open reads the files that the settings name as importers. One that is broken is
 // passed over here, and gives its error when it is asked for. With no browser, there
 // are only the built-in rules.
 func Open(builtins fs.FS, b graph.Browser, importers []string) *Workspace {
-	w := &Workspace{Builtin: Builtin(builtins), browser: b, importers: map[string]starlark.RuleID{}}
+	w := &Workspace{Builtin: Builtin(builtins), browser: b, importers: map[string]declared.RuleID{}}
 	for _, e := range w.Builtin.Entries {
 		for _, extension := range e.Imports {
 			w.importers[extension] = e.rule
 		}
 	}
 	for _, text := range importers {
-		if l, err := starlark.ParseLabel(text, ""); err == nil {
+		if l, err := label.Parse(text, ""); err == nil {
 			if m, err := b.Load(l.Path()); err == nil {
 				maps.Copy(w.importers, m.Importers)
 			}
@@ -58,7 +61,7 @@ func (w *Workspace) file(name string, withBorrowed bool) (File, error) {
 		return File{}, err
 	}
 	f := File{Label: w.labelOf(name), Doc: w.docOf(name)}
-	globals := m.Globals()
+	globals := m.Globals
 	for _, key := range globals.Keys() {
 		if e, ok := describe(key, globals[key]); ok && !isPrivate(key) && (withBorrowed || !isBorrowed(name, key, globals[key])) {
 			e.File = f.Label
@@ -72,19 +75,19 @@ func (w *Workspace) file(name string, withBorrowed bool) (File, error) {
 // isBorrowed reports whether a file only passes on what another has under the same name.
 func isBorrowed(file, name string, v sl.Value) bool {
 	switch v := v.(type) {
-	case *starlark.Rule:
+	case *declared.Rule:
 		return v.Kind == name && v.ID.Module != file
 	case *sl.Function:
 		return v.Name() == name && v.Position().Filename() != file
-	case *starlark.Provider:
-		return v.Name() == name && !strings.HasPrefix(v.ID(), file+"#")
+	case *starvalue.Provider:
+		return v.Name() == name && !v.IsFrom(file)
 	}
 	return false
 }
 
 func (w *Workspace) labelOf(name string) string {
 	pkg, _ := w.browser.Folder(name)
-	return starlark.Label{Package: pkg, Name: strings.TrimPrefix(name[len(pkg):], "/")}.String()
+	return label.Label{Package: pkg, Name: strings.TrimPrefix(name[len(pkg):], "/")}.String()
 }
 
 // docOf returns the doc string of a file that has been evaluated.
@@ -106,10 +109,10 @@ func (w *Workspace) Files(word string) (files []File, broken diag.List) {
 	if w.browser == nil {
 		return nil, nil
 	}
-	w.browser.Walk("", func(folder string, entries []starlark.Entry) bool {
+	w.browser.Walk("", func(folder string, entries []layout.Entry) bool {
 		for _, e := range entries {
 			name := path.Join(folder, e.Name)
-			if e.Kind != starlark.File || e.Hidden() || path.Ext(name) != ".star" {
+			if e.Kind != layout.File || e.Hidden() || path.Ext(name) != ".star" {
 				continue
 			}
 			if source, err := w.browser.Read(name); err == nil && !bytes.Contains(textfile.Decode(source), []byte(word)) {
@@ -131,7 +134,7 @@ func (w *Workspace) Files(word string) (files []File, broken diag.List) {
 }
 
 // rule describes a rule that a target or an importer has, even a private one.
-func (w *Workspace) rule(id starlark.RuleID) (Entry, error) {
+func (w *Workspace) rule(id declared.RuleID) (Entry, error) {
 	if i := slices.IndexFunc(w.Builtin.Entries, func(e Entry) bool { return e.rule == id }); i >= 0 {
 		return w.Builtin.Entries[i], nil
 	}

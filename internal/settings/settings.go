@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
-	"github.com/abuild/abuild/starlark"
 )
 
 // Settings are the team's, with one person's laid over them.
@@ -48,10 +48,10 @@ func (v Value) Errorf(format string, args ...any) *diag.Message {
 func FindRoot(dir string) (string, error) {
 	var misnamed string
 	for root := dir; ; root = filepath.Dir(root) {
-		if info, err := os.Stat(filepath.Join(root, starlark.SettingsFile)); err == nil && !info.IsDir() {
+		if info, err := os.Stat(filepath.Join(root, layout.SettingsFile)); err == nil && !info.IsDir() {
 			return root, nil
 		}
-		if name := filepath.Join(root, starlark.SettingsFile+".txt"); misnamed == "" && exists(name) {
+		if name := filepath.Join(root, layout.SettingsFile+".txt"); misnamed == "" && exists(name) {
 			misnamed = name
 		}
 		if root != filepath.Dir(root) {
@@ -59,9 +59,9 @@ func FindRoot(dir string) (string, error) {
 		}
 		m := diag.Errorf("", "%s is in no workspace", dir)
 		if misnamed != "" {
-			return "", m.WithFix("rename %s to %s: Notepad adds .txt, and Explorer hides it", misnamed, starlark.SettingsFile)
+			return "", m.WithFix("rename %s to %s: Notepad adds .txt, and Explorer hides it", misnamed, layout.SettingsFile)
 		}
-		return "", m.WithFix("put an %s, which may be empty, in the folder that holds your assets", starlark.SettingsFile)
+		return "", m.WithFix("put an %s, which may be empty, in the folder that holds your assets", layout.SettingsFile)
 	}
 }
 
@@ -74,7 +74,7 @@ func exists(name string) bool {
 // tables; in a file they are written with underscores or with dashes.
 func Read(root string, flags []string) (*Settings, error) {
 	s := &Settings{Flags: map[string]Value{}, Lists: map[string][]Value{}, Tools: map[string]string{}, Files: map[string][]byte{}, configs: map[string]map[string]any{}}
-	for _, name := range []string{starlark.SettingsFile, starlark.LocalSettings} {
+	for _, name := range []string{layout.SettingsFile, layout.LocalSettings} {
 		data, err := os.ReadFile(filepath.Join(root, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue

@@ -5,7 +5,6 @@ package starfile
 import (
 	"bytes"
 	"errors"
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -19,11 +18,6 @@ import (
 // Recursion stays off because a deep one would overflow Go's stack, which no
 // limit can catch.
 var dialect = &syntax.FileOptions{Set: true, While: true, TopLevelControl: true, GlobalReassign: true}
-
-// IsPackage reports whether a path is that of an ASSETS file.
-func IsPackage(file string) bool {
-	return path.Base(file) == "ASSETS" || path.Base(file) == "ASSETS.star"
-}
 
 // Parse parses decoded text. A string that can only be a path keeps its backslashes,
 // as "art\sky.png" does. The error is a diag.List.

@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -38,7 +39,7 @@ func Open(file string, source []byte) (*Tree, error) {
 		return nil, err
 	}
 	parse := build.ParseBzl
-	if IsPackage(file) {
+	if layout.IsPackageFile(file) {
 		parse = build.ParseBuild
 	}
 	t := &Tree{parsed: parsed, source: source}

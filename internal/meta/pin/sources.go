@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/starlark"
+	"github.com/abuild/abuild/internal/label"
 )
 
 // findSources marks the files that can become assets: those that have an importer, and
@@ -17,8 +18,8 @@ import (
 func (p *planner) findSources() {
 	extensions := slices.Clone(p.Extensions)
 	for _, text := range p.Importers {
-		l, err := starlark.ParseLabel(text, "")
-		var m *starlark.Module
+		l, err := label.Parse(text, "")
+		var m *declared.Module
 		if err == nil {
 			m, err = p.Browser.Load(l.Path())
 		}
@@ -30,7 +31,7 @@ func (p *planner) findSources() {
 	}
 	endings, named := map[string]bool{}, map[string]bool{}
 	for _, extension := range extensions {
-		endings[strings.TrimSuffix(extension, starlark.ByDefaults)] = true
+		endings[strings.TrimSuffix(extension, declared.ByDefaults)] = true
 	}
 	for _, f := range p.folders {
 		if f.spellings["ASSETS"] == "" && f.spellings["ASSETS.star"] == "" {

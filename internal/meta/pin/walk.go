@@ -15,8 +15,8 @@ import (
 
 	"github.com/abuild/abuild/internal/adopt"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/meta"
-	"github.com/abuild/abuild/starlark"
 )
 
 // item is a file or folder that a build can see.
@@ -94,7 +94,7 @@ func (w *walker) enter(ctx context.Context, self *item, resolved string) {
 	for _, e := range entries {
 		f.spellings[norm.NFC.String(e.Name())] = e.Name()
 	}
-	if ctx.Err() != nil || self.path != "." && f.spellings[starlark.SettingsFile] != "" {
+	if ctx.Err() != nil || self.path != "." && f.spellings[layout.SettingsFile] != "" {
 		return
 	}
 	f.inUnityAssets = self.in.inUnityAssets || path.Base(self.path) == "Assets" && self.in.spellings["ProjectSettings"] != ""
@@ -106,7 +106,7 @@ func (w *walker) enter(ctx context.Context, self *item, resolved string) {
 }
 
 func (w *walker) visit(ctx context.Context, f *folder, e fs.DirEntry) {
-	entry, resolved := starlark.Entry{Name: norm.NFC.String(e.Name()), Kind: starlark.File}, filepath.Join(f.resolved, e.Name())
+	entry, resolved := layout.Entry{Name: norm.NFC.String(e.Name()), Kind: layout.File}, filepath.Join(f.resolved, e.Name())
 	isFolder, isLink := e.IsDir(), e.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
 	if isLink {
 		resolved, _ = filepath.EvalSymlinks(resolved)
@@ -114,7 +114,7 @@ func (w *walker) visit(ctx context.Context, f *folder, e fs.DirEntry) {
 		isFolder = err == nil && info.IsDir()
 	}
 	if isFolder {
-		entry.Kind = starlark.Folder
+		entry.Kind = layout.Folder
 	}
 	if entry.Hidden() {
 		return

@@ -1,4 +1,8 @@
-package starlark
+// Package declared is what ASSETS and .star files declare, once they have been evaluated:
+// a [Module] with its rules, and a [Package] with its targets and defaults. A package is
+// plain data. Its targets name their [Rule] by ID, and hold their attributes encoded, with
+// each select still open.
+package declared
 
 import (
 	"slices"
@@ -6,6 +10,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	sl "go.starlark.net/starlark"
 
+	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/wire"
 )
 
@@ -14,7 +20,7 @@ type Package struct {
 	File     string // the ASSETS file's path
 	Targets  []Target
 	Defaults []Defaults
-	byName   map[string]int // of targets and their outputs
+	ByName   map[string]int // indexes Targets, by their names and those of their outputs
 }
 
 // Target is one call of a rule.
@@ -30,7 +36,8 @@ type Target struct {
 	Outputs []string
 	// Renamed says that it sets asset_name, and Manual that patterns leave it out.
 	Renamed, Manual bool
-	visibility      visibility
+	// Visibility is nil if every package may use it.
+	Visibility []label.Pattern
 }
 
 // Defaults is one call of defaults.
@@ -46,7 +53,7 @@ type Attrs []byte
 // All yields the attributes, each with its select still open.
 func (a Attrs) All(yield func(string, sl.Value) bool) {
 	for r := wire.NewReader(a); len(r.Rest()) > 0; {
-		if !yield(r.Text(), Codec{}.Get(r)) {
+		if !yield(r.Text(), starvalue.Codec{}.Get(r)) {
 			return
 		}
 	}
@@ -56,7 +63,7 @@ func (a Attrs) All(yield func(string, sl.Value) bool) {
 func (a *Attrs) Add(name string, value sl.Value) error {
 	w := (*wire.Writer)(a)
 	w.Text(name)
-	return Codec{}.Put(w, value)
+	return starvalue.Codec{}.Put(w, value)
 }
 
 // Matches reports whether the defaults apply to a file, whose path is relative to
@@ -67,7 +74,7 @@ func (d *Defaults) Matches(path string) bool {
 
 // Find returns the target that has this name, or else makes an output of it.
 func (p *Package) Find(name string) *Target {
-	if i, ok := p.byName[name]; ok {
+	if i, ok := p.ByName[name]; ok {
 		return &p.Targets[i]
 	}
 	return nil
@@ -75,7 +82,7 @@ func (p *Package) Find(name string) *Target {
 
 // VisibleTo reports whether a package may use the target.
 func (t *Target) VisibleTo(pkg string) bool {
-	return t.visibility == nil || slices.ContainsFunc(t.visibility, func(p Pattern) bool { return p.Covers(pkg) })
+	return t.Visibility == nil || slices.ContainsFunc(t.Visibility, func(p label.Pattern) bool { return p.Covers(pkg) })
 }
 
 // Put appends the package.
@@ -88,11 +95,11 @@ func (p *Package) Put(w *wire.Writer) {
 // Get reads what Put wrote, sharing the reader's memory.
 func (p *Package) Get(r *wire.Reader) {
 	*p = Package{File: r.Text(), Targets: wire.Get(r, (*Target).get), Defaults: wire.Get(r, (*Defaults).Get)}
-	p.byName = make(map[string]int, len(p.Targets))
+	p.ByName = make(map[string]int, len(p.Targets))
 	for i := range p.Targets {
-		p.byName[p.Targets[i].Name] = i
+		p.ByName[p.Targets[i].Name] = i
 		for _, output := range p.Targets[i].Outputs {
-			p.byName[output] = i
+			p.ByName[output] = i
 		}
 	}
 }
@@ -108,7 +115,7 @@ func (t *Target) put(w *wire.Writer) {
 	w.Texts(t.Outputs)
 	w.Bool(t.Renamed)
 	w.Bool(t.Manual)
-	wire.Put(w, t.visibility, func(p *Pattern, w *wire.Writer) {
+	wire.Put(w, t.Visibility, func(p *label.Pattern, w *wire.Writer) {
 		w.Text(p.Package)
 		w.Bool(p.Recursive)
 	})
@@ -119,7 +126,7 @@ func (t *Target) get(r *wire.Reader) {
 	t.Rule.Get(r)
 	t.Kind, t.Line, t.Column, t.Attrs = r.Text(), r.Int(), r.Int(), r.Bytes()
 	t.Sources, t.Outputs, t.Renamed, t.Manual = r.Texts(), r.Texts(), r.Bool(), r.Bool()
-	t.visibility = wire.Get(r, func(p *Pattern, r *wire.Reader) { *p = Pattern{r.Text(), r.Bool()} })
+	t.Visibility = wire.Get(r, func(p *label.Pattern, r *wire.Reader) { *p = label.Pattern{Package: r.Text(), Recursive: r.Bool()} })
 }
 
 // Put appends the defaults.
@@ -134,12 +141,3 @@ func (d *Defaults) Get(r *wire.Reader) {
 	d.Rule.Get(r)
 	d.Match, d.Attrs = r.Texts(), r.Bytes()
 }
-
-// Put appends the ID.
-func (id RuleID) Put(w *wire.Writer) {
-	w.Text(id.Module)
-	w.Int(id.Index)
-}
-
-// Get reads what Put wrote.
-func (id *RuleID) Get(r *wire.Reader) { *id = RuleID{r.Text(), r.Int()} }

@@ -1,10 +1,12 @@
-package starlark
+package label
 
 import (
 	"testing"
+
+	"github.com/abuild/abuild/internal/layout"
 )
 
-func TestParseLabel(t *testing.T) {
+func TestParse(t *testing.T) {
 	for text, want := range map[string]Label{
 		"//levels:forest": {"levels", "forest"},
 		"//art/trees":     {"art/trees", "trees"},
@@ -16,12 +18,12 @@ func TestParseLabel(t *testing.T) {
 		"../art/x.png":    {"", "art/x.png"},
 		"cafe\u0301.png":  {"pkg", "caf\u00e9.png"},
 	} {
-		if got, err := ParseLabel(text, "pkg"); err != nil || got != want {
+		if got, err := Parse(text, "pkg"); err != nil || got != want {
 			t.Errorf("%q: got %v, %v, want %v", text, got, err, want)
 		}
 	}
 	for _, text := range []string{"", ":", "//", "//a//b:c", "//../a:b", "/etc/x", "../../x", "a\x00"} {
-		if got, err := ParseLabel(text, "pkg"); err == nil {
+		if got, err := Parse(text, "pkg"); err == nil {
 			t.Errorf("%q: got %v, want an error", text, got)
 		}
 	}
@@ -45,12 +47,12 @@ func FuzzLabels(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if l, err := ParseLabel(text, "pkg"); err == nil && l.Package != BuiltinPackage {
-			if again, err := ParseLabel(l.String(), "other"); !IsPlainPath(l.Path()) || err != nil || again.Path() != l.Path() {
+		if l, err := Parse(text, "pkg"); err == nil && l.Package != BuiltinPackage {
+			if again, err := Parse(l.String(), "other"); !layout.IsPlainPath(l.Path()) || err != nil || again.Path() != l.Path() {
 				t.Errorf("%q is %v, and then %v, %v", text, l, again, err)
 			}
 		}
-		if p, ok := ParsePattern(text, "pkg"); ok && !p.Covers(p.Package) || ok && p.Package != "" && !IsPlainPath(p.Package) {
+		if p, ok := ParsePattern(text, "pkg"); ok && !p.Covers(p.Package) || ok && p.Package != "" && !layout.IsPlainPath(p.Package) {
 			t.Errorf("%q is %v", text, p)
 		}
 	})

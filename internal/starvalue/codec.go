@@ -1,4 +1,4 @@
-package starlark
+package starvalue
 
 import (
 	"errors"
@@ -9,11 +9,12 @@ import (
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/wire"
 )
 
 // Codec turns plain data into bytes and back: all values but functions. The zero
-// Codec knows the types of this package and of the language.
+// Codec knows the types of this package and of the language, and labels.
 type Codec struct {
 	// PutOther writes a value of another type, or fails.
 	PutOther func(*wire.Writer, sl.Value) error
@@ -72,7 +73,7 @@ func (c Codec) put(w *wire.Writer, v sl.Value, depth int) error {
 	case sl.Bytes:
 		w.Byte(tagBytes)
 		w.Text(string(v))
-	case Label:
+	case label.Label:
 		w.Byte(tagLabel)
 		w.Text(v.Package)
 		w.Text(v.Name)
@@ -87,7 +88,7 @@ func (c Codec) put(w *wire.Writer, v sl.Value, depth int) error {
 		return c.putAll(w, tagTuple, v, depth)
 	case *Depset:
 		return c.putAll(w, tagDepset, v.items, depth)
-	case *selector:
+	case *Select:
 		return c.putAll(w, tagSelect, v.parts, depth)
 	case *sl.Dict:
 		var flat []sl.Value
@@ -140,7 +141,7 @@ func (c Codec) Get(r *wire.Reader) sl.Value {
 	case tagBytes:
 		return sl.Bytes(r.Text())
 	case tagLabel:
-		return Label{r.Text(), r.Text()}
+		return label.Label{Package: r.Text(), Name: r.Text()}
 	case tagProvider:
 		return &Provider{id: r.Text(), name: r.Text()}
 	case tagList:
@@ -150,7 +151,7 @@ func (c Codec) Get(r *wire.Reader) sl.Value {
 	case tagDepset:
 		return &Depset{c.getAll(r)}
 	case tagSelect:
-		return &selector{c.getAll(r)}
+		return &Select{c.getAll(r)}
 	case tagDict:
 		flat := c.getAll(r)
 		d := sl.NewDict(len(flat) / 2)

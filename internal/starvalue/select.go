@@ -1,4 +1,4 @@
-package starlark
+package starvalue
 
 import (
 	"errors"
@@ -10,11 +10,12 @@ import (
 	"go.starlark.net/syntax"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/label"
 )
 
-// selector is a sum of selects and plain values. Each part is a dict from
+// Select is a sum of selects and plain values. Each part is a dict from
 // condition to value, and a plain value is one with only a default.
-type selector struct{ parts []sl.Value }
+type Select struct{ parts []sl.Value }
 
 const defaultCondition = sl.String("default")
 
@@ -22,22 +23,18 @@ const defaultCondition = sl.String("default")
 type Conditions struct {
 	Config string
 	// Platforms holds the platform and its bases, nearest first.
-	Platforms []Label
+	Platforms []label.Label
 	Tags      []string
 }
 
-func selectBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
-	var choices *sl.Dict
-	var noMatch string // Bazel's own words for an error, where ours say more
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "x", &choices, "no_match_error?", &noMatch); err != nil {
-		return nil, err
-	}
+// NewSelect returns the select of a dict from condition to value, as written in a package.
+func NewSelect(choices *sl.Dict, pkg string) (sl.Value, error) {
 	if choices.Len() == 0 {
 		return nil, errors.New("select: there is nothing to choose from")
 	}
 	part := sl.NewDict(choices.Len())
 	for key, value := range choices.Entries() {
-		if l, ok := key.(Label); ok {
+		if l, ok := key.(label.Label); ok {
 			key = sl.String(l.String())
 		}
 		condition, ok := key.(sl.String)
@@ -47,11 +44,11 @@ func selectBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.
 		case value.Type() == "select":
 			return nil, errors.New("select: a choice cannot be another select")
 		case strings.HasPrefix(string(condition), "@"):
-			return nil, errorf("select: %s can never match", condition).WithFix(`write a platform such as "android", a tag such as "mobile", or "config:NAME"`)
+			return nil, diag.Errorf("", "select: %s can never match", condition).WithFix(`write a platform such as "android", a tag such as "mobile", or "config:NAME"`)
 		case condition == "//conditions:default":
 			condition = defaultCondition
-		case isLabel(string(condition)):
-			l, err := ParseLabel(string(condition), evaluationOf(thread).folder)
+		case label.Is(string(condition)):
+			l, err := label.Parse(string(condition), pkg)
 			if err != nil {
 				return nil, err
 			}
@@ -62,12 +59,12 @@ func selectBuiltin(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.
 		}
 		_ = part.SetKey(condition, value)
 	}
-	return &selector{[]sl.Value{part}}, nil
+	return &Select{[]sl.Value{part}}, nil
 }
 
 // Choices returns all the values that a select could choose among, or else v alone.
 func Choices(v sl.Value) (all []sl.Value) {
-	s, ok := v.(*selector)
+	s, ok := v.(*Select)
 	if !ok {
 		return []sl.Value{v}
 	}
@@ -79,40 +76,46 @@ func Choices(v sl.Value) (all []sl.Value) {
 	return all
 }
 
-// isLabel reports whether text is written so that it can only be a label.
-func isLabel(text string) bool { return strings.HasPrefix(text, ":") || strings.HasPrefix(text, "//") }
-
-func (s *selector) String() string {
+func (s *Select) String() string {
 	texts := make([]string, len(s.parts))
 	for i, part := range s.parts {
 		texts[i] = "select(" + part.String() + ")"
 	}
 	return strings.Join(texts, " + ")
 }
-func (*selector) Type() string          { return "select" }
-func (s *selector) Freeze()             { sl.Tuple(s.parts).Freeze() }
-func (*selector) Truth() sl.Bool        { return true }
-func (*selector) Hash() (uint32, error) { return 0, errors.New("unhashable type: select") }
 
-func (s *selector) Binary(op syntax.Token, other sl.Value, side sl.Side) (sl.Value, error) {
+// Type implements starlark.Value.
+func (*Select) Type() string { return "select" }
+
+// Freeze implements starlark.Value.
+func (s *Select) Freeze() { sl.Tuple(s.parts).Freeze() }
+
+// Truth implements starlark.Value.
+func (*Select) Truth() sl.Bool { return true }
+
+// Hash implements starlark.Value.
+func (*Select) Hash() (uint32, error) { return 0, errors.New("unhashable type: select") }
+
+// Binary implements starlark.HasBinary.
+func (s *Select) Binary(op syntax.Token, other sl.Value, side sl.Side) (sl.Value, error) {
 	if op != syntax.PLUS && op != syntax.PIPE {
 		return nil, nil
 	}
-	more, ok := other.(*selector)
+	more, ok := other.(*Select)
 	if !ok {
 		part := sl.NewDict(1)
 		_ = part.SetKey(defaultCondition, other)
-		more = &selector{[]sl.Value{part}}
+		more = &Select{[]sl.Value{part}}
 	}
 	if side == sl.Left {
-		return &selector{slices.Concat(s.parts, more.parts)}, nil
+		return &Select{slices.Concat(s.parts, more.parts)}, nil
 	}
-	return &selector{slices.Concat(more.parts, s.parts)}, nil
+	return &Select{slices.Concat(more.parts, s.parts)}, nil
 }
 
-// convert returns the selector with f applied to each choice.
-func (s *selector) convert(f func(sl.Value) (sl.Value, error)) (sl.Value, error) {
-	result := &selector{}
+// Map returns the select with f applied to each choice.
+func (s *Select) Map(f func(sl.Value) (sl.Value, error)) (sl.Value, error) {
+	result := &Select{}
 	for _, part := range s.parts {
 		converted := sl.NewDict(1)
 		for condition, value := range part.(*sl.Dict).Entries() {
@@ -129,7 +132,7 @@ func (s *selector) convert(f func(sl.Value) (sl.Value, error)) (sl.Value, error)
 
 // Choose returns v with any select in it decided, those that are values of a dict too.
 func (c *Conditions) Choose(v sl.Value) (sl.Value, error) {
-	s, ok := v.(*selector)
+	s, ok := v.(*Select)
 	if !ok {
 		return c.chooseValues(v)
 	}
@@ -174,7 +177,7 @@ func (c *Conditions) chooseValues(v sl.Value) (sl.Value, error) {
 func hasNested(d *sl.Dict) bool {
 	for _, value := range d.Entries() {
 		switch value.(type) {
-		case *selector, *sl.Dict:
+		case *Select, *sl.Dict:
 			return true
 		}
 	}
@@ -198,7 +201,7 @@ func (c *Conditions) choose(choices *sl.Dict) (sl.Value, error) {
 	var chosen sl.Value
 	for _, other := range c.Tags {
 		if v, ok, _ := choices.Get(sl.String(other)); ok && chosen != nil {
-			return nil, errorf("select matches both the tags %q and %q of platform %s", tag, other, c.Platforms[0].Name).
+			return nil, diag.Errorf("", "select matches both the tags %q and %q of platform %s", tag, other, c.Platforms[0].Name).
 				WithFix("add a choice for %q", c.Platforms[0].Name)
 		} else if ok {
 			tag, chosen = other, v
@@ -211,13 +214,13 @@ func (c *Conditions) choose(choices *sl.Dict) (sl.Value, error) {
 		return v, nil
 	}
 	if len(c.Platforms) == 0 {
-		return nil, errorf("a platform's own attributes cannot use select")
+		return nil, diag.Errorf("", "a platform's own attributes cannot use select")
 	}
-	m := errorf("select has no choice for platform %s", c.Platforms[0].Name).WithFix(`add one for %q, or a "default"`, c.Platforms[0].Name)
+	m := diag.Errorf("", "select has no choice for platform %s", c.Platforms[0].Name).WithFix(`add one for %q, or a "default"`, c.Platforms[0].Name)
 	for _, key := range choices.Keys() {
 		// One that starts alike, as "web-mobile" does, is another platform and no slip.
-		near := diag.Nearest(str(key), slices.Concat(conditions, c.Tags, []string{string(defaultCondition)}))
-		if near != "" && !strings.HasPrefix(str(key), near+"-") {
+		near := diag.Nearest(Str(key), slices.Concat(conditions, c.Tags, []string{string(defaultCondition)}))
+		if near != "" && !strings.HasPrefix(Str(key), near+"-") {
 			m.Notes = []string{fmt.Sprintf("did you mean %q for %s?", near, key)}
 		}
 	}

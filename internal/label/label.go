@@ -1,15 +1,15 @@
-package starlark
+// Package label reads the names of targets and files, and the patterns that name many.
+package label
 
 import (
 	"fmt"
 	"path"
 	"strings"
 
-	sl "go.starlark.net/starlark"
-	"go.starlark.net/syntax"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -22,9 +22,9 @@ type Label struct {
 	Name    string
 }
 
-// ParseLabel reads "//pkg:name", "//pkg", ":name", or any other text as a name in
+// Parse reads "//pkg:name", "//pkg", ":name", or any other text as a name in
 // pkg.
-func ParseLabel(text, pkg string) (Label, error) {
+func Parse(text, pkg string) (Label, error) {
 	clean := norm.NFC.String(text)
 	l := Label{pkg, clean}
 	if rest, ok := strings.CutPrefix(clean, "//"); ok {
@@ -33,7 +33,7 @@ func ParseLabel(text, pkg string) (Label, error) {
 		if l.Package = strings.TrimSuffix(textfile.Slashed(l.Package), "/"); !named && l.Package != "" {
 			l.Name = path.Base(l.Package)
 		}
-		if l.Package != "" && !IsPlainPath(l.Package) {
+		if l.Package != "" && !layout.IsPlainPath(l.Package) {
 			return l, fmt.Errorf("label %q: %q is not a plain folder path", text, l.Package)
 		}
 	} else {
@@ -44,7 +44,7 @@ func ParseLabel(text, pkg string) (Label, error) {
 		l.Name = slashed
 	}
 	switch {
-	case IsPlainPath(l.Name):
+	case layout.IsPlainPath(l.Name):
 		return l, nil
 	case l.Name == "" || strings.ContainsRune(l.Name, 0):
 		return l, fmt.Errorf("label %q names nothing", text)
@@ -55,23 +55,13 @@ func ParseLabel(text, pkg string) (Label, error) {
 			WithFix("name a file of this package, or start with // for the workspace's root")
 	}
 	whole := path.Join(l.Package, l.Name)
-	if !IsPlainPath(whole) {
+	if !layout.IsPlainPath(whole) {
 		return l, diag.Errorf("", "%q is outside the workspace", text).WithFix("move the file into the workspace, or link to it from there")
 	}
 	if name, ok := strings.CutPrefix(whole, l.Package+"/"); ok {
 		return Label{l.Package, name}, nil
 	}
 	return Label{"", whole}, nil
-}
-
-// IsPlainPath reports whether p is a relative path with no empty, "." or ".." part.
-func IsPlainPath(p string) bool {
-	for part := range strings.SplitSeq(p, "/") {
-		if part == "" || part == "." || part == ".." {
-			return false
-		}
-	}
-	return !strings.ContainsRune(p, 0)
 }
 
 // Path is where the label's file is in the workspace, if it names one.
@@ -89,37 +79,5 @@ func (l Label) String() string {
 	return "//" + l.Package + ":" + l.Name
 }
 
-// Type implements starlark.Value.
-func (Label) Type() string { return "Label" }
-
-// Freeze implements starlark.Value.
-func (Label) Freeze() {}
-
-// Truth implements starlark.Value.
-func (Label) Truth() sl.Bool { return true }
-
-// Hash implements starlark.Value.
-func (l Label) Hash() (uint32, error) { return sl.String(l.Path()).Hash() }
-
-// CompareSameType implements starlark.Comparable.
-func (l Label) CompareSameType(op syntax.Token, other sl.Value, depth int) (bool, error) {
-	return sl.String(l.String()).CompareSameType(op, sl.String(other.String()), depth)
-}
-
-// AttrNames implements starlark.HasAttrs.
-func (Label) AttrNames() []string {
-	return []string{"name", "package", "relative", "same_package_label"}
-}
-
-// Attr implements starlark.HasAttrs.
-func (l Label) Attr(name string) (sl.Value, error) {
-	switch name {
-	case "name":
-		return sl.String(l.Name), nil
-	case "package":
-		return sl.String(l.Package), nil
-	case "relative", "same_package_label":
-		return sl.NewBuiltin(name, labelBuiltin).BindReceiver(l), nil
-	}
-	return nil, nil
-}
+// Is reports whether text is written so that it can only be a label.
+func Is(text string) bool { return strings.HasPrefix(text, ":") || strings.HasPrefix(text, "//") }
