@@ -16,7 +16,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/sandbox"
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/work"
 )
 
 const (
@@ -33,7 +34,7 @@ func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
 	if err != nil {
 		return err
 	}
-	c := &sandbox.Command{Args: e.Command.Args, Env: e.Command.Env, Network: e.Command.Network, Timeout: limit, MaxOutput: maxPrinted}
+	c := &process.Command{Args: e.Command.Args, Env: e.Command.Env, Network: e.Command.Network, Timeout: limit, MaxOutput: maxPrinted}
 	if err := e.stage(c); err != nil {
 		return err
 	}
@@ -54,7 +55,7 @@ func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
 		return errTimedOut
 	case ended.Signal != "":
 		m = diag.Errorf("", "the command was killed by %s", ended.Signal)
-	case e.Command.tolerates(ended):
+	case tolerates(e.Command, ended):
 		return e.keepLog(true)
 	case ended.ExitCode != 0:
 		m = diag.Errorf("", "the command failed with exit status %d", ended.ExitCode)
@@ -75,7 +76,7 @@ func (e *execution) runCommand(ctx context.Context, limit time.Duration) error {
 	return m
 }
 
-func (c *Command) tolerates(ended sandbox.Result) bool {
+func tolerates(c *work.Command, ended process.Result) bool {
 	return slices.ContainsFunc(c.Tolerated, func(entry string) bool {
 		text, ok := strings.CutPrefix(entry, strconv.Itoa(ended.ExitCode)+"=")
 		return ok && strings.Contains("\n"+string(ended.Output), "\n"+text)
@@ -86,7 +87,7 @@ func (c *Command) tolerates(ended sandbox.Result) bool {
 // system. After a failure, the others are empty.
 func (e *execution) keepLog(failed bool) (err error) {
 	if failed {
-		e.result.Outputs = make([]Blob, len(e.Outputs))
+		e.result.Outputs = make([]work.Blob, len(e.Outputs))
 	}
 	log := strings.ReplaceAll(e.result.Printed, "\r\n", "\n")
 	for i := 0; i < len(e.Outputs) && err == nil; i++ {
@@ -94,7 +95,7 @@ func (e *execution) keepLog(failed bool) (err error) {
 		case out.Path == e.Command.Log:
 			e.result.Outputs[i], err = e.putBytes([]byte(log))
 		case failed && out.Dir:
-			e.result.Outputs[i], err = e.putBytes(encodeTree(nil))
+			e.result.Outputs[i], err = e.putBytes(work.EncodeTree(nil))
 		case failed:
 			e.result.Outputs[i], err = e.putBytes(nil)
 		}
@@ -111,11 +112,11 @@ func printedNotes(printed string) []string {
 }
 
 // stage tells the sandbox of the command's files.
-func (e *execution) stage(c *sandbox.Command) error {
+func (e *execution) stage(c *process.Command) error {
 	for i, in := range e.Inputs {
 		source := e.paths[i]
 		if in.EmptyDir {
-			scratch, err := e.cache.Scratch()
+			scratch, err := e.Cache.Scratch()
 			if source = filepath.Join(scratch, "empty"); err == nil {
 				err = os.MkdirAll(source, 0o755)
 			}
@@ -123,7 +124,7 @@ func (e *execution) stage(c *sandbox.Command) error {
 				return err
 			}
 		}
-		c.Inputs = append(c.Inputs, sandbox.Input{Path: in.Path, Source: source})
+		c.Inputs = append(c.Inputs, process.Input{Path: in.Path, Source: source})
 	}
 	for _, out := range e.Outputs {
 		if out.Dir {
@@ -140,12 +141,12 @@ func (e *execution) stage(c *sandbox.Command) error {
 		c.Args, c.Batch = slices.Concat([]string{"cmd"}, c.Args), script
 	// The shells of Windows split their command lines by rules of their own.
 	case len(script) > maxInlineScript, script != "" && runtime.GOOS == "windows":
-		f, err := e.cache.Temp()
+		f, err := e.Cache.Temp()
 		if err != nil {
 			return err
 		}
 		_, err = f.WriteString(script)
-		c.Inputs = append(c.Inputs, sandbox.Input{Path: scriptPath, Source: f.Name()})
+		c.Inputs = append(c.Inputs, process.Input{Path: scriptPath, Source: f.Name()})
 		c.Args = slices.Concat([]string{"sh", scriptPath}, c.Args)
 		return errors.Join(err, f.Close())
 	case script != "":
@@ -159,17 +160,17 @@ func (e *execution) collect(root string) error {
 	for _, out := range e.Outputs {
 		path := filepath.Join(root, filepath.FromSlash(out.Path))
 		info, err := os.Lstat(path)
-		var blob Blob
+		var blob work.Blob
 		switch {
 		case e.Command != nil && out.Path == e.Command.Log: // keepLog fills its place.
 			err = nil
 		case err != nil:
 			return diag.Errorf("", "the command did not make %s", out.Path).WithFix("write to that path, or take it out of the outputs")
 		case out.Dir && info.IsDir():
-			var files []Input
+			var files []work.Input
 			if files, err = e.collectTree(path, out.Path, ""); err == nil {
-				slices.SortFunc(files, func(a, b Input) int { return strings.Compare(a.Path, b.Path) })
-				blob, err = e.putBytes(encodeTree(files))
+				slices.SortFunc(files, func(a, b work.Input) int { return strings.Compare(a.Path, b.Path) })
+				blob, err = e.putBytes(work.EncodeTree(files))
 			}
 		case out.Dir:
 			err = diag.Errorf("", "%s was declared as a folder, and the command put something else there", out.Path)
@@ -196,7 +197,7 @@ func (e *execution) keepDraft(path string) error {
 		return err
 	}
 	defer from.Close()
-	draft, err := e.cache.Temp()
+	draft, err := e.Cache.Temp()
 	if err != nil {
 		return err
 	}
@@ -212,12 +213,12 @@ func (e *execution) dropDrafts() {
 	}
 }
 
-func (e *execution) collectFile(path, name string, info fs.FileInfo) (Blob, error) {
+func (e *execution) collectFile(path, name string, info fs.FileInfo) (work.Blob, error) {
 	switch {
 	case info.IsDir():
-		return Blob{}, diag.Errorf("", "the command made %s a folder", name).WithFix("write a file, or declare it with declare_directory")
+		return work.Blob{}, diag.Errorf("", "the command made %s a folder", name).WithFix("write a file, or declare it with declare_directory")
 	case !info.Mode().IsRegular():
-		return Blob{}, diag.Errorf("", "the command made %s a link or a special file", name).WithFix("write the bytes themselves, as cp -L does")
+		return work.Blob{}, diag.Errorf("", "the command made %s a link or a special file", name).WithFix("write the bytes themselves, as cp -L does")
 	}
 	blob, err := e.putFile(path)
 	blob.Executable = info.Mode()&0o100 != 0
@@ -225,21 +226,21 @@ func (e *execution) collectFile(path, name string, info fs.FileInfo) (Blob, erro
 }
 
 // collectTree returns the files below dir, with prefix before their paths.
-func (e *execution) collectTree(dir, name, prefix string) (files []Input, err error) {
+func (e *execution) collectTree(dir, name, prefix string) (files []work.Input, err error) {
 	_ = os.Chmod(dir, 0o700)
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
 	}
 	for _, entry := range entries {
-		path, in := filepath.Join(dir, entry.Name()), Input{Path: prefix + norm.NFC.String(entry.Name())}
+		path, in := filepath.Join(dir, entry.Name()), work.Input{Path: prefix + norm.NFC.String(entry.Name())}
 		info, err := entry.Info()
-		var found []Input
+		var found []work.Input
 		if err == nil && entry.IsDir() {
 			found, err = e.collectTree(path, name, in.Path+"/")
 		} else if err == nil {
 			in.Blob, err = e.collectFile(path, name+"/"+in.Path, info)
-			found = []Input{in}
+			found = []work.Input{in}
 		}
 		if err != nil {
 			return nil, err

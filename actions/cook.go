@@ -15,6 +15,7 @@ import (
 	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/work"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -106,7 +107,7 @@ func (e *execution) runCook(ctx context.Context, limit time.Duration) error {
 	}
 	outputs := make([]spool, len(e.Outputs))
 	for i := range outputs {
-		outputs[i].cache = e.cache
+		outputs[i].cache = e.Cache
 		defer outputs[i].discard()
 		job.Outputs = append(job.Outputs, &outputs[i])
 	}
@@ -129,7 +130,7 @@ func (e *execution) runCook(ctx context.Context, limit time.Duration) error {
 	err := cookWith(ctx, limit, job, grant)
 	release()
 	for i := 0; i < len(outputs) && err == nil; i++ {
-		var blob Blob
+		var blob work.Blob
 		blob, err = outputs[i].store(e)
 		e.result.Outputs = append(e.result.Outputs, blob)
 	}
@@ -219,12 +220,12 @@ func (s *spool) WriteAt(p []byte, offset int64) (n int, err error) {
 	return s.file.WriteAt(p, offset)
 }
 
-func (s *spool) store(e *execution) (Blob, error) {
+func (s *spool) store(e *execution) (work.Blob, error) {
 	if s.file == nil {
 		return e.putBytes(s.memory.Bytes())
 	}
 	if err := s.file.Close(); err != nil {
-		return Blob{}, err
+		return work.Blob{}, err
 	}
 	return e.putFile(s.file.Name())
 }

@@ -6,13 +6,15 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"github.com/abuild/abuild/internal/work"
 )
 
 // An executor runs an action, and leaves its result in e and its outputs in the cache.
 type executor interface {
 	// check fails if it is set up wrongly. A cache's hits are not to hide that.
 	check() error
-	execute(ctx context.Context, e *execution, h Hooks) error
+	execute(ctx context.Context, e *execution, h work.Hooks) error
 }
 
 func (r *Runner) newExecutor() executor {
@@ -27,7 +29,9 @@ type localExecutor struct{}
 
 func (localExecutor) check() error { return nil }
 
-func (localExecutor) execute(ctx context.Context, e *execution, h Hooks) error { return e.run(ctx, h) }
+func (localExecutor) execute(ctx context.Context, e *execution, h work.Hooks) error {
+	return e.run(ctx, h)
+}
 
 const defaultStall = 20 * time.Second
 
@@ -55,7 +59,7 @@ func (f *fallback) check() error {
 	return nil
 }
 
-func (f *fallback) execute(ctx context.Context, e *execution, h Hooks) error {
+func (f *fallback) execute(ctx context.Context, e *execution, h work.Hooks) error {
 	if !f.farm.takes(e) {
 		return f.local.execute(ctx, e, h)
 	}
@@ -78,7 +82,7 @@ func (f *fallback) execute(ctx context.Context, e *execution, h Hooks) error {
 }
 
 // race returns the attempt that counts, once both have ended.
-func (f *fallback) race(ctx context.Context, there, here *attempt, h Hooks) *attempt {
+func (f *fallback) race(ctx context.Context, there, here *attempt, h work.Hooks) *attempt {
 	farmCtx, stopFarm := context.WithCancel(ctx)
 	defer stopFarm()
 	localCtx, stopLocal := context.WithCancel(ctx)

@@ -16,6 +16,7 @@ import (
 	"github.com/abuild/abuild/actions/internal/slots"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/remote"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // maxStrikes is how many runs in a row may give nothing that can be used.
@@ -50,9 +51,9 @@ func (f *farmExecutor) warn(topic, format string, args ...any) {
 }
 
 // The topics under which a farm's failures are remembered.
-func workersOf(a *Action) string { return strings.Join(a.Properties, "\x00") }
+func workersOf(a *work.Action) string { return strings.Join(a.Properties, "\x00") }
 
-func toolTopic(a *Action, t *Tool) string { return t.Digest.String() + workersOf(a) }
+func toolTopic(a *work.Action, t *work.Tool) string { return t.Digest.String() + workersOf(a) }
 
 const binaryTopic = "binary"
 
@@ -72,11 +73,11 @@ func (f *farmExecutor) takes(e *execution) bool {
 	if f.watch.Shuns(binaryTopic) || f.watch.Shuns(workersOf(e.Action)) {
 		return false
 	}
-	return e.Command == nil || !slices.ContainsFunc(e.Command.Tools, func(t Tool) bool { return f.watch.Shuns(toolTopic(e.Action, &t)) })
+	return e.Command == nil || !slices.ContainsFunc(e.Command.Tools, func(t work.Tool) bool { return f.watch.Shuns(toolTopic(e.Action, &t)) })
 }
 
-func (f *farmExecutor) execute(ctx context.Context, e *execution, h Hooks) error {
-	slot, err := f.slots.Acquire(ctx, e.cost())
+func (f *farmExecutor) execute(ctx context.Context, e *execution, h work.Hooks) error {
+	slot, err := f.slots.Acquire(ctx, costOf(e.Action))
 	if err != nil {
 		return err
 	}
@@ -135,7 +136,7 @@ func (f *farmExecutor) prepare(e *execution) (*farm.Order, error) {
 		if in.EmptyDir {
 			continue
 		}
-		r.Inputs[i] = farm.Input{Local: in.local(), Path: e.paths[i]}
+		r.Inputs[i] = farm.Input{Local: local(in.Blob), Path: e.paths[i]}
 		if e.Command != nil { // It sees the mode of the file that is staged.
 			info, err := os.Stat(e.paths[i])
 			r.Inputs[i].Executable = err == nil && info.Mode()&0o100 != 0
@@ -144,8 +145,8 @@ func (f *farmExecutor) prepare(e *execution) (*farm.Order, error) {
 	return f.farm.Prepare(r)
 }
 
-func hasFolder(outputs []Output) bool {
-	return slices.ContainsFunc(outputs, func(out Output) bool { return out.Dir })
+func hasFolder(outputs []work.Output) bool {
+	return slices.ContainsFunc(outputs, func(out work.Output) bool { return out.Dir })
 }
 
 // accept turns a reply into the action's result or its error.
@@ -203,7 +204,7 @@ func (e *execution) adoptReply(report *farmReport, reply *farm.Reply) error {
 	}
 	var held []digest.Digest
 	for i, out := range report.result.Outputs {
-		if held = append(held, out.Digest); out.local() != reply.Outputs[i] {
+		if held = append(held, out.Digest); local(out) != reply.Outputs[i] {
 			return errUnlike
 		} else if !e.Outputs[i].Dir {
 			continue
@@ -213,12 +214,12 @@ func (e *execution) adoptReply(report *farmReport, reply *farm.Reply) error {
 			return fmt.Errorf("its listing of %s %w", e.Outputs[i].Path, err)
 		}
 		for _, file := range files {
-			if held = append(held, file.Digest); !parts[file.local()] {
+			if held = append(held, file.Digest); !parts[local(file.Blob)] {
 				return errUnlike
 			}
 		}
 	}
-	e.result, e.blobs, e.farmed, e.weakness = report.result, held, true, report.weakness
+	e.result.Result, e.blobs, e.farmed, e.weakness = report.result, held, true, report.weakness
 	e.result.Ran, e.result.Farmed, e.result.Took = true, true, min(max(e.result.Took, 0), maxTook)
 	return nil
 }

@@ -14,12 +14,13 @@ import (
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 	"github.com/abuild/abuild/sandbox"
 )
 
 // farmJob is an action as a farm's worker gets it. Its command has no Tools.
 type farmJob struct {
-	Action
+	work.Action
 	identity digest.Digest
 	scheme   string
 	mode     sandbox.Mode
@@ -36,7 +37,7 @@ func (e *execution) farmJob() (*farmJob, error) {
 		if in.EmptyDir {
 			continue
 		}
-		d, err := e.courier.Name(in.local(), e.paths[i])
+		d, err := e.courier.Name(local(in.Blob), e.paths[i])
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +55,7 @@ func (e *execution) farmJob() (*farmJob, error) {
 	}
 	// What is not in a cook's key must not tell two jobs apart. And a worker runs one
 	// cook, so it needs no second process to outlive it.
-	j.Inputs, j.Outputs, j.mode = slices.Clone(j.Inputs), make([]Output, len(j.Outputs)), sandbox.Off
+	j.Inputs, j.Outputs, j.mode = slices.Clone(j.Inputs), make([]work.Output, len(j.Outputs)), sandbox.Off
 	for i := range j.Inputs {
 		j.Inputs[i].Path, j.Inputs[i].Executable = "", false
 	}
@@ -67,13 +68,13 @@ func (j *farmJob) encode() []byte {
 	w.Text(j.scheme)
 	w.Int(int(j.mode))
 	w.Int64(int64(j.Timeout))
-	wire.Put(&w, j.Inputs, func(in *Input, w *wire.Writer) {
+	wire.Put(&w, j.Inputs, func(in *work.Input, w *wire.Writer) {
 		w.Text(in.Path)
 		in.Put(w)
 		w.Bool(in.EmptyDir)
 	})
 	wire.Put(&w, j.hashes, func(hash *[sha256.Size]byte, w *wire.Writer) { w.Bytes(hash[:]) })
-	wire.Put(&w, j.Outputs, func(out *Output, w *wire.Writer) {
+	wire.Put(&w, j.Outputs, func(out *work.Output, w *wire.Writer) {
 		w.Text(out.Path)
 		w.Bool(out.Dir)
 	})
@@ -98,19 +99,19 @@ func decodeFarmJob(data []byte) (*farmJob, bool) {
 	r := wire.NewReader(data)
 	j := &farmJob{identity: r.Digest(), scheme: r.Text(), mode: sandbox.Mode(r.Int())}
 	j.Timeout = time.Duration(r.Int64())
-	j.Inputs = wire.Get(r, func(in *Input, r *wire.Reader) {
+	j.Inputs = wire.Get(r, func(in *work.Input, r *wire.Reader) {
 		in.Path = r.Text()
 		in.Get(r)
 		in.EmptyDir = r.Bool()
 	})
 	j.hashes = wire.Get(r, func(hash *[sha256.Size]byte, r *wire.Reader) { copy(hash[:], r.Bytes()) })
-	j.Outputs = wire.Get(r, func(out *Output, r *wire.Reader) { *out = Output{r.Text(), r.Bool()} })
+	j.Outputs = wire.Get(r, func(out *work.Output, r *wire.Reader) { *out = work.Output{Path: r.Text(), Dir: r.Bool()} })
 	if r.Bool() {
-		j.Command = &Command{Script: r.Text(), Args: r.Texts(), Env: r.Texts(), Network: r.Bool(), Batch: r.Bool(), Log: r.Text(), Tolerated: r.Texts()}
+		j.Command = &work.Command{Script: r.Text(), Args: r.Texts(), Env: r.Texts(), Network: r.Bool(), Batch: r.Bool(), Log: r.Text(), Tolerated: r.Texts()}
 		j.tools = wire.Get(r, (*wantedTool).get)
 	}
 	if r.Bool() {
-		j.Cook = &Cook{r.Text(), r.Bytes()}
+		j.Cook = &work.Cook{Cooker: r.Text(), Options: r.Bytes()}
 	}
 	return j, r.Done() && len(j.hashes) == len(j.Inputs) && (j.Command != nil || j.Cook != nil)
 }
@@ -135,7 +136,7 @@ type farmReport struct {
 	// job is the SHA-256 of what it is about. Nothing else shows that a farm has mixed two results up.
 	job      [sha256.Size]byte
 	verdict  verdict
-	result   Result
+	result   work.Result
 	weakness string
 	problem  *cook.Problem
 	trouble  string
@@ -146,7 +147,7 @@ func (p *farmReport) encode() []byte {
 	var w wire.Writer
 	w.Byte(byte(p.verdict))
 	w.Bytes(p.job[:])
-	wire.Put(&w, p.result.Outputs, (*Blob).Put)
+	wire.Put(&w, p.result.Outputs, (*work.Blob).Put)
 	wire.Put(&w, p.result.Warnings, worker.PutProblem)
 	w.Int64(int64(p.result.Took))
 	w.Text(p.result.Printed)
@@ -165,7 +166,7 @@ func decodeFarmReport(data []byte) (*farmReport, bool) {
 	r := wire.NewReader(data)
 	p := &farmReport{verdict: verdict(r.Byte())}
 	copy(p.job[:], r.Bytes())
-	p.result.Outputs, p.result.Warnings = wire.Get(r, (*Blob).Get), wire.Get(r, worker.GetProblem)
+	p.result.Outputs, p.result.Warnings = wire.Get(r, (*work.Blob).Get), wire.Get(r, worker.GetProblem)
 	p.result.Took, p.result.Printed = time.Duration(r.Int64()), r.Text()
 	p.weakness, p.trouble, p.tool = r.Text(), r.Text(), r.Int()
 	if problems := wire.Get(r, worker.GetProblem); len(problems) > 0 {
@@ -179,15 +180,15 @@ const maxTreePath = 4096
 
 // checkedTree reads the blob of a folder that another machine wrote. It must be just what
 // collecting a folder here could have given.
-func (r *Runner) checkedTree(blob Blob) ([]Input, error) {
+func (r *Runner) checkedTree(blob work.Blob) ([]work.Input, error) {
 	if blob.Size > merkle.MaxTree {
 		return nil, errors.New("is too large")
 	}
-	data, err := os.ReadFile(r.cache.BlobPath(blob.Digest))
+	data, err := os.ReadFile(r.Cache.BlobPath(blob.Digest))
 	if err != nil {
 		return nil, fmt.Errorf("cannot be read: %w", err)
 	}
-	files := Tree(data)
+	files := work.DecodeTree(data)
 	var folder merkle.Folder
 	for _, file := range files {
 		if len(file.Path) > maxTreePath {
@@ -203,7 +204,7 @@ func (r *Runner) checkedTree(blob Blob) ([]Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.EqualFunc(files, listed, func(a Input, b merkle.File) bool { return a.Path == b.Path }) || digest.Of(encodeTree(files)) != blob.Digest {
+	if !slices.EqualFunc(files, listed, func(a work.Input, b merkle.File) bool { return a.Path == b.Path }) || digest.Of(work.EncodeTree(files)) != blob.Digest {
 		return nil, errors.New("is malformed")
 	}
 	return files, nil

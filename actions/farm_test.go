@@ -12,15 +12,16 @@ import (
 	"github.com/abuild/abuild/actions/internal/farm"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/work"
 	"github.com/abuild/abuild/sandbox"
 )
 
 func FuzzFarmJob(f *testing.F) {
 	job := &farmJob{
-		Action: Action{
-			Inputs:  []Input{{Path: "a", Blob: Blob{Digest: digest.Digest{1}, Size: 2}}, {Path: "b", EmptyDir: true}},
-			Outputs: []Output{{"c", true}}, Timeout: time.Second,
-			Command: &Command{Script: "s", Args: []string{"x"}, Env: []string{"A=b"}, Network: true, Batch: true, Log: "l", Tolerated: []string{"2=E"}}, Cook: &Cook{"k", []byte("{}")},
+		Action: work.Action{
+			Inputs:  []work.Input{{Path: "a", Blob: work.Blob{Digest: digest.Digest{1}, Size: 2}}, {Path: "b", EmptyDir: true}},
+			Outputs: []work.Output{{Path: "c", Dir: true}}, Timeout: time.Second,
+			Command: &work.Command{Script: "s", Args: []string{"x"}, Env: []string{"A=b"}, Network: true, Batch: true, Log: "l", Tolerated: []string{"2=E"}}, Cook: &work.Cook{Cooker: "k", Options: []byte("{}")},
 		},
 		identity: digest.Digest{3}, scheme: commandScheme, mode: sandbox.Strict,
 		hashes: [][32]byte{{5}, {}},
@@ -42,7 +43,7 @@ func FuzzFarmJob(f *testing.F) {
 func FuzzFarmReport(f *testing.F) {
 	report := &farmReport{
 		job: [32]byte{6}, verdict: cookerRefused, weakness: "w", trouble: "t", tool: 2,
-		result:  Result{Outputs: []Blob{{digest.Digest{1}, 2, true}}, Warnings: []cook.Problem{{Input: 1, Text: "dull"}}, Took: 5, Printed: "p"},
+		result:  work.Result{Outputs: []work.Blob{{Digest: digest.Digest{1}, Size: 2, Executable: true}}, Warnings: []cook.Problem{{Input: 1, Text: "dull"}}, Took: 5, Printed: "p"},
 		problem: &cook.Problem{Input: cook.Attributes, Where: "w", Text: "torn", Fix: "f", More: []cook.Problem{{Text: "more"}}},
 	}
 	if got, ok := decodeFarmReport(report.encode()); !ok || !reflect.DeepEqual(got, report) {
@@ -60,7 +61,7 @@ func FuzzFarmReport(f *testing.F) {
 
 func TestAFarmsFolderIsChecked(t *testing.T) {
 	f := newFixture(t, Options{})
-	part := Blob{Digest: digest.Digest{1}, Size: 1}
+	part := work.Blob{Digest: digest.Digest{1}, Size: 1}
 	for paths, want := range map[string]string{
 		"a.txt a/b": "",
 		"../a":      "cannot be a file's name",
@@ -70,20 +71,20 @@ func TestAFarmsFolderIsChecked(t *testing.T) {
 		"a a/b":     "twice",
 		"absent":    "not those that its report names",
 	} {
-		var files []Input
+		var files []work.Input
 		for path := range strings.FieldsSeq(paths) {
-			files = append(files, Input{Path: path, Blob: part})
+			files = append(files, work.Input{Path: path, Blob: part})
 		}
-		e := &execution{Runner: f.Runner, Action: &Action{Outputs: []Output{{"out", true}}}}
-		tree, err := e.putBytes(encodeTree(files))
+		e := &execution{Runner: f.Runner, Action: &work.Action{Outputs: []work.Output{{Path: "out", Dir: true}}}}
+		tree, err := e.putBytes(work.EncodeTree(files))
 		if err != nil {
 			t.Fatal(err)
 		}
-		reply := &farm.Reply{Outputs: []courier.Local{tree.local()}}
+		reply := &farm.Reply{Outputs: []courier.Local{local(tree)}}
 		if paths != "absent" {
-			reply.Parts = []courier.Local{part.local()}
+			reply.Parts = []courier.Local{local(part)}
 		}
-		err = e.adoptReply(&farmReport{result: Result{Outputs: []Blob{tree}}}, reply)
+		err = e.adoptReply(&farmReport{result: work.Result{Outputs: []work.Blob{tree}}}, reply)
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", paths, err, want)
 		}
@@ -107,7 +108,7 @@ func TestAFarmsResultOfAnotherJobIsRefused(t *testing.T) {
 	team.Executor = team.Cache
 	f, report := newFixture(t, Options{}), farmReport{verdict: succeeded, job: sha256.Sum256([]byte("one"))}
 	for job, want := range map[string]error{"one": nil, "another": declined{}} {
-		e := &execution{Runner: f.Runner, Action: &Action{}}
+		e := &execution{Runner: f.Runner, Action: &work.Action{}}
 		if err := newFarmExecutor(&team, f.courier).accept(e, &farm.Reply{Job: []byte(job), Report: report.encode()}); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", job, err, want)
 		}

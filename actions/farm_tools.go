@@ -13,9 +13,11 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/internal/remote"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // wantedTool is a tool that a worker must have, byte for byte. Tools are not sent: one finds
@@ -63,7 +65,7 @@ func describeTool(own int, paths []string, hash func(i int) ([sha256.Size]byte, 
 }
 
 // want describes the very bytes that are in the tool's Digest.
-func (r *Runner) want(t *Tool) (wantedTool, error) {
+func (r *Runner) want(t *work.Tool) (wantedTool, error) {
 	key := wire.Writer("farm tool")
 	key.Digest(t.Digest)
 	key.Texts(t.Found.Dirs)
@@ -73,7 +75,7 @@ func (r *Runner) want(t *Tool) (wantedTool, error) {
 			paths[i] = t.Files[i].Path
 		}
 		return describeTool(len(t.Found.Files), paths, func(i int) ([sha256.Size]byte, error) {
-			d, err := r.courier.Name(t.Files[i].local(), paths[i])
+			d, err := r.courier.Name(local(t.Files[i].Blob), paths[i])
 			return d.Hash, err
 		})
 	})
@@ -93,16 +95,17 @@ type toolFinder struct {
 }
 
 // find looks at the tool's path on the other machine, and then for its name on PATH.
-func (f *toolFinder) find(t *wantedTool) (Tool, error) {
+func (f *toolFinder) find(t *wantedTool) (work.Tool, error) {
 	err := errors.New("it is not installed there")
 	if slices.ContainsFunc(t.dirs, func(dir string) bool { _, err := os.Stat(dir); return err != nil }) {
-		return Tool{}, errors.New("it has not all of " + strings.Join(t.dirs, ", "))
+		return work.Tool{}, errors.New("it has not all of " + strings.Join(t.dirs, ", "))
 	}
-	for _, program := range []string{t.program, t.program[strings.LastIndexAny(t.program, `/\`)+1:]} {
-		tool, missing := FindTool(t.name, program, t.dirs)
+	for _, path := range []string{t.program, t.program[strings.LastIndexAny(t.program, `/\`)+1:]} {
+		located, missing := program.FindTool(t.name, path, t.dirs)
 		if missing != nil {
 			continue
 		}
+		tool := work.Tool{Found: located}
 		var files []string
 		for _, dir := range tool.Found.Dirs {
 			if files, err = listFiles(files, filepath.ToSlash(dir)); err != nil {
@@ -119,7 +122,7 @@ func (f *toolFinder) find(t *wantedTool) (Tool, error) {
 			err = errors.New("its " + tool.Found.Program + ", or a library or folder of that, differs from this machine's")
 		}
 	}
-	return Tool{}, err
+	return work.Tool{}, err
 }
 
 func (f *toolFinder) hash(name string) (sum [sha256.Size]byte, err error) {

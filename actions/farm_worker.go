@@ -18,6 +18,7 @@ import (
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // runFarmJob is the life of abuild on a farm's worker. It runs the job in its folder with a
@@ -83,8 +84,8 @@ func (j *farmJob) run(cookers map[string]*cook.Cooker, report *farmReport) error
 	r := NewRunner(Options{Workspace: root, CacheDir: scratch, Sandbox: j.mode, Cookers: cookers})
 	defer r.Close()
 	e := &execution{Runner: r, Action: &j.Action, paths: paths}
-	err = e.run(context.Background(), Hooks{Ready: func() error { return nil }, Started: func(int) func() { return func() {} }})
-	report.result, report.weakness = e.result, r.Weakness()
+	err = e.run(context.Background(), work.Hooks{Ready: func() error { return nil }, Started: func(int) func() { return func() {} }})
+	report.result, report.weakness = e.result.Result, r.Weakness()
 	switch moved := finder.confirm(); {
 	case moved != nil:
 		return moved
@@ -159,10 +160,10 @@ func (e *execution) leaveOutputs() error {
 }
 
 func (e *execution) leave(d digest.Digest, name string) error {
-	if err := os.Link(e.cache.BlobPath(d), name); err == nil || errors.Is(err, fs.ErrExist) {
+	if err := os.Link(e.Cache.BlobPath(d), name); err == nil || errors.Is(err, fs.ErrExist) {
 		return nil
 	}
-	from, err := os.Open(e.cache.BlobPath(d))
+	from, err := os.Open(e.Cache.BlobPath(d))
 	if err != nil {
 		return err
 	}

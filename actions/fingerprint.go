@@ -2,11 +2,11 @@ package actions
 
 import (
 	"bytes"
-	"fmt"
 
 	"github.com/abuild/abuild/actions/internal/cache"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -53,14 +53,14 @@ func (p *printer) add(kind byte, name string) {
 
 // Fingerprint covers all that can change an action's outputs. It leaves out where
 // the workspace and the tools are, and for a cook the paths of its files.
-func (r *Runner) Fingerprint(a *Action) Fingerprint {
+func (r *Runner) Fingerprint(a *work.Action) Fingerprint {
 	p := r.walk(a, r.Sandbox)
 	key := digest.Of(p.all)
 	copy(p.parts, key[:])
 	return Fingerprint(p.parts)
 }
 
-func (r *Runner) walk(a *Action, mode sandbox.Mode) *printer {
+func (r *Runner) walk(a *work.Action, mode sandbox.Mode) *printer {
 	p := &printer{parts: make([]byte, len(cache.Key{}), 128), all: make([]byte, 0, 512), content: make([]byte, 0, 256)}
 	w := &p.content
 	for i := range a.Inputs {
@@ -137,45 +137,25 @@ func (f Fingerprint) parts(yield func(part, []byte) bool) {
 	}
 }
 
-func (p part) describe(how string) Change {
+func (p part) describe(how string) work.Change {
 	switch {
 	case p.kind == inputPart:
-		return Change{Text: p.name + " " + how, Input: p.name}
+		return work.Change{Text: p.name + " " + how, Input: p.name}
 	case p.kind == toolPart:
-		return Change{Text: "tool " + p.name + " " + how}
+		return work.Change{Text: "tool " + p.name + " " + how}
 	case p.kind == optionsPart || p.name == "inline":
-		return Change{Text: partChanges[optionsPart], Options: true}
+		return work.Change{Text: partChanges[optionsPart], Options: true}
 	}
-	return Change{Text: partChanges[p.kind]}
-}
-
-// Change is one difference between two fingerprints.
-type Change struct {
-	Text    string
-	Input   string // the path, if it is about an input
-	Options bool   // it is about the options, which the caller can tell more of
-}
-
-// Changes are why an action had to run.
-type Changes []Change
-
-func (c Changes) String() string {
-	switch len(c) {
-	case 1:
-		return c[0].Text
-	case 2:
-		return c[0].Text + ", and " + c[1].Text
-	}
-	return fmt.Sprintf("%s, and %d more changes", c[0].Text, len(c)-1)
+	return work.Change{Text: partChanges[p.kind]}
 }
 
 // Changes returns at least one thing that differs from a fingerprint with another key.
-func (f Fingerprint) Changes(old Fingerprint) Changes {
+func (f Fingerprint) Changes(old Fingerprint) work.Changes {
 	before := map[part][]byte{}
 	for p, sum := range old.parts {
 		before[p] = sum
 	}
-	var changes, later Changes
+	var changes, later work.Changes
 	seen := map[part]bool{}
 	for p, sum := range f.parts {
 		was, existed := before[p]
@@ -201,7 +181,7 @@ func (f Fingerprint) Changes(old Fingerprint) Changes {
 		changes = later
 	}
 	if len(changes) == 0 {
-		return Changes{{Text: "the order of the inputs changed"}}
+		return work.Changes{{Text: "the order of the inputs changed"}}
 	}
 	return changes
 }

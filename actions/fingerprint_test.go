@@ -7,7 +7,8 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/digest"
-	"github.com/abuild/abuild/sandbox"
+	"github.com/abuild/abuild/internal/program"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // keyed says, for each field that an Action or Options holds, in the keys of which
@@ -54,17 +55,17 @@ var keyed = map[string]string{
 	"Options.Remote": "", "Options.Jobs": "", "Options.Memory": "", "Options.Timeout": "",
 }
 
-func sampleAction(kind string) *Action {
-	a := &Action{Inputs: []Input{{Path: "a.png"}}, Outputs: []Output{{Path: "out/a"}}}
+func sampleAction(kind string) *work.Action {
+	a := &work.Action{Inputs: []work.Input{{Path: "a.png"}}, Outputs: []work.Output{{Path: "out/a"}}}
 	switch kind {
 	case "command":
-		a.Command = &Command{Tools: []Tool{{Found: &sandbox.Tool{Name: "cc"}}}}
+		a.Command = &work.Command{Tools: []work.Tool{{Found: &program.Tool{Name: "cc"}}}}
 	case "command cook":
-		a.Command, a.Cook = sampleAction("command").Command, &Cook{}
+		a.Command, a.Cook = sampleAction("command").Command, &work.Cook{}
 	case "cook":
-		a.Cook = &Cook{}
+		a.Cook = &work.Cook{}
 	default:
-		a.Inline = &Inline{}
+		a.Inline = &work.Inline{}
 	}
 	return a
 }
@@ -146,12 +147,12 @@ func TestEveryFieldIsInTheKeyOrLeftOutOnPurpose(t *testing.T) {
 }
 
 func TestTextCannotMoveBetweenFieldsUnseen(t *testing.T) {
-	r, keys := sampleRunner(), map[string]Command{}
-	for _, c := range []Command{
+	r, keys := sampleRunner(), map[string]work.Command{}
+	for _, c := range []work.Command{
 		{Script: "ab"}, {Script: "a", Args: []string{"b"}}, {Args: []string{"ab"}}, {Args: []string{"a", "b"}},
 		{Args: []string{"b", "a"}}, {Args: []string{"a"}, Env: []string{"b"}}, {Env: []string{"a", "b"}},
 	} {
-		key := r.Fingerprint(&Action{Command: &c}).key()
+		key := r.Fingerprint(&work.Action{Command: &c}).key()
 		if other, taken := keys[string(key[:])]; taken {
 			t.Errorf("%+v and %+v have one key", other, c)
 		}
@@ -162,12 +163,12 @@ func TestTextCannotMoveBetweenFieldsUnseen(t *testing.T) {
 func TestReasons(t *testing.T) {
 	r := sampleRunner()
 	old := r.Fingerprint(sampleAction("command"))
-	for want, change := range map[string]func(*Action){
-		"a.png changed":                          func(a *Action) { a.Inputs[0].Digest[0]++ },
-		"tool cc changed":                        func(a *Action) { a.Command.Tools[0].Digest[0]++ },
-		"the command changed":                    func(a *Action) { a.Command.Script = "x" },
-		"the outputs changed":                    func(a *Action) { a.Outputs = nil },
-		"b.png was added, and a.png was removed": func(a *Action) { a.Inputs[0].Path, a.Command.Script = "b.png", "x" },
+	for want, change := range map[string]func(*work.Action){
+		"a.png changed":                          func(a *work.Action) { a.Inputs[0].Digest[0]++ },
+		"tool cc changed":                        func(a *work.Action) { a.Command.Tools[0].Digest[0]++ },
+		"the command changed":                    func(a *work.Action) { a.Command.Script = "x" },
+		"the outputs changed":                    func(a *work.Action) { a.Outputs = nil },
+		"b.png was added, and a.png was removed": func(a *work.Action) { a.Inputs[0].Path, a.Command.Script = "b.png", "x" },
 	} {
 		a := sampleAction("command")
 		if change(a); r.Fingerprint(a).Changes(old).String() != want {

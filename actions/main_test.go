@@ -11,6 +11,7 @@ import (
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/work"
 )
 
 const largeEstimate = 100 << 20
@@ -92,41 +93,41 @@ func newFixture(t *testing.T, o Options) fixture {
 
 // job is a cook that is ready to run.
 type job struct {
-	Action
-	Hooks
+	work.Action
+	work.Hooks
 }
 
 func (f fixture) job(options, input string) *job {
 	f.Helper()
-	blob := Blob{Digest: digest.Of([]byte(input)), Size: int64(len(input))}
+	blob := work.Blob{Digest: digest.Of([]byte(input)), Size: int64(len(input))}
 	path := filepath.Join(f.dir, blob.Digest.String())
 	if err := os.WriteFile(path, []byte(input), 0o666); err != nil {
 		f.Fatal(err)
 	}
 	return &job{
-		Action{Inputs: []Input{{Path: "in", Blob: blob}}, Outputs: []Output{{Path: "out"}}, Cook: &Cook{"test", []byte(options)}},
-		Hooks{
+		work.Action{Inputs: []work.Input{{Path: "in", Blob: blob}}, Outputs: []work.Output{{Path: "out"}}, Cook: &work.Cook{Cooker: "test", Options: []byte(options)}},
+		work.Hooks{
 			Fetch: func() ([]string, error) { return []string{path}, nil }, Started: func(int) func() { return func() {} },
 			Ready: func() error { return nil }, Confirm: func(bool) error { return nil },
 		},
 	}
 }
 
-func (f fixture) try(ctx context.Context, j *job) (*Result, error) {
+func (f fixture) try(ctx context.Context, j *job) (*work.Result, error) {
 	return f.Runner.Run(ctx, &j.Action, f.Fingerprint(&j.Action), j.Hooks)
 }
 
 // cook requires success, and returns the output too.
-func (f fixture) cook(j *job) (Result, string) {
+func (f fixture) cook(j *job) (work.Result, string) {
 	f.Helper()
 	result, err := f.try(f.Context(), j)
 	var data []byte
 	if err == nil {
-		data, err = os.ReadFile(f.BlobPath(result.Outputs[0].Digest))
+		data, err = os.ReadFile(f.Cache.BlobPath(result.Outputs[0].Digest))
 	}
 	if err != nil {
 		f.Error(err)
-		return Result{}, ""
+		return work.Result{}, ""
 	}
 	return *result, string(data)
 }

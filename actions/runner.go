@@ -1,3 +1,11 @@
+// Package actions runs actions and keeps their results. It knows nothing of
+// Starlark or of asset types.
+//
+//   - A [Runner] answers from the local or the shared cache, or schedules an action into a
+//     sandbox, here or on a farm.
+//   - An action's [Fingerprint] is both its key and the means to say why it ran.
+//   - [ReadSource] digests a source file.
+//   - [Init] makes the program able to be its own worker.
 package actions
 
 import (
@@ -16,6 +24,7 @@ import (
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/remote"
+	"github.com/abuild/abuild/internal/work"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -44,7 +53,9 @@ const (
 // Runner runs actions. It is safe for concurrent use.
 type Runner struct {
 	Options
-	*store
+	// Cache is the local one.
+	Cache *cache.Cache
+
 	*sharing
 	executor executor
 	slots    *slots.Slots
@@ -56,41 +67,13 @@ type Runner struct {
 	inFlight map[cache.Key]chan struct{}
 }
 
-// Hooks connect one run to its caller.
-type Hooks struct {
-	// Fetch is called if a command or cook is not in the cache. It returns where
-	// each input is on this machine.
-	Fetch func() ([]string, error)
-	// Started is called when the action has a job slot, and what it returns when
-	// the slot is given back. A farm's slots are numbered after this machine's, and an
-	// action may have one of each.
-	Started func(slot int) (ended func())
-	// Ready is called when a command or cook is about to open its inputs, which may
-	// be long after they were digested. If it fails, nothing runs.
-	Ready func() error
-	// Confirm is called after a command or cook has run, well or not. If it fails,
-	// an input was not what the action said, and the result is void.
-	Confirm func(failed bool) error
-	// Idle, if set, is given all that may take long to run: waiting for an equal
-	// action or a job slot, and the action itself.
-	Idle func(wait func())
-	// Locate, if set, says where the inputs would be, and does nothing to put them there.
-	// It lets a result from the cache be uploaded.
-	Locate func() []string
-	// Transfer, if set, is called when the shared cache is asked for the result, or is to
-	// be given it. An upload ends after Run has returned.
-	Transfer func(upload bool) (ended func())
-	// Again has the action's result made or fetched although the local cache has it.
-	Again bool
-}
-
 // NewRunner touches no file and starts no process until an action needs it.
 func NewRunner(o Options) *Runner {
 	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
 	o.CacheSize, o.Timeout = cmp.Or(o.CacheSize, defaultCacheSize), cmp.Or(o.Timeout, defaultTimeout)
 	local := cache.Open(o.CacheDir)
 	r := &Runner{
-		Options: o, store: &store{local, o.CacheSize}, sharing: newSharing(&o.Remote, local), slots: slots.New(o.Jobs),
+		Options: o, Cache: local, sharing: newSharing(&o.Remote, local), slots: slots.New(o.Jobs),
 		memory:  sync.OnceValue(func() *slots.Memory { return slots.NewMemory(o.Memory) }),
 		workers: make([]*workerProcess, o.Jobs), inFlight: map[cache.Key]chan struct{}{},
 	}
@@ -109,7 +92,7 @@ func (r *Runner) Close() {
 	if r.box != nil {
 		_ = r.box.Close()
 	}
-	r.cache.Close()
+	r.Cache.Close()
 }
 
 // Weakness is "", or a sentence on how isolation has been weaker than asked.
@@ -123,7 +106,7 @@ func (r *Runner) Weakness() string {
 }
 
 func (r *Runner) sandbox() (*sandbox.Sandbox, error) {
-	scratch, err := r.cache.Scratch()
+	scratch, err := r.Cache.Scratch()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.box == nil && err == nil {
@@ -134,7 +117,7 @@ func (r *Runner) sandbox() (*sandbox.Sandbox, error) {
 
 // Run returns the result of an action that has the fingerprint f. A cooker's
 // error is a *cook.Problem, and a command's a *diag.Message with no place.
-func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*Result, error) {
+func (r *Runner) Run(ctx context.Context, a *work.Action, f Fingerprint, h work.Hooks) (*work.Result, error) {
 	if h.Idle == nil {
 		h.Idle = func(wait func()) { wait() }
 	}
@@ -145,12 +128,12 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 	// What runs again takes no claim: the action that waits for it may hold the same key.
 	if !a.NoCache && !h.Again {
 		defer r.claim(f.key(), h.Idle)()
-		if data, ok := r.cache.Result(f.key()); ok {
+		if data, ok := r.Cache.Result(f.key()); ok {
 			result := decodeResult(data)
 			if h.Locate != nil {
 				r.offer(a, f.key(), result, h.Locate, h)
 			}
-			return result, nil
+			return &result.Result, nil
 		}
 	}
 	var paths []string
@@ -163,17 +146,17 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 			return nil, err
 		}
 	}
-	e := &execution{Runner: r, Action: a, paths: paths, result: Result{Ran: true}}
-	if r.Remote.Cache != nil && a.isShared() {
+	e := &execution{Runner: r, Action: a, paths: paths, result: result{Result: work.Result{Ran: true}}}
+	if r.Remote.Cache != nil && isShared(a) {
 		// Its key is of the very bytes that f is, so a hit needs no confirming.
 		var hit bool
 		if h.Idle(func() { hit = e.lookUp(ctx, h) }); hit {
 			r.settled.Store(f.key(), nil)
-			r.courier.OnDisk(func() { err = r.cache.PutResult(f.key(), e.blobs, e.result.encode()) })
+			r.courier.OnDisk(func() { err = r.Cache.PutResult(f.key(), e.blobs, e.result.encode()) })
 			if err != nil {
 				return nil, r.explain(err)
 			}
-			return &e.result, nil
+			return &e.result.Result, nil
 		}
 	}
 	h.Idle(func() { err = r.executor.execute(ctx, e, h) })
@@ -182,13 +165,13 @@ func (r *Runner) Run(ctx context.Context, a *Action, f Fingerprint, h Hooks) (*R
 	}
 	if err == nil && !a.NoCache {
 		e.result.origin = e.origin()
-		err = r.cache.PutResult(f.key(), e.blobs, e.result.encode())
+		err = r.Cache.PutResult(f.key(), e.blobs, e.result.encode())
 	}
 	if err != nil {
 		return nil, r.explain(err)
 	}
 	r.offer(a, f.key(), &e.result, func() []string { return paths }, h)
-	return &e.result, nil
+	return &e.result.Result, nil
 }
 
 // claim waits until no other action with this key is in flight.
@@ -224,31 +207,31 @@ func (r *Runner) explain(err error) error {
 // execution is one action on its way through a job slot.
 type execution struct {
 	*Runner
-	*Action
+	*work.Action
 	paths  []string
 	drafts []*os.File // a command's outputs, on their way to its cooker
 	slot   int
-	result Result
+	result result
 	blobs  []digest.Digest // all that the result holds
 	// farmed says that it ran on the farm, and weakness how the sandbox there fell short.
 	farmed   bool
 	weakness string
-	// complained is as in sandbox.Result.
+	// complained is as in process.Result.
 	complained bool
 }
 
 var errTimedOut = errors.New("timed out")
 
-// cost ranks the actions that wait for a slot.
-func (a *Action) cost() (bytes int64) {
+// costOf ranks the actions that wait for a slot.
+func costOf(a *work.Action) (bytes int64) {
 	for _, in := range a.Inputs {
 		bytes += in.Size
 	}
 	return bytes
 }
 
-func (e *execution) run(ctx context.Context, h Hooks) (err error) {
-	if e.slot, err = e.slots.Acquire(ctx, e.cost()); err != nil {
+func (e *execution) run(ctx context.Context, h work.Hooks) (err error) {
+	if e.slot, err = e.slots.Acquire(ctx, costOf(e.Action)); err != nil {
 		return err
 	}
 	defer e.slots.Release(e.slot)
@@ -298,14 +281,30 @@ func (e *execution) runInline() error {
 	return nil
 }
 
-func (e *execution) putBytes(data []byte) (Blob, error) {
-	d, err := e.cache.PutBytes(data)
+func (e *execution) putBytes(data []byte) (work.Blob, error) {
+	d, err := e.Cache.PutBytes(data)
 	e.blobs = append(e.blobs, d)
-	return Blob{Digest: d, Size: int64(len(data))}, err
+	return work.Blob{Digest: d, Size: int64(len(data))}, err
 }
 
-func (e *execution) putFile(path string) (Blob, error) {
-	d, size, err := e.cache.PutFile(path)
+func (e *execution) putFile(path string) (work.Blob, error) {
+	d, size, err := e.Cache.PutFile(path)
 	e.blobs = append(e.blobs, d)
-	return Blob{Digest: d, Size: size}, err
+	return work.Blob{Digest: d, Size: size}, err
+}
+
+// Touch counts a use of an action's result that did not go through Run.
+func (r *Runner) Touch(f Fingerprint) { r.Cache.Touch(f.key()) }
+
+// Account holds the cache to its size limit after a build. If it has to evict, it asks
+// for the actions that the build used, and keeps those whatever their size. used may be nil.
+func (r *Runner) Account(used func() []Fingerprint) error {
+	return r.Cache.Account(r.CacheSize, func() (keys []cache.Key) {
+		if used != nil {
+			for _, f := range used() {
+				keys = append(keys, f.key())
+			}
+		}
+		return keys
+	})
 }

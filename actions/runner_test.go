@@ -126,7 +126,7 @@ func TestALostInputIsRemadeByAnActionWithTheSameKey(t *testing.T) {
 		if err != nil {
 			return nil, err
 		}
-		return []string{f.BlobPath(result.Outputs[0].Digest)}, nil
+		return []string{f.Cache.BlobPath(result.Outputs[0].Digest)}, nil
 	}
 	if _, got := f.cook(user); got != "x" {
 		t.Errorf("got %q", got)

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,7 +12,7 @@ import (
 	"github.com/abuild/abuild/actions/internal/queue"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/remote"
-	"github.com/abuild/abuild/sandbox"
+	"github.com/abuild/abuild/internal/work"
 )
 
 const (
@@ -44,42 +45,7 @@ func newSharing(team *remote.Team, c *cache.Cache) *sharing {
 	}
 }
 
-// origin is how a result came to be, which the local cache keeps with it.
-type origin struct {
-	// mode is the sandbox that a command's result is filed under in the shared cache.
-	mode sandbox.Mode
-	// trusted says that it may be shared without Team.ShareWeak.
-	trusted bool
-	// sharedWith is the digest of the ID of a cache that has it.
-	sharedWith digest.Digest
-}
-
-// origin is that of what has just run.
-func (e *execution) origin() origin {
-	switch {
-	case e.Command == nil:
-		return origin{mode: sandbox.Strict, trusted: true}
-	case !e.farmed:
-		mode := e.modeInForce()
-		return origin{mode: mode, trusted: mode == sandbox.Strict}
-	case e.Sandbox == sandbox.Strict && e.weakness != "":
-		return origin{mode: sandbox.Default, trusted: true}
-	}
-	return origin{mode: e.Sandbox, trusted: true}
-}
-
-// modeInForce is the sandbox that was asked for, unless it is strict and this machine cannot hide files.
-func (e *execution) modeInForce() sandbox.Mode {
-	if e.Sandbox != sandbox.Strict {
-		return e.Sandbox
-	}
-	if box, err := e.sandbox(); err != nil || !box.Confines() {
-		return sandbox.Default
-	}
-	return sandbox.Strict
-}
-
-func (a *Action) isShared() bool { return !a.NoCache && !a.NoRemoteCache }
+func isShared(a *work.Action) bool { return !a.NoCache && !a.NoRemoteCache }
 
 func (s *sharing) owe(key cache.Key) {
 	s.settled.Delete(key)
@@ -87,7 +53,7 @@ func (s *sharing) owe(key cache.Key) {
 }
 
 // wants reports whether a result is to be uploaded now, and keeps account of one that is not.
-func (r *Runner) wants(key cache.Key, result *Result) bool {
+func (r *Runner) wants(key cache.Key, result *result) bool {
 	switch server := r.Remote.Cache; {
 	case server == nil:
 	case result.sharedWith == r.cacheID || !result.trusted && !r.Remote.ShareWeak:
@@ -101,7 +67,7 @@ func (r *Runner) wants(key cache.Key, result *Result) bool {
 }
 
 // uploadOf returns nil if an input has moved, since the result is then of no more use.
-func (r *Runner) uploadOf(a *Action, key cache.Key, result *Result, paths []string) *upload {
+func (r *Runner) uploadOf(a *work.Action, key cache.Key, result *result, paths []string) *upload {
 	contents, err := r.contents(a, paths)
 	if err != nil {
 		return nil
@@ -113,8 +79,8 @@ func (r *Runner) uploadOf(a *Action, key cache.Key, result *Result, paths []stri
 }
 
 // offer queues the upload of a result that the local cache has.
-func (r *Runner) offer(a *Action, key cache.Key, result *Result, paths func() []string, h Hooks) {
-	if !a.isShared() || !r.wants(key, result) {
+func (r *Runner) offer(a *work.Action, key cache.Key, result *result, paths func() []string, h work.Hooks) {
+	if !isShared(a) || !r.wants(key, result) {
 		return
 	}
 	if _, queued := r.settled.LoadOrStore(key, nil); queued && !result.Ran {
@@ -141,17 +107,10 @@ func (r *Runner) Flush(ctx context.Context) {
 	r.closeAccount()
 }
 
-// Held is a result that a build rests on.
-type Held struct {
-	Fingerprint Fingerprint
-	// Describe returns its action, with Locate and Transfer among the hooks.
-	Describe func() (*Action, Hooks, error)
-}
-
 // CatchUp ends a request that succeeded. It uploads what that rests on and the shared
-// cache may lack: results from before it was set, and those whose upload failed. It calls
-// list only if there can be any, and does nothing unless the server was called anyway.
-func (r *Runner) CatchUp(ctx context.Context, request []byte, list func() []Held) {
+// cache may lack: results from before it was set, and those whose upload failed. It goes
+// through held only if there can be any, and does nothing unless the server was called anyway.
+func (r *Runner) CatchUp(ctx context.Context, request []byte, held iter.Seq2[Fingerprint, work.Describe]) {
 	if r.uploads.Wait(ctx); r.Remote.Cache == nil || !r.opened.Load() {
 		return
 	}
@@ -159,9 +118,9 @@ func (r *Runner) CatchUp(ctx context.Context, request []byte, list func() []Held
 		r.complete = nil
 	}
 	if id := digest.Of(request); !slices.Contains(r.complete, id) && r.asked.Load() && r.Remote.Cache.Writing() {
-		for _, held := range list() {
-			if _, settled := r.settled.LoadOrStore(held.Fingerprint.key(), nil); !settled {
-				r.uploads.AddWhenFree(ctx, 1024, func(ctx context.Context) { r.sendHeld(ctx, held) })
+		for f, describe := range held {
+			if _, settled := r.settled.LoadOrStore(f.key(), nil); !settled {
+				r.uploads.AddWhenFree(ctx, 1024, func(ctx context.Context) { r.sendHeld(ctx, f, describe) })
 			}
 		}
 		if r.uploads.Wait(ctx); !r.owed.Load() && ctx.Err() == nil {
@@ -171,9 +130,9 @@ func (r *Runner) CatchUp(ctx context.Context, request []byte, list func() []Held
 	r.closeAccount()
 }
 
-func (r *Runner) sendHeld(ctx context.Context, held Held) {
-	key := held.Fingerprint.key()
-	data, ok := r.cache.Result(key)
+func (r *Runner) sendHeld(ctx context.Context, f Fingerprint, describe work.Describe) {
+	key := f.key()
+	data, ok := r.Cache.Result(key)
 	if !ok {
 		return
 	}
@@ -181,8 +140,8 @@ func (r *Runner) sendHeld(ctx context.Context, held Held) {
 	if ctx.Err() != nil || !r.wants(key, result) {
 		return
 	}
-	a, h, err := held.Describe()
-	if err != nil || !a.isShared() || !r.Fingerprint(a).SameKey(held.Fingerprint) {
+	a, h, err := describe()
+	if err != nil || !isShared(a) || !r.Fingerprint(a).SameKey(f) {
 		return
 	}
 	defer h.Transfer(true)()

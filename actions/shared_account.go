@@ -16,7 +16,7 @@ import (
 const maxComplete = 64
 
 func (r *Runner) accountPath() string {
-	return r.StatePath(digest.Of([]byte(r.Workspace)).String() + ".shared")
+	return r.Cache.StatePath(digest.Of([]byte(r.Workspace)).String() + ".shared")
 }
 
 func (r *Runner) openAccount() {

@@ -12,6 +12,7 @@ import (
 	"github.com/abuild/abuild/actions/internal/merkle"
 	"github.com/abuild/abuild/internal/remote"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 )
 
 const (
@@ -28,7 +29,7 @@ type claimed struct {
 	took     time.Duration
 }
 
-func claimsOf(key remote.Digest, found *repb.ActionResult, declared []Output) (c claimed, err error) {
+func claimsOf(key remote.Digest, found *repb.ActionResult, declared []work.Output) (c claimed, err error) {
 	//nolint:staticcheck // A server of the API's first versions has only the deprecated lists.
 	if len(found.GetOutputSymlinks())+len(found.GetOutputFileSymlinks())+len(found.GetOutputDirectorySymlinks()) > 0 {
 		return c, errors.New("it holds a symbolic link")

@@ -16,6 +16,7 @@ import (
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/remote"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -24,7 +25,7 @@ const filesAtOnce = 256
 
 // lookUp fills the result from the shared cache, and reports whether it could. Every fault
 // is a miss, which the guard has warned of.
-func (e *execution) lookUp(ctx context.Context, h Hooks) bool {
+func (e *execution) lookUp(ctx context.Context, h work.Hooks) bool {
 	server := e.Remote.Cache
 	if e.Remote.UploadOnly || !server.Reading() {
 		return false
@@ -52,9 +53,9 @@ func (e *execution) lookUp(ctx context.Context, h Hooks) bool {
 			return false
 		}
 		if result, blobs, err := e.adopt(ctx, key, found); err == nil {
-			result.origin = origin{mode: mode, trusted: mode == sandbox.Strict, sharedWith: e.cacheID}
 			result.Fetched = true
-			e.result, e.blobs = result, blobs
+			e.result.Result, e.blobs = result, blobs
+			e.result.origin = origin{mode: mode, trusted: mode == sandbox.Strict, sharedWith: e.cacheID}
 			return true
 		}
 	}
@@ -72,12 +73,12 @@ func (e *execution) acceptable(yield func(sandbox.Mode) bool) {
 }
 
 // adopt brings a shared result's blobs into the cache, and lists them.
-func (e *execution) adopt(ctx context.Context, key remote.Digest, found *repb.ActionResult) (result Result, held []digest.Digest, err error) {
+func (e *execution) adopt(ctx context.Context, key remote.Digest, found *repb.ActionResult) (result work.Result, held []digest.Digest, err error) {
 	c, err := claimsOf(key, found, e.Outputs)
 	if err != nil {
 		return result, nil, e.Remote.Cache.Reject(err)
 	}
-	if slices.ContainsFunc(e.Outputs, func(out Output) bool { return out.Dir }) {
+	if slices.ContainsFunc(e.Outputs, func(out work.Output) bool { return out.Dir }) {
 		defer e.takeListing(c.outputs)()
 	}
 	var files []merkle.File
@@ -101,10 +102,10 @@ func (e *execution) adopt(ctx context.Context, key remote.Digest, found *repb.Ac
 	}
 	start := 0
 	for i, out := range e.Outputs {
-		var blob Blob
+		var blob work.Blob
 		if out.Dir {
-			tree := encodeTree(local[start:ends[i]])
-			if blob.Digest, err = e.cache.PutBytes(tree); err != nil {
+			tree := work.EncodeTree(local[start:ends[i]])
+			if blob.Digest, err = e.Cache.PutBytes(tree); err != nil {
 				return result, nil, err
 			}
 			blob.Size, held = int64(len(tree)), append(held, blob.Digest)
@@ -149,17 +150,17 @@ func (e *execution) listing(ctx context.Context, name string, tree remote.Digest
 	return files, nil
 }
 
-func (e *execution) download(ctx context.Context, files []merkle.File) ([]Input, error) {
+func (e *execution) download(ctx context.Context, files []merkle.File) ([]work.Input, error) {
 	room := max(e.CacheSize, defaultCacheSize)
 	for _, file := range files {
 		if room -= file.Digest.Size; room < 0 {
 			return nil, e.Remote.Cache.Reject(errors.New("it is larger than cache_size"))
 		}
 	}
-	local := make([]Input, len(files))
+	local := make([]work.Input, len(files))
 	fetch := func(ctx context.Context, i int) error {
 		blob, err := e.courier.Download(ctx, e.Remote.Cache, files[i].Digest)
-		local[i] = Input{Path: files[i].Path, Blob: Blob{blob.Digest, blob.Size, files[i].Executable && e.Command != nil && e.Cook == nil}}
+		local[i] = work.Input{Path: files[i].Path, Blob: work.Blob{Digest: blob.Digest, Size: blob.Size, Executable: files[i].Executable && e.Command != nil && e.Cook == nil}}
 		return err
 	}
 	if len(files) == 1 {

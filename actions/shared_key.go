@@ -10,6 +10,7 @@ import (
 	"github.com/abuild/abuild/actions/internal/courier"
 	"github.com/abuild/abuild/actions/internal/merkle"
 	"github.com/abuild/abuild/internal/remote"
+	"github.com/abuild/abuild/internal/work"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -27,10 +28,10 @@ type sharedKey struct{ action, command []byte }
 
 func (k *sharedKey) digest() remote.Digest { return remote.DigestOf(k.action) }
 
-func (b *Blob) local() courier.Local { return courier.Local{Digest: b.Digest, Size: b.Size} }
+func local(b work.Blob) courier.Local { return courier.Local{Digest: b.Digest, Size: b.Size} }
 
 // contents returns the SHA-256 of each input, given where it is, and then of each tool.
-func (r *Runner) contents(a *Action, paths []string) ([]remote.Digest, error) {
+func (r *Runner) contents(a *work.Action, paths []string) ([]remote.Digest, error) {
 	if a.Inline != nil { // It reads the digests that are in the recipe, and no bytes.
 		return nil, nil
 	}
@@ -39,7 +40,7 @@ func (r *Runner) contents(a *Action, paths []string) ([]remote.Digest, error) {
 		if in.EmptyDir {
 			continue
 		}
-		d, err := r.courier.Name(in.local(), paths[i])
+		d, err := r.courier.Name(local(in.Blob), paths[i])
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +52,7 @@ func (r *Runner) contents(a *Action, paths []string) ([]remote.Digest, error) {
 	for _, tool := range a.Command.Tools {
 		d, err := r.courier.Summary(tool.Digest, func() (hashes []byte, err error) {
 			for _, file := range tool.Files {
-				d, err := r.courier.Name(file.local(), file.Path)
+				d, err := r.courier.Name(local(file.Blob), file.Path)
 				if err != nil {
 					return nil, err
 				}
@@ -70,7 +71,7 @@ func (r *Runner) contents(a *Action, paths []string) ([]remote.Digest, error) {
 // sharedKey returns the key of what the action gives in a sandbox. Its input root has the
 // very bytes that the local key is the digest of, so the two cannot drift, and a file for
 // each of the contents.
-func (r *Runner) sharedKey(a *Action, contents []remote.Digest, mode sandbox.Mode) *sharedKey {
+func (r *Runner) sharedKey(a *work.Action, contents []remote.Digest, mode sandbox.Mode) *sharedKey {
 	var root merkle.Folder
 	root.Add(merkle.File{Path: "recipe", Digest: remote.DigestOf(r.walk(a, mode).all)})
 	for i, d := range contents {

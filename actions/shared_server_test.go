@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/abuild/abuild/internal/remote"
+	"github.com/abuild/abuild/internal/work"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -120,7 +121,7 @@ func (f fixture) again(team remote.Team) fixture {
 }
 
 // share cooks a job and waits for its upload.
-func (f fixture) share(j *job) Result {
+func (f fixture) share(j *job) work.Result {
 	f.Helper()
 	result, _ := f.cook(j)
 	f.Flush(f.Context())

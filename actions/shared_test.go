@@ -15,7 +15,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/internal/remote"
+	"github.com/abuild/abuild/internal/work"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -44,7 +46,7 @@ func TestAnotherMachineGetsTheWholeResult(t *testing.T) {
 
 func TestTheSharedKeyHasEachPartOfTheLocalOne(t *testing.T) {
 	r, keys := sampleRunner(), map[remote.Digest]string{}
-	add := func(name string, a *Action, content string, mode sandbox.Mode) {
+	add := func(name string, a *work.Action, content string, mode sandbox.Mode) {
 		key := r.sharedKey(a, []remote.Digest{remote.DigestOf([]byte(content))}, mode).digest()
 		if other, taken := keys[key]; taken {
 			t.Errorf("%s has the key of %s", name, other)
@@ -54,12 +56,12 @@ func TestTheSharedKeyHasEachPartOfTheLocalOne(t *testing.T) {
 	add("the sample", sampleAction("command cook"), "", sandbox.Strict)
 	add("another SHA-256 under one XXH3", sampleAction("command cook"), "other", sandbox.Strict)
 	add("another sandbox", sampleAction("command cook"), "", sandbox.Default)
-	for name, change := range map[string]func(*Action){
-		"a script":    func(a *Action) { a.Command.Script = "x" },
-		"a tool":      func(a *Action) { a.Command.Tools[0].Digest[0]++ },
-		"options":     func(a *Action) { a.Cook.Options = []byte("x") },
-		"an output":   func(a *Action) { a.Outputs[0].Path = "x" },
-		"an identity": func(*Action) { r.Identity = func() digest.Digest { return digest.Digest{1} } },
+	for name, change := range map[string]func(*work.Action){
+		"a script":    func(a *work.Action) { a.Command.Script = "x" },
+		"a tool":      func(a *work.Action) { a.Command.Tools[0].Digest[0]++ },
+		"options":     func(a *work.Action) { a.Cook.Options = []byte("x") },
+		"an output":   func(a *work.Action) { a.Outputs[0].Path = "x" },
+		"an identity": func(*work.Action) { r.Identity = func() digest.Digest { return digest.Digest{1} } },
 	} {
 		a := sampleAction("command cook")
 		r = sampleRunner()
@@ -148,12 +150,12 @@ func TestABadHitIsAMissAndIsMended(t *testing.T) {
 
 func TestAnInlineResultIsSharedIfItFits(t *testing.T) {
 	s := newServer()
-	run := func(fits bool) *Result {
+	run := func(fits bool) *work.Result {
 		f := s.machine(t, inProcess)
-		a := &Action{Outputs: []Output{{Path: "out"}}, Inline: &Inline{
-			Make: func() ([][]byte, error) { return [][]byte{[]byte("bytes")}, nil }, Fits: func([]Blob) bool { return fits },
+		a := &work.Action{Outputs: []work.Output{{Path: "out"}}, Inline: &work.Inline{
+			Make: func() ([][]byte, error) { return [][]byte{[]byte("bytes")}, nil }, Fits: func([]work.Blob) bool { return fits },
 		}}
-		result, err := f.Runner.Run(t.Context(), a, f.Fingerprint(a), Hooks{Started: func(int) func() { return func() {} }})
+		result, err := f.Runner.Run(t.Context(), a, f.Fingerprint(a), work.Hooks{Started: func(int) func() { return func() {} }})
 		if f.Flush(t.Context()); err != nil || result.Outputs[0].Digest != digest.Of([]byte("bytes")) {
 			t.Fatalf("got %+v and %v", result, err)
 		}
@@ -170,7 +172,7 @@ func TestALostBlobIsFetchedAgain(t *testing.T) {
 	first.share(first.job("", "bytes"))
 	j := second.job("", "bytes")
 	result, _ := second.cook(j)
-	second.DiscardBlob(result.Outputs[0].Digest)
+	second.Cache.Discard(result.Outputs[0].Digest)
 	j.Again = true
 	if result, got := second.cook(j); !result.Fetched || got != "bytes" {
 		t.Errorf("got %q from %+v", got, result)
@@ -232,7 +234,7 @@ func TestAnInterruptionEndsTheWaitForUploads(t *testing.T) {
 func TestCatchingUp(t *testing.T) {
 	s := newServer()
 	f := newFixture(t, inProcess)
-	var held []Held
+	held := map[string]work.Describe{}
 	// build cooks a new input, or nothing, and reports whether all that it rests on was gone through.
 	build := func(team remote.Team, input string) (listed bool) {
 		f := f.again(team)
@@ -241,9 +243,14 @@ func TestCatchingUp(t *testing.T) {
 			j.Locate = func() []string { paths, _ := j.Fetch(); return paths }
 			j.Transfer = func(bool) func() { return func() {} }
 			f.cook(j)
-			held = append(held, Held{f.Fingerprint(&j.Action), func() (*Action, Hooks, error) { return &j.Action, j.Hooks, nil }})
+			held[string(f.Fingerprint(&j.Action))] = func() (*work.Action, work.Hooks, error) { return &j.Action, j.Hooks, nil }
 		}
-		f.CatchUp(t.Context(), []byte("request"), func() []Held { listed = true; return held })
+		f.CatchUp(t.Context(), []byte("request"), func(yield func(Fingerprint, work.Describe) bool) {
+			listed = true
+			for fingerprint, describe := range held {
+				yield(Fingerprint(fingerprint), describe)
+			}
+		})
 		return listed
 	}
 	build(remote.Team{}, "from before")
@@ -283,10 +290,11 @@ func (f fixture) command() *job {
 		f.Skip("there may be no shell")
 	}
 	j := f.job("", "bytes")
-	j.Cook, j.Outputs = nil, []Output{{Path: "out/run"}, {Path: "out/dir", Dir: true}, {Path: "out/empty", Dir: true}}
-	j.Command = &Command{Script: "echo a >out/run; mkdir -p out/dir/x out/empty; echo b >out/dir/x/b; : >out/dir/x.c; chmod +x out/run out/dir/x/b"}
+	j.Cook, j.Outputs = nil, []work.Output{{Path: "out/run"}, {Path: "out/dir", Dir: true}, {Path: "out/empty", Dir: true}}
+	j.Command = &work.Command{Script: "echo a >out/run; mkdir -p out/dir/x out/empty; echo b >out/dir/x/b; : >out/dir/x.c; chmod +x out/run out/dir/x/b"}
 	for _, name := range []string{"sh", "mkdir", "chmod"} {
-		tool, err := FindTool(name, name, nil)
+		located, err := program.FindTool(name, name, nil)
+		tool := work.Tool{Found: located}
 		if err != nil {
 			f.Fatal(err)
 		}
@@ -294,7 +302,7 @@ func (f fixture) command() *job {
 		if err != nil {
 			f.Fatal(err)
 		}
-		tool.Digest, tool.Files = source.Digest, []Input{{Path: tool.Found.Program, Blob: source.Blob}}
+		tool.Digest, tool.Files = source.Digest, []work.Input{{Path: tool.Found.Program, Blob: source.Blob}}
 		j.Command.Tools = append(j.Command.Tools, tool)
 	}
 	return j
@@ -336,8 +344,8 @@ func TestWhichCommandsAreShared(t *testing.T) {
 				if got.Fetched != c.want[i] || !cmp.Equal(got.Outputs, want.Outputs) || !got.Outputs[0].Executable {
 					t.Fatalf("in mode %d got %+v, want %+v", o.Sandbox, got, want)
 				}
-				tree, _ := os.ReadFile(reader.BlobPath(got.Outputs[1].Digest))
-				if files := Tree(tree); len(files) != 2 || !files[1].Executable || !reader.CheckBlob(files[0].Digest) || !reader.CheckBlob(files[1].Digest) {
+				tree, _ := os.ReadFile(reader.Cache.BlobPath(got.Outputs[1].Digest))
+				if files := work.DecodeTree(tree); len(files) != 2 || !files[1].Executable || !reader.Cache.Check(files[0].Digest) || !reader.Cache.Check(files[1].Digest) {
 					t.Errorf("in mode %d the folder has %+v", o.Sandbox, files)
 				}
 			}

@@ -16,14 +16,15 @@ import (
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/remote"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // upload is a result of the local cache on its way to the shared one. It holds no blob's bytes.
 type upload struct {
 	local   cache.Key
 	key     *sharedKey
-	outputs []Output
-	result  Result
+	outputs []work.Output
+	result  result
 }
 
 // size is about the memory that it holds.
@@ -52,7 +53,7 @@ func (r *Runner) send(ctx context.Context, u *upload) {
 	switch {
 	case err == nil:
 		u.result.sharedWith = r.cacheID
-		_ = r.cache.PutResult(u.local, p.held, u.result.encode())
+		_ = r.Cache.PutResult(u.local, p.held, u.result.encode())
 	case errors.Is(err, errUnfit), errors.Is(err, courier.ErrMoved), remote.KindOf(err) == remote.TooLarge:
 	default:
 		r.owe(u.local)
@@ -104,20 +105,20 @@ func (p *parcel) addBytes(data []byte) remote.Digest {
 	return p.blobs[len(p.blobs)-1].Digest
 }
 
-func (p *parcel) addFile(blob Blob) (remote.Digest, error) {
-	offered, err := p.courier.Offer(blob.local(), p.cache.BlobPath(blob.Digest))
+func (p *parcel) addFile(blob work.Blob) (remote.Digest, error) {
+	offered, err := p.courier.Offer(local(blob), p.Cache.BlobPath(blob.Digest))
 	p.blobs, p.held = append(p.blobs, offered), append(p.held, blob.Digest)
 	return offered.Digest, err
 }
 
-func (p *parcel) addFolder(blob Blob) (remote.Digest, error) {
-	data, err := os.ReadFile(p.cache.BlobPath(blob.Digest))
+func (p *parcel) addFolder(blob work.Blob) (remote.Digest, error) {
+	data, err := os.ReadFile(p.Cache.BlobPath(blob.Digest))
 	if err != nil || digest.Of(data) != blob.Digest {
 		return remote.Digest{}, courier.ErrMoved
 	}
 	p.held = append(p.held, blob.Digest)
 	var folder merkle.Folder
-	for _, file := range Tree(data) {
+	for _, file := range work.DecodeTree(data) {
 		d, err := p.addFile(file.Blob)
 		if err != nil {
 			return d, err

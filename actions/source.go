@@ -13,11 +13,12 @@ import (
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/privatekey"
 	"github.com/abuild/abuild/internal/stamp"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // Source is what is known of a file outside the cache.
 type Source struct {
-	Blob
+	work.Blob
 	// Stamp is from before the file was read. It vouches for the blob unless Young.
 	Stamp stamp.Stamp
 	// Young says that the file could still be written without its stamp moving.

@@ -10,11 +10,13 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // outcome is what an action's node holds. Its value is the outputs' blobs, and its
@@ -81,7 +83,7 @@ type run struct {
 	t         *memo.Task
 	node      *memo.Node
 	again     bool
-	action    actions.Action
+	action    work.Action
 	contents  []content
 	toolNodes []*memo.Node
 	makers    []*memo.Node // of a pack's inputs
@@ -89,7 +91,7 @@ type run struct {
 
 func (b *builder) newRun(t *memo.Task, n *memo.Node) *run {
 	r := &run{builder: b, t: t, node: n, spec: decodeSpec(n.Key())}
-	r.action = actions.Action{Outputs: r.outputs, NoCache: r.noCache, Timeout: r.timeout}
+	r.action = work.Action{Outputs: r.outputs, NoCache: r.noCache, Timeout: r.timeout}
 	r.action.NoRemoteCache, r.action.NoRemoteExec, r.action.Properties = r.noRemoteCache, r.noRemoteExec, r.properties
 	return r
 }
@@ -108,7 +110,7 @@ func (r *run) prepare() (err error) {
 			return r.adviseOnTool(err)
 		}
 		if r.cooker != "" {
-			r.action.Cook = &actions.Cook{Cooker: r.cooker, Options: r.data}
+			r.action.Cook = &work.Cook{Cooker: r.cooker, Options: r.data}
 		}
 		if _, err := r.setting(r.t, sandboxSetting); err != nil {
 			return err
@@ -122,17 +124,17 @@ func (r *run) prepare() (err error) {
 		err = r.dropRepeats()
 	case cookWork:
 		r.contents = slices.DeleteFunc(r.contents, func(c content) bool { return c.EmptyDir })
-		r.action.Cook = &actions.Cook{Cooker: r.program, Options: r.data}
+		r.action.Cook = &work.Cook{Cooker: r.program, Options: r.data}
 		if r.follows {
 			r.follow(&r.contents[0])
 		}
 	case writeWork:
-		r.action.Inline = &actions.Inline{
+		r.action.Inline = &work.Inline{
 			Recipe: r.data, Make: func() ([][]byte, error) { return [][]byte{r.data}, nil },
-			Fits: func(outputs []actions.Blob) bool { return outputs[0].Digest == digest.Of(r.data) },
+			Fits: func(outputs []work.Blob) bool { return outputs[0].Digest == digest.Of(r.data) },
 		}
 	}
-	r.action.Inputs = make([]actions.Input, len(r.contents))
+	r.action.Inputs = make([]work.Input, len(r.contents))
 	for i := range r.contents {
 		r.action.Inputs[i] = r.contents[i].Input
 	}
@@ -196,7 +198,7 @@ func (r *run) plain() (outcome, error) {
 	}
 	detail.Int64(int64(result.Took))
 	var value, note wire.Writer
-	wire.Put(&value, result.Outputs, (*actions.Blob).Put)
+	wire.Put(&value, result.Outputs, (*work.Blob).Put)
 	if len(result.Warnings) > 0 {
 		warnings := make(diag.List, len(result.Warnings))
 		for i := range warnings {
@@ -214,12 +216,12 @@ func (r *run) isAsSaved(f actions.Fingerprint) bool {
 }
 
 // submit hands the action to the runner, and keeps the report's account.
-func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
+func (r *run) submit(f actions.Fingerprint) (*work.Result, error) {
 	if a := r.earlier(f); a != nil {
 		return r.reuse(a)
 	}
-	var step *Step
-	result, err := r.Runner.Run(r.actionsCtx, &r.action, f, actions.Hooks{
+	var step *buildlog.Step
+	result, err := r.Runner.Run(r.actionsCtx, &r.action, f, work.Hooks{
 		Again:  r.again,
 		Idle:   r.graph.Idle,
 		Locate: r.locate, Transfer: r.transfer,
@@ -227,7 +229,7 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 		// A link or a folder can be swapped and swapped back with no trace in a stamp.
 		Ready: func() error { return r.confirm(r.contents, false) },
 		Started: func(slot int) func() {
-			step = &Step{r.label.String(), r.kind, r.reason(f), r.subject()}
+			step = &buildlog.Step{Label: r.label.String(), Kind: r.kind, Reason: r.reason(f), Subject: r.subject()}
 			return r.Observer.Started(*step, slot)
 		},
 		Confirm: func(failed bool) error {
@@ -254,7 +256,7 @@ func (r *run) submit(f actions.Fingerprint) (*actions.Result, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.attempts = append(r.attempts, Attempt{*step, err != nil, r.node.ID(), r.source, r.keepResult(f, result, err)})
+	r.attempts = append(r.attempts, buildlog.Attempt{Step: *step, Failed: err != nil, ID: r.node.ID(), Source: r.source, Kept: r.keepResult(f, result, err)})
 	if err != nil {
 		r.report.Failed++
 	} else {

@@ -7,9 +7,9 @@ import (
 	"os"
 	"sync"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // stretchSize is how much of a pak is gathered for one write.
@@ -19,7 +19,7 @@ const stretchSize = 1 << 20
 func (b *builder) head(t *memo.Task, n *memo.Node) ([]byte, error) {
 	blob := planOf(n, false).head
 	data := bytes.NewBuffer(make([]byte, 0, blob.Size))
-	err := b.copy(t, content{Input: actions.Input{Blob: blob}, node: n}, data, data.Reset)
+	err := b.copy(t, content{Input: work.Input{Blob: blob}, node: n}, data, data.Reset)
 	return data.Bytes(), err
 }
 
@@ -27,7 +27,7 @@ func (b *builder) head(t *memo.Task, n *memo.Node) ([]byte, error) {
 func (b *builder) assemble(t *memo.Task, pak content) (string, error) {
 	t = t.Aside()
 	once, _ := b.assembled.LoadOrStore(pak.node.ID(), sync.OnceValues(func() (string, error) {
-		f, err := b.Runner.Temp()
+		f, err := b.Runner.Cache.Temp()
 		if err != nil {
 			return "", err
 		}
@@ -108,7 +108,7 @@ func (p pausing) Write(data []byte) (int, error) {
 }
 
 func (b *builder) contentAt(p *piece) content {
-	return content{Input: actions.Input{Blob: p.blob}, node: b.graph.Find(p.node)}
+	return content{Input: work.Input{Blob: p.blob}, node: b.graph.Find(p.node)}
 }
 
 // holdsPak reports whether a file of the right size is the pak.

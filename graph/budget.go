@@ -11,6 +11,7 @@ import (
 
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/units"
 )
 
@@ -64,7 +65,7 @@ func parseBudget(value sl.Value) (limits []limit, err error) {
 
 // checkBudget holds a pak of size bytes to its budget. The entries are those of the
 // closure's assets.
-func (r *run) checkBudget(c *closure, entries []Entry, size int64) error {
+func (r *run) checkBudget(c *closure, entries []packing.Entry, size int64) error {
 	var over diag.List
 	for _, l := range r.terms.budget {
 		shares, err := r.sharesOfLimit(l, c, entries)
@@ -98,7 +99,7 @@ func (r *run) checkBudget(c *closure, entries []Entry, size int64) error {
 
 // sharesOfLimit returns what each entry counts towards a limit. Equal bytes are stored
 // once, and uploaded once for each name.
-func (r *run) sharesOfLimit(l limit, c *closure, entries []Entry) ([]int64, error) {
+func (r *run) sharesOfLimit(l limit, c *closure, entries []packing.Entry) ([]int64, error) {
 	shares := make([]int64, len(entries))
 	if l.what == gpuLimit {
 		return shares, r.measureGPU(l, c, entries, shares)
@@ -113,7 +114,7 @@ func (r *run) sharesOfLimit(l limit, c *closure, entries []Entry) ([]int64, erro
 }
 
 // measureGPU settles for upper bounds if those fit, and then reads no asset.
-func (r *run) measureGPU(l limit, c *closure, entries []Entry, shares []int64) error {
+func (r *run) measureGPU(l limit, c *closure, entries []packing.Entry, shares []int64) error {
 	for i := range entries {
 		shares[i] = r.Packer.GPUSize(&entries[i], nil)
 	}

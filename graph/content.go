@@ -14,12 +14,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // maxRead is the largest file that is taken into memory for analysis.
@@ -27,7 +27,7 @@ const maxRead = 1 << 30
 
 // content is a file whose digest is known.
 type content struct {
-	actions.Input
+	work.Input
 	file file
 	node *memo.Node // of the source, or of the action that makes it
 }
@@ -70,7 +70,7 @@ func (b *builder) contents(t *memo.Task, files []file) ([]content, error) {
 
 // contentOf reads a file's digest from its node, which has been evaluated.
 func (b *builder) contentOf(t *memo.Task, f file, n *memo.Node) (content, error) {
-	c := content{Input: actions.Input{Path: f.path}, file: f, node: n}
+	c := content{Input: work.Input{Path: f.path}, file: f, node: n}
 	if f.isSource() {
 		s := sourceOf(n)
 		c.Blob = s.Blob
@@ -80,7 +80,7 @@ func (b *builder) contentOf(t *memo.Task, f file, n *memo.Node) (content, error)
 		return c, nil
 	}
 	tree, err := b.tree(t, c)
-	at, found := slices.BinarySearchFunc(tree, f.inner, func(in actions.Input, name string) int { return strings.Compare(in.Path, name) })
+	at, found := slices.BinarySearchFunc(tree, f.inner, func(in work.Input, name string) int { return strings.Compare(in.Path, name) })
 	if err != nil || !found {
 		return c, cmp.Or(err, fmt.Errorf("its action no longer makes %s", f.path))
 	}
@@ -89,7 +89,7 @@ func (b *builder) contentOf(t *memo.Task, f file, n *memo.Node) (content, error)
 }
 
 // blobOf returns one output of an action. Only a long list is worth keeping decoded.
-func blobOf(n *memo.Node, output int) (blob actions.Blob) {
+func blobOf(n *memo.Node, output int) (blob work.Blob) {
 	if r := wire.NewReader(n.Value()); output < 8 {
 		r.Count()
 		for range output + 1 {
@@ -97,19 +97,19 @@ func blobOf(n *memo.Node, output int) (blob actions.Blob) {
 		}
 		return blob
 	}
-	return memo.Decoded(n, func(value []byte) []actions.Blob { return wire.Get(wire.NewReader(value), (*actions.Blob).Get) })[output]
+	return memo.Decoded(n, func(value []byte) []work.Blob { return wire.Get(wire.NewReader(value), (*work.Blob).Get) })[output]
 }
 
 // tree lists a generated folder.
-func (b *builder) tree(t *memo.Task, folder content) ([]actions.Input, error) {
+func (b *builder) tree(t *memo.Task, folder content) ([]work.Input, error) {
 	if tree, ok := b.trees.Load(folder.Digest); ok {
-		return tree.([]actions.Input), nil
+		return tree.([]work.Input), nil
 	}
 	var data bytes.Buffer
 	if err := b.copy(t, folder, &data, data.Reset); err != nil {
 		return nil, err
 	}
-	tree := actions.Tree(data.Bytes())
+	tree := work.DecodeTree(data.Bytes())
 	b.trees.Store(folder.Digest, tree)
 	return tree, nil
 }
@@ -117,11 +117,11 @@ func (b *builder) tree(t *memo.Task, folder content) ([]actions.Input, error) {
 func (b *builder) appendFolder(t *memo.Task, all []content, folder content) ([]content, error) {
 	tree, err := b.tree(t, folder)
 	if len(tree) == 0 {
-		folder.Input = actions.Input{Path: folder.Path, EmptyDir: true}
+		folder.Input = work.Input{Path: folder.Path, EmptyDir: true}
 		return append(all, folder), err
 	}
 	for _, in := range tree {
-		c := content{Input: actions.Input{Path: folder.Path + "/" + in.Path, Blob: in.Blob}, file: folder.file, node: folder.node}
+		c := content{Input: work.Input{Path: folder.Path + "/" + in.Path, Blob: in.Blob}, file: folder.file, node: folder.node}
 		c.file.path, c.file.inner, c.file.isDir = c.Path, in.Path, false
 		all = append(all, c)
 	}
@@ -150,7 +150,7 @@ func (b *builder) pathOf(c *content) string {
 	if c.isSource() {
 		return b.onDisk(string(c.node.Key()[1:]))
 	}
-	return b.Runner.BlobPath(c.Digest)
+	return b.Runner.Cache.BlobPath(c.Digest)
 }
 
 // copy writes a content to w, checking it on the way. If it was damaged and could
@@ -173,7 +173,7 @@ func (b *builder) copy(t *memo.Task, c content, w io.Writer, rewind func()) erro
 		case tries > 0:
 			return b.blobLost(c.node)
 		}
-		b.Runner.DiscardBlob(c.Digest)
+		b.Runner.Cache.Discard(c.Digest)
 		if err := b.remake(t, c.node); err != nil {
 			return err
 		}
@@ -283,10 +283,10 @@ func (b *builder) fetch(t *memo.Task, contents []content) ([]string, error) {
 		case c.EmptyDir:
 		case c.isPak():
 			paths[i], err = b.assemble(t, *c)
-		case c.isSource() || b.Runner.CheckBlob(c.Digest):
+		case c.isSource() || b.Runner.Cache.Check(c.Digest):
 			paths[i] = b.pathOf(c)
 		default:
-			if paths[i], err = b.pathOf(c), b.remake(t, c.node); err == nil && !b.Runner.CheckBlob(c.Digest) {
+			if paths[i], err = b.pathOf(c), b.remake(t, c.node); err == nil && !b.Runner.Cache.Check(c.Digest) {
 				err = b.blobLost(c.node)
 			}
 		}
@@ -303,7 +303,7 @@ func (b *builder) confirm(contents []content, failed bool) (err error) {
 			err = cmp.Or(b.confirmSource(c.node), err)
 		case failed && !c.EmptyDir && !c.isPak():
 			if _, statErr := os.Stat(b.pathOf(c)); errors.Is(statErr, os.ErrNotExist) { // Another build evicted it.
-				b.Runner.DiscardBlob(c.Digest)
+				b.Runner.Cache.Discard(c.Digest)
 				err = b.blobLost(c.node)
 			}
 		}

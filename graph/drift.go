@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/units"
 )
 
@@ -18,7 +19,7 @@ type leftOut struct {
 // checkDrift warns of the assets that a pak leaves to a shipped base, and that are no
 // longer what was shipped. Players get the base's, which the team no longer sees.
 func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err error) {
-	var shipped, built []Base
+	var shipped, built []packing.Base
 	var names []string
 	for i, base := range set.bases {
 		if set.contents[i].isPak() {
@@ -73,4 +74,4 @@ func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err err
 	return warnings, nil
 }
 
-func isStripped(base Base) bool { return base.Calls("any.pak") != "any.pak" }
+func isStripped(base packing.Base) bool { return base.Calls("any.pak") != "any.pak" }

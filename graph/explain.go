@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/wire"
@@ -15,27 +16,6 @@ import (
 // historyFile lies beside the saved graph, and lists the actions that the last build
 // ran. A build that runs none only has to remove it.
 const historyFile = ".ran"
-
-// Attempt is an action that ran, well or not.
-type Attempt struct {
-	Step
-	Failed bool `json:"failed"`
-	id     memo.ID
-	source string
-	kept   *keptResult // for Options.Reuse, and never saved
-}
-
-func (a *Attempt) put(w *wire.Writer) {
-	w.Texts([]string{a.Label, a.Kind, a.Reason, a.Subject})
-	w.Bool(a.Failed)
-	w.Digest(a.id)
-	w.Text(a.source)
-}
-
-func (a *Attempt) get(r *wire.Reader) {
-	r.Count()
-	*a = Attempt{Step{r.Text(), r.Text(), r.Text(), r.Text()}, r.Bool(), r.Digest(), r.Text(), nil}
-}
 
 // saveHistory does its best: no build is worth failing for it.
 func (s *session) saveHistory(r Request) {
@@ -47,12 +27,12 @@ func (s *session) saveHistory(r Request) {
 	var w wire.Writer
 	w.Digest(s.Program)
 	wire.Put(&w, variants, func(v *variant, w *wire.Writer) { v.put(w) })
-	wire.Put(&w, s.attempts, (*Attempt).put)
+	wire.Put(&w, s.attempts, (*buildlog.Attempt).Put)
 	w.Digest(digest.Of(w))
 	_ = os.WriteFile(name, w, 0o666)
 }
 
-func (s *session) loadHistory() ([]variant, []Attempt, error) {
+func (s *session) loadHistory() ([]variant, []buildlog.Attempt, error) {
 	data, err := os.ReadFile(s.statePath(historyFile))
 	if errors.Is(err, os.ErrNotExist) {
 		if _, err = os.Stat(s.statePath(".graph")); err == nil {
@@ -64,13 +44,13 @@ func (s *session) loadHistory() ([]variant, []Attempt, error) {
 	if err != nil || end <= 0 || digest.Of(data[:end]) != digest.Digest(data[end:]) || r.Digest() != s.Program {
 		return nil, nil, diag.Errorf("", "the cache has no record of a build of this workspace").WithFix("build it, and then ask again")
 	}
-	return wire.Get(r, func(v *variant, r *wire.Reader) { *v = getVariant(r) }), wire.Get(r, (*Attempt).get), nil
+	return wire.Get(r, func(v *variant, r *wire.Reader) { *v = getVariant(r) }), wire.Get(r, (*buildlog.Attempt).Get), nil
 }
 
 // Explain returns the actions that ran in the last build, on any of its platforms, and
 // that the request's labels rest on: all of them if it has none. Each comes after those
 // that it needed.
-func Explain(ctx context.Context, o Options, r Request) (attempts []Attempt, err error) {
+func Explain(ctx context.Context, o Options, r Request) (attempts []buildlog.Attempt, err error) {
 	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, _ variant) (err error) {
 		subjects, err := b.subjects(t, r.Package, r.Labels)
 		if err != nil {
@@ -91,14 +71,14 @@ func Explain(ctx context.Context, o Options, r Request) (attempts []Attempt, err
 			}
 		}
 		// A file may have been cooked with a hint, or by a target, under another analysis.
-		isNamed := func(a Attempt) bool { return named[a.Label] || named[a.source] }
+		isNamed := func(a buildlog.Attempt) bool { return named[a.Label] || named[a.Source] }
 		for _, a := range attempts {
 			if isNamed(a) {
-				tops = append(tops, a.id)
+				tops = append(tops, a.ID)
 			}
 		}
 		below := b.graph.SavedBelow(tops)
-		attempts = slices.DeleteFunc(attempts, func(a Attempt) bool { return !isNamed(a) && !below(a.id) })
+		attempts = slices.DeleteFunc(attempts, func(a buildlog.Attempt) bool { return !isNamed(a) && !below(a.ID) })
 		return nil
 	})
 	return attempts, err

@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/packing"
 )
 
 // unbuiltBase is a target that is known by its closure. The verbs that look into a pak
 // must not build its bases, which may be over their budgets.
 type unbuiltBase struct {
-	Base    // nil
-	closure *closure
+	packing.Base // nil
+	closure      *closure
 }
 
 func (b unbuiltBase) Has(name string) bool { return b.closure.byName[name] != nil }
@@ -18,7 +19,7 @@ func (b unbuiltBase) Has(name string) bool { return b.closure.byName[name] != ni
 func (b unbuiltBase) String() string { return b.closure.label.String() }
 
 // mark sets held for the entries that the base would have just so.
-func (b unbuiltBase) mark(entries []Entry, held []bool) error {
+func (b unbuiltBase) mark(entries []packing.Entry, held []bool) error {
 	var places []int
 	var twins []*packed
 	for i := range entries {
@@ -35,14 +36,14 @@ func (b unbuiltBase) mark(entries []Entry, held []bool) error {
 	return b.closure.failed.err()
 }
 
-func holderOf(bases []Base, name string) int {
-	return slices.IndexFunc(bases, func(base Base) bool { return base.Has(name) })
+func holderOf(bases []packing.Base, name string) int {
+	return slices.IndexFunc(bases, func(base packing.Base) bool { return base.Has(name) })
 }
 
 // heldBy reports for each entry whether one of the bases has it just so.
-func (b *builder) heldBy(bases []Base, entries []Entry) ([]bool, error) {
+func (b *builder) heldBy(bases []packing.Base, entries []packing.Entry) ([]bool, error) {
 	held := make([]bool, len(entries))
-	var built []Base
+	var built []packing.Base
 	for _, base := range bases {
 		if unbuilt, ok := base.(unbuiltBase); !ok {
 			built = append(built, base)
@@ -62,7 +63,7 @@ func (b *builder) heldBy(bases []Base, entries []Entry) ([]bool, error) {
 
 // plainEntries cooks assets, and returns them uncompressed, or nil if any fails. Its
 // errors go to the closure.
-func (c *closure) plainEntries(assets []*packed) (entries []Entry) {
+func (c *closure) plainEntries(assets []*packed) (entries []packing.Entry) {
 	makers := make([]*memo.Node, len(assets))
 	for i, p := range assets {
 		makers[i] = c.nodeOf(&p.file)

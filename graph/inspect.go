@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/stamp"
 )
 
@@ -21,7 +21,7 @@ func inspect(ctx context.Context, o Options, r Request, ask func(b *builder, t *
 	}
 	s := newSession(ctx, o)
 	defer s.close()
-	defer func() { _ = o.Runner.Account(func() []actions.Fingerprint { return nil }) }()
+	defer func() { _ = o.Runner.Account(nil) }()
 	for pass := 1; ; pass++ {
 		b := s.open()
 		t := b.graph.Begin()
@@ -40,12 +40,6 @@ func inspect(ctx context.Context, o Options, r Request, ask func(b *builder, t *
 	}
 }
 
-// Source is a file or folder that a build rests on, or a path that it found empty.
-type Source struct {
-	Path  string      // on this machine
-	Stamp stamp.Stamp // from before it was read
-}
-
 // listSources gives a report what Options.Watching asks for.
 func (b *builder) listSources(request memo.Key) {
 	if !b.Watching {
@@ -54,6 +48,6 @@ func (b *builder) listSources(request memo.Key) {
 	b.report.Sources, b.report.Wrote = nil, b.youngest != stamp.Stamp{}
 	b.graph.Files(request, func(path string, s stamp.Stamp) {
 		b.Pause()
-		b.report.Sources = append(b.report.Sources, Source{b.onDisk(path), s})
+		b.report.Sources = append(b.report.Sources, buildlog.Source{Path: b.onDisk(path), Stamp: s})
 	})
 }

@@ -10,15 +10,18 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/answer"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/inventory"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/wire"
 )
 
 // TakeInventory cooks and lays out the request's paks, but writes none and holds none to
 // its budget. choose may give each asset a probe, and the probes then run. The
 // inventory is nil if the report has errors.
-func TakeInventory(ctx context.Context, o Options, r Request, choose func(*inventory.Inventory)) (*inventory.Inventory, *Report) {
+func TakeInventory(ctx context.Context, o Options, r Request, choose func(*inventory.Inventory)) (*inventory.Inventory, *buildlog.Report) {
 	s := newSession(ctx, o)
 	defer s.close()
 	key, err := r.key()
@@ -47,7 +50,7 @@ func TakeInventory(ctx context.Context, o Options, r Request, choose func(*inven
 			found = &taking.found
 		}
 		// The inventory is right whether or not the next one is quick.
-		_, _ = snapshot.Save(b.Runner.Temp, root, nil), b.Runner.Account(usedBy(snapshot, root))
+		_, _ = snapshot.Save(b.Runner.Cache.Temp, root, nil), b.Runner.Account(usedBy(snapshot, root))
 		return err
 	})
 	if err != nil {
@@ -73,7 +76,7 @@ type laidPak struct {
 	closure *closure
 	makers  []*memo.Node // for each asset
 	tops    []*memo.Node // all that it rests on lies below these
-	layout  *Layout
+	layout  *packing.Layout
 	bases   []string
 }
 
@@ -126,7 +129,7 @@ func (k *stocktaking) lay(t *memo.Task, n *memo.Node) (*laidPak, error) {
 }
 
 // basesOf returns a pak's bases twice: for its closure, and as the Packer reads them.
-func (k *stocktaking) basesOf(t *memo.Task, p *laidPak) (bases, indexes []Base, err error) {
+func (k *stocktaking) basesOf(t *memo.Task, p *laidPak) (bases, indexes []packing.Base, err error) {
 	var shipped []file
 	for _, f := range p.spec.inputs {
 		n := k.nodeOf(&f)
@@ -151,7 +154,7 @@ func (k *stocktaking) basesOf(t *memo.Task, p *laidPak) (bases, indexes []Base, 
 	return append(bases, read...), append(indexes, read...), err
 }
 
-func (k *stocktaking) layOver(t *memo.Task, p *laidPak, bases, indexes []Base) error {
+func (k *stocktaking) layOver(t *memo.Task, p *laidPak, bases, indexes []packing.Base) error {
 	c, err := k.closureOf(t, p.spec, bases)
 	if err != nil {
 		return err
@@ -171,7 +174,7 @@ func (k *stocktaking) layOver(t *memo.Task, p *laidPak, bases, indexes []Base) e
 	return err
 }
 
-func (k *stocktaking) describePak(p *laidPak, out *Output) inventory.Pak {
+func (k *stocktaking) describePak(p *laidPak, out *buildlog.Output) inventory.Pak {
 	c := p.closure
 	pak := inventory.Pak{
 		Label: p.spec.label.String(), Platform: out.Platform, Path: out.Path, Size: p.layout.Size, Head: p.layout.Head, Bases: p.bases,
@@ -180,7 +183,7 @@ func (k *stocktaking) describePak(p *laidPak, out *Output) inventory.Pak {
 	for _, l := range p.spec.terms.budget {
 		pak.Budget = append(pak.Budget, inventory.Limit{Of: l.what, Bytes: l.bytes})
 	}
-	hops := map[*packed]map[string]Hop{}
+	hops := map[*packed]map[string]answer.Hop{}
 	for i, from := range c.assets {
 		a := &pak.Assets[i]
 		plain, _ := k.contentOf(c.t, from.file, p.makers[i]) // cookAll has met any error.
@@ -206,12 +209,12 @@ func (k *stocktaking) describePak(p *laidPak, out *Output) inventory.Pak {
 }
 
 // hops is hopTo for all that the asset refers to, of which a level may have thousands.
-func (p *packed) hops() map[string]Hop {
-	all := make(map[string]Hop, len(p.slots))
+func (p *packed) hops() map[string]answer.Hop {
+	all := make(map[string]answer.Hop, len(p.slots))
 	for mode := len(modeNames) - 1; mode >= 0; mode-- {
 		for slot, l := range slices.Backward(p.references) {
 			if int(l.mode) == mode {
-				all[p.slots[slot]] = Hop{p.slots[slot], modeNames[mode], l.where}
+				all[p.slots[slot]] = answer.Hop{Name: p.slots[slot], Mode: modeNames[mode], Where: l.where}
 			}
 		}
 	}

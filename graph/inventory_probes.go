@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/inventory"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // probe runs the probes that were chosen. t is from Aside, so the cache keeps their
@@ -38,7 +38,7 @@ func (k *stocktaking) probe(t *memo.Task) {
 		if errs[i] == nil {
 			blob := blobOf(nodes[i], 0)
 			answer := bytes.NewBuffer(make([]byte, 0, blob.Size))
-			errs[i] = k.copy(t.Aside(), content{Input: actions.Input{Blob: blob}, node: nodes[i]}, answer, answer.Reset)
+			errs[i] = k.copy(t.Aside(), content{Input: work.Input{Blob: blob}, node: nodes[i]}, answer, answer.Reset)
 			for at := 0; at < len(askers[i]) && errs[i] == nil; at++ {
 				askers[i][at].Answer = answer.Bytes()
 			}
@@ -53,7 +53,7 @@ func (k *stocktaking) probe(t *memo.Task) {
 func (k *stocktaking) probeOf(probe *inventory.Probe, p *packed, maker *memo.Node) memo.Key {
 	s := spec{
 		work: cookWork, kind: k.Runner.Cookers[probe.Cooker].Kind, label: p.file.owner, source: p.source, about: p.name,
-		inputs: []file{p.file}, outputs: []actions.Output{{Path: p.file.path}}, program: probe.Cooker, data: probe.Options,
+		inputs: []file{p.file}, outputs: []work.Output{{Path: p.file.path}}, program: probe.Cooker, data: probe.Options,
 	}
 	if probe.WithInputs {
 		s.inputs = append(s.inputs, decodeSpec(maker.Key()).inputs...)

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/graph/internal/query"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/inventory"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // Needs lists the outside programs and the sources that a build of the request would use.
@@ -118,7 +118,7 @@ func (n *needing) check(b *builder, t *memo.Task) {
 			use.Problem = diag.From(messagesOf(err)[0])
 			continue
 		}
-		var tool actions.Tool
+		var tool work.Tool
 		tool.Get(wire.NewReader(node.Value()))
 		use.Path = tool.Found.Program
 	}

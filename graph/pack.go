@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/wire"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // A pak is never a blob. Its action leaves a head, which is the index, and a plan of
@@ -20,7 +21,7 @@ import (
 // plan follows the fingerprint in a pack node's detail.
 type plan struct {
 	assets int
-	head   actions.Blob
+	head   work.Blob
 	// shareable has the name and stored size of each entry that was not renamed.
 	shareable []byte
 	pieces    []piece // ascending by offset
@@ -28,7 +29,7 @@ type plan struct {
 
 type piece struct {
 	offset int64
-	blob   actions.Blob
+	blob   work.Blob
 	node   memo.ID // of the source, or of the action that makes the blob
 }
 
@@ -59,7 +60,7 @@ func planOf(n *memo.Node, withPieces bool) *plan {
 }
 
 // preparePack cooks a pak's assets, and describes the action that lays them out.
-func (r *run) preparePack() (*closure, []Entry, error) {
+func (r *run) preparePack() (*closure, []packing.Entry, error) {
 	set, err := r.openBases(r.t, r.variant, r.inputs, false)
 	if err != nil {
 		return nil, nil, err
@@ -89,10 +90,10 @@ func (r *run) preparePack() (*closure, []Entry, error) {
 	for i := range entries {
 		r.Pause()
 		e := &entries[i]
-		r.action.Inputs = append(r.action.Inputs, actions.Input{Path: e.Name, Blob: e.Stored})
+		r.action.Inputs = append(r.action.Inputs, work.Input{Path: e.Name, Blob: storedBlob(e)})
 		recipe.Texts([]string{e.Part, e.GUID, e.Type})
 		recipe.Bool(e.Compressed)
-		wire.Put(&recipe, e.References, func(ref *Reference, w *wire.Writer) {
+		wire.Put(&recipe, e.References, func(ref *packing.Reference, w *wire.Writer) {
 			w.Text(ref.Name)
 			w.Text(ref.Mode)
 		})
@@ -100,12 +101,12 @@ func (r *run) preparePack() (*closure, []Entry, error) {
 	r.makers = stored
 	for _, base := range set.contents {
 		r.makers = append(r.makers, base.node)
-		r.action.Inputs = append(r.action.Inputs, actions.Input{Path: "the base " + base.file.shortPath(), Blob: base.Blob})
+		r.action.Inputs = append(r.action.Inputs, work.Input{Path: "the base " + base.file.shortPath(), Blob: base.Blob})
 	}
-	r.action.Outputs = make([]actions.Output, 2)
+	r.action.Outputs = make([]work.Output, 2)
 	// Such a pak is laid out under other names than these, which hold this machine's folders.
 	r.action.NoCache = r.Outside != ""
-	r.action.Inline = &actions.Inline{
+	r.action.Inline = &work.Inline{
 		Recipe: recipe,
 		Make: func() ([][]byte, error) {
 			layout, err := r.Packer.Lay(r.data, entries, set.bases)
@@ -114,7 +115,7 @@ func (r *run) preparePack() (*closure, []Entry, error) {
 			}
 			return [][]byte{layout.Head, encodeOffsets(layout)}, nil
 		},
-		Fits: func(outputs []actions.Blob) bool {
+		Fits: func(outputs []work.Blob) bool {
 			_, _, ok := r.readOffsets(outputs, entries)
 			return ok
 		},
@@ -130,7 +131,7 @@ func (r *run) pack() (outcome, error) {
 	f := r.Runner.Fingerprint(&r.action)
 	r.Pause()
 	p := &plan{assets: len(entries), shareable: shareableOf(c, entries)}
-	var whole actions.Blob
+	var whole work.Blob
 	for tries, ok := 0, false; !ok; tries++ {
 		if tries > 1 {
 			return outcome{}, r.blobLost(r.node)
@@ -141,7 +142,7 @@ func (r *run) pack() (outcome, error) {
 		}
 		p.head, whole.Digest = result.Outputs[0], result.Outputs[0].Digest
 		if whole.Size, p.pieces, ok = r.readOffsets(result.Outputs, entries); !ok {
-			r.Runner.DiscardBlob(result.Outputs[1].Digest)
+			r.Runner.Cache.Discard(result.Outputs[1].Digest)
 			r.again = true
 		}
 	}
@@ -149,7 +150,7 @@ func (r *run) pack() (outcome, error) {
 		return outcome{}, err
 	}
 	var value, detail wire.Writer
-	wire.Put(&value, []actions.Blob{whole}, (*actions.Blob).Put)
+	wire.Put(&value, []work.Blob{whole}, (*work.Blob).Put)
 	detail.Bytes(f)
 	p.put(&detail)
 	return outcome{value: value, detail: detail}, nil
@@ -157,7 +158,7 @@ func (r *run) pack() (outcome, error) {
 
 // cookAll makes the closure's assets, and returns them with the node that has the
 // stored bytes of each. Its errors go to the closure.
-func (r *run) cookAll(c *closure) ([]Entry, []*memo.Node) {
+func (r *run) cookAll(c *closure) ([]packing.Entry, []*memo.Node) {
 	makers := c.makers()
 	wanted := makers
 	if r.program != "" {
@@ -171,7 +172,7 @@ func (r *run) cookAll(c *closure) ([]Entry, []*memo.Node) {
 	if r.program != "" && errs == nil {
 		r.t.NeedAll(makers)
 	}
-	entries, stored := make([]Entry, len(c.assets)), slices.Clone(makers)
+	entries, stored := make([]packing.Entry, len(c.assets)), slices.Clone(makers)
 	for i, p := range c.assets {
 		r.Pause()
 		var err error
@@ -185,8 +186,7 @@ func (r *run) cookAll(c *closure) ([]Entry, []*memo.Node) {
 			c.fail(err, p.parent, p.where, p.source)
 		} else if e := &entries[i]; wanted[i] != makers[i] && blobOf(wanted[i], 0).Size > 0 {
 			r.notePlain(blobOf(wanted[i], 0), e.Stored)
-			e.Stored, e.Compressed, stored[i] = blobOf(wanted[i], 0), true, wanted[i]
-			e.Stored.Executable = false
+			e.Stored, e.Compressed, stored[i] = contentIn(blobOf(wanted[i], 0)), true, wanted[i]
 		}
 	}
 	return entries, stored
@@ -196,13 +196,13 @@ func (r *run) cookAll(c *closure) ([]Entry, []*memo.Node) {
 func (b *builder) compressorOf(pack *spec, p *packed) memo.Key {
 	s := spec{
 		work: cookWork, kind: b.Runner.Cookers[pack.program].Kind, label: p.file.owner, source: p.source, about: p.name,
-		inputs: []file{p.file}, outputs: []actions.Output{{Path: p.file.path}}, program: pack.program, data: pack.compress,
+		inputs: []file{p.file}, outputs: []work.Output{{Path: p.file.path}}, program: pack.program, data: pack.compress,
 		placement: pack.placement, follows: true,
 	}
 	return s.key()
 }
 
-func (s *session) notePlain(compressed, plain actions.Blob) {
+func (s *session) notePlain(compressed work.Blob, plain packing.Content) {
 	if !s.Watching {
 		return
 	}
@@ -240,21 +240,21 @@ func (c *closure) needAll(nodes []*memo.Node) (errs []error) {
 }
 
 // entry is all but the asset's bytes.
-func (p *packed) entry() Entry {
-	e := Entry{Name: p.name, Part: p.part, GUID: p.guid, Type: p.kind}
+func (p *packed) entry() packing.Entry {
+	e := packing.Entry{Name: p.name, Part: p.part, GUID: p.guid, Type: p.kind}
 	for slot, name := range p.slots {
-		e.References = append(e.References, Reference{name, modeNames[p.references[slot].mode]})
+		e.References = append(e.References, packing.Reference{Name: name, Mode: modeNames[p.references[slot].mode]})
 	}
 	return e
 }
 
 // fill gives an entry the bytes of a file whose maker has been evaluated.
-func (b *builder) fill(t *memo.Task, e *Entry, f file, maker *memo.Node) (content, error) {
+func (b *builder) fill(t *memo.Task, e *packing.Entry, f file, maker *memo.Node) (content, error) {
 	plain, err := b.contentOf(t, f, maker)
 	if err == nil && plain.isPak() {
 		err = diag.Errorf("", "a pak cannot hold the pak %s", f.shortPath()).WithFix("name it in base, or ship it beside this one")
 	}
-	e.Size, e.Stored = plain.Size, actions.Blob{Digest: plain.Digest, Size: plain.Size}
+	e.Size, e.Stored = plain.Size, contentIn(plain.Blob)
 	return plain, err
 }
 
@@ -275,4 +275,12 @@ func (b *builder) longestFirst(assets []*packed, nodes []*memo.Node) []int {
 		slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(sizes[y], sizes[x]) })
 	}
 	return order
+}
+
+func contentIn(blob work.Blob) packing.Content {
+	return packing.Content{Digest: blob.Digest, Size: blob.Size}
+}
+
+func storedBlob(e *packing.Entry) work.Blob {
+	return work.Blob{Digest: e.Stored.Digest, Size: e.Stored.Size}
 }

@@ -3,13 +3,13 @@ package graph
 import (
 	"testing"
 
-	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/internal/packing"
 )
 
 func FuzzOffsets(f *testing.F) {
 	const headSize = 30
-	entries := []Entry{{Stored: actions.Blob{Size: 5}}, {Stored: actions.Blob{Size: 7}}}
-	for name, l := range map[string]Layout{
+	entries := []packing.Entry{{Stored: packing.Content{Size: 5}}, {Stored: packing.Content{Size: 7}}}
+	for name, l := range map[string]packing.Layout{
 		"sound":       {Size: 53, Stored: []int{1, 0}, Offsets: []int64{48, 32}},
 		"in the head": {Size: 21, Stored: []int{0}, Offsets: []int64{16}},
 		"overlapping": {Size: 41, Stored: []int{0, 1}, Offsets: []int64{32, 34}},

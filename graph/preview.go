@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
+	"github.com/abuild/abuild/internal/packing"
 )
 
 // maxPreviewed bounds the families of one preview. A wider change is a survey's work.
@@ -18,7 +20,7 @@ const maxPreviewed = 1024
 // It is a short cut, which the next survey must follow: it takes folders to be as they
 // were, and leaves out in silence whatever fails or is in doubt. It takes no lock,
 // saves no graph, and returns the actions that it ran.
-func (v *Survey) Preview(ctx context.Context, observer Observer, moved, fresh []string, cooked func(Cooked)) []Attempt {
+func (v *Survey) Preview(ctx context.Context, observer buildlog.Observer, moved, fresh []string, cooked func(packing.Cooked)) []buildlog.Attempt {
 	o := v.options
 	o.Observer = observer
 	// Only the survey's context interrupts Starlark, since code that is slow to stop ends the process.
@@ -49,7 +51,7 @@ func (v *Survey) Preview(ctx context.Context, observer Observer, moved, fresh []
 	return s.attempts
 }
 
-func (b *builder) preview(t *memo.Task, f *family) (c Cooked, ok bool) {
+func (b *builder) preview(t *memo.Task, f *family) (c packing.Cooked, ok bool) {
 	n := b.graph.Find(f.analysis)
 	if n == nil || t.Need(n) != nil {
 		return c, false
@@ -67,7 +69,7 @@ func (b *builder) preview(t *memo.Task, f *family) (c Cooked, ok bool) {
 	if t.NeedAll(makers) != nil {
 		return c, false
 	}
-	c = Cooked{Pak: f.pak.path, Prepared: f.pak.spec.data, Entries: entries}
+	c = packing.Cooked{Pak: f.pak.path, Prepared: f.pak.spec.data, Entries: entries}
 	for i := range entries {
 		plain, err := b.fill(t, &entries[i], files[i], makers[i])
 		if err != nil {
@@ -81,14 +83,14 @@ func (b *builder) preview(t *memo.Task, f *family) (c Cooked, ok bool) {
 // walkAgain returns a family as a new analysis has it, with whatever it now refers to
 // that its pak lacked. It gives up where only the whole closure could tell that the
 // result is sound: if a member is gone or has another type, or nests something new.
-func (b *builder) walkAgain(t *memo.Task, f *family, a *analysis) (entries []Entry, files []file, ok bool) {
+func (b *builder) walkAgain(t *memo.Task, f *family, a *analysis) (entries []packing.Entry, files []file, ok bool) {
 	c := b.newClosure(t, f.pak.spec, f.pak.bases)
 	c.settled = func(name string) bool { return f.pak.names[name] != nil && f.pak.names[name] != f }
 	indexes := make(map[string]int, len(a.assets))
 	for i := range a.assets {
 		indexes[c.terms.nameOf(&a.assets[i])] = i
 	}
-	before := map[string][]Reference{}
+	before := map[string][]packing.Reference{}
 	for _, e := range f.entries {
 		i, found := indexes[e.Name]
 		if !found || c.add(&wanted{link: link{kind: e.Type}}, a, i) != nil {
@@ -101,7 +103,7 @@ func (b *builder) walkAgain(t *memo.Task, f *family, a *analysis) (entries []Ent
 	}
 	for _, p := range c.assets {
 		for slot, l := range p.references {
-			if l.nested && (f.unsound || !slices.ContainsFunc(before[p.name], func(r Reference) bool { return r.Name == p.slots[slot] })) {
+			if l.nested && (f.unsound || !slices.ContainsFunc(before[p.name], func(r packing.Reference) bool { return r.Name == p.slots[slot] })) {
 				return nil, nil, false
 			}
 		}

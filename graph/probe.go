@@ -5,29 +5,20 @@ import (
 	"slices"
 
 	"github.com/abuild/abuild/graph/internal/memo"
-	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/answer"
 )
-
-// Probed is what came of importing one file. Files are named by their paths.
-type Probed struct {
-	Errors diag.List
-	Inputs []string // the other sources that its rule reads
-	// Hints has each source that it refers to, with the hints that it gives, "" among them.
-	Hints map[string][]string
-	Parts []string
-}
 
 // Probe imports source files as a pak that named them would, for the request's first
 // platform, and runs their actions but for those of the skipped kinds. It follows no
 // reference, writes nothing to the workspace, and needs no ASSETS file there.
-func Probe(ctx context.Context, o Options, r Request, files, skipped []string) (found []Probed, err error) {
+func Probe(ctx context.Context, o Options, r Request, files, skipped []string) (found []answer.Probed, err error) {
 	o.KeepGoing = true
 	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v variant) error {
-		found = make([]Probed, len(files))
-		var analyses, work owned
+		found = make([]answer.Probed, len(files))
+		var analyses, cooks owned
 		for i, name := range files {
 			if f, _, err := b.findFile(t, name); err != nil {
-				found[i].fail(err)
+				failProbe(&found[i], err)
 			} else {
 				analyses.add(b.analysisOf(v, subject{file: f}), i)
 			}
@@ -39,14 +30,14 @@ func Probe(ctx context.Context, o Options, r Request, files, skipped []string) (
 				continue
 			}
 			rec := decodeRecord(n.Detail())
-			found[i].describe(files[i], decodeAnalysis(n.Value()), rec)
+			describeProbe(&found[i], files[i], decodeAnalysis(n.Value()), rec)
 			for _, action := range rec.actions {
 				if n := b.graph.Find(action.id); !slices.Contains(skipped, decodeSpec(n.Key()).kind) {
-					work.add(n, i)
+					cooks.add(n, i)
 				}
 			}
 		}
-		work.need(t, found)
+		cooks.need(t, found)
 		return nil
 	})
 	return found, err
@@ -62,20 +53,20 @@ func (o *owned) add(n *memo.Node, owner int) {
 	o.nodes, o.owners = append(o.nodes, n), append(o.owners, owner)
 }
 
-func (o *owned) need(t *memo.Task, found []Probed) {
+func (o *owned) need(t *memo.Task, found []answer.Probed) {
 	for i, err := range t.NeedAll(o.nodes) {
-		found[o.owners[i]].fail(err)
+		failProbe(&found[o.owners[i]], err)
 	}
 }
 
-func (p *Probed) fail(err error) {
+func failProbe(p *answer.Probed, err error) {
 	var f failures
 	if f.add(worded(err)); p.Errors == nil {
 		p.Errors = f.list
 	}
 }
 
-func (p *Probed) describe(name string, a *analysis, rec record) {
+func describeProbe(p *answer.Probed, name string, a *analysis, rec record) {
 	for _, s := range rec.inputs {
 		if !s.isTarget() && s.file.isSource() && s.file.path != name {
 			p.Inputs = append(p.Inputs, s.file.path)

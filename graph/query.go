@@ -9,23 +9,8 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/graph/internal/query"
+	"github.com/abuild/abuild/internal/answer"
 )
-
-// Match is a target, a file, or a part of an asset that a query found.
-type Match struct {
-	Label string `json:"label"`
-	// Kind is the rule of a target or an imported file, the type of a part, or else
-	// "source file" or "generated file".
-	Kind string `json:"kind"`
-	// Deps are the other matches that it depends on directly.
-	Deps []Dependency `json:"deps"`
-}
-
-// Dependency is an edge to a match.
-type Dependency struct {
-	Label string `json:"label"`
-	Mode  string `json:"mode"` // input, eager, lazy or external
-}
 
 // CheckQuery fails if the expression is wrong whatever the workspace holds.
 func CheckQuery(expression string) error {
@@ -36,7 +21,7 @@ func CheckQuery(expression string) error {
 // Query evaluates an expression for the request's first platform, cooking only what
 // analysis reads. Matches are sorted by label, but for a path, which is in its order.
 // With KeepGoing, an error comes with all that could still be found.
-func Query(ctx context.Context, o Options, r Request, expression string) (matches []Match, err error) {
+func Query(ctx context.Context, o Options, r Request, expression string) (matches []answer.Match, err error) {
 	e, err := query.Parse(expression)
 	if err != nil {
 		return nil, err
@@ -220,33 +205,33 @@ func (q *querier) somepath(from, to set) (path set) {
 	return path
 }
 
-func (q *querier) matches(found set, ordered bool) []Match {
+func (q *querier) matches(found set, ordered bool) []answer.Match {
 	q.expand(found)
 	labels := found.labels()
-	kinds, deps := map[string]string{}, map[string]map[Dependency]bool{}
-	matches := make([]Match, 0, len(labels))
+	kinds, deps := map[string]string{}, map[string]map[answer.Dependency]bool{}
+	matches := make([]answer.Match, 0, len(labels))
 	for _, v := range found {
 		if deps[v.label] == nil {
-			deps[v.label], matches = map[Dependency]bool{}, append(matches, Match{Label: v.label})
+			deps[v.label], matches = map[answer.Dependency]bool{}, append(matches, answer.Match{Label: v.label})
 		}
 		if v.kind != "" || kinds[v.label] == "" {
 			kinds[v.label] = strings.TrimSpace(v.kinds()[0])
 		}
 		for _, e := range v.edges {
 			if labels[e.to.label] && e.to.label != v.label {
-				deps[v.label][Dependency{e.to.label, e.mode}] = true
+				deps[v.label][answer.Dependency{Label: e.to.label, Mode: e.mode}] = true
 			}
 		}
 	}
 	for i := range matches {
 		m := &matches[i]
-		m.Kind, m.Deps = kinds[m.Label], slices.AppendSeq([]Dependency{}, maps.Keys(deps[m.Label]))
-		slices.SortFunc(m.Deps, func(x, y Dependency) int {
+		m.Kind, m.Deps = kinds[m.Label], slices.AppendSeq([]answer.Dependency{}, maps.Keys(deps[m.Label]))
+		slices.SortFunc(m.Deps, func(x, y answer.Dependency) int {
 			return cmp.Or(strings.Compare(x.Label, y.Label), strings.Compare(x.Mode, y.Mode))
 		})
 	}
 	if !ordered {
-		slices.SortFunc(matches, func(x, y Match) int { return strings.Compare(x.Label, y.Label) })
+		slices.SortFunc(matches, func(x, y answer.Match) int { return strings.Compare(x.Label, y.Label) })
 	}
 	return matches
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // reason says why the action needs a new result. It also notes the edit at the bottom
@@ -58,11 +59,11 @@ func (r *run) noteOrigin(f actions.Fingerprint) {
 	}
 }
 
-func (r *run) changes(f, old actions.Fingerprint, before *memo.Node) actions.Changes {
+func (r *run) changes(f, old actions.Fingerprint, before *memo.Node) work.Changes {
 	if len(old) == 0 {
 		// An action that no rule declares, such as a compression, has no predecessor.
 		if in := r.action.Inputs; len(in) == 1 && r.originOf(in[0].Path) != "" {
-			return actions.Changes{{Input: in[0].Path, Text: in[0].Path + " changed"}}
+			return work.Changes{{Input: in[0].Path, Text: in[0].Path + " changed"}}
 		}
 		return nil
 	}
@@ -85,13 +86,13 @@ func (r *run) changes(f, old actions.Fingerprint, before *memo.Node) actions.Cha
 	if last := len(names) - 1; last > 0 {
 		text = "attributes " + strings.Join(names[:last], ", ") + " and " + names[last]
 	}
-	changes = slices.DeleteFunc(changes, func(c actions.Change) bool { return c.Options })
-	return slices.Insert(changes, 0, actions.Change{Text: text + " changed"})
+	changes = slices.DeleteFunc(changes, func(c work.Change) bool { return c.Options })
+	return slices.Insert(changes, 0, work.Change{Text: text + " changed"})
 }
 
 // originOf returns the edit that changed a generated input in this build, or "".
 func (r *run) originOf(input string) string {
-	i := slices.IndexFunc(r.action.Inputs, func(in actions.Input) bool { return in.Path == input })
+	i := slices.IndexFunc(r.action.Inputs, func(in work.Input) bool { return in.Path == input })
 	var maker *memo.Node
 	switch {
 	case i < 0:

@@ -6,25 +6,20 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // One save leads to a preview, a survey and a build. What the cache does not carry from
 // one to the next, Options.Reuse does: else it would run three times, and a no-cache
 // command could give a game other bytes than the pak.
 
-// keptResult is how an attempt ended.
-type keptResult struct {
-	fingerprint actions.Fingerprint
-	result      *actions.Result
-	err         error
-}
-
-func reusable(attempts []Attempt) map[memo.ID]*Attempt {
-	byID := map[memo.ID]*Attempt{}
+func reusable(attempts []buildlog.Attempt) map[memo.ID]*buildlog.Attempt {
+	byID := map[memo.ID]*buildlog.Attempt{}
 	for i, a := range attempts {
-		if a.kept != nil {
-			byID[a.id] = &attempts[i]
+		if a.Kept != nil {
+			byID[a.ID] = &attempts[i]
 		}
 	}
 	return byID
@@ -32,30 +27,30 @@ func reusable(attempts []Attempt) map[memo.ID]*Attempt {
 
 // keepResult returns nil for what is not to be reused. A preview's runner is as old as
 // its survey, and may fail where a new one would not, so only a cooker's verdict counts.
-func (r *run) keepResult(f actions.Fingerprint, result *actions.Result, err error) *keptResult {
+func (r *run) keepResult(f actions.Fingerprint, result *work.Result, err error) *buildlog.Kept {
 	_, isVerdict := errors.AsType[*cook.Problem](err)
 	if !r.Watching || r.ctx.Err() != nil || err == nil && !r.noCache || err != nil && r.isPreview && !isVerdict {
 		return nil
 	}
-	return &keptResult{f, result, err}
+	return &buildlog.Kept{Fingerprint: f, Result: result, Err: err}
 }
 
 // earlier returns the attempt that stands for this run, or nil.
-func (r *run) earlier(f actions.Fingerprint) *Attempt {
+func (r *run) earlier(f actions.Fingerprint) *buildlog.Attempt {
 	a := r.reusable[r.node.ID()]
-	if a == nil || r.again || !f.SameKey(a.kept.fingerprint) {
+	if a == nil || r.again || !f.SameKey(a.Kept.Fingerprint) {
 		return nil
 	}
-	if _, distrusted := r.distrusted.Load(a.id); distrusted {
+	if _, distrusted := r.distrusted.Load(a.ID); distrusted {
 		return nil
 	}
 	return a
 }
 
 // reuse counts a failure, as Options.Earlier does a success.
-func (r *run) reuse(a *Attempt) (*actions.Result, error) {
+func (r *run) reuse(a *buildlog.Attempt) (*work.Result, error) {
 	if !a.Failed {
-		result := *a.kept.result
+		result := *a.Kept.Result
 		result.Outputs = slices.Clone(result.Outputs)
 		return &result, nil
 	}
@@ -63,5 +58,5 @@ func (r *run) reuse(a *Attempt) (*actions.Result, error) {
 	defer r.mu.Unlock()
 	r.attempts = append(r.attempts, *a)
 	r.report.Failed++
-	return nil, a.kept.err
+	return nil, a.Kept.Err
 }

@@ -3,62 +3,17 @@ package graph
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/wire"
 )
 
-// Shared is the assets that the same several paks of one platform all carry. Renamed
-// assets are never among them: their paks stand in for one another.
-type Shared struct {
-	Platform string   `json:"platform"`
-	Paks     []string `json:"paks"`
-	// Base is the one of the paks that is best named in the base of the others.
-	Base string `json:"base"`
-	// Size is the stored bytes that this would save.
-	Size  int64 `json:"size"`
-	Count int   `json:"count"`
-	// assets stays encoded, since a build with nothing to do shows only the first.
-	assets []byte
-}
-
-// Assets returns up to limit of the assets' names, the largest first.
-func (s Shared) Assets(limit int) []string {
-	names := make([]string, min(limit, s.Count))
-	r := wire.NewReader(s.assets)
-	for i := range names {
-		names[i] = r.Text()
-	}
-	return names
-}
-
-// MarshalJSON adds all the names, as "assets".
-func (s Shared) MarshalJSON() ([]byte, error) {
-	type fields Shared
-	return json.Marshal(struct {
-		fields
-		Assets []string `json:"assets"`
-	}{fields(s), s.Assets(s.Count)})
-}
-
-func (s *Shared) put(w *wire.Writer) {
-	w.Text(s.Platform)
-	w.Texts(s.Paks)
-	w.Text(s.Base)
-	w.Int64(s.Size)
-	w.Int(s.Count)
-	w.Bytes(s.assets)
-}
-
-func (s *Shared) get(r *wire.Reader) {
-	*s = Shared{r.Text(), r.Texts(), r.Text(), r.Int64(), r.Int(), slices.Clone(r.Bytes())}
-}
-
 // shareableOf lists for a plan the entries that another pak could share, by name.
-func shareableOf(c *closure, entries []Entry) (w wire.Writer) {
+func shareableOf(c *closure, entries []packing.Entry) (w wire.Writer) {
 	for i := range entries {
 		if !c.assets[i].renamed {
 			w.Text(entries[i].Name)
@@ -85,7 +40,7 @@ func (c *carrier) advance() {
 }
 
 // findShared compares the paks among a request's outputs, which have been built.
-func (b *builder) findShared(t *memo.Task, outputs []Output, files []*file) (all []Shared, err error) {
+func (b *builder) findShared(t *memo.Task, outputs []buildlog.Output, files []*file) (all []buildlog.Shared, err error) {
 	byPlatform := map[string][]*memo.Node{}
 	var platforms []string
 	for i, f := range files {
@@ -115,13 +70,13 @@ func (b *builder) findShared(t *memo.Task, outputs []Output, files []*file) (all
 		}
 		all = append(all, b.compare(platform, carriers)...)
 	}
-	slices.SortStableFunc(all, func(x, y Shared) int { return cmp.Compare(y.Size, x.Size) })
+	slices.SortStableFunc(all, func(x, y buildlog.Shared) int { return cmp.Compare(y.Size, x.Size) })
 	return all, nil
 }
 
 // compare merges the carriers' lists, which are sorted, so that only a name that is
 // shared costs memory.
-func (b *builder) compare(platform string, carriers []*carrier) (all []Shared) {
+func (b *builder) compare(platform string, carriers []*carrier) (all []buildlog.Shared) {
 	type repeat struct {
 		name  []byte
 		saved int64
@@ -172,7 +127,7 @@ func (b *builder) compare(platform string, carriers []*carrier) (all []Shared) {
 		}
 	}
 	for _, g := range groups {
-		s := Shared{Platform: platform, Base: bestBase(g.carriers, len(g.repeats)).label, Count: len(g.repeats)}
+		s := buildlog.Shared{Platform: platform, Base: bestBase(g.carriers, len(g.repeats)).label, Count: len(g.repeats)}
 		for _, c := range g.carriers {
 			s.Paks = append(s.Paks, c.label)
 		}
@@ -182,7 +137,7 @@ func (b *builder) compare(platform string, carriers []*carrier) (all []Shared) {
 			s.Size += r.saved
 			names.Bytes(r.name)
 		}
-		s.assets = names
+		s.Names = names
 		all = append(all, s)
 	}
 	return all

@@ -6,21 +6,12 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/wire"
 )
-
-// Cooked is assets of one pak, neither compressed nor packed.
-type Cooked struct {
-	Pak      string // as in Output.Path
-	Prepared []byte // by the Packer
-	Entries  []Entry
-	// Files has each entry's bytes, for as long as neither the user nor the cache changes it.
-	Files []string
-	// Failed names the assets that the pak needs, and that could not be made.
-	Failed []string
-}
 
 // Survey is what a request's paks held at one time, kept so that Preview can follow
 // an edit without a look at the rest of the workspace.
@@ -36,7 +27,7 @@ type Survey struct {
 type family struct {
 	pak      *surveyed
 	analysis memo.ID
-	entries  []Entry
+	entries  []packing.Entry
 	files    []file
 	unsound  bool // its references are not all known to be good
 }
@@ -45,14 +36,14 @@ type family struct {
 type surveyed struct {
 	path  string
 	spec  *spec // without its roots
-	bases []Base
+	bases []packing.Base
 	names map[string]*family
 }
 
 // surveying is what a survey's pass is given, and gathers.
 type surveying struct {
 	lost   map[digest.Digest]bool
-	cooked []Cooked
+	cooked []packing.Cooked
 	byNode map[memo.ID][]*family
 }
 
@@ -60,7 +51,7 @@ type surveying struct {
 // nothing. It makes again any assets with the lost digests whose files are missing or
 // damaged. before is the survey that it is to replace, or nil; the new one is nil if
 // there is nothing to preview.
-func NewSurvey(ctx context.Context, o Options, r Request, before *Survey, lost map[digest.Digest]bool) (*Survey, []Cooked, *Report) {
+func NewSurvey(ctx context.Context, o Options, r Request, before *Survey, lost map[digest.Digest]bool) (*Survey, []packing.Cooked, *buildlog.Report) {
 	o.KeepGoing = true
 	s := newSession(ctx, o)
 	defer s.close()
@@ -83,7 +74,7 @@ func NewSurvey(ctx context.Context, o Options, r Request, before *Survey, lost m
 		err := worded(t.Need(root))
 		b.Pause()
 		snapshot := b.graph.End()
-		unsaved = snapshot.Save(b.Runner.Temp, root, nil)
+		unsaved = snapshot.Save(b.Runner.Cache.Temp, root, nil)
 		// The build that follows reports any trouble with the cache.
 		if _ = b.Runner.Account(usedBy(snapshot, root)); before != nil {
 			_ = before.options.Runner.Account(usedBy(snapshot, root))
@@ -111,7 +102,7 @@ func (s *session) keep(found *surveying) *Survey {
 
 // Close ends the survey's workers. No preview may be running.
 func (v *Survey) Close() {
-	_ = v.options.Runner.Account(func() []actions.Fingerprint { return nil })
+	_ = v.options.Runner.Account(nil)
 	v.options.Runner.Close()
 	v.graph.Close()
 }
@@ -143,7 +134,7 @@ func (b *builder) surveyPak(t *memo.Task, place string, s *spec) error {
 	errs := c.needAll(makers)
 	families := b.gather(pak, c, makers)
 
-	entries, contents, failed := make([]Entry, len(c.assets)), make([]content, len(c.assets)), map[*family]bool{}
+	entries, contents, failed := make([]packing.Entry, len(c.assets)), make([]content, len(c.assets)), map[*family]bool{}
 	for i, p := range c.assets {
 		b.Pause()
 		f := families[i]
@@ -163,7 +154,7 @@ func (b *builder) surveyPak(t *memo.Task, place string, s *spec) error {
 			}
 		}
 	}
-	cooked := Cooked{Pak: place, Prepared: s.data, Entries: entries[:0], Files: make([]string, 0, len(entries))}
+	cooked := packing.Cooked{Pak: place, Prepared: s.data, Entries: entries[:0], Files: make([]string, 0, len(entries))}
 	for i, f := range families {
 		if b.Pause(); f.unsound || failed[f] {
 			cooked.Failed = append(cooked.Failed, entries[i].Name)

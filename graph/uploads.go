@@ -7,6 +7,8 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/internal/buildlog"
+	"github.com/abuild/abuild/internal/work"
 )
 
 // lookUpsAtOnce is how many more nodes are in flight when there is a shared cache. Each
@@ -40,7 +42,7 @@ func (r *run) locate() []string {
 }
 
 func (r *run) transfer(upload bool) (ended func()) {
-	return r.Observer.Transfer(Step{Label: r.label.String(), Kind: r.kind, Subject: r.subject()}, upload)
+	return r.Observer.Transfer(buildlog.Step{Label: r.label.String(), Kind: r.kind, Subject: r.subject()}, upload)
 }
 
 // awaitUploads calls wait, and says what for if that takes long.
@@ -55,22 +57,23 @@ func (s *session) awaitUploads(wait func()) {
 
 // catchUp gives the shared cache what it lacks of all that a root rests on.
 func (b *builder) catchUp(root *memo.Node) {
-	b.Runner.CatchUp(b.ctx, []byte(root.Key()), func() (all []actions.Held) {
+	b.Runner.CatchUp(b.ctx, []byte(root.Key()), func(yield func(actions.Fingerprint, work.Describe) bool) {
 		for _, n := range b.graph.InputsFirst(root) {
-			if !isAction(n.Key()[0]) {
-				continue
+			if isAction(n.Key()[0]) && !yield(fingerprintOf(n.Detail()), b.describer(n)) {
+				return
 			}
-			all = append(all, actions.Held{Fingerprint: fingerprintOf(n.Detail()), Describe: func() (*actions.Action, actions.Hooks, error) {
-				r := b.newRun(b.graph.Task(), n)
-				var err error
-				if r.work == packWork {
-					_, _, err = r.preparePack()
-				} else {
-					err = r.prepare()
-				}
-				return &r.action, actions.Hooks{Locate: r.locate, Transfer: r.transfer}, err
-			}})
 		}
-		return all
 	})
+}
+
+func (b *builder) describer(n *memo.Node) work.Describe {
+	return func() (_ *work.Action, _ work.Hooks, err error) {
+		r := b.newRun(b.graph.Task(), n)
+		if r.work == packWork {
+			_, _, err = r.preparePack()
+		} else {
+			err = r.prepare()
+		}
+		return &r.action, work.Hooks{Locate: r.locate, Transfer: r.transfer}, err
+	}
 }

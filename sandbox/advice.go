@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/complaint"
-	"github.com/abuild/abuild/sandbox/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
 
@@ -25,7 +26,7 @@ const (
 // An adviser works out what a failed command should have declared. It names only
 // what the command complained of, or mentioned, and the machine really has.
 type adviser struct {
-	*Command
+	*process.Command
 	opts Options
 	job  *stage.Job
 	exit stage.Exit
@@ -36,7 +37,7 @@ type adviser struct {
 	advice  []string
 }
 
-func (s *Sandbox) newAdviser(c *Command, job *stage.Job, exit stage.Exit, root string) *adviser {
+func (s *Sandbox) newAdviser(c *process.Command, job *stage.Job, exit stage.Exit, root string) *adviser {
 	a := &adviser{Command: c, opts: s.opts, job: job, exit: exit, root: root, folders: []string{"."}}
 	for _, in := range job.Inputs {
 		if folder := path.Dir(in.Path); len(a.folders) < maxInputFolders && !slices.Contains(a.folders, folder) {
@@ -46,8 +47,8 @@ func (s *Sandbox) newAdviser(c *Command, job *stage.Job, exit stage.Exit, root s
 	return a
 }
 
-// text returns the arguments, with the script if that is not among them.
-func (c *Command) text() string {
+// textOf returns the arguments, with the script if that is not among them.
+func textOf(c *process.Command) string {
 	script := c.Batch
 	for _, in := range c.Inputs {
 		if c.Args[0] == "sh" && len(c.Args) > 1 && c.Args[1] == in.Path {
@@ -62,11 +63,11 @@ func (c *Command) text() string {
 // drops the status of all but the last command of a pipeline. Tools probe for much
 // that they can do without, so this takes only the workspace's files, and programs
 // that the command itself names. A script that tests for failure is left to do so.
-func (s *Sandbox) overlooked(c *Command, job *stage.Job, exit stage.Exit, root string, complaints []complaint.Complaint) []string {
+func (s *Sandbox) overlooked(c *process.Command, job *stage.Job, exit stage.Exit, root string, complaints []complaint.Complaint) []string {
 	if len(complaints) == 0 {
 		return nil
 	}
-	script := c.text()
+	script := textOf(c)
 	named := complaint.Words(script)
 	if strings.Contains(script, "||") || slices.Contains(named, "if") {
 		return nil
@@ -90,7 +91,7 @@ func (s *Sandbox) overlooked(c *Command, job *stage.Job, exit stage.Exit, root s
 	return a.advice
 }
 
-func (s *Sandbox) advise(c *Command, job *stage.Job, exit stage.Exit, root string) []string {
+func (s *Sandbox) advise(c *process.Command, job *stage.Job, exit stage.Exit, root string) []string {
 	a := s.newAdviser(c, job, exit, root)
 	for _, input := range exit.Changed {
 		a.inputWritten(input)
@@ -258,7 +259,7 @@ func (a *adviser) inputWritten(rel string) bool {
 // arguments looks for undeclared sources that a command names but failed on in
 // silence, or in words that are not known here.
 func (a *adviser) arguments() {
-	words := slices.Concat(a.Args[1:], complaint.Words(a.text()))
+	words := slices.Concat(a.Args[1:], complaint.Words(textOf(a.Command)))
 	for _, word := range words[:min(len(words), maxScriptWords)] {
 		if strings.ContainsAny(word, "./") {
 			a.source(word)

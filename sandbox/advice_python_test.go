@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
 
@@ -20,7 +22,7 @@ func TestAdviceLeadsThroughAnEmbeddedPython(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	tool := &Tool{Name: "modeller", Program: prefix + "/bin/modeller", Files: []string{prefix + "/lib/libpython3.11.so.1.0"}}
+	tool := &program.Tool{Name: "modeller", Program: prefix + "/bin/modeller", Files: []string{prefix + "/lib/libpython3.11.so.1.0"}}
 	for _, step := range []struct {
 		printed string
 		dirs    []string
@@ -28,7 +30,7 @@ func TestAdviceLeadsThroughAnEmbeddedPython(t *testing.T) {
 		{"ModuleNotFoundError: No module named 'encodings'", []string{prefix + "/lib/python3.11", prefix + "/share/modeller"}},
 		{"AttributeError: module 'numpy' has no attribute 'ndarray'", []string{prefix + "/lib/python3/dist-packages/numpy"}},
 	} {
-		c := &Command{Args: []string{"modeller"}, Tools: []*Tool{tool}}
+		c := &process.Command{Args: []string{"modeller"}, Tools: []*program.Tool{tool}}
 		got := New(Options{Mode: Strict, Workspace: t.TempDir()}).advise(c, &stage.Job{Args: c.Args}, stage.Exit{Code: 1, Output: []byte(step.printed)}, "")
 		tool.Dirs = slices.Concat(tool.Dirs, step.dirs)
 		if want := `dirs = ["` + strings.Join(tool.Dirs, `", "`) + `"]`; len(got) != 1 || !strings.Contains(got[0], want) {

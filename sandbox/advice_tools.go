@@ -9,13 +9,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/complaint"
-	"github.com/abuild/abuild/sandbox/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/view"
 )
 
 func (a *adviser) hasTool(name string) bool {
-	return slices.ContainsFunc(a.Tools, func(t *Tool) bool { return t.Name == name })
+	return slices.ContainsFunc(a.Tools, func(t *program.Tool) bool { return t.Name == name })
 }
 
 func (a *adviser) undeclaredTool(shown, name string) bool {
@@ -29,7 +29,7 @@ func (a *adviser) outside(name string, kind complaint.Kind) bool {
 	case err != nil:
 		return kind == complaint.Denied && a.written(name)
 	case slices.Contains([]string{"/", "/tmp", "/bin/sh", "/usr/bin/env"}, name) || view.Within(name, "/dev") || view.Within(name, "/proc"),
-		slices.ContainsFunc(a.Tools, func(t *Tool) bool { return slices.Contains(t.Files, name) }):
+		slices.ContainsFunc(a.Tools, func(t *program.Tool) bool { return slices.Contains(t.Files, name) }):
 		return false
 	case info.IsDir():
 		return a.toolFolder(name, name)
@@ -85,7 +85,7 @@ func (a *adviser) module(name string) bool {
 
 // installedModule returns the folder to declare for a module that was installed for a
 // tool's Python, if it is not declared yet.
-func installedModule(t *Tool, name string) string {
+func installedModule(t *program.Tool, name string) string {
 	top, _, _ := strings.Cut(name, ".")
 	if !slices.ContainsFunc(t.Files, func(file string) bool { return strings.Contains(filepath.Base(file), "python") }) {
 		return ""
@@ -134,8 +134,8 @@ func (a *adviser) toolFolder(name, dir string) bool {
 }
 
 // likelyTool is the tool installed nearest to a folder, other than the shell.
-func (a *adviser) likelyTool(dir string) *Tool {
-	var best *Tool
+func (a *adviser) likelyTool(dir string) *program.Tool {
+	var best *program.Tool
 	longest := -1
 	for _, t := range a.Tools {
 		shared := 0
@@ -166,7 +166,7 @@ func (a *adviser) toolData() {
 
 // ownFolders are those named for a tool, such as /usr/lib/python3.12 for
 // python3, or failing that an install prefix that is not the system's.
-func ownFolders(t *Tool) []string {
+func ownFolders(t *program.Tool) []string {
 	needs, _ := program.Inspect(t.Program) // With no programs, there are no folders.
 	names := []string{t.Name}
 	for _, p := range needs.Programs {
@@ -197,7 +197,7 @@ func ownFolders(t *Tool) []string {
 }
 
 // declaration says how to declare a tool with more folders.
-func declaration(t *Tool, more ...string) string {
+func declaration(t *program.Tool, more ...string) string {
 	dirs := slices.Concat(t.Dirs, more)
 	for i, dir := range dirs {
 		dirs[i] = strconv.Quote(dir)

@@ -11,7 +11,8 @@ import (
 	"sync"
 
 	"github.com/abuild/abuild/internal/batch"
-	"github.com/abuild/abuild/sandbox/internal/program"
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
 
@@ -28,7 +29,7 @@ type aliases struct {
 }
 
 // windowsPath returns a PATH on which each link's name finds its program.
-func (s *Sandbox) windowsPath(tools []*Tool, links []stage.Link) (string, error) {
+func (s *Sandbox) windowsPath(tools []*program.Tool, links []stage.Link) (string, error) {
 	var named, folders []string
 	system := program.SystemFolder()
 	add := func(file string) {
@@ -128,7 +129,7 @@ func copySelf(to string) error {
 	if err != nil {
 		return err
 	}
-	return stage.File{Input: stage.Input{Source: self}, Info: info}.Copy(to)
+	return stage.File{Input: process.Input{Source: self}, Info: info}.Copy(to)
 }
 
 // serveAlias never returns if this program is an alias.

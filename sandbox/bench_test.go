@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/abuild/abuild/internal/process"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -63,7 +64,7 @@ func BenchmarkThousandInputs(b *testing.B) {
 	c := f.shell(":")
 	for i := range 1000 {
 		name := fmt.Sprint("pkg/", i)
-		c.Inputs = append(c.Inputs, sandbox.Input{Path: name, Source: f.write("ws/"+name, name)})
+		c.Inputs = append(c.Inputs, process.Input{Path: name, Source: f.write("ws/"+name, name)})
 	}
 	for b.Loop() {
 		f.prints(c, "")

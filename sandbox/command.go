@@ -8,63 +8,17 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
 
-// An Input is a file or folder that a command may read.
-type Input struct {
-	// Path is where the command finds it: relative, with slashes.
-	Path string
-	// Source is the absolute path of its content, maybe behind symbolic links.
-	Source string
-}
-
-// A Command is a process and everything that it may use.
-type Command struct {
-	// Args[0] is a tool's Name or an input's Path.
-	Args []string
-	// Batch, on Windows, is a script for cmd.exe, which is Args[0]. The rest are its arguments.
-	Batch string
-	// Env holds NAME=VALUE entries beyond, or in place of, the fixed ones.
-	Env    []string
-	Inputs []Input
-	// Outputs are relative paths, whose parent folders exist and are writable.
-	Outputs []string
-	// OutputDirs are made empty.
-	OutputDirs []string
-	Tools      []*Tool
-	Network    bool
-	// Timeout is unlimited if zero.
-	Timeout time.Duration
-	// MaxOutput caps Result.Output, at 1 MiB if zero.
-	MaxOutput int
-}
-
-// A Result is how a command ended.
-type Result struct {
-	// ExitCode is 0 only on success, and 128 plus the number of a fatal signal.
-	ExitCode int
-	// Signal is the name of that signal, such as SIGSEGV.
-	Signal   string
-	TimedOut bool
-	// Output is stdout and stderr together; past the cap, their start and end.
-	Output []byte
-	// Advice says what the command seems to need declared. With exit status 0, it
-	// means that the command was refused that and went on, as a pipeline does, so
-	// that its outputs are not to be trusted.
-	Advice []string
-	// Complained says that a command with exit status 0 seemed to be refused something.
-	// Where there is no workspace to search, that gives no Advice.
-	Complained bool
-}
-
 const defaultMaxOutput = 1 << 20
 
-// job checks the command and puts it in an order that the caller's does not
+// jobOf checks the command and puts it in an order that the caller's does not
 // affect, since the order of creation can show in a folder's listing.
-func (c *Command) job() (*stage.Job, error) {
+func jobOf(c *process.Command) (*stage.Job, error) {
 	if len(c.Args) == 0 {
 		return nil, errors.New("the command has no arguments")
 	}
@@ -106,9 +60,9 @@ func (c *Command) job() (*stage.Job, error) {
 	if err := checkTools(c.Tools); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(c.Tools, func(t *Tool) bool { return t.Name == c.Args[0] }); i >= 0 {
+	if i := slices.IndexFunc(c.Tools, func(t *program.Tool) bool { return t.Name == c.Args[0] }); i >= 0 {
 		job.Program = c.Tools[i].Program
-		if c.Tools[i].link().NeedsOwnPath() {
+		if linkTo(c.Tools[i]).NeedsOwnPath() {
 			job.Args[0] = job.Program
 		}
 		return job, nil
@@ -120,18 +74,17 @@ func (c *Command) job() (*stage.Job, error) {
 	return nil, fmt.Errorf("%q is neither a tool nor an input of the command: add it to `tools`", c.Args[0])
 }
 
-func sortedInputs(inputs []Input) ([]stage.Input, error) {
-	sorted := make([]stage.Input, len(inputs))
-	for i, in := range inputs {
+func sortedInputs(inputs []process.Input) ([]process.Input, error) {
+	for _, in := range inputs {
 		if err := checkPath("input", in.Path); err != nil {
 			return nil, err
 		}
 		if !filepath.IsAbs(in.Source) {
 			return nil, fmt.Errorf("the source of input %q is not absolute: %q", in.Path, in.Source)
 		}
-		sorted[i] = stage.Input(in)
 	}
-	slices.SortFunc(sorted, func(a, b stage.Input) int { return strings.Compare(a.Path, b.Path) })
+	sorted := slices.Clone(inputs)
+	slices.SortFunc(sorted, func(a, b process.Input) int { return strings.Compare(a.Path, b.Path) })
 	sorted = slices.Compact(sorted)
 	for i := 1; i < len(sorted); i++ {
 		if a, b := sorted[i-1], sorted[i]; a.Path == b.Path {
@@ -141,18 +94,18 @@ func sortedInputs(inputs []Input) ([]stage.Input, error) {
 	return sorted, nil
 }
 
-func findInput(sorted []stage.Input, p string) (int, bool) {
-	return slices.BinarySearchFunc(sorted, p, func(in stage.Input, p string) int { return strings.Compare(in.Path, p) })
+func findInput(sorted []process.Input, p string) (int, bool) {
+	return slices.BinarySearchFunc(sorted, p, func(in process.Input, p string) int { return strings.Compare(in.Path, p) })
 }
 
 // inputHolding returns the input that is the relative path p, or a folder above it.
-func inputHolding(sorted []stage.Input, p string) (stage.Input, bool) {
+func inputHolding(sorted []process.Input, p string) (process.Input, bool) {
 	for ; p != "." && p != "/"; p = path.Dir(p) {
 		if i, found := findInput(sorted, p); found {
 			return sorted[i], true
 		}
 	}
-	return stage.Input{}, false
+	return process.Input{}, false
 }
 
 func checkPath(what, p string) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abuild/abuild/internal/process"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 	"github.com/abuild/abuild/sandbox/internal/view"
 )
@@ -26,7 +27,7 @@ const (
 type host interface {
 	// backend probes the machine once, and names what commands run under.
 	backend() (string, error)
-	dispatch(ctx context.Context, c *Command, job *stage.Job, done finish) error
+	dispatch(ctx context.Context, c *process.Command, job *stage.Job, done finish) error
 	// confineWorker reports whether the worker that cmd starts will be confined, and may alter cmd to that end.
 	confineWorker(cmd *exec.Cmd) bool
 	close() error
@@ -70,7 +71,7 @@ func (s *Sandbox) fallBackToStaged(reasons []string) string {
 }
 
 // viewSpec says what a command is to see of a system.
-func (s *Sandbox) viewSpec(system *view.System, c *Command) (view.Spec, error) {
+func (s *Sandbox) viewSpec(system *view.System, c *process.Command) (view.Spec, error) {
 	spec := view.Spec{
 		System: system, Strict: s.opts.Mode == Strict, Network: c.Network,
 		Hide: append([]string{s.opts.Workspace, s.opts.TempDir}, s.opts.Hide...),

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/abuild/abuild/internal/process"
 	"github.com/abuild/abuild/sandbox/internal/jail"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 	"github.com/abuild/abuild/sandbox/internal/view"
@@ -32,7 +33,7 @@ type linuxHost struct {
 	views  map[string]*stampedView
 }
 
-func (h *linuxHost) dispatch(ctx context.Context, c *Command, job *stage.Job, done finish) error {
+func (h *linuxHost) dispatch(ctx context.Context, c *process.Command, job *stage.Job, done finish) error {
 	backend, err := h.backendFor(c.Network)
 	if err != nil {
 		return err
@@ -171,7 +172,7 @@ func (v *stampedView) current() bool {
 }
 
 // view returns what a command may see, the same value for the same tools.
-func (h *linuxHost) view(c *Command) (*view.View, error) {
+func (h *linuxHost) view(c *process.Command) (*view.View, error) {
 	key := fmt.Append(nil, c.Network)
 	for _, t := range c.Tools {
 		for _, part := range [][]string{{t.Name, t.Program}, t.Files, t.Dirs} {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"runtime"
 
+	"github.com/abuild/abuild/internal/process"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 	"github.com/abuild/abuild/sandbox/internal/view"
 )
@@ -28,7 +29,7 @@ func (h stagedHost) backend() (string, error) {
 	return backendStaged, nil
 }
 
-func (h stagedHost) dispatch(ctx context.Context, c *Command, job *stage.Job, done finish) error {
+func (h stagedHost) dispatch(ctx context.Context, c *process.Command, job *stage.Job, done finish) error {
 	h.weaken(stagedWeakness)
 	return h.runStaged(ctx, c, job, nil, done)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/abuild/abuild/internal/process"
 	"github.com/abuild/abuild/sandbox/internal/seatbelt"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 	"github.com/abuild/abuild/sandbox/internal/view"
@@ -37,7 +38,7 @@ func newSeatbeltHost(s *Sandbox, sandboxExec string, system *view.System) *seatb
 func (h *seatbeltHost) backend() (string, error) { return h.probed() }
 func (*seatbeltHost) close() error               { return nil }
 
-func (h *seatbeltHost) dispatch(ctx context.Context, c *Command, job *stage.Job, done finish) error {
+func (h *seatbeltHost) dispatch(ctx context.Context, c *process.Command, job *stage.Job, done finish) error {
 	backend, err := h.backend()
 	if err != nil {
 		return err
@@ -48,7 +49,7 @@ func (h *seatbeltHost) dispatch(ctx context.Context, c *Command, job *stage.Job,
 	return h.runConfined(ctx, c, job, done)
 }
 
-func (h *seatbeltHost) runConfined(ctx context.Context, c *Command, job *stage.Job, done finish) error {
+func (h *seatbeltHost) runConfined(ctx context.Context, c *process.Command, job *stage.Job, done finish) error {
 	spec, err := h.viewSpec(h.system, c)
 	if err != nil {
 		return err

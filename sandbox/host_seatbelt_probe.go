@@ -12,7 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/abuild/abuild/sandbox/internal/program"
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/seatbelt"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 	"github.com/abuild/abuild/sandbox/internal/view"
@@ -79,16 +80,16 @@ func (h *seatbeltHost) tryCommand() (refusal, err error) {
 	if _, err := os.Stat(h.sandboxExec); err != nil {
 		return fmt.Errorf("there is no %s", h.sandboxExec), nil
 	}
-	sh, err := Shell()
+	sh, err := program.Shell()
 	if err != nil {
 		return nil, err
 	}
 	err = h.withHiddenFile(func(hidden string) error {
-		c := &Command{
-			Args: []string{"sh", "-c", probeScript, "sh", hidden}, Tools: []*Tool{sh}, Timeout: probeTimeout,
-			Inputs: []Input{{Path: "in", Source: hidden}}, Outputs: []string{"out/copy"},
+		c := &process.Command{
+			Args: []string{"sh", "-c", probeScript, "sh", hidden}, Tools: []*program.Tool{sh}, Timeout: probeTimeout,
+			Inputs: []process.Input{{Path: "in", Source: hidden}}, Outputs: []string{"out/copy"},
 		}
-		job, err := c.job()
+		job, err := jobOf(c)
 		if err != nil {
 			return err
 		}

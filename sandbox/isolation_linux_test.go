@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/sandbox"
 )
@@ -56,7 +58,7 @@ var isolation = []struct {
 			for _, input := range []string{"pkg/in", "out/pkg/in"} {
 				for _, script := range []string{"echo x >> %s", "rm -f %s", "mv %s out/pkg/b.txt", "chmod 0 %s", "touch %s"} {
 					c := f.shell(fmt.Sprintf(script, input), "rm", "mv", "chmod", "touch")
-					c.Inputs = append(c.Inputs, sandbox.Input{Path: input, Source: source})
+					c.Inputs = append(c.Inputs, process.Input{Path: input, Source: source})
 					f.fails(c, input+" is an input", "`outs`")
 				}
 			}
@@ -86,7 +88,7 @@ var isolation = []struct {
 	{"interpreters of inputs must be declared", func(f *fixture) {
 		for _, line := range []string{"#!" + testenv.Program(f, "cat"), "#!/usr/bin/env cat"} {
 			c := f.shell("")
-			c.Args, c.Inputs = []string{"run"}, []sandbox.Input{{Path: "run", Source: f.write("ws/run", line+"\n")}}
+			c.Args, c.Inputs = []string{"run"}, []process.Input{{Path: "run", Source: f.write("ws/run", line+"\n")}}
 			f.fails(c, `"cat"`, "`tools`")
 			c.Tools = append(c.Tools, f.tool("cat", "cat"))
 			f.prints(c, line+"\n")
@@ -135,7 +137,7 @@ var isolation = []struct {
 	{"a replaced tool is the one that runs", func(f *fixture) {
 		for _, version := range []string{"1", "2"} {
 			must(f, os.Rename(f.write("loose/next", "#!/bin/sh\necho "+version), f.dir+"/loose/tool"))
-			f.prints(&sandbox.Command{Args: []string{"tool"}, Tools: []*sandbox.Tool{f.tool("tool", f.dir+"/loose/tool")}}, version+"\n")
+			f.prints(&process.Command{Args: []string{"tool"}, Tools: []*program.Tool{f.tool("tool", f.dir+"/loose/tool")}}, version+"\n")
 		}
 	}},
 	{"strict hides the system", func(f *fixture) {
@@ -160,7 +162,7 @@ var isolation = []struct {
 			listener, err := net.Listen(at[0], at[1])
 			must(f, err)
 			defer listener.Close()
-			c := &sandbox.Command{Args: []string{"self", "dial", at[0], listener.Addr().String()}, Tools: []*sandbox.Tool{f.tool("self", self)}}
+			c := &process.Command{Args: []string{"self", "dial", at[0], listener.Addr().String()}, Tools: []*program.Tool{f.tool("self", self)}}
 			f.fails(c, "requires-network")
 			if !filepath.IsAbs(at[1]) {
 				c.Network = true
@@ -286,7 +288,7 @@ func TestFiftyThousandInputs(t *testing.T) {
 	f := backendFixture(t, "namespaces")
 	c := f.shell("set -- many/* out/pkg/*; echo $#; cat many/0 many/9999 out/pkg/49999", "cat")
 	for i := range 50000 {
-		in := sandbox.Input{Path: fmt.Sprint("many/", i), Source: c.Inputs[0].Source}
+		in := process.Input{Path: fmt.Sprint("many/", i), Source: c.Inputs[0].Source}
 		if i >= 49000 {
 			in.Path = fmt.Sprint("out/pkg/", i)
 		}

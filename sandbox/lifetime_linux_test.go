@@ -14,12 +14,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/abuild/abuild/internal/process"
 	"github.com/abuild/abuild/sandbox"
 )
 
 // sleepers starts two processes that sleep for a telltale time, and goes on once
 // they run. Where the backend can follow it, one is a daemon in its own session.
-func sleepers(f *fixture, seconds, then string) *sandbox.Command {
+func sleepers(f *fixture, seconds, then string) *process.Command {
 	setsid := "setsid"
 	if os.Getenv(backendVariable) == "staged" {
 		setsid = ""

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/sandbox"
 )
@@ -69,28 +71,28 @@ func (f *fixture) write(name, content string) string {
 	return path
 }
 
-func (f *fixture) tool(name, program string, dirs ...string) *sandbox.Tool {
+func (f *fixture) tool(name, path string, dirs ...string) *program.Tool {
 	f.Helper()
-	tool, err := sandbox.FindTool(name, program, dirs)
+	tool, err := program.FindTool(name, path, dirs)
 	must(f, err)
 	return tool
 }
 
 // shell is a script with a source and a generated input, and one output.
-func (f *fixture) shell(script string, tools ...string) *sandbox.Command {
+func (f *fixture) shell(script string, tools ...string) *process.Command {
 	f.Helper()
-	sh, err := sandbox.Shell()
+	sh, err := program.Shell()
 	if err != nil {
 		testenv.Missing(f, "%v", err)
 	}
-	c := &sandbox.Command{
+	c := &process.Command{
 		Args: []string{"sh", "-c", script},
-		Inputs: []sandbox.Input{
+		Inputs: []process.Input{
 			{Path: "pkg/a.txt", Source: filepath.Join(f.workspace, "pkg", "a.txt")},
 			{Path: "out/pkg/gen.txt", Source: filepath.Join(f.cache, "blob")},
 		},
 		Outputs: []string{"out/pkg/b.txt"},
-		Tools:   []*sandbox.Tool{sh},
+		Tools:   []*program.Tool{sh},
 	}
 	for _, name := range tools {
 		testenv.Program(f, name)
@@ -100,7 +102,7 @@ func (f *fixture) shell(script string, tools ...string) *sandbox.Command {
 }
 
 // run returns the result, and the first output if there is one.
-func (f *fixture) run(c *sandbox.Command) (sandbox.Result, string) {
+func (f *fixture) run(c *process.Command) (process.Result, string) {
 	f.Helper()
 	var output []byte
 	result, err := f.Run(f.Context(), c, func(root string) error {
@@ -114,7 +116,7 @@ func (f *fixture) run(c *sandbox.Command) (sandbox.Result, string) {
 }
 
 // prints requires success, and that the command's messages and then its output are want.
-func (f *fixture) prints(c *sandbox.Command, want string) {
+func (f *fixture) prints(c *process.Command, want string) {
 	f.Helper()
 	result, output := f.run(c)
 	if got := string(result.Output) + output; result.ExitCode != 0 || got != want {
@@ -123,7 +125,7 @@ func (f *fixture) prints(c *sandbox.Command, want string) {
 }
 
 // fails requires failure, with each of the words in the advice.
-func (f *fixture) fails(c *sandbox.Command, words ...string) sandbox.Result {
+func (f *fixture) fails(c *process.Command, words ...string) process.Result {
 	f.Helper()
 	result, _ := f.run(c)
 	if result.ExitCode == 0 {

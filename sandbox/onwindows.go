@@ -12,7 +12,8 @@ import (
 
 	"github.com/abuild/abuild/internal/batch"
 	"github.com/abuild/abuild/internal/filename"
-	"github.com/abuild/abuild/sandbox/internal/program"
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
 
@@ -22,9 +23,9 @@ const maxWindowsPath = 240
 
 // runOnWindows is runStaged for a system that has no links, reads no #! line, and starts
 // no program in a folder with a long path.
-func (s *Sandbox) runOnWindows(ctx context.Context, c *Command, job *stage.Job, done finish) error {
+func (s *Sandbox) runOnWindows(ctx context.Context, c *process.Command, job *stage.Job, done finish) error {
 	longest := 0
-	for _, p := range c.paths() {
+	for _, p := range pathsOf(c) {
 		longest = max(longest, len(p))
 	}
 	home, err := s.scratch()
@@ -83,7 +84,7 @@ func fitsCommands(dir string, longest int) bool {
 	return len(dir)+len(`\scripts\`)+longest <= maxWindowsPath && !strings.HasPrefix(dir, `\\`) && !strings.ContainsAny(dir, "%^!;")
 }
 
-func (c *Command) paths() []string {
+func pathsOf(c *process.Command) []string {
 	paths := slices.Concat(c.Outputs, c.OutputDirs)
 	for _, in := range c.Inputs {
 		paths = append(paths, in.Path)
@@ -92,9 +93,9 @@ func (c *Command) paths() []string {
 }
 
 // checkWindowsNames refuses files that the disk would lose or confuse.
-func checkWindowsNames(c *Command) error {
+func checkWindowsNames(c *process.Command) error {
 	seen := map[string]string{}
-	for _, p := range c.paths() {
+	for _, p := range pathsOf(c) {
 		if why := filename.NotOnWindows(p); why != "" {
 			return fmt.Errorf("a command on Windows cannot have the file %s, since %s: rename it", p, why)
 		}
@@ -108,7 +109,7 @@ func checkWindowsNames(c *Command) error {
 }
 
 // windowsCommand returns the process that runs a job in the folders under dir.
-func (s *Sandbox) windowsCommand(c *Command, job *stage.Job, dir string) (*exec.Cmd, error) {
+func (s *Sandbox) windowsCommand(c *process.Command, job *stage.Job, dir string) (*exec.Cmd, error) {
 	links, err := pathLinks(c.Tools)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -51,8 +53,8 @@ var behaviour = []struct {
 		must(f, os.Mkdir(f.dir+"/tree/empty", 0o755))
 		must(f, os.Symlink(f.workspace+"/pkg/a.txt", f.dir+"/tree/link"))
 		c := f.shell("cp -R out/pkg/tree/* out/pkg/made && cd out/pkg/made && echo * && cat deep/* link", "cp", "cat")
-		c.Inputs = append(c.Inputs, sandbox.Input{Path: "out/pkg/tree", Source: f.dir + "/tree"},
-			sandbox.Input{Path: "out/pkg/tree/link", Source: f.dir + "/tree/link"})
+		c.Inputs = append(c.Inputs, process.Input{Path: "out/pkg/tree", Source: f.dir + "/tree"},
+			process.Input{Path: "out/pkg/tree/link", Source: f.dir + "/tree/link"})
 		c.OutputDirs = []string{"out/pkg/made"}
 		f.prints(c, "deep empty link\none\nsource\n")
 		f.prints(c, "deep empty link\none\nsource\n")
@@ -62,7 +64,7 @@ var behaviour = []struct {
 		script := f.write("cache/script", "#!/bin/sh\necho ran $1\n")
 		must(f, os.Chmod(script, 0o444))
 		c := f.shell("out/pkg/script twice")
-		c.Inputs = append(c.Inputs, sandbox.Input{Path: "out/pkg/script", Source: script})
+		c.Inputs = append(c.Inputs, process.Input{Path: "out/pkg/script", Source: script})
 		f.prints(c, "ran twice\n")
 		c.Args = []string{"out/pkg/script", "once"}
 		f.prints(c, "ran once\n")
@@ -130,7 +132,7 @@ var behaviour = []struct {
 		must(f, os.Symlink("..", f.workspace+"/pkg/up"))
 		for source, want := range map[string]string{f.dir + "/dangling": "input bad:", f.workspace: "input bad/pkg/up:"} {
 			c := f.shell(":")
-			c.Inputs = append(c.Inputs, sandbox.Input{Path: "bad", Source: source})
+			c.Inputs = append(c.Inputs, process.Input{Path: "bad", Source: source})
 			if _, err := f.Run(f.Context(), c, nil); err == nil || !strings.Contains(err.Error(), want) {
 				f.Errorf("got %v, want %q", err, want)
 			}
@@ -140,7 +142,7 @@ var behaviour = []struct {
 	{"commands run side by side", func(f *fixture) {
 		var wg sync.WaitGroup
 		for i := range 4 {
-			commands := []*sandbox.Command{f.shell(fmt.Sprint("echo ", i, " > out/pkg/b.txt")), f.shell(fmt.Sprint("echo ", i, " | cat"), "cat")}
+			commands := []*process.Command{f.shell(fmt.Sprint("echo ", i, " > out/pkg/b.txt")), f.shell(fmt.Sprint("echo ", i, " | cat"), "cat")}
 			wg.Go(func() {
 				for j := range 6 {
 					f.prints(commands[j%2], fmt.Sprintln(i))
@@ -173,17 +175,17 @@ func TestCollectError(t *testing.T) {
 
 func TestBadCommands(t *testing.T) {
 	f := newFixture(t, sandbox.Default)
-	for want, spoil := range map[string]func(c *sandbox.Command){
-		"no arguments":          func(c *sandbox.Command) { c.Args = nil },
-		"neither a tool":        func(c *sandbox.Command) { c.Args[0] = "/bin/sh" },
-		"NAME=VALUE":            func(c *sandbox.Command) { c.Env = []string{"A"} },
-		`input "../a" is not`:   func(c *sandbox.Command) { c.Inputs[0].Path = "../a" },
-		`output "/a" is not`:    func(c *sandbox.Command) { c.Outputs[0] = "/a" },
-		`output "a/./b" is not`: func(c *sandbox.Command) { c.OutputDirs = []string{"a/./b"} },
-		"not absolute":          func(c *sandbox.Command) { c.Inputs[0].Source = "a" },
-		"is both":               func(c *sandbox.Command) { c.Inputs[1].Path = c.Inputs[0].Path },
-		"would overwrite":       func(c *sandbox.Command) { c.Outputs[0] = "pkg/a.txt" },
-		"two tools are named":   func(c *sandbox.Command) { c.Tools = append(c.Tools, &sandbox.Tool{Name: "sh", Program: f.dir}) },
+	for want, spoil := range map[string]func(c *process.Command){
+		"no arguments":          func(c *process.Command) { c.Args = nil },
+		"neither a tool":        func(c *process.Command) { c.Args[0] = "/bin/sh" },
+		"NAME=VALUE":            func(c *process.Command) { c.Env = []string{"A"} },
+		`input "../a" is not`:   func(c *process.Command) { c.Inputs[0].Path = "../a" },
+		`output "/a" is not`:    func(c *process.Command) { c.Outputs[0] = "/a" },
+		`output "a/./b" is not`: func(c *process.Command) { c.OutputDirs = []string{"a/./b"} },
+		"not absolute":          func(c *process.Command) { c.Inputs[0].Source = "a" },
+		"is both":               func(c *process.Command) { c.Inputs[1].Path = c.Inputs[0].Path },
+		"would overwrite":       func(c *process.Command) { c.Outputs[0] = "pkg/a.txt" },
+		"two tools are named":   func(c *process.Command) { c.Tools = append(c.Tools, &program.Tool{Name: "sh", Program: f.dir}) },
 	} {
 		c := f.shell(":")
 		spoil(c)

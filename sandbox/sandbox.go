@@ -1,10 +1,9 @@
 // Package sandbox runs one process so that it sees only what was declared.
 //
-// A program calls [Init] first, makes one [Sandbox] with [New], and gives it
-// [Command] values to [Sandbox.Run]. [FindTool] and [Shell] describe the
-// outside programs that a command may use. [Sandbox.StartWorker] starts the
-// program itself again, with no files and no network. [Sandbox.Weakness] says
-// afterwards where the machine gave less isolation than was asked.
+// A program calls [Init] first, makes one [Sandbox] with [New], and gives commands
+// to [Sandbox.Run]. [Sandbox.StartWorker] starts the program itself again, with no
+// files and no network. [Sandbox.Weakness] says afterwards where the machine gave
+// less isolation than was asked.
 package sandbox
 
 import (
@@ -17,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/abuild/abuild/internal/process"
 	"github.com/abuild/abuild/sandbox/internal/complaint"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
@@ -111,17 +111,17 @@ func New(opts Options) *Sandbox {
 // each output at root/PATH on TempDir's file system, and may rename it away.
 // The folders above an output are real, but the output itself is whatever the
 // command left: it may be missing, or a symbolic link.
-func (s *Sandbox) Run(ctx context.Context, c *Command, collect func(root string) error) (Result, error) {
+func (s *Sandbox) Run(ctx context.Context, c *process.Command, collect func(root string) error) (process.Result, error) {
 	if err := ctx.Err(); err != nil {
-		return Result{}, err
+		return process.Result{}, err
 	}
-	job, err := c.job()
+	job, err := jobOf(c)
 	if err != nil {
-		return Result{}, err
+		return process.Result{}, err
 	}
-	var result Result
+	var result process.Result
 	err = s.host.dispatch(ctx, c, job, func(exit stage.Exit, root string) error {
-		result = Result{ExitCode: exit.Code, Signal: exit.Signal, TimedOut: exit.TimedOut, Output: exit.Output}
+		result = process.Result{ExitCode: exit.Code, Signal: exit.Signal, TimedOut: exit.TimedOut, Output: exit.Output}
 		if exit.Code != 0 {
 			result.Advice = s.advise(c, job, exit, root)
 			return nil

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/abuild/abuild/internal/process"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/sandbox"
 )
@@ -79,7 +80,7 @@ func TestSeatbeltStartsProgramsAsOtherSystemsDo(t *testing.T) {
 	f.prints(c, "/nowhere /a b\n")
 
 	c = f.shell("")
-	c.Args, c.Inputs = []string{"run"}, []sandbox.Input{{Path: "run", Source: f.write("ws/run", "#!/no/such/program\n")}}
+	c.Args, c.Inputs = []string{"run"}, []process.Input{{Path: "run", Source: f.write("ws/run", "#!/no/such/program\n")}}
 	if r := f.fails(c); r.ExitCode != 127 || string(r.Output) != "cannot run run: no such file or directory\n" {
 		t.Errorf("exit %d: %q", r.ExitCode, r.Output)
 	}

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/abuild/abuild/internal/process"
 	"github.com/abuild/abuild/sandbox/internal/proctree"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
@@ -17,7 +18,7 @@ const stagedWeakness = "commands ran on copies of their inputs, but nothing kept
 
 // runStaged runs a command in a folder of copies, which needs nothing of the
 // system and hides nothing, unless confine is given to alter how the command starts.
-func (s *Sandbox) runStaged(ctx context.Context, c *Command, job *stage.Job, confine func(cmd *exec.Cmd, dir string) error, done finish) error {
+func (s *Sandbox) runStaged(ctx context.Context, c *process.Command, job *stage.Job, confine func(cmd *exec.Cmd, dir string) error, done finish) error {
 	if runtime.GOOS == "windows" {
 		return s.runOnWindows(ctx, c, job, done)
 	}

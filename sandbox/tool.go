@@ -2,90 +2,18 @@ package sandbox
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/abuild/abuild/sandbox/internal/program"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
 
-// A Tool is a program outside the workspace. It is plain data, and may be
-// saved and restored.
-type Tool struct {
-	// Name is its name on a command's PATH.
-	Name string
-	// Program is its absolute path.
-	Program string
-	// Files are all whose bytes belong in a key, in an order that is the same
-	// on every machine: the program, its interpreter, its shared libraries.
-	// They may be symbolic links.
-	Files []string
-	// Dirs are the folders that it reads besides.
-	Dirs []string
-}
+func linkTo(t *program.Tool) stage.Link { return stage.Link{Name: t.Name, Program: t.Program} }
 
-// FindTool describes a program, given as an absolute path or as a name on the
-// user's PATH. It sees through the shims of pyenv and its like, and runs no
-// process.
-func FindTool(name, prog string, dirs []string) (*Tool, error) {
-	if err := checkToolName(name); err != nil {
-		return nil, err
-	}
-	path, err := program.Find(prog)
-	if err != nil {
-		return nil, err
-	}
-	needs, err := program.Inspect(path)
-	if err != nil {
-		return nil, err
-	}
-	t := &Tool{Name: name, Program: path, Files: needs.Files}
-	for _, dir := range dirs {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() || !filepath.IsAbs(dir) {
-			return nil, fmt.Errorf("tool %s: %q in `dirs` is not the absolute path of a folder", name, dir)
-		}
-		t.Dirs = append(t.Dirs, filepath.Clean(dir))
-	}
-	return t, nil
-}
-
-// AddPlugins takes the files in the tool's Dirs, and adds to its Files the libraries
-// that those link, as a Python module may. FindTool reads no folder, so as to be quick.
-// The result also rests on the returned file, the loader's index, which need not exist.
-func (t *Tool) AddPlugins(files []string) (index string) {
-	for _, library := range program.PluginLibraries(files) {
-		if !slices.Contains(t.Files, library) && !slices.Contains(files, library) {
-			t.Files = append(t.Files, library)
-		}
-	}
-	return program.LoaderCache
-}
-
-// Shell returns the tool named "sh" that runs shell commands.
-func Shell() (*Tool, error) {
-	path, err := program.Shell()
-	if err != nil {
-		return nil, err
-	}
-	return FindTool("sh", path, nil)
-}
-
-func (t *Tool) link() stage.Link {
-	return stage.Link{Name: t.Name, Program: t.Program}
-}
-
-func checkToolName(name string) error {
-	if name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\\\x00") {
-		return fmt.Errorf("%q cannot be a tool's name on PATH", name)
-	}
-	return nil
-}
-
-func checkTools(tools []*Tool) error {
+func checkTools(tools []*program.Tool) error {
 	for i, t := range tools {
-		if err := checkToolName(t.Name); err != nil {
+		if err := program.CheckName(t.Name); err != nil {
 			return err
 		}
 		if !filepath.IsAbs(t.Program) {
@@ -102,7 +30,7 @@ func checkTools(tools []*Tool) error {
 
 // pathLinks lists what is on a command's PATH: its tools, and the interpreters
 // that they ask /usr/bin/env for.
-func pathLinks(tools []*Tool) ([]stage.Link, error) {
+func pathLinks(tools []*program.Tool) ([]stage.Link, error) {
 	var links []stage.Link
 	add := func(l stage.Link) {
 		if !slices.ContainsFunc(links, func(have stage.Link) bool { return have.Name == l.Name }) {
@@ -110,7 +38,7 @@ func pathLinks(tools []*Tool) ([]stage.Link, error) {
 		}
 	}
 	for _, t := range tools {
-		add(t.link())
+		add(linkTo(t))
 	}
 	for _, t := range tools {
 		found, err := program.Interpreters(t.Program)

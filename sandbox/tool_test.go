@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -27,7 +28,7 @@ func TestFindToolErrors(t *testing.T) {
 		{"x", f.write("crlf", "#!/bin/sh\r\n"), "", "Unix line endings"},
 		{"x", f.write("loop", "#!"+f.dir+"/loop\n"), "", "loop of scripts"},
 	} {
-		if _, err := sandbox.FindTool(c.name, c.program, strings.Fields(c.dir)); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := program.FindTool(c.name, c.program, strings.Fields(c.dir)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", c.program, err, c.want)
 		}
 	}
@@ -70,7 +71,7 @@ func TestShims(t *testing.T) {
 	t.Setenv("PYENV_VERSION", "system:3.9.2")
 	finds("snake", "system/snake")
 
-	if _, err := sandbox.FindTool("gem", "gem", nil); err == nil || !strings.Contains(err.Error(), `tool(name = "gem"`) {
+	if _, err := program.FindTool("gem", "gem", nil); err == nil || !strings.Contains(err.Error(), `tool(name = "gem"`) {
 		t.Errorf("with no version selected, got %v", err)
 	}
 	f.write(".tool-versions", "ruby 3.1\n")
@@ -95,7 +96,7 @@ func TestFilesAgreeWithLdd(t *testing.T) {
 		return slices.Compact(files)
 	}
 	for _, name := range []string{"sh", "ls", "python3", "curl", "ffmpeg", "ninja"} {
-		tool, err := sandbox.FindTool(name, name, nil)
+		tool, err := program.FindTool(name, name, nil)
 		if err != nil {
 			continue
 		}

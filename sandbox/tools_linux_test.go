@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/sandbox"
 )
@@ -21,15 +23,15 @@ func (f *fixture) outside(name string, args ...string) {
 }
 
 // python is a script among its inputs, for the python3 on PATH.
-func (f *fixture) python(script string) *sandbox.Command {
+func (f *fixture) python(script string) *process.Command {
 	c := f.shell("", "python3")
 	c.Args = []string{"python3", "tools/main.py"}
-	c.Inputs = append(c.Inputs, sandbox.Input{Path: "tools/main.py", Source: f.write("ws/tools/main.py", script)})
+	c.Inputs = append(c.Inputs, process.Input{Path: "tools/main.py", Source: f.write("ws/tools/main.py", script)})
 	return c
 }
 
 // follow declares a command's last tool as the advice on its failure says.
-func (f *fixture) follow(c *sandbox.Command) {
+func (f *fixture) follow(c *process.Command) {
 	f.Helper()
 	advice := strings.Join(f.fails(c, "dirs = [").Advice, "\n")
 	var values []string
@@ -65,7 +67,7 @@ func TestVirtualEnvironmentInTheWorkspace(t *testing.T) {
 		f.prints(c, "7\n")
 
 		script := f.tool("script", f.write("loose/script", "#!/usr/bin/env python3\nimport mine\n"))
-		f.prints(&sandbox.Command{Args: []string{"script"}, Tools: []*sandbox.Tool{script}}, "7\n")
+		f.prints(&process.Command{Args: []string{"script"}, Tools: []*program.Tool{script}}, "7\n")
 
 		f.open(sandbox.Strict)
 		f.follow(c)
@@ -100,7 +102,7 @@ func TestAdviceInEachWording(t *testing.T) {
 		f.write("ws/pkg/a b.txt", "")
 		f.write("ws/tools/helper.py", "")
 		for _, c := range []struct {
-			command *sandbox.Command
+			command *process.Command
 			want    string
 		}{
 			{f.shell(`cat "pkg/it's é.txt"`, "cat"), "pkg/it's é.txt is in the workspace"},

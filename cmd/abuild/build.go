@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/progress"
 	"github.com/abuild/abuild/internal/settings"
@@ -95,7 +96,7 @@ func subverbs(parent *cobra.Command) (names []string) {
 }
 
 // build makes one call of the engine. Its error is one that kept that from starting.
-func (a *app) build(ctx context.Context, w *workspace, labels []string, traceFile string, call func(graph.Options, graph.Request) *graph.Report) (*graph.Report, error) {
+func (a *app) build(ctx context.Context, w *workspace, labels []string, traceFile string, call func(graph.Options, graph.Request) *buildlog.Report) (*buildlog.Report, error) {
 	if err := a.connect(w); err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func (a *app) build(ctx context.Context, w *workspace, labels []string, traceFil
 	if err != nil {
 		return nil, err
 	}
-	var report *graph.Report
+	var report *buildlog.Report
 	err = a.withEngine(w, traceFile, func(o graph.Options) error {
 		report = call(o, request)
 		if weakness := o.Runner.Weakness(); weakness != "" {
@@ -129,28 +130,28 @@ func (a *app) abort(m *diag.Message) {
 }
 
 type buildResult struct {
-	OK      bool           `json:"ok"`
-	Outputs []graph.Output `json:"outputs"`
+	OK      bool              `json:"ok"`
+	Outputs []buildlog.Output `json:"outputs"`
 	Actions struct {
 		Total  int `json:"total"`
 		Ran    int `json:"ran"`
 		Cached int `json:"cached"`
 		Failed int `json:"failed"`
 	} `json:"actions"`
-	Ran      []graph.Step   `json:"ran"`
-	Errors   diag.List      `json:"errors"`
-	Warnings diag.List      `json:"warnings"`
-	Shared   []graph.Shared `json:"shared"`
-	Remote   *remoteCounts  `json:"remote,omitempty"`
+	Ran      []buildlog.Step   `json:"ran"`
+	Errors   diag.List         `json:"errors"`
+	Warnings diag.List         `json:"warnings"`
+	Shared   []buildlog.Shared `json:"shared"`
+	Remote   *remoteCounts     `json:"remote,omitempty"`
 }
 
-func resultOf(report *graph.Report) buildResult {
+func resultOf(report *buildlog.Report) buildResult {
 	r := buildResult{
-		OK: len(report.Errors) == 0, Outputs: append([]graph.Output{}, report.Outputs...), Ran: append([]graph.Step{}, report.Ran...),
+		OK: len(report.Errors) == 0, Outputs: append([]buildlog.Output{}, report.Outputs...), Ran: append([]buildlog.Step{}, report.Ran...),
 		Errors: append(diag.List{}, report.Errors...), Warnings: append(diag.List{}, report.Warnings...),
-		Shared: append([]graph.Shared{}, report.Shared...),
+		Shared: append([]buildlog.Shared{}, report.Shared...),
 	}
-	slices.SortStableFunc(r.Ran, func(x, y graph.Step) int {
+	slices.SortStableFunc(r.Ran, func(x, y buildlog.Step) int {
 		return cmp.Or(strings.Compare(x.Label, y.Label), strings.Compare(x.Subject, y.Subject))
 	})
 	r.Actions.Ran, r.Actions.Failed = len(r.Ran), report.Failed
@@ -159,7 +160,7 @@ func resultOf(report *graph.Report) buildResult {
 	return r
 }
 
-func (a *app) printReport(w *workspace, report *graph.Report, took time.Duration) (err error) {
+func (a *app) printReport(w *workspace, report *buildlog.Report, took time.Duration) (err error) {
 	report.Warnings = append(report.Warnings, a.servers.news.takeWarnings()...)
 	result := resultOf(report)
 	result.Remote = a.servers.takeCounts(report.Fetched, report.Farmed)

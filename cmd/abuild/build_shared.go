@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/units"
 )
@@ -15,7 +15,7 @@ const sharedShown = 3
 
 // printShared tells of the assets that several paks carry, the costliest first, and once
 // for all platforms.
-func printShared(all []graph.Shared) {
+func printShared(all []buildlog.Shared) {
 	var notes diag.List
 	seen := map[string]bool{}
 	for _, s := range all {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/progress"
 )
 
@@ -22,7 +23,7 @@ func (a *app) explainVerb() *cobra.Command {
 }
 
 func (a *app) runExplain(verb *cobra.Command, labels []string) error {
-	var ran []graph.Attempt
+	var ran []buildlog.Attempt
 	err := a.ask(verb, labels, func(o graph.Options, r graph.Request) (err error) {
 		ran, err = graph.Explain(verb.Context(), o, r)
 		return err
@@ -32,9 +33,9 @@ func (a *app) runExplain(verb *cobra.Command, labels []string) error {
 	}
 	if a.json {
 		return printJSON(struct {
-			OK  bool            `json:"ok"`
-			Ran []graph.Attempt `json:"ran"`
-		}{true, append([]graph.Attempt{}, ran...)})
+			OK  bool               `json:"ok"`
+			Ran []buildlog.Attempt `json:"ran"`
+		}{true, append([]buildlog.Attempt{}, ran...)})
 	}
 	var lines strings.Builder
 	for _, step := range ran {

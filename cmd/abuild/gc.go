@@ -27,7 +27,7 @@ func (a *app) runGC(verb *cobra.Command, _ []string) error {
 		}
 	}
 	return a.withCache(func(cache *actions.Runner) error {
-		before, after, err := cache.Trim(cache.CacheSize)
+		before, after, err := cache.Cache.Trim(cache.CacheSize)
 		if err != nil {
 			return err
 		}

@@ -12,7 +12,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/rmtree"
 	"github.com/abuild/abuild/internal/settings"
 )
@@ -113,7 +115,7 @@ func (b *loneBuild) reword(m *diag.Message) {
 }
 
 // Lay keeps the folders of this machine out of the pak.
-func (b *loneBuild) Lay(prepared []byte, entries []graph.Entry, bases []graph.Base) (*graph.Layout, error) {
+func (b *loneBuild) Lay(prepared []byte, entries []packing.Entry, bases []packing.Base) (*packing.Layout, error) {
 	b.common = b.source[:strings.LastIndexByte(b.source, '/')+1]
 	for _, e := range entries {
 		for !strings.HasPrefix(e.Name, b.common) {
@@ -134,9 +136,9 @@ func (b *loneBuild) Lay(prepared []byte, entries []graph.Entry, bases []graph.Ba
 // silence is an observer that shows nothing.
 type silence struct{}
 
-func (silence) Expect()                          {}
-func (silence) Settled()                         {}
-func (silence) Started(graph.Step, int) func()   { return func() {} }
-func (silence) Transfer(graph.Step, bool) func() { return func() {} }
-func (silence) Phase(string) func()              { return func() {} }
-func (silence) Say(string)                       {}
+func (silence) Expect()                             {}
+func (silence) Settled()                            {}
+func (silence) Started(buildlog.Step, int) func()   { return func() {} }
+func (silence) Transfer(buildlog.Step, bool) func() { return func() {} }
+func (silence) Phase(string) func()                 { return func() {} }
+func (silence) Say(string)                          {}

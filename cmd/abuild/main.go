@@ -24,7 +24,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/abuild/abuild/actions"
-	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 )
 
@@ -155,7 +155,7 @@ func (a *app) printFailure(err error) {
 	messages := messagesOf(err)
 	suggestFiles(messages, os.Args[1:])
 	if printMessages("", messages); a.json {
-		_ = printJSON(resultOf(&graph.Report{Errors: messages}))
+		_ = printJSON(resultOf(&buildlog.Report{Errors: messages}))
 	}
 }
 

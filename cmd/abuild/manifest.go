@@ -20,6 +20,7 @@ import (
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/atomicfile"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/ledger"
 	"github.com/abuild/abuild/internal/units"
@@ -36,12 +37,12 @@ func withManifestFlag(verb *cobra.Command) *cobra.Command {
 }
 
 // builder returns the call of the engine that a build's flags ask for.
-func (a *app) builder(verb *cobra.Command, w *workspace) (func(graph.Options, graph.Request) *graph.Report, error) {
+func (a *app) builder(verb *cobra.Command, w *workspace) (func(graph.Options, graph.Request) *buildlog.Report, error) {
 	ctx := verb.Context()
 	path, _ := verb.Flags().GetString(manifestFlag)
 	switch {
 	case !verb.Flags().Changed(manifestFlag):
-		return func(o graph.Options, r graph.Request) *graph.Report { return graph.Build(ctx, o, r) }, nil
+		return func(o graph.Options, r graph.Request) *buildlog.Report { return graph.Build(ctx, o, r) }, nil
 	case path == "":
 		return nil, wrongCall{errors.New("--manifest needs a file to write")}
 	case verb.Flags().Changed("sandbox") && sandbox.Mode(a.sandbox) != sandbox.Strict:
@@ -53,7 +54,7 @@ func (a *app) builder(verb *cobra.Command, w *workspace) (func(graph.Options, gr
 		return nil, wrongCall{diag.Errorf("", "--manifest lists this machine's tools, so it cannot use a farm").WithFix("leave out --remote-executor")}
 	}
 	a.sandbox, a.remote.acceptCached, a.remote.noFarm = sandboxFlag(sandbox.Strict), false, true
-	return func(o graph.Options, r graph.Request) *graph.Report {
+	return func(o graph.Options, r graph.Request) *buildlog.Report {
 		report, l := graph.Record(ctx, o, r, "")
 		if l != nil {
 			w.addSettings(l)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/progress"
 	"github.com/abuild/abuild/internal/trace"
@@ -19,7 +20,7 @@ type observer struct {
 	timeline *trace.Writer
 }
 
-func (o observer) Started(step graph.Step, slot int) func() {
+func (o observer) Started(step buildlog.Step, slot int) func() {
 	name := step.Kind + " " + step.Subject
 	shown := o.Display.Started(name, slot)
 	if o.timeline == nil {
@@ -32,7 +33,7 @@ func (o observer) Started(step graph.Step, slot int) func() {
 	}
 }
 
-func (o observer) Transfer(step graph.Step, upload bool) func() {
+func (o observer) Transfer(step buildlog.Step, upload bool) func() {
 	shown := o.Display.Transfer(upload)
 	if o.timeline == nil {
 		return shown
@@ -48,7 +49,7 @@ func (o observer) Transfer(step graph.Step, upload bool) func() {
 	}
 }
 
-func traceArgs(step graph.Step) map[string]string {
+func traceArgs(step buildlog.Step) map[string]string {
 	return map[string]string{"label": step.Label, "reason": step.Reason}
 }
 

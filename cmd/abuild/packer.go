@@ -3,13 +3,13 @@ package main
 import (
 	"encoding/json"
 
-	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/compress"
 	"github.com/abuild/abuild/internal/cook/strip"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/gpusize"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -57,7 +57,7 @@ func (packer) Prepare(options, platform []byte) (prepared []byte, cooker string,
 	return prepared, cooker, cookerOptions, err
 }
 
-func (packer) Lay(prepared []byte, assets []graph.Entry, bases []graph.Base) (*graph.Layout, error) {
+func (packer) Lay(prepared []byte, assets []packing.Entry, bases []packing.Base) (*packing.Layout, error) {
 	var o packOptions
 	if err := json.Unmarshal(prepared, &o); err != nil {
 		return nil, err
@@ -80,10 +80,10 @@ func (packer) Lay(prepared []byte, assets []graph.Entry, bases []graph.Base) (*g
 		}
 	}
 	layout, err := pak.Lay(o.Options, entries, inBases)
-	return (*graph.Layout)(layout), err
+	return (*packing.Layout)(layout), err
 }
 
-func pakEntry(a *graph.Entry, compression pak.Compression) (e pak.Entry, err error) {
+func pakEntry(a *packing.Entry, compression pak.Compression) (e pak.Entry, err error) {
 	e = pak.Entry{Name: a.Name, Type: a.Type, Size: a.Size, StoredSize: a.Stored.Size, Checksum: a.Stored.Digest}
 	if a.Compressed {
 		e.Compression = compression
@@ -119,6 +119,6 @@ func (packer) Stripper(kind string) string {
 	return ""
 }
 
-func (packer) GPUSize(e *graph.Entry, head []byte) int64 { return gpusize.Of(e.Type, head, e.Size) }
+func (packer) GPUSize(e *packing.Entry, head []byte) int64 { return gpusize.Of(e.Type, head, e.Size) }
 
 func (packer) IsBuiltIn(kind string) bool { return kind == "raw" || cooked.IsBuiltIn(kind) }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/cook/strip"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -24,7 +24,7 @@ type basePak struct {
 	byID    map[pak.ID]*pak.Entry
 }
 
-func (packer) ReadBase(name string, file *io.SectionReader) (graph.Base, error) {
+func (packer) ReadBase(name string, file *io.SectionReader) (packing.Base, error) {
 	r, err := pak.NewReader(file, file.Size())
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func (packer) ReadBase(name string, file *io.SectionReader) (graph.Base, error) 
 	return readBase(name, r)
 }
 
-func readBase(name string, r *pak.Reader) (_ graph.Base, err error) {
+func readBase(name string, r *pak.Reader) (_ packing.Base, err error) {
 	b := &basePak{name: name, reader: r, byID: make(map[pak.ID]*pak.Entry, r.Len())}
 	if b.info, err = r.Info(); err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (b *basePak) Platform() string { return b.options.Platform }
 
 func (b *basePak) IsPatch() bool { return b.info.Patch != nil }
 
-func (b *basePak) Apply(patch graph.Base) (graph.Base, error) {
+func (b *basePak) Apply(patch packing.Base) (packing.Base, error) {
 	over := patch.(*basePak)
 	if over.info.Patch.Old != b.info.Checksum {
 		return nil, nil
@@ -82,9 +82,9 @@ func (b *basePak) Has(name string) bool {
 	return found != nil && (found.Name == name || found.Name == "")
 }
 
-func (b *basePak) Holds(ctx context.Context, a *graph.Entry) (bool, error) {
+func (b *basePak) Holds(ctx context.Context, a *packing.Entry) (bool, error) {
 	e := b.byID[pak.IDOf(a.Name)]
-	if e == nil || e.Type != a.Type || e.Size != a.Size || !slices.EqualFunc(e.References, a.References, func(x pak.Reference, y graph.Reference) bool {
+	if e == nil || e.Type != a.Type || e.Size != a.Size || !slices.EqualFunc(e.References, a.References, func(x pak.Reference, y packing.Reference) bool {
 		return x.ID == pak.IDOf(y.Name) && x.Mode.String() == y.Mode
 	}) {
 		return false, nil

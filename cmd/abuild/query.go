@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/answer"
 	"github.com/abuild/abuild/internal/diag"
 )
 
@@ -41,13 +42,13 @@ func (a *app) queryVerb() *cobra.Command {
 	return verb
 }
 
-var queryFormats = map[string]func([]graph.Match) string{"label": asLabels, "graph": asGraphviz, "json": nil}
+var queryFormats = map[string]func([]answer.Match) string{"label": asLabels, "graph": asGraphviz, "json": nil}
 
-func (a *app) runQuery(verb *cobra.Command, expression string, format func([]graph.Match) string) error {
+func (a *app) runQuery(verb *cobra.Command, expression string, format func([]answer.Match) string) error {
 	if err := graph.CheckQuery(expression); err != nil {
 		return wrongCall{err}
 	}
-	var matches []graph.Match
+	var matches []answer.Match
 	failure := a.ask(verb, nil, func(o graph.Options, r graph.Request) (err error) {
 		matches, err = graph.Query(verb.Context(), o, r, expression)
 		return err
@@ -58,9 +59,9 @@ func (a *app) runQuery(verb *cobra.Command, expression string, format func([]gra
 	var err error
 	if a.json || format == nil {
 		err = printJSON(struct {
-			OK      bool          `json:"ok"`
-			Matches []graph.Match `json:"matches"`
-			Errors  diag.List     `json:"errors"`
+			OK      bool           `json:"ok"`
+			Matches []answer.Match `json:"matches"`
+			Errors  diag.List      `json:"errors"`
 		}{failure == nil, matches, append(diag.List{}, messagesOf(failure)...)})
 	} else {
 		err = printText(format(matches))
@@ -72,7 +73,7 @@ func (a *app) runQuery(verb *cobra.Command, expression string, format func([]gra
 	return err
 }
 
-func asLabels(matches []graph.Match) string {
+func asLabels(matches []answer.Match) string {
 	var lines strings.Builder
 	for _, m := range matches {
 		lines.WriteString(m.Label + "\n")
@@ -83,7 +84,7 @@ func asLabels(matches []graph.Match) string {
 // Graphviz reads escapes such as \N, and entities such as &lt;, in a label.
 var graphvizEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;", "\n", `\n`)
 
-func asGraphviz(matches []graph.Match) string {
+func asGraphviz(matches []answer.Match) string {
 	styles := map[string]string{"input": "color=black", "eager": "color=blue", "lazy": "color=blue, style=dashed", "external": "color=blue, style=dotted"}
 	var lines strings.Builder
 	lines.WriteString("digraph abuild {\n  rankdir=LR;\n  node [shape=box];\n")

@@ -13,8 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/watch"
 )
 
@@ -130,7 +132,7 @@ func (w *watching) round(ctx context.Context, first bool) error {
 	if ctx.Err() != nil {
 		return nil
 	}
-	report := w.run(ctx, r, w.trace, func(o graph.Options, request graph.Request) *graph.Report {
+	report := w.run(ctx, r, w.trace, func(o graph.Options, request graph.Request) *buildlog.Report {
 		o.Earlier = w.saves.takeAttempts()
 		w.saves.headStart.handOver(o.Observer)
 		return graph.Build(ctx, o, request)
@@ -193,16 +195,16 @@ func (w *watching) read() *reading {
 }
 
 // run makes one call of the engine, and notes the files that it read.
-func (w *watching) run(ctx context.Context, r *reading, traceFile string, call func(graph.Options, graph.Request) *graph.Report) (report *graph.Report) {
+func (w *watching) run(ctx context.Context, r *reading, traceFile string, call func(graph.Options, graph.Request) *buildlog.Report) (report *buildlog.Report) {
 	if r.err == nil {
-		report, r.err = w.build(ctx, r.space, w.labels, traceFile, func(o graph.Options, request graph.Request) *graph.Report {
+		report, r.err = w.build(ctx, r.space, w.labels, traceFile, func(o graph.Options, request graph.Request) *buildlog.Report {
 			w.saves.pause() // For the attempts of the last preview.
 			o.Watching, o.Pause, o.Reuse = true, w.saves.pause, w.saves.reusable()
 			return call(o, request)
 		})
 	}
 	if r.err != nil {
-		report = &graph.Report{Errors: messagesOf(r.err)}
+		report = &buildlog.Report{Errors: messagesOf(r.err)}
 	}
 	if w.games.listening() {
 		w.games.AddCompressed(report.Plain)
@@ -215,8 +217,8 @@ func (w *watching) run(ctx context.Context, r *reading, traceFile string, call f
 // survey tells games what the paks are to hold, and returns the errors.
 func (w *watching) survey(ctx context.Context, r *reading) diag.List {
 	var survey *graph.Survey
-	var cooked []graph.Cooked
-	report := w.run(ctx, r, "", func(o graph.Options, request graph.Request) (report *graph.Report) {
+	var cooked []packing.Cooked
+	report := w.run(ctx, r, "", func(o graph.Options, request graph.Request) (report *buildlog.Report) {
 		before, lost := w.saves.forSurvey()
 		o.Observer = noting{o.Observer, &w.saves.headStart}
 		if survey, cooked, report = graph.NewSurvey(ctx, o, request, before, lost); len(report.Errors) == 0 {
@@ -248,7 +250,7 @@ func (w *watching) awaitIdle(ctx context.Context, overdue time.Time) bool {
 	return ctx.Err() != nil || !w.saves.pending()
 }
 
-func (w *watching) print(ctx context.Context, space *workspace, report *graph.Report, took time.Duration) error {
+func (w *watching) print(ctx context.Context, space *workspace, report *buildlog.Report, took time.Duration) error {
 	// An editor's swap file moves a folder, and is no news.
 	outcome := fmt.Sprintln(report.Errors, report.Outputs)
 	if outcome != w.outcome || report.Wrote || len(report.Ran) > 0 || slices.ContainsFunc(w.moved, isFile) {

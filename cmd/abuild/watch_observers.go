@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/progress"
 	"github.com/abuild/abuild/internal/trace"
 )
@@ -15,12 +15,12 @@ import (
 // takes their results from the cache cannot.
 type sayer struct{}
 
-func (sayer) Expect()                          {}
-func (sayer) Settled()                         {}
-func (sayer) Started(graph.Step, int) func()   { return func() {} }
-func (sayer) Transfer(graph.Step, bool) func() { return func() {} }
-func (sayer) Phase(string) func()              { return func() {} }
-func (sayer) Say(text string)                  { fmt.Fprintln(os.Stderr, progress.Printable(text)) }
+func (sayer) Expect()                             {}
+func (sayer) Settled()                            {}
+func (sayer) Started(buildlog.Step, int) func()   { return func() {} }
+func (sayer) Transfer(buildlog.Step, bool) func() { return func() {} }
+func (sayer) Phase(string) func()                 { return func() {} }
+func (sayer) Say(text string)                     { fmt.Fprintln(os.Stderr, progress.Printable(text)) }
 
 // headStart keeps the jobs of previews and surveys for the trace of the build that follows.
 type headStart struct {
@@ -30,11 +30,11 @@ type headStart struct {
 
 // noting is an observer that adds to a headStart.
 type noting struct {
-	graph.Observer
+	buildlog.Observer
 	*headStart
 }
 
-func (n noting) Started(step graph.Step, slot int) func() {
+func (n noting) Started(step buildlog.Step, slot int) func() {
 	start, ended := time.Now(), n.Observer.Started(step, slot)
 	return func() {
 		ended()
@@ -45,7 +45,7 @@ func (n noting) Started(step graph.Step, slot int) func() {
 }
 
 // handOver gives the jobs to a build's timeline, if it has one.
-func (h *headStart) handOver(to graph.Observer) {
+func (h *headStart) handOver(to buildlog.Observer) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if o, ok := to.(observer); ok && o.timeline != nil {

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/packing"
 )
 
 // deliveryTime is how long the cores are left to a game that has been sent something.
@@ -30,10 +32,10 @@ type saves struct {
 	moved    map[string]int         // since the survey began, with the revision of each
 	survey   *previewer
 	running  map[*preview]bool
-	attempts []graph.Attempt // since the last build
-	recent   []graph.Attempt // since the last save
-	held     time.Time       // since when there has always been a preview
-	overdue  bool            // they have held up the long road for too long
+	attempts []buildlog.Attempt // since the last build
+	recent   []buildlog.Attempt // since the last save
+	held     time.Time          // since when there has always been a preview
+	overdue  bool               // they have held up the long road for too long
 	closing  sync.WaitGroup
 }
 
@@ -74,7 +76,7 @@ func (s *saves) signal() {
 }
 
 // add notes a save, and starts its preview. send reports whether any game got the assets.
-func (s *saves) add(ctx context.Context, fresh []string, send func(revision int, c graph.Cooked) bool) {
+func (s *saves) add(ctx context.Context, fresh []string, send func(revision int, c packing.Cooked) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.revision++
@@ -101,7 +103,7 @@ func (s *saves) add(ctx context.Context, fresh []string, send func(revision int,
 	survey.users.Go(func() {
 		defer cancel()
 		var sent atomic.Bool
-		attempts := survey.Preview(ctx, noting{sayer{}, &s.headStart}, moved, fresh, func(c graph.Cooked) {
+		attempts := survey.Preview(ctx, noting{sayer{}, &s.headStart}, moved, fresh, func(c packing.Cooked) {
 			if send(revision, c) {
 				sent.Store(true)
 			}
@@ -152,7 +154,7 @@ func (s *saves) sinceLast() time.Duration {
 	return time.Since(s.last)
 }
 
-func (s *saves) takeAttempts() (attempts []graph.Attempt) {
+func (s *saves) takeAttempts() (attempts []buildlog.Attempt) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	attempts, s.attempts = s.attempts, nil
@@ -160,20 +162,20 @@ func (s *saves) takeAttempts() (attempts []graph.Attempt) {
 }
 
 // remember keeps the attempts of a revision, if that is still the last. The caller holds the lock.
-func (s *saves) remember(revision int, attempts []graph.Attempt) {
+func (s *saves) remember(revision int, attempts []buildlog.Attempt) {
 	if revision == s.revision {
 		s.recent = append(s.recent, attempts...)
 	}
 }
 
 // ran notes the attempts of a survey or build.
-func (s *saves) ran(revision int, attempts []graph.Attempt) {
+func (s *saves) ran(revision int, attempts []buildlog.Attempt) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.remember(revision, attempts)
 }
 
-func (s *saves) reusable() []graph.Attempt {
+func (s *saves) reusable() []buildlog.Attempt {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.recent
@@ -197,7 +199,7 @@ func (s *saves) forSurvey() (before *graph.Survey, lost map[digest.Digest]bool) 
 }
 
 // surveyed has later previews start from a survey, or with nil has there be none.
-func (s *saves) surveyed(survey *graph.Survey, revision int, attempts []graph.Attempt) {
+func (s *saves) surveyed(survey *graph.Survey, revision int, attempts []buildlog.Attempt) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if old := s.survey; old != nil {

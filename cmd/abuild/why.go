@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/answer"
 )
 
 func (a *app) whyVerb() *cobra.Command {
@@ -21,7 +22,7 @@ func (a *app) whyVerb() *cobra.Command {
 }
 
 func (a *app) runWhy(verb *cobra.Command, args []string) error {
-	var p *graph.Provenance
+	var p *answer.Provenance
 	err := a.ask(verb, args[:1], func(o graph.Options, r graph.Request) (err error) {
 		p, err = graph.Why(verb.Context(), o, r, args[1])
 		return err
@@ -32,7 +33,7 @@ func (a *app) runWhy(verb *cobra.Command, args []string) error {
 	if a.json {
 		return printJSON(struct {
 			OK bool `json:"ok"`
-			*graph.Provenance
+			*answer.Provenance
 		}{true, p})
 	}
 	var lines strings.Builder

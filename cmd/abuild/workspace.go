@@ -20,6 +20,7 @@ import (
 	"github.com/abuild/abuild"
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/settings"
@@ -247,7 +248,7 @@ func (a *app) newRunner(root string) (*actions.Runner, error) {
 }
 
 // engine returns the options for one call of the engine. The caller closes the runner.
-func (a *app) engine(w *workspace, observer graph.Observer) (graph.Options, error) {
+func (a *app) engine(w *workspace, observer buildlog.Observer) (graph.Options, error) {
 	runner, err := a.newRunner(w.root)
 	o := graph.Options{
 		Root: w.root, Runner: runner, Packer: packer{}, Builtins: rules.Files, Program: programDigest(),

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/abuild/abuild/graph"
+	"github.com/abuild/abuild/internal/answer"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/source/image"
@@ -124,7 +124,7 @@ func (t *tree) probe(files []*file) error {
 	return nil
 }
 
-func (t *tree) learn(f *file, p graph.Probed) {
+func (t *tree) learn(f *file, p answer.Probed) {
 	if len(p.Errors) > 0 {
 		f.fail(p.Errors[0])
 		return

@@ -24,7 +24,7 @@ type disk struct {
 // closes, or "" if the cache cannot be used.
 func (r *Report) Cache(runner *actions.Runner) (scratch string) {
 	c := r.Check("cache")
-	f, err := runner.Temp()
+	f, err := runner.Cache.Temp()
 	if err == nil {
 		_, err = f.Write(make([]byte, 4096))
 		err = errors.Join(err, f.Close(), os.Remove(f.Name()))

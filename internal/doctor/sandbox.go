@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox"
 )
 
@@ -49,11 +51,11 @@ func tryCommand(ctx context.Context, box *sandbox.Sandbox) error {
 	if runtime.GOOS == "windows" {
 		return nil // It need have no sh, and its staged folder nothing that can be missing.
 	}
-	sh, err := sandbox.Shell()
+	sh, err := program.Shell()
 	if err != nil {
 		return err
 	}
-	trial := &sandbox.Command{Args: []string{"sh", "-c", "echo > out/file"}, Outputs: []string{"out/file"}, Tools: []*sandbox.Tool{sh}, Timeout: time.Minute}
+	trial := &process.Command{Args: []string{"sh", "-c", "echo > out/file"}, Outputs: []string{"out/file"}, Tools: []*program.Tool{sh}, Timeout: time.Minute}
 	result, err := box.Run(ctx, trial, nil)
 	if err == nil && result.ExitCode != 0 {
 		err = fmt.Errorf("a command failed with status %d: %s", result.ExitCode, strings.TrimSpace(string(result.Output)))

@@ -59,9 +59,9 @@ func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 		put(t, c, name, name, 10-i)
 	}
 	c.Result(Key{'a'})
-	u, err := c.Trim(2 * entrySize)
-	if must(t, err); u.Before != 4*entrySize || u.After != 2*entrySize {
-		t.Errorf("usage: %+v", u)
+	before, after, err := c.Trim(2 * entrySize)
+	if must(t, err); before != 4*entrySize || after != 2*entrySize {
+		t.Errorf("%d bytes became %d", before, after)
 	}
 	holds(t, c, "ad", "ad")
 }
@@ -71,7 +71,7 @@ func TestABlobStaysWhileAnyResultHoldsIt(t *testing.T) {
 	put(t, c, 'a', 'x', 3)
 	put(t, c, 'b', 'y', 2)
 	put(t, c, 'c', 'x', 1)
-	_, err := c.Trim(entrySize)
+	_, _, err := c.Trim(entrySize)
 	must(t, err)
 	holds(t, c, "c", "x")
 }
@@ -91,7 +91,7 @@ func TestABlobWithNoResultIsKeptOnlyWhileItIsNew(t *testing.T) {
 	must(t, os.WriteFile(c.entry("results", digest.Digest{'a'}), []byte("damaged"), 0o666))
 	_, err := c.PutBytes(blobOf('b'))
 	must(t, err)
-	_, err = c.Trim(entrySize)
+	_, _, err = c.Trim(entrySize)
 	must(t, err)
 	holds(t, c, "", "b")
 }
@@ -182,9 +182,9 @@ func TestABlobThatAResultHoldsManyTimesCountsOnce(t *testing.T) {
 	d, err := c.PutBytes(blobOf('a'))
 	must(t, err)
 	must(t, c.PutResult(Key{'a'}, []digest.Digest{d, d, d}, []byte{'a'}))
-	u, err := c.Trim(entrySize)
-	if must(t, err); u.After != entrySize {
-		t.Errorf("%d bytes are left, want %d", u.After, entrySize)
+	_, after, err := c.Trim(entrySize)
+	if must(t, err); after != entrySize {
+		t.Errorf("%d bytes are left, want %d", after, entrySize)
 	}
 	holds(t, c, "a", "a")
 }

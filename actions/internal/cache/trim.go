@@ -21,8 +21,8 @@ const (
 	stateAge = 30 * 24 * time.Hour
 )
 
-// Usage is the cache's size in bytes, before and after a trim.
-type Usage struct{ Before, After int64 }
+// usage is the cache's size in bytes, before and after a trim.
+type usage struct{ before, after int64 }
 
 // Account adds what this process stored to the cache's size, and trims the cache
 // if it is then over limit. It leaves a tenth free, so that the next builds need
@@ -34,22 +34,23 @@ func (c *Cache) Account(limit int64, keep func() []Key) error {
 	}
 	return c.withSize(func(size int64, known bool) int64 {
 		if size += added; !known || size > limit {
-			return c.trim(limit, limit-limit/10, keep).After
+			return c.trim(limit, limit-limit/10, keep).after
 		}
 		return size
 	})
 }
 
 // Trim evicts the least recently used results until the cache is within limit.
-func (c *Cache) Trim(limit int64) (u Usage, err error) {
+func (c *Cache) Trim(limit int64) (before, after int64, err error) {
 	if _, err := c.scratch(); err != nil {
-		return u, err
+		return 0, 0, err
 	}
+	var u usage
 	err = c.withSize(func(int64, bool) int64 {
 		u = c.trim(limit, limit, func() []Key { return nil })
-		return u.After
+		return u.after
 	})
-	return u, err
+	return u.before, u.after, err
 }
 
 func (c *Cache) withSize(update func(size int64, known bool) int64) error {
@@ -87,14 +88,14 @@ func list(dir string) (files []stored) {
 }
 
 // trim brings a cache that is over limit down to target, but for the results to keep.
-func (c *Cache) trim(limit, target int64, keep func() []Key) (u Usage) {
+func (c *Cache) trim(limit, target int64, keep func() []Key) (u usage) {
 	blobs, results := list(filepath.Join(c.dir, "blobs")), list(filepath.Join(c.dir, "results"))
 	states := list(c.StatePath(""))
 	for _, f := range slices.Concat(blobs, results, states) {
-		u.Before += f.size
+		u.before += f.size
 	}
-	if u.Before <= limit {
-		return Usage{u.Before, u.Before}
+	if u.before <= limit {
+		return usage{u.before, u.before}
 	}
 	now := time.Now()
 	pinned := map[digest.Digest]bool{}
@@ -128,7 +129,7 @@ func (c *Cache) trim(limit, target int64, keep func() []Key) (u Usage) {
 		}
 		// The state of the build that has just ended is as recent as can be.
 		needed := pinned[f.digest] || isState && len(pinned) > 0 && now.Sub(f.used) < orphanAge
-		full = full || !needed && u.After+size > target
+		full = full || !needed && u.after+size > target
 		if !needed && (full || !isState && !whole || isState && now.Sub(f.used) > stateAge) {
 			_ = os.Remove(f.path)
 			for _, d := range held {
@@ -136,7 +137,7 @@ func (c *Cache) trim(limit, target int64, keep func() []Key) (u Usage) {
 			}
 			continue
 		}
-		u.After += size
+		u.after += size
 		for _, d := range held {
 			delete(unclaimed, d)
 		}
@@ -145,7 +146,7 @@ func (c *Cache) trim(limit, target int64, keep func() []Key) (u Usage) {
 		if evicted[d] || now.Sub(blob.used) > orphanAge {
 			_ = os.Remove(blob.path)
 		} else {
-			u.After += blob.size
+			u.after += blob.size
 		}
 	}
 	return u

@@ -11,11 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"github.com/abuild/abuild/internal/process"
 )
 
 // A File is an input that is a regular file or a folder, not yet placed.
 type File struct {
-	Input
+	process.Input
 	Info fs.FileInfo
 	// Run says that it is the job's program.
 	Run bool
@@ -25,8 +27,8 @@ type File struct {
 // symbolic links. A folder comes before its content, and no path comes twice.
 func (j *Job) Walk(visit func(File) error) error {
 	seen := map[string]bool{}
-	var walk func(in Input, above []fs.FileInfo) error
-	walk = func(in Input, above []fs.FileInfo) error {
+	var walk func(in process.Input, above []fs.FileInfo) error
+	walk = func(in process.Input, above []fs.FileInfo) error {
 		if seen[in.Path] {
 			return nil
 		}
@@ -51,7 +53,7 @@ func (j *Job) Walk(visit func(File) error) error {
 			return fmt.Errorf("input %s: %w", in.Path, err)
 		}
 		for _, e := range entries {
-			if err := walk(Input{in.Path + "/" + e.Name(), filepath.Join(in.Source, e.Name())}, append(above, info)); err != nil {
+			if err := walk(process.Input{Path: in.Path + "/" + e.Name(), Source: filepath.Join(in.Source, e.Name())}, append(above, info)); err != nil {
 				return err
 			}
 		}

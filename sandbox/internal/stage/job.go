@@ -14,11 +14,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/abuild/abuild/sandbox/internal/program"
+	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/internal/program"
 )
-
-// An Input is a source file or folder, and its place in the working folder.
-type Input struct{ Path, Source string }
 
 // A Job is a checked command.
 type Job struct {
@@ -27,7 +25,7 @@ type Job struct {
 	Args    []string
 	Env     []string
 	// Inputs are sorted by Path.
-	Inputs []Input
+	Inputs []process.Input
 	// Folders, sorted, must exist and be writable. One may be ".".
 	Folders   []string
 	Timeout   time.Duration

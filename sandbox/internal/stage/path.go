@@ -6,7 +6,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/abuild/abuild/sandbox/internal/program"
+	"github.com/abuild/abuild/internal/program"
 )
 
 // A Link is a program and its name on PATH.

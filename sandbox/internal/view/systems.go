@@ -1,6 +1,6 @@
 package view
 
-import "github.com/abuild/abuild/sandbox/internal/program"
+import "github.com/abuild/abuild/internal/program"
 
 // A System says where one kind of machine keeps its own files. Any may be absent.
 type System struct {

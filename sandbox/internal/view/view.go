@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abuild/abuild/sandbox/internal/program"
+	"github.com/abuild/abuild/internal/program"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
 

@@ -56,8 +56,8 @@ func Inspect(path string) (Needs, error) {
 	return n, nil
 }
 
-// PluginLibraries lists what the shared objects among files link, each once.
-func PluginLibraries(files []string) (libraries []string) {
+// pluginLibraries lists what the shared objects among files link, each once.
+func pluginLibraries(files []string) (libraries []string) {
 	seen := map[string]bool{}
 	for _, file := range files {
 		if name := filepath.Base(file); !strings.HasSuffix(name, ".so") && !strings.Contains(name, ".so.") && !strings.HasSuffix(name, ".dylib") || !isFile(file) {

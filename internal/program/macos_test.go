@@ -121,7 +121,7 @@ func TestMachOLibraries(t *testing.T) {
 	d.needs(both, append([]string{"kit/intel/libfirst.dylib"}, want...)...)
 
 	module := d.link(arm, "site/module.so", brewed)
-	if got := PluginLibraries([]string{module}); !slices.Equal(got, []string{brewed}) {
+	if got := pluginLibraries([]string{module}); !slices.Equal(got, []string{brewed}) {
 		t.Errorf("a module links %q", got)
 	}
 	d.must(os.Remove(d.path("kit/weak/libweak.dylib")))

@@ -16,7 +16,7 @@ type image struct {
 	needed, rpaths []string
 }
 
-// Package macho knows only the first way to name a library, and reads the whole symbol
+// debug/macho knows only the first way to name a library, and reads the whole symbol
 // table, which in Blender is far dearer than the rest of a build that has nothing to do.
 const (
 	loadWeakDylib   macho.LoadCmd = 0x80000018

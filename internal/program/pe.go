@@ -46,7 +46,7 @@ func windowsLibraries(program string) []string {
 const maxImports = 1 << 12
 
 // peImports returns the names of the DLLs that a file imports, at once or when first used.
-// Package pe leaves out the latter, and those that are used by ordinal alone. What is
+// debug/pe leaves out the latter, and those that are used by ordinal alone. What is
 // damaged is the loader's to report.
 func peImports(r io.ReaderAt) (names []string) {
 	f, err := pe.NewFile(r)

@@ -82,8 +82,8 @@ type notOnPath string
 func (n notOnPath) Error() string   { return fmt.Sprintf("program %q is not on PATH", string(n)) }
 func (notOnPath) Is(err error) bool { return err == exec.ErrNotFound }
 
-// Shell returns the path of a POSIX shell.
-func Shell() (string, error) {
+// shellPath returns the path of a POSIX shell.
+func shellPath() (string, error) {
 	if onWindows {
 		return windowsShell()
 	}
