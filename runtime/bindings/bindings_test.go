@@ -114,8 +114,8 @@ func cook(t *testing.T) example {
 	e, abuild := example(filepath.Join(root, "bindings", "example")), testenv.Abuild(t)
 	copyTree(t, e.path("../watched"), string(e))
 	e.write(t, "../watched/wall.png", read(t, "testdata/repainted.png"))
-	e.run(t, abuild, "//:game", "//:items", "--platform=linux")
-	e.run(t, abuild, "-C", "../testdata/first", "//:game", "--platform=linux")
+	e.run(t, "sh", "-ec", `PATH=$0:$PATH`+"\n"+tourCommands(t, "abuild"), filepath.Dir(abuild))
+	cookForest(t, e, abuild)
 	e.run(t, abuild, "-C", "../watched", "//:game", "--platform=linux")
 	e.write(t, "repainted.pak", read(t, e.path("../watched/abuild-out/linux/game.pak")))
 
@@ -154,7 +154,7 @@ func TestBindings(t *testing.T) {
 
 func cpp(t *testing.T, e example) {
 	run := func(source string, flags []string, args ...string) string {
-		object := e.path(filepath.Base(source) + ".o")
+		object := filepath.Join(t.TempDir(), "program.o")
 		e.run(t, "g++", slices.Concat(strings.Fields("-std=c++17 -Wall -Wextra -Wshadow -Werror -pedantic -I../../include -Iabuild-out/linux -c"),
 			flags, []string{source, "-o", object})...)
 		cmd := ctest.Native.Build(t, "-Wl,"+object, "-lstdc++").Command(t, args...)
@@ -168,6 +168,12 @@ func cpp(t *testing.T, e example) {
 	// The runtime's sanitizers bring the check for leaks to both.
 	judge(t, run("tour.cpp", []string{"-fno-exceptions", "-fno-rtti"}, tourArguments...))
 	run("../testdata/owners.cpp", ctest.Sanitizers(t))
+
+	e.write(t, "fragment.cpp", cppFragment(t))
+	if got := run("fragment.cpp", nil); got != widths {
+		t.Errorf("the manual's fragment uploads %q", got)
+	}
+	typeTour(t, e, "cc", "c++")
 }
 
 func rust(t *testing.T, e example) {
@@ -178,11 +184,22 @@ func rust(t *testing.T, e example) {
 	if len(libraries) != 1 {
 		t.Fatal("want one library, got", libraries, err)
 	}
+	// rustc leaves objects beside its output for a moment, which C++'s `*.o` must not meet.
 	rustc := []string{"--edition=2021", "--extern", "abuild=" + libraries[0]}
-	e.run(t, "rustc", append(rustc, "-Dwarnings", "--test", "../testdata/safety.rs")...)
-	if out := e.run(t, e.path("safety"), "--test-threads=1"); !strings.Contains(out, "13 passed") {
+	e.run(t, "rustc", append(rustc, "-Dwarnings", "--test", "-o", "target/safety", "../testdata/safety.rs")...)
+	if out := e.run(t, e.path("target/safety"), "--test-threads=1"); !strings.Contains(out, "13 passed") {
 		t.Error(out)
 	}
+
+	typeTour(t, e, "cargo")
+	e.write(t, "../forest/src/main.rs", rustFragment(t))
+	e.run(t, "rustc", append(rustc, "-o", "target/fragment", "../forest/src/main.rs")...)
+	if got := e.run(t, e.path("target/fragment")); got != widths {
+		t.Errorf("the manual's fragment uploads %q", got)
+	}
+	dependency := strings.Replace(shown(t, "[dependencies]"), "abuild/runtime/bindings", "..", 1)
+	e.write(t, "../forest/Cargo.toml", "[package]\nname = \"forest\"\nversion = \"0.0.0\"\n"+dependency)
+	e.run(t, "cargo", "tree", "--offline", "--manifest-path=../forest/Cargo.toml") // which refuses an unknown feature
 
 	// Each is a file of its own, since an error of one pass keeps the next from running.
 	for _, name := range []string{"borrows.rs", "kinds.rs", "unsafety.rs"} {
@@ -206,13 +223,17 @@ func rust(t *testing.T, e example) {
 
 // One program has the tour and the rest, since compiling is most of the test.
 func zig(t *testing.T, e example) {
+	ctest.Native.NeedCompression(t)
+	testenv.Program(t, "zig")
 	const start = "    var gpu: Gpu ="
 	e.write(t, "rest.zig", read(t, "testdata/rest.zig"))
 	before, after, found := strings.Cut(read(t, e.path("tour.zig")), start)
 	if !found {
 		t.Fatalf("tour.zig has no %q", start)
 	}
-	e.write(t, "tour.zig", before+`try @import("rest.zig").run(allocator);`+start+after)
-	e.run(t, "zig", "build")
+	e.write(t, "tour.zig", before+`try @import("rest.zig").run(allocator); try @import("fragment.zig").run(allocator);`+start+after)
+	e.write(t, "fragment.zig", zigFragment(t))
+	e.write(t, "build.zig", zigBuild(t, e))
+	typeTour(t, e, "zig")
 	judge(t, e.run(t, e.path("zig-out/bin/tour"), tourArguments...))
 }
