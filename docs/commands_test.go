@@ -16,6 +16,7 @@ import (
 
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/internal/testenv/ctest"
+	"github.com/abuild/abuild/internal/testenv/reapitest"
 )
 
 type command = func(ts *testscript.TestScript, negated bool, args []string)
@@ -24,6 +25,7 @@ func (p *page) commands() map[string]command {
 	return map[string]command{
 		"run": p.run, "shown": p.shown, "fields": p.fields, "elsewhere": p.elsewhere, "unrun": p.unrun,
 		"game": p.game, "copy": copyFromRepo, "append": appendFile, "exist": p.exist, "toolchain": toolchain,
+		"farm": p.farm,
 	}
 }
 
@@ -105,6 +107,15 @@ func (p *page) game(ts *testscript.TestScript, _ bool, args []string) {
 	program := ctest.Native.Build(p.t, ts.MkAbs(args[0]), "-I"+ts.MkAbs("."), "-I"+testenv.Repo("docs", "testdata"), "-Wno-unused", "-lm").Command(p.t, args[1:]...)
 	program.Dir, program.Stdout, program.Stderr = ts.MkAbs("."), ts.Stdout(), ts.Stderr()
 	ts.Check(program.Run())
+}
+
+// farm has $FARM name a server on loopback, which from now on serves only the given instance.
+func (p *page) farm(ts *testscript.TestScript, _ bool, args []string) {
+	if p.server == nil {
+		p.server = reapitest.NewFake(p.t)
+		ts.Setenv("FARM", p.server.URL)
+	}
+	p.server.Set(reapitest.Switches{Instance: strings.Join(args, "")})
 }
 
 // toolchain runs a compiler with the user's own environment, where it finds its caches.

@@ -4,6 +4,7 @@ package docs
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/abuild/abuild/internal/testenv"
+	"github.com/abuild/abuild/internal/testenv/reapitest"
 )
 
 // TestExamples runs testdata/PAGE.txtar for each page, and fails for a block of code
@@ -33,7 +35,7 @@ func TestExamples(t *testing.T) {
 			p.t = t
 			for _, need := range needs.FindAllStringSubmatch(read(t, script), -1) {
 				for program := range strings.FieldsSeq(need[1]) {
-					testenv.Program(t, program)
+					require(t, abuild, program)
 				}
 			}
 			t.Cleanup(func() {
@@ -58,6 +60,18 @@ func TestExamples(t *testing.T) {
 // needs is the line of a script that lists its outside programs.
 var needs = regexp.MustCompile(`(?m)^# needs: (.*)$`)
 
+// require skips a page for want of a program, or of the sandbox whose messages it shows.
+func require(t *testing.T, abuild, need string) {
+	if need != "namespaces" {
+		testenv.Program(t, need)
+		return
+	}
+	report, _ := exec.Command(abuild, "doctor", "-C", t.TempDir(), "--cache-dir", t.TempDir()).Output()
+	if !regexp.MustCompile(`(?m)^ok +sandbox +namespaces`).Match(report) {
+		testenv.Missing(t, "commands cannot run in namespaces here:\n%s", report)
+	}
+}
+
 // scriptName is "cli" for cli.md, and "examples-README" for ../examples/README.md.
 func scriptName(page string) string {
 	return strings.ReplaceAll(strings.TrimPrefix(strings.TrimSuffix(page, ".md"), "../"), "/", "-")
@@ -67,6 +81,7 @@ type page struct {
 	t      *testing.T
 	name   string
 	blocks []*block
+	server *reapitest.Fake
 }
 
 func (p *page) checkAllUsed(t *testing.T, script string) {

@@ -31,7 +31,7 @@ func (p *page) exist(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 var (
-	ownCommand  = regexp.MustCompile(`(go run|go test|go generate|\.ci/run)\b([^#\n]*)`)
+	ownCommand  = regexp.MustCompile(`(go run|go install|go test|go generate|\.ci/run)\b([^#\n]*)`)
 	packageName = regexp.MustCompile(` \./([\w/]*\w)`)
 	flagName    = regexp.MustCompile(` -(\w[\w-]*)`)
 	testPattern = regexp.MustCompile(` -(run|bench)[ =]'?([\w|.]+)`)
@@ -49,7 +49,7 @@ func lacks(verb, args string) string {
 	}
 	wanted := map[string]string{}
 	switch verb {
-	case "go run":
+	case "go run", "go install":
 		for _, flag := range flagName.FindAllStringSubmatch(args, -1) {
 			wanted["flag "+flag[1]] = `flag\.\w+\((&[\w.]+, )?"` + flag[1] + `"`
 		}
