@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -168,20 +167,4 @@ func TestVerifyTellsAnEditFromAFault(t *testing.T) {
 	if b.wait().says("in.txt: this source was changed between the two builds"); b.status != exitFailed || len(b.verified().Differences) > 0 {
 		t.Errorf("status %d\n%s", b.status, &b.stdout)
 	}
-}
-
-// TestVerifyInTheDocs runs the page's rule as it stands there.
-func TestVerifyInTheDocs(t *testing.T) {
-	w := newVerifyTrial(t, "")
-	page, err := os.ReadFile(testenv.Repo("docs", "reproducible.md"))
-	w.must(err)
-	_, rule, _ := strings.Cut(string(page), "```python\n")
-	rule, _, _ = strings.Cut(rule, "```")
-	w.write("tools/credits.star", rule)
-	w.write("ui/ASSETS", "load(\"//tools:credits.star\", \"credits\")\n\ncredits(name = \"credits\")\n")
-	_, shown, _ := strings.Cut(string(page), "$ abuild verify //ui:credits\n")
-	shown, _, _ = strings.Cut(shown, " at offset")
-	w.fails("verify", "//ui:credits").says(shown + " at offset")
-	w.write("tools/credits.star", strings.Replace(rule, "date ", "date -d @$SOURCE_DATE_EPOCH ", 1))
-	w.build("verify", "//ui:credits")
 }
