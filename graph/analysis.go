@@ -111,7 +111,7 @@ func (b *builder) analyseFile(t *memo.Task, v variant, s subject) ([]byte, error
 		return nil, err
 	}
 	if rule == nil || s.file.isDir {
-		fix := fmt.Sprintf(`to pack it as it is, name it in raw(name = "...", srcs = [%q])`, labelIn(pkg, name).Name)
+		fix := fmt.Sprintf(`to pack it as it is, name it in raw(name = "...", srcs = [%q])`, label.In(pkg, name).Name)
 		switch extension := path.Ext(name); extension {
 		case "":
 		case ".pak":
@@ -121,7 +121,7 @@ func (b *builder) analyseFile(t *memo.Task, v variant, s subject) ([]byte, error
 		}
 		return nil, diag.List{about(name, "has no importer", fix)}
 	}
-	c := &ruleContext{builder: b, t: t, variant: v, label: labelIn(pkg, name), hint: s.hint, rule: rule, imported: &s.file}
+	c := &ruleContext{builder: b, t: t, variant: v, label: label.In(pkg, name), hint: s.hint, rule: rule, imported: &s.file}
 	return c.run()
 }
 

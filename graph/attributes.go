@@ -3,7 +3,6 @@ package graph
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	sl "go.starlark.net/starlark"
 
@@ -59,7 +58,7 @@ func (c *ruleContext) fill(v values, attrs declared.Attrs) error {
 // the asset's name is to carry it.
 func (c *ruleContext) complete(v values, hint, part string) (suffix string, err error) {
 	if c.sourcePath != "" || len(c.combined) > 0 {
-		if err := c.fillDefaults(v, c.label.Package, func(d *scoped) bool { return c.isCovered(d, part) }); err != nil {
+		if err := c.fillDefaults(v, c.label.Package, func(d *declared.Defaults) bool { return c.isCovered(d, part) }); err != nil {
 			return "", err
 		}
 	}
@@ -98,7 +97,7 @@ func (c *ruleContext) complete(v values, hint, part string) (suffix string, err 
 }
 
 // fillDefaults fills from those of a package's defaults that apply, nearest first.
-func (c *ruleContext) fillDefaults(v values, pkg string, applies func(*scoped) bool) error {
+func (c *ruleContext) fillDefaults(v values, pkg string, applies func(*declared.Defaults) bool) error {
 	all, err := c.scope(c.t, pkg)
 	if err != nil {
 		return err
@@ -106,7 +105,7 @@ func (c *ruleContext) fillDefaults(v values, pkg string, applies func(*scoped) b
 	for i := range all {
 		if d := &all[i]; d.Rule == v.rule.ID && applies(d) {
 			if err := c.fill(v, d.Attrs); err != nil {
-				return fmt.Errorf("defaults of //%s: %w", d.pkg, diag.From(err))
+				return fmt.Errorf("defaults of //%s: %w", d.Package, diag.From(err))
 			}
 		}
 	}
@@ -115,11 +114,11 @@ func (c *ruleContext) fillDefaults(v values, pkg string, applies func(*scoped) b
 
 // isCovered reports whether defaults apply. With no source, a target is matched by
 // its name, or by every file that it combines: one file must not decide for the rest.
-func (c *ruleContext) isCovered(d *scoped, part string) bool {
+func (c *ruleContext) isCovered(d *declared.Defaults, part string) bool {
 	if c.sourcePath != "" {
-		return d.covers(c.sourcePath, part)
+		return d.Covers(c.sourcePath, part)
 	}
-	return d.covers(c.label.Path(), part) || !slices.ContainsFunc(c.combined, func(name string) bool { return !d.covers(name, part) })
+	return d.Covers(c.label.Path(), part) || !slices.ContainsFunc(c.combined, func(name string) bool { return !d.Covers(name, part) })
 }
 
 // labelPaths returns the paths of the labels that an attribute has been given.
@@ -134,20 +133,6 @@ func (v values) labelPaths(a *declared.Attr) (paths []string) {
 		return item, nil
 	})
 	return paths
-}
-
-// covers reports whether the defaults match a file, or a part of it by its full name.
-func (s *scoped) covers(name, part string) bool {
-	name, inside := inPackage(name, s.pkg)
-	return inside && (s.Matches(name) || part != "" && s.Matches(name+"#"+part))
-}
-
-// inPackage returns a path as it is from a package's folder, if it lies below that.
-func inPackage(name, pkg string) (string, bool) {
-	if pkg == "" {
-		return name, true
-	}
-	return strings.CutPrefix(name, pkg+"/")
 }
 
 // setAttributes decides the attributes, and analyses the dependencies.

@@ -82,11 +82,11 @@ func patternsIn(text, pkg string) (all []label.Pattern) {
 // coversPath reports whether the ban takes a name or a path, or a folder above it.
 func (b *ban) coversPath(name string) bool {
 	for _, p := range b.patterns {
-		if name != "" && p.Recursive && p.Covers(parentOf(name)) {
+		if name != "" && p.Recursive && p.Covers(layout.Parent(name)) {
 			return true
 		}
 	}
-	for ; name != ""; name = parentOf(name) {
+	for ; name != ""; name = layout.Parent(name) {
 		if b.paths[name] {
 			return true
 		}

@@ -131,20 +131,20 @@ func (b *builder) shippedBase(t *memo.Task, shipped file, base packing.Base, nam
 			return c.file, true, nil
 		}
 	}
-	places := []string{path.Join(parentOf(shipped.path), path.Base(name))}
+	places := []string{path.Join(layout.Parent(shipped.path), path.Base(name))}
 	for folder := shipped.path; folder != ""; {
-		folder = parentOf(folder)
+		folder = layout.Parent(folder)
 		places = append(places, path.Join(folder, name))
 	}
 	if base.Calls(name) != name {
-		l, err := b.list(t, parentOf(shipped.path))
+		l, err := b.list(t, layout.Parent(shipped.path))
 		if err != nil {
 			return file{}, false, err
 		}
 		places = nil
 		for _, e := range l.entries {
 			if strings.HasSuffix(e.Name, ".pak") && base.Calls(e.Name) == name {
-				places = append(places, path.Join(parentOf(shipped.path), e.Name))
+				places = append(places, path.Join(layout.Parent(shipped.path), e.Name))
 			}
 		}
 	}

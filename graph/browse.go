@@ -48,7 +48,7 @@ func (b browser) Read(name string) ([]byte, error) {
 
 func (b browser) Walk(folder string, visit func(folder string, entries []layout.Entry) bool) bool {
 	entries, _ := b.List(folder)
-	if _, other := layout.Search(entries, layout.SettingsFile); other && folder != "" {
+	if layout.IsOtherWorkspace(folder, entries) {
 		return true
 	}
 	return visit(folder, entries) && !slices.ContainsFunc(entries, func(e layout.Entry) bool {

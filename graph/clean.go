@@ -31,7 +31,7 @@ func Clean(ctx context.Context, o Options) error {
 			WithFix("close the game, or whatever else has it open, and clean again")
 	}
 	if err == nil && runtime.GOOS == "windows" { // There, a lock that is held cannot be removed.
-		_, _ = os.Remove(filepath.Join(folder, lockFile)), os.Remove(folder)
+		_, _ = os.Remove(filepath.Join(folder, layout.BuildLock)), os.Remove(folder)
 	}
 	return err
 }
@@ -53,11 +53,11 @@ func removeOutputs(folder string) error {
 	}
 	entries, err := os.ReadDir(folder)
 	for _, e := range entries {
-		if e.Name() != lockFile {
+		if e.Name() != layout.BuildLock {
 			err = errors.Join(err, rmtree.Remove(filepath.Join(folder, e.Name())))
 		}
 	}
 	// The lock goes last, since a waiting build starts as soon as it has.
-	_, _ = os.Remove(filepath.Join(folder, lockFile)), os.Remove(folder)
+	_, _ = os.Remove(filepath.Join(folder, layout.BuildLock)), os.Remove(folder)
 	return err
 }

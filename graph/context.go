@@ -105,7 +105,7 @@ func (c *ruleContext) view(name string) sl.Value {
 		switch target, _ := value.(*targetValue); {
 		case name == "attr" && a.Item == declared.Output && value != sl.None:
 			shown, _ = a.MapItems(value, func(v sl.Value) (sl.Value, error) {
-				return labelIn(c.label.Package, strings.TrimPrefix(v.(*fileValue).path, generatedPrefix)), nil
+				return label.In(c.label.Package, strings.TrimPrefix(v.(*fileValue).path, generatedPrefix)), nil
 			})
 		case name == "attr", name == "outputs" && a.Item == declared.Output:
 			shown = value
@@ -251,7 +251,7 @@ func (c *ruleContext) defaults(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) 
 	v := newValues(rule)
 	if other != nil {
 		name := other.shortPath()
-		if err := c.fillDefaults(v, other.owner.Package, func(d *scoped) bool { return d.covers(name, "") }); err != nil {
+		if err := c.fillDefaults(v, other.owner.Package, func(d *declared.Defaults) bool { return d.Covers(name, "") }); err != nil {
 			return nil, err
 		}
 	}

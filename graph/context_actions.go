@@ -103,7 +103,7 @@ func (c *ruleContext) declareFile(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tupl
 	}
 	if name = norm.NFC.String(name); sibling != nil {
 		var inside bool
-		name, inside = inPackage(path.Join(parentOf(sibling.short()), name), c.label.Package)
+		name, inside = layout.Below(path.Join(layout.Parent(sibling.short()), name), c.label.Package)
 		if !inside {
 			return nil, fmt.Errorf("%s: the sibling %s is in another package", b.Name(), sibling.path)
 		}

@@ -105,7 +105,7 @@ func (c *ruleContext) workspacePath(text string) (string, bool) {
 		}
 		folder := c.label.Package
 		if src := c.src(); src != nil {
-			folder = parentOf(src.shortPath())
+			folder = layout.Parent(src.shortPath())
 		}
 		rest = path.Join(folder, text)
 	}
@@ -290,8 +290,8 @@ func (c *ruleContext) findByName(l *link, name string) (bool, error) {
 		return false, nil
 	}
 	for folder := name; folder != ""; {
-		folder = parentOf(folder)
-		named := label.Label{Package: folder, Name: strings.TrimPrefix(name[len(folder):], "/")}
+		folder = layout.Parent(folder)
+		named := label.In(folder, name)
 		pkg, err := c.pkg(c.t, folder)
 		if err != nil {
 			return false, err

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
@@ -59,19 +57,12 @@ func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
 	}
 	items := make([]item, len(found))
 	for i, e := range found {
-		it := item{Entry: layout.Entry{Name: norm.NFC.String(e.Name()), Kind: layout.File}}
-		if it.Name != e.Name() {
-			it.spelling = e.Name()
+		if layout.IsLink(e) { // What it leads to can change while this folder does not.
+			t.Watch(path.Join(folder, e.Name()), stamp.Of(filepath.Join(host, e.Name())))
 		}
-		if e.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-			// What a link leads to can change while this folder does not.
-			link := filepath.Join(host, e.Name())
-			t.Watch(path.Join(folder, e.Name()), stamp.Of(link))
-			it.Kind = linkKind(b.Root, link)
-		} else if e.IsDir() {
-			it.Kind = layout.Folder
+		if items[i].Entry = layout.EntryOf(b.Root, host, e); items[i].Name != e.Name() {
+			items[i].spelling = e.Name()
 		}
-		items[i] = it
 	}
 	slices.SortStableFunc(items, func(x, y item) int { return strings.Compare(x.Name, y.Name) })
 	wire.Put(&w, items, func(it *item, w *wire.Writer) {
@@ -80,26 +71,6 @@ func (b *builder) computeFolder(t *memo.Task, folder string) []byte {
 		w.Text(it.spelling)
 	})
 	return w
-}
-
-func linkKind(root, link string) layout.EntryKind {
-	target, err := os.Stat(link)
-	if err != nil || !target.IsDir() {
-		return layout.File
-	}
-	// What lies above the workspace must not depend on the way that it was reached.
-	if rest, inside := strings.CutPrefix(link, root+string(filepath.Separator)); inside {
-		if resolved, err := filepath.EvalSymlinks(root); err == nil {
-			link = filepath.Join(resolved, rest)
-		}
-	}
-	for above := link; above != filepath.Dir(above); {
-		above = filepath.Dir(above)
-		if info, err := os.Stat(above); err == nil && os.SameFile(info, target) {
-			return layout.Loop
-		}
-	}
-	return layout.Folder
 }
 
 func decodeListing(value []byte) *listing {
@@ -162,10 +133,8 @@ type place struct {
 
 func (p *place) isFolder() bool { return p.kind == layout.Folder || p.kind == layout.Loop }
 
-func parentOf(p string) string { return p[:max(0, strings.LastIndexByte(p, '/'))] }
-
 func (b *builder) computePath(t *memo.Task, name string) ([]byte, error) {
-	parent, err := b.lookUp(t, parentOf(name))
+	parent, err := b.lookUp(t, layout.Parent(name))
 	if err != nil {
 		return nil, err
 	}
@@ -182,7 +151,7 @@ func (b *builder) computePath(t *memo.Task, name string) ([]byte, error) {
 			spelling, odd := l.spellings[base]
 			if odd && spelling == "" {
 				return nil, diag.List{diag.Errorf(name, "two files have this name, in different Unicode forms").WithFix("remove or rename one")}
-			} else if odd || parent.disk != parentOf(name) {
+			} else if odd || parent.disk != layout.Parent(name) {
 				p.disk = path.Join(parent.disk, l.spell(base))
 			}
 		}
@@ -225,19 +194,11 @@ func (b *builder) findFile(t *memo.Task, name string) (file, place, error) {
 	if slashed := textfile.Slashed(name); err == nil && p.kind == 0 && slashed != name && layout.IsPlainPath(slashed) {
 		return b.findFile(t, slashed)
 	}
-	f := file{path: name, owner: labelIn(p.pkg, name)}
+	f := file{path: name, owner: label.In(p.pkg, name)}
 	if p.disk != name {
 		f.inner = p.disk
 	}
 	return f, p, err
-}
-
-// labelIn returns the label of a path in the package that owns it.
-func labelIn(pkg, name string) label.Label {
-	if pkg == "" || pkg == name {
-		return label.Label{Name: name}
-	}
-	return label.Label{Package: pkg, Name: name[len(pkg)+1:]}
 }
 
 // source is the value of a file node.

@@ -10,6 +10,7 @@ import (
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // resolveBan adds what a target stands for to its ban, so that those assets are refused
@@ -24,7 +25,7 @@ func (c *closure) resolveBan(b *ban) (exists bool, err error) {
 	}
 	for _, place := range slices.Sorted(maps.Keys(b.paths)) {
 		for place, _, _ = strings.Cut(place, "#"); len(b.globs) > 0 && strings.ContainsAny(place, globMarks); {
-			place = parentOf(place)
+			place = layout.Parent(place)
 		}
 		p, err := c.lookUp(c.t, place)
 		if err != nil || p.kind != 0 {

@@ -92,7 +92,7 @@ func (k *stocktaking) listFiles(t *memo.Task) {
 			name := path.Join(folder, e.Name)
 			kind := claimed[name]
 			if kind == "" {
-				kind = k.importerKind(t, &file{path: name, owner: labelIn(here.pkg, name)})
+				kind = k.importerKind(t, &file{path: name, owner: label.In(here.pkg, name)})
 			}
 			if kind != "" {
 				u.files = append(u.files, inventory.File{Path: name, Host: k.onDisk(path.Join(here.disk, listed.spell(e.Name))), Rule: kind})

@@ -34,7 +34,7 @@ func (b *builder) walk(t *memo.Task, top string, visit func(folder string, entri
 			if err != nil {
 				return err
 			}
-			if _, other := layout.Search(l.entries, layout.SettingsFile); other && folder != "" {
+			if layout.IsOtherWorkspace(folder, l.entries) {
 				continue
 			}
 			visit(folder, l.entries)
@@ -109,7 +109,7 @@ func (b *builder) noPackage(t *memo.Task, named label.Label) error {
 		}
 		return m.WithFix("put an ASSETS file in that folder")
 	case p.kind == layout.File:
-		return m.WithFix("that is a file: write %s", labelIn(p.pkg, folder))
+		return m.WithFix("that is a file: write %s", label.In(p.pkg, folder))
 	}
 	if advice := adviseOnTyping(folder); advice != "" {
 		return m.WithFix("%s", advice)
@@ -122,7 +122,7 @@ func (b *builder) noPackage(t *memo.Task, named label.Label) error {
 		return m.WithFix("did you mean //%s:%s?", near, named.Name)
 	}
 	if named.Name == path.Base(folder) { // A slash may stand where the colon belongs.
-		if near, ok := b.targetElsewhere(t, label.Label{Package: parentOf(folder), Name: named.Name}); ok {
+		if near, ok := b.targetElsewhere(t, label.Label{Package: layout.Parent(folder), Name: named.Name}); ok {
 			return m.WithFix("did you mean %s?", near)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/filename"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
 )
 
@@ -34,13 +35,13 @@ func (b *builder) guessAtMissing(t *memo.Task, name, from string) string {
 	if near := b.fileElsewhere(t, name); near != "" {
 		// A path from the root is not what every ASSETS file can write.
 		p, _ := b.lookUp(t, near)
-		switch label := labelIn(p.pkg, near); {
-		case from == anyPackage || from == "" && label.Package == "":
+		switch l := label.In(p.pkg, near); {
+		case from == anyPackage || from == "" && l.Package == "":
 			return "did you mean " + near + "?"
-		case label.Package == from:
-			return fmt.Sprintf("did you mean %q, which is %s?", label.Name, near)
+		case l.Package == from:
+			return fmt.Sprintf("did you mean %q, which is %s?", l.Name, near)
 		default:
-			return fmt.Sprintf("did you mean %q?", label)
+			return fmt.Sprintf("did you mean %q?", l)
 		}
 	}
 	if spelled != name {

@@ -2,15 +2,12 @@ package graph
 
 import (
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
-	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/wire"
 )
@@ -92,7 +89,7 @@ func (b *builder) module(t *memo.Task, name string) (*declared.Module, *memo.Nod
 }
 
 func (b *builder) rule(t *memo.Task, id declared.RuleID) (*declared.Rule, error) {
-	m := b.interpreter.Builtin(id.Module)
+	m := b.interpreter.Builtin().Modules[id.Module]
 	if m == nil {
 		var err error
 		if m, _, err = b.module(t, id.Module); err != nil {
@@ -107,23 +104,14 @@ func (b *builder) computeImporters(t *memo.Task) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	importers := b.interpreter.BuiltinImporters()
+	importers := maps.Clone(b.interpreter.Builtin().Importers)
 	for _, text := range wire.NewReader(setting).Texts() {
-		l, err := label.Parse(text, "")
-		var m *declared.Module
-		if err == nil {
-			m, err = host{b, t, nil}.Load(l.Path())
-		}
-		if err != nil {
+		if err := importers.Add(text, host{b, t, nil}.Load); err != nil {
 			return nil, placed(err, func(m *diag.Message) { m.File, m.Text = layout.SettingsFile, "importers: "+m.Text })
 		}
-		maps.Copy(importers, m.Importers)
 	}
 	var w wire.Writer
-	for _, extension := range slices.Sorted(maps.Keys(importers)) {
-		w.Text(extension)
-		importers[extension].Put(&w)
-	}
+	importers.Put(&w)
 	return w, nil
 }
 
@@ -133,35 +121,14 @@ func (b *builder) importer(t *memo.Task, f *file) (*declared.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	importers := memo.Decoded(n, func(value []byte) map[string]declared.RuleID {
-		all := map[string]declared.RuleID{}
-		for r := wire.NewReader(value); !r.Done(); {
-			extension, id := r.Text(), declared.RuleID{}
-			id.Get(r)
-			all[extension] = id
-		}
-		return all
+	importers := memo.Decoded(n, func(value []byte) declared.Importers { return declared.GetImporters(wire.NewReader(value)) })
+	id, ok := importers.For(f.shortPath(), func(id declared.RuleID) bool {
+		var all scope
+		all, err = b.scope(t, f.owner.Package)
+		return err != nil || slices.ContainsFunc(all, func(d declared.Defaults) bool { return d.Picks(id, f.shortPath()) })
 	})
-	base := strings.ToLower(path.Base(f.shortPath()))
-	for i := range len(base) {
-		if base[i] != '.' {
-			continue
-		}
-		if id, ok := importers[base[i:]+declared.ByDefaults]; ok {
-			all, err := b.scope(t, f.owner.Package)
-			if err != nil {
-				return nil, err
-			}
-			// Defaults with no match are for the rule's targets, and pick out no file.
-			if slices.ContainsFunc(all, func(d scoped) bool {
-				return d.Rule == id && !slices.Equal(d.Match, []string{"**"}) && d.covers(f.shortPath(), "")
-			}) {
-				return b.rule(t, id)
-			}
-		}
-		if id, ok := importers[base[i:]]; ok {
-			return b.rule(t, id)
-		}
+	if !ok || err != nil {
+		return nil, err
 	}
-	return nil, nil
+	return b.rule(t, id)
 }

@@ -106,7 +106,7 @@ func (b *builder) place(t *memo.Task, name string, c content, flush bool) error 
 			return nil
 		}
 	}
-	if err := errors.Join(b.makeFolder(parentOf(name)), b.makeFolder(unfinishedFolder)); err != nil {
+	if err := errors.Join(b.makeFolder(layout.Parent(name)), b.makeFolder(unfinishedFolder)); err != nil {
 		return err
 	}
 	if info, err := os.Lstat(host); err == nil && info.IsDir() {
@@ -175,7 +175,7 @@ func (b *builder) makeFolder(name string) error {
 	if os.MkdirAll(b.onDisk(name), 0o777) == nil {
 		return nil
 	}
-	for above := name; above != layout.OutputFolder; above = parentOf(above) {
+	for above := name; above != layout.OutputFolder; above = layout.Parent(above) {
 		if info, err := os.Lstat(b.onDisk(above)); err == nil && !info.IsDir() {
 			_ = os.Remove(b.onDisk(above))
 		}

@@ -30,7 +30,7 @@ type outputName struct {
 }
 
 func (taken outputNames) add(name string) *diag.Message {
-	for isAbove := false; name != layout.OutputFolder; name, isAbove = parentOf(name), true {
+	for isAbove := false; name != layout.OutputFolder; name, isAbove = layout.Parent(name), true {
 		folded := filename.Fold(name)
 		other, found := taken[folded]
 		if !found {
@@ -74,7 +74,7 @@ type speller struct {
 func (b *builder) mendCase(name string) {
 	s := &b.speller
 	s.probe.Do(func() {
-		_, err := os.Lstat(b.onDisk(path.Join(layout.OutputFolder, strings.ToUpper(lockFile))))
+		_, err := os.Lstat(b.onDisk(path.Join(layout.OutputFolder, strings.ToUpper(layout.BuildLock))))
 		s.ignoresCase, s.folders = err == nil, map[string]map[string]string{}
 	})
 	if !s.ignoresCase {

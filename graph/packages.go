@@ -54,7 +54,7 @@ func (b *builder) evaluatePackage(t *memo.Task, name string) (*declared.Package,
 
 func (b *builder) pkg(t *memo.Task, folder string) (*declared.Package, error) {
 	if folder == label.BuiltinPackage {
-		return b.interpreter.Stock(), nil
+		return b.interpreter.Builtin().Stock, nil
 	}
 	n, err := b.get(t, textKey(packageNode, folder))
 	if err != nil {
@@ -70,24 +70,17 @@ func (b *builder) pkg(t *memo.Task, folder string) (*declared.Package, error) {
 // scope is the defaults that hold in a package, the nearest first. It is a node of
 // its own, as claims are, so that most edits to an ASSETS file stop short of the
 // many files that have no target.
-type scope []scoped
-
-type scoped struct {
-	pkg string
-	declared.Defaults
-}
+type scope []declared.Defaults
 
 func (b *builder) computeScope(t *memo.Task, folder string) ([]byte, error) {
 	p, err := b.pkg(t, folder)
 	if err != nil {
 		return nil, err
 	}
-	var all scope
-	for _, d := range slices.Backward(p.Defaults) {
-		all = append(all, scoped{folder, d})
-	}
+	all := slices.Clone(p.Defaults)
+	slices.Reverse(all)
 	if folder != "" {
-		parent, err := b.lookUp(t, parentOf(folder))
+		parent, err := b.lookUp(t, layout.Parent(folder))
 		if err != nil {
 			return nil, err
 		}
@@ -98,10 +91,7 @@ func (b *builder) computeScope(t *memo.Task, folder string) ([]byte, error) {
 		all = append(all, above...)
 	}
 	var w wire.Writer
-	wire.Put(&w, all, func(s *scoped, w *wire.Writer) {
-		w.Text(s.pkg)
-		s.Put(w)
-	})
+	wire.Put(&w, all, (*declared.Defaults).Put)
 	return w, nil
 }
 
@@ -111,9 +101,6 @@ func (b *builder) scope(t *memo.Task, folder string) (scope, error) {
 		return nil, err
 	}
 	return memo.Decoded(n, func(value []byte) scope {
-		return wire.Get(wire.NewReader(value), func(s *scoped, r *wire.Reader) {
-			s.pkg = r.Text()
-			s.Get(r)
-		})
+		return wire.Get(wire.NewReader(value), (*declared.Defaults).Get)
 	}), nil
 }

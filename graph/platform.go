@@ -56,7 +56,7 @@ func (v variant) folder() string {
 
 // platformLabel reads a stock name or a label.
 func platformLabel(text, pkg string) (label.Label, error) {
-	if strings.HasPrefix(text, ":") || strings.HasPrefix(text, "//") {
+	if label.Is(text) {
 		return label.Parse(text, pkg)
 	}
 	return label.Label{Package: label.BuiltinPackage, Name: text}, nil
@@ -124,7 +124,7 @@ func (b *builder) inheritFrom(t *memo.Task, l label.Label, fields *sl.Dict) (lab
 	if base == "" {
 		return label.Label{}, nil
 	}
-	if pkg, err := b.pkg(t, l.Package); err == nil && b.interpreter.Stock().Find(base) == nil && pkg.Find(base) != nil {
+	if pkg, err := b.pkg(t, l.Package); err == nil && b.interpreter.Builtin().Stock.Find(base) == nil && pkg.Find(base) != nil {
 		return label.Label{Package: l.Package, Name: base}, nil
 	}
 	return platformLabel(base, l.Package)
@@ -153,7 +153,7 @@ func inherit(fields *sl.Dict, name, value sl.Value) {
 }
 
 func (b *builder) platformInfo(t *memo.Task, l label.Label) (*starlarkstruct.Struct, error) {
-	if stock := b.interpreter.Stock(); l.Package == label.BuiltinPackage && stock.Find(l.Name) == nil {
+	if stock := b.interpreter.Builtin().Stock; l.Package == label.BuiltinPackage && stock.Find(l.Name) == nil {
 		var names []string
 		for _, target := range stock.Targets {
 			names = append(names, target.Name)
@@ -202,7 +202,7 @@ func (b *builder) config(t *memo.Task, name string) (*sl.Dict, error) {
 // overlay returns the fields with a config laid over them. What is not a field
 // goes to the settings.
 func (b *builder) overlay(t *memo.Task, name string, config, fields *sl.Dict) (*sl.Dict, error) {
-	rules := b.interpreter.BuiltinRules()
+	rules := b.interpreter.Builtin().Rules
 	known := slices.Collect(maps.Keys(rules))
 	for _, r := range rules {
 		for _, a := range r.Attrs {

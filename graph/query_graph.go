@@ -64,7 +64,7 @@ func (s *subject) ownLabel() label.Label {
 	if s.isTarget() {
 		return s.label
 	}
-	return labelIn(s.file.owner.Package, s.file.shortPath())
+	return label.In(s.file.owner.Package, s.file.shortPath())
 }
 
 func (d *dependencies) vertex(s subject, r role, part string) *vertex {

@@ -136,7 +136,7 @@ func (b *builder) fromFolder(t *memo.Task, folder, text string) (string, error) 
 	if p.pkg == whole || p.kind == 0 && strings.Contains(text, ":") {
 		return "//" + whole, err
 	}
-	return labelIn(p.pkg, whole).String(), err
+	return label.In(p.pkg, whole).String(), err
 }
 
 // requested returns the outputs that a request asks for, with the file of each. It adds

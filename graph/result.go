@@ -58,7 +58,7 @@ func (f *file) get(r *wire.Reader) {
 	*f = file{path: r.Text(), inner: r.Text()}
 	pkg := r.Int()
 	if r.Bool() {
-		f.owner = labelIn(f.path[:pkg], f.path)
+		f.owner = label.In(f.path[:pkg], f.path)
 		return
 	}
 	f.owner = label.Label{Package: f.path[len(generatedPrefix):][:pkg], Name: r.Text()}

@@ -144,13 +144,11 @@ func (b *builder) void(n *memo.Node, why *diag.Message) error {
 	return errStopped
 }
 
-const lockFile = ".lock"
-
 // lock keeps other builds out of the workspace. The system drops the lock with the
 // process, however that ends.
 func (s *session) lock() error {
 	folder := s.onDisk(layout.OutputFolder)
-	lock := flock.New(filepath.Join(folder, lockFile))
+	lock := flock.New(filepath.Join(folder, layout.BuildLock))
 	var held bool
 	err := os.MkdirAll(folder, 0o777)
 	if err == nil {

@@ -24,7 +24,7 @@ func (b *builder) nearby(t *memo.Task, start string) func(func(string, *listing)
 				if err != nil || top != start && folder == start {
 					continue
 				}
-				if _, other := layout.Search(l.entries, layout.SettingsFile); other && folder != "" {
+				if layout.IsOtherWorkspace(folder, l.entries) {
 					continue
 				}
 				if !yield(folder, l) {
@@ -88,7 +88,7 @@ func (l *listing) nearest(name string) string {
 
 // fileElsewhere returns the path of a file that has the same name in another folder, or "".
 func (b *builder) fileElsewhere(t *memo.Task, name string) string {
-	p, _ := b.lookUp(t, parentOf(name))
+	p, _ := b.lookUp(t, layout.Parent(name))
 	for folder, l := range b.nearby(t, p.pkg) {
 		if i, ok := layout.Search(l.entries, path.Base(name)); ok && l.entries[i].Kind == layout.File {
 			return path.Join(folder, path.Base(name))

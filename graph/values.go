@@ -139,7 +139,7 @@ func (v *targetValue) label() label.Label {
 	if v.subject.isTarget() {
 		return v.subject.label
 	}
-	return labelIn(v.subject.file.owner.Package, v.subject.file.shortPath())
+	return label.In(v.subject.file.owner.Package, v.subject.file.shortPath())
 }
 
 func (v *targetValue) files() []sl.Value {

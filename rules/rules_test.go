@@ -16,7 +16,7 @@ import (
 
 func TestPlatformsAreThoseOfTheStock(t *testing.T) {
 	var names []string
-	for _, target := range (&starlark.Interpreter{Builtins: Files}).Stock().Targets {
+	for _, target := range (&starlark.Interpreter{Builtins: Files}).Builtin().Stock.Targets {
 		names = append(names, target.Name)
 	}
 	if slices.Sort(names); !slices.Equal(names, Platforms()) {

@@ -201,7 +201,7 @@ func defaults(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	}
 	isOwn := func(pair sl.Tuple) bool { return pair[0] == sl.String("rule") || pair[0] == sl.String("match") }
 	var r *declared.Rule
-	var match sl.Value = sl.String("**")
+	var match sl.Value = sl.String(declared.MatchAll)
 	own := slices.DeleteFunc(slices.Clone(kwargs), func(pair sl.Tuple) bool { return !isOwn(pair) })
 	if err := sl.UnpackArgs(b.Name(), args, own, "rule", &r, "match?", &match); err != nil {
 		if len(args) > 0 && args[0].Type() == "string" {
@@ -213,7 +213,7 @@ func defaults(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	if !r.TakesDefaults() {
 		return nil, d.errorAt(thread, subject, "", errorf("the rule has no src, so no file can match"))
 	}
-	result := declared.Defaults{Rule: r.ID}
+	result := declared.Defaults{Package: d.folder, Rule: r.ID}
 	if result.Match, err = globPatterns(match); err != nil {
 		return nil, d.errorAt(thread, subject, "match", err)
 	}

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	sl "go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/label"
@@ -40,9 +39,8 @@ type Interpreter struct {
 
 	watchdog watchdog
 	once     sync.Once
-	builtin  map[string]*declared.Module
+	builtin  declared.Builtins
 	names    sl.StringDict
-	stock    *declared.Package
 }
 
 // evaluation is what a thread's built-in functions work on.
@@ -69,88 +67,9 @@ func readingModule(thread *sl.Thread, b *sl.Builtin) (*evaluation, error) {
 		WithFix("move it to the top level of a .star file, and load what you need from there")
 }
 
-func (in *Interpreter) init() {
-	in.once.Do(func() {
-		in.builtin = map[string]*declared.Module{}
-		native := maps.Clone(packageFunctions)
-		files, _ := fs.Glob(in.Builtins, "*.star")
-		for _, file := range files {
-			m, err := builtinHost{in}.Load(label.BuiltinPackage + "/" + file)
-			if err != nil {
-				panic(err)
-			}
-			for name, v := range m.Globals {
-				if r, ok := v.(*declared.Rule); ok && r.Kind == name && name[0] != '_' {
-					native[name] = r
-				}
-			}
-		}
-		in.names = maps.Clone(library)
-		maps.Copy(in.names, native)
-		in.names["native"] = &starlarkstruct.Module{Name: "native", Members: native}
-		source, err := fs.ReadFile(in.Builtins, layout.PackageFile)
-		if err == nil {
-			in.stock, err = in.readPackage(nil, label.BuiltinPackage+"/ASSETS", source, builtinHost{in})
-		}
-		if err != nil {
-			panic(err)
-		}
-	})
-}
-
-type builtinHost struct{ *Interpreter }
-
-func (builtinHost) List(string) ([]layout.Entry, error) { return nil, nil }
-func (builtinHost) Folder(string) (string, error)       { return label.BuiltinPackage, nil }
-
-func (h builtinHost) Load(file string) (*declared.Module, error) {
-	if m := h.builtin[file]; m != nil {
-		return m, nil
-	}
-	source, err := fs.ReadFile(h.Builtins, path.Base(file))
-	if err == nil {
-		h.builtin[file], err = h.readModule(file, source, h, library)
-	}
-	return h.builtin[file], err
-}
-
-// Builtin returns a built-in module by the path in its rules' IDs, or nil.
-func (in *Interpreter) Builtin(path string) *declared.Module {
-	in.init()
-	return in.builtin[path]
-}
-
-// BuiltinImporters returns the built-in rule for each extension.
-func (in *Interpreter) BuiltinImporters() map[string]declared.RuleID {
-	in.init()
-	importers := map[string]declared.RuleID{}
-	for _, m := range in.builtin {
-		maps.Copy(importers, m.Importers)
-	}
-	return importers
-}
-
-// BuiltinRules returns the built-in rules, by name.
-func (in *Interpreter) BuiltinRules() map[string]*declared.Rule {
-	in.init()
-	rules := map[string]*declared.Rule{}
-	for name, v := range in.names {
-		if r, ok := v.(*declared.Rule); ok {
-			rules[name] = r
-		}
-	}
-	return rules
-}
-
-// Stock returns the package of stock platforms.
-func (in *Interpreter) Stock() *declared.Package {
-	in.init()
-	return in.stock
-}
-
 // Module evaluates a .star file. Its errors are a diag.List, or are the host's.
 func (in *Interpreter) Module(file string, source []byte, host Host) (*declared.Module, error) {
-	in.init()
+	in.once.Do(in.readBuiltins)
 	return in.readModule(file, source, host, in.names)
 }
 
@@ -159,7 +78,7 @@ func (in *Interpreter) readModule(file string, source []byte, host Host, names s
 	if err != nil {
 		return nil, err
 	}
-	m := &declared.Module{Importers: map[string]declared.RuleID{}}
+	m := &declared.Module{Importers: declared.Importers{}}
 	names = maps.Clone(names)
 	names["Label"] = label.Function("Label", folder)
 	// A module takes no turn: those that load it wait while holding theirs.
@@ -187,7 +106,7 @@ func (in *Interpreter) readModule(file string, source []byte, host Host, names s
 
 // Package evaluates an ASSETS file, with errors as for Module.
 func (in *Interpreter) Package(turn *Turn, file string, source []byte, host Host) (*declared.Package, error) {
-	in.init()
+	in.once.Do(in.readBuiltins)
 	return in.readPackage(turn, file, source, host)
 }
 
@@ -239,19 +158,15 @@ func (in *Interpreter) Call(turn *Turn, r *declared.Rule, target label.Label, ct
 
 func load(thread *sl.Thread, text string) (sl.StringDict, error) {
 	e := evaluationOf(thread)
-	l, err := label.Parse(text, e.folder)
+	name, err := label.ParseLoad(text, e.folder)
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case strings.HasPrefix(text, "@"):
 		return nil, errorf("cannot load %s: there are no other repositories", text).WithFix("the built-in rules need no load; copy any other file into the workspace")
-	case path.Ext(l.Name) != ".star" || layout.IsPackageFile(l.Name):
+	case path.Ext(name) != ".star" || layout.IsPackageFile(name):
 		return nil, errorf("cannot load %s", text).WithFix("only .star files other than ASSETS.star can be loaded")
-	}
-	name := l.Path()
-	if !strings.Contains(text, ":") && label.Is(text) {
-		name = l.Package // "//tools/rules.star" can only be a path.
 	}
 	m, err := e.host.Load(name)
 	if err != nil {

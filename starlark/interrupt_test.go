@@ -17,7 +17,7 @@ func TestAnInterruptSparesBuiltinFiles(t *testing.T) {
 			time.Sleep(4 * patrolEvery)
 		}
 	}
-	if in.Interrupt(); in.Builtin(label.BuiltinPackage+"/slow.star") == nil {
+	if in.Interrupt(); in.Builtin().Modules[label.BuiltinPackage+"/slow.star"] == nil {
 		t.Error("it did not load")
 	}
 }

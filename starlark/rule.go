@@ -104,10 +104,8 @@ func importer(thread *sl.Thread, b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		return nil, errorf("importer: the rule has no attribute to take the file").WithFix(`give it "src": attr.label(allow_single_file = True)`)
 	}
 	for _, extension := range extensions {
-		if extension = "." + strings.TrimLeft(strings.ToLower(extension), "*."); byDefaults {
-			extension += declared.ByDefaults
-		}
-		e.module.Importers[extension] = r.ID
+		text := "." + strings.TrimLeft(strings.ToLower(extension), "*.")
+		e.module.Importers[declared.Ending{Text: text, ByDefaults: byDefaults}] = r.ID
 	}
 	return sl.None, nil
 }

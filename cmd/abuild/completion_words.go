@@ -66,7 +66,7 @@ func oneOf(words ...string) completer {
 
 // isLabel reports whether the word can only be one, and no path.
 func (t tab) isLabel() bool {
-	return strings.HasPrefix(t.typed, "//") || strings.HasPrefix(t.typed, ":")
+	return label.Is(t.typed)
 }
 
 func (t tab) labels() ([]complete.Candidate, bool) {

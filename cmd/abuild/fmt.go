@@ -88,7 +88,7 @@ func starlarkFiles(paths []string, failed *diag.List) (files []string) {
 			switch {
 			case err != nil:
 				*failed = append(*failed, messageOf(name, err))
-			case name != top && (strings.HasPrefix(e.Name(), ".") || e.Name() == layout.OutputFolder || e.IsDir() && noWorkspace == nil && isWorkspace(name)):
+			case name != top && (strings.HasPrefix(e.Name(), ".") || e.Name() == layout.OutputFolder || e.IsDir() && noWorkspace == nil && layout.IsWorkspace(name)):
 				if e.IsDir() {
 					return fs.SkipDir
 				}
@@ -100,11 +100,6 @@ func starlarkFiles(paths []string, failed *diag.List) (files []string) {
 	}
 	suggestFiles(*failed, paths)
 	return files
-}
-
-func isWorkspace(folder string) bool {
-	_, err := os.Stat(filepath.Join(folder, layout.SettingsFile))
-	return err == nil
 }
 
 func formatFile(name string, write bool) (differs bool, err error) {

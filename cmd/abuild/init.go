@@ -77,7 +77,7 @@ func (a *app) planInit(verb *cobra.Command, folder string) (*adopt.Plan, error) 
 	var plan *adopt.Plan
 	err = a.withEngine(w, "", func(o graph.Options) (err error) {
 		plan, err = adopt.New(adopt.Options{
-			Root: root, Importers: builtinImporters(),
+			Root: root, Builtins: (&starlark.Interpreter{Builtins: rules.Files}).Builtin(),
 			Raw: func() []string { return rawSources(verb.Context(), o, request) },
 			Probe: func(files, skipped []string) ([]answer.Probed, error) {
 				return graph.Probe(verb.Context(), o, request, files, skipped)
@@ -98,14 +98,4 @@ func rawSources(ctx context.Context, o graph.Options, r graph.Request) (paths []
 		}
 	}
 	return paths
-}
-
-// builtinImporters returns the name of the rule for each extension.
-func builtinImporters() map[string]string {
-	in := &starlark.Interpreter{Builtins: rules.Files}
-	names := map[string]string{}
-	for extension, id := range in.BuiltinImporters() {
-		names[extension] = in.Builtin(id.Module).Rules[id.Index].Kind
-	}
-	return names
 }

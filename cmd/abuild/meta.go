@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +12,7 @@ import (
 	"github.com/abuild/abuild/internal/meta/pin"
 	"github.com/abuild/abuild/internal/units"
 	"github.com/abuild/abuild/rules"
+	"github.com/abuild/abuild/starlark"
 )
 
 func (a *app) metaVerb() *cobra.Command {
@@ -58,7 +57,7 @@ gets its own. All else in a .meta file is kept, and all files change or none.`,
 }
 
 func (a *app) planMeta(verb *cobra.Command, w *workspace, paths, keep []string) (plan *pin.Plan, err error) {
-	o := pin.Options{Root: w.root, Paths: []string{"."}, Importers: w.settings.Importers, Extensions: slices.Collect(maps.Keys(builtinImporters()))}
+	o := pin.Options{Root: w.root, Paths: []string{"."}, Importers: w.settings.Importers, Builtin: (&starlark.Interpreter{Builtins: rules.Files}).Builtin().Importers}
 	if len(paths) > 0 {
 		o.Paths, err = w.ownersOf(paths)
 	}

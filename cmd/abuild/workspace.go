@@ -23,6 +23,7 @@ import (
 	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/settings"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/units"
@@ -266,7 +267,7 @@ func (a *app) request(w *workspace, labels []string) (graph.Request, error) {
 	}
 	for _, name := range a.platforms {
 		name = strings.TrimSpace(name)
-		if !strings.HasPrefix(name, ":") && !strings.HasPrefix(name, "//") && !slices.Contains(rules.Platforms(), name) {
+		if !label.Is(name) && !slices.Contains(rules.Platforms(), name) {
 			return r, w.blame("platform", w.noPlatform(name))
 		}
 		r.Platforms = append(r.Platforms, name)

@@ -8,21 +8,20 @@ package adopt
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/internal/answer"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
 )
 
 // Options say what to adopt.
 type Options struct {
-	Root      string            // absolute
-	Importers map[string]string // the rule's name for each extension
+	Root     string // absolute
+	Builtins *declared.Builtins
 	// Raw lists the files that raw targets name. It is called only if there are packages.
 	Raw func() []string
 	// Probe is graph.Probe for the folder.
@@ -141,7 +140,7 @@ func (p *Plan) report(t *tree) {
 func (p *Plan) Apply() error {
 	for _, c := range p.Changes {
 		if err := c.apply(p.host(c.Path)); err != nil {
-			return diag.Errorf(c.Path, "cannot be written: %v", cause(err)).WithFix("mend that, and run `abuild init` again")
+			return diag.Errorf(c.Path, "cannot be written: %v", diag.Cause(err)).WithFix("mend that, and run `abuild init` again")
 		}
 	}
 	return nil
@@ -163,14 +162,6 @@ func (c Change) apply(name string) error {
 	_, err = f.WriteString(c.Text)
 	if err = cmp.Or(err, f.Close()); err != nil {
 		_ = undo()
-	}
-	return err
-}
-
-// cause drops the path on this machine from an error.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
 	}
 	return err
 }

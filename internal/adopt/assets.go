@@ -8,6 +8,7 @@ import (
 
 	"go.starlark.net/syntax"
 
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starfile"
 )
 
@@ -82,9 +83,9 @@ func (t *tree) matchesFor(a assignment) []string {
 			}
 		}
 		if s.tail != "" {
-			choices = append(choices, choice{pattern{folderOf(f.path), false, s.tail}, 2})
+			choices = append(choices, choice{pattern{layout.Parent(f.path), false, s.tail}, 2})
 		} else if s.from != "model" {
-			choices = append(choices, choice{pattern{folderOf(f.path), false, f.ending}, 2})
+			choices = append(choices, choice{pattern{layout.Parent(f.path), false, f.ending}, 2})
 		}
 		return choices
 	})
@@ -170,7 +171,7 @@ func (t *tree) excludes(include []string) string {
 				for _, dir := range foldersOf(f.path)[1:] {
 					choices = append(choices, choice{pattern{dir, true, f.ending}, 3})
 				}
-				choices = append(choices, choice{pattern{folderOf(f.path), false, f.ending}, 3})
+				choices = append(choices, choice{pattern{layout.Parent(f.path), false, f.ending}, 3})
 			}
 			return choices
 		})

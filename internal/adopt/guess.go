@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // setting is an attribute that `defaults` is to give a file.
@@ -81,7 +83,7 @@ func (f *file) guessTexture(all families) {
 }
 
 func isInterface(name string) bool {
-	return slices.ContainsFunc(strings.Split(strings.ToLower(folderOf(name)), "/"), func(dir string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(layout.Parent(name)), "/"), func(dir string) bool {
 		return slices.Contains([]string{"ui", "gui", "hud", "icons", "cursors"}, dir)
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 	"github.com/abuild/abuild/internal/answer"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/source/image"
 )
 
@@ -66,7 +66,7 @@ func (f *file) check() {
 	if problem, ok := errors.AsType[*cook.Problem](err); ok {
 		f.fail(&diag.Message{Text: problem.Error(), Fix: problem.Fix})
 	} else if err != nil {
-		f.leave(Broken, "cannot be read: "+cause(err).Error(), "")
+		f.leave(Broken, "cannot be read: "+diag.Cause(err).Error(), "")
 	}
 }
 
@@ -209,12 +209,12 @@ func (t *tree) leaveUnknown() {
 	for _, f := range t.files {
 		if f.rule == "model" { // What one that is left out reads is not known.
 			modelled[stemOf(f)] = true
-			modelled[folderOf(f.path)] = modelled[folderOf(f.path)] || !f.fit()
+			modelled[layout.Parent(f.path)+"/"] = modelled[layout.Parent(f.path)+"/"] || !f.fit()
 		}
 	}
 	for _, f := range t.files {
 		ending := strings.ToLower(f.ending)
-		isModels := (ending == ".bin" || ending == ".mtl") && (modelled[stemOf(f)] || modelled[folderOf(f.path)])
+		isModels := (ending == ".bin" || ending == ".mtl") && (modelled[stemOf(f)] || modelled[layout.Parent(f.path)+"/"])
 		if f.rule == "" && !f.clutter && !f.serves && !isModels {
 			f.leave(NoImporter, "no importer", `to pack it as it is, name it in raw(name = "...", srcs = [...]), and add that to the pak`)
 		}
@@ -222,8 +222,3 @@ func (t *tree) leaveUnknown() {
 }
 
 func stemOf(f *file) string { return strings.TrimSuffix(f.path, f.ending) }
-
-func folderOf(name string) string {
-	dir, _ := path.Split(name)
-	return dir
-}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // modelFormats are in the order of choice. glTF needs no other program, and OBJ has
@@ -48,7 +50,7 @@ func (t *tree) twins() (groups [][]*file) {
 // leaveTwinsImages leaves out the images in a format's folder whose models are all twins.
 func (t *tree) leaveTwinsImages() {
 	formatFolder := func(f *file) string {
-		parts := strings.SplitAfter(folderOf(f.path), "/")
+		parts := strings.SplitAfter(layout.Parent(f.path), "/")
 		i := slices.IndexFunc(parts, func(part string) bool { return isFormatFolder(strings.TrimSuffix(part, "/")) })
 		return strings.Join(parts[:i+1], "")
 	}

@@ -49,7 +49,7 @@ func (p *Plan) add(name, comment string, lines []string) {
 		}
 	}
 	if err != nil {
-		m := diag.Errorf(name, "left as it is: %v", cause(err)).WithFix("mend that and run `abuild init` again, or add these lines:")
+		m := diag.Errorf(name, "left as it is: %v", diag.Cause(err)).WithFix("mend that and run `abuild init` again, or add these lines:")
 		m.Notes, p.Warnings = lines, append(p.Warnings, m)
 		return
 	}

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
 )
@@ -59,7 +58,7 @@ type tree struct {
 // NotAssets returns the paths of the folders and files that init passes over, such as
 // an engine's caches.
 func NotAssets(root string) (map[string]bool, error) {
-	t, err := walk(Options{Root: root})
+	t, err := walk(Options{Root: root, Builtins: &declared.Builtins{}})
 	if err != nil {
 		return nil, err
 	}
@@ -67,9 +66,9 @@ func NotAssets(root string) (map[string]bool, error) {
 }
 
 func walk(o Options) (*tree, error) {
-	t := &tree{Options: o, project: "plain", assetsName: "ASSETS", byPath: map[string]*file{}, notAssets: map[string]bool{}}
+	t := &tree{Options: o, project: "plain", assetsName: layout.PackageFile, byPath: map[string]*file{}, notAssets: map[string]bool{}}
 	if err := t.walk(folder{host: o.Root}); err != nil {
-		return nil, diag.Errorf(o.Root, "cannot read this folder: %v", cause(err))
+		return nil, diag.Errorf(o.Root, "cannot read this folder: %v", diag.Cause(err))
 	}
 	slices.SortFunc(t.files, func(x, y *file) int { return strings.Compare(x.path, y.path) })
 	return t, nil
@@ -102,7 +101,7 @@ func (t *tree) walk(d folder) error {
 		t.skip(d, NoSource, why, "")
 		return nil
 	}
-	if isFile("ASSETS") || isFile("ASSETS.star") {
+	if isFile(layout.PackageFile) || isFile(layout.OtherPackageFile) {
 		t.packages, d.inPackage = append(t.packages, d.path), true
 	}
 	if isFile("project.godot") {
@@ -133,7 +132,7 @@ func (t *tree) noteRoot(d folder, entries []fs.DirEntry, isWorkspace bool) {
 		t.project = d.engine
 	}
 	if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), "assets") }) {
-		t.assetsName = "ASSETS.star"
+		t.assetsName = layout.OtherPackageFile
 	}
 }
 
@@ -171,45 +170,31 @@ func (t *tree) skip(d folder, why Reason, message, fix string) {
 }
 
 func (t *tree) visit(d folder, e fs.DirEntry) {
-	name := norm.NFC.String(e.Name())
+	entry := layout.EntryOf(t.Root, d.host, e)
+	name := entry.Name
 	below := folder{path: path.Join(d.path, name), host: filepath.Join(d.host, e.Name()), engine: d.engine, inPackage: d.inPackage}
-	entry := layout.Entry{Name: name, Kind: layout.File}
-	var info fs.FileInfo
-	if !e.Type().IsRegular() {
-		if info, _ = os.Stat(below.host); info != nil && info.IsDir() {
-			entry.Kind = layout.Folder
-		}
-	}
 	switch {
 	case entry.Hidden():
 	case entry.Kind == layout.File:
 		t.add(d, &file{path: below.path, host: below.host})
 	case d.foreignName(name) != "":
 		t.skip(below, NoSource, d.foreignName(name), "")
-	case !e.IsDir() && holds(info, d.host):
+	case entry.Kind == layout.Loop:
 		t.skip(below, NoSource, "a link to a folder that holds it", "")
 	default:
 		if err := t.walk(below); err != nil {
-			t.skip(below, Broken, "cannot read this folder: "+cause(err).Error(), "`abuild //...` reads every folder, so build //:"+PakName)
+			t.skip(below, Broken, "cannot read this folder: "+diag.Cause(err).Error(), "`abuild //...` reads every folder, so build //:"+PakName)
 		}
 	}
-}
-
-// holds reports whether a folder is dir or lies above it.
-func holds(folder fs.FileInfo, dir string) bool {
-	info, err := os.Stat(dir)
-	return err == nil && os.SameFile(info, folder) || dir != filepath.Dir(dir) && holds(folder, filepath.Dir(dir))
 }
 
 func (t *tree) add(d folder, f *file) {
 	name := path.Base(f.path)
 	f.ending = path.Ext(name)
-	for i := len(name) - 1; i >= 0; i-- { // The longest ending wins.
-		if name[i] != '.' {
-			continue
-		}
-		if rule := t.Importers[strings.ToLower(name[i:])]; rule != "" {
-			f.ending, f.rule = name[i:], rule
+	for ending := range layout.Endings(name) {
+		if id, ok := t.Builtins.Importers[declared.Ending{Text: strings.ToLower(ending)}]; ok {
+			f.ending, f.rule = ending, t.Builtins.Modules[id.Module].Rules[id.Index].Kind
+			break
 		}
 	}
 	f.clutter = d.engine == "unity" && d.isProjectRoot || isClutter(strings.ToLower(name))

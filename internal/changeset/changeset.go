@@ -10,7 +10,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -86,7 +85,7 @@ func (a *applying) step(ctx context.Context, name, verb string, do func() error)
 	if ctx.Err() != nil && stuck == nil {
 		return ctx.Err()
 	}
-	m := diag.Errorf(name, "cannot be %s: %v", verb, cause(err))
+	m := diag.Errorf(name, "cannot be %s: %v", verb, diag.Cause(err))
 	if busy.Is(err) {
 		m.Fix = "close the program that has it open"
 	}
@@ -94,16 +93,6 @@ func (a *applying) step(ctx context.Context, name, verb string, do func() error)
 		m.Notes = []string{"nothing was changed"}
 	}
 	return append(diag.List{m}, stuck...)
-}
-
-// cause leaves out the paths of this machine, and of temporary files.
-func cause(err error) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		return e.Err
-	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
-		return e.Err
-	}
-	return err
 }
 
 func (a *applying) rename(from, to string) error {

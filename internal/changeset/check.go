@@ -24,7 +24,7 @@ func (s *Set) Check() error {
 			name := m.From + filepath.ToSlash(strings.TrimPrefix(host, s.host(m.From)))
 			switch {
 			case err != nil:
-				c.faults = append(c.faults, diag.Errorf(name, "cannot be read: %v", cause(err)))
+				c.faults = append(c.faults, diag.Errorf(name, "cannot be read: %v", diag.Cause(err)))
 			case e.Name() == ".git" && e.IsDir(): // Git's objects are always read-only.
 				return fs.SkipDir
 			case e.Type().IsRegular() || e.IsDir() && name == m.From:

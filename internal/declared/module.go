@@ -4,12 +4,15 @@ import sl "go.starlark.net/starlark"
 
 // Module is an evaluated .star file. It is frozen, and safe to share.
 type Module struct {
-	Globals sl.StringDict
-	Rules   []*Rule
-	// Importers gives the rule for each extension, in lower case with its dot.
-	Importers map[string]RuleID
+	Globals   sl.StringDict
+	Rules     []*Rule
+	Importers Importers
 }
 
-// ByDefaults follows the extension of an importer that takes only the files that the
-// defaults of its rule pick out. No file's name has it.
-const ByDefaults = "/"
+// Builtins is what every workspace has with no load. It is shared, and must not be changed.
+type Builtins struct {
+	Modules   map[string]*Module // by the path in their rules' IDs
+	Rules     map[string]*Rule   // by name
+	Importers Importers
+	Stock     *Package // the stock platforms
+}

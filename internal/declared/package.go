@@ -7,7 +7,6 @@ package declared
 import (
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
 	sl "go.starlark.net/starlark"
 
 	"github.com/abuild/abuild/internal/label"
@@ -40,13 +39,6 @@ type Target struct {
 	Visibility []label.Pattern
 }
 
-// Defaults is one call of defaults.
-type Defaults struct {
-	Rule  RuleID
-	Match []string // relative to the package that declares it
-	Attrs Attrs
-}
-
 // Attrs holds attributes by name, encoded.
 type Attrs []byte
 
@@ -64,12 +56,6 @@ func (a *Attrs) Add(name string, value sl.Value) error {
 	w := (*wire.Writer)(a)
 	w.Text(name)
 	return starvalue.Codec{}.Put(w, value)
-}
-
-// Matches reports whether the defaults apply to a file, whose path is relative to
-// their package.
-func (d *Defaults) Matches(path string) bool {
-	return slices.ContainsFunc(d.Match, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, path) })
 }
 
 // Find returns the target that has this name, or else makes an output of it.
@@ -127,17 +113,4 @@ func (t *Target) get(r *wire.Reader) {
 	t.Kind, t.Line, t.Column, t.Attrs = r.Text(), r.Int(), r.Int(), r.Bytes()
 	t.Sources, t.Outputs, t.Renamed, t.Manual = r.Texts(), r.Texts(), r.Bool(), r.Bool()
 	t.Visibility = wire.Get(r, func(p *label.Pattern, r *wire.Reader) { *p = label.Pattern{Package: r.Text(), Recursive: r.Bool()} })
-}
-
-// Put appends the defaults.
-func (d *Defaults) Put(w *wire.Writer) {
-	d.Rule.Put(w)
-	w.Texts(d.Match)
-	w.Bytes(d.Attrs)
-}
-
-// Get reads what Put wrote.
-func (d *Defaults) Get(r *wire.Reader) {
-	d.Rule.Get(r)
-	d.Match, d.Attrs = r.Texts(), r.Bytes()
 }

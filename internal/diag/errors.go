@@ -3,6 +3,7 @@ package diag
 import (
 	"errors"
 	"io/fs"
+	"os"
 )
 
 type wrongCall struct{ error }
@@ -43,4 +44,14 @@ func CannotWrite(name string, err error) error {
 		err = errors.Unwrap(err)
 	}
 	return Errorf(name, "cannot write it: %v", err)
+}
+
+// Cause returns the system's reason for an error, without the paths of this machine.
+func Cause(err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		return e.Err
+	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
+		return e.Err
+	}
+	return err
 }

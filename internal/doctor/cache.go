@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/units"
 )
 
@@ -30,7 +31,7 @@ func (r *Report) Cache(runner *actions.Runner) (scratch string) {
 		err = errors.Join(err, f.Close(), os.Remove(f.Name()))
 	}
 	if err != nil {
-		c.Say(Error, "%s cannot be written: %v", runner.CacheDir, cause(err)).Fix("make it writable or free some room, or %s", elsewhere)
+		c.Say(Error, "%s cannot be written: %v", runner.CacheDir, diag.Cause(err)).Fix("make it writable or free some room, or %s", elsewhere)
 		return ""
 	}
 	scratch = filepath.Dir(f.Name())

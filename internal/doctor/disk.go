@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/stamp"
 	"github.com/abuild/abuild/internal/units"
@@ -34,7 +35,7 @@ func (r *Report) Disk(root string) {
 		err = errors.Join(err, f.Close())
 	}
 	if err != nil {
-		c.Say(Error, "no outputs can be written in %s: %v", dir, cause(err)).
+		c.Say(Error, "no outputs can be written in %s: %v", dir, diag.Cause(err)).
 			Fix("make %s a folder that you can write to, or a link to one", layout.OutputFolder)
 		return
 	}

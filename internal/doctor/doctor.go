@@ -5,9 +5,7 @@
 package doctor
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
@@ -106,12 +104,4 @@ func (r *Report) Text() string {
 		b.WriteString("\nNo problems found")
 	}
 	return b.String() + "\n"
-}
-
-// cause leaves out of an error the name of a file that the user never saw.
-func cause(err error) error {
-	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
-		return onPath.Err
-	}
-	return err
 }

@@ -33,7 +33,7 @@ func Walk(ctx context.Context, root string) (*Tree, error) {
 		case err != nil:
 		case !d.IsDir():
 			t.addFile(path, d.Name())
-		case path != root && (layout.Entry{Name: d.Name(), Kind: layout.Folder}.Hidden() || isWorkspace(path)):
+		case path != root && (layout.Entry{Name: d.Name(), Kind: layout.Folder}.Hidden() || layout.IsWorkspace(path)):
 			return fs.SkipDir
 		default:
 			t.folders = append(t.folders, path)
@@ -42,15 +42,9 @@ func Walk(ctx context.Context, root string) (*Tree, error) {
 	})
 }
 
-func isWorkspace(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, layout.SettingsFile))
-	return err == nil
-}
-
 func (t *Tree) addFile(path, name string) {
-	e := layout.Entry{Name: name, Kind: layout.File}
-	t.HasPackages = t.HasPackages || layout.PackageFiles([]layout.Entry{e}) != nil
-	if !e.Hidden() && isPointer(path) {
+	t.HasPackages = t.HasPackages || layout.IsPackageFile(name)
+	if !(layout.Entry{Name: name, Kind: layout.File}).Hidden() && isPointer(path) {
 		relative, _ := filepath.Rel(t.root, path) // It is below the root.
 		t.pointers = append(t.pointers, filepath.ToSlash(relative))
 	}

@@ -64,6 +64,23 @@ func Parse(text, pkg string) (Label, error) {
 	return Label{"", whole}, nil
 }
 
+// ParseLoad returns the path of the .star file that a load or a setting names.
+func ParseLoad(text, pkg string) (string, error) {
+	l, err := Parse(text, pkg)
+	if Is(text) && !strings.Contains(text, ":") {
+		return l.Package, err // "//tools/rules.star" can only be a path.
+	}
+	return l.Path(), err
+}
+
+// In returns the label of a path in the package that owns it.
+func In(pkg, name string) Label {
+	if pkg == "" || pkg == name {
+		return Label{Name: name}
+	}
+	return Label{Package: pkg, Name: name[len(pkg)+1:]}
+}
+
 // Path is where the label's file is in the workspace, if it names one.
 func (l Label) Path() string {
 	if l.Package == "" {

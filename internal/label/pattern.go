@@ -44,5 +44,5 @@ func (p Pattern) String() string {
 
 // Covers reports whether the pattern takes in the package.
 func (p Pattern) Covers(pkg string) bool {
-	return pkg == p.Package || p.Recursive && (p.Package == "" || strings.HasPrefix(pkg, p.Package+"/"))
+	return pkg == p.Package || p.Recursive && layout.Within(pkg, p.Package)
 }

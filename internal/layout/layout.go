@@ -52,6 +52,13 @@ func PackageFiles(entries []Entry) (names []string) {
 	return names
 }
 
+// IsOtherWorkspace reports whether a folder with this sorted listing is a workspace inside
+// this one. Patterns pass over those.
+func IsOtherWorkspace(folder string, entries []Entry) bool {
+	_, found := Search(entries, SettingsFile)
+	return found && folder != ""
+}
+
 // Search finds a name in a sorted listing.
 func Search(entries []Entry, name string) (int, bool) {
 	return slices.BinarySearchFunc(entries, name, func(e Entry, name string) int { return strings.Compare(e.Name, name) })

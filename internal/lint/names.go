@@ -47,11 +47,11 @@ func (seen names) add(name string) *diag.Message {
 
 // unportableTargets checks the names that become those of files in the folder of outputs.
 func (f *file) unportableTargets() {
-	if f.workspace == nil || !layout.IsPackageFile(f.name) || f.workspace.packages[folderOf(f.name)] == nil {
+	if f.workspace == nil || !layout.IsPackageFile(f.name) || f.workspace.packages[layout.Parent(f.name)] == nil {
 		return
 	}
 	targets, outputs := names{}, names{}
-	for _, t := range f.workspace.packages[folderOf(f.name)].Targets {
+	for _, t := range f.workspace.packages[layout.Parent(f.name)].Targets {
 		m := targets.add(t.Name)
 		for _, output := range t.Outputs {
 			m = cmp.Or(m, outputs.add(output))

@@ -38,7 +38,7 @@ func (f *file) checkCondition(key *build.StringExpr) {
 	known, condition := f.workspace.conditions, f.Text(key)
 	if strings.HasPrefix(condition, ":") && !layout.IsPackageFile(f.name) {
 		return // It is in the package that calls the macro.
-	} else if l, err := label.Parse(condition, folderOf(f.name)); err == nil && (strings.HasPrefix(condition, ":") || strings.HasPrefix(condition, "//")) {
+	} else if l, err := label.Parse(condition, layout.Parent(f.name)); err == nil && label.Is(condition) {
 		condition = l.String()
 	}
 	if slices.Contains(known, condition) {
@@ -85,7 +85,7 @@ func (f *file) unlistedImporters() {
 		if call, ok := statement.(*build.CallExpr); ok && callee(call) == "importer" {
 			start, _ := call.Span()
 			f.report(start, diag.Errorf("", "this importer does nothing, as the settings do not name its file").
-				WithFix("add %q to importers in %s", "//"+folderOf(f.name)+":"+path.Base(f.name), layout.SettingsFile), nil)
+				WithFix("add %q to importers in %s", "//"+layout.Parent(f.name)+":"+path.Base(f.name), layout.SettingsFile), nil)
 		}
 	}
 }
@@ -102,7 +102,7 @@ func (f *file) unmatchedDefaults() {
 			return
 		}
 		if names == nil {
-			names = f.workspace.matchable(folderOf(f.name))
+			names = f.workspace.matchable(layout.Parent(f.name))
 		}
 		for _, s := range literals(argument(call, "match", 1)) {
 			pattern := strings.TrimPrefix(textfile.Slashed(norm.NFC.String(f.Text(s))), "./")

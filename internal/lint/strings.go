@@ -2,7 +2,6 @@ package lint
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,7 +72,7 @@ func (f *file) exists(name string) bool {
 	if f.workspace == nil || !layout.IsPackageFile(f.name) {
 		return false
 	}
-	_, found := slices.BinarySearch(f.workspace.files, path.Join(folderOf(f.name), name))
+	_, found := slices.BinarySearch(f.workspace.files, path.Join(layout.Parent(f.name), name))
 	return found
 }
 
@@ -104,24 +103,6 @@ func (f *file) duplicateAssets() {
 				f.report(s.Start, diag.Errorf("", "%q is named on line %d already", asset, line).WithFix("remove it, or name the asset that was meant"), nil)
 			} else {
 				lines[asset] = s.Start.Line
-			}
-		}
-	})
-}
-
-var quotedVariable = regexp.MustCompile(`["'](\$[<@]|\$\((SRCS|OUTS|RULEDIR|@D|locations? [^)]*)\))["']`)
-
-// quotedVariables finds a command that works until a file has a space in its name.
-func (f *file) quotedVariables() {
-	f.calls(func(name string, call *build.CallExpr) {
-		for _, attribute := range []string{"cmd", "cmd_bat"} {
-			s, ok := argument(call, attribute, byNameOnly).(*build.StringExpr)
-			if !ok || name != "genrule" {
-				continue
-			}
-			if found := quotedVariable.FindStringSubmatch(s.Value); found != nil {
-				f.report(s.Start, diag.Errorf("", "%s is quoted already, so %s fails for a name with a space", found[1], found[0]).
-					WithFix("remove the quotes around it"), nil)
 			}
 		}
 	})

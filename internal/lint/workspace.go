@@ -51,8 +51,8 @@ func Inspect(ctx context.Context, o graph.Options, look func(*Workspace) error) 
 			w.conditions = append(append(w.conditions, "config:"+name), config.Tags...)
 		}
 		for _, text := range o.Importers {
-			if l, err := label.Parse(text, ""); err == nil {
-				w.importers = append(w.importers, textfile.Slashed(l.Path()))
+			if name, err := label.ParseLoad(text, ""); err == nil {
+				w.importers = append(w.importers, textfile.Slashed(name))
 			}
 		}
 		if err := ctx.Err(); err != nil {
@@ -102,7 +102,7 @@ func (w *Workspace) addPlatforms(folder string, p *declared.Package) {
 func (w *Workspace) Errors(name string) diag.List {
 	var err error
 	if layout.IsPackageFile(name) {
-		_, err = w.browser.Package(folderOf(name))
+		_, err = w.browser.Package(layout.Parent(name))
 	} else if path.Ext(name) == ".star" {
 		_, err = w.browser.Load(name)
 	}
@@ -113,8 +113,6 @@ func (w *Workspace) Errors(name string) diag.List {
 	m.File = cmp.Or(m.File, name)
 	return diag.List{m}
 }
-
-func folderOf(name string) string { return name[:max(0, strings.LastIndexByte(name, '/'))] }
 
 // below returns the sorted paths that lie below a folder, as they are from there.
 func below(paths []string, folder string) (found []string) {

@@ -10,6 +10,7 @@ import (
 	"github.com/bazelbuild/buildtools/build"
 
 	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // carry is defaults that must go on matching some files, from a package that is above those.
@@ -27,14 +28,14 @@ func (p *planner) lost(pair pairing) map[scoped][]string {
 	}
 	for _, c := range p.changes(pair) {
 		isOld := func(d scoped) bool {
-			return p.packageAfter(d.pkg) == c.is.from.pkg && d.index == c.is.from.index && d.parts(pair.name) != nil
+			return p.packageAfter(d.Package) == c.is.from.Package && d.index == c.is.from.index && d.parts(pair.name) != nil
 		}
 		if c.was.value != nil && (c.is.value == nil || slices.ContainsFunc(p.before.scope(pair.was.pkg), isOld)) && !slices.Contains(all[c.was.from], c.part) {
 			all[c.was.from] = append(all[c.was.from], c.part)
 		}
 	}
 	for _, d := range p.before.scope(pair.was.pkg) {
-		if !sameRule(pair.was.rule, pair.is.rule) && d.picks(pair.was.rule.ID, pair.name) && all[d] == nil {
+		if !sameRule(pair.was.rule, pair.is.rule) && d.Picks(pair.was.rule.ID, pair.name) && all[d] == nil {
 			all[d] = []string{""}
 			break
 		}
@@ -49,9 +50,9 @@ func (p *planner) mendDefaults() error {
 	patterns := map[carry][]string{}
 	for _, pair := range p.pairings() {
 		for d, parts := range p.lost(pair) {
-			c := carry{d, p.packageAfter(d.pkg)}
-			if !within(pair.newName, c.host) || !within(pair.is.pkg, c.host) {
-				for c.host = pair.is.pkg; !within(pair.newName, c.host); {
+			c := carry{d, p.packageAfter(d.Package)}
+			if !layout.Within(pair.newName, c.host) || !layout.Within(pair.is.pkg, c.host) {
+				for c.host = pair.is.pkg; !layout.Within(pair.newName, c.host); {
 					c.host = p.after.owner(c.host)
 				}
 			}
@@ -62,7 +63,7 @@ func (p *planner) mendDefaults() error {
 	}
 	// The farthest come first, since a later call wins.
 	for _, c := range slices.SortedFunc(maps.Keys(patterns), func(x, y carry) int {
-		return cmp.Or(cmp.Compare(x.from.pkg, y.from.pkg), x.from.index-y.from.index, cmp.Compare(x.host, y.host))
+		return cmp.Or(cmp.Compare(x.from.Package, y.from.Package), x.from.index-y.from.index, cmp.Compare(x.host, y.host))
 	}) {
 		if err := p.carry(c, slices.Compact(slices.Sorted(slices.Values(patterns[c])))); err != nil {
 			return err
@@ -73,13 +74,13 @@ func (p *planner) mendDefaults() error {
 
 // patternFor matches a file, or the whole folder that it moves with if the defaults matched all of that.
 func (p *planner) patternFor(c carry, pair pairing, part string) string {
-	if top, ok := p.moves.root(pair.name); ok && top != pair.name && part == "" && within(p.moves[top], c.host) && c.from.covers(top+"/\x01/\x01") {
-		if folder, ok := below(p.moves[top], c.host); ok {
+	if top, ok := p.moves.root(pair.name); ok && top != pair.name && part == "" && layout.Within(p.moves[top], c.host) && c.from.Covers(top+"/\x01/\x01", "") {
+		if folder, ok := layout.Below(p.moves[top], c.host); ok {
 			return escapeGlob(folder) + "/**"
 		}
 		return "**/*" // ** alone picks no importer.
 	}
-	name, _ := below(pair.newName, c.host)
+	name, _ := layout.Below(pair.newName, c.host)
 	return escapeGlob(name) + part
 }
 
@@ -93,7 +94,7 @@ func (p *planner) defaultsCall(s *script, index int) *build.CallExpr {
 }
 
 func (p *planner) carry(c carry, patterns []string) error {
-	s, err := p.script(p.before.packageFile(c.from.pkg))
+	s, err := p.script(p.before.packageFile(c.from.Package))
 	if err != nil {
 		return err
 	}

@@ -48,12 +48,12 @@ func (w *world) supplies(c cooking, name string) map[setting]supply {
 
 // parts returns "" if the defaults match a file, and else the patterns for parts of it that they have.
 func (d scoped) parts(name string) (parts []string) {
-	if d.covers(name) {
+	if d.Covers(name, "") {
 		return []string{""}
 	}
 	for _, pattern := range d.Match {
 		whole, part, ok := strings.Cut(pattern, "#")
-		if ok && (scoped{pkg: d.pkg, Defaults: &declared.Defaults{Match: []string{whole}}}).covers(name) {
+		if ok && (&declared.Defaults{Package: d.Package, Match: []string{whole}}).Covers(name, "") {
 			parts = append(parts, "#"+part)
 		}
 	}
@@ -107,7 +107,7 @@ func (w *world) suppliesOf(c cooking, name string) map[setting]supply {
 			if l, ok := leaf.(label.Label); ok && common == nil {
 				common = w.supplies(c, l.Path())
 			} else if ok {
-				maps.DeleteFunc(common, func(_ setting, s supply) bool { return !s.from.covers(l.Path()) })
+				maps.DeleteFunc(common, func(_ setting, s supply) bool { return !s.from.Covers(l.Path(), "") })
 			}
 		}
 	}
@@ -173,5 +173,5 @@ func (s supply) String() string {
 	if s.value == nil {
 		return "unset"
 	}
-	return fmt.Sprintf("%s (from //%s)", s.value, s.from.pkg)
+	return fmt.Sprintf("%s (from //%s)", s.value, s.from.Package)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 func (p *planner) warn(m *diag.Message) { p.Warnings = append(p.Warnings, m) }
@@ -163,10 +164,10 @@ func (p *planner) reportLinks() {
 			continue
 		}
 		link := p.moves.apply(name)
-		want := p.moves.apply(path.Join(parentOf(name), filepath.ToSlash(text)))
-		if path.Join(parentOf(link), filepath.ToSlash(text)) != want {
+		want := p.moves.apply(path.Join(layout.Parent(name), filepath.ToSlash(text)))
+		if path.Join(layout.Parent(link), filepath.ToSlash(text)) != want {
 			m := diag.Errorf(link, "this link still leads to %s", text)
-			p.Unmended = append(p.Unmended, m.WithFix("make it lead to %s", relative(want, parentOf(link))))
+			p.Unmended = append(p.Unmended, m.WithFix("make it lead to %s", relative(want, layout.Parent(link))))
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/schema"
 	"github.com/abuild/abuild/internal/source/glsl"
 )
@@ -45,14 +46,14 @@ func (w *world) includeFolders(c cooking, src string) (folders []string) {
 		}
 		folders = append(folders, folder)
 	}
-	return append(folders, parentOf(src))
+	return append(folders, layout.Parent(src))
 }
 
 // includes reads as the shader rule does.
 func (w *world) includes(file string, folders []string, angled bool) reader {
-	roots := slices.Concat([]string{parentOf(file)}, folders, []string{""})
+	roots := slices.Concat([]string{layout.Parent(file)}, folders, []string{""})
 	if angled {
-		roots = slices.Concat(folders, []string{parentOf(file), ""})
+		roots = slices.Concat(folders, []string{layout.Parent(file), ""})
 	}
 	return func(text string) (thing, bool) {
 		text = norm.NFC.String(strings.ReplaceAll(text, `\`, "/"))
@@ -82,7 +83,7 @@ func (p *planner) mendShader(c cooking, src string) {
 	}
 	for _, stage := range stages {
 		before, after := p.before.includeFolders(c, src), p.after.includeFolders(is, p.moves.apply(src))
-		before[len(before)-1], after[len(after)-1] = parentOf(stage), parentOf(p.moves.apply(stage))
+		before[len(before)-1], after[len(after)-1] = layout.Parent(stage), layout.Parent(p.moves.apply(stage))
 		for files, i := []string{stage}, 0; i < len(files); i++ {
 			files = append(files, without(p.mendIncludes(files[i], before, after), files)...)
 		}
@@ -107,10 +108,10 @@ func (p *planner) mendIncludes(name string, before, after []string) (included []
 			text, _ := p.respell(include.Name, was, p.after.includes(newName, after, include.Angled), func(t thing) []string {
 				if old, _ := was(include.Name); strings.HasPrefix(include.Name, "/") {
 					return []string{"/" + t.file}
-				} else if old.file == include.Name && parentOf(name) != "" {
+				} else if old.file == include.Name && layout.Parent(name) != "" {
 					return []string{t.file, "/" + t.file}
 				}
-				return []string{relative(t.file, parentOf(newName)), "/" + t.file}
+				return []string{relative(t.file, layout.Parent(newName)), "/" + t.file}
 			})
 			start, opening := d.offset(line.Number, 1), map[bool]string{true: "<", false: `"`}[include.Angled]
 			if at := strings.Index(d.text[start:], opening+include.Name); text != include.Name && at >= 0 {

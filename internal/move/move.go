@@ -145,7 +145,7 @@ func (p *planner) spellingAfter(name string) string {
 		return p.before.spelling(name)
 	}
 	to := p.moves[top]
-	return path.Join(p.before.spelling(parentOf(to)), path.Base(to)) + p.before.spelling(name)[len(p.before.spelling(top)):]
+	return path.Join(p.before.spelling(layout.Parent(to)), path.Base(to)) + p.before.spelling(name)[len(p.before.spelling(top)):]
 }
 
 func tidy(all diag.List) diag.List {
@@ -157,13 +157,10 @@ func tidy(all diag.List) diag.List {
 	})
 }
 
-// buildLock is the file in the folder of outputs that a build holds.
-const buildLock = ".lock"
-
 // Apply makes the move, or changes nothing. It first waits for any build of the
 // workspace, which would otherwise see half of it, and calls waiting if there is one.
 func (p *Plan) Apply(ctx context.Context, waiting func()) error {
-	lock := flock.New(filepath.Join(p.set.Root, layout.OutputFolder, buildLock))
+	lock := flock.New(filepath.Join(p.set.Root, layout.OutputFolder, layout.BuildLock))
 	defer lock.Close()
 	held, err := lock.TryLock()
 	if err == nil && !held {

@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/rules"
 	"github.com/abuild/abuild/starlark"
@@ -255,7 +256,7 @@ func TestReadOnlyFilesStopItBeforeItStarts(t *testing.T) {
 func TestItWaitsForABuild(t *testing.T) {
 	before := files{"a.txt": "", "abuild-out/.lock": ""}
 	root := before.write(t)
-	build := flock.New(filepath.Join(root, "abuild-out", buildLock))
+	build := flock.New(filepath.Join(root, "abuild-out", layout.BuildLock))
 	plan, err := New(t.Context(), Options{Root: root, Sources: []string{"a.txt"}, Destination: "b.txt", Interpreter: interpreter})
 	if err := errors.Join(err, build.Lock()); err != nil {
 		t.Fatal(err)

@@ -15,27 +15,10 @@ import (
 	"github.com/abuild/abuild/internal/schema/lock"
 )
 
-// Paths start from the workspace's root, which is "", and are in NFC.
-
-func parentOf(name string) string { return name[:max(0, strings.LastIndexByte(name, '/'))] }
-
-// below returns a path as it is from a folder, if it lies below that.
-func below(name, folder string) (string, bool) {
-	if folder == "" {
-		return name, true
-	}
-	return strings.CutPrefix(name, folder+"/")
-}
-
-func within(name, folder string) bool {
-	_, ok := below(name, folder)
-	return ok || name == folder
-}
-
 // relative returns the way from a folder to a path.
 func relative(name, folder string) string {
 	up := ""
-	for ; !within(name, folder); folder = parentOf(folder) {
+	for ; !layout.Within(name, folder); folder = layout.Parent(folder) {
 		up += "../"
 	}
 	return path.Join(up, strings.TrimPrefix(name[len(folder):], "/"))
@@ -46,7 +29,7 @@ type mapping map[string]string
 
 // root returns the path that is mapped at or above name.
 func (m mapping) root(name string) (string, bool) {
-	for top := name; top != "" && len(m) > 0; top = parentOf(top) {
+	for top := name; top != "" && len(m) > 0; top = layout.Parent(top) {
 		if _, ok := m[top]; ok {
 			return top, true
 		}
@@ -123,7 +106,7 @@ func companionOf(name string) string {
 }
 
 func (p *planner) checkSource(from string) *diag.Message {
-	switch outer, nested := p.moves.root(parentOf(from)); {
+	switch outer, nested := p.moves.root(layout.Parent(from)); {
 	case from == "":
 		return diag.Errorf("", "the workspace cannot be moved into itself").WithFix("name the files or folders in it")
 	case p.before.kind(from) == 0:
@@ -138,13 +121,13 @@ func (p *planner) checkSource(from string) *diag.Message {
 
 func (p *planner) noSuchFile(name string) *diag.Message {
 	missing := name
-	for p.before.kind(parentOf(missing)) == 0 {
-		missing = parentOf(missing)
+	for p.before.kind(layout.Parent(missing)) == 0 {
+		missing = layout.Parent(missing)
 	}
 	m := diag.Errorf(name, "there is no such file or folder")
 	var others []string
-	for _, e := range p.before.entries(parentOf(missing)) {
-		other := path.Join(parentOf(missing), e.Name) + name[len(missing):]
+	for _, e := range p.before.entries(layout.Parent(missing)) {
+		other := path.Join(layout.Parent(missing), e.Name) + name[len(missing):]
 		if others = append(others, other); filename.Fold(other) == filename.Fold(name) {
 			return m.WithFix("%s differs only in case: use that spelling", other)
 		}
@@ -160,7 +143,7 @@ func (p *planner) checkPlace(name string) *diag.Message {
 	case top == layout.OutputFolder || top == ".git":
 		return diag.Errorf(name, "%s holds no sources", top).WithFix("name another folder")
 	}
-	for folder := parentOf(name); folder != ""; folder = parentOf(folder) {
+	for folder := layout.Parent(name); folder != ""; folder = layout.Parent(folder) {
 		if p.before.isWorkspace(folder) {
 			return diag.Errorf(name, "this is in %s, which is a workspace of its own", folder).WithFix("move files between workspaces by hand")
 		}
@@ -173,7 +156,7 @@ func (p *planner) checkDestination(from, to string, taken map[string]string) *di
 	switch {
 	case to == from:
 		return diag.Errorf(from, "it is there already").WithFix("name another folder, or another name")
-	case within(filename.Fold(parentOf(to)), filename.Fold(from)):
+	case layout.Within(filename.Fold(layout.Parent(to)), filename.Fold(from)):
 		return diag.Errorf(from, "it cannot be moved into itself, to %s", to)
 	case p.before.kind(to) != 0 && !exists:
 		return diag.Errorf(to, "this was left by another file, and would pass to %s", companionOf(from)).WithFix("remove it first")
@@ -198,10 +181,10 @@ func (p *planner) checkDestination(from, to string, taken map[string]string) *di
 // checkNeighbours looks at the first part of a destination that does not exist yet.
 func (p *planner) checkNeighbours(from, to string) *diag.Message {
 	fresh := to
-	for p.before.kind(parentOf(fresh)) == 0 {
-		fresh = parentOf(fresh)
+	for p.before.kind(layout.Parent(fresh)) == 0 {
+		fresh = layout.Parent(fresh)
 	}
-	folder := parentOf(fresh)
+	folder := layout.Parent(fresh)
 	if p.before.kind(folder) == layout.File {
 		return diag.Errorf(folder, "this is a file, so nothing can be moved into it").WithFix("name a folder")
 	}

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -23,8 +24,6 @@ func (t thing) String() string {
 	}
 	return t.label.String() + t.part
 }
-
-func isLabel(text string) bool { return strings.HasPrefix(text, ":") || strings.HasPrefix(text, "//") }
 
 // spelt returns a path with slashes, unless a file has it with its backslashes.
 func (w *world) spelt(name string) string {
@@ -78,11 +77,8 @@ func (w *world) labels(pkg string, self label.Label) reader {
 // modulesFrom reads the label in a load.
 func (w *world) modulesFrom(pkg string) reader {
 	return func(text string) (thing, bool) {
-		l, err := label.Parse(text, pkg)
-		name := w.spelt(l.Path())
-		if isLabel(text) && !strings.Contains(text, ":") {
-			name = l.Package
-		}
+		name, err := label.ParseLoad(text, pkg)
+		name = w.spelt(name)
 		return thing{file: name}, err == nil && w.isFile(name)
 	}
 }
@@ -93,7 +89,7 @@ func (w *world) paths(file string) reader {
 		for _, text := range []string{text, strings.ReplaceAll(text, `\`, "/")} {
 			name, fromRoot := strings.CutPrefix(norm.NFC.String(text), "//")
 			if !fromRoot && !strings.HasPrefix(name, "/") {
-				name = path.Join(parentOf(file), name)
+				name = path.Join(layout.Parent(file), name)
 			}
 			if name = path.Clean(name); w.isFile(name) {
 				return thing{file: name}, true
@@ -118,7 +114,7 @@ func (w *world) references(file, pkg string) reader {
 			if name, ok := strings.CutPrefix(norm.NFC.String(text), "//"); ok && !strings.Contains(name, ":") {
 				return w.byName(name)
 			}
-			return thing{file: w.spelt(l.Path())}, isLabel(text) && w.isFile(w.spelt(l.Path()))
+			return thing{file: w.spelt(l.Path())}, label.Is(text) && w.isFile(w.spelt(l.Path()))
 		})
 	}
 }
@@ -126,9 +122,8 @@ func (w *world) references(file, pkg string) reader {
 // byName finds the target whose asset is named package/target.
 func (w *world) byName(name string) (thing, bool) {
 	for folder := name; folder != ""; {
-		folder = parentOf(folder)
-		rest, _ := below(name, folder)
-		if l := (label.Label{Package: folder, Name: rest}); w.targets[l] {
+		folder = layout.Parent(folder)
+		if l := label.In(folder, name); w.targets[l] {
 			return thing{label: l}, true
 		}
 	}
@@ -138,7 +133,7 @@ func (w *world) byName(name string) (thing, bool) {
 // packageAfter returns where a package will be.
 func (p *planner) packageAfter(pkg string) string {
 	if file := p.before.packageFile(pkg); file != "" {
-		return parentOf(p.moves.apply(file))
+		return layout.Parent(p.moves.apply(file))
 	}
 	return p.moves.apply(pkg)
 }
@@ -184,8 +179,7 @@ func (p *planner) labelSpellings(text, pkg string) func(thing) []string {
 	return func(t thing) (all []string) {
 		l := t.label
 		if t.file != "" {
-			l.Package = p.after.owner(t.file)
-			l.Name, _ = below(t.file, l.Package)
+			l = label.In(p.after.owner(t.file), t.file)
 		}
 		whole, _, _ := strings.Cut(text, "#")
 		switch {
@@ -207,12 +201,12 @@ func (p *planner) pathSpellings(text, file, pkg string) func(thing) []string {
 	return func(t thing) []string {
 		whole, _, _ := strings.Cut(text, "#")
 		switch {
-		case t.file == "" || isLabel(text) && strings.Contains(whole, ":"):
+		case t.file == "" || label.Is(text) && strings.Contains(whole, ":"):
 			return p.labelSpellings(text, pkg)(t)
 		case strings.HasPrefix(text, "//"):
 			return []string{"//" + t.file}
 		}
-		way := relative(t.file, parentOf(file))
+		way := relative(t.file, layout.Parent(file))
 		if strings.HasPrefix(text, "./") && !strings.HasPrefix(way, "../") {
 			way = "./" + way
 		}

@@ -2,7 +2,6 @@ package move
 
 import (
 	"context"
-	"errors"
 	"path"
 
 	"github.com/abuild/abuild/internal/changeset"
@@ -63,11 +62,7 @@ func (p *planner) document(name string, mayBeLatin bool) (*document, error) {
 
 // noted returns an error with a note on each of its messages.
 func noted(err error, note string) (all diag.List) {
-	list, ok := errors.AsType[diag.List](err)
-	if !ok {
-		list = diag.List{diag.From(err)}
-	}
-	for _, m := range list {
+	for _, m := range diag.All(err) {
 		m = diag.From(m)
 		m.Notes, all = append(m.Notes, note), append(all, m)
 	}

@@ -8,13 +8,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
 // Each method here returns what one kind of string must become, or else the string.
 
 func (r respeller) label(text string, self label.Label) string {
-	if isLabel(text) {
+	if label.Is(text) {
 		for _, suffix := range []string{":__pkg__", ":__subpackages__", "/...:*", "/...:all", "/...", ":*"} {
 			if folder, ok := strings.CutSuffix(text, suffix); ok {
 				return r.packages(folder, suffix)
@@ -31,7 +32,7 @@ func (r respeller) label(text string, self label.Label) string {
 
 // explicitLabel is for a place where a bare word is no label.
 func (r respeller) explicitLabel(text string) string {
-	if !isLabel(text) {
+	if !label.Is(text) {
 		return text
 	}
 	return r.label(text, label.Label{})
@@ -98,7 +99,7 @@ func (r respeller) pattern(text string, isGlob bool) string {
 		return text
 	}
 	whole = r.moves.apply(whole)
-	after, inside := below(whole, r.to)
+	after, inside := layout.Below(whole, r.to)
 	if !inside || after == fixed || isGlob && r.after.packageAt(whole) != r.to {
 		return text
 	}
@@ -120,7 +121,7 @@ func (r respeller) computed(text string) string {
 		return text
 	}
 	whole = r.moves.apply(whole)
-	if after, inside := below(whole, r.to); after == fixed && inside {
+	if after, inside := layout.Below(whole, r.to); after == fixed && inside {
 		return text
 	} else if inside {
 		return after + rest
@@ -141,7 +142,7 @@ func (r respeller) folder(text string) string {
 	after := r.moves.apply(path.Join(r.pkg, clean))
 	if after == path.Join(r.to, clean) {
 		return text
-	} else if inside, ok := below(after, r.to); ok {
+	} else if inside, ok := layout.Below(after, r.to); ok {
 		return inside
 	}
 	return "//" + strings.TrimPrefix(path.Clean("/"+after), "/")
@@ -176,7 +177,7 @@ func (r respeller) ban(text string) string {
 	if local := path.Join(r.pkg, fixed); !fromRoot && fixed != "" && r.before.kind(local) != 0 {
 		if after := r.moves.apply(local); after == path.Join(r.to, fixed) {
 			return text
-		} else if inside, ok := below(after, r.to); ok {
+		} else if inside, ok := layout.Below(after, r.to); ok {
 			return inside + tail
 		}
 		fixed, fromRoot = local, true

@@ -3,6 +3,7 @@ package move
 import (
 	"strings"
 
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
 )
@@ -43,7 +44,7 @@ func (r respeller) setting(written string) string {
 	switch {
 	case strings.HasSuffix(text, ".star"):
 		after = r.module(text)
-	case isLabel(text) || strings.Contains(text, ",//") || strings.Contains(text, ", //"):
+	case label.Is(text) || strings.Contains(text, ",//") || strings.Contains(text, ", //"):
 		items := strings.Split(text, ",") // as platforms may be
 		for i, item := range items {
 			label := strings.TrimSpace(item)

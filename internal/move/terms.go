@@ -9,6 +9,7 @@ import (
 
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // A pak's forbid and rename go by paths, so a file can enter or leave them.
@@ -25,7 +26,7 @@ func forbids(t *declared.Target, pkg, name string) bool {
 			places = append(places, "**/"+place)
 		}
 		for _, place := range places {
-			if within(name, place) || doublestar.MatchUnvalidated(place, name) || doublestar.MatchUnvalidated(place+"/**", name) {
+			if layout.Within(name, place) || doublestar.MatchUnvalidated(place, name) || doublestar.MatchUnvalidated(place+"/**", name) {
 				return true
 			}
 		}

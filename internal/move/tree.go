@@ -3,14 +3,11 @@ package move
 import (
 	"cmp"
 	"errors"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
@@ -46,9 +43,9 @@ func (t *tree) moved(moves mapping) *tree {
 
 // add puts a name in a moved tree, with the folders above it.
 func (t *tree) add(name string, kind layout.EntryKind) {
-	for ; name != ""; name, kind = parentOf(name), layout.Folder {
-		t.added[parentOf(name)] = append(t.added[parentOf(name)], layout.Entry{Name: path.Base(name), Kind: kind})
-		delete(t.listings, parentOf(name))
+	for ; name != ""; name, kind = layout.Parent(name), layout.Folder {
+		t.added[layout.Parent(name)] = append(t.added[layout.Parent(name)], layout.Entry{Name: path.Base(name), Kind: kind})
+		delete(t.listings, layout.Parent(name))
 	}
 }
 
@@ -57,7 +54,7 @@ func (t *tree) spelling(name string) string {
 	if name == "" || len(t.spellings) == 0 {
 		return name
 	}
-	return path.Join(t.spelling(parentOf(name)), cmp.Or(t.spellings[name], path.Base(name)))
+	return path.Join(t.spelling(layout.Parent(name)), cmp.Or(t.spellings[name], path.Base(name)))
 }
 
 func (t *tree) host(name string) string {
@@ -88,48 +85,33 @@ func (t *tree) entries(folder string) []layout.Entry {
 }
 
 func (t *tree) readFolder(folder string) (entries []layout.Entry) {
-	found, err := os.ReadDir(t.host(folder))
+	dir := t.host(folder)
+	found, err := os.ReadDir(dir)
 	if err != nil {
 		t.unread = append(t.unread, diag.Errorf(path.Join(".", folder), "cannot read this folder: %v", errors.Unwrap(err)))
 	}
 	for _, f := range found {
-		e := layout.Entry{Name: norm.NFC.String(f.Name()), Kind: layout.File}
+		e := layout.EntryOf(t.root, dir, f)
 		name := path.Join(folder, e.Name)
 		if e.Name != f.Name() {
 			t.spellings[name] = f.Name()
 		}
-		if f.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
-			t.links[name], e.Kind = true, t.linkKind(name)
-		} else if f.IsDir() {
-			e.Kind = layout.Folder
+		if layout.IsLink(f) {
+			t.links[name] = true
 		}
 		entries = append(entries, e)
 	}
 	return entries
 }
 
-func (t *tree) linkKind(name string) layout.EntryKind {
-	target, err := os.Stat(t.host(name))
-	if err != nil || !target.IsDir() {
-		return layout.File
-	}
-	for above := t.host(name); above != filepath.Dir(above); {
-		above = filepath.Dir(above)
-		if info, err := os.Stat(above); err == nil && os.SameFile(info, target) {
-			return layout.Loop
-		}
-	}
-	return layout.Folder
-}
-
 // kind returns what is at a path, or zero.
 func (t *tree) kind(name string) layout.EntryKind {
 	if name == "" {
 		return layout.Folder
-	} else if !layout.IsPlainPath(name) || !t.isFolder(parentOf(name)) {
+	} else if !layout.IsPlainPath(name) || !t.isFolder(layout.Parent(name)) {
 		return 0
 	}
-	entries := t.entries(parentOf(name))
+	entries := t.entries(layout.Parent(name))
 	if i, ok := layout.Search(entries, path.Base(name)); ok {
 		return entries[i].Kind
 	}
@@ -156,12 +138,12 @@ func (t *tree) packageFile(folder string) string {
 // packageAt returns the package that a folder is in.
 func (t *tree) packageAt(folder string) string {
 	for folder != "" && t.packageFile(folder) == "" {
-		folder = parentOf(folder)
+		folder = layout.Parent(folder)
 	}
 	return folder
 }
 
-func (t *tree) owner(file string) string { return t.packageAt(parentOf(file)) }
+func (t *tree) owner(file string) string { return t.packageAt(layout.Parent(file)) }
 
 // walk returns the packages and the other files at or below a folder, less what a
 // glob passes over and other workspaces.

@@ -2,9 +2,7 @@ package move
 
 import (
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
 	sl "go.starlark.net/starlark"
 
@@ -25,7 +23,7 @@ type world struct {
 	// targets has the labels of targets and their outputs. After the move it is what
 	// is expected, so that labels can be spelt before the packages can be read.
 	targets   map[label.Label]bool
-	importers map[string]declared.RuleID
+	importers declared.Importers
 	folders   []string // of the packages
 
 	modules  map[string]evaluated[declared.Module]
@@ -113,14 +111,14 @@ func (w *world) target(l label.Label) *declared.Target { return w.pkg(l.Package)
 
 // rule returns the rule of a target or of defaults, whose module has been evaluated.
 func (w *world) rule(id declared.RuleID) *declared.Rule {
-	m := w.interpreter.Builtin(id.Module)
+	m := w.interpreter.Builtin().Modules[id.Module]
 	if m == nil {
 		m, _ = w.Load(id.Module)
 	}
 	return m.Rules[id.Index]
 }
 
-func isBuiltin(id declared.RuleID) bool { return within(id.Module, label.BuiltinPackage) }
+func isBuiltin(id declared.RuleID) bool { return layout.Within(id.Module, label.BuiltinPackage) }
 
 // isKind reports whether a rule is one of the built-in ones with these names.
 func isKind(r *declared.Rule, kinds ...string) bool {
@@ -128,7 +126,7 @@ func isKind(r *declared.Rule, kinds ...string) bool {
 }
 
 func (w *world) readImporters(files []string) error {
-	w.importers = w.interpreter.BuiltinImporters()
+	w.importers = maps.Clone(w.interpreter.Builtin().Importers)
 	for _, file := range files {
 		m, err := w.Load(file)
 		if err != nil {
@@ -141,8 +139,7 @@ func (w *world) readImporters(files []string) error {
 
 // scoped is one call of defaults.
 type scoped struct {
-	pkg   string
-	index int
+	index int // in its package
 	*declared.Defaults
 }
 
@@ -151,7 +148,7 @@ func (w *world) scope(folder string) (all []scoped) {
 	for ; ; folder = w.owner(folder) {
 		p := w.pkg(folder)
 		for i := range slices.Backward(p.Defaults) {
-			all = append(all, scoped{folder, i, &p.Defaults[i]})
+			all = append(all, scoped{i, &p.Defaults[i]})
 		}
 		if folder == "" {
 			return all
@@ -159,32 +156,15 @@ func (w *world) scope(folder string) (all []scoped) {
 	}
 }
 
-func (d scoped) covers(name string) bool {
-	name, inside := below(name, d.pkg)
-	return inside && d.Matches(name)
-}
-
-// picks reports whether the defaults make a rule the importer of a file.
-func (d scoped) picks(id declared.RuleID, name string) bool {
-	return d.Rule == id && !slices.Equal(d.Match, []string{"**"}) && d.covers(name)
-}
-
 // importer returns the rule for a file that no target cooks, or nil.
 func (w *world) importer(name string) *declared.Rule {
-	base := strings.ToLower(path.Base(name))
-	for i := range len(base) {
-		if base[i] != '.' {
-			continue
-		}
-		id, ok := w.importers[base[i:]+declared.ByDefaults]
-		if ok && slices.ContainsFunc(w.scope(w.owner(name)), func(d scoped) bool { return d.picks(id, name) }) {
-			return w.rule(id)
-		}
-		if id, ok := w.importers[base[i:]]; ok {
-			return w.rule(id)
-		}
+	id, ok := w.importers.For(name, func(id declared.RuleID) bool {
+		return slices.ContainsFunc(w.scope(w.owner(name)), func(d scoped) bool { return d.Picks(id, name) })
+	})
+	if !ok {
+		return nil
 	}
-	return nil
+	return w.rule(id)
 }
 
 // cooks returns the targets of a package that have a file as their source.
@@ -236,7 +216,7 @@ func (w *world) value(c cooking, source, attr string) sl.Value {
 		all = append(all, c.target.Attrs)
 	}
 	for _, d := range w.scope(c.pkg) {
-		if d.Rule == c.rule.ID && d.covers(source) {
+		if d.Rule == c.rule.ID && d.Covers(source, "") {
 			all = append(all, d.Attrs)
 		}
 	}

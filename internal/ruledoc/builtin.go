@@ -18,14 +18,15 @@ var language string
 
 // Builtin describes the built-in rules, and then the functions of an ASSETS file.
 func Builtin(builtins fs.FS) File {
-	var f File
-	interpreter := &starlark.Interpreter{Builtins: builtins}
-	rules := interpreter.BuiltinRules()
-	for _, name := range slices.Sorted(maps.Keys(rules)) {
-		e, _ := describe(name, rules[name])
+	return describeBuiltins((&starlark.Interpreter{Builtins: builtins}).Builtin())
+}
+
+func describeBuiltins(b *declared.Builtins) (f File) {
+	for _, name := range slices.Sorted(maps.Keys(b.Rules)) {
+		e, _ := describe(name, b.Rules[name])
 		f.Entries = append(f.Entries, e)
 	}
-	f.setImports(interpreter.BuiltinImporters())
+	f.setImports(b.Importers)
 	functions, err := sl.ExecFileOptions(&syntax.FileOptions{}, &sl.Thread{}, "language.star", language, nil)
 	if err != nil {
 		panic(err)
@@ -38,12 +39,12 @@ func Builtin(builtins fs.FS) File {
 }
 
 // setImports gives each rule the extensions that lead to it with no defaults.
-func (f File) setImports(importers map[string]declared.RuleID) {
-	extensions := slices.Sorted(maps.Keys(importers))
+func (f File) setImports(importers declared.Importers) {
+	extensions := importers.Texts(false)
 	for i := range f.Entries {
 		e := &f.Entries[i]
 		e.Imports = slices.DeleteFunc(append([]string{}, extensions...), func(extension string) bool {
-			return importers[extension] != e.rule || extension[len(extension)-1:] == declared.ByDefaults
+			return importers[declared.Ending{Text: extension}] != e.rule
 		})
 	}
 }

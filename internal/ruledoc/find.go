@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
@@ -106,7 +107,7 @@ func (w *Workspace) findName(name string, others []string) ([]Entry, error) {
 }
 
 func (w *Workspace) findImporter(extension string) ([]Entry, error) {
-	id, ok := w.importers[strings.ToLower(extension)]
+	id, ok := w.importers[declared.Ending{Text: strings.ToLower(extension)}]
 	if !ok {
 		return nil, Unknown{diag.Errorf("", "no rule imports %s files", extension).WithFix("a `raw` target packs any file as it is")}
 	}
@@ -114,28 +115,21 @@ func (w *Workspace) findImporter(extension string) ([]Entry, error) {
 	return []Entry{e}, err
 }
 
-// label reads one as the command line has it, where "sub:name" is in the folder below.
-func (w *Workspace) label(folder, text string) (label.Label, error) {
+// typedIn returns a label of the command line, where "sub:name" is in the folder below,
+// as a file would have it, and the package that such a file is in.
+func (w *Workspace) typedIn(folder, text string) (written, pkg string) {
 	if strings.HasPrefix(text, ":") {
 		folder, _ = w.browser.Folder(folder)
-	} else if !strings.HasPrefix(text, "//") && strings.Contains(text, ":") {
+	} else if !label.Is(text) && strings.Contains(text, ":") {
 		text = "//" + path.Join(folder, text)
 	}
-	l, err := label.Parse(text, folder)
-	if err != nil {
-		return l, Unknown{diag.From(err)}
-	}
-	return l, nil
+	return text, folder
 }
 
 func (w *Workspace) findInFile(folder, text string, words []string) (t Topic, rest []string, err error) {
-	l, err := w.label(folder, text)
+	name, err := label.ParseLoad(w.typedIn(folder, text))
 	if err != nil {
-		return t, nil, err
-	}
-	name := l.Path()
-	if strings.HasPrefix(text, "//") && !strings.Contains(text, ":") {
-		name = l.Package
+		return t, nil, Unknown{diag.From(err)}
 	}
 	if layout.IsPackageFile(name) {
 		return t, nil, Unknown{diag.Errorf(name, "this file declares targets, and no rule").WithFix("name one of them, for the help of its rule")}
@@ -156,9 +150,9 @@ func (w *Workspace) findInFile(folder, text string, words []string) (t Topic, re
 }
 
 func (w *Workspace) findTarget(folder, text string) ([]Entry, error) {
-	l, err := w.label(folder, text)
+	l, err := label.Parse(w.typedIn(folder, text))
 	if err != nil {
-		return nil, err
+		return nil, Unknown{diag.From(err)}
 	}
 	p, err := w.browser.Package(l.Package)
 	if err != nil {

@@ -2,12 +2,10 @@ package ruledoc
 
 import (
 	"bytes"
-	"errors"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -20,6 +18,7 @@ import (
 	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/textfile"
+	"github.com/abuild/abuild/starlark"
 )
 
 // Workspace describes a studio's own rules, beside the built-in ones.
@@ -28,25 +27,17 @@ type Workspace struct {
 	Builtin File
 
 	browser   graph.Browser
-	importers map[string]declared.RuleID
+	importers declared.Importers
 }
 
 // Open reads the files that the settings name as importers. One that is broken is
 // passed over here, and gives its error when it is asked for. With no browser, there
 // are only the built-in rules.
 func Open(builtins fs.FS, b graph.Browser, importers []string) *Workspace {
-	w := &Workspace{Builtin: Builtin(builtins), browser: b, importers: map[string]declared.RuleID{}}
-	for _, e := range w.Builtin.Entries {
-		for _, extension := range e.Imports {
-			w.importers[extension] = e.rule
-		}
-	}
+	in := (&starlark.Interpreter{Builtins: builtins}).Builtin()
+	w := &Workspace{Builtin: describeBuiltins(in), browser: b, importers: maps.Clone(in.Importers)}
 	for _, text := range importers {
-		if l, err := label.Parse(text, ""); err == nil {
-			if m, err := b.Load(l.Path()); err == nil {
-				maps.Copy(w.importers, m.Importers)
-			}
-		}
+		_ = w.importers.Add(text, b.Load)
 	}
 	w.Builtin.setImports(w.importers)
 	return w
@@ -87,7 +78,7 @@ func isBorrowed(file, name string, v sl.Value) bool {
 
 func (w *Workspace) labelOf(name string) string {
 	pkg, _ := w.browser.Folder(name)
-	return label.Label{Package: pkg, Name: strings.TrimPrefix(name[len(pkg):], "/")}.String()
+	return label.In(pkg, name).String()
 }
 
 // docOf returns the doc string of a file that has been evaluated.
@@ -122,7 +113,7 @@ func (w *Workspace) Files(word string) (files []File, broken diag.List) {
 			if len(f.Entries) > 0 {
 				files = append(files, f)
 			}
-			for _, m := range messagesOf(err) { // A file that loads a broken one has its error.
+			for _, m := range diag.All(err) { // A file that loads a broken one has its error.
 				if !slices.ContainsFunc(broken, func(other *diag.Message) bool { return other.Place() == m.Place() && other.Text == m.Text }) {
 					broken = append(broken, m)
 				}
@@ -147,11 +138,4 @@ func (w *Workspace) rule(id declared.RuleID) (Entry, error) {
 	f := File{Entries: []Entry{e}}
 	f.setImports(w.importers)
 	return f.Entries[0], nil
-}
-
-func messagesOf(err error) diag.List {
-	if list, ok := errors.AsType[diag.List](err); ok || err == nil {
-		return list
-	}
-	return diag.List{diag.From(err)}
 }

@@ -48,7 +48,7 @@ func (v Value) Errorf(format string, args ...any) *diag.Message {
 func FindRoot(dir string) (string, error) {
 	var misnamed string
 	for root := dir; ; root = filepath.Dir(root) {
-		if info, err := os.Stat(filepath.Join(root, layout.SettingsFile)); err == nil && !info.IsDir() {
+		if layout.IsWorkspace(root) {
 			return root, nil
 		}
 		if name := filepath.Join(root, layout.SettingsFile+".txt"); misnamed == "" && exists(name) {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/changeset"
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/meta"
 	"github.com/abuild/abuild/pak"
@@ -25,9 +26,9 @@ type Options struct {
 	Paths []string // the files and folders that may change
 	Keep  []string // those that hold originals
 
-	Browser    graph.Browser
-	Extensions []string // of the built-in importers
-	Importers  []string // the setting
+	Browser   graph.Browser
+	Builtin   declared.Importers
+	Importers []string // the setting
 }
 
 // Plan is all that is to be done. Its JSON form is part of the command line's contract.

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/pak"
 )
@@ -49,7 +50,7 @@ func (w workspace) plan(paths ...string) *Plan {
 	if paths == nil {
 		paths = []string{"."}
 	}
-	p, err := New(w.Context(), Options{Root: w.root, Paths: paths, Extensions: []string{".png"}})
+	p, err := New(w.Context(), Options{Root: w.root, Paths: paths, Builtin: declared.Importers{{Text: ".png"}: {}}})
 	w.must(err)
 	return p
 }

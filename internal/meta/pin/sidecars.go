@@ -73,7 +73,7 @@ func (p *planner) readSidecar(it *item) *diag.Message {
 	}
 	var err error
 	if it.guid, err = meta.Read(it.path+meta.Suffix, data); err != nil {
-		return firstOf(err)
+		return diag.All(err)[0]
 	}
 	it.saved = info.ModTime()
 	return nil

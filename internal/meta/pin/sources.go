@@ -1,40 +1,28 @@
 package pin
 
 import (
-	"errors"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // findSources marks the files that can become assets: those that have an importer, and
 // those that a target names as its source on any platform. It runs no rule, so it needs
 // no outside program, and works while duplicates fail the build.
 func (p *planner) findSources() {
-	extensions := slices.Clone(p.Extensions)
+	importers := maps.Clone(p.Builtin)
 	for _, text := range p.Importers {
-		l, err := label.Parse(text, "")
-		var m *declared.Module
-		if err == nil {
-			m, err = p.Browser.Load(l.Path())
-		}
-		if err != nil {
+		if err := importers.Add(text, p.Browser.Load); err != nil {
 			p.doubt(err)
-			continue
 		}
-		extensions = slices.AppendSeq(extensions, maps.Keys(m.Importers))
 	}
-	endings, named := map[string]bool{}, map[string]bool{}
-	for _, extension := range extensions {
-		endings[strings.TrimSuffix(extension, declared.ByDefaults)] = true
-	}
+	named := map[string]bool{}
 	for _, f := range p.folders {
-		if f.spellings["ASSETS"] == "" && f.spellings["ASSETS.star"] == "" {
+		if f.spellings[layout.PackageFile] == "" && f.spellings[layout.OtherPackageFile] == "" {
 			continue
 		}
 		pkg, err := p.Browser.Package(strings.TrimPrefix(f.path, "."))
@@ -50,22 +38,15 @@ func (p *planner) findSources() {
 		if named[it.path] && !it.isFolder {
 			it.isSource, it.foreign = true, false
 		}
-		name := strings.ToLower(path.Base(it.path))
-		for i := 0; i < len(name) && !it.isFolder; i++ {
-			it.isSource = it.isSource || name[i] == '.' && endings[name[i:]]
+		// Defaults may come to pick out any file that has the ending.
+		if _, ok := importers.For(it.path, func(declared.RuleID) bool { return true }); ok && !it.isFolder {
+			it.isSource = true
 		}
 	}
 }
 
 func (p *planner) doubt(err error) {
-	m := *firstOf(err)
+	m := *diag.All(err)[0]
 	m.Notes = append(slices.Clip(m.Notes), "so files that only it names as sources are not pinned")
 	p.warn(&m)
-}
-
-func firstOf(err error) *diag.Message {
-	if list, ok := errors.AsType[diag.List](err); ok && len(list) > 0 {
-		return list[0]
-	}
-	return diag.From(err)
 }

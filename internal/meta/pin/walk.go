@@ -106,18 +106,13 @@ func (w *walker) enter(ctx context.Context, self *item, resolved string) {
 }
 
 func (w *walker) visit(ctx context.Context, f *folder, e fs.DirEntry) {
-	entry, resolved := layout.Entry{Name: norm.NFC.String(e.Name()), Kind: layout.File}, filepath.Join(f.resolved, e.Name())
-	isFolder, isLink := e.IsDir(), e.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0
-	if isLink {
-		resolved, _ = filepath.EvalSymlinks(resolved)
-		info, err := os.Stat(resolved)
-		isFolder = err == nil && info.IsDir()
-	}
-	if isFolder {
-		entry.Kind = layout.Folder
-	}
+	entry := layout.EntryOf(w.root, filepath.Join(w.root, f.self.disk), e)
 	if entry.Hidden() {
 		return
+	}
+	resolved, isFolder, isLink := filepath.Join(f.resolved, e.Name()), entry.Kind != layout.File, layout.IsLink(e)
+	if isLink {
+		resolved, _ = filepath.EvalSymlinks(resolved)
 	}
 	it := &item{path: path.Join(f.path, entry.Name), disk: path.Join(f.self.disk, e.Name()), in: f, isFolder: isFolder}
 	if f.spellings[entry.Name] != e.Name() {
@@ -133,7 +128,7 @@ func (w *walker) visit(ctx context.Context, f *folder, e fs.DirEntry) {
 	it.foreign = !w.paths[it.path] && !w.keep[it.path] && (f.self.foreign || w.notAssets[it.path] || isLink && isFolder && !holds(w.root, resolved))
 	it.isSource = !isFolder && w.paths[it.path]
 	w.items = append(w.items, it)
-	if isFolder && (!isLink || !f.isWithin(resolved)) {
+	if entry.Kind == layout.Folder {
 		w.enter(ctx, it, resolved)
 	}
 }
@@ -142,11 +137,6 @@ func (w *walker) visit(ctx context.Context, f *folder, e fs.DirEntry) {
 func holds(folder, name string) bool {
 	relative, err := filepath.Rel(folder, name)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// isWithin reports whether a link from f to resolved would lead in a circle.
-func (f *folder) isWithin(resolved string) bool {
-	return f.self != nil && (holds(resolved, f.resolved) || f.self.in.isWithin(resolved))
 }
 
 // checkNamed objects to paths that the walk did not meet. A shell's * brings ASSETS and
