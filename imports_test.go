@@ -82,7 +82,7 @@ func matches(dir string, patterns ...string) bool {
 }
 
 // helpers know nothing of assets or of the engine, and any package may import them.
-const helpers = "internal/atomicfile internal/batch internal/busy internal/filename internal/changeset internal/diag internal/digest internal/inventory internal/label internal/layout internal/ledger internal/meta internal/parallel internal/privatekey " +
+const helpers = "internal/atomicfile internal/batch internal/busy internal/filename internal/changeset internal/chunked internal/diag internal/digest internal/inventory internal/label internal/layout internal/lazy internal/ledger internal/meta internal/parallel internal/privatekey " +
 	"internal/stamp internal/rmtree internal/declared internal/starfile internal/starvalue internal/textfile internal/units internal/wire"
 
 // vocabulary has the packages of plain data in which each part of the engine is spoken to.
@@ -123,15 +123,15 @@ var layers = []struct{ packages, mayImport string }{
 	{"internal/cooked", "internal/schema/... internal/cook"},
 	{"asset/...", "internal/cooked internal/schema/... internal/cook"},
 	{"internal/gpusize", "internal/cooked internal/schema/... internal/cook"},
-	{"pak/...", "internal/cook/compress/chunked"},
-	{"internal/reload/...", "pak/... internal/cook/compress/chunked"},
+	{"pak/...", ""},
+	{"internal/reload/...", "pak/..."},
 	{"internal/source/...", "internal/cook internal/codec/..."},
 	{"internal/modelterms", "internal/cook internal/cooked internal/schema/... internal/source/..."},
 	{"internal/testenv/meshpeer", "internal/testenv internal/cook internal/cooked internal/schema/... internal/source/..."},
 	{"internal/cook/...", "internal/codec/... internal/cooked internal/gpusize internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/export/...", "internal/codec/... internal/cook internal/cooked internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/testenv/meshpeer", "internal/testenv internal/codec/... internal/cook internal/source/..."},
-	{"internal/testenv/paktest", "pak internal/cook/compress/chunked"},
+	{"internal/testenv/paktest", "pak"},
 	{"internal/report/...", "pak internal/codec/... internal/cook/... internal/cooked internal/gpusize internal/modelterms internal/schema/... internal/source/..."},
 	{"internal/adopt", "graph/... starlark/... actions/... sandbox/... internal/remote internal/codec/... internal/cook internal/source/image/..."},
 	{"internal/meta/pin", "internal/adopt graph/... starlark/... actions/... sandbox/... pak internal/remote internal/codec/... internal/cook/... internal/source/image/..."},

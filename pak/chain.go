@@ -8,16 +8,14 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/abuild/abuild/internal/diag"
 )
 
 // chain reads a pak and its patches as one.
 type chain struct {
-	files  []*Reader // the top patch first, and the whole pak last
-	count  int
-	listed func() ([]Entry, error) // entries, kept for look-ups by number
+	files []*Reader // the top patch first, and the whole pak last
+	count int
 }
 
 // Apply returns a Reader of r with a patch over it, which reads as the pak that
@@ -34,7 +32,6 @@ func (r *Reader) Apply(patch *Reader) (*Reader, error) {
 		return nil, patch.named(err)
 	}
 	c := &chain{files: slices.Concat([]*Reader{patch}, under.files), count: count}
-	c.listed = sync.OnceValues(c.entries)
 	return &Reader{index: patch.index, chain: c}, nil
 }
 
@@ -121,7 +118,7 @@ func (c *chain) find(id ID) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	e, err := c.files[file].Entry(int(row))
+	e, err := c.files[file].index.cursor().found(row)
 	if err != nil {
 		return Entry{}, c.files[file].named(err)
 	}
@@ -186,14 +183,6 @@ func (c *chain) entries() ([]Entry, error) {
 	}
 	slices.SortStableFunc(all, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
 	return all, nil
-}
-
-func (c *chain) entry(i int) (Entry, error) {
-	entries, err := c.listed()
-	if err != nil {
-		return Entry{}, err
-	}
-	return c.find(entries[i].ID)
 }
 
 func (c *chain) copy(ctx context.Context, w io.Writer, e Entry) error {

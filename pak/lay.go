@@ -32,7 +32,7 @@ func Lay(o Options, entries, inBases []Entry) (*Layout, error) {
 }
 
 func lay(o Options, entries, inBases []Entry, allBases bool) (*Layout, error) {
-	if err := o.Check(); err != nil {
+	if err := o.check(); err != nil {
 		return nil, err
 	}
 	if len(entries) > maxEntries {

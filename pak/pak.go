@@ -32,8 +32,7 @@ type Options struct {
 	Bases      []string // file names of the paks whose assets this one leaves out
 }
 
-// Check reports options that no pak can have.
-func (o Options) Check() error {
+func (o Options) check() error {
 	if o.Alignment != 0 && !validAlignment(int64(o.Alignment)) {
 		return diag.Errorf("", "a pak cannot have an alignment of %d", o.Alignment).
 			WithFix("use a power of two up to %d (1 MiB)", maxAlignment)

@@ -246,7 +246,7 @@ func TestLayWithBases(t *testing.T) {
 	entries := []Entry{named("kir", Reference{Name: "shared"}, Reference{Name: "hidden"}), named("kır")}
 	// A base that two others rest on comes twice.
 	l := must(Lay(Options{Bases: []string{"a.pak"}}, entries, []Entry{named("shared"), stripped, named("shared"), named("hidden")}))(t)
-	e := must(must(NewReader(bytes.NewReader(l.Head), l.Size))(t).Entry(0))(t)
+	e := must(must(NewReader(bytes.NewReader(l.Head), l.Size))(t).Entries())(t)[0]
 	if got := fmt.Sprint(e.References); got != "[shared hidden]" {
 		t.Errorf("got references %s", got)
 	}

@@ -58,8 +58,8 @@ func read(t *testing.T, r *pak.Reader, guids map[pak.GUID]bool) reading {
 		var b strings.Builder
 		check(t, r.Copy(t.Context(), &b, e))
 		got.Bytes[e.ID], guids[e.GUID] = b.String(), true
-		if byNumber, err := r.Entry(i); err != nil || byNumber.ID != e.ID || r.Len() != len(entries) {
-			t.Fatalf("entry %d of %d is %v, and not %v: %v", i, r.Len(), byNumber, e, err)
+		if byID, err := r.Find(e.ID); err != nil || byID.GUID != e.GUID || r.Len() != len(entries) {
+			t.Fatalf("entry %d of %d is %v, and not %v: %v", i, r.Len(), byID, e, err)
 		}
 		entries[i].Offset = 0
 	}

@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/abuild/abuild/internal/cook/compress/chunked"
+	"github.com/abuild/abuild/internal/chunked"
 )
 
 // ErrNotFound is the error for an ID or GUID that a pak does not hold.
@@ -26,8 +27,8 @@ const copySize = 256 << 10
 
 // Reader reads a pak. It is safe for concurrent use. Any of its methods may be
 // the first to meet damage; errors say what is wrong and leave the file's name
-// to the caller. Only where several opened files are read together is an error
-// an [fs.PathError] that names one.
+// to the caller. Only where several opened files are read together is a method's
+// error an [fs.PathError] that names one.
 type Reader struct {
 	index  *index
 	key    ed25519.PublicKey // from the signature block, if there is one
@@ -36,11 +37,11 @@ type Reader struct {
 	chain  *chain // if Apply made it; index is then the top patch's
 }
 
-// Open opens a pak file. It reads the header alone.
+// Open opens a pak file. It reads the header alone. An error is an [fs.PathError].
 func Open(path string) (*Reader, error) {
 	// Asked before opening, since opening a pipe waits for a writer.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("not a pak: it is not a regular file")
+		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.New("not a pak: it is not a regular file")}
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -53,7 +54,7 @@ func Open(path string) (*Reader, error) {
 	}
 	if err != nil {
 		_ = f.Close()
-		return nil, err
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	r.path, r.closer = path, f
 	return r, nil
@@ -127,17 +128,6 @@ func (r *Reader) Options() (Options, error) {
 		return o, r.chain.files[0].named(c.err)
 	}
 	return o, c.err
-}
-
-// Entry returns entry i, in order of name.
-func (r *Reader) Entry(i int) (Entry, error) {
-	if i < 0 || i >= r.Len() {
-		return Entry{}, ErrNotFound
-	}
-	if r.chain != nil {
-		return r.chain.entry(i)
-	}
-	return r.index.cursor().found(int64(i))
 }
 
 // Entries returns all the entries, in order of name.

@@ -48,10 +48,10 @@ func readPatched(t *testing.T, file, patch []byte, keys ...ed25519.PublicKey) er
 	entries, err := r.Entries()
 	_, diffErr := Diff(r, under)
 	errs := []error{err, diffErr}
-	for i, e := range entries {
-		_, numberErr := r.Entry(i)
+	for _, e := range entries {
+		_, idErr := r.Find(e.ID)
 		_, guidErr := r.FindGUID(e.GUID)
-		errs = append(errs, numberErr, guidErr, r.Copy(t.Context(), io.Discard, e))
+		errs = append(errs, idErr, guidErr, r.Copy(t.Context(), io.Discard, e))
 	}
 	if err = r.Verify(t.Context(), keys...); err == nil {
 		if missed := errors.Join(append(errs, WritePatch(t.Context(), io.Discard, r, under))...); missed != nil {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -140,8 +141,8 @@ func TestDamageSparesOtherEntries(t *testing.T) {
 	file[len(file)-1]++
 	r := must(opened(file))(t)
 	var b bytes.Buffer
-	wantError(t, r.Copy(t.Context(), &b, must(r.Entry(r.Len()-1))(t)), "damaged: text/zstd é.txt does not match its checksum")
-	if err := r.Copy(t.Context(), &b, must(r.Entry(0))(t)); err != nil || b.String() != "scene\n" {
+	wantError(t, r.Copy(t.Context(), &b, must(r.Entries())(t)[r.Len()-1]), "damaged: text/zstd é.txt does not match its checksum")
+	if err := r.Copy(t.Context(), &b, must(r.Entries())(t)[0]); err != nil || b.String() != "scene\n" {
 		t.Errorf("got %q, %v", &b, err)
 	}
 }
@@ -162,4 +163,13 @@ func FuzzReader(f *testing.F) {
 		_ = readAll(t, file)
 		_ = readAll(t, resealed(file))
 	})
+}
+
+func TestOpenNamesTheFile(t *testing.T) {
+	for _, path := range []string{"testdata", "testdata/none.pak", "verify_test.go"} {
+		_, err := Open(path)
+		if named, ok := errors.AsType[*fs.PathError](err); !ok || named.Path != path {
+			t.Errorf("%s: got %v", path, err)
+		}
+	}
 }

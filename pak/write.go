@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/abuild/abuild/internal/cook/compress/chunked"
+	"github.com/abuild/abuild/internal/chunked"
 )
 
 // Write writes a whole pak from memory, where payloads[i] is the plain bytes of

@@ -47,7 +47,8 @@ func (packer) Prepare(options, platform []byte) (prepared []byte, cooker string,
 	if o.Compression, err = pak.ParseCompression(asked.Compression); err != nil {
 		return nil, "", nil, err
 	}
-	if err := o.Check(); err != nil {
+	// An empty pak shows what is wrong with the options before anything is cooked.
+	if _, err := pak.Lay(o.Options, nil, nil); err != nil {
 		return nil, "", nil, err
 	}
 	if o.Compression != pak.None {

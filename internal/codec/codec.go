@@ -20,6 +20,11 @@ type Image struct {
 	Stride        int // bytes from one row to the next
 }
 
+// NewImage returns a transparent black image with tightly packed rows.
+func NewImage(width, height int) Image {
+	return Image{make([]byte, 4*width*height), width, height, 4 * width}
+}
+
 // Quality trades encoding time for error.
 type Quality int
 

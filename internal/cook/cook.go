@@ -5,9 +5,6 @@
 package cook
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -68,6 +65,17 @@ type Problem struct {
 	More []Problem
 }
 
+// Line is the Where of a place in a text. Both count from 1, and 0 is unknown.
+func Line(line, column int) string {
+	switch {
+	case line == 0:
+		return ""
+	case column == 0:
+		return fmt.Sprintf("line %d", line)
+	}
+	return fmt.Sprintf("line %d, column %d", line, column)
+}
+
 func (p *Problem) Error() string {
 	switch {
 	case p.Where != "":
@@ -76,52 +84,4 @@ func (p *Problem) Error() string {
 		return "the file " + p.Text
 	}
 	return p.Text
-}
-
-// Expect fails unless the job has this many inputs and outputs.
-func (j *Job) Expect(inputs, outputs int) error {
-	if len(j.Inputs) != inputs || len(j.Outputs) != outputs {
-		return fmt.Errorf("this cooker takes %d input(s) and %d output(s), and was given %d and %d",
-			inputs, outputs, len(j.Inputs), len(j.Outputs))
-	}
-	return nil
-}
-
-// LFSPointer is how the file that Git LFS leaves in place of a real one starts.
-const LFSPointer = "version https://git-lfs.github.com/spec/"
-
-// CheckSource refuses an input that is no asset of any kind: an empty file, or
-// the pointer that Git LFS leaves in place of one.
-func (j *Job) CheckSource(input int) error {
-	head := make([]byte, len(LFSPointer))
-	n, err := j.Inputs[input].ReadAt(head, 0)
-	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		return err
-	case n == 0:
-		return &Problem{Input: input, Text: "is empty", Fix: "save or export it again"}
-	case string(head) == LFSPointer:
-		return &Problem{Input: input, Text: "is a Git LFS pointer", Fix: "run `git lfs pull`"}
-	}
-	return nil
-}
-
-// DecodeOptions reads a JSON object into the struct that into points at, and
-// refuses any option that the struct lacks.
-func DecodeOptions(options []byte, into any) error {
-	d := json.NewDecoder(bytes.NewReader(options))
-	d.DisallowUnknownFields()
-	err := d.Decode(into)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("option %q must be of type %s, not %s", wrong.Field, wrong.Type, wrong.Value)
-	}
-	if err != nil {
-		return errors.New(strings.Replace(err.Error(), "json: unknown field", "unknown option", 1))
-	}
-	return nil
-}
-
-// NoOptions is the Prepare of a cooker that has none.
-func NoOptions(options []byte, _ Platform) ([]byte, error) {
-	return []byte("{}"), DecodeOptions(options, &struct{}{})
 }

@@ -7,7 +7,6 @@
 package cooked
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/abuild/abuild/internal/cook"
@@ -43,11 +42,9 @@ const NoRef Ref = schema.NoRef
 type Asset interface{ kind() *kind }
 
 // ParseOrder reads a platform's "little" or "big".
-func ParseOrder(name string) (Order, error) {
-	if name != "little" && name != "big" {
-		return Little, fmt.Errorf(`a byte order is "little" or "big", not %q`, name)
-	}
-	return name == "big", nil
+func ParseOrder(name string) (o Order, err error) {
+	err = o.UnmarshalText([]byte(name))
+	return o, err
 }
 
 // OrderOf returns the byte order of an asset that has been read without an error.

@@ -2,7 +2,6 @@ package cooked
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/abuild/abuild/internal/schema"
@@ -28,7 +27,7 @@ func addKind(file, name string, magic uint32) *kind {
 		if err != nil {
 			panic(err) // the generator loaded this same text
 		}
-		return f.Types[slices.IndexFunc(f.Types, func(t *schema.Type) bool { return t.Name == name })]
+		return f.Find(name)
 	})}
 	return kinds[magic]
 }

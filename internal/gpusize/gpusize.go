@@ -9,21 +9,18 @@ import (
 	"github.com/abuild/abuild/internal/cooked"
 )
 
-// HeadSize is how many of an asset's first bytes Of needs.
-const HeadSize = 48
-
 // uploadSizeAt is where a header has the size of the temporary section, which in
 // these types holds what is uploaded and nothing else.
 const uploadSizeAt = 44
 
-// Counts reports whether a pak's entries of this type take GPU memory.
-func Counts(kind string) bool { return kind == "texture" || kind == "mesh" }
+// counts reports whether a pak's entries of this type take GPU memory.
+func counts(kind string) bool { return kind == "texture" || kind == "mesh" }
 
-// Of returns the GPU size of an entry of this type, from its first bytes before any
+// Of returns the GPU size of an entry of this type, from its first 48 bytes before any
 // compression. size is its whole size, all of which counts if a studio's rule gave
 // one of those types to bytes in a format of its own.
 func Of(kind string, head []byte, size int64) int64 {
-	if !Counts(kind) {
+	if !counts(kind) {
 		return 0
 	}
 	if found, err := cooked.TypeOf(head); err != nil || found != kind {

@@ -27,7 +27,7 @@ func TestOf(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := Of(c.kind, data[:HeadSize], int64(len(data))); got != c.want {
+			if got := Of(c.kind, data[:48], int64(len(data))); got != c.want {
 				t.Errorf("a %s, big-endian %v: got %d, want %d", c.kind, order, got, c.want)
 			}
 		}

@@ -58,7 +58,7 @@ func (r *resolver) lookUp(use **Type) {
 	if t.Elem != nil {
 		r.lookUp(&t.Elem)
 	}
-	if t.Kind == Ref && r.set.reserved != nil && typeName.MatchString(t.Target) {
+	if t.Kind == Ref && r.set.reserved != nil && typeName().MatchString(t.Target) {
 		r.checkTarget(t)
 	}
 	if t.Kind != unresolved {

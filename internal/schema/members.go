@@ -16,7 +16,7 @@ func (p *parser) members(t *Type) {
 	taken := &memberList{map[string]string{}, map[uint64]string{}}
 	for !p.accept("}") {
 		name := p.take(wordToken, `a member's name or "}"`)
-		if !memberName.MatchString(name.text) {
+		if !memberName().MatchString(name.text) {
 			panic(failure{p.errorf(name.pos, "%s cannot name a member", name).WithFix("write it in snake_case, as in %s", snaked(name.text))})
 		}
 		p.claim(t, taken, name, name.text)
@@ -62,7 +62,7 @@ func (p *parser) was(t *Type, taken *memberList, member string) (names []string)
 	p.expect("(")
 	for more := true; more; more = p.accept(",") {
 		old := p.take(stringToken, "an earlier name in quotes")
-		if !memberName.MatchString(old.text) || len(old.text) > maxName {
+		if !memberName().MatchString(old.text) || len(old.text) > maxName {
 			panic(failure{p.errorf(old.pos, "%s cannot have named a member", old)})
 		}
 		p.claim(t, taken, old, member)

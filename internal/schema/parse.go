@@ -3,18 +3,18 @@ package schema
 import (
 	"encoding/binary"
 	"hash/fnv"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // These forms keep the names that each language derives valid and distinct.
 var (
-	typeName   = regexp.MustCompile(`^[A-Z][A-Za-z0-9]*$`)
-	memberName = regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]+)*$`)
-	magicText  = regexp.MustCompile(`^[A-Za-z0-9]{4}$`)
+	typeName   = lazy.Regexp(`^[A-Z][A-Za-z0-9]*$`)
+	memberName = lazy.Regexp(`^[a-z][a-z0-9]*(_[a-z0-9]+)*$`)
+	magicText  = lazy.Regexp(`^[A-Za-z0-9]{4}$`)
 )
 
 // failure carries the first error out of the parser and resolver, by panic.
@@ -112,7 +112,7 @@ func (p *parser) declaration() *Type {
 			Suggest(word.text, []string{"asset", "struct", "union", "enum", "flags", "import"})})
 	}
 	name := p.take(wordToken, "a type's name")
-	if !typeName.MatchString(name.text) {
+	if !typeName().MatchString(name.text) {
 		panic(failure{p.errorf(name.pos, "%s cannot name a type", name).WithFix("write it in CamelCase, as in %s", camelled(name.text))})
 	}
 	t := &Type{Kind: kind, Name: name.text, Doc: word.above, File: p.file, Pos: name.pos}
@@ -144,7 +144,7 @@ func (p *parser) declaration() *Type {
 func (p *parser) identity(t *Type) {
 	magic := magicOf(t.Name)
 	if given := p.peek(); given.kind == stringToken {
-		if p.at++; !magicText.MatchString(given.text) {
+		if p.at++; !magicText().MatchString(given.text) {
 			panic(failure{p.errorf(given.pos, "a magic is four letters or digits, not %s", given).WithFix("leave it out, and one is made from the name")})
 		}
 		magic = given.text
@@ -172,7 +172,7 @@ func camelled(name string) (camel string) {
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '_' }) {
 		camel += strings.ToUpper(word[:1]) + word[1:]
 	}
-	if !typeName.MatchString(camel) {
+	if !typeName().MatchString(camel) {
 		return "TextureMip"
 	}
 	return camel
@@ -180,7 +180,7 @@ func camelled(name string) (camel string) {
 
 func snaked(name string) string {
 	snake := strings.Join(strings.FieldsFunc(Snake(name), func(r rune) bool { return r == '_' }), "_")
-	if !memberName.MatchString(snake) {
+	if !memberName().MatchString(snake) {
 		return "base_color"
 	}
 	return snake
@@ -211,11 +211,11 @@ func (p *parser) typeOf(depth int) *Type {
 		t.Kind, t.Elem = String, builtin("u8", t.Pos)
 	case p.accept("ref"):
 		t.Kind = Ref
-		if next := p.peek(); next.kind == wordToken && typeName.MatchString(next.text) {
+		if next := p.peek(); next.kind == wordToken && typeName().MatchString(next.text) {
 			t.Target = next.text
 			p.at++
 		} else if next.kind == stringToken {
-			if p.at++; !memberName.MatchString(next.text) || len(next.text) > maxName {
+			if p.at++; !memberName().MatchString(next.text) || len(next.text) > maxName {
 				panic(failure{p.errorf(next.pos, "%s is no type of a pak's entry", next).WithFix("write it in snake_case, as in %q", snaked(next.text))})
 			}
 			t.Target = next.text

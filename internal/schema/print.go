@@ -23,7 +23,7 @@ func (t *Type) Spelling() string {
 	case String:
 		return "string"
 	case Ref:
-		if t.Target == "" || typeName.MatchString(t.Target) {
+		if t.Target == "" || typeName().MatchString(t.Target) {
 			return strings.TrimSpace("ref " + t.Target)
 		}
 		return "ref " + strconv.Quote(t.Target)

@@ -10,7 +10,7 @@ var errorColour = [4]byte{255, 0, 255, 255}
 // out magenta. It reads every footprint, up to 12×12.
 func Decode(blocks []byte, width, height int, opts Options) codec.Image {
 	footprint := size{opts.BlockWidth, opts.BlockHeight}
-	img := codec.Image{Pix: make([]byte, 4*width*height), Width: width, Height: height, Stride: 4 * width}
+	img := codec.NewImage(width, height)
 	texels := make([]byte, 4*footprint.area())
 	for y := 0; y < height; y += footprint.h {
 		for x := 0; x < width; x += footprint.w {

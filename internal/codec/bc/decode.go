@@ -46,7 +46,7 @@ func DecodeBC5(blocks []byte, width, height int) codec.Image {
 type texels [texelsPer][4]byte
 
 func decode(blocks []byte, width, height, blockBytes int, block func(*texels, []byte)) codec.Image {
-	img := codec.Image{Pix: make([]byte, 4*width*height), Width: width, Height: height, Stride: 4 * width}
+	img := codec.NewImage(width, height)
 	var t texels
 	for i := range t {
 		t[i][3] = 255

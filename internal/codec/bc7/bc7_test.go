@@ -195,7 +195,7 @@ func TestOpaqueAndTransparentTexelsStaySo(t *testing.T) {
 func FuzzBlock(f *testing.F) {
 	f.Add(patchwork(side, side, 6).Pix)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		img := codec.Image{Pix: make([]byte, 4*texelsPer), Width: side, Height: side, Stride: 4 * side}
+		img := codec.NewImage(side, side)
 		copy(img.Pix, data)
 		Decode(img.Pix, 2*side, 2*side)
 		for _, q := range qualities {

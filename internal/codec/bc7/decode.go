@@ -10,7 +10,7 @@ import (
 // Decode returns the image that blocks hold, which must be Size(width, height)
 // bytes. A block of the reserved mode is transparent black, as on a GPU.
 func Decode(blocks []byte, width, height int) codec.Image {
-	img := codec.Image{Pix: make([]byte, 4*width*height), Width: width, Height: height, Stride: 4 * width}
+	img := codec.NewImage(width, height)
 	for y := 0; y < height; y += side {
 		for x := 0; x < width; x += side {
 			texels := decodeBlock(blocks)

@@ -42,7 +42,7 @@ func (b field) bits(high, low int) int { return int(b >> low & (1<<(high-low+1) 
 
 // decode reads each tile from as many consecutive blocks as there are parts.
 func decode(blocks []byte, width, height int, parts ...func(*tile, field)) codec.Image {
-	img := codec.Image{Pix: make([]byte, 4*width*height), Width: width, Height: height, Stride: 4 * width}
+	img := codec.NewImage(width, height)
 	var t tile
 	for y := 0; y < height; y += side {
 		for x := 0; x < width; x += side {

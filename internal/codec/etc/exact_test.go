@@ -98,7 +98,7 @@ func TestZeroAndFullStayExact(t *testing.T) {
 func FuzzBlock(f *testing.F) {
 	f.Add(medley(side, side, 6).Pix)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		img := codec.Image{Pix: make([]byte, 4*texelsPer), Width: side, Height: side, Stride: 4 * side}
+		img := codec.NewImage(side, side)
 		copy(img.Pix, data)
 		DecodeRGBA1(img.Pix, 2*side, 2*side)
 		for _, f := range formats {

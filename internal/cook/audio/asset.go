@@ -38,11 +38,7 @@ func evenPoints(s *sound.Info, blockFrames, blockBytes int64) (points []cooked.A
 
 // writeAsset writes a, whose reserved data fill writes.
 func writeAsset(job *cook.Job, o *options, a *cooked.Audio, fill func() error) error {
-	order, err := cooked.ParseOrder(o.Endian)
-	if err != nil {
-		return err
-	}
-	w, err := cooked.Begin(job.Outputs[0], a, order)
+	w, err := cooked.Begin(job.Outputs[0], a, o.Order)
 	if err != nil {
 		return err
 	}

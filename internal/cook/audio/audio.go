@@ -7,7 +7,6 @@ package audio
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -36,10 +35,7 @@ var (
 // estimateWalk covers a piece being copied, a header with cover art as it grows,
 // and the seek points.
 func estimateWalk(job *cook.Job) int64 {
-	if len(job.Inputs) == 0 {
-		return 0
-	}
-	size := job.Inputs[0].Size()
+	size := job.FirstSize()
 	return 2<<20 + min(3*size, 48<<20) + size/64
 }
 
@@ -109,7 +105,7 @@ func cookAudio(job *cook.Job) error {
 
 func cookPlan(job *cook.Job) error {
 	var o options
-	if err := cmp.Or(job.Expect(1, 1), cook.DecodeOptions(job.Options, &o)); err != nil {
+	if err := job.Start(1, 1, &o); err != nil {
 		return err
 	}
 	plan := struct {
@@ -125,11 +121,7 @@ func cookPlan(job *cook.Job) error {
 			plan.Decode, plan.Encode = "", false
 		}
 	}
-	text, err := json.Marshal(plan)
-	if err == nil {
-		_, err = job.Outputs[0].WriteAt(text, 0)
-	}
-	return err
+	return cook.WriteJSON(job.Outputs[0], plan)
 }
 
 func cookWAV(job *cook.Job) error {
@@ -169,7 +161,7 @@ func cookWAV(job *cook.Job) error {
 // cookVorbis takes what oggenc wrote and the WAV that it read, which has the loops.
 func cookVorbis(job *cook.Job) error {
 	var o options
-	if err := cmp.Or(job.Expect(2, 1), cook.DecodeOptions(job.Options, &o)); err != nil {
+	if err := job.Start(2, 1, &o); err != nil {
 		return err
 	}
 	encoded, err := open(job.Inputs[0])

@@ -25,13 +25,13 @@ type attributes struct {
 type options struct {
 	Format string `json:"format"`
 	// KeepCompressed lets Ogg Vorbis and MP3 stay as they are in spite of Format.
-	KeepCompressed bool      `json:"keep_compressed,omitempty"`
-	SampleRate     int       `json:"sample_rate,omitempty"`
-	Channels       int       `json:"channels,omitempty"`
-	LUFS           *float64  `json:"lufs,omitempty"`
-	Loop           *bool     `json:"loop,omitempty"`
-	LoopFrames     *[2]int64 `json:"loop_frames,omitempty"`
-	Endian         string    `json:"endian,omitempty"`
+	KeepCompressed bool         `json:"keep_compressed,omitempty"`
+	SampleRate     int          `json:"sample_rate,omitempty"`
+	Channels       int          `json:"channels,omitempty"`
+	LUFS           *float64     `json:"lufs,omitempty"`
+	Loop           *bool        `json:"loop,omitempty"`
+	LoopFrames     *[2]int64    `json:"loop_frames,omitempty"`
+	Order          cooked.Order `json:"endian"`
 }
 
 // defaultLUFS is what normalize = True means: the level that the games industry's
@@ -40,21 +40,22 @@ const defaultLUFS = -18.0
 
 // prepareAsset is the Prepare of a cooker that writes an asset.
 func prepareAsset(raw []byte, platform cook.Platform) ([]byte, error) {
-	if _, err := cooked.ParseOrder(platform.Endian); err != nil {
+	order, err := cooked.ParseOrder(platform.Endian)
+	if err != nil {
 		return nil, err
 	}
-	return prepare(raw, platform.Endian)
+	return prepare(raw, order)
 }
 
 // prepareStep is that of one whose output every platform shares.
-func prepareStep(raw []byte, _ cook.Platform) ([]byte, error) { return prepare(raw, "") }
+func prepareStep(raw []byte, _ cook.Platform) ([]byte, error) { return prepare(raw, cooked.Little) }
 
-func prepare(raw []byte, endian string) ([]byte, error) {
+func prepare(raw []byte, order cooked.Order) ([]byte, error) {
 	var a attributes
 	if err := cook.DecodeOptions(raw, &a); err != nil {
 		return nil, err
 	}
-	o := options{Format: cmp.Or(a.Format, a.PlatformFormat, "pcm16"), KeepCompressed: a.Format == "", Endian: endian}
+	o := options{Format: cmp.Or(a.Format, a.PlatformFormat, "pcm16"), KeepCompressed: a.Format == "", Order: order}
 	if formats := []string{"pcm16", "adpcm", "vorbis"}; !slices.Contains(formats, o.Format) {
 		return nil, diag.Errorf("", "there is no audio format %q", o.Format).WithFix("use pcm16, adpcm or vorbis").Suggest(o.Format, formats)
 	}

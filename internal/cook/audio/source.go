@@ -1,7 +1,6 @@
 package audio
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -149,7 +148,7 @@ func (s *source) chooseLoops(o *options) error {
 // The second is what ffmpeg made of the first.
 func begin(job *cook.Job) (*source, *options, error) {
 	o := new(options)
-	if err := cmp.Or(job.Expect(min(max(len(job.Inputs), 1), 2), 1), cook.DecodeOptions(job.Options, o)); err != nil {
+	if err := job.Start(min(max(len(job.Inputs), 1), 2), 1, o); err != nil {
 		return nil, nil, err
 	}
 	if err := job.CheckSource(0); err != nil {

@@ -7,31 +7,24 @@ package clip
 
 import (
 	"encoding/json"
-	"io"
 	"math"
-	"sync"
-	"sync/atomic"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/vec"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/parallel"
 )
 
 // Cooker has the option "tolerance", in metres. Its input is a Source's Blob.
 var Cooker = &cook.Cooker{
 	Name: "clip", Kind: "Clip", Prepare: prepare, Cook: cookClip,
-	Estimate: func(job *cook.Job) int64 {
-		if len(job.Inputs) == 0 {
-			return 0
-		}
-		return 1<<20 + 10*job.Inputs[0].Size()
-	},
+	Estimate: func(job *cook.Job) int64 { return 1<<20 + 10*job.FirstSize() },
 }
 
 type options struct {
-	Tolerance *float64 `json:"tolerance"` // nil for a share of each rig's size
-	Endian    string   `json:"endian"`
+	Tolerance *float64     `json:"tolerance"` // nil for a share of each rig's size
+	Order     cooked.Order `json:"endian"`
 }
 
 func prepare(text []byte, platform cook.Platform) ([]byte, error) {
@@ -42,7 +35,11 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 	if err := cook.DecodeOptions(text, &given); err != nil {
 		return nil, err
 	}
-	out := options{Endian: platform.Endian}
+	order, err := cooked.ParseOrder(platform.Endian)
+	if err != nil {
+		return nil, err
+	}
+	out := options{Order: order}
 	if given.Tolerance != nil {
 		metres, ok := given.Tolerance.(float64)
 		if !ok || metres < 0 || metres > 1e9 {
@@ -52,26 +49,16 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 		}
 		out.Tolerance = new(math.Abs(metres))
 	}
-	if _, err := cooked.ParseOrder(platform.Endian); err != nil {
-		return nil, err
-	}
 	return json.Marshal(out)
 }
 
 func cookClip(job *cook.Job) error {
-	if err := job.Expect(1, 1); err != nil {
-		return err
-	}
 	var o options
-	if err := json.Unmarshal(job.Options, &o); err != nil {
+	if err := job.Start(1, 1, &o); err != nil {
 		return err
 	}
-	order, err := cooked.ParseOrder(o.Endian)
+	blob, err := cook.ReadAll(job.Inputs[0])
 	if err != nil {
-		return err
-	}
-	blob := make([]byte, job.Inputs[0].Size())
-	if _, err := io.ReadFull(io.NewSectionReader(job.Inputs[0], 0, int64(len(blob))), blob); err != nil {
 		return err
 	}
 	s, ok := readSource(blob)
@@ -82,15 +69,6 @@ func cookClip(job *cook.Job) error {
 	allowed, tolerance := s.allowances(o.Tolerance)
 	s.Clip.Tolerance = vec.Round(tolerance)
 
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(job.Threads, len(tracks)) {
-		workers.Go(func() {
-			for i := int(next.Add(1)) - 1; i < len(tracks); i = int(next.Add(1)) - 1 {
-				reduce(&tracks[i], allowed[i])
-			}
-		})
-	}
-	workers.Wait()
-	return cooked.Write(job.Outputs[0], s.Clip, order)
+	parallel.For(job.Threads, len(tracks), func(i int) { reduce(&tracks[i], allowed[i]) })
+	return cooked.Write(job.Outputs[0], s.Clip, o.Order)
 }

@@ -12,12 +12,9 @@ func fitBox(c *cloud) *cooked.Collider {
 	box := &cooked.ColliderBox{}
 	axes := boxAxes(newPolytope(c))
 	rotation, _, _ := vec.Affine{axes[0], axes[1], axes[2]}.Decompose()
-	for i, x := range rotation {
-		box.Rotation[i] = vec.Round(x)
-		rotation[i] = float64(box.Rotation[i])
-	}
+	box.Rotation = rotation.Float32()
 	// The rest is measured along the axes that a game will get from the stored numbers.
-	frame := vec.Compose(vec.V{}, rotation.Unit(), vec.V{1, 1, 1})
+	frame := vec.Compose(vec.V{}, vec.QuatOf(box.Rotation).Unit(), vec.V{1, 1, 1})
 	var low, high vec.V
 	for i := range 3 {
 		low[i], high[i] = c.span(frame[i])

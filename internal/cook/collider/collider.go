@@ -7,7 +7,6 @@ package collider
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"math"
 	"slices"
 
@@ -34,7 +33,7 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 	if err := cook.DecodeOptions(text, &given); err != nil {
 		return nil, err
 	}
-	shape, err := ParseShape(given.Collider)
+	shape, err := parseShape(given.Collider)
 	if err != nil {
 		return nil, err
 	}
@@ -46,22 +45,19 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 }
 
 func run(job *cook.Job) error {
-	if err := job.Expect(1, 1); err != nil {
-		return err
-	}
 	var o options
-	if err := json.Unmarshal(job.Options, &o); err != nil {
+	if err := job.Start(1, 1, &o); err != nil {
 		return err
 	}
 	s, err := read(job, o.Scale)
 	if err != nil {
-		return modeljob.Blame(err)
+		return err
 	}
 	c := fit(s, o.Shape)
 	if c.Shape == (cooked.ColliderShape{}) && o.Shape != None {
 		job.Warn(cook.Problem{Text: "has no triangle with an area, so its collider is empty", Fix: "give the mesh faces, or take its collider away"})
 	}
-	err = cooked.Write(job.Outputs[0], c, o.Order())
+	err = cooked.Write(job.Outputs[0], c, o.Order)
 	if errors.Is(err, cooked.ErrTooLarge) {
 		return &cook.Problem{Text: "is 4 GiB or more as a collider", Fix: "split it into several meshes"}
 	}
@@ -80,14 +76,8 @@ type soup struct {
 func wide(p [3]float32) vec.V { return vec.V{float64(p[0]), float64(p[1]), float64(p[2])} }
 
 func read(job *cook.Job, scale float32) (*soup, error) {
-	f, err := modeljob.Parse(job)
+	f, err := modeljob.ParseOneMesh(job)
 	if err != nil {
-		return nil, err
-	}
-	if len(f.Meshes) != 1 || slices.ContainsFunc(f.Buffers, func(b gltf.Buffer) bool { return b.External() }) {
-		return nil, &cook.Problem{Text: "is not a self-contained glTF with one mesh", Fix: "cook it with the model rule"}
-	}
-	if err := f.Load(func(int) *io.SectionReader { return nil }); err != nil {
 		return nil, err
 	}
 	s := &soup{}

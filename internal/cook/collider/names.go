@@ -1,10 +1,10 @@
 package collider
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // Shape is a kind of collider, as the option "collider" spells it.
@@ -20,8 +20,8 @@ const (
 	Mesh    Shape = "mesh"
 )
 
-// ParseShape reads any spelling of a shape.
-func ParseShape(text string) (Shape, error) {
+// parseShape reads any spelling of a shape.
+func parseShape(text string) (Shape, error) {
 	switch s := Shape(text); s {
 	case None, Box, Sphere, Capsule, Convex, Mesh:
 		return s, nil
@@ -37,7 +37,7 @@ func ParseShape(text string) (Shape, error) {
 var (
 	prefixes = map[string]Shape{"UCX_": Convex, "UBX_": Box, "USP_": Sphere, "UCP_": Capsule}
 	// Blender numbers the copies of an object, as in "Wall-col.001".
-	suffix = regexp.MustCompile(`(?i)-(conv)?col(only)?(\.[0-9]+)?$`)
+	suffix = lazy.Regexp(`(?i)-(conv)?col(only)?(\.[0-9]+)?$`)
 )
 
 // FromName returns the collider that a node's name asks for in the manner of
@@ -51,7 +51,7 @@ func FromName(name string) (shape Shape, drawn bool) {
 			return shape, false
 		}
 	}
-	switch m := suffix.FindStringSubmatch(name); {
+	switch m := suffix().FindStringSubmatch(name); {
 	case m == nil:
 		return None, true
 	case m[1] != "":

@@ -4,24 +4,19 @@ package compress
 import (
 	"encoding/json"
 
+	"github.com/abuild/abuild/internal/chunked"
 	"github.com/abuild/abuild/internal/cook"
-	"github.com/abuild/abuild/internal/cook/compress/chunked"
 	"github.com/abuild/abuild/internal/diag"
 )
 
 // Cooker turns its input into a pak entry's stored bytes. Its output is empty
 // where they would save under 5%: the input is then stored as it is.
 var Cooker = &cook.Cooker{
-	Name:    "compress",
-	Kind:    "Compress",
-	Prepare: prepare,
-	Estimate: func(job *cook.Job) int64 {
-		if len(job.Inputs) == 0 {
-			return 0
-		}
-		return chunked.Memory(job.Inputs[0].Size(), max(job.Threads, 1))
-	},
-	Cook: run,
+	Name:     "compress",
+	Kind:     "Compress",
+	Prepare:  prepare,
+	Estimate: func(job *cook.Job) int64 { return chunked.Memory(job.FirstSize(), max(job.Threads, 1)) },
+	Cook:     run,
 }
 
 type options struct {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/abuild/abuild/internal/chunked"
 	"github.com/abuild/abuild/internal/cook"
-	"github.com/abuild/abuild/internal/cook/compress/chunked"
 )
 
 func TestCook(t *testing.T) {

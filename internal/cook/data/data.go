@@ -22,9 +22,9 @@ import (
 var Cooker = &cook.Cooker{Name: "data", Kind: "Data", Prepare: prepare, Estimate: estimate, Cook: cookData}
 
 type options struct {
-	Type      string `json:"type"`
-	Format    string `json:"format"`
-	BigEndian bool   `json:"big_endian"`
+	Type   string       `json:"type"`
+	Format string       `json:"format"`
+	Order  cooked.Order `json:"endian"`
 }
 
 type manifest struct {
@@ -44,23 +44,15 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.BigEndian = order == cooked.Big
+	o.Order = order
 	return json.Marshal(o)
 }
 
-func estimate(job *cook.Job) int64 {
-	if len(job.Inputs) == 0 {
-		return 0
-	}
-	return source.Estimate(job.Inputs[0].Size())
-}
+func estimate(job *cook.Job) int64 { return source.Estimate(job.FirstSize()) }
 
 func cookData(job *cook.Job) error {
 	var o options
-	if err := json.Unmarshal(job.Options, &o); err != nil {
-		return err
-	}
-	if err := job.Expect(2, 2); err != nil {
+	if err := job.Start(2, 2, &o); err != nil {
 		return err
 	}
 	file, err := bind.ReadSchema(job.Inputs[1])
@@ -88,13 +80,10 @@ func cookData(job *cook.Job) error {
 	if b.Failed() {
 		return b.Err()
 	}
-	if err := wire.Write(job.Outputs[0], t, &value, wire.Order(o.BigEndian)); err != nil {
+	if err := wire.Write(job.Outputs[0], t, &value, o.Order); err != nil {
 		return err
 	}
-	if text, err = json.Marshal(m); err == nil {
-		_, err = job.Outputs[1].WriteAt(text, 0)
-	}
-	return err
+	return cook.WriteJSON(job.Outputs[1], m)
 }
 
 // References returns the strings of a file that its schema says name assets. The

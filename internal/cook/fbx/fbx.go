@@ -8,7 +8,6 @@
 package fbx
 
 import (
-	"errors"
 	"io"
 
 	"github.com/abuild/abuild/internal/cook"
@@ -18,16 +17,16 @@ import (
 )
 
 // Cookers are those that the model rule needs for FBX.
-var Cookers = []*cook.Cooker{Scanner, Cooker}
+var Cookers = []*cook.Cooker{scanner, cooker}
 
-// Scanner refuses a file that assimp would refuse in worse words, or crash on. Its
+// scanner refuses a file that assimp would refuse in worse words, or crash on. Its
 // output is "meshes" if there is anything for assimp to do, and else empty.
-var Scanner = &cook.Cooker{Name: "fbx_scan", Kind: "FbxScan", Prepare: cook.NoOptions, Estimate: modeljob.Estimate, Cook: scan}
+var scanner = &cook.Cooker{Name: "fbx_scan", Kind: "FbxScan", Prepare: cook.NoOptions, Estimate: modeljob.Estimate, Cook: scan}
 
-// Cooker writes a GLB. Its inputs are assimp's GLB, if the file has meshes, and the FBX.
-var Cooker = &cook.Cooker{
+// cooker writes a GLB. Its inputs are assimp's GLB, if the file has meshes, and the FBX.
+var cooker = &cook.Cooker{
 	Name: "fbx", Kind: "Fbx", Prepare: cook.NoOptions, Estimate: modeljob.Estimate,
-	Cook: func(job *cook.Job) error { return modeljob.Blame(convert(job)) },
+	Cook: convert,
 }
 
 // parse reads the job's last input.
@@ -36,8 +35,8 @@ func parse(job *cook.Job) (*fbx.File, error) {
 	if err := job.CheckSource(last); err != nil {
 		return nil, err
 	}
-	data := make([]byte, job.Inputs[last].Size())
-	if _, err := job.Inputs[last].ReadAt(data, 0); err != nil && !errors.Is(err, io.EOF) {
+	data, err := cook.ReadAll(job.Inputs[last])
+	if err != nil {
 		return nil, err
 	}
 	return fbx.Parse(data)

@@ -33,7 +33,7 @@ func sectionOf(data []byte) *io.SectionReader {
 
 func toGLB(text string) ([]byte, error) {
 	var out cook.Buffer
-	err := Cooker.Cook(&cook.Job{Inputs: []*io.SectionReader{sectionOf([]byte(text))}, Outputs: []io.WriterAt{&out}, Warn: func(cook.Problem) {}})
+	err := cooker.Cook(&cook.Job{Inputs: []*io.SectionReader{sectionOf([]byte(text))}, Outputs: []io.WriterAt{&out}, Warn: func(cook.Problem) {}})
 	return out.Bytes(), err
 }
 

@@ -40,7 +40,7 @@ func newNode(o *fbx.Object, parent *node) *node {
 	vector := func(name string) vec.V { return o.Vector(name, 0) }
 	n := &node{Object: o, parent: parent, unscaled: parent != nil && o.Number("InheritType", 0) == 2}
 	n.rest = pose{vector(poseProperties[0]), vector(poseProperties[1]), o.Vector(poseProperties[2], 1)}
-	pre, post := identity, identity
+	pre, post := vec.Identity, vec.Identity
 	if o.Number("RotationActive", 0) != 0 && o.Number("RotationSpaceForLimitOnly", 0) == 0 {
 		pre, post = euler(vector("PreRotation"), 0), transposed(euler(vector("PostRotation"), 0))
 		if order := o.Number("RotationOrder", 0); order >= 0 && order < 6 {

@@ -63,7 +63,7 @@ func (c *converter) writeSkins() {
 		for _, joint := range s.joints {
 			m, ok := s.inverse[joint]
 			if !ok { // It moves no vertex of these meshes.
-				m = identity
+				m = vec.Identity
 			}
 			for i, column := range m {
 				v := column.Float32()

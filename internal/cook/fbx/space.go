@@ -14,15 +14,12 @@ import (
 // undone there, and done to the vertices, bones and keys.
 type space struct{ world, inner, innerInverse vec.Affine }
 
-var (
-	identity = scaling(vec.V{1, 1, 1})
-	zUpToYUp = vec.Affine{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}
-)
+var zUpToYUp = vec.Affine{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}
 
 func scaling(s vec.V) vec.Affine { return vec.Affine{{s[0], 0, 0}, {0, s[1], 0}, {0, 0, s[2]}} }
 
 func moving(t vec.V) vec.Affine {
-	m := identity
+	m := vec.Identity
 	m[3] = t
 	return m
 }
@@ -87,7 +84,7 @@ func (c *converter) chooseSpace() error {
 func vote(m, change vec.Affine) int {
 	if near(m, change) {
 		return 1
-	} else if near(m, identity) {
+	} else if near(m, vec.Identity) {
 		return -1
 	}
 	return 0
@@ -98,31 +95,15 @@ func (s *space) between(m vec.Affine) vec.Affine { return s.inner.Mul(m).Mul(s.i
 
 // euler returns a rotation by angles in degrees, about the axes in one of FBX's six orders.
 func euler(angles vec.V, order int) vec.Affine {
-	m := identity
+	m := vec.Identity
 	for _, axis := range [...][3]int{{0, 1, 2}, {0, 2, 1}, {1, 2, 0}, {1, 0, 2}, {2, 0, 1}, {2, 1, 0}}[order] {
 		if angles[axis] == 0 {
 			continue
 		}
-		sin, cos := sinCos(angles[axis])
-		turn, u, v := identity, (axis+1)%3, (axis+2)%3
+		sin, cos := vec.SinCos(angles[axis])
+		turn, u, v := vec.Identity, (axis+1)%3, (axis+2)%3
 		turn[u][u], turn[u][v], turn[v][u], turn[v][v] = cos, sin, -sin, cos
 		m = turn.Mul(m)
 	}
 	return m
-}
-
-// sinCos is exact at right angles, and the same on every CPU.
-func sinCos(degrees float64) (sin, cos float64) {
-	degrees = math.Mod(degrees, 360)
-	quarters := math.Round(degrees / 90)
-	x := (degrees - float64(quarters*90)) * (math.Pi / 180)
-	sin, cos = 1, 1
-	for n := 16.0; n > 0; n -= 2 {
-		sin, cos = 1-sin*x*x/float64(n*(n+1)), 1-cos*x*x/float64(n*(n-1))
-	}
-	sin = float64(sin * x)
-	for range int(quarters) & 3 {
-		sin, cos = cos, -sin
-	}
-	return sin, cos
 }

@@ -96,7 +96,7 @@ func (s *sorter) measure() {
 		if b.holds || b.children == 0 && !b.rigged {
 			b.own = s.extent(n)
 		}
-		grow(&b.box, b.own)
+		b.box.Grow(b.own)
 		b.marked = n.Flags&cooked.NodeFlagsAlwaysLoaded != 0 || asksToStay(n.Extras)
 		b.pinned = b.pinned || b.marked || n.Camera >= 0
 		if n.Light >= 0 {
@@ -106,13 +106,13 @@ func (s *sorter) measure() {
 		m := s.motions[n.Id]
 		b.rigged = b.rigged || m != nil || n.Skin >= 0
 		if m != nil && n.Parent >= 0 {
-			grow(&b.box, moved(m.path, affine(&s.Nodes[n.Parent].World)))
+			b.box.Grow(moved(m.path, vec.AffineOf(s.Nodes[n.Parent].World[:])))
 		} else if m != nil {
-			grow(&b.box, m.path)
+			b.box.Grow(m.path)
 		}
 		if n.Parent >= 0 {
 			parent := &s.branches[n.Parent]
-			grow(&parent.box, b.box)
+			parent.box.Grow(b.box)
 			parent.children++
 			parent.pinned = parent.pinned || b.pinned
 		}
@@ -172,7 +172,7 @@ func (s *sorter) joinSkins() {
 		a, b = s.objectOf(a), s.objectOf(b)
 		if first, second := &s.branches[min(a, b)], &s.branches[max(a, b)]; a != b {
 			second.object, first.pinned = min(a, b), first.pinned || second.pinned
-			grow(&first.box, second.box)
+			first.box.Grow(second.box)
 		}
 	}
 	for _, skin := range s.Skins {
@@ -231,7 +231,7 @@ func (s *sorter) deal() error {
 func (s *sorter) dealInstances(node int) error {
 	n := &s.Nodes[node]
 	for _, instance := range n.Instances.Items {
-		at := affine(&n.World).Mul(instanceMatrix(instance))
+		at := vec.AffineOf(n.World[:]).Mul(instanceMatrix(instance))
 		box := s.shape(n, at)
 		c, err := s.cellOf(n, at[3], box)
 		if err != nil {
@@ -242,7 +242,7 @@ func (s *sorter) dealInstances(node int) error {
 		}
 		m := &s.members[c][len(s.members[c])-1]
 		m.instances = append(m.instances, instance)
-		grow(&m.box, box)
+		m.box.Grow(box)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package level
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,13 +21,7 @@ import (
 // with components, and a manifest of its further slots.
 var componentsCooker = &cook.Cooker{
 	Name: "components", Kind: "Components", Estimate: modeljob.Estimate, Cook: cookComponents,
-	Prepare: func(text []byte, _ cook.Platform) ([]byte, error) {
-		var o componentOptions
-		if err := cook.DecodeOptions(text, &o); err != nil {
-			return nil, err
-		}
-		return json.Marshal(o)
-	},
+	Prepare: cook.OptionsAsGiven[componentOptions],
 }
 
 type componentOptions struct {
@@ -151,13 +144,10 @@ func (c *components) unknown(member *source.Value) error {
 
 func cookComponents(job *cook.Job) error {
 	var o componentOptions
-	if err := json.Unmarshal(job.Options, &o); err != nil {
+	if err := job.Start(max(len(job.Inputs), 2), 2, &o); err != nil {
 		return err
 	}
-	if err := job.Expect(max(len(job.Inputs), 2), 2); err != nil {
-		return err
-	}
-	data, err := readAll(job.Inputs[0])
+	data, err := cook.ReadAll(job.Inputs[0])
 	if err != nil {
 		return err
 	}
@@ -179,7 +169,7 @@ func cookComponents(job *cook.Job) error {
 	if err := cooked.Write(job.Outputs[0], prefab, c.order); err != nil {
 		return err
 	}
-	return writeJSON(job.Outputs[1], slots)
+	return cook.WriteJSON(job.Outputs[1], slots)
 }
 
 func (c *components) takeFromExtras(n *cooked.PrefabNode) {

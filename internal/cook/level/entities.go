@@ -3,7 +3,6 @@ package level
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -46,10 +45,7 @@ type reader struct {
 
 func cookEntities(job *cook.Job) error {
 	var o modeljob.Options
-	if err := json.Unmarshal(job.Options, &o); err != nil {
-		return err
-	}
-	if err := job.Expect(max(len(job.Inputs), 1), 2); err != nil {
+	if err := job.Start(max(len(job.Inputs), 1), 2, &o); err != nil {
 		return err
 	}
 	root, err := source.Read(job)
@@ -57,15 +53,15 @@ func cookEntities(job *cook.Job) error {
 		return err
 	}
 	r := &reader{unit: float64(o.Scale), warn: job.Warn}
-	if err := r.read(job, root, o.Order()); err != nil {
+	if err := r.read(job, root, o.Order); err != nil {
 		return err
 	}
 	r.identify()
 	r.prefab.Bounds = boundsOf(r.box)
-	if err := cooked.Write(job.Outputs[0], &r.prefab, o.Order()); err != nil {
+	if err := cooked.Write(job.Outputs[0], &r.prefab, o.Order); err != nil {
 		return err
 	}
-	return writeJSON(job.Outputs[1], r.manifest)
+	return cook.WriteJSON(job.Outputs[1], r.manifest)
 }
 
 func (r *reader) read(job *cook.Job, root *source.Value, order cooked.Order) (err error) {
@@ -125,14 +121,13 @@ func given(object *source.Value, key string) *source.Value {
 }
 
 func (r *reader) file(root *source.Value) (err error) {
-	identity := vec.Affine{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
 	switch {
 	case root.Kind == source.List:
-		return r.entities(root, -1, identity)
+		return r.entities(root, -1, vec.Identity)
 	case root.Kind != source.Object:
 		return root.Want(`{"entities": [...]}, or a list of entities`)
 	case cmp.Or(root.Get("entities"), root.Get("cell_size")) == nil && cmp.Or(root.Get("children"), root.Get("prefab"), root.Get("model"), root.Get("mesh")) != nil:
-		return r.entity(root, -1, identity)
+		return r.entity(root, -1, vec.Identity)
 	}
 	if err := root.ExpectKeys("a file of entities", fileKeys...); err != nil {
 		return err
@@ -145,7 +140,7 @@ func (r *reader) file(root *source.Value) (err error) {
 			return v.Want("from 0.001 to 1e9, or 0")
 		}
 	}
-	if err := r.entities(given(root, "entities"), -1, identity); err != nil {
+	if err := r.entities(given(root, "entities"), -1, vec.Identity); err != nil {
 		return err
 	}
 	r.prefab.Extras = extras(root)
@@ -214,13 +209,10 @@ func (r *reader) place(v *source.Value, n *cooked.PrefabNode, within vec.Affine)
 		r.warn(cook.Problem{Where: v.Where(), Text: "its matrix has shear, which only its world matrix keeps", Fix: "give a translation, a rotation and a scale"})
 	}
 	world := within.Mul(t.matrix)
-	for i, column := range world {
-		if !(max(column.Length(), t.matrix[i].Length()) <= math.MaxFloat32/4) {
-			return world, v.Problem("its transform is too large for a float", "check its scale and those of its parents")
-		}
-		*(*[3]float32)(n.World[4*i:]) = column.Float32()
+	if world.TooLarge() || t.matrix.TooLarge() {
+		return world, v.Problem("its transform is too large for a float", "check its scale and those of its parents")
 	}
-	n.World[15] = 1
+	n.World = world.Float32()
 	if world.Mirrors() {
 		n.Flags |= cooked.NodeFlagsMirrored
 	}

@@ -12,7 +12,6 @@ package level
 import (
 	"encoding/json"
 	"errors"
-	"io"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
@@ -29,12 +28,7 @@ var Cookers = []*cook.Cooker{entitiesCooker, componentsCooker, scanner, cooker}
 // schemas, and its outputs are the prefab and a manifest.
 var entitiesCooker = &cook.Cooker{
 	Name: "entities", Kind: "Entities", Prepare: modeljob.Prepare, Cook: cookEntities,
-	Estimate: func(job *cook.Job) int64 {
-		if len(job.Inputs) == 0 {
-			return 0
-		}
-		return source.Estimate(job.Inputs[0].Size())
-	},
+	Estimate: func(job *cook.Job) int64 { return source.Estimate(job.FirstSize()) },
 }
 
 // scanner has the options "cell_size" and "slots". Its inputs are the prefab, and
@@ -51,9 +45,9 @@ const (
 )
 
 type options struct {
-	CellSize  float64      `json:"cell_size"`
-	Slots     []cooked.Ref `json:"slots"`
-	BigEndian bool         `json:"big_endian"`
+	CellSize float64      `json:"cell_size"`
+	Slots    []cooked.Ref `json:"slots"`
+	Order    cooked.Order `json:"endian"`
 }
 
 func prepare(text []byte, platform cook.Platform) ([]byte, error) {
@@ -69,23 +63,15 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.BigEndian = order == cooked.Big
+	o.Order = order
 	return json.Marshal(o)
 }
 
 func isCellSize(size float64) bool { return size == 0 || size >= minCellSize && size <= maxCellSize }
 
-func writeJSON(out io.WriterAt, v any) error {
-	text, err := json.Marshal(v)
-	if err == nil {
-		_, err = out.WriteAt(text, 0)
-	}
-	return err
-}
-
 func open(job *cook.Job) (*world, options, error) {
 	var o options
-	if err := json.Unmarshal(job.Options, &o); err != nil {
+	if err := cook.DecodeOptions(job.Options, &o); err != nil {
 		return nil, o, err
 	}
 	if len(job.Inputs) != 1+len(o.Slots) {
@@ -117,7 +103,7 @@ func scan(job *cook.Job) error {
 	if err != nil {
 		return err
 	}
-	return writeJSON(job.Outputs[0], plan)
+	return cook.WriteJSON(job.Outputs[0], plan)
 }
 
 func cut(job *cook.Job) error {
@@ -125,7 +111,6 @@ func cut(job *cook.Job) error {
 	if err != nil {
 		return err
 	}
-	order := modeljob.Options{BigEndian: o.BigEndian}.Order()
 	level := cooked.Level{CellSize: float32(o.CellSize)}
 	var all vec.Box
 	slot := 0
@@ -136,13 +121,13 @@ func cut(job *cook.Job) error {
 		if p.cell != always {
 			level.Cells = append(level.Cells, cooked.LevelCell{X: p.cell.x, Z: p.cell.z, Bounds: p.Bounds, Entities: cooked.Ref(slot)})
 		}
-		grow(&all, p.box)
+		all.Grow(p.box)
 		slot++
-		return cooked.Write(job.Outputs[slot], &p.Prefab, order)
+		return cooked.Write(job.Outputs[slot], &p.Prefab, o.Order)
 	})
 	if err != nil {
 		return err
 	}
 	level.Bounds = boundsOf(all)
-	return cooked.Write(job.Outputs[0], &level, order)
+	return cooked.Write(job.Outputs[0], &level, o.Order)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"strings"
 	"testing"
 
@@ -88,7 +87,7 @@ func expectCells(t *testing.T, w *world, want map[string]string) map[string]*pie
 			if n.Parent >= 0 {
 				m = worlds[n.Parent].Mul(m)
 			}
-			if !near(m, affine(&n.World)) {
+			if !near(m, vec.AffineOf(n.World[:])) {
 				t.Errorf("%s: %q is at %v, want %v", p.cell.name(), n.Name, m, n.World)
 			}
 			names, worlds = append(names, n.Name), append(worlds, m)
@@ -191,13 +190,8 @@ func TestEverySpellingOfATransformAgrees(t *testing.T) {
 		`"transform": {"position": [1, 2, 3], "rotation": [450, -270, 720], "scale": 2}`,
 		`"matrix": ` + matrix, `"transform": ` + matrix, `"transform": {"matrix": ` + matrix + `}`,
 	} {
-		if n := worldOf(t, "[{"+keys+"}]").Nodes[0]; !near(affine(&n.World), want) {
+		if n := worldOf(t, "[{"+keys+"}]").Nodes[0]; !near(vec.AffineOf(n.World[:]), want) {
 			t.Errorf("%s: got %v", keys, n.World)
-		}
-	}
-	for degrees := -800.0; degrees < 800; degrees += 7.3 {
-		if got, want := sin(degrees), math.Sin(degrees*math.Pi/180); math.Abs(got-want) > 1e-14 {
-			t.Fatalf("sin(%v) = %v, want %v", degrees, got, want)
 		}
 	}
 }

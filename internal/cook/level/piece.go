@@ -90,7 +90,7 @@ func (p *piece) add(m member) (err error) {
 	if n.Components, err = p.components(n.Components); err != nil {
 		return err
 	}
-	grow(&p.box, m.box)
+	p.box.Grow(m.box)
 
 	// Where its parent is in another piece, a node takes over that transform. One that
 	// clips move, or that would be sheared, gets a stand-in for its parent.
@@ -123,7 +123,7 @@ func (p *piece) detach(source int, n *cooked.PrefabNode) bool {
 	if p.from.Nodes[n.Parent].World == [16]float32{0: 1, 5: 1, 10: 1, 15: 1} {
 		return true
 	}
-	world := affine(&n.World)
+	world := vec.AffineOf(n.World[:])
 	rotation, scale, exact := world.Decompose()
 	if !exact || p.from.branches[source].rigged {
 		return false

@@ -105,7 +105,7 @@ func readRotation(v *source.Value) (q vec.Quat, err error) {
 	}
 	// One typed with few digits is near enough. One that is far off is something
 	// else, such as an axis and an angle.
-	if length := math.Sqrt(vec.V(q[:3]).Dot(vec.V(q[:3])) + float64(q[3]*q[3])); length < 0.5 || length > 2 {
+	if length := q.Length(); length < 0.5 || length > 2 {
 		return q, v.Problem(fmt.Sprintf("this quaternion has the length %.3g, and must have 1", length), "write [0, 0, 0, 1] for no rotation, or three angles in degrees")
 	}
 	return q.Unit(), nil
@@ -115,28 +115,13 @@ func readRotation(v *source.Value) (q vec.Quat, err error) {
 func euler(degrees vec.V) vec.Quat {
 	var s, c vec.V
 	for i, angle := range degrees {
-		half := float64(math.Mod(angle, 720) / 2)
-		s[i], c[i] = sin(half), sin(half+90)
+		s[i], c[i] = vec.SinCos(angle / 2)
 	}
 	term := func(x, y, z vec.V) float64 { return float64(x[0] * y[1] * z[2]) }
 	return vec.Quat{
 		term(s, c, c) - term(c, s, s), term(c, s, c) + term(s, c, s),
 		term(c, c, s) - term(s, s, c), term(c, c, c) + term(s, s, s),
 	}.Unit()
-}
-
-// sin takes degrees. It is a series, as math.Sin differs between CPUs.
-func sin(degrees float64) float64 {
-	if degrees = math.Remainder(degrees, 360); math.Abs(degrees) > 90 {
-		degrees = math.Copysign(180, degrees) - degrees
-	}
-	x := float64(degrees * (math.Pi / 180))
-	sum, term := x, x
-	for n := 2; n < 24; n += 2 {
-		term = float64(term*x*x) / float64(-n*(n+1))
-		sum += term
-	}
-	return sum
 }
 
 func readMatrix(v *source.Value, unit float64) (t transform, err error) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/cook/internal/vec"
 	"github.com/abuild/abuild/internal/cooked"
@@ -27,7 +28,7 @@ type motion struct {
 }
 
 func readWorld(inputs []*io.SectionReader, slots []cooked.Ref) (*world, error) {
-	data, err := readAll(inputs[0])
+	data, err := cook.ReadAll(inputs[0])
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +41,7 @@ func readWorld(inputs []*io.SectionReader, slots []cooked.Ref) (*world, error) {
 		return nil, errors.New("the prefab has an index out of range")
 	}
 	for i, slot := range slots {
-		if data, err = readAll(inputs[1+i]); err == nil {
+		if data, err = cook.ReadAll(inputs[1+i]); err == nil {
 			err = w.readPart(slot, data)
 		}
 		if err != nil {
@@ -48,14 +49,6 @@ func readWorld(inputs []*io.SectionReader, slots []cooked.Ref) (*world, error) {
 		}
 	}
 	return w, nil
-}
-
-func readAll(in *io.SectionReader) ([]byte, error) {
-	data := make([]byte, in.Size())
-	if n, err := in.ReadAt(data, 0); n < len(data) {
-		return nil, err
-	}
-	return data, nil
 }
 
 // indicesHold guards against a prefab that a studio's rule made.
@@ -130,9 +123,9 @@ func (w *world) addClip(index int, clip *cooked.Clip) {
 // extent returns the box, in the level, of what a node holds at rest. One that holds
 // nothing of a known size is a point.
 func (w *world) extent(n *cooked.PrefabNode) (box vec.Box) {
-	at := affine(&n.World)
+	at := vec.AffineOf(n.World[:])
 	for _, instance := range n.Instances.Items {
-		grow(&box, w.shape(n, at.Mul(instanceMatrix(instance))))
+		box.Grow(w.shape(n, at.Mul(instanceMatrix(instance))))
 	}
 	if box.Filled {
 		return box
@@ -142,7 +135,7 @@ func (w *world) extent(n *cooked.PrefabNode) (box vec.Box) {
 		if s := w.skeletons[skin.Skeleton]; s != nil && len(s.Joints) == len(skin.Nodes) {
 			// Each vertex is a blend of where its joints would put it alone.
 			for i, joint := range skin.Nodes {
-				grow(&box, w.shape(n, affine(&w.Nodes[joint].World).Mul(affine(&s.Joints[i].InverseBind))))
+				box.Grow(w.shape(n, vec.AffineOf(w.Nodes[joint].World[:]).Mul(vec.AffineOf(s.Joints[i].InverseBind[:]))))
 			}
 		}
 	}
@@ -155,51 +148,28 @@ func (w *world) extent(n *cooked.PrefabNode) (box vec.Box) {
 // shape returns the box of one copy of a node's mesh and collider.
 func (w *world) shape(n *cooked.PrefabNode, at vec.Affine) vec.Box {
 	box := moved(w.boxes[n.Mesh], at)
-	grow(&box, moved(w.boxes[n.Collider], at))
+	box.Grow(moved(w.boxes[n.Collider], at))
 	if !box.Filled {
 		box.Add(at[3])
 	}
 	return box
 }
 
-func affine(m *[16]float32) vec.Affine {
-	return vec.Affine{vec.At(m[:], 0), vec.At(m[:], 4), vec.At(m[:], 8), vec.At(m[:], 12)}
-}
-
 func instanceMatrix(i cooked.MeshInstance) vec.Affine {
-	r := i.Rotation
-	return vec.Compose(vec.At(i.Translation[:], 0), vec.Quat{float64(r[0]), float64(r[1]), float64(r[2]), float64(r[3])}, vec.At(i.Scale[:], 0))
+	return vec.Compose(vec.At(i.Translation[:], 0), vec.QuatOf(i.Rotation), vec.At(i.Scale[:], 0))
 }
 
 func setTransform(n *cooked.PrefabNode, translation vec.V, rotation vec.Quat, scale vec.V) {
-	n.Translation, n.Scale = translation.Float32(), scale.Float32()
-	for i, x := range rotation {
-		n.Rotation[i] = vec.Round(x)
-	}
+	n.Translation, n.Rotation, n.Scale = translation.Float32(), rotation.Float32(), scale.Float32()
 }
 
 func boxOf(b cooked.Bounds) vec.Box {
 	return vec.Box{Low: vec.At(b.Low[:], 0), High: vec.At(b.High[:], 0), Filled: true}
 }
 
-func grow(box *vec.Box, by vec.Box) {
-	if by.Filled {
-		box.Add(by.Low)
-		box.Add(by.High)
-	}
-}
-
-func corners(box vec.Box) (points [8]vec.V) {
-	ends := [2]vec.V{box.Low, box.High}
-	for i := range points {
-		points[i] = vec.V{ends[i&1][0], ends[i>>1&1][1], ends[i>>2][2]}
-	}
-	return points
-}
-
 func moved(box vec.Box, by vec.Affine) (out vec.Box) {
 	if box.Filled {
-		for _, p := range corners(box) {
+		for _, p := range box.Corners() {
 			out.Add(by.Point(p))
 		}
 	}
@@ -207,7 +177,7 @@ func moved(box vec.Box, by vec.Affine) (out vec.Box) {
 }
 
 func boundsOf(box vec.Box) cooked.Bounds {
-	points := corners(box)
+	points := box.Corners()
 	return modeljob.Bounds(slices.Values(points[:]))
 }
 

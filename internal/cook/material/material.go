@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/abuild/abuild/internal/cook"
@@ -18,12 +17,7 @@ import (
 // is the shader, and the option "textures" lists the slots that follow.
 var Cooker = &cook.Cooker{
 	Name: "material", Kind: "Material", Prepare: prepare, Cook: run,
-	Estimate: func(job *cook.Job) int64 {
-		if len(job.Inputs) == 0 {
-			return 0
-		}
-		return 4*maxBlocks + 4*job.Inputs[0].Size()
-	},
+	Estimate: func(job *cook.Job) int64 { return 4*maxBlocks + 4*job.FirstSize() },
 }
 
 type attributes struct {
@@ -37,7 +31,7 @@ type attributes struct {
 
 type options struct {
 	attributes
-	Endian string `json:"endian"`
+	Order cooked.Order `json:"endian"`
 }
 
 // params keeps numbers as they are written, since a u64 does not fit a float.
@@ -48,7 +42,11 @@ func (a *attributes) params() (params map[string]any, err error) {
 }
 
 func prepare(text []byte, platform cook.Platform) ([]byte, error) {
-	o := options{attributes{Params: []byte("{}"), AlphaMode: "opaque", AlphaCutoff: 0.5}, platform.Endian}
+	order, err := cooked.ParseOrder(platform.Endian)
+	if err != nil {
+		return nil, err
+	}
+	o := options{attributes{Params: []byte("{}"), AlphaMode: "opaque", AlphaCutoff: 0.5}, order}
 	if err := cook.DecodeOptions(text, &o.attributes); err != nil {
 		return nil, err
 	}
@@ -69,22 +67,15 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 }
 
 func run(job *cook.Job) error {
-	if err := job.Expect(1, 2); err != nil {
-		return err
-	}
 	var o options
-	if err := json.Unmarshal(job.Options, &o); err != nil {
-		return err
-	}
-	order, err := cooked.ParseOrder(o.Endian)
-	if err != nil {
+	if err := job.Start(1, 2, &o); err != nil {
 		return err
 	}
 	params, err := o.params()
 	if err != nil {
 		return err
 	}
-	data, err := io.ReadAll(io.NewSectionReader(job.Inputs[0], 0, job.Inputs[0].Size()))
+	data, err := cook.ReadAll(job.Inputs[0])
 	if err != nil {
 		return err
 	}
@@ -98,7 +89,7 @@ func run(job *cook.Job) error {
 	if m.AlphaMode, _ = cooked.ParseAlphaMode(o.AlphaMode); o.DoubleSided {
 		m.Flags |= cooked.MaterialFlagsDoubleSided
 	}
-	c := checker{shader: shader, bigEndian: o.Endian == "big"}
+	c := checker{shader: shader, bigEndian: o.Order == cooked.Big}
 	m.Blocks, m.Textures = c.blocks(params), c.textures(o.Textures, c.samplers(o.Samplers, o.Textures))
 	if len(c.problems) > 0 {
 		first := c.problems[0]
@@ -108,14 +99,10 @@ func run(job *cook.Job) error {
 	if len(c.unset) > 0 {
 		job.Warn(cook.Problem{Text: "params does not set " + listed(c.unset) + ", so zeros are used", Fix: "set each, or start the name of padding with _ or pad"})
 	}
-	needs, err := json.Marshal(needsOf(shader, m.Textures))
-	if err == nil {
-		_, err = job.Outputs[1].WriteAt(needs, 0)
-	}
-	if err != nil {
+	if err := cook.WriteJSON(job.Outputs[1], needsOf(shader, m.Textures)); err != nil {
 		return err
 	}
-	return cooked.Write(job.Outputs[0], &m, order)
+	return cooked.Write(job.Outputs[0], &m, o.Order)
 }
 
 // checker gathers all that is wrong with a material, so that one build shows it.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // texture is what the rule knows of one without its texels, on which a material
@@ -35,7 +35,7 @@ func (c *checker) textureNames() (names []string) {
 	return names
 }
 
-var indexed = cook.Pattern(`^(.*)\[(0|[1-9]\d{0,8})\]$`)
+var indexed = lazy.Regexp(`^(.*)\[(0|[1-9]\d{0,8})\]$`)
 
 func (c *checker) textures(given []texture, samplers map[string]cooked.Sampler) (bound []cooked.MaterialTexture) {
 	for slot, t := range given {
@@ -111,8 +111,8 @@ func (c *checker) checkShape(t *texture, r *cooked.ShaderResource) {
 }
 
 var (
-	tangentInput = cook.Pattern(`(?i)tangent|tbn`)
-	uvInput      = cook.Pattern(`(?:(?:^|[^a-zA-Z])uv|U[Vv]|(?i:tex_?coord))s?_?(\d?)`)
+	tangentInput = lazy.Regexp(`(?i)tangent|tbn`)
+	uvInput      = lazy.Regexp(`(?:(?:^|[^a-zA-Z])uv|U[Vv]|(?i:tex_?coord))s?_?(\d?)`)
 )
 
 // needsOf goes by the names of the shader's inputs, and by the textures. Only a vertex

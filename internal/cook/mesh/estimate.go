@@ -1,8 +1,6 @@
 package mesh
 
 import (
-	"encoding/json"
-
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
 	"github.com/abuild/abuild/internal/source/gltf"
@@ -20,7 +18,7 @@ const (
 // and ordered. Flat normals can give each index a vertex.
 func estimate(job *cook.Job) int64 {
 	var o options
-	if len(job.Inputs) == 0 || json.Unmarshal(job.Options, &o) != nil {
+	if len(job.Inputs) == 0 || cook.DecodeOptions(job.Options, &o) != nil {
 		return modeljob.Estimate(job)
 	}
 	f, err := gltf.Parse(job.Inputs[0])

@@ -27,7 +27,7 @@ var Cooker = &cook.Cooker{Name: "mesh", Kind: "Mesh", Prepare: prepare, Estimate
 
 func run(job *cook.Job) error {
 	o := &options{}
-	if err := json.Unmarshal(job.Options, o); err != nil {
+	if err := cook.DecodeOptions(job.Options, o); err != nil {
 		return err
 	}
 	if err := job.Expect(1+len(o.Needs), 1); err != nil {
@@ -38,13 +38,13 @@ func run(job *cook.Job) error {
 		err = addNeeds(job, draws, o.Needs)
 	}
 	if err != nil {
-		return modeljob.Blame(err)
+		return err
 	}
 	if err = refine(job, draws, o); err == nil {
 		err = layOut(m, draws, o.Quantize)
 	}
 	if err == nil {
-		err = write(job.Outputs[0], m, draws, o.Order())
+		err = write(job.Outputs[0], m, draws, o.Order)
 	}
 	if errors.Is(err, cooked.ErrTooLarge) {
 		return &cook.Problem{Text: "is 4 GiB or more once cooked", Fix: "split it into several meshes"}
@@ -103,14 +103,8 @@ func refine(job *cook.Job, draws []*draw, o *options) error {
 
 // read returns a mesh that lacks its submeshes, and those.
 func read(job *cook.Job) (*cooked.Mesh, []*draw, error) {
-	f, err := modeljob.Parse(job)
+	f, err := modeljob.ParseOneMesh(job)
 	if err != nil {
-		return nil, nil, err
-	}
-	if len(f.Meshes) != 1 || slices.ContainsFunc(f.Buffers, func(b gltf.Buffer) bool { return b.External() }) {
-		return nil, nil, &cook.Problem{Text: "is not a self-contained glTF with one mesh", Fix: "cook it with the model rule"}
-	}
-	if err := f.Load(func(int) *io.SectionReader { return nil }); err != nil {
 		return nil, nil, err
 	}
 	from := &f.Meshes[0]

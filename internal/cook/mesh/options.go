@@ -28,17 +28,11 @@ func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 	if err := cook.DecodeOptions(text, &given); err != nil {
 		return nil, err
 	}
-	common, err := json.Marshal(map[string]float64{"scale": given.Scale})
-	if err == nil {
-		common, err = modeljob.Prepare(common, platform)
-	}
+	shared, err := modeljob.NewOptions(given.Scale, platform)
 	if err != nil {
 		return nil, err
 	}
-	o := options{Quantize: given.Quantize, Needs: given.Needs}
-	if err := json.Unmarshal(common, &o.Options); err != nil {
-		return nil, err
-	}
+	o := options{Options: shared, Quantize: given.Quantize, Needs: given.Needs}
 	var ok bool
 	if o.Lods, ok = shares(given.Lods); !ok {
 		wrong, _ := json.Marshal(given.Lods)

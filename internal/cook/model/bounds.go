@@ -17,15 +17,15 @@ type extent struct {
 }
 
 func (e *extent) corners(yield func(vec.V) bool) {
-	ends := [2]vec.V{e.box.Low, e.box.High}
+	points := e.box.Corners()
 	for i := 0; e.box.Filled && i < max(1, len(e.instances)); i++ {
 		world := e.world
 		if len(e.instances) > 0 {
 			at := &e.instances[i]
-			world = world.Mul(vec.Compose(vec.At(at.Translation[:], 0), quatAt(at.Rotation[:]), vec.At(at.Scale[:], 0)))
+			world = world.Mul(vec.Compose(vec.At(at.Translation[:], 0), vec.QuatOf(at.Rotation), vec.At(at.Scale[:], 0)))
 		}
-		for c := range 8 {
-			if !yield(world.Point(vec.V{ends[c&1][0], ends[c>>1&1][1], ends[c>>2][2]})) {
+		for _, p := range points {
+			if !yield(world.Point(p)) {
 				return
 			}
 		}
@@ -48,8 +48,6 @@ func boundsOf(extents []extent) cooked.Bounds {
 // many nodes may share. Past it, a mesh is measured as it was modelled.
 const maxPosing = 1 << 29
 
-var identity = vec.Affine{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
-
 // measure notes where a node's mesh stands at rest.
 func (s *scene) measure(node int, out *cooked.PrefabNode) (err error) {
 	c := s.contents[node]
@@ -67,7 +65,7 @@ func (s *scene) measure(node int, out *cooked.PrefabNode) (err error) {
 	switch {
 	case posed && s.posingLeft > 0:
 		if e.box, err = s.posedBox(c, weights); c.skeleton >= 0 {
-			e.world = identity
+			e.world = vec.Identity
 		}
 	case c.skeleton >= 0:
 		e.world, err = s.jointMatrix(c.skeleton, 0)
@@ -76,7 +74,7 @@ func (s *scene) measure(node int, out *cooked.PrefabNode) (err error) {
 		return err
 	}
 	for p := range e.corners {
-		if tooLarge(p) {
+		if p.TooLarge() {
 			return s.outOfRange(node)
 		}
 	}

@@ -1,11 +1,11 @@
 package model
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/collider"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/gltf"
 )
 
@@ -70,8 +70,8 @@ func (m *model) planColliders() {
 }
 
 var (
-	colliderMarks = regexp.MustCompile(`(?i)^(.*:)?U(CX|BX|SP|CP)_|-(conv)?colonly`)
-	copyNumber    = regexp.MustCompile(`[._][0-9]+$`)
+	colliderMarks = lazy.Regexp(`(?i)^(.*:)?U(CX|BX|SP|CP)_|-(conv)?colonly`)
+	copyNumber    = lazy.Regexp(`[._][0-9]+$`)
 )
 
 // coveredBy finds the drawn nodes that the given collider nodes were made for: the
@@ -91,9 +91,9 @@ func (m *model) coveredBy(stands []int) map[int]bool {
 	}
 	covered, named := map[int]bool{}, map[string]bool{}
 	for _, i := range stands {
-		name := colliderMarks.ReplaceAllString(strings.TrimSpace(m.file.Nodes[i].Name), "")
+		name := colliderMarks().ReplaceAllString(strings.TrimSpace(m.file.Nodes[i].Name), "")
 		for tries := 0; tries < 2 && byName[name] == nil; tries++ {
-			name = copyNumber.ReplaceAllString(name, "")
+			name = copyNumber().ReplaceAllString(name, "")
 		}
 		switch parent := m.file.Parents[i]; {
 		case byName[name] != nil:

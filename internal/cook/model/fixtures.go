@@ -55,15 +55,11 @@ func (m *model) instances(node int) ([]cooked.MeshInstance, error) {
 	}
 	out := make([]cooked.MeshInstance, len(from))
 	for i := range from {
-		translation, rotation := vec.At(from[i].Translation[:], 0).Scale(m.unit), quatAt(from[i].Rotation[:]).Unit()
-		if tooLarge(translation) {
+		translation, rotation := vec.At(from[i].Translation[:], 0).Scale(m.unit), vec.QuatOf(from[i].Rotation).Unit()
+		if translation.TooLarge() {
 			return nil, m.outOfRange(node)
 		}
-		out[i] = cooked.MeshInstance{Translation: translation.Float32(), Rotation: roundQuat(rotation), Scale: vec.At(from[i].Scale[:], 0).Float32()}
+		out[i] = cooked.MeshInstance{Translation: translation.Float32(), Rotation: rotation.Float32(), Scale: vec.At(from[i].Scale[:], 0).Float32()}
 	}
 	return out, nil
-}
-
-func quatAt(q []float32) vec.Quat {
-	return vec.Quat{float64(q[0]), float64(q[1]), float64(q[2]), float64(q[3])}
 }

@@ -29,10 +29,8 @@ var Cookers = []*cook.Cooker{Scanner, Cooker, mesh.Cooker, collider.Cooker, clip
 // Scanner writes the Plan of its one input, as JSON. It has no options.
 var Scanner = &cook.Cooker{
 	Name: "model_scan", Kind: "ModelScan", Estimate: modeljob.Estimate,
-	Prepare: func(options []byte, _ cook.Platform) ([]byte, error) {
-		return []byte("{}"), cook.DecodeOptions(options, &struct{}{})
-	},
-	Cook: func(job *cook.Job) error { return modeljob.Blame(scan(job)) },
+	Prepare: cook.NoOptions,
+	Cook:    scan,
 }
 
 // Cooker has the options "scale" and "colliders", which lists those of the Plan's
@@ -41,7 +39,7 @@ var Scanner = &cook.Cooker{
 // and Clips.
 var Cooker = &cook.Cooker{
 	Name: "model", Kind: "Model", Prepare: prepare, Estimate: modeljob.Estimate,
-	Cook: func(job *cook.Job) error { return modeljob.Blame(cut(job)) },
+	Cook: cut,
 }
 
 type options struct {
@@ -72,17 +70,12 @@ func scan(job *cook.Job) error {
 	if err != nil {
 		return err
 	}
-	text, err := json.Marshal(m.Plan)
-	if err != nil {
-		return err
-	}
-	_, err = job.Outputs[0].WriteAt(text, 0)
-	return err
+	return cook.WriteJSON(job.Outputs[0], m.Plan)
 }
 
 func cut(job *cook.Job) error {
 	var o options
-	if err := json.Unmarshal(job.Options, &o); err != nil {
+	if err := cook.DecodeOptions(job.Options, &o); err != nil {
 		return err
 	}
 	m, err := open(job)
@@ -102,7 +95,7 @@ func cut(job *cook.Job) error {
 
 	w := &writer{outputs: job.Outputs[len(m.Prefabs):]}
 	w.each(len(m.Materials), func(i int, out io.WriterAt) error {
-		return cooked.Write(out, m.material(&m.Materials[i], job.Warn), o.Order())
+		return cooked.Write(out, m.material(&m.Materials[i], job.Warn), o.Order)
 	})
 	boxes := make([]vec.Box, len(m.Meshes))
 	w.pieces(len(m.Meshes), func(i int) ([][]byte, error) {
@@ -117,7 +110,7 @@ func cut(job *cook.Job) error {
 		if err != nil {
 			return err
 		}
-		return cooked.Write(out, skeleton, o.Order())
+		return cooked.Write(out, skeleton, o.Order)
 	})
 	w.blobs(len(m.Clips), func(i int) ([]byte, error) { return m.clipBlob(i, job.Warn) })
 
@@ -129,7 +122,7 @@ func cut(job *cook.Job) error {
 		if err != nil {
 			return err
 		}
-		return cooked.Write(out, prefab, o.Order())
+		return cooked.Write(out, prefab, o.Order)
 	})
 	return w.err
 }

@@ -1,8 +1,6 @@
 package model
 
 import (
-	"math"
-
 	"github.com/abuild/abuild/internal/cook/internal/vec"
 	"github.com/abuild/abuild/internal/source/gltf"
 )
@@ -19,13 +17,7 @@ type pose struct {
 // positions, so that no node's own scale changes.
 func (m *model) poseNodes() {
 	m.poses = make([]pose, len(m.file.Nodes))
-	var tops []int
-	for i, parent := range m.file.Parents {
-		if parent < 0 {
-			tops = append(tops, i)
-		}
-	}
-	for i := range depthFirst(tops, m.children) {
+	for i := range depthFirst(m.file.Parentless(), m.children) {
 		p := &m.poses[i]
 		p.read(&m.file.Nodes[i], m.unit)
 		if p.world = p.local; m.file.Parents[i] >= 0 {
@@ -76,11 +68,4 @@ func (n *pose) read(from *gltf.Node, unit float64) {
 		n.scale = vec.At(from.Scale, 0)
 	}
 	n.local = vec.Compose(translation, n.rotation, n.scale)
-}
-
-// tooLarge leaves room for the radius of the bounds, and is true of NaN.
-func tooLarge(v vec.V) bool { return !(v.Length() <= math.MaxFloat32/4) }
-
-func roundQuat(q vec.Quat) [4]float32 {
-	return [4]float32{vec.Round(q[0]), vec.Round(q[1]), vec.Round(q[2]), vec.Round(q[3])}
 }

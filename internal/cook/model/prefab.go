@@ -1,7 +1,6 @@
 package model
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/internal/cook"
@@ -85,7 +84,7 @@ func (s *scene) ref(list string, index int) cooked.Ref {
 
 func (s *scene) node(index int, out *cooked.PrefabNode) error {
 	from, p, c := &s.file.Nodes[index], &s.poses[index], s.contents[index]
-	if slices.ContainsFunc(p.local[:], tooLarge) || slices.ContainsFunc(p.world[:], tooLarge) {
+	if p.local.TooLarge() || p.world.TooLarge() {
 		return s.outOfRange(index)
 	}
 	if p.sheared && !s.warned[index] {
@@ -134,7 +133,7 @@ func (s *scene) bind(index int, out *cooked.PrefabNode) (err error) {
 	if bound.world, err = s.jointMatrix(skin, 0); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(bound.world[:], tooLarge) {
+	if bound.world.TooLarge() {
 		return s.outOfRange(index)
 	}
 	if out.Flags &^= cooked.NodeFlagsMirrored; bound.world.Mirrors() {
@@ -171,10 +170,7 @@ func newNode(id uint64, name string, p *pose) cooked.PrefabNode {
 	out := cooked.PrefabNode{
 		Id: id, Name: text(name), Parent: -1, Mesh: cooked.NoRef, Collider: cooked.NoRef, Prefab: cooked.NoRef,
 		Skin: -1, Camera: -1, Light: -1,
-		Translation: p.local[3].Float32(), Rotation: roundQuat(p.rotation), Scale: p.scale.Float32(), World: [16]float32{15: 1},
-	}
-	for i, column := range p.world {
-		*(*[3]float32)(out.World[4*i:]) = column.Float32()
+		Translation: p.local[3].Float32(), Rotation: p.rotation.Float32(), Scale: p.scale.Float32(), World: p.world.Float32(),
 	}
 	if p.world.Mirrors() {
 		out.Flags |= cooked.NodeFlagsMirrored

@@ -33,13 +33,7 @@ func (m *model) theRig() *rig {
 		return m.rig
 	}
 	r := &rig{rank: make([]int, len(m.file.Nodes))}
-	var tops []int
-	for n, parent := range m.file.Parents {
-		if parent < 0 {
-			tops = append(tops, n)
-		}
-	}
-	for n := range depthFirst(tops, m.children) {
+	for n := range depthFirst(m.file.Parentless(), m.children) {
 		r.rank[n], r.order = len(r.order), append(r.order, n)
 	}
 	m.rig = r
@@ -96,8 +90,8 @@ func (m *model) measureBranches() error {
 		if parent := m.file.Parents[n]; parent >= 0 {
 			p := &r.branches[parent]
 			p.reach = max(p.reach, pose.local[3].Length()+float64(largest(pose.scale)*b.reach))
-			join(&p.solid, &b.solid)
-			join(&p.origins, &b.origins)
+			p.solid.Grow(b.solid)
+			p.origins.Grow(b.origins)
 		}
 	}
 	return nil
@@ -133,10 +127,10 @@ func (m *model) hang(n int, s *shape) error {
 	}
 	instances, err := m.file.Instances(n)
 	if len(instances) == 0 {
-		add(n, &s.whole, identity)
+		add(n, &s.whole, vec.Identity)
 	}
 	for _, i := range instances {
-		add(n, &s.whole, vec.Compose(vec.At(i.Translation[:], 0).Scale(m.unit), quatAt(i.Rotation[:]).Unit(), vec.At(i.Scale[:], 0)))
+		add(n, &s.whole, vec.Compose(vec.At(i.Translation[:], 0).Scale(m.unit), vec.QuatOf(i.Rotation).Unit(), vec.At(i.Scale[:], 0)))
 	}
 	return err
 }
@@ -179,32 +173,25 @@ func (m *model) shape(mesh int) (*shape, error) {
 			p := vec.At(positions, 3*v)
 			box := vec.Box{Low: p.Sub(spread), High: p.Add(spread), Filled: true}
 			s.morph = max(s.morph, math.Sqrt(squares))
-			join(&s.whole, &box)
+			s.whole.Grow(box)
 			if joints == nil {
-				join(&loose, &box)
+				loose.Grow(box)
 			}
 			for set := range joints {
 				for k := 4 * v; k < 4*v+4; k++ {
 					// A vertex with no weight at all follows its first joint.
 					if j := int(joints[set][k]); j >= 0 && j < gltf.MaxJoints && (weights[set][k] > 0 || set == 0 && k == 4*v) {
 						s.joints = append(s.joints, make([]vec.Box, max(0, j+1-len(s.joints)))...)
-						join(&s.joints[j], &box)
+						s.joints[j].Grow(box)
 					}
 				}
 			}
 		}
 	}
 	if len(s.joints) > 0 {
-		join(&s.joints[0], &loose)
+		s.joints[0].Grow(loose)
 	}
 	return s, nil
-}
-
-func join(into, box *vec.Box) {
-	if box.Filled {
-		into.Add(box.Low)
-		into.Add(box.High)
-	}
 }
 
 // largest returns the most that a scale stretches anything. What is hidden by a

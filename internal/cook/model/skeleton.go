@@ -26,9 +26,9 @@ func (m *model) skeleton(skin int, warn func(cook.Problem)) (*cooked.Skeleton, e
 		pose := &m.poses[node]
 		bone := cooked.Bone{
 			Id: m.ids[node], Name: text(m.names[node]), Parent: int32(placeOf[m.file.Parents[node]]),
-			Translation: pose.local[3].Float32(), Rotation: roundQuat(pose.rotation), Scale: pose.scale.Float32(),
+			Translation: pose.local[3].Float32(), Rotation: pose.rotation.Float32(), Scale: pose.scale.Float32(),
 		}
-		if tooLarge(pose.local[3]) || tooLarge(pose.scale) {
+		if pose.local[3].TooLarge() || pose.scale.TooLarge() {
 			return nil, &cook.Problem{
 				Where: gltf.Place("node", node, m.file.Nodes[node].Name),
 				Text:  "its transform is too large for a float", Fix: "check its translation and scale",
@@ -49,14 +49,11 @@ func (m *model) skeleton(skin int, warn func(cook.Problem)) (*cooked.Skeleton, e
 				Fix: "bind the mesh to the skeleton again",
 			})
 		}
-		joint := cooked.Joint{Bone: uint32(placeOf[int(node)]), InverseBind: [16]float32{15: 1}}
-		for i, column := range affine(matrix, m.unit) {
-			if tooLarge(column) {
-				return nil, &cook.Problem{Where: where, Text: fmt.Sprintf("the matrix of joint %d is too large for a float", j), Fix: "check the model's scale"}
-			}
-			*(*[3]float32)(joint.InverseBind[4*i:]) = column.Float32()
+		inverseBind := affine(matrix, m.unit)
+		if inverseBind.TooLarge() {
+			return nil, &cook.Problem{Where: where, Text: fmt.Sprintf("the matrix of joint %d is too large for a float", j), Fix: "check the model's scale"}
 		}
-		out.Joints = append(out.Joints, joint)
+		out.Joints = append(out.Joints, cooked.Joint{Bone: uint32(placeOf[int(node)]), InverseBind: inverseBind.Float32()})
 	}
 	return out, nil
 }

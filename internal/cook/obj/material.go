@@ -63,7 +63,7 @@ func (d *document) material(draw *obj.Draw) *gltf.Int {
 		from.Material = &obj.Material{Name: draw.Material}
 		if !d.Incomplete {
 			d.warn(cook.Problem{
-				Where: linePlace(draw.Line), Text: fmt.Sprintf("no library has the material %.80q, so it is plain grey", draw.Material),
+				Where: cook.Line(draw.Line, 0), Text: fmt.Sprintf("no library has the material %.80q, so it is plain grey", draw.Material),
 				Fix: "define it in an MTL file, and name that after mtllib",
 			})
 		}
@@ -164,7 +164,7 @@ func sameFile(a, b *obj.Map) bool {
 
 func (d *document) leaveOut(from definition, m *obj.Map, what, fix string) {
 	if m != nil {
-		d.warn(cook.Problem{Input: from.input, Where: linePlace(m.Line), Text: what + " has no place in a metallic-roughness material, and is left out", Fix: fix})
+		d.warn(cook.Problem{Input: from.input, Where: cook.Line(m.Line, 0), Text: what + " has no place in a metallic-roughness material, and is left out", Fix: fix})
 	}
 }
 
@@ -194,7 +194,7 @@ func (d *document) texture(from definition, m *obj.Map) *gltf.TextureInfo {
 	if !ok {
 		image = gltf.Int(len(d.Images))
 		d.imageOf[name], d.Images = image, append(d.Images, gltf.Image{URI: strings.ReplaceAll((&url.URL{Path: name}).EscapedPath(), ":", "%3A")})
-		d.needs[name] = need{Where: linePlace(m.Line) + " of " + path.Clean(library) + inPlaceOf(m.Path), Spellings: paths}
+		d.needs[name] = need{Where: cook.Line(m.Line, 0) + " of " + path.Clean(library) + inPlaceOf(m.Path), Spellings: paths}
 	}
 	texture := gltf.Texture{Source: &image}
 	if m.Clamp {

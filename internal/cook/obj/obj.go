@@ -2,17 +2,15 @@
 package obj
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/modeljob"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/gltf"
 	"github.com/abuild/abuild/internal/source/obj"
 )
@@ -23,22 +21,14 @@ var Cookers = []*cook.Cooker{scanner, converter}
 // scanner writes a plan of its one input, as JSON. It has no options.
 var scanner = &cook.Cooker{
 	Name: "obj_scan", Kind: "ObjScan", Estimate: modeljob.Estimate, Cook: scan,
-	Prepare: func(text []byte, _ cook.Platform) ([]byte, error) {
-		return []byte("{}"), cook.DecodeOptions(text, &struct{}{})
-	},
+	Prepare: cook.NoOptions,
 }
 
 // converter's inputs are the model and then its libraries. Its outputs are the GLB,
 // and a JSON object that has a need for the path of each image in it.
 var converter = &cook.Cooker{
 	Name: "obj", Kind: "Obj", Estimate: modeljob.Estimate, Cook: convert,
-	Prepare: func(text []byte, _ cook.Platform) ([]byte, error) {
-		var o options
-		if err := cook.DecodeOptions(text, &o); err != nil {
-			return nil, err
-		}
-		return json.Marshal(o)
-	},
+	Prepare: cook.OptionsAsGiven[options],
 }
 
 type options struct {
@@ -59,14 +49,14 @@ type need struct {
 }
 
 // elsewhere matches an absolute path or an address.
-var elsewhere = regexp.MustCompile(`^(/|~/|[A-Za-z]:|[A-Za-z][A-Za-z0-9+.-]+:/)`)
+var elsewhere = lazy.Regexp(`^(/|~/|[A-Za-z]:|[A-Za-z][A-Za-z0-9+.-]+:/)`)
 
 // spellings returns the paths that a file in a folder may mean. Of one on the
 // artist's disk, only the name is of use.
 func spellings(folder string, p obj.Path) (paths []string) {
 	for _, folder := range slices.Compact([]string{folder, "."}) {
 		for _, reading := range p.Readings {
-			if elsewhere.MatchString(reading) {
+			if elsewhere().MatchString(reading) {
 				reading = path.Base(reading)
 			}
 			if reading = path.Join(folder, reading); strings.Contains(reading, ":") {
@@ -80,7 +70,7 @@ func spellings(folder string, p obj.Path) (paths []string) {
 
 // inPlaceOf explains why a message names another path than its line does.
 func inPlaceOf(p obj.Path) string {
-	if !elsewhere.MatchString(p.Readings[0]) {
+	if !elsewhere().MatchString(p.Readings[0]) {
 		return ""
 	}
 	return fmt.Sprintf(", in place of %.200q,", p.Readings[0])
@@ -97,33 +87,16 @@ func read(job *cook.Job, input int) ([]byte, error) {
 			return nil, err
 		}
 	}
-	data := make([]byte, size)
-	_, err := io.ReadFull(io.NewSectionReader(job.Inputs[input], 0, size), data)
-	return data, err
-}
-
-func linePlace(line int) string {
-	if line == 0 {
-		return ""
-	}
-	return fmt.Sprint("line ", line)
+	return cook.ReadAll(job.Inputs[input])
 }
 
 func problem(input int, e *obj.Error) *cook.Problem {
-	return &cook.Problem{Input: input, Where: linePlace(e.Line), Text: e.Text, Fix: e.Fix}
+	return &cook.Problem{Input: input, Where: cook.Line(e.Line, 0), Text: e.Text, Fix: e.Fix}
 }
 
 func blame(input int, err error) error {
 	if e, ok := errors.AsType[*obj.Error](err); ok {
 		return problem(input, e)
-	}
-	return err
-}
-
-func writeJSON(to io.WriterAt, value any) error {
-	text, err := json.Marshal(value)
-	if err == nil {
-		_, err = to.WriteAt(text, 0)
 	}
 	return err
 }
@@ -143,14 +116,14 @@ func scan(job *cook.Job) error {
 	p := plan{Libraries: []need{}, UsesMaterials: used}
 	for _, library := range libraries {
 		paths := spellings(".", library)
-		p.Libraries = append(p.Libraries, need{linePlace(library.Line) + inPlaceOf(library), append(paths, "./"+path.Base(paths[0]), paths[0]+".mtl")})
+		p.Libraries = append(p.Libraries, need{cook.Line(library.Line, 0) + inPlaceOf(library), append(paths, "./"+path.Base(paths[0]), paths[0]+".mtl")})
 	}
-	return writeJSON(job.Outputs[0], p)
+	return cook.WriteJSON(job.Outputs[0], p)
 }
 
 func convert(job *cook.Job) error {
 	var o options
-	if err := json.Unmarshal(job.Options, &o); err != nil {
+	if err := cook.DecodeOptions(job.Options, &o); err != nil {
 		return err
 	}
 	if err := job.Expect(1+len(o.Libraries), 2); err != nil {
@@ -188,7 +161,7 @@ func convert(job *cook.Job) error {
 	if _, err := job.Outputs[0].WriteAt(glb, 0); err != nil {
 		return err
 	}
-	return writeJSON(job.Outputs[1], d.needs)
+	return cook.WriteJSON(job.Outputs[1], d.needs)
 }
 
 // addModel makes a node and a mesh of each object.

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"math"
 
 	"github.com/abuild/abuild/internal/cook"
@@ -102,11 +101,11 @@ func estimate(job *cook.Job) int64 {
 
 func probe(job *cook.Job) error {
 	var o options
-	if err := errors.Join(cook.DecodeOptions(job.Options, &o), job.Expect(max(len(job.Inputs), 1), 1)); err != nil {
+	if err := job.Start(max(len(job.Inputs), 1), 1, &o); err != nil {
 		return err
 	}
-	data := make([]byte, job.Inputs[0].Size())
-	if _, err := io.ReadFull(io.NewSectionReader(job.Inputs[0], 0, int64(len(data))), data); err != nil {
+	data, err := cook.ReadAll(job.Inputs[0])
+	if err != nil {
 		return err
 	}
 	a := Answer{GPUSize: gpusize.Of(o.Type, data, int64(len(data)))}

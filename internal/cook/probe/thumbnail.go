@@ -94,7 +94,7 @@ func (t texels) shown(mip, face, top, height int) codec.Image {
 	width, blocks := int(t.Mips[mip].Width), t.blocks(mip, face, top, height)
 	if t.format.DecodeHalf != nil {
 		halves := t.format.DecodeHalf(blocks, width, height).Pix
-		img := codec.Image{Pix: make([]byte, len(halves)), Width: width, Height: height, Stride: 4 * width}
+		img := codec.NewImage(width, height)
 		codec.ToBytes(img.Pix, halves, false)
 		for i, curve := 0, toneCurve(); i < len(halves) && t.Usage.IsColor(); i++ {
 			if i%4 != 3 {

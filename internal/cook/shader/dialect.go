@@ -10,6 +10,7 @@ import (
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/glsl"
 )
 
@@ -17,7 +18,7 @@ import (
 // it off again.
 const renamedPrefix = "abuild_"
 
-var wordAndCall = cook.Pattern(`\w+( ?\()?`)
+var wordAndCall = lazy.Regexp(`\w+( ?\()?`)
 
 // replaceWords replaces whole words: those in calls only before a bracket, and those
 // in names unless calls has them there. It returns the words that it replaced.
@@ -42,15 +43,15 @@ func replaceWords(text glsl.File, names, calls map[string]string) map[string]boo
 
 var (
 	// These are ordinary names in OpenGL, and a type and a function in Vulkan.
-	takenName = cook.Pattern(`\b[iu]?sampler[123C]\w+ (sampler|texture)\b`)
+	takenName = lazy.Regexp(`\b[iu]?sampler[123C]\w+ (sampler|texture)\b`)
 	// In Vulkan, texture2D and textureCube are types, and never called.
 	oldLookups = map[string]string{
 		"texture1D": "texture", "texture2D": "texture", "texture3D": "texture", "textureCube": "texture", "texture2DArray": "texture",
 		"texture2DLod": "textureLod", "texture3DLod": "textureLod", "textureCubeLod": "textureLod",
 		"texture2DProj": "textureProj", "texture2DProjLod": "textureProjLod", "texture": "texture",
 	}
-	fragData = cook.Pattern(`\bgl_FragData ?\[ ?([0-7]) ?\]`)
-	nowCore  = cook.Pattern(`^# ?extension GL_(OES_standard_derivatives|EXT_draw_buffers)\b`)
+	fragData = lazy.Regexp(`\bgl_FragData ?\[ ?([0-7]) ?\]`)
+	nowCore  = lazy.Regexp(`^# ?extension GL_(OES_standard_derivatives|EXT_draw_buffers)\b`)
 )
 
 // forVulkan puts the #version first, and brings GLSL that was written for OpenGL or
@@ -107,7 +108,7 @@ var entryWords = map[string][]string{
 }
 
 var (
-	function    = cook.Pattern(`\w\s(\w+)\s?\([^;{}]*\)[\s:\w]*\{`)
+	function    = lazy.Regexp(`\w\s(\w+)\s?\([^;{}]*\)[\s:\w]*\{`)
 	entryFiller = strings.NewReplacer("main", "", "shader", "", "function", "", "_", "")
 )
 

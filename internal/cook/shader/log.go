@@ -1,24 +1,24 @@
 package shader
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // origin is the file, among a stage's, and the line that a line of its text is from.
 type origin [2]int
 
 var (
-	logLine   = cook.Pattern(`^(?:(ERROR|WARNING): (?:(?:.*?\.txt|\d+):(\d+): )?|.*?\.txt\((\d+)\): error )(.*)`)
-	continued = cook.Pattern(`: *\r?\n +`)
+	logLine   = lazy.Regexp(`^(?:(ERROR|WARNING): (?:(?:.*?\.txt|\d+):(\d+): )?|.*?\.txt\((\d+)\): error )(.*)`)
+	continued = lazy.Regexp(`: *\r?\n +`)
 	// logEcho follows from any earlier error, and logNoise says nothing of the source.
-	logEcho  = cook.Pattern(`Missing entry point|missing #endif`)
-	logNoise = cook.Pattern(`compilation terminated|compilation errors?\.|HLSL parsing failed|consecutive underscores are reserved|all default precisions`)
+	logEcho  = lazy.Regexp(`Missing entry point|missing #endif`)
+	logNoise = lazy.Regexp(`compilation terminated|compilation errors?\.|HLSL parsing failed|consecutive underscores are reserved|all default precisions`)
 )
 
 const maxReported = 20
@@ -38,7 +38,7 @@ func readLog(log string, origins []origin, first int) (errs, warnings []cook.Pro
 		}
 		if n, _ := strconv.Atoi(m[2] + m[3]); n > 0 && len(origins) > 0 {
 			if from := origins[min(n, len(origins))-1]; from[1] > 0 {
-				p.Input, p.Where = first+from[0], fmt.Sprintf("line %d", from[1])
+				p.Input, p.Where = first+from[0], cook.Line(from[1], 0)
 			}
 		}
 		list := &errs

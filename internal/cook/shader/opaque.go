@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/glsl"
 )
 
@@ -13,10 +13,10 @@ import (
 const renamedDot = "_abuild_"
 
 var (
-	structBody    = cook.Pattern(`\bstruct\s(\w+)\s?\{([^{}#]*)\}\s?;`)
-	samplerMember = cook.Pattern(`((?:\w+p\s)?\b[iu]?sampler[123C]\w+)\s([^;]+);`)
-	memberAccess  = cook.Pattern(`\w+\.\w+`)
-	declarator    = cook.Pattern(`(\w+)\s?(\[[^\]]*\])?`)
+	structBody    = lazy.Regexp(`\bstruct\s(\w+)\s?\{([^{}#]*)\}\s?;`)
+	samplerMember = lazy.Regexp(`((?:\w+p\s)?\b[iu]?sampler[123C]\w+)\s([^;]+);`)
+	memberAccess  = lazy.Regexp(`\w+\.\w+`)
+	declarator    = lazy.Regexp(`(\w+)\s?(\[[^\]]*\])?`)
 )
 
 // breaksOf keeps the lines where they are when a piece of text goes.

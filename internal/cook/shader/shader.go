@@ -9,11 +9,8 @@
 package shader
 
 import (
-	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cooked"
@@ -43,19 +40,7 @@ func readInput(job *cook.Job, index int, limit int64) ([]byte, error) {
 	if job.Inputs[index].Size() > limit {
 		return nil, &cook.Problem{Input: index, Text: fmt.Sprintf("is over %d MiB, which is too large for a shader", limit>>20)}
 	}
-	data := make([]byte, job.Inputs[index].Size())
-	if _, err := job.Inputs[index].ReadAt(data, 0); err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	return data, nil
-}
-
-func writeJSON(out io.WriterAt, value any) error {
-	data, err := json.Marshal(value)
-	if err == nil {
-		_, err = out.WriteAt(data, 0)
-	}
-	return err
+	return cook.ReadAll(job.Inputs[index])
 }
 
 // inVariant adds a variant's name to an error or warning.
@@ -67,10 +52,10 @@ func inVariant(p cook.Problem, variant string) cook.Problem {
 }
 
 type assetOptions struct {
-	Language  string   `json:"language"`
-	Variants  []string `json:"variants"`
-	KeepSPIRV bool     `json:"keep_spirv"`
-	Endian    string   `json:"endian"`
+	Language  string       `json:"language"`
+	Variants  []string     `json:"variants"`
+	KeepSPIRV bool         `json:"keep_spirv"`
+	Order     cooked.Order `json:"endian"`
 }
 
 func prepareAsset(raw []byte, platform cook.Platform) ([]byte, error) {
@@ -81,18 +66,18 @@ func prepareAsset(raw []byte, platform cook.Platform) ([]byte, error) {
 	if _, ok := cooked.ParseShaderLanguage(o.Language); !ok {
 		return nil, fmt.Errorf("there is no shader language %q", o.Language)
 	}
-	o.Endian, o.KeepSPIRV = platform.Endian, o.KeepSPIRV || o.Language == "spirv"
+	order, err := cooked.ParseOrder(platform.Endian)
+	if err != nil {
+		return nil, err
+	}
+	o.Order, o.KeepSPIRV = order, o.KeepSPIRV || o.Language == "spirv"
 	return json.Marshal(o)
 }
 
 // writeAsset takes what link wrote, and then each stage's translation, if any.
 func writeAsset(job *cook.Job) error {
 	var o assetOptions
-	if err := cmp.Or(job.Expect(max(len(job.Inputs), 1), 1), cook.DecodeOptions(job.Options, &o)); err != nil {
-		return err
-	}
-	order, err := cooked.ParseOrder(o.Endian)
-	if err != nil {
+	if err := job.Start(max(len(job.Inputs), 1), 1, &o); err != nil {
 		return err
 	}
 	data, err := readInput(job, 0, maxInput)
@@ -125,5 +110,5 @@ func writeAsset(job *cook.Job) error {
 			stage.Spirv = cooked.Bulk[uint32]{}
 		}
 	}
-	return cooked.Write(job.Outputs[0], s, order)
+	return cooked.Write(job.Outputs[0], s, o.Order)
 }

@@ -5,28 +5,28 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // signs are what only one stage can say. Geometry and tessellation write a position
 // too, so they come before vertex.
 var signs = []struct {
-	stage string
-	*regexp.Regexp
+	stage   string
+	pattern func() *regexp.Regexp
 }{
-	{"compute", regexp.MustCompile(`\b(local_size_[xyz](_id)?|numthreads|gl_GlobalInvocationID)\b`)},
-	{"geometry", regexp.MustCompile(`\b(EmitVertex|max_vertices|maxvertexcount)\b`)},
-	{"tess_control", regexp.MustCompile(`\blayout ?\( ?vertices\b|\bpatchconstantfunc\b`)},
-	{"tess_evaluation", regexp.MustCompile(`\b(gl_TessCoord|(?i:SV_DomainLocation))\b`)},
-	{"vertex", regexp.MustCompile(`\b(gl_Position|ABUILD_VERTEX)\b`)},
-	{"fragment", regexp.MustCompile(`\b(gl_Frag(Color|Data|Coord|Depth)|discard|ABUILD_FRAGMENT|(?i:SV_(Target\d?|Depth)))\b|\) ?: ?COLOR\d?\b`)},
+	{"compute", lazy.Regexp(`\b(local_size_[xyz](_id)?|numthreads|gl_GlobalInvocationID)\b`)},
+	{"geometry", lazy.Regexp(`\b(EmitVertex|max_vertices|maxvertexcount)\b`)},
+	{"tess_control", lazy.Regexp(`\blayout ?\( ?vertices\b|\bpatchconstantfunc\b`)},
+	{"tess_evaluation", lazy.Regexp(`\b(gl_TessCoord|(?i:SV_DomainLocation))\b`)},
+	{"vertex", lazy.Regexp(`\b(gl_Position|ABUILD_VERTEX)\b`)},
+	{"fragment", lazy.Regexp(`\b(gl_Frag(Color|Data|Coord|Depth)|discard|ABUILD_FRAGMENT|(?i:SV_(Target\d?|Depth)))\b|\) ?: ?COLOR\d?\b`)},
 }
 
 var (
-	hasMain      = cook.Pattern(`\bmain ?\(`)
-	hlslPosition = cook.Pattern(`(?i): ?(SV_)?POSITION\b`)
-	glslOutput   = cook.Pattern(`(?m)(^|[;)])\s?out (\w+ )?[iu]?vec[34] \w+ ?;`)
-	stageMacros  = cook.Pattern(`\bABUILD_(VERTEX|FRAGMENT)\b`)
+	hasMain      = lazy.Regexp(`\bmain ?\(`)
+	hlslPosition = lazy.Regexp(`(?i): ?(SV_)?POSITION\b`)
+	glslOutput   = lazy.Regexp(`(?m)(^|[;)])\s?out (\w+ )?[iu]?vec[34] \w+ ?;`)
+	stageMacros  = lazy.Regexp(`\bABUILD_(VERTEX|FRAGMENT)\b`)
 )
 
 // guessStages returns the stage that a file's text shows it to be, or vertex and
@@ -42,7 +42,7 @@ func guessStages(code string) []string {
 	}
 	named := len(found) > 0
 	for _, s := range signs {
-		if !named && s.MatchString(code) && (s.stage != "vertex" || len(found) == 0) {
+		if !named && s.pattern().MatchString(code) && (s.stage != "vertex" || len(found) == 0) {
 			found = append(found, s.stage)
 		}
 	}

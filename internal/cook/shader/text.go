@@ -11,6 +11,7 @@ import (
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/glsl"
 )
 
@@ -28,10 +29,10 @@ func readSource(job *cook.Job, index int) (glsl.File, error) {
 }
 
 var (
-	stagePragma = cook.Pattern(`(?m)^# ?pragma shader_stage ?\( ?(\w+)`)
-	versionLine = cook.Pattern(`(?m)^# ?version (\d+)(.*)`)
-	onlyHLSL    = cook.Pattern(`(?i:: ?SV_\w+)|\b(cbuffer|numthreads)\b`)
-	subgroups   = cook.Pattern(`\bGL_KHR_shader_subgroup|\bWave(Active|Prefix|Read|Get|Is)\w+ ?\(`)
+	stagePragma = lazy.Regexp(`(?m)^# ?pragma shader_stage ?\( ?(\w+)`)
+	versionLine = lazy.Regexp(`(?m)^# ?version (\d+)(.*)`)
+	onlyHLSL    = lazy.Regexp(`(?i:: ?SV_\w+)|\b(cbuffer|numthreads)\b`)
+	subgroups   = lazy.Regexp(`\bGL_KHR_shader_subgroup|\bWave(Active|Prefix|Read|Get|Is)\w+ ?\(`)
 )
 
 func scan(job *cook.Job) error {
@@ -46,7 +47,7 @@ func scan(job *cook.Job) error {
 	if m := stagePragma().FindStringSubmatch(text); m != nil {
 		stage = m[1]
 	}
-	return writeJSON(job.Outputs[0], map[string]any{
+	return cook.WriteJSON(job.Outputs[0], map[string]any{
 		"includes": file.Includes(), "stage": stage, "guess": guessStages(text), "version": versionLine().MatchString(text),
 		"hlsl": onlyHLSL().MatchString(text), "subgroups": subgroups().MatchString(text),
 	})
@@ -62,10 +63,10 @@ type textOptions struct {
 }
 
 var (
-	identifier = cook.Pattern(`^[A-Za-z_]\w*$`)
-	macroName  = cook.Pattern(`^[A-Za-z_]\w*(\([\w, ]*\))?$`)
+	identifier = lazy.Regexp(`^[A-Za-z_]\w*$`)
+	macroName  = lazy.Regexp(`^[A-Za-z_]\w*(\([\w, ]*\))?$`)
 	// A value must not reach past its own line.
-	unfitValue = cook.Pattern(`[\x00\r\n]|/\*|\\$`)
+	unfitValue = lazy.Regexp(`[\x00\r\n]|/\*|\\$`)
 )
 
 func prepareText(raw []byte, _ cook.Platform) ([]byte, error) {
@@ -119,7 +120,7 @@ func flatten(job *cook.Job) error {
 		origins[i] = origin{line.File, line.Number}
 	}
 	_, err = job.Outputs[0].WriteAt([]byte(text.Text()), 0)
-	return cmp.Or(err, writeJSON(job.Outputs[1], origins))
+	return cmp.Or(err, cook.WriteJSON(job.Outputs[1], origins))
 }
 
 func compilable(job *cook.Job, o *textOptions) (glsl.File, error) {

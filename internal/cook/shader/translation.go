@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/spirv"
 )
 
-var notAlphanumeric = cook.Pattern(`[^A-Za-z0-9]+`)
+var notAlphanumeric = lazy.Regexp(`[^A-Za-z0-9]+`)
 
 // codeNames returns a name for each resource that is legal and unique.
 func codeNames(resources []*resource) []string {
@@ -74,7 +74,7 @@ func (s *stage) nameForTranslation(resources []*resource) (slots []cooked.Shader
 // blockSuffix ends the name of a block's variable.
 const blockSuffix = "_block"
 
-var needsES31 = cook.Pattern(`\b(textureGather\w*|bitfield\w+|bitCount|find[LM]SB|frexp|ldexp|(un)?pack[US]norm4x8|Gather\w*|countbits) ?\(`)
+var needsES31 = lazy.Regexp(`\b(textureGather\w*|bitfield\w+|bitCount|find[LM]SB|frexp|ldexp|(un)?pack[US]norm4x8|Gather\w*|countbits) ?\(`)
 
 // versionOfES returns the lowest that serves. WebGL 2 has only 300.
 func versionOfES(asset *cooked.Shader, stages []*stage) uint32 {
@@ -99,10 +99,10 @@ func versionOfES(asset *cooked.Shader, stages []*stage) uint32 {
 }
 
 var (
-	metalArgument = cook.Pattern(`(\w+) \[\[(?:buffer|texture|sampler)\((\d+)\)`)
-	esOpaque      = cook.Pattern(`(?m)^(?:layout\((?:binding = (\d+))?.*\) )?uniform [\w ]+ (\w+)(?:\[\w*\])*;`)
-	esBlock       = cook.Pattern(`(?m)^layout\((?:binding = (\d+))?.*\) [\w ]*(?:uniform|buffer) (\w+)\n\{[^}]*\} (\w+)`)
-	metalEntry    = cook.Pattern(`(?m)^(?:\[\[.*\]\] )?(?:vertex|fragment|kernel) \w+ (\w+)\(.*`)
+	metalArgument = lazy.Regexp(`(\w+) \[\[(?:buffer|texture|sampler)\((\d+)\)`)
+	esOpaque      = lazy.Regexp(`(?m)^(?:layout\((?:binding = (\d+))?.*\) )?uniform [\w ]+ (\w+)(?:\[\w*\])*;`)
+	esBlock       = lazy.Regexp(`(?m)^layout\((?:binding = (\d+))?.*\) [\w ]*(?:uniform|buffer) (\w+)\n\{[^}]*\} (\w+)`)
+	metalEntry    = lazy.Regexp(`(?m)^(?:\[\[.*\]\] )?(?:vertex|fragment|kernel) \w+ (\w+)\(.*`)
 )
 
 // declared is a resource in translated code.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/spirv"
 )
 
@@ -78,7 +79,7 @@ func (s *stage) separate(storage spirv.Storage) {
 	}
 }
 
-var firstOfSemantic = cook.Pattern(`(\D)0$`)
+var firstOfSemantic = lazy.Regexp(`(\D)0$`)
 
 // varyingKey is what OpenGL and Direct3D match an input with an output by.
 func (s *stage) varyingKey(v *spirv.Variable) string {

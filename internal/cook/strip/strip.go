@@ -36,7 +36,7 @@ func run(job *cook.Job) error {
 	if err := job.Expect(1, 1); err != nil {
 		return err
 	}
-	data, err := io.ReadAll(io.NewSectionReader(job.Inputs[0], 0, job.Inputs[0].Size()))
+	data, err := cook.ReadAll(job.Inputs[0])
 	if err != nil {
 		return err
 	}

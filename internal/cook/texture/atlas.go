@@ -6,7 +6,6 @@ package texture
 
 import (
 	"encoding/json"
-	"io"
 	"strconv"
 
 	"github.com/abuild/abuild/internal/cook"
@@ -168,13 +167,4 @@ func eachSprite(job *cook.Job, o options, all sources, do func(i int, pic *pictu
 		}
 	}
 	return nil
-}
-
-func writeJSON(out io.WriterAt, v any) error {
-	text, err := json.Marshal(v)
-	if err != nil {
-		return err
-	}
-	_, err = out.WriteAt(text, 0)
-	return err
 }

@@ -38,10 +38,7 @@ type pagePlan struct {
 
 func cookLayout(job *cook.Job) error {
 	var o atlasOptions
-	if err := job.Expect(len(job.Inputs), 2); err != nil {
-		return err
-	}
-	if err := cook.DecodeOptions(job.Options, &o); err != nil {
+	if err := job.Start(len(job.Inputs), 2, &o); err != nil {
 		return err
 	}
 	var sprites []sprite
@@ -60,15 +57,11 @@ func cookLayout(job *cook.Job) error {
 	if err := o.write(job.Outputs[0], atlas); err != nil {
 		return err
 	}
-	return writeJSON(job.Outputs[1], pages)
+	return cook.WriteJSON(job.Outputs[1], pages)
 }
 
 func (o atlasOptions) write(out io.WriterAt, atlas *cooked.Atlas) error {
-	order, err := cooked.ParseOrder(o.Texture.Endian)
-	if err != nil {
-		return err
-	}
-	return cooked.Write(out, atlas, order)
+	return cooked.Write(out, atlas, o.Texture.Order)
 }
 
 // grid is what keeps sprites apart. Each has a cell to itself, in which it starts

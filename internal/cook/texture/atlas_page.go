@@ -11,7 +11,7 @@ import (
 )
 
 // atlasPageCooker takes the images on one page, and writes its texture.
-var atlasPageCooker = composite("atlas_page", "Texture", preparePage, openPage)
+var atlasPageCooker = ofOnePicture("atlas_page", "Texture", preparePage, openPage)
 
 // page has no name in it, and nothing of the other pages but what they all share,
 // so its cook is kept when they change.

@@ -26,17 +26,14 @@ var atlasScanCooker = &cook.Cooker{
 	},
 	Cook: func(job *cook.Job) error {
 		var o scanOptions
-		if err := job.Expect(len(job.Inputs), 1); err != nil {
-			return err
-		}
-		if err := cook.DecodeOptions(job.Options, &o); err != nil {
+		if err := job.Start(len(job.Inputs), 1, &o); err != nil {
 			return err
 		}
 		sprites, err := scanSprites(job, o)
 		if err != nil {
 			return err
 		}
-		return writeJSON(job.Outputs[0], sprites)
+		return cook.WriteJSON(job.Outputs[0], sprites)
 	},
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // cubemapCooker takes the faces +X, -X, +Y, -Y, +Z and -Z, or one image of them all.
-var cubemapCooker = composite("cubemap", "Cubemap", prepareCubemap, openCubemap)
+var cubemapCooker = ofOnePicture("cubemap", "Cubemap", prepareCubemap, openCubemap)
 
 const cubeFaces = 6
 

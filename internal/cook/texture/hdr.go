@@ -132,7 +132,7 @@ func (w *writer) writeHalves(i int, levels []mip.Halves) error {
 
 // swapsHalves reports whether texels are big-endian. Blocks are bytes everywhere.
 func (p *plan) swapsHalves() bool {
-	return p.Endian == "big" && p.format.cooked == cooked.TextureFormatRgba16f
+	return p.Order == cooked.Big && p.format.cooked == cooked.TextureFormatRgba16f
 }
 
 // inByteOrder turns the levels that pass through, which are little-endian in every

@@ -35,20 +35,20 @@ type attributes struct {
 // options are the attributes with the defaults and the platform worked in. They
 // are the cook's key, so what cannot change the output is left out.
 type options struct {
-	Usage        string `json:"usage,omitempty"` // unset where it is left to the source
-	Format       string `json:"format"`
-	Family       string `json:"family,omitempty"` // the platform's, while Format is "auto"
-	Quality      string `json:"quality,omitempty"`
-	Mips         bool   `json:"mips"`
-	MaxSize      int    `json:"max_size"`
-	Cutoff       int    `json:"alpha_cutoff,omitempty"` // the least alpha that passes, or 0
-	Opacity      bool   `json:"alpha_is_opacity"`
-	OpacityIsSet bool   `json:"alpha_is_opacity_for_any_usage,omitempty"`
-	Premultiply  bool   `json:"premultiply,omitempty"`
-	FlipGreen    bool   `json:"flip_green,omitempty"`
-	Wrap         string `json:"wrap"`
-	ExifRotation string `json:"exif_rotation"`
-	Endian       string `json:"endian"`
+	Usage        string       `json:"usage,omitempty"` // unset where it is left to the source
+	Format       string       `json:"format"`
+	Family       string       `json:"family,omitempty"` // the platform's, while Format is "auto"
+	Quality      string       `json:"quality,omitempty"`
+	Mips         bool         `json:"mips"`
+	MaxSize      int          `json:"max_size"`
+	Cutoff       int          `json:"alpha_cutoff,omitempty"` // the least alpha that passes, or 0
+	Opacity      bool         `json:"alpha_is_opacity"`
+	OpacityIsSet bool         `json:"alpha_is_opacity_for_any_usage,omitempty"`
+	Premultiply  bool         `json:"premultiply,omitempty"`
+	FlipGreen    bool         `json:"flip_green,omitempty"`
+	Wrap         string       `json:"wrap"`
+	ExifRotation string       `json:"exif_rotation"`
+	Order        cooked.Order `json:"endian"`
 
 	// These follow from the source.
 	premultiplied bool // its color is already multiplied by alpha
@@ -88,7 +88,8 @@ func prepare(raw []byte, platform cook.Platform) ([]byte, error) {
 	if err := a.check(); err != nil {
 		return nil, err
 	}
-	if _, err := cooked.ParseOrder(platform.Endian); err != nil {
+	order, err := cooked.ParseOrder(platform.Endian)
+	if err != nil {
 		return nil, err
 	}
 	switch f := formats[a.Format]; {
@@ -111,7 +112,7 @@ func prepare(raw []byte, platform cook.Platform) ([]byte, error) {
 		FlipGreen:    a.FlipGreen,
 		Wrap:         valueOr(a.Wrap, "repeat"),
 		ExifRotation: a.ExifRotation,
-		Endian:       platform.Endian,
+		Order:        order,
 	}
 	if a.Usage == "ui" {
 		o.Wrap = valueOr(a.Wrap, "clamp")

@@ -15,9 +15,6 @@ import (
 	"github.com/abuild/abuild/internal/cook/texture/internal/raster"
 )
 
-// Cookers are all of this package's.
-var Cookers = []*cook.Cooker{Cooker, cubemapCooker, atlasCooker, atlasScanCooker, atlasLayoutCooker, atlasPageCooker}
-
 // prepareWith reads the attributes of a rule that adds some to texture's. Those
 // named in own are decoded into what it points at, and the others are prepared as
 // a texture's, with these defaults.
@@ -46,30 +43,6 @@ func prepareWith(raw []byte, platform cook.Platform, own, defaults map[string]an
 		return o, err
 	}
 	return o, json.Unmarshal(raw, &o)
-}
-
-// composite returns a cooker of the one texture that open makes of the inputs.
-func composite(name, kind string, prepare func([]byte, cook.Platform) ([]byte, error), open func(*cook.Job) (options, *picture, error)) *cook.Cooker {
-	return &cook.Cooker{
-		Name: name, Kind: kind, Prepare: prepare,
-		Estimate: func(job *cook.Job) int64 {
-			o, pic, err := open(job)
-			if err != nil {
-				return leastMemory
-			}
-			return estimatePicture(o, pic, job.Threads)
-		},
-		Cook: func(job *cook.Job) error {
-			if err := job.Expect(len(job.Inputs), 1); err != nil {
-				return err
-			}
-			o, pic, err := open(job)
-			if err != nil {
-				return err
-			}
-			return cookCombined(job, job.Outputs[0], o, pic)
-		},
-	}
 }
 
 // cookCombined is cookPicture, with problems of the whole laid at no one input.

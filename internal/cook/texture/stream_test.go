@@ -50,7 +50,7 @@ func TestStreamingDoesNotChangeTheBytes(t *testing.T) {
 			}
 			for _, out := range []io.WriterAt{&streamed, ktx2.File{File: file}} {
 				job.Outputs[0], job.Threads = out, 4
-				if err := cookTexture(job); err != nil {
+				if err := Cooker.Cook(job); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -89,11 +89,11 @@ func TestEstimateBoundsMemory(t *testing.T) {
 		job := newJob(source, options, desktop)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		if err := cookTexture(job); err != nil {
+		if err := Cooker.Cook(job); err != nil {
 			t.Fatal(err)
 		}
 		runtime.ReadMemStats(&after)
-		used, estimated := int64(after.TotalAlloc-before.TotalAlloc), estimate(job)
+		used, estimated := int64(after.TotalAlloc-before.TotalAlloc), Cooker.Estimate(job)
 		if used > estimated || estimated > 2*used {
 			t.Errorf("%s: allocated %d bytes, and estimated %d", options, used, estimated)
 		}

@@ -4,8 +4,11 @@ package texture
 
 import "github.com/abuild/abuild/internal/cook"
 
+// Cookers are all of this package's.
+var Cookers = []*cook.Cooker{Cooker, cubemapCooker, atlasCooker, atlasScanCooker, atlasLayoutCooker, atlasPageCooker}
+
 // Cooker takes one image, or with the option channels any number, and writes one texture.
-var Cooker = &cook.Cooker{Name: "texture", Kind: "Texture", Prepare: prepareTexture, Estimate: estimate, Cook: cookTexture}
+var Cooker = ofOnePicture("texture", "Texture", prepareTexture, openJob)
 
 // leastMemory is what any cook holds, whatever its picture.
 const leastMemory = 4 << 20
@@ -13,33 +16,35 @@ const leastMemory = 4 << 20
 // openJob returns a job's options, and the picture that its inputs make.
 func openJob(job *cook.Job) (o options, pic *picture, err error) {
 	if hasChannels(job.Options) {
-		if err := job.Expect(len(job.Inputs), 1); err != nil {
-			return o, nil, err
-		}
 		return openChannels(job)
 	}
-	if err := job.Expect(1, 1); err != nil {
-		return o, nil, err
-	}
-	if err := cook.DecodeOptions(job.Options, &o); err != nil {
+	if err := job.Start(1, 1, &o); err != nil {
 		return o, nil, err
 	}
 	pic, err = openPicture(job, 0, o)
 	return o, pic, err
 }
 
-func estimate(job *cook.Job) int64 {
-	o, pic, err := openJob(job)
-	if err != nil {
-		return leastMemory
+// ofOnePicture returns a cooker of the one texture that open makes of the inputs.
+func ofOnePicture(name, kind string, prepare func([]byte, cook.Platform) ([]byte, error), open func(*cook.Job) (options, *picture, error)) *cook.Cooker {
+	return &cook.Cooker{
+		Name: name, Kind: kind, Prepare: prepare,
+		Estimate: func(job *cook.Job) int64 {
+			o, pic, err := open(job)
+			if err != nil {
+				return leastMemory
+			}
+			return estimatePicture(o, pic, job.Threads)
+		},
+		Cook: func(job *cook.Job) error {
+			if err := job.Expect(len(job.Inputs), 1); err != nil {
+				return err
+			}
+			o, pic, err := open(job)
+			if err != nil {
+				return err
+			}
+			return cookCombined(job, job.Outputs[0], o, pic)
+		},
 	}
-	return estimatePicture(o, pic, job.Threads)
-}
-
-func cookTexture(job *cook.Job) error {
-	o, pic, err := openJob(job)
-	if err != nil {
-		return err
-	}
-	return cookCombined(job, job.Outputs[0], o, pic)
 }

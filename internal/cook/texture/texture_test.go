@@ -248,7 +248,7 @@ func newJob(source []byte, options string, platform cook.Platform) *cook.Job {
 func TestTooLargeAnAssetIsRefusedFromTheHeader(t *testing.T) {
 	source := slices.Concat(readCase("grey_alpha.png"), make([]byte, 3<<20))
 	binary.BigEndian.PutUint64(source[16:], 32768<<32|32768)
-	err := cookTexture(newJob(source, `{"format": "rgba8"}`, cook.Platform{Endian: "little"}))
+	err := Cooker.Cook(newJob(source, `{"format": "rgba8"}`, cook.Platform{Endian: "little"}))
 	if err == nil || !strings.Contains(err.Error(), "under 4 GiB") {
 		t.Error(err)
 	}

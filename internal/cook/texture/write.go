@@ -63,11 +63,7 @@ func (w *writer) open(out io.WriterAt) (err error) {
 		w.texels, err = c.BeginTexture(texture)
 		return err
 	}
-	order, err := cooked.ParseOrder(w.Endian)
-	if err != nil {
-		return err
-	}
-	file, err := cooked.Begin(out, texture, order)
+	file, err := cooked.Begin(out, texture, w.Order)
 	for i := range texture.Mips {
 		w.texels = append(w.texels, &texture.Mips[i].Texels)
 	}

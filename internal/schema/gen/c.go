@@ -28,14 +28,14 @@ func C(files []*schema.File, reserved []string) ([][]byte, error) {
 	return headers, nil
 }
 
-// CIndex returns the header that includes all others and lists their assets.
-func CIndex(files []*schema.File) []byte {
+// cIndex returns the header that includes all others and lists their assets.
+func cIndex(files []*schema.File) []byte {
 	var o output
 	o.line("/* Code generated from the schema files. DO NOT EDIT. */")
 	o.line("#ifndef ABUILD_TYPES_H\n#define ABUILD_TYPES_H\n\n#include \"layout.h\"")
 	list := ""
 	for _, f := range files {
-		o.line("#include \"%s.h\"", Stem(f))
+		o.line("#include \"%s.h\"", stemOf(f))
 		for _, t := range f.Types {
 			if t.IsAsset() {
 				list += fmt.Sprintf(" \\\n    X(%s, %s)", schema.Snake(t.Name), strings.ToUpper(schema.Snake(t.Name)))
@@ -52,11 +52,11 @@ type cOutput struct {
 }
 
 func (c cOutput) header() {
-	guard := "ABUILD_" + strings.ToUpper(Stem(c.file)) + "_SCHEMA_H"
+	guard := "ABUILD_" + strings.ToUpper(stemOf(c.file)) + "_SCHEMA_H"
 	c.line("/* Code generated from %s. DO NOT EDIT. */", c.file.Name)
 	c.line("#ifndef %s\n#define %[1]s\n\n#include \"versions.h\"", guard)
 	for _, f := range c.file.Imports {
-		c.line("#include \"%s.h\"", Stem(f))
+		c.line("#include \"%s.h\"", stemOf(f))
 	}
 	c.declarations()
 	for _, t := range c.file.Types {

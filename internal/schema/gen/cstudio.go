@@ -5,18 +5,18 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math/bits"
-	"regexp"
 	"strings"
 
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/schema"
 )
 
-var prefixForm = regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]+)*_?$`)
+var prefixForm = lazy.Regexp(`^[a-z][a-z0-9]*(_[a-z0-9]+)*_?$`)
 
 func cPrefix(o Options) (string, error) {
 	prefix := strings.TrimSuffix(cmp.Or(o.Prefix, identifier(o.Name)), "_") + "_"
 	switch taken := strings.HasPrefix(prefix, runtimePrefix); {
-	case !prefixForm.MatchString(prefix):
+	case !prefixForm().MatchString(prefix):
 		return "", fmt.Errorf("the prefix %q cannot start a name in C: write it in snake_case, as in \"game_\"", o.Prefix)
 	case taken && o.Prefix != "":
 		return "", fmt.Errorf("the prefix %q is the runtime's: choose one that does not start with %s", o.Prefix, runtimePrefix)

@@ -6,18 +6,18 @@ import (
 	"bytes"
 	"fmt"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/schema"
 )
 
-// Stem is a schema file's name without its extension. Generated files take it.
-func Stem(f *schema.File) string { return strings.TrimSuffix(f.Name, path.Ext(f.Name)) }
+// stemOf is a schema file's name without its extension. Generated files take it.
+func stemOf(f *schema.File) string { return strings.TrimSuffix(f.Name, path.Ext(f.Name)) }
 
-var fileName = regexp.MustCompile(`^[a-z][a-z0-9_]*\.schema$`)
+var fileName = lazy.Regexp(`^[a-z][a-z0-9_]*\.schema$`)
 
 // output is the text of one generated file, and the first fault found on the way.
 type output struct {
@@ -29,7 +29,7 @@ type output struct {
 
 func newOutput(f *schema.File) *output {
 	o := &output{file: f, taken: map[string]bool{}}
-	if !fileName.MatchString(f.Name) {
+	if !fileName().MatchString(f.Name) {
 		o.err = diag.Errorf(f.Name, "this name cannot go into an #include").WithFix("name the file in snake_case, ending in .schema")
 	}
 	return o

@@ -1,9 +1,9 @@
 package gen
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/schema"
 )
 
@@ -45,11 +45,11 @@ func (s scope) nameTypes(types []*schema.Type) map[*schema.Type]string {
 	return names
 }
 
-var notInWord = regexp.MustCompile(`[^a-z0-9]+`)
+var notInWord = lazy.Regexp(`[^a-z0-9]+`)
 
 // identifier makes a lower-case name of any text.
 func identifier(text string) string {
-	name := strings.Trim(notInWord.ReplaceAllString(strings.ToLower(text), "_"), "_")
+	name := strings.Trim(notInWord().ReplaceAllString(strings.ToLower(text), "_"), "_")
 	if name == "" || name[0] <= '9' {
 		return strings.TrimSuffix("schema_"+name, "_")
 	}

@@ -2,10 +2,10 @@ package gen
 
 import (
 	"io/fs"
-	"regexp"
 	"slices"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/schema"
 )
 
@@ -17,10 +17,10 @@ const (
 )
 
 var (
-	cName = regexp.MustCompile(`\b(ab|AB)_\w+`)
+	cName = lazy.Regexp(`\b(ab|AB)_\w+`)
 	// cMention is a comment, or the use of a type, which may be a schema's.
-	cMention = regexp.MustCompile(`(?s)/\*.*?\*/|\b(const ab_\w+|ab_\w+ \*?\w+[,;)])`)
-	cPart    = regexp.MustCompile(`(?m)^#include "abuild/(\w+\.h)"`)
+	cMention = lazy.Regexp(`(?s)/\*.*?\*/|\b(const ab_\w+|ab_\w+ \*?\w+[,;)])`)
+	cPart    = lazy.Regexp(`(?m)^#include "abuild/(\w+\.h)"`)
 )
 
 // PublicHeaders returns the paths of abuild.h and of the parts that it includes,
@@ -28,7 +28,7 @@ var (
 func PublicHeaders(repo fs.FS) ([]string, error) {
 	paths := []string{"runtime/include/abuild.h"}
 	umbrella, err := fs.ReadFile(repo, paths[0])
-	for _, m := range cPart.FindAllSubmatch(umbrella, -1) {
+	for _, m := range cPart().FindAllSubmatch(umbrella, -1) {
 		if name := string(m[1]); name != "types.h" {
 			paths = append(paths, CDir+name)
 		}
@@ -56,10 +56,10 @@ func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if Stem(f) == "types" || slices.Contains(written, CDir+Stem(f)+".h") {
-			return nil, diag.Errorf(f.Name, "the runtime has its own %s.h", Stem(f)).WithFix("rename this file")
+		if stemOf(f) == "types" || slices.Contains(written, CDir+stemOf(f)+".h") {
+			return nil, diag.Errorf(f.Name, "the runtime has its own %s.h", stemOf(f)).WithFix("rename this file")
 		}
-		if generated[GoDir+Stem(f)+".gen.go"], err = Go(f, "cooked"); err != nil {
+		if generated[GoDir+stemOf(f)+".gen.go"], err = Go(f, "cooked"); err != nil {
 			return nil, err
 		}
 		files = append(files, f)
@@ -78,15 +78,15 @@ func BuiltIn(repo fs.FS) (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		reserved = append(reserved, cName.FindAllString(cMention.ReplaceAllString(string(header), " "), -1)...)
+		reserved = append(reserved, cName().FindAllString(cMention().ReplaceAllString(string(header), " "), -1)...)
 	}
 	headers, err := C(files, reserved)
 	if err != nil {
 		return nil, err
 	}
 	for i, f := range files {
-		generated[CDir+Stem(f)+".h"] = headers[i]
+		generated[CDir+stemOf(f)+".h"] = headers[i]
 	}
-	generated[CDir+"types.h"] = CIndex(files)
+	generated[CDir+"types.h"] = cIndex(files)
 	return generated, nil
 }

@@ -42,6 +42,22 @@ const (
 	Big    Order = true
 )
 
+// MarshalText gives a platform's word for the order.
+func (o Order) MarshalText() ([]byte, error) {
+	if o == Big {
+		return []byte("big"), nil
+	}
+	return []byte("little"), nil
+}
+
+// UnmarshalText undoes MarshalText.
+func (o *Order) UnmarshalText(text []byte) error {
+	if *o = string(text) == "big"; *o == Little && string(text) != "little" {
+		return fmt.Errorf(`a byte order is "little" or "big", not %q`, text)
+	}
+	return nil
+}
+
 var native = Order(binary.NativeEndian.Uint16([]byte{0, 1}) == 1)
 
 func (o Order) get(b []byte, size int) (n uint64) {

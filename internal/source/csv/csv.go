@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/json"
 	"github.com/abuild/abuild/internal/textfile"
 )
@@ -37,7 +38,7 @@ type Cell struct {
 	Text string
 }
 
-var separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^"\n\x00\x{fffd}])"?[,;\t ]*(?:\n|$)`)
+var separatorLine = lazy.Regexp(`^"?(?i:sep)=([^"\n\x00\x{fffd}])"?[,;\t ]*(?:\n|$)`)
 
 // Open decodes a file: as UTF-8, UTF-16, or else the Windows-1252 of Excel's plain "CSV".
 func Open(data []byte) (*File, error) {
@@ -57,7 +58,7 @@ func Open(data []byte) (*File, error) {
 		text, _ = charmap.Windows1252.NewDecoder().Bytes(text) // Every byte has a meaning.
 	}
 	f := &File{Separators: []rune(",;\t|"), text: string(text)}
-	if m := separatorLine.FindStringSubmatch(f.text); m != nil {
+	if m := separatorLine().FindStringSubmatch(f.text); m != nil {
 		f.Separators, f.text = []rune(m[1]), "\n"+f.text[len(m[0]):]
 	}
 	f.lines = strings.Split(f.text, "\n")

@@ -1,9 +1,10 @@
 package glsl
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // macro is what is known of a name at some point of the text.
@@ -24,7 +25,7 @@ func (m macros) lookup(name string) macro {
 	return known
 }
 
-var conditionToken = regexp.MustCompile(`\w+|&&|\|\||<<|>>|[<>=!]=|\S`)
+var conditionToken = lazy.Regexp(`\w+|&&|\|\||<<|>>|[<>=!]=|\S`)
 
 // maxTokens bounds the work and the recursion of one condition.
 const maxTokens = 1024
@@ -50,7 +51,7 @@ func (c *condition) expand(text string) {
 		c.unsure = true
 		return
 	}
-	tokens := conditionToken.FindAllString(text, -1)
+	tokens := conditionToken().FindAllString(text, -1)
 	for i := 0; i < len(tokens) && !c.unsure; i++ {
 		token := tokens[i]
 		if token == "defined" {

@@ -3,9 +3,10 @@ package glsl
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // The limits of one flattened text.
@@ -98,7 +99,7 @@ func (f *flattener) file(index int) error {
 }
 
 // ours matches the directives that the compiler need not see.
-var ours = regexp.MustCompile(`^# ?(line\b|pragma shader_stage\b|extension GL_(GOOGLE_include_directive|GOOGLE_cpp_style_line_directive|ARB_shading_language_include)\b)`)
+var ours = lazy.Regexp(`^# ?(line\b|pragma shader_stage\b|extension GL_(GOOGLE_include_directive|GOOGLE_cpp_style_line_directive|ARB_shading_language_include)\b)`)
 
 func onceMacro(file int) string { return fmt.Sprintf("ABUILD_ONCE_%d", file) }
 
@@ -118,7 +119,7 @@ func (f *flattener) line(line Line) error {
 		return f.proceed(line, name, rest)
 	}
 	switch word := leadingWord(rest); {
-	case !f.live(), name != "" && ours.MatchString(line.Text):
+	case !f.live(), name != "" && ours().MatchString(line.Text):
 		return nil
 	case name == "include":
 		return f.include(line, rest)

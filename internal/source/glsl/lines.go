@@ -8,10 +8,10 @@ package glsl
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -23,7 +23,7 @@ type Line struct {
 }
 
 func (l Line) problem(fix, format string, args ...any) *cook.Problem {
-	return &cook.Problem{Input: l.File, Where: fmt.Sprintf("line %d", l.Number), Text: fmt.Sprintf(format, args...), Fix: fix}
+	return &cook.Problem{Input: l.File, Where: cook.Line(l.Number, 0), Text: fmt.Sprintf(format, args...), Fix: fix}
 }
 
 // directive splits a line such as "#if A" into "if" and "A".
@@ -134,10 +134,10 @@ func (i Include) key() string {
 	return `"` + i.Name
 }
 
-var includeName = regexp.MustCompile(`^(?:"([^"]+)"|<([^>]+)>)`)
+var includeName = lazy.Regexp(`^(?:"([^"]+)"|<([^>]+)>)`)
 
 func parseInclude(rest string) (Include, bool) {
-	m := includeName.FindStringSubmatch(rest)
+	m := includeName().FindStringSubmatch(rest)
 	if m == nil {
 		return Include{}, false
 	}

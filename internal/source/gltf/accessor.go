@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/abuild/abuild/internal/cook"
 )
 
 // The component types.
@@ -39,7 +41,7 @@ const (
 func (f *File) spend(where string, numbers int64) error {
 	f.spent += numbers
 	if limit := freeNumbers + numbersPerByte*f.loaded; f.spent > limit {
-		return &Error{
+		return &cook.Problem{
 			Where: where,
 			Text:  fmt.Sprintf("the file decodes to %d numbers or more, and the limit for its size is %d", f.spent, limit),
 			Fix:   "split it into several files",

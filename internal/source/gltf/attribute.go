@@ -34,8 +34,8 @@ var semanticNames = [...]string{"POSITION", "NORMAL", "TANGENT", "TEXCOORD_", "C
 // Custom. See [Attribute.Width].
 func (s Semantic) Width() int { return [...]int{3, 3, 4, 2, 4, 4, 4, 0}[s] }
 
-// ParseAttribute splits a name such as "TEXCOORD_1", if it is one that is read.
-func ParseAttribute(name string) (s Semantic, set int, ok bool) {
+// parseAttribute splits a name such as "TEXCOORD_1", if it is one that is read.
+func parseAttribute(name string) (s Semantic, set int, ok bool) {
 	for s := Position; s < Custom; s++ {
 		rest, ok := strings.CutPrefix(name, semanticNames[s])
 		if !ok {
@@ -92,7 +92,7 @@ func vectorType(width int) string {
 func (f *File) attributes(p *Primitive) (read []Attribute, unread []string) {
 	customs := 0
 	for _, name := range slices.Sorted(maps.Keys(p.Attributes)) {
-		s, set, ok := ParseAttribute(name)
+		s, set, ok := parseAttribute(name)
 		a, kind := Attribute{Semantic: s, Set: set}, f.Accessors[p.Attributes[name]].Type
 		switch {
 		case ok && (s == Joints || s == Weights):

@@ -124,9 +124,9 @@ func (b *Builder) AddGeometry(g *Geometry) Primitive {
 			p.Targets = append(p.Targets, b.addAttributes(deltas))
 		}
 	}
-	start, size := b.size(), g.IndexSize()
+	start, size := b.size(), g.indexSize()
 	if size != 4 || !borrow(b, g.Indices) {
-		b.data = g.AppendIndices(b.data, binary.LittleEndian)
+		b.data = g.appendIndices(b.data)
 	}
 	p.Indices = new(b.addAccessor(Accessor{
 		BufferView: b.endView(start, indexTarget), ComponentType: map[int]Int{2: uint16Type, 4: uint32Type}[size],
@@ -144,31 +144,24 @@ func (g *Geometry) Box() (low, high [3]float32) {
 	return low, high
 }
 
-// IndexSize is 2 or 4 bytes. Index 65535 would restart a strip, so 65,536
+// indexSize is 2 or 4 bytes. Index 65535 would restart a strip, so 65,536
 // vertices already need 4.
-func (g *Geometry) IndexSize() int {
+func (g *Geometry) indexSize() int {
 	if g.Vertices() <= math.MaxUint16 {
 		return 2
 	}
 	return 4
 }
 
-// AppendIndices appends the indices, each of IndexSize bytes.
-func (g *Geometry) AppendIndices(out []byte, order binary.AppendByteOrder) []byte {
-	size := g.IndexSize()
+// appendIndices appends the indices, each of indexSize bytes.
+func (g *Geometry) appendIndices(out []byte) []byte {
+	size := g.indexSize()
 	out = slices.Grow(out, size*len(g.Indices))
-	if size == 4 && order == binary.LittleEndian {
-		// Large meshes take this path, which makes no call for each index.
-		for _, i := range g.Indices {
-			out = binary.LittleEndian.AppendUint32(out, i)
-		}
-		return out
-	}
 	for _, i := range g.Indices {
 		if size == 2 {
-			out = order.AppendUint16(out, uint16(i))
+			out = binary.LittleEndian.AppendUint16(out, uint16(i))
 		} else {
-			out = order.AppendUint32(out, i)
+			out = binary.LittleEndian.AppendUint32(out, i)
 		}
 	}
 	return out

@@ -4,6 +4,7 @@
 // follow them freely. [File.Load] finds the buffers, and [File.Geometry],
 // [File.Floats] and [File.ImageBytes] decode them. The package opens no file and
 // fetches no URI: [Spellings] tells the caller what to look for. [Builder] writes.
+// A fault in a file is a *cook.Problem.
 package gltf
 
 import (
@@ -12,26 +13,14 @@ import (
 	"math"
 	"reflect"
 	"strconv"
+
+	"github.com/abuild/abuild/internal/cook"
 )
-
-// Error is a fault in a file.
-type Error struct {
-	Where string // such as "accessor 3"; empty for the whole file
-	Text  string // starts with "is " when about the whole file
-	Fix   string
-}
-
-func (e *Error) Error() string {
-	if e.Where == "" {
-		return "the file " + e.Text
-	}
-	return e.Where + ": " + e.Text
-}
 
 const exportAgain = "export the model again"
 
-func errorf(where, format string, args ...any) *Error {
-	return &Error{Where: where, Text: fmt.Sprintf(format, args...), Fix: exportAgain}
+func errorf(where, format string, args ...any) *cook.Problem {
+	return &cook.Problem{Where: where, Text: fmt.Sprintf(format, args...), Fix: exportAgain}
 }
 
 // Place names one object of a file, as in `mesh 2 "Trunk"`.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/abuild/abuild/internal/cook"
 )
 
 const draco = "KHR_draco_mesh_compression"
@@ -51,7 +53,7 @@ func (c *checker) lacks(extension string) {
 		extension, fix = fmt.Sprintf("%.80q", extension), "export it without that extension"
 	}
 	if c.err == nil {
-		c.err = &Error{Text: "is written with the extension " + extension + ", which abuild cannot read", Fix: fix}
+		c.err = &cook.Problem{Text: "is written with the extension " + extension + ", which abuild cannot read", Fix: fix}
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/testenv"
 )
 
@@ -153,7 +154,7 @@ func TestOddNumbersInEveryPlace(t *testing.T) {
 			for _, odd := range []string{"-1", "0", "1", "3", "5", "5126", "65536", "2.8e14", "null", "[]"} {
 				mutant := slices.Concat(data[:at[0]], []byte(odd), data[at[1]:])
 				_, err := readAll(mutant)
-				if _, ours := errors.AsType[*Error](err); err != nil && !ours {
+				if _, ours := errors.AsType[*cook.Problem](err); err != nil && !ours {
 					t.Fatalf("%v, from %s", err, mutant)
 				}
 			}
@@ -242,7 +243,7 @@ func TestTargetsThatShareZerosAreReadOnce(t *testing.T) {
 	// Reading them for each target would pass the limit on what a file decodes to.
 	g := first(t, file(`"accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 9000}],
 		"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "targets": [`+
-		strings.Repeat(`{"POSITION": 0},`, MaxTargets-1)+`{}]}]}]`, make([]float32, 3*9000)))
-	same(t, len(g.Targets), MaxTargets)
+		strings.Repeat(`{"POSITION": 0},`, maxTargets-1)+`{}]}]}]`, make([]float32, 3*9000)))
+	same(t, len(g.Targets), maxTargets)
 	same(t, len(slices.Concat(g.Targets...)), 0)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/testenv"
 )
 
@@ -271,7 +272,7 @@ var faults = map[string][]byte{
 func TestErrorsNameThePlaceAndAFix(t *testing.T) {
 	for want, data := range faults {
 		_, err := readAll(data)
-		if e, ok := errors.AsType[*Error](err); !ok || !strings.Contains(e.Error(), want) || e.Fix == "" {
+		if e, ok := errors.AsType[*cook.Problem](err); !ok || !strings.Contains(e.Error(), want) || e.Fix == "" {
 			t.Errorf("got %v\nwant %s", err, want)
 		}
 	}
@@ -338,7 +339,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		all, err := readAll(data)
-		if _, ours := errors.AsType[*Error](err); err != nil && !ours {
+		if _, ours := errors.AsType[*cook.Problem](err); err != nil && !ours {
 			t.Fatalf("an error with no place or fix: %v", err)
 		}
 		for _, g := range all {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/abuild/abuild/internal/cook"
 )
 
 // TargetNames returns a name, which may be empty, for each morph target of a
@@ -49,18 +51,18 @@ func (f *File) checkMeshes(c *checker) {
 					c.failf("its indices, accessor %d, are not whole numbers", *p.Indices)
 				}
 			}
-			if indices += listLength(p.mode(), count); indices > MaxIndices && c.err == nil {
-				c.err = &Error{
+			if indices += listLength(p.mode(), count); indices > maxIndices && c.err == nil {
+				c.err = &cook.Problem{
 					Where: Place("mesh", i, m.Name),
-					Text:  fmt.Sprintf("has %d indices or more, and the limit is %d", indices, MaxIndices),
+					Text:  fmt.Sprintf("has %d indices or more, and the limit is %d", indices, maxIndices),
 					Fix:   "split it into several meshes",
 				}
 			}
 			targets = max(targets, len(p.Targets))
 		}
-		if targets > MaxTargets {
+		if targets > maxTargets {
 			c.where = Place("mesh", i, m.Name)
-			c.failf("has %d morph targets, and the limit is %d", targets, MaxTargets)
+			c.failf("has %d morph targets, and the limit is %d", targets, maxTargets)
 		}
 		m.Weights = resized(m.Weights, targets)
 	}

@@ -12,15 +12,17 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/abuild/abuild/internal/cook"
 )
 
 // The limits on a file, each checked before anything that large is allocated.
 const (
-	MaxJSON    = 1 << 30 // bytes
-	MaxBuffer  = 1 << 32 // bytes
-	MaxIndices = 1 << 26 // in one mesh, once strips and fans are lists
+	maxJSON    = 1 << 30 // bytes
+	maxBuffer  = 1 << 32 // bytes
+	maxIndices = 1 << 26 // in one mesh, once strips and fans are lists
 	MaxSets    = 8       // of texture coordinates, and of colours
-	MaxTargets = 1 << 12 // morph targets of a mesh
+	maxTargets = 1 << 12 // morph targets of a mesh
 	MaxJoints  = 1 << 16 // in a skin
 )
 
@@ -55,8 +57,8 @@ func Parse(r *io.SectionReader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text.Size() > MaxJSON {
-		return nil, &Error{Text: fmt.Sprintf("is %d bytes of JSON, and the limit is 1 GiB", text.Size()), Fix: "export it as .glb"}
+	if text.Size() > maxJSON {
+		return nil, &cook.Problem{Text: fmt.Sprintf("is %d bytes of JSON, and the limit is 1 GiB", text.Size()), Fix: "export it as .glb"}
 	}
 	data, err := readStart(text, text.Size())
 	if err != nil {
@@ -127,7 +129,7 @@ func (f *File) splitChunks(r *io.SectionReader) (*io.SectionReader, error) {
 }
 
 func wrongVersion(version string) error {
-	return &Error{Text: fmt.Sprintf("is glTF version %.20q, and only 2.0 can be read", version), Fix: "export it as glTF 2.0"}
+	return &cook.Problem{Text: fmt.Sprintf("is glTF version %.20q, and only 2.0 can be read", version), Fix: "export it as glTF 2.0"}
 }
 
 func (f *File) decode(text []byte) error {
@@ -139,7 +141,7 @@ func (f *File) decode(text []byte) error {
 	}
 	text = bytes.TrimRight(text, "\x00")
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
-		return &Error{Text: "is neither glTF nor GLB", Fix: "export it as glTF 2.0"}
+		return &cook.Problem{Text: "is neither glTF nor GLB", Fix: "export it as glTF 2.0"}
 	}
 	err := json.Unmarshal(text, &f.Document)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -148,7 +150,7 @@ func (f *File) decode(text []byte) error {
 		}
 		before := text[:max(syntax.Offset-1, 0)]
 		line, column := bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')
-		return errorf(fmt.Sprintf("line %d, column %d", line, column), "bad JSON: %v", syntax)
+		return errorf(cook.Line(line, column), "bad JSON: %v", syntax)
 	}
 	// Another version has other types, and is the cause of any error in them.
 	switch a := f.Asset; {
@@ -161,7 +163,7 @@ func (f *File) decode(text []byte) error {
 		return errorf(wrong.Field, "found %s where glTF has %s", wrong.Value, describe(wrong.Type))
 	}
 	if err == nil && f.Asset.Version == "" {
-		return &Error{Text: "is JSON but not glTF: it has no asset.version", Fix: "export it as glTF 2.0"}
+		return &cook.Problem{Text: "is JSON but not glTF: it has no asset.version", Fix: "export it as glTF 2.0"}
 	}
 	return err
 }

@@ -91,15 +91,19 @@ func (f *File) checkTree(c *checker) {
 // with no scene gives all its top nodes.
 func (f *File) Roots() []int {
 	if len(f.Scenes) == 0 {
-		var roots []int
-		for i, parent := range f.Parents {
-			if parent < 0 {
-				roots = append(roots, i)
-			}
-		}
-		return roots
+		return f.Parentless()
 	}
-	return f.SceneRoots(f.DefaultScene())
+	return f.sceneRoots(f.DefaultScene())
+}
+
+// Parentless returns the top nodes, whether or not a scene has them.
+func (f *File) Parentless() (nodes []int) {
+	for i, parent := range f.Parents {
+		if parent < 0 {
+			nodes = append(nodes, i)
+		}
+	}
+	return nodes
 }
 
 // DefaultScene returns the index of the scene that the file names, or 0.
@@ -110,8 +114,8 @@ func (f *File) DefaultScene() int {
 	return int(*f.Scene)
 }
 
-// SceneRoots returns the top nodes of a scene.
-func (f *File) SceneRoots(index int) []int {
+// sceneRoots returns the top nodes of a scene.
+func (f *File) sceneRoots(index int) []int {
 	var roots []int
 	scene := f.Scenes[index]
 	// Some exporters list every node in the scene, and each must come out once.

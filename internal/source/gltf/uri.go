@@ -3,7 +3,6 @@ package gltf
 import (
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,12 +10,15 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // A colon alone makes no scheme here, since "a:b.png" is a file's name.
 var (
-	remote   = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`)
-	absolute = regexp.MustCompile(`^(/|[A-Za-z]:/|(?i:file):/)`)
+	remote   = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.-]+://`)
+	absolute = lazy.Regexp(`^(/|[A-Za-z]:/|(?i:file):/)`)
 )
 
 func isPath(uri string) bool {
@@ -32,10 +34,10 @@ func Spellings(where, uri string) ([]string, error) {
 	for _, path := range []string{unescape(uri), uri} {
 		path = strings.ReplaceAll(path, `\`, "/")
 		switch {
-		case absolute.MatchString(path):
-			return nil, &Error{Where: where, Text: fmt.Sprintf("%.200q is an absolute path", uri), Fix: fix}
-		case remote.MatchString(path):
-			return nil, &Error{Where: where, Text: fmt.Sprintf("%.200q is a web address, and a build fetches nothing", uri), Fix: fix}
+		case absolute().MatchString(path):
+			return nil, &cook.Problem{Where: where, Text: fmt.Sprintf("%.200q is an absolute path", uri), Fix: fix}
+		case remote().MatchString(path):
+			return nil, &cook.Problem{Where: where, Text: fmt.Sprintf("%.200q is a web address, and a build fetches nothing", uri), Fix: fix}
 		case !utf8.ValidString(path) || strings.ContainsRune(path, 0):
 			continue
 		}

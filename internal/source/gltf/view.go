@@ -50,7 +50,7 @@ func (b *Buffer) External() bool { return isPath(b.URI) && !b.fallback }
 
 func (f *File) checkViews(c *checker) {
 	for i, b := range f.Buffers {
-		if c.where = Place("buffer", i, ""); b.ByteLength < 0 || b.ByteLength > MaxBuffer {
+		if c.where = Place("buffer", i, ""); b.ByteLength < 0 || b.ByteLength > maxBuffer {
 			c.failf("claims %d bytes, and the limit is 4 GiB", b.ByteLength)
 		}
 	}
@@ -78,7 +78,7 @@ func (f *File) checkViews(c *checker) {
 		if err := from.stream().Check(int(from.ByteLength)); err != nil {
 			c.failf("its meshopt stream cannot be read: %v", err)
 		}
-		if size := from.Count * from.ByteStride; v.ByteLength < 0 || size < v.ByteLength || size > MaxBuffer {
+		if size := from.Count * from.ByteStride; v.ByteLength < 0 || size < v.ByteLength || size > maxBuffer {
 			c.failf("has %d bytes, and its meshopt stream claims %d", v.ByteLength, size)
 		}
 	}

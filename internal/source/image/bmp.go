@@ -11,7 +11,7 @@ import (
 	"github.com/abuild/abuild/internal/codec"
 )
 
-var bmpFormat = format{name: "BMP", magic: `BM.{12}.\x00\x00\x00`, header: bmpHeader, decode: decodeBMP}
+var bmpFormat = format{name: "BMP", magic: startsWith(`BM.{12}.\x00\x00\x00`), header: bmpHeader, decode: decodeBMP}
 
 // Values of a BMP's compression field. OS/2 has its own meanings for two of them.
 const (
@@ -167,7 +167,7 @@ func decodeBMP(file *io.SectionReader, threads int) (codec.Image, error) {
 	if err != nil {
 		return codec.Image{}, err
 	}
-	img := New(b.width, b.height)
+	img := codec.NewImage(b.width, b.height)
 	store := func(y int, src []byte) {
 		if !b.fromTop {
 			y = b.height - 1 - y

@@ -12,7 +12,7 @@ import (
 	"github.com/abuild/abuild/internal/codec"
 )
 
-var gifFormat = format{name: "GIF", magic: `GIF8[79]a`, header: gifHeader, decode: decodeGIF}
+var gifFormat = format{name: "GIF", magic: startsWith(`GIF8[79]a`), header: gifHeader, decode: decodeGIF}
 
 func gifHeader(file *io.SectionReader) (Header, error) {
 	head, err := firstBytes(file, 10)
@@ -56,7 +56,7 @@ func decodeGIF(file *io.SectionReader, _ int) (codec.Image, error) {
 		c := entry.(color.RGBA) // opaque, or all zero
 		palette[i] = [4]byte{c.R, c.G, c.B, c.A}
 	}
-	img := New(h.Width, h.Height)
+	img := codec.NewImage(h.Width, h.Height)
 	for y := frame.Rect.Min.Y; y < frame.Rect.Max.Y; y++ {
 		for x := frame.Rect.Min.X; x < frame.Rect.Max.X; x++ {
 			*(*[4]byte)(img.Pix[y*img.Stride+4*x:]) = palette[frame.ColorIndexAt(x, y)]

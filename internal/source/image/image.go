@@ -13,6 +13,7 @@ import (
 
 	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // MaxSide is the most texels that a source may have on a side.
@@ -40,10 +41,8 @@ type Header struct {
 // format is a kind of file. One with no reader is known only to be named in an
 // error.
 type format struct {
-	name string
-	// magic is a pattern for the file's first bytes, each taken as one rune. It is
-	// compiled when needed, so that it costs nothing when abuild starts.
-	magic  string
+	name   string
+	magic  func() *regexp.Regexp
 	header func(file *io.SectionReader) (Header, error)
 	// A format has decode for images of ordinary range, and decodeHalf for those
 	// whose header says HDR.
@@ -53,14 +52,19 @@ type format struct {
 	rows func(file *io.SectionReader, add addTask) (Rows, error)
 }
 
+// startsWith takes a pattern for a file's first bytes, each as one rune.
+func startsWith(pattern string) func() *regexp.Regexp { return lazy.Regexp(`(?s)^(?:` + pattern + `)`) }
+
+var damagedPNG = startsWith(`.PNG|\x89...\r?\n`)
+
 var formats = []*format{
 	&pngFormat, &jpegFormat, &psdFormat, &bmpFormat, &webpFormat, &tiffFormat, &gifFormat, &radianceFormat, &ddsFormat, &ktx2Format,
-	{name: "OpenEXR", magic: `v/1\x01`},
-	{name: "KTX 1", magic: `\xabKTX 11`},
-	{name: "AVIF or HEIF", magic: `....ftyp(avi[fs]|hei[cx]|mif1)`},
-	{name: "JPEG XL", magic: `\xff\x0a|\x00\x00\x00\x0cJXL `},
-	{name: "JPEG 2000", magic: `\xff\x4f\xff\x51|\x00\x00\x00\x0cjP  `},
-	{name: "GIMP's XCF", magic: `gimp xcf`},
+	{name: "OpenEXR", magic: startsWith(`v/1\x01`)},
+	{name: "KTX 1", magic: startsWith(`\xabKTX 11`)},
+	{name: "AVIF or HEIF", magic: startsWith(`....ftyp(avi[fs]|hei[cx]|mif1)`)},
+	{name: "JPEG XL", magic: startsWith(`\xff\x0a|\x00\x00\x00\x0cJXL `)},
+	{name: "JPEG 2000", magic: startsWith(`\xff\x4f\xff\x51|\x00\x00\x00\x0cjP  `)},
+	{name: "GIMP's XCF", magic: startsWith(`gimp xcf`)},
 	&tgaFormat, // has no magic number, so it comes last
 }
 
@@ -134,7 +138,7 @@ func identify(file *io.SectionReader) (*format, error) {
 		text.WriteRune(rune(b))
 	}
 	for _, f := range formats {
-		if !regexp.MustCompile(`(?s)^(?:` + f.magic + `)`).MatchString(text.String()) {
+		if !f.magic().MatchString(text.String()) {
 			continue
 		}
 		if f.header == nil {
@@ -142,7 +146,7 @@ func identify(file *io.SectionReader) (*format, error) {
 		}
 		return f, nil
 	}
-	if regexp.MustCompile(`(?s)^(?:.PNG|\x89...\r?\n)`).MatchString(text.String()) {
+	if damagedPNG().MatchString(text.String()) {
 		return nil, &cook.Problem{
 			Text: "is a PNG whose signature is damaged or cut short",
 			Fix:  "restore it; if Git changed its line endings, add `*.png binary` to .gitattributes",

@@ -45,7 +45,7 @@ func readCase(t testing.TB, name string) []byte {
 }
 
 func TestOrientations(t *testing.T) {
-	stored := New(3, 2)
+	stored := codec.NewImage(3, 2)
 	for i, letter := range []byte("abcdef") {
 		stored.Pix[4*i] = letter
 	}

@@ -3,10 +3,11 @@ package image
 import (
 	"io"
 
+	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/source/image/internal/jpeg"
 )
 
-var jpegFormat = format{name: "JPEG", magic: `\xff\xd8\xff`, header: jpegHeader, decode: decodeRows(jpegRows), rows: jpegRows}
+var jpegFormat = format{name: "JPEG", magic: startsWith(`\xff\xd8\xff`), header: jpegHeader, decode: decodeRows(jpegRows), rows: jpegRows}
 
 func openJPEG(file *io.SectionReader) (*jpeg.File, error) {
 	f, err := jpeg.Open(file, nil)
@@ -32,7 +33,7 @@ func jpegRows(file *io.SectionReader, add addTask) (Rows, error) {
 	if err != nil {
 		return Rows{}, err
 	}
-	rows := Rows{Image: New(f.Width, f.Height)}
+	rows := Rows{Image: codec.NewImage(f.Width, f.Height)}
 	rows.Bands, err = f.Schedule(rows.Image, jpeg.AddTask(add), rankSerial, rankBand)
 	return rows, err
 }

@@ -57,7 +57,7 @@ func (o Orientation) Apply(src codec.Image, threads int) codec.Image {
 	if o == Upright {
 		return src
 	}
-	dst := New(o.Size(src.Width, src.Height))
+	dst := codec.NewImage(o.Size(src.Width, src.Height))
 	turn(o, dst.Pix, src.Pix, src.Width, src.Height, src.Stride, threads)
 	return dst
 }

@@ -11,7 +11,7 @@ import (
 )
 
 var pngFormat = format{
-	name: "PNG", magic: `\x89PNG\r\n\x1a\n`,
+	name: "PNG", magic: startsWith(`\x89PNG\r\n\x1a\n`),
 	header: pngHeader, rows: pngRows, decode: decodeRows(pngRows), decodeHalf: decodeDeepPNG,
 }
 

@@ -45,7 +45,7 @@ func pngRows(file *io.SectionReader, add addTask) (Rows, error) {
 	if err := p.open(file, pngInput); err != nil {
 		return Rows{}, err
 	}
-	img, convert := New(p.width, p.height), p.converter()
+	img, convert := codec.NewImage(p.width, p.height), p.converter()
 	bands := p.decode(add, file.Size(), func(row []byte, y int, pass pngPass) {
 		line := img.Pix[y*img.Stride:][:img.Stride]
 		if pass.across == 1 {

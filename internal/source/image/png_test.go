@@ -113,7 +113,7 @@ func matchStandardPNG(data []byte) error {
 	if err != nil {
 		return err
 	}
-	got, top := New(h.Width, h.Height), 0
+	got, top := codec.NewImage(h.Width, h.Height), 0
 	for _, band := range rows.Bands {
 		from, to := top*got.Stride, band.End*got.Stride
 		g.Add(rankSerial-1, func() error { copy(got.Pix[from:to], rows.Pix[from:to]); return nil }, band.Task)

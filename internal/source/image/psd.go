@@ -9,7 +9,7 @@ import (
 	"github.com/abuild/abuild/internal/source/image/internal/psd"
 )
 
-var psdFormat = format{name: "Photoshop file", magic: `8BPS`, header: psdHeader, decode: decodePSD, decodeHalf: decodePSDHalf}
+var psdFormat = format{name: "Photoshop file", magic: startsWith(`8BPS`), header: psdHeader, decode: decodePSD, decodeHalf: decodePSDHalf}
 
 func psdHeader(file *io.SectionReader) (Header, error) {
 	d, err := psd.Open(file, file.Size())
@@ -31,7 +31,7 @@ func decodePSD(file *io.SectionReader, threads int) (codec.Image, error) {
 	if err != nil {
 		return codec.Image{}, err
 	}
-	img := New(d.Width, d.Height)
+	img := codec.NewImage(d.Width, d.Height)
 	return img, psdError(d.Decode(img.Pix, threads))
 }
 

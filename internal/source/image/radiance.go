@@ -7,17 +7,17 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/abuild/abuild/internal/codec"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/parallel"
 )
 
 // The program that wrote a file may put its own name after the #?.
-var radianceFormat = format{name: "Radiance HDR", magic: `#\?[A-Za-z]`, header: radianceHeader, decodeHalf: decodeRadiance}
+var radianceFormat = format{name: "Radiance HDR", magic: startsWith(`#\?[A-Za-z]`), header: radianceHeader, decodeHalf: decodeRadiance}
 
 // radiance is a file's header. Like the tools that artists see their images in, we
 // take the stored values and ignore EXPOSURE, COLORCORR, GAMMA and PRIMARIES.
@@ -28,9 +28,7 @@ type radiance struct {
 	columns, leftward, upward bool
 }
 
-var radianceResolution = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^([-+][XY])\s*(\d{1,9})\s*([-+][XY])\s*(\d{1,9})$`)
-})
+var radianceResolution = lazy.Regexp(`^([-+][XY])\s*(\d{1,9})\s*([-+][XY])\s*(\d{1,9})$`)
 
 // readRadiance leaves the file at its first scanline. The header ends with the
 // resolution, whether or not a blank line comes first.

@@ -30,7 +30,7 @@ type workshop struct {
 }
 
 func newWorkshop(t testing.TB, width, height int) workshop {
-	w := workshop{t, t.TempDir(), New(width, height)}
+	w := workshop{t, t.TempDir(), codec.NewImage(width, height)}
 	random := rand.New(rand.NewPCG(1, 2))
 	ppm := fmt.Appendf(nil, "P6\n%d %d\n255\n", width, height)
 	for i := range width * height {

@@ -56,7 +56,7 @@ func (h Header) Stored(file *io.SectionReader) (s *Stored, err error) {
 // storedFormat returns the row of a container, whose first image stands for it.
 func storedFormat(name, magic string, open func(*io.SectionReader) (*Stored, error)) format {
 	return format{
-		name: name, magic: magic,
+		name: name, magic: startsWith(magic),
 		header: func(file *io.SectionReader) (Header, error) {
 			s, err := open(file)
 			if err != nil {

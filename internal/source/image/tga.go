@@ -13,7 +13,7 @@ import (
 )
 
 var tgaFormat = format{
-	name: "TGA", magic: `.[\x00\x01][\x01-\x03\x09-\x0b].{13}[\x08\x0f\x10\x18\x20]`,
+	name: "TGA", magic: startsWith(`.[\x00\x01][\x01-\x03\x09-\x0b].{13}[\x08\x0f\x10\x18\x20]`),
 	header: tgaHeader, decode: decodeTGA,
 }
 
@@ -126,7 +126,7 @@ func decodeTGA(file *io.SectionReader, threads int) (codec.Image, error) {
 			return codec.Image{}, err
 		}
 	}
-	img := New(int(t.Width), int(t.Height))
+	img := codec.NewImage(int(t.Width), int(t.Height))
 	store := func(y int, src []byte) {
 		if t.Descriptor&tgaFromTop == 0 {
 			y = img.Height - 1 - y

@@ -7,7 +7,7 @@ import (
 	"github.com/abuild/abuild/internal/source/image/internal/tiff"
 )
 
-var tiffFormat = format{name: "TIFF", magic: `II[*+]\x00|MM\x00[*+]`, header: tiffHeader, decode: decodeTIFF, decodeHalf: decodeHalfTIFF}
+var tiffFormat = format{name: "TIFF", magic: startsWith(`II[*+]\x00|MM\x00[*+]`), header: tiffHeader, decode: decodeTIFF, decodeHalf: decodeHalfTIFF}
 
 func tiffHeader(file *io.SectionReader) (Header, error) {
 	f, err := tiff.Open(file)
@@ -29,7 +29,7 @@ func decodeTIFF(file *io.SectionReader, threads int) (codec.Image, error) {
 	if err != nil {
 		return codec.Image{}, err
 	}
-	img := New(f.Width, f.Height)
+	img := codec.NewImage(f.Width, f.Height)
 	return img, f.Decode(img, threads)
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/abuild/abuild/internal/codec"
 )
 
-var webpFormat = format{name: "WebP", magic: `RIFF....WEBP`, header: webpHeader, decode: decodeWebP}
+var webpFormat = format{name: "WebP", magic: startsWith(`RIFF....WEBP`), header: webpHeader, decode: decodeWebP}
 
 // webpFile is where a WebP's first frame lies. golang.org/x/image decodes its
 // streams; that module's reader of the container knows no frames and no EXIF,
@@ -179,7 +179,7 @@ func onCanvas(frame codec.Image, at, size image.Point) codec.Image {
 	if size == image.Pt(frame.Width, frame.Height) {
 		return frame
 	}
-	canvas := New(size.X, size.Y)
+	canvas := codec.NewImage(size.X, size.Y)
 	for y := range frame.Height {
 		copy(canvas.Pix[(at.Y+y)*canvas.Stride+4*at.X:], frame.Pix[y*frame.Stride:][:4*frame.Width])
 	}

@@ -41,7 +41,7 @@ func decodeLossyWebP(w *webpFile, threads int) (codec.Image, error) {
 		}
 	}
 	if w.alpha == nil {
-		img = New(w.frame.Dx(), w.frame.Dy())
+		img = codec.NewImage(w.frame.Dx(), w.frame.Dy())
 	}
 	parallel.Rows(threads, img.Height, img.Width, func(from, to int) {
 		for y := from; y < to; y++ {
@@ -101,7 +101,7 @@ func decodeWebPAlpha(data *io.SectionReader, width, height int) (img codec.Image
 		if data.Size() <= int64(width)*int64(height) {
 			return codec.Image{}, io.ErrUnexpectedEOF
 		}
-		img = New(width, height)
+		img = codec.NewImage(width, height)
 		for i := 1; i < len(img.Pix) && err == nil; i += 4 {
 			img.Pix[i], err = r.ReadByte()
 		}

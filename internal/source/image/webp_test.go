@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/abuild/abuild/internal/codec"
 )
 
 // dwebp returns libwebp's texels for a still image.
@@ -68,7 +70,7 @@ func TestAnimationsGiveTheirFirstFrame(t *testing.T) {
 	w := newWorkshop(t, 20, 10)
 	for _, kind := range []string{"in.png", "-lossless in.png", "in.ppm"} {
 		w.run("cwebp " + kind + " -o first; cwebp -resize 30 30 in.ppm -o second; webpmux -frame first +9+4+6 -frame second +9 -o out")
-		want := New(30, 30)
+		want := codec.NewImage(30, 30)
 		for y, row := range slices.Collect(slices.Chunk(w.dwebp("first"), 4*20)) {
 			copy(want.Pix[(6+y)*want.Stride+4*4:], row)
 		}

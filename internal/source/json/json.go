@@ -12,13 +12,13 @@ import (
 
 // The limits of a file.
 const (
-	MaxSize  = 256 << 20
+	maxSize  = 256 << 20
 	MaxDepth = 512
 )
 
 // Estimate returns the most memory that Read holds for a file of this size, other
 // than one of little but commas and digits.
-func Estimate(size int64) int64 { return 1<<20 + 60*min(size, MaxSize) }
+func Estimate(size int64) int64 { return 1<<20 + 60*min(size, maxSize) }
 
 // Read parses the job's first input.
 func Read(job *cook.Job) (*Value, error) {
@@ -35,12 +35,8 @@ func ReadText(job *cook.Job) ([]byte, error) {
 		return nil, err
 	}
 	in := job.Inputs[0]
-	if in.Size() > MaxSize {
-		return nil, &cook.Problem{Text: fmt.Sprintf("is larger than the %d MiB that a file of data may be", MaxSize>>20), Fix: "split it into several files"}
+	if in.Size() > maxSize {
+		return nil, &cook.Problem{Text: fmt.Sprintf("is larger than the %d MiB that a file of data may be", maxSize>>20), Fix: "split it into several files"}
 	}
-	data := make([]byte, in.Size())
-	if n, err := in.ReadAt(data, 0); n < len(data) {
-		return nil, err
-	}
-	return data, nil
+	return cook.ReadAll(in)
 }

@@ -32,12 +32,7 @@ func (k Kind) String() string {
 type Place struct{ Line, Column int32 }
 
 // Where spells the place for a message.
-func (p Place) Where() string {
-	if p.Column == 0 {
-		return fmt.Sprintf("line %d", p.Line)
-	}
-	return fmt.Sprintf("line %d, column %d", p.Line, p.Column)
-}
+func (p Place) Where() string { return cook.Line(int(p.Line), int(p.Column)) }
 
 // Problem returns an error that lies at this place.
 func (p Place) Problem(text, fix string) error {

@@ -9,8 +9,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
-	"regexp"
 
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/gltf"
 )
 
@@ -60,7 +60,7 @@ type element struct {
 
 func (m *Model) cornersOf(e element) []corner { return m.corners[e.start:e.end] }
 
-var libraryEnd = regexp.MustCompile(`(?i)\.mtl"?\s+`)
+var libraryEnd = lazy.Regexp(`(?i)\.mtl"?\s+`)
 
 // Libraries returns the files after each "mtllib", and whether any material is used.
 // A line may list several, and a name may hold spaces, so each ends at its ".mtl".
@@ -73,7 +73,7 @@ func Libraries(data []byte) (paths []Path, used bool, err error) {
 		used = used || string(s.keyword) == "usemtl"
 		for string(s.keyword) == "mtllib" && len(s.rest) > 0 {
 			end := len(s.rest)
-			if at := libraryEnd.FindIndex(s.rest); at != nil {
+			if at := libraryEnd().FindIndex(s.rest); at != nil {
 				end = at[1]
 			}
 			if text := trim(s.rest[:end]); !seen[string(text)] {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +17,8 @@ import (
 	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/simplifiedchinese"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // Error is a fault in a file, or a warning about one.
@@ -164,7 +165,7 @@ func (s *statement) numbers(into []float32, least int) (count int, err error) {
 var (
 	tens = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 	// How the C libraries print what is not finite.
-	notFinite = regexp.MustCompile(`^[-+]?(?i:nan(\(\w*\))?|inf(inity)?|1\.#(IND|INF|QNAN|SNAN|IO|QO|J)0*)$`)
+	notFinite = lazy.Regexp(`^[-+]?(?i:nan(\(\w*\))?|inf(inity)?|1\.#(IND|INF|QNAN|SNAN|IO|QO|J)0*)$`)
 )
 
 // number also takes the decimal comma that some locales make exporters write.
@@ -191,7 +192,7 @@ func number(word []byte) (float32, bool) {
 
 func rareNumber(word []byte) (float32, bool) {
 	if bytes.ContainsAny(word, "#nNxX_") {
-		return math.Float32frombits(0x7fc00000), notFinite.Match(word)
+		return math.Float32frombits(0x7fc00000), notFinite().Match(word)
 	}
 	v, err := strconv.ParseFloat(strings.Replace(string(word), ",", ".", 1), 32)
 	return float32(v), err == nil || errors.Is(err, strconv.ErrRange)

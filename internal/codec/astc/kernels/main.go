@@ -6,7 +6,6 @@ import "github.com/abuild/abuild/internal/codec/lanes/gen"
 
 // These repeat constants of package astc, whose arrays they index.
 const (
-	maxSide      = 8
 	shortlist    = 4
 	coarseQuants = 4
 	innerRow     = 1

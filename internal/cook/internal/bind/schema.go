@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cooked"
 	"github.com/abuild/abuild/internal/schema"
 )
@@ -13,8 +14,8 @@ func ReadSchema(in *io.SectionReader) (*schema.File, error) {
 	if in.Size() > cooked.MaxSchemaSize {
 		return nil, errors.New("its schema is too large to be one")
 	}
-	data := make([]byte, in.Size())
-	if n, err := in.ReadAt(data, 0); n < len(data) {
+	data, err := cook.ReadAll(in)
+	if err != nil {
 		return nil, err
 	}
 	return cooked.LoadSchema(data)

@@ -1,11 +1,13 @@
-// Package modeljob holds what the model and mesh cookers share.
+// Package modeljob holds what the cookers of a model and of its parts share.
 package modeljob
 
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/internal/vec"
@@ -16,16 +18,8 @@ import (
 
 // Options are what Prepare returns.
 type Options struct {
-	Scale     float32 `json:"scale"`
-	BigEndian bool    `json:"big_endian"`
-}
-
-// Order returns the byte order to write.
-func (o Options) Order() cooked.Order {
-	if o.BigEndian {
-		return cooked.Big
-	}
-	return cooked.Little
+	Scale float32      `json:"scale"`
+	Order cooked.Order `json:"endian"`
 }
 
 // Prepare is a cooker's Prepare.
@@ -50,7 +44,7 @@ func NewOptions(scale float64, platform cook.Platform) (Options, error) {
 			WithFix("give the length of the model's unit in metres, such as 0.01 for centimetres")
 	}
 	order, err := cooked.ParseOrder(platform.Endian)
-	return Options{Scale: float32(scale), BigEndian: order == cooked.Big}, err
+	return Options{Scale: float32(scale), Order: order}, err
 }
 
 // Estimate allows for the inputs, their vertices as floats, and two copies on
@@ -74,13 +68,16 @@ func Parse(job *cook.Job) (*gltf.File, error) {
 	return gltf.Parse(job.Inputs[0])
 }
 
-// Blame turns the reader's error into a problem with the first input, and leaves
-// any other alone.
-func Blame(err error) error {
-	if e, ok := errors.AsType[*gltf.Error](err); ok {
-		return &cook.Problem{Where: e.Where, Text: e.Text, Fix: e.Fix}
+// ParseOneMesh reads and loads a first input that holds one mesh and all its bytes.
+func ParseOneMesh(job *cook.Job) (*gltf.File, error) {
+	f, err := Parse(job)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	if len(f.Meshes) != 1 || slices.ContainsFunc(f.Buffers, func(b gltf.Buffer) bool { return b.External() }) {
+		return nil, &cook.Problem{Text: "is not a self-contained glTF with one mesh", Fix: "cook it with the model rule"}
+	}
+	return f, f.Load(func(int) *io.SectionReader { return nil })
 }
 
 // Bounds walks the points twice, and rounds outwards.

@@ -1,16 +1,50 @@
 package vec
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Affine is a transform as its columns: three axes and then the origin.
 type Affine [4]V
 
+// Identity changes nothing.
+var Identity = Affine{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}
+
+// AffineOf reads a matrix of sixteen floats, column by column, but for its last row.
+func AffineOf(m []float32) Affine { return Affine{At(m, 0), At(m, 4), At(m, 8), At(m, 12)} }
+
+// Float32 rounds m to such a matrix.
+func (m Affine) Float32() (out [16]float32) {
+	for i, column := range m {
+		*(*[3]float32)(out[4*i:]) = column.Float32()
+	}
+	out[15] = 1
+	return out
+}
+
+// TooLarge reports whether any column is.
+func (m Affine) TooLarge() bool { return slices.ContainsFunc(m[:], V.TooLarge) }
+
 // Quat is a rotation: x, y, z, w.
 type Quat [4]float64
 
+// QuatOf widens a stored rotation.
+func QuatOf(q [4]float32) Quat {
+	return Quat{float64(q[0]), float64(q[1]), float64(q[2]), float64(q[3])}
+}
+
+// Float32 rounds q.
+func (q Quat) Float32() [4]float32 {
+	return [4]float32{Round(q[0]), Round(q[1]), Round(q[2]), Round(q[3])}
+}
+
+// Length returns the length.
+func (q Quat) Length() float64 { return math.Sqrt(V(q[:3]).Dot(V(q[:3])) + float64(q[3]*q[3])) }
+
 // Unit returns q at length 1. A zero becomes no rotation.
 func (q Quat) Unit() Quat {
-	length := math.Sqrt(V(q[:3]).Dot(V(q[:3])) + float64(q[3]*q[3]))
+	length := q.Length()
 	if length == 0 {
 		return Quat{0, 0, 0, 1}
 	}
@@ -70,7 +104,7 @@ func (m Affine) Decompose() (rotation Quat, scale V, exact bool) {
 		}
 	}
 	r[third] = r[first].Cross(r[second])
-	rotation, exact = quatOf(r), true
+	rotation, exact = fromAxes(r), true
 	back := Compose(m[3], rotation, scale)
 	for i := range scale {
 		exact = exact && back[i].Sub(m[i]).Length() <= 1e-3*math.Abs(scale[i])
@@ -78,9 +112,9 @@ func (m Affine) Decompose() (rotation Quat, scale V, exact bool) {
 	return rotation, scale, exact
 }
 
-// quatOf converts the axes of a rotation. Each candidate is the quaternion times
+// fromAxes converts the axes of a rotation. Each candidate is the quaternion times
 // one of its own components, and the largest has the least error.
-func quatOf(r [3]V) Quat {
+func fromAxes(r [3]V) Quat {
 	x, y, z := r[0], r[1], r[2]
 	candidates := [4]Quat{
 		{1 + x[0] - y[1] - z[2], x[1] + y[0], z[0] + x[2], y[2] - z[1]},

@@ -49,6 +49,10 @@ func (v V) Cross(w V) V {
 // Length returns the length.
 func (v V) Length() float64 { return math.Sqrt(v.Dot(v)) }
 
+// TooLarge reports whether v is NaN, or leaves a float32 no room for the radius of
+// bounds around it.
+func (v V) TooLarge() bool { return !(v.Length() <= math.MaxFloat32/4) }
+
 // Unit returns v at length 1, or zero and false if it has no direction.
 func (v V) Unit() (V, bool) {
 	length := v.Length()
@@ -85,6 +89,23 @@ func (b *Box) Add(p V) {
 	for c, x := range p {
 		b.Low[c], b.High[c] = min(b.Low[c], x), max(b.High[c], x)
 	}
+}
+
+// Grow makes the box hold another.
+func (b *Box) Grow(by Box) {
+	if by.Filled {
+		b.Add(by.Low)
+		b.Add(by.High)
+	}
+}
+
+// Corners returns those of a box that is filled.
+func (b *Box) Corners() (points [8]V) {
+	ends := [2]V{b.Low, b.High}
+	for i := range points {
+		points[i] = V{ends[i&1][0], ends[i>>1&1][1], ends[i>>2][2]}
+	}
+	return points
 }
 
 // Center returns the middle of the box, at a point that float32 can hold.

@@ -45,3 +45,16 @@ func TestRoundUp(t *testing.T) {
 		}
 	}
 }
+
+func TestSinCos(t *testing.T) {
+	for degrees := -800.0; degrees < 800; degrees += 0.625 {
+		sin, cos := SinCos(degrees)
+		wantSin, wantCos := math.Sincos(degrees * math.Pi / 180)
+		if max(math.Abs(sin-wantSin), math.Abs(cos-wantCos)) > 1e-14 || math.Mod(degrees, 90) == 0 && math.Abs(sin)+math.Abs(cos) != 1 {
+			t.Fatalf("%v degrees give %v and %v, want %v and %v", degrees, sin, cos, wantSin, wantCos)
+		}
+		if _, mirrored := SinCos(90 - degrees); mirrored != sin {
+			t.Fatalf("the sine of %v degrees is %v, and its complement's cosine is %v", degrees, sin, mirrored)
+		}
+	}
+}

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/schema"
 	"github.com/abuild/abuild/internal/source/csv"
 	"github.com/abuild/abuild/internal/source/json"
 )
 
-var formulaError = cook.Pattern(`^(#(N/A|NV|NAME\?|(DIV/0|VALUE|WERT|REF|BEZUG|NUM|NULL|SPILL|CALC|ERROR)!|##+)|Err:5\d\d)$`)
+var formulaError = lazy.Regexp(`^(#(N/A|NV|NAME\?|(DIV/0|VALUE|WERT|REF|BEZUG|NUM|NULL|SPILL|CALC|ERROR)!|##+)|Err:5\d\d)$`)
 
 // Spreadsheets save TRUE and FALSE in their user's language.
 var (
@@ -89,7 +90,7 @@ func flags(cell json.Value, t *schema.Type) json.Value {
 	return list
 }
 
-var commaInNumber = cook.Pattern(`\d,\d`)
+var commaInNumber = lazy.Regexp(`\d,\d`)
 
 // list splits a cell at the strongest separator that it holds.
 func (t *table) list(c csv.Cell, typ *schema.Type, title string) (json.Value, error) {

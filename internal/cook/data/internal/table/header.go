@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/schema"
 	"github.com/abuild/abuild/internal/source/csv"
 )
@@ -98,7 +98,7 @@ func likeness(cells []csv.Cell, row *schema.Type, names []string) (sum int) {
 	return sum
 }
 
-var unit = cook.Pattern(`\s*\(.*`)
+var unit = lazy.Regexp(`\s*\(.*`)
 
 func nearest(word string, names []string) string {
 	return diag.Nearest(unit().ReplaceAllString(word, ""), names)

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/source/csv"
 	"github.com/abuild/abuild/internal/source/json"
 )
@@ -33,12 +33,12 @@ type numeral struct {
 }
 
 var (
-	plain     = cook.Pattern(`^(\d*)(?:([.,])(\d*))?([eE][-+]?\d{1,4})?$`)
-	byComma   = cook.Pattern(`^([1-9]\d{0,2}(?:,\d\d\d)+|[1-9]\d?(?:,\d\d)+,\d\d\d)(?:(\.)(\d*))?$`)
-	byPoint   = cook.Pattern(`^([1-9]\d{0,2}(?:\.\d\d\d)+)(?:(,)(\d*))?$`)
-	bySpace   = cook.Pattern(`^([1-9]\d{0,2}(?:[ '’_\x{a0}\x{202f}\x{2009}]\d\d\d)+)(?:([.,])(\d*))?$`)
-	nonDigits = cook.Pattern(`\D`)
-	date      = cook.Pattern(`^(\d{1,4}[-/]\d{1,2}([-/]\d{1,4})?|\d{1,2}\.\d{1,2}\.(\d{2,4})?|\d{1,2}[-./ ]+\pL{3,9}\.?([-/ ]+\d{2,4})?|\pL{3,4}[-./ ]+\d{1,4}|\d{1,2}:\d\d(:\d\d)?)([ T]\d{1,2}:\d\d.*)?$`)
+	plain     = lazy.Regexp(`^(\d*)(?:([.,])(\d*))?([eE][-+]?\d{1,4})?$`)
+	byComma   = lazy.Regexp(`^([1-9]\d{0,2}(?:,\d\d\d)+|[1-9]\d?(?:,\d\d)+,\d\d\d)(?:(\.)(\d*))?$`)
+	byPoint   = lazy.Regexp(`^([1-9]\d{0,2}(?:\.\d\d\d)+)(?:(,)(\d*))?$`)
+	bySpace   = lazy.Regexp(`^([1-9]\d{0,2}(?:[ '’_\x{a0}\x{202f}\x{2009}]\d\d\d)+)(?:([.,])(\d*))?$`)
+	nonDigits = lazy.Regexp(`\D`)
+	date      = lazy.Regexp(`^(\d{1,4}[-/]\d{1,2}([-/]\d{1,4})?|\d{1,2}\.\d{1,2}\.(\d{2,4})?|\d{1,2}[-./ ]+\pL{3,9}\.?([-/ ]+\d{2,4})?|\pL{3,4}[-./ ]+\d{1,4}|\d{1,2}:\d\d(:\d\d)?)([ T]\d{1,2}:\d\d.*)?$`)
 )
 
 func split(text string) (n numeral, ok bool) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/schema"
 	"github.com/abuild/abuild/internal/source/csv"
 	"github.com/abuild/abuild/internal/source/json"
@@ -155,7 +156,7 @@ func (t *table) rows() (*json.Value, error) {
 	return list, nil
 }
 
-var totalLabel = cook.Pattern(`(?i)^((grand )?totals?|totale|totaal|sum|summe|somme|suma|gesamt|итого):?$`)
+var totalLabel = lazy.Regexp(`(?i)^((grand )?totals?|totale|totaal|sum|summe|somme|suma|gesamt|итого):?$`)
 
 // isTotal reports whether a row is named as a total, and has a column's sum.
 func isTotal(row *json.Value, above []json.Value) bool {
@@ -185,8 +186,8 @@ func (t *table) isData(cells []csv.Cell) bool {
 }
 
 var (
-	commentRow = cook.Pattern(`^((#+|//)(\s|$)|\x60{3}\w*$)`)     // or Markdown's fence
-	hashedText = cook.Pattern(`^#(\d|([[:xdigit:]]{3,4}){1,2}$)`) // a rank or a colour
+	commentRow = lazy.Regexp(`^((#+|//)(\s|$)|\x60{3}\w*$)`)     // or Markdown's fence
+	hashedText = lazy.Regexp(`^#(\d|([[:xdigit:]]{3,4}){1,2}$)`) // a rank or a colour
 )
 
 // skips reports whether a row is a comment, or the header again.

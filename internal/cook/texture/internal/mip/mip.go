@@ -13,6 +13,7 @@ package mip
 import (
 	"math/bits"
 
+	"github.com/abuild/abuild/internal/codec"
 	"github.com/abuild/abuild/internal/parallel"
 	"github.com/abuild/abuild/internal/source/image"
 )
@@ -74,7 +75,7 @@ func (f Filter) Fit(g *parallel.Graph, src image.Rows, contentWidth, contentHeig
 	if !resized && width == contentWidth && height == contentHeight {
 		return src
 	}
-	dst := image.Rows{Image: image.New(width, height)}
+	dst := image.Rows{Image: codec.NewImage(width, height)}
 	pad := func(from, to int) {
 		for y := from; y < to; y++ {
 			row := dst.Pix[y*dst.Stride:][:dst.Stride]
@@ -130,7 +131,7 @@ func (f Filter) Chain(g *parallel.Graph, base image.Rows, n int) []image.Rows {
 	levels := []image.Rows{base}
 	for src := f.bytes(base); len(levels) < n; {
 		width, height := Size(src.width, 1), Size(src.height, 1)
-		img, means := image.New(width, height), newWide(width, height)
+		img, means := codec.NewImage(width, height), newWide(width, height)
 		show := f.toBytes(img)
 		var outputs []output
 		switch last := len(levels) == n-1; {

@@ -12,7 +12,7 @@ import (
 )
 
 func paint(width, height int, at func(x, y int) [4]byte) codec.Image {
-	img := image.New(width, height)
+	img := codec.NewImage(width, height)
 	for i := range width * height {
 		*(*[4]byte)(img.Pix[4*i:]) = at(i%width, i/width)
 	}

@@ -21,8 +21,8 @@ func CodingOf[V Value](srgb bool) *Coding[V] {
 	return any(halfCoding()).(*Coding[V])
 }
 
-// Opaque returns an alpha of one.
-func Opaque[V Value]() V { return CodingOf[V](false).Encode(1) }
+// opaque returns an alpha of one.
+func opaque[V Value]() V { return CodingOf[V](false).Encode(1) }
 
 var byteCodings = sync.OnceValue(func() map[bool]*Coding[uint8] {
 	codings := map[bool]*Coding[uint8]{}

@@ -67,7 +67,7 @@ func (m Image[V]) Visible() image.Rectangle {
 
 // UsesAlpha reports whether some texel's alpha is below one.
 func (m Image[V]) UsesAlpha() bool {
-	one := Opaque[V]()
+	one := opaque[V]()
 	for y := range m.Height {
 		for i, row := 3, m.Row(y); i < len(row); i += 4 {
 			if row[i] < one {
@@ -80,7 +80,7 @@ func (m Image[V]) UsesAlpha() bool {
 
 // MakeOpaque sets every alpha to one.
 func (m Image[V]) MakeOpaque() {
-	one := Opaque[V]()
+	one := opaque[V]()
 	for y := range m.Height {
 		for i, row := 3, m.Row(y); i < len(row); i += 4 {
 			row[i] = one
