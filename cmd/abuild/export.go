@@ -32,7 +32,7 @@ var exportFormats = []exportFormat{
 	{".png", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.PNG(a.Data, mip) }},
 	{".ktx2", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.KTX2(a.Data, mip) }},
 	{".hdr", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.Radiance(a.Data, mip) }},
-	{".glb", model.Types, false, model.GLBAtLOD},
+	{".glb", model.Types, false, model.GLB},
 	{".wav", []string{"audio"}, false, func(a *model.Asset, _ int) ([]byte, error) { return audio.WAV(a.Data) }},
 	{".ogg", []string{"audio"}, false, func(a *model.Asset, _ int) ([]byte, error) { return audio.Ogg(a.Data) }},
 	{".mp3", []string{"audio"}, false, func(a *model.Asset, _ int) ([]byte, error) { return audio.MP3(a.Data) }},

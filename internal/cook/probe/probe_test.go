@@ -292,3 +292,18 @@ func TestAStudiosOwnBytesHaveOnlyASize(t *testing.T) {
 		}
 	}
 }
+
+// A studio's rule may give any bytes a built-in type.
+func FuzzProbe(f *testing.F) {
+	for _, file := range must(filepath.Glob(testenv.Repo("asset/testdata/v1/*.[bl]i*[eg]"))) {
+		f.Add(must(os.ReadFile(file)))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		kind, _ := cooked.TypeOf(data)
+		if a := (inventory.Asset{Type: kind}); For(&a, 16) != nil {
+			if found := answerFor(t, a, 16, 1, data); found.GPUSize > int64(len(data)) {
+				t.Errorf("%d bytes take %d on the GPU", len(data), found.GPUSize)
+			}
+		}
+	})
+}

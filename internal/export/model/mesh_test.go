@@ -43,7 +43,7 @@ func checkMeshExports(t *testing.T, path string) {
 	for options, endian := range map[string]string{`{"lods": 1}`: "little", `{"lods": 1, "quantize": true}`: "big"} {
 		a, want := recook(t, r, options, endian)
 		for _, lod := range []int{0, 1, 9} {
-			glb, err := GLBAtLOD(a, lod)
+			glb, err := GLB(a, lod)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -83,7 +83,7 @@ func TestAPrimitiveKeepsItsExtras(t *testing.T) {
 		"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "targets": [{"POSITION": 0}],
 			"extras": {"targetNames": ["Smile"], "surface": "ice"}}]}]}`)}.MustCook(t)
 	a, _ := recook(t, r, "{}", "little")
-	glb, err := GLBAtLOD(a, 0)
+	glb, err := GLB(a, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -26,10 +26,8 @@ type Asset struct {
 var Types = []string{"prefab", "level", "mesh", "material", "skeleton", "clip", "collider"}
 
 // GLB exports an asset with all that it refers to. Textures become PNG.
-func GLB(root *Asset) ([]byte, error) { return GLBAtLOD(root, 0) }
-
-// GLBAtLOD is GLB with each mesh at a level of detail, or at its last if it has fewer.
-func GLBAtLOD(root *Asset, lod int) ([]byte, error) {
+// Each mesh is at a level of detail, or at its last if it has fewer.
+func GLB(root *Asset, lod int) ([]byte, error) {
 	e := &exporter{
 		lod: lod, indexOf: map[key]*gltf.Int{}, slots: map[slot]*gltf.Int{}, prefabs: map[string]*prefab{},
 		samplerOf: map[gltf.Sampler]gltf.Int{}, textureOf: map[[2]gltf.Int]gltf.Int{}, seen: map[key]bool{},

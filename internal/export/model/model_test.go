@@ -49,7 +49,7 @@ func link(t *testing.T, r *modeltest.Result) *Asset {
 
 func export(t *testing.T, a *Asset) modeltest.Source {
 	t.Helper()
-	glb, err := GLB(a)
+	glb, err := GLB(a, 0)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +115,7 @@ func TestDamagedMeshesAreRefused(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err := GLB(&Asset{Name: "m", Type: "mesh", Data: data}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := GLB(&Asset{Name: "m", Type: "mesh", Data: data}, 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

@@ -51,7 +51,7 @@ func TestNestingEnds(t *testing.T) {
 		doubling = holder(t, fmt.Sprint(i), 2, func() *Asset { return inner })
 	}
 	for want, root := range map[string]*Asset{"hen: egg: hen: is nested in itself": hen, "is nested too many times": doubling} {
-		if _, err := GLB(root); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := GLB(root, 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

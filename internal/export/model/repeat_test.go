@@ -39,7 +39,7 @@ func TestSmallAssetsCannotAskForUnboundedWork(t *testing.T) {
 	for root, want := range map[*Asset]string{
 		mesh: "repeats its data", clips: "repeats its data", chain: "more than 512 deep", asset("material", &material, nil): "more than 512 deep",
 	} {
-		if _, err := GLB(root); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := GLB(root, 0); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %.200v, want %s", root.Name, err, want)
 		}
 	}

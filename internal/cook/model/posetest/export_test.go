@@ -19,7 +19,7 @@ import (
 func (s scene) export(t *testing.T) []byte {
 	t.Helper()
 	valid := func(a *model.Asset) []byte {
-		glb := must(model.GLB(a))
+		glb := must(model.GLB(a, 0))
 		testenv.ValidateGLB(t, glb)
 		return glb
 	}
