@@ -1,9 +1,10 @@
 package ruledoc
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // dedent takes away the indentation that a doc string has from its place in the code.
@@ -33,7 +34,7 @@ func unindent(lines []string) []string {
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
 
-var argumentLine = regexp.MustCompile(`^ +\*{0,2}([\pL\pN_]+) *(?:\([^)]*\))?:(?: +(.*))?$`)
+var argumentLine = lazy.Regexp(`^ +\*{0,2}([\pL\pN_]+) *(?:\([^)]*\))?:(?: +(.*))?$`)
 
 // cutArguments takes the Args section out of a function's doc string, as buildifier
 // and Stardoc read it, and returns its text by parameter.
@@ -48,7 +49,7 @@ func cutArguments(doc string) (rest string, arguments map[string]string) {
 		} else if depth == 0 {
 			depth = indentOf(line)
 		}
-		switch m := argumentLine.FindStringSubmatch(line); {
+		switch m := argumentLine().FindStringSubmatch(line); {
 		case section == "Returns:" || section == "Deprecated:":
 			kept = append(kept, strings.TrimSpace(line))
 		case section != "Args:" && section != "Arguments:":
@@ -82,7 +83,7 @@ type block struct {
 	text   string
 }
 
-var itemStart = regexp.MustCompile(`^ *([-*]|\d{1,3}\.) +(\S.*)$`)
+var itemStart = lazy.Regexp(`^ *([-*]|\d{1,3}\.) +(\S.*)$`)
 
 const fence = "```"
 
@@ -92,7 +93,7 @@ func blocks(doc string) (all []block) {
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		text := strings.TrimSpace(line)
-		m := itemStart.FindStringSubmatch(line)
+		m := itemStart().FindStringSubmatch(line)
 		switch {
 		case text == "":
 			open = false

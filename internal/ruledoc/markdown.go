@@ -2,8 +2,9 @@ package ruledoc
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // Markdown returns a reference page, in GitHub's dialect, for the files.
@@ -99,29 +100,29 @@ func markdownDoc(doc string) string {
 }
 
 var (
-	codeSpan = regexp.MustCompile("`[^`]+`")
+	codeSpan = lazy.Regexp("`[^`]+`")
 	// special is all that Markdown could read as markup. Within a word, _ is not.
-	special = regexp.MustCompile("[\\\\`*\\[\\]<&~$]|\\b_+|_+\\b")
+	special = lazy.Regexp("[\\\\`*\\[\\]<&~$]|\\b_+|_+\\b")
 	// opener would make a heading, a quotation, a rule or a list of a line.
-	opener = regexp.MustCompile(`^(\d*)([-+=#>.)|])`)
+	opener = lazy.Regexp(`^(\d*)([-+=#>.)|])`)
 )
 
 // inline keeps the code spans of a line, and makes plain text of the rest.
 func inline(text string) string {
 	var b strings.Builder
 	at := 0
-	for _, span := range codeSpan.FindAllStringIndex(text, -1) {
+	for _, span := range codeSpan().FindAllStringIndex(text, -1) {
 		if at > 0 && span[0] == at { // Two backticks in a row would close neither span.
 			b.WriteByte(' ')
 		}
 		b.WriteString(escape(text[at:span[0]]) + text[span[0]:span[1]])
 		at = span[1]
 	}
-	return opener.ReplaceAllString(b.String()+escape(text[at:]), `$1\$2`)
+	return opener().ReplaceAllString(b.String()+escape(text[at:]), `$1\$2`)
 }
 
 func escape(text string) string {
-	return special.ReplaceAllStringFunc(text, func(found string) string {
+	return special().ReplaceAllStringFunc(text, func(found string) string {
 		if found == "`" { // Readers disagree on \` beside a span.
 			return "&#96;"
 		}

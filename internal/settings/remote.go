@@ -3,11 +3,11 @@ package settings
 import (
 	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // listed are the flags that may be repeated, with a NAME=VALUE each time. A file gives
@@ -43,7 +43,7 @@ func (s *Settings) addList(at Value, key, prefix string, value any) error {
 func checkPlaced(file, text string, value any, flags []string) error {
 	table, _ := value.(map[string]any)
 	for _, key := range slices.Sorted(maps.Keys(table)) {
-		if name := strings.ReplaceAll(key, "_", "-"); aboutServers.MatchString(name) && slices.Contains(flags, name) {
+		if name := strings.ReplaceAll(key, "_", "-"); aboutServers().MatchString(name) && slices.Contains(flags, name) {
 			m := diag.Errorf(file, "%s is inside a table", key).WithFix("move it above the first [table]")
 			m.Line = lineOf(text, key)
 			return m
@@ -56,21 +56,21 @@ func checkPlaced(file, text string, value any, flags []string) error {
 }
 
 var (
-	aboutServers = regexp.MustCompile(`^(remote|credential|tls|share)-`)
-	mayHoldToken = regexp.MustCompile(`(?i)remote|header|token|://`)
-	quotation    = regexp.MustCompile(`"[^"]{2,}"|\b\d\w{5,}`)
+	aboutServers = lazy.Regexp(`^(remote|credential|tls|share)-`)
+	mayHoldToken = lazy.Regexp(`(?i)remote|header|token|://`)
+	quotation    = lazy.Regexp(`"[^"]{2,}"|\b\d\w{5,}`)
 )
 
 // unquote takes a line's value out of what the TOML library says of it, in a file that
 // may hold a secret. The place is still exact.
 func unquote(message, line, file string) string {
-	if !mayHoldToken.MatchString(file) {
+	if !mayHoldToken().MatchString(file) {
 		return message
 	}
 	if name, value, ok := strings.Cut(line, "="); ok && !strings.ContainsAny(name, `"'`) {
 		line = value
 	}
-	return quotation.ReplaceAllStringFunc(message, func(quoted string) string {
+	return quotation().ReplaceAllStringFunc(message, func(quoted string) string {
 		if strings.Contains(line, strings.Trim(quoted, `"`)) {
 			return "an unquoted value"
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -185,7 +186,7 @@ func (s *Settings) addTools(prefix string, table map[string]any) error {
 	return nil
 }
 
-var configName = regexp.MustCompile(`^[\pL\pN][\pL\pN_.-]*$`)
+var configName = lazy.Regexp(`^[\pL\pN][\pL\pN_.-]*$`)
 
 func (s *Settings) addConfigs(table map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
@@ -193,7 +194,7 @@ func (s *Settings) addConfigs(table map[string]any) error {
 		if !ok {
 			return diag.Errorf("", "%s is not a config", name).WithFix("put it under [config.NAME]")
 		}
-		if !configName.MatchString(name) {
+		if !configName().MatchString(name) {
 			return fmt.Errorf("%q cannot be part of a folder's name", name)
 		}
 		if _, err := json.Marshal(values); err != nil {

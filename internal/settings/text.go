@@ -3,7 +3,6 @@ package settings
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +10,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -54,9 +54,9 @@ func failsAt(text []byte) int {
 
 var (
 	// As in cache_dir = "D:\cache\", whose last backslash would hide the quote.
-	openFolder = regexp.MustCompile(`(?m)^([^"'#\n]*=[ \t]*"[^"\n]*[^"\\\n])\\("[ \t]*(#[^"\n]*)?)$`)
+	openFolder = lazy.Regexp(`(?m)^([^"'#\n]*=[ \t]*"[^"\n]*[^"\\\n])\\("[ \t]*(#[^"\n]*)?)$`)
 	// The table that a line opens, or the first part of the key that it sets.
-	firstKey = regexp.MustCompile(`(?m)^[ \t]*(\[?)[ \t\["']*([\w-]+)[ \t"']*[=.\]]`)
+	firstKey = lazy.Regexp(`(?m)^[ \t]*(\[?)[ \t\["']*([\w-]+)[ \t"']*[=.\]]`)
 )
 
 // escapePaths doubles the backslashes of each path in double quotes. No setting has a
@@ -67,11 +67,11 @@ func escapePaths(text []byte) []byte {
 		return text
 	}
 	if !bytes.Contains(text, []byte(`"""`)) && !bytes.Contains(text, []byte("'''")) {
-		text = openFolder.ReplaceAll(text, []byte(`$1\\$2`))
+		text = openFolder().ReplaceAll(text, []byte(`$1\\$2`))
 	}
 	var escaped []byte
 	done := 0
-	keys, inConfig, inTable := firstKey.FindAllSubmatchIndex(text, -1), false, false
+	keys, inConfig, inTable := firstKey().FindAllSubmatchIndex(text, -1), false, false
 	for start, end := range textfile.Strings(text, '\'') {
 		for ; len(keys) > 0 && keys[0][0] < start; keys = keys[1:] {
 			if opens := keys[0][3] > keys[0][2]; opens || !inTable {
