@@ -2,7 +2,10 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -46,7 +49,33 @@ func (h *seatbeltHost) dispatch(ctx context.Context, c *process.Command, job *st
 	if backend == backendStaged {
 		return h.runStaged(ctx, c, job, nil, done)
 	}
-	return h.runConfined(ctx, c, job, done)
+	err = h.runConfined(ctx, c, job, done)
+	if refusal, ok := errors.AsType[refusedError](err); ok {
+		h.fallBackToStaged([]string{whyNot(backendSeatbelt, refusal)})
+		return h.runStaged(ctx, c, job, nil, done)
+	}
+	return err
+}
+
+// A refusedError is why a profile does not work.
+type refusedError string
+
+func (e refusedError) Error() string { return string(e) }
+
+func refusal(exit stage.Exit) refusedError {
+	return refusedError(cmp.Or(strings.TrimSpace(string(exit.Output)), exit.Signal, fmt.Sprint("exit status ", exit.Code)))
+}
+
+// tryProfile tells a profile's failure from its command's. sandbox-exec refuses, or aborts
+// on, one that is too large, as a tool with many libraries can make it. What the command
+// printed is no evidence, since that would let any command ask to run unconfined.
+func (h *seatbeltHost) tryProfile(ctx context.Context, file string) error {
+	cmd := &exec.Cmd{Path: h.sandboxExec, Args: []string{h.sandboxExec, "-f", file, "--", "/bin/sh", "-c", ":"}, Dir: filepath.Dir(file), Env: []string{}}
+	exit, err := runTree(ctx, cmd, &stage.Job{Args: cmd.Args, Timeout: probeTimeout, MaxOutput: 1 << 10})
+	if err != nil || exit.Code == 0 {
+		return err
+	}
+	return refusal(exit)
 }
 
 func (h *seatbeltHost) runConfined(ctx context.Context, c *process.Command, job *stage.Job, done finish) error {
@@ -58,6 +87,7 @@ func (h *seatbeltHost) runConfined(ctx context.Context, c *process.Command, job 
 	if err != nil {
 		return err
 	}
+	var file string
 	confine := func(cmd *exec.Cmd, dir string) error {
 		own := view.RealPaths(dir)
 		if len(own) == 0 {
@@ -71,11 +101,16 @@ func (h *seatbeltHost) runConfined(ctx context.Context, c *process.Command, job 
 			allowed.Writable = append(allowed.Writable, filepath.Join(own[0], "work", root))
 		}
 		// A tool may have more files than a command line has room for.
-		file := filepath.Join(dir, "profile.sb")
+		file = filepath.Join(dir, "profile.sb")
 		cmd.Path, cmd.Args = h.sandboxExec, append([]string{h.sandboxExec, "-f", file, "--"}, launchArgs(cmd, job)...)
 		return os.WriteFile(file, []byte(allowed.Profile()), 0o644)
 	}
 	return h.runStaged(ctx, c, job, confine, func(exit stage.Exit, root string) error {
+		if exit.Code != 0 && !exit.TimedOut {
+			if err := h.tryProfile(ctx, file); err != nil {
+				return err
+			}
+		}
 		return done(asIfStartedDirectly(exit, job), root)
 	})
 }

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/abuild/abuild/internal/process"
@@ -48,13 +46,11 @@ func (h *seatbeltHost) probe() (string, error) {
 	if backends[0] == backendStaged {
 		return h.fallBackToStaged(reasons), nil
 	}
-	// A full disk is no reason to do with less isolation, so errors are passed on.
-	refusal, err := h.tryCommand()
-	if err != nil {
-		return "", err
-	}
-	if refusal != nil {
+	err = h.tryCommand()
+	if refusal, ok := errors.AsType[refusedError](err); ok {
 		return h.fallBackToStaged([]string{whyNot(backendSeatbelt, refusal)}), nil
+	} else if err != nil { // A full disk is no reason to do with less isolation.
+		return "", err
 	}
 	if h.opts.Mode == Strict {
 		h.weaken("commands ran under sandbox-exec, so they could also read the system's libraries and use your temporary folders")
@@ -76,15 +72,15 @@ func (h *seatbeltHost) withHiddenFile(use func(name string) error) error {
 	return use(name)
 }
 
-func (h *seatbeltHost) tryCommand() (refusal, err error) {
+func (h *seatbeltHost) tryCommand() error {
 	if _, err := os.Stat(h.sandboxExec); err != nil {
-		return fmt.Errorf("there is no %s", h.sandboxExec), nil
+		return refusedError("there is no " + h.sandboxExec)
 	}
 	sh, err := program.Shell()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = h.withHiddenFile(func(hidden string) error {
+	return h.withHiddenFile(func(hidden string) error {
 		c := &process.Command{
 			Args: []string{"sh", "-c", probeScript, "sh", hidden}, Tools: []*program.Tool{sh}, Timeout: probeTimeout,
 			Inputs: []process.Input{{Path: "in", Source: hidden}}, Outputs: []string{"out/copy"},
@@ -95,12 +91,11 @@ func (h *seatbeltHost) tryCommand() (refusal, err error) {
 		}
 		return h.runConfined(context.Background(), c, job, func(exit stage.Exit, _ string) error {
 			if exit.Code != 0 {
-				refusal = errors.New(cmp.Or(strings.TrimSpace(string(exit.Output)), exit.Signal, fmt.Sprint("exit status ", exit.Code)))
+				return refusal(exit)
 			}
 			return nil
 		})
 	})
-	return refusal, err
 }
 
 // probeWorker returns the workers' profile, if this program starts under it and is then confined.

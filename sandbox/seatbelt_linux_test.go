@@ -3,6 +3,7 @@
 package sandbox_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -109,6 +110,24 @@ func TestSeatbeltConfinesWorkers(t *testing.T) {
 	if got, err := f.talk("bytes", "echo"); got != "bytes" || err != nil || f.Weakness() != "" {
 		t.Errorf("got %q, %v, weakness %q", got, err, f.Weakness())
 	}
+}
+
+func TestSeatbeltFallsBackForOneCommandsProfile(t *testing.T) {
+	f := seatbeltFixture(t, sandbox.Default)
+	if f.fails(f.shell("echo sandbox-exec: data object length 70000 exceeds maximum; exit 65")); f.Weakness() != "" {
+		t.Errorf("a command talked its way out of the sandbox: %s", f.Weakness())
+	}
+	c := f.shell("cat pkg/a.txt", "cat")
+	tool := *c.Tools[len(c.Tools)-1]
+	tool.Files = slices.Clone(tool.Files)
+	for i := range maxProfile / 200 {
+		tool.Files = append(tool.Files, f.write(fmt.Sprintf("libraries/%0200d", i), ""))
+	}
+	c.Tools[len(c.Tools)-1] = &tool
+	if f.prints(c, "source\n"); !strings.Contains(f.Weakness(), "(no seatbelt: sandbox-exec: data object length") {
+		t.Errorf("weakness %q", f.Weakness())
+	}
+	f.fails(f.shell("read line < " + f.write("hidden", "text\n")))
 }
 
 func TestSeatbeltFallsBackAndSaysWhy(t *testing.T) {

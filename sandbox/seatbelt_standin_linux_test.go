@@ -32,6 +32,8 @@ func init() {
 	}
 }
 
+const maxProfile = 65535
+
 func leave(status int, format string, args ...any) {
 	fmt.Fprintf(os.Stderr, "sandbox-exec: "+format+"\n", args...)
 	os.Exit(status)
@@ -43,6 +45,9 @@ func standIn(enforce bool) {
 	_ = flags.Parse(os.Args[1:])
 	if text, err := os.ReadFile(*file); err == nil {
 		*profile = string(text)
+	}
+	if len(*profile) > maxProfile {
+		leave(65, "data object length %d exceeds maximum (%d)", len(*profile), maxProfile)
 	}
 	if rules := parseProfile(*profile); enforce {
 		if err := restrict(rules); err != nil {
@@ -71,6 +76,9 @@ func parseProfile(profile string) map[string][]fileRule {
 	form := regexp.MustCompile(`^\((allow|deny) ([a-z* -]+?)(?: \((literal|subpath|regex) #?("(?:[^"\\]|\\.)*")\))?\)\n$`)
 	rules := map[string][]fileRule{}
 	for line := range strings.Lines(strings.TrimPrefix(profile, "(version 1)\n(allow default)\n")) {
+		if strings.HasPrefix(line, "(allow network-") {
+			continue
+		}
 		m := form.FindStringSubmatch(line)
 		if m == nil {
 			leave(65, "cannot read %s", line)

@@ -65,6 +65,10 @@ func (c *Command) Profile() string {
 	p.rule(true, read+" "+run, subpath(c.Own))
 	for _, dir := range c.Writable {
 		p.rule(true, write, subpath(dir))
+		if !c.Network { // Unix sockets count as the network, and Python's multiprocessing talks to itself by one.
+			p.rule(true, "network-bind network-inbound", "(local unix-socket "+subpath(dir)+")")
+			p.rule(true, "network-outbound", "(remote unix-socket "+subpath(dir)+")")
+		}
 	}
 	return p.String()
 }

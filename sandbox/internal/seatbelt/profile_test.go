@@ -33,7 +33,9 @@ func TestCommand(t *testing.T) {
 		`(allow file-read-data file-write* (subpath "`+temp+`"))`,
 		`(deny file-read-data file-write* (subpath "`+temp+`/cache"))`,
 		`(allow file-read-data process-exec (subpath "`+temp+`/cache/1"))`,
-		`(allow file-write* (subpath "`+temp+`/cache/1/tmp"))`)
+		`(allow file-write* (subpath "`+temp+`/cache/1/tmp"))`,
+		`(allow network-bind network-inbound (local unix-socket (subpath "`+temp+`/cache/1/tmp")))`,
+		`(allow network-outbound (remote unix-socket (subpath "`+temp+`/cache/1/tmp")))`)
 	if c.Network = true; strings.Contains(c.Profile(), "network") {
 		t.Errorf("a command that requires the network has none:\n%s", c.Profile())
 	}
