@@ -138,6 +138,7 @@ func (r *run) prepare() (err error) {
 	for i := range r.contents {
 		r.action.Inputs[i] = r.contents[i].Input
 	}
+	r.staged.apply(&r.action, r.contents)
 	return err
 }
 
@@ -240,6 +241,7 @@ func (r *run) submit(f actions.Fingerprint) (*work.Result, error) {
 			return err
 		},
 	})
+	r.staged.restoreIn(result, err)
 	if step == nil && err == nil {
 		r.noteOrigin(f)
 	}

@@ -23,7 +23,7 @@ type command struct {
 
 func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var program, outputs, inputs, tools, arguments sl.Value
-	var env, requirements, tolerate *sl.Dict
+	var env, requirements, tolerate, staged *sl.Dict
 	var log *fileValue
 	var shellEnv bool // Bazel's way to ask for a PATH. A command always has one, of its tools.
 	cmd := &command{ruleContext: c, spec: spec{work: commandWork, kind: "Run"}}
@@ -33,7 +33,7 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		"tools?", &tools, "arguments?", &arguments, "mnemonic??", &cmd.spec.kind, "progress_message??", &cmd.spec.about,
 		"env??", &env, "execution_requirements??", &requirements, "use_default_shell_env?", &shellEnv,
 		"cooker??", &cmd.spec.cooker, "if_missing??", &cmd.spec.install, "quiet?", &cmd.spec.quiet,
-		"log??", &log, "tolerate??", &tolerate,
+		"log??", &log, "tolerate??", &tolerate, "staged_as??", &staged,
 	}
 	if b.Name() == "run_shell" {
 		programParam, cmd.spec.kind, program = "command", "Shell", sl.String("")
@@ -59,6 +59,7 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 		{"cooker", cmd.prepareCook},
 		{"log", func() error { return cmd.setLog(log, outputs) }},
 		{"tolerate", func() error { return cmd.tolerate(tolerate) }},
+		{"staged_as", func() error { return cmd.stage(staged, outputs) }},
 	} {
 		if err := step.do(); err != nil {
 			return nil, prefixedError(b.Name()+": "+step.param, err)

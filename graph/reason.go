@@ -39,6 +39,9 @@ func (r *run) reason(f actions.Fingerprint) string {
 	}
 	for i := range changes[:min(len(changes), 2)] { // No more are shown.
 		c := &changes[i]
+		if c.Input != "" {
+			c.Text = r.staged.restore(c.Input) + strings.TrimPrefix(c.Text, c.Input)
+		}
 		origin := c.Text
 		if made := r.originOf(c.Input); made != "" && made != origin {
 			origin, c.Text = made, c.Text+" because "+made

@@ -52,6 +52,7 @@ type spec struct {
 	// log and tolerated are as in work.Command.
 	log       string
 	tolerated []string
+	staged    staging
 
 	variant variant
 	roots   []link
@@ -94,6 +95,7 @@ func (s *spec) key() memo.Key {
 		w.Text(s.batch)
 		w.Text(s.log)
 		w.Texts(s.tolerated)
+		s.staged.put(&w)
 	case cookWork:
 		w.Bool(s.follows)
 	case writeWork:
@@ -127,7 +129,7 @@ func decodeSpec(key memo.Key) *spec {
 		s.args, s.env, s.tools = r.Texts(), r.Texts(), wire.Get(r, (*toolSpec).get)
 		s.network, s.noCache, s.timeout = r.Bool(), r.Bool(), time.Duration(r.Int64())
 		s.cooker, s.install, s.quiet = r.Text(), r.Text(), r.Bool()
-		s.batch, s.log, s.tolerated = r.Text(), r.Text(), r.Texts()
+		s.batch, s.log, s.tolerated, s.staged = r.Text(), r.Text(), r.Texts(), getStaging(r)
 	case cookWork:
 		s.follows = r.Bool()
 	case writeWork:

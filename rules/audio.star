@@ -25,12 +25,13 @@ def _decode(ctx, stored):
         arguments = "-nostdin -v error -y -cpuflags 0 -threads 1 -flags +bitexact".split() +
                     # The cooker trims Vorbis, since ffmpeg cuts the end off a short sound.
                     (["-flags2", "+skip_manual", "-f", "ogg"] if stored == "vorbis" else ["-f", "mp3"]) +
-                    ["-i", "file:" + ctx.file.src.path] +
+                    ["-i", ctx.file.src] +
                     "-map 0:a:0 -map_metadata -1 -flags +bitexact -fflags +bitexact -f wav -rf64 auto -c:a".split() +
                     # A lossy sound may peak above full scale, which lowering its level mends.
-                    ["pcm_f32le" if ctx.attr.normalize else "pcm_s16le", "file:" + decoded.path],
+                    ["pcm_f32le" if ctx.attr.normalize else "pcm_s16le", decoded],
         inputs = [ctx.file.src],
         outputs = [decoded],
+        staged_as = {ctx.file.src: "source.sound", decoded: "decoded.wav"},
         tools = ctx.attr.tools,
         mnemonic = "AudioDecode",
         quiet = True,
@@ -49,6 +50,7 @@ def _encode(ctx, inputs, options, out):
         arguments = ["--quiet", "--serial=1", "--discard-comments", "--quality=%d" % ctx.attr.vorbis_quality, "-o", out, samples],
         inputs = [samples],
         outputs = [out],
+        staged_as = {samples: "samples.wav", out: "encoded.ogg"},
         tools = ctx.attr.tools,
         mnemonic = "Vorbis",
         cooker = "audio_vorbis",

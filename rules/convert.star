@@ -8,6 +8,7 @@ _BLENDER = "install it (Debian and Ubuntu: `apt install blender python3-numpy`; 
            "macOS: `brew install --cask blender`; Windows: `winget install BlenderFoundation.Blender`)"
 
 _MAX_BLENDER_RUNS = 32
+_USUAL_DEPTH = 12
 
 def _declare(ctx, name):
     return ctx.actions.declare_file("%s.parts/%s" % (ctx.label.name, name))
@@ -20,9 +21,10 @@ def _fbx(ctx, src):
         return glb
     ctx.actions.run(
         executable = "assimp",
-        arguments = ["export", "./" + src.path, glb.path, "-fglb2", "--limit-bone-weights"],
+        arguments = ["export", src, glb, "-fglb2", "--limit-bone-weights"],
         inputs = [src],
         outputs = [glb],
+        staged_as = {src: "source.fbx", glb: "converted.glb"},
         tools = ctx.attr.tools,
         mnemonic = "Fbx",
         cooker = "fbx",
@@ -30,6 +32,27 @@ def _fbx(ctx, src):
         if_missing = _ASSIMP,
     )
     return glb
+
+def _staged_blend(src, given):
+    """Returns paths for a .blend file and those that it needs, which do not say where they lie.
+
+    Blender works out a library's paths from where that is, so the files keep their places
+    below the folder that they share. It drops a `..` that would pass the root, so that
+    folder lies deep.
+    """
+    libraries = [file for file in given if file.extension.lower() == "blend"]
+    shared = src.path.split("/")[:-1]
+    for file in libraries:
+        names = file.path.split("/")[:-1]
+        shared = shared[:([i for i, name in enumerate(shared) if names[i:i + 1] != [name]] + [len(shared)])[0]]
+    deep = "_a/" * max(len(shared), _USUAL_DEPTH)
+    place = lambda file: deep + "/".join(file.path.split("/")[len(shared):])
+
+    # Only a library that links back needs the source's name.
+    paths = {src: place(src).removesuffix(src.basename) + "_abuild_source.blend"} | {file: place(file) for file in libraries}
+
+    # The exporter names an image that it converts after its file.
+    return {file: "_images/%d/%s" % (i, file.basename) for i, file in enumerate(given)} | paths
 
 def _blend(ctx, src):
     script = _declare(ctx, "export.py")
@@ -40,13 +63,15 @@ def _blend(ctx, src):
     given = {}
     for runs in range(_MAX_BLENDER_RUNS):
         glb, report = _declare(ctx, "blend/%d.glb" % runs), _declare(ctx, "blend/%d.json" % runs)
+        staged = _staged_blend(src, given.values())
         ctx.actions.run(
             executable = "blender",
             # With more threads, the order in which it sums normals varies.
             arguments = "--background --factory-startup --disable-autoexec -noaudio --threads 1 --python-exit-code 1 --python".split() +
-                        [script, "--", src, glb, report, json.encode({path: file.path for path, file in given.items()})],
+                        [script, "--", src, glb, report, json.encode({path: staged[file] for path, file in given.items()})],
             inputs = [script, src] + given.values(),
             outputs = [glb, report],
+            staged_as = staged | {script: "export.py", glb: "converted.glb", report: "report.json"},
             tools = ctx.attr.tools,
             mnemonic = "Blend",
             quiet = True,

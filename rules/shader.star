@@ -137,6 +137,7 @@ def _compile(ctx, attrs, unit, declare, variant, defines):
                     (["-D", "-e", "main", "-fhlsl_functionality1"] if unit.hlsl else ["-R"]) + ["-S", word, text, "-o", spirv],
         inputs = [text],
         outputs = [log, spirv],
+        staged_as = {text: "shader.txt", log: "shader.log", spirv: "shader.spv"},
         # Errors in the source are an output, which the next action puts at their own
         # files and lines. Any other failure must fail here, or it would be cached.
         log = log,
@@ -171,6 +172,7 @@ def _cook(ctx, attrs, units, variant, defines, names):
             arguments = [module, "--output", texts[i]] + _TRANSLATE[language].split(),
             inputs = [module],
             outputs = [texts[i]],
+            staged_as = {module: "shader.spv", texts[i]: "shader.txt"},
             tools = attrs["tools"],
             mnemonic = "SpirvCross",
             progress_message = units[i].files[0].short_path + ("#variant/" + variant if variant else ""),
