@@ -36,8 +36,8 @@ func embedded(t *testing.T) fstest.MapFS {
 // The list is made here from the imports in the files, and not as the generator makes it.
 func TestIdentityEmbedsWhatCookersImportAndNoMore(t *testing.T) {
 	imports := importGraph(t)
-	roots := slices.DeleteFunc(imports["cmd/abuild"], func(dir string) bool { return !matches(dir, "internal/cook/...", "pak") })
-	want := []string{"go.mod", "go.sum", "cmd/abuild/cookers.go", "cmd/abuild/packer.go"}
+	roots := slices.DeleteFunc(imports["cmd/abuild"], func(dir string) bool { return !matches(dir, "internal/cook/...", "cmd/abuild/internal/packer") })
+	want := []string{"go.mod", "go.sum", "cmd/abuild/cookers.go"}
 	args := []string{"list", "-f", `{{range .EmbedFiles}}{{$.ImportPath}}/{{println .}}{{end}}`}
 	for dir := range reach(imports, roots...) {
 		args = append(args, "./"+dir)

@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/servers"
 	"github.com/abuild/abuild/internal/remote/access"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/internal/testenv/reapitest"
@@ -82,11 +83,11 @@ func TestNoSecretIsKept(t *testing.T) {
 	flags := []string{"--remote-cache", withPassword(server.URL) + "/?sig=" + planted + "Query", "--remote-header=x-flag=" + planted + "Flag", "--trace=trace.json"}
 
 	writer := withSecrets(t)
-	writer.build(remoteCounts{Uploaded: 2}, "", append(flags, "--manifest=manifest.json")...)
+	writer.build(servers.Counts{Uploaded: 2}, "", append(flags, "--manifest=manifest.json")...)
 	writer.search(server.Root)
 
 	reader := withSecrets(t)
-	reader.build(remoteCounts{Fetched: 2}, "", flags...)
+	reader.build(servers.Counts{Fetched: 2}, "", flags...)
 	reader.write("ASSETS", `pak(name = "p", assets = ["dot.png"])`+"\n"+`defaults(texture, max_size = 16)`+"\n")
 	for _, args := range [][]string{{"report", "//:p"}, {"report", "//:p", "--json"}, {"explain"}, {"query", "deps(//...)"}, {"help", "build"}} {
 		reader.run(0, append(args, flags...)...)
@@ -118,7 +119,7 @@ func TestNoSecretIsEchoed(t *testing.T) {
 		"--remote-executor=" + withPassword(farm.URL),
 	} {
 		m := withSecrets(t)
-		m.build(remoteCounts{}, access.Hidden, flag, "--trace=trace.json")
+		m.build(servers.Counts{}, access.Hidden, flag, "--trace=trace.json")
 		m.search()
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/servers"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/internal/testenv/reapitest"
 )
@@ -67,14 +68,14 @@ func (m *member) run(status int, args ...string) (stdout, all string) {
 }
 
 // build requires the counts of actions, and one warning with some words or else none.
-func (m *member) build(want remoteCounts, warning string, args ...string) {
+func (m *member) build(want servers.Counts, warning string, args ...string) {
 	m.t.Helper()
 	stdout, all := m.run(0, append([]string{"//...", "--json", "--remote-timeout=1m", "--credential-helper-timeout=1m"}, args...)...)
-	var result buildResult
+	var result printedBuild
 	if err := json.Unmarshal([]byte(stdout), &result); err != nil || result.Remote == nil {
 		m.t.Fatalf("%v:\n%s", err, all)
 	}
-	got := remoteCounts{Fetched: result.Remote.Fetched, Uploaded: result.Remote.Uploaded, Executed: result.Remote.Executed}
+	got := servers.Counts{Fetched: result.Remote.Fetched, Uploaded: result.Remote.Uploaded, Executed: result.Remote.Executed}
 	if got != want || (len(result.Warnings) == 0) != (warning == "") || !strings.Contains(result.Warnings.Error(), warning) {
 		m.t.Errorf("want %+v and the warning %q:\n%s", want, warning, all)
 	}
@@ -137,14 +138,14 @@ func TestTheManualsNginx(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t)
 	server := s.serve(t, 0, "")
-	none, key := remoteCounts{}, func(name string) string { return filepath.Join(s.keys, name) }
+	none, key := servers.Counts{}, func(name string) string { return filepath.Join(s.keys, name) }
 
 	s.member(t, server).build(none, "")
 	s.member(t, server).build(none, "does not let this machine write", "--remote-upload-local-results")
 	s.buildMachine(t, server, "another").build(none, "does not let this machine write")
 	s.buildMachine(t, server, "").build(none, "variable ABUILD_TOKEN")
-	s.buildMachine(t, server, s.token).build(remoteCounts{Uploaded: 2}, "")
-	s.member(t, server).build(remoteCounts{Fetched: 2}, "")
+	s.buildMachine(t, server, s.token).build(servers.Counts{Uploaded: 2}, "")
+	s.member(t, server).build(servers.Counts{Fetched: 2}, "")
 
 	s.member(t, server).build(none, "certificate", "--tls-client-certificate=", "--tls-client-key=")
 	s.member(t, server).build(none, "certificate", "--tls-certificate", key("me.pem"))
@@ -160,7 +161,7 @@ func TestTheManualsNginx(t *testing.T) {
 		both = append(both, bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n  "))...)
 	}
 	m.write("both.pem", "\ufeff"+string(both))
-	m.build(remoteCounts{Fetched: 2}, "", "--tls-client-certificate=both.pem", "--tls-client-key=")
+	m.build(servers.Counts{Fetched: 2}, "", "--tls-client-certificate=both.pem", "--tls-client-key=")
 
 	if out, err := exec.Command("openssl", "pkey", "-in", key("me.key"), "-aes128", "-passout", "pass:word", "-out", key("locked.key")).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
@@ -185,20 +186,20 @@ func TestTheManualsNginxBeforeTheReferenceServer(t *testing.T) {
 	reference := reapitest.Reference(t)
 	server := s.serve(t, 1, reference.Addr)
 
-	s.member(t, server).build(remoteCounts{}, "denied access")
-	s.buildMachine(t, server, s.token).build(remoteCounts{}, "certificate", "--tls-client-certificate=", "--tls-client-key=")
-	s.buildMachine(t, server, s.token).build(remoteCounts{Uploaded: 2}, "")
+	s.member(t, server).build(servers.Counts{}, "denied access")
+	s.buildMachine(t, server, s.token).build(servers.Counts{}, "certificate", "--tls-client-certificate=", "--tls-client-key=")
+	s.buildMachine(t, server, s.token).build(servers.Counts{Uploaded: 2}, "")
 
 	// The helper's first token is refused.
 	m := s.member(t, server, "RIGHT="+s.token)
 	m.write("helper", "#!/bin/sh\ntest -e runs && t=$RIGHT\ncat >>runs\n"+`echo "{\"headers\": {\"Authorization\": [\"Bearer ${t:-old}\"]}}"`)
-	m.build(remoteCounts{Fetched: 2}, "", "--credential-helper=127.0.0.1=%workspace%/helper")
+	m.build(servers.Counts{Fetched: 2}, "", "--credential-helper=127.0.0.1=%workspace%/helper")
 	if runs, _ := os.ReadFile(filepath.Join(m.dir, "runs")); string(runs) != strings.Repeat(`{"uri":"`+server.URL+"\"}\n", 2) {
 		t.Errorf("the helper was asked:\n%s", runs)
 	}
 	m.search(reference.Dir)
 
 	m = s.buildMachine(t, server, s.token)
-	m.build(remoteCounts{Executed: 2, Uploaded: 2}, "", "--remote-executor", server.URL, "--platform=android", "--trace=trace.json")
+	m.build(servers.Counts{Executed: 2, Uploaded: 2}, "", "--remote-executor", server.URL, "--platform=android", "--trace=trace.json")
 	m.search()
 }

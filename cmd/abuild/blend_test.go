@@ -53,7 +53,7 @@ func TestBlendFiles(t *testing.T) {
 
 	// This runs Blender again, with a cache of its own.
 	hero := d.cookAlone(filepath.Join(d.dir, "hero.blend"))
-	d.run("export", hero.paks.paths[0], "hero.blend#mesh/Body", "-o", "again.json")
+	d.run("export", hero.pak, "hero.blend#mesh/Body", "-o", "again.json")
 	d.run("export", modelPak, "hero.blend#mesh/Body", "-o", "first.json")
 	if !bytes.Equal(read("first.json"), read("again.json")) {
 		t.Error("two runs gave different meshes")

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/workspace"
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/complete"
 	"github.com/abuild/abuild/internal/diag"
@@ -34,7 +35,7 @@ func completionVerb() *cobra.Command {
 			shell, shells := strings.Replace(args[0], "pwsh", "powershell", 1), complete.Shells()
 			if !slices.Contains(shells, shell) {
 				m := diag.Errorf("", "no script for the shell %q", args[0]).WithFix("there are %s", strings.Join(shells, ", "))
-				return wrongCall{m.Suggest(shell, shells)}
+				return diag.WrongCall(m.Suggest(shell, shells))
 			}
 			_, err := os.Stdout.WriteString(complete.Script(shell))
 			return err
@@ -47,7 +48,7 @@ type tab struct {
 	verb  *cobra.Command
 	args  []string // those before the word
 	typed string
-	w     *workspace
+	w     *workspace.Workspace
 	// in has no Browser outside a workspace.
 	in complete.Workspace
 }
@@ -89,8 +90,8 @@ func (a *app) answer(c completer) cobra.CompletionFunc {
 		}
 		var all []complete.Candidate
 		var orFiles bool
-		_ = a.browse(ctx, verb, giveUp, func(w *workspace, b graph.Browser) error {
-			all, orFiles = c(tab{verb, args, typed, w, complete.Workspace{Browser: b, Here: w.folder}})
+		_ = a.browse(ctx, verb, giveUp, func(w *workspace.Workspace, b graph.Browser) error {
+			all, orFiles = c(tab{verb, args, typed, w, complete.Workspace{Browser: b, Here: w.Folder}})
 			return nil
 		})
 		if all = complete.Matching(typed, all); len(all) == 0 && orFiles {

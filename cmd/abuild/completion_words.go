@@ -13,6 +13,7 @@ import (
 	"github.com/abuild/abuild/internal/complete"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/pakfile"
 	"github.com/abuild/abuild/rules"
 )
 
@@ -105,10 +106,10 @@ func (t tab) platforms() ([]complete.Candidate, bool) {
 }
 
 func (t tab) configs() ([]complete.Candidate, bool) {
-	if t.w.settings == nil {
+	if t.w.Settings == nil {
 		return nil, false
 	}
-	return complete.Words(t.w.settings.ConfigNames()...), false
+	return complete.Words(t.w.Settings.ConfigNames()...), false
 }
 
 // entries completes a pak's path, and then the names in it.
@@ -124,7 +125,7 @@ func entriesOf(path string, patches []string) (all []complete.Candidate) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // A pipe would never end.
 		return nil
 	}
-	_ = withPak(path, patches, func(r openPak) error {
+	_ = pakfile.With(path, patches, func(r pakfile.File) error {
 		entries, err := r.Entries()
 		for _, e := range entries {
 			all = append(all, complete.Candidate{Text: e.String(), About: e.Type})
@@ -142,9 +143,9 @@ func (t tab) why() (all []complete.Candidate, _ bool) {
 	case len(t.args) == 0:
 		return t.in.Labels(t.typed, "pak"), false
 	}
-	pkg, _ := t.in.Folder(t.w.folder)
+	pkg, _ := t.in.Folder(t.w.Folder)
 	l, err := label.Parse(t.args[0], pkg)
-	outputs := filepath.Join(t.w.root, layout.OutputFolder)
+	outputs := filepath.Join(t.w.Root, layout.OutputFolder)
 	platforms, _ := os.ReadDir(outputs)
 	for i := 0; err == nil && i < len(platforms); i++ {
 		all = append(all, entriesOf(filepath.Join(outputs, platforms[i].Name(), l.Path()+".pak"), nil)...)
@@ -167,7 +168,7 @@ func (t tab) topics() (all []complete.Candidate, _ bool) {
 	if len(t.args) == 0 {
 		all = append(all, complete.Candidate{Text: allRules, About: "List the rules"})
 	}
-	docs := t.w.docs(t.in.Browser)
+	docs := docsOf(t.w, t.in.Browser)
 	if len(words) == 0 {
 		files, _ := docs.Files("")
 		for _, f := range append(files, docs.Builtin) {
@@ -178,7 +179,7 @@ func (t tab) topics() (all []complete.Candidate, _ bool) {
 		}
 		return all, !t.isLabel()
 	}
-	topic, err := docs.Find(t.w.folder, words, nil)
+	topic, err := docs.Find(t.w.Folder, words, nil)
 	if err != nil || topic.Attribute != "" {
 		return all, false
 	}

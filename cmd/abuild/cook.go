@@ -1,29 +1,21 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
+	"context"
 	"fmt"
-	"io"
-	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
-	"runtime"
-	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
-	"github.com/abuild/abuild/graph"
-	"github.com/abuild/abuild/internal/atomicfile"
-	"github.com/abuild/abuild/internal/cook"
-	"github.com/abuild/abuild/internal/cook/texture"
+	"github.com/abuild/abuild/cmd/abuild/internal/console"
+	"github.com/abuild/abuild/cmd/abuild/internal/driver"
+	"github.com/abuild/abuild/cmd/abuild/internal/lone"
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/export/ktx2"
-	textureexport "github.com/abuild/abuild/internal/export/texture"
-	"github.com/abuild/abuild/rules"
 )
 
 func (a *app) cookVerb() *cobra.Command {
@@ -37,158 +29,62 @@ func (a *app) cookVerb() *cobra.Command {
 			m := diag.Errorf("", "cook needs a kind of asset").WithFix("try `abuild cook texture IN -o OUT.ktx2`")
 			if len(args) > 0 {
 				m.Text = fmt.Sprintf("cook has no kind of asset %q", args[0])
-				m = m.Suggest(args[0], subverbs(verb))
+				m = m.Suggest(args[0], verbNames(verb))
 			}
-			return wrongCall{m}
+			return diag.WrongCall(m)
 		},
 	}
 	verb.AddCommand(a.cookTextureVerb(), a.cookModelVerb(), a.cookAudioVerb())
 	return verb
 }
 
-func (a *app) cookTextureVerb() *cobra.Command {
-	verb := &cobra.Command{
-		Use:     "texture IN -o OUT.ktx2",
-		Short:   "Cook an image into a KTX2 file, or into a PNG of what a GPU would show",
-		Example: "  abuild cook texture bark.png -o bark.ktx2 --format astc6x6",
-		Args:    cobra.ExactArgs(1),
-	}
-	flags := verb.Flags()
-	output := flags.StringP("output", "o", "", "the file to write: .ktx2, .png or .hdr")
-	attributes := map[string]any{
-		"usage":            flags.String("usage", "", "color, normal, data, ui or hdr (default color, or as the source and the format suggest)"),
-		"format":           flags.String("format", "auto", "auto, rgba8, r8, rg8, rgba16f, bc1, bc3, bc4, bc5, bc6h, bc7, etc2, etc2a, eac_r, eac_rg, astc4x4, astc6x6 or astc8x8"),
-		"quality":          flags.String("quality", "default", "fast, default or best"),
-		"mips":             flags.Bool("mips", false, "make mips (default true, except for ui)"),
-		"max_size":         flags.Int("max-size", 0, "the most texels on a side"),
-		"alpha_cutoff":     flags.Float64("alpha-cutoff", 0, "keep the share of texels that pass this alpha test in every mip"),
-		"alpha_is_opacity": flags.Bool("alpha-is-opacity", false, "weight color by alpha, and bleed it (default true for color, ui and hdr)"),
-		"premultiply":      flags.Bool("premultiply", false, "multiply color by alpha"),
-		"flip_green":       flags.Bool("flip-green", false, "invert green"),
-		"wrap":             flags.String("wrap", "", "repeat, clamp or mirror (default repeat, or clamp for ui)"),
-		"exif_rotation":    flags.String("exif-rotation", "apply", "apply, ignore or warn"),
-	}
-	verb.RunE = func(_ *cobra.Command, args []string) error {
-		write := map[string]func(*cook.Job, *os.File) error{
-			".ktx2": cookToKTX2,
-			".png":  cookAndExport(textureexport.PNG),
-			".hdr":  cookAndExport(textureexport.Radiance),
-		}[strings.ToLower(filepath.Ext(*output))]
-		if write == nil {
-			return wrongCall{diag.Errorf("", "cook texture needs an output that ends in .ktx2, .png or .hdr").WithFix("give it as -o OUT.ktx2")}
-		}
-		platform := cook.Platform{TextureFamily: "bc"}
-		if len(a.platforms) > 0 {
-			var err error
-			if platform, err = graph.StockPlatform(rules.Files, strings.Join(a.platforms, ",")); err != nil {
-				return wrongCall{err}
+// withCook gives a verb of cook its output and its work. Each other flag of the verb
+// is an attribute of the rule.
+func (a *app) withCook(verb *cobra.Command, outputs string, cook func(*lone.Job, context.Context, *driver.Driver) error) *cobra.Command {
+	verb.Args = withUsage(cobra.ExactArgs(1))
+	output := verb.Flags().StringP("output", "o", "", "the `FILE` to write: "+outputs)
+	verb.RunE = func(verb *cobra.Command, args []string) (err error) {
+		job := &lone.Job{Input: args[0], Output: *output, Attributes: map[string]any{}}
+		verb.LocalFlags().VisitAll(func(f *pflag.Flag) {
+			if f.Changed && f.Name != "output" && f.Name != "help" && err == nil {
+				job.Attributes[strings.ReplaceAll(f.Name, "-", "_")], err = attributeOf(f)
 			}
+		})
+		if err != nil {
+			return err
 		}
-		for name := range attributes {
-			if !flags.Changed(strings.ReplaceAll(name, "_", "-")) {
-				delete(attributes, name)
-			}
+		err = cook(job, verb.Context(), &a.Driver)
+		if console.Warnings(job.Warnings); err != nil {
+			return err
 		}
-		if cutoff, ok := attributes["alpha_cutoff"].(*float64); ok && (math.IsNaN(*cutoff) || math.IsInf(*cutoff, 0)) {
-			return wrongCall{diag.Errorf("", "--alpha-cutoff is %v", *cutoff).WithFix("give a number from 0 to 1")}
+		written, err := os.Stat(job.Output)
+		if err != nil {
+			return err
 		}
-		platform.Endian = "little" // as in every format that is written here
-		return a.cookFile(texture.Cooker, attributes, platform, args[0], *output, write)
+		return a.finish(fields{"path": job.Output, "size": written.Size(), "warnings": list(job.Warnings)}, "")
 	}
 	return verb
 }
 
-// cookFile makes a job of one input for a cooker, and has write run it in this process.
-func (a *app) cookFile(cooker *cook.Cooker, attributes map[string]any, platform cook.Platform, input, output string, write func(*cook.Job, *os.File) error) error {
-	job := &cook.Job{Threads: a.jobs}
-	if job.Threads <= 0 {
-		job.Threads = runtime.GOMAXPROCS(0)
+// attributeOf returns a flag's value. Three that are typed as text take a bool, a
+// number or a list of numbers.
+func attributeOf(f *pflag.Flag) (any, error) {
+	text := f.Value.String()
+	if f.Value.Type() == "string" && !slices.Contains([]string{"lods", "loop", "normalize"}, f.Name) {
+		return text, nil
+	} else if word := strings.ToLower(text); word == "true" || word == "false" {
+		return word == "true", nil
 	}
-	options, err := json.Marshal(attributes)
-	if err == nil {
-		job.Options, err = cooker.Prepare(options, platform)
-	}
-	if err != nil {
-		return wrongCall{err}
-	}
-	file, err := os.Open(input)
-	var source *io.SectionReader
-	if err == nil {
-		defer file.Close()
-		source, err = sectionOf(file)
-	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return diag.Errorf(input, "cannot be read: %v", failure.Err)
-	}
-	inputInfo, _ := file.Stat()
-	if outputInfo, err := os.Stat(output); err == nil && os.SameFile(inputInfo, outputInfo) {
-		return wrongCall{diag.Errorf(output, "the output would replace the source").WithFix("give -o another name")}
-	}
-	job.Inputs = []*io.SectionReader{source}
-	warnings := []*diag.Message{}
-	job.Warn = func(p cook.Problem) {
-		warnings = append(warnings, &diag.Message{File: input, Text: p.Error(), Fix: p.Fix})
-		fmt.Fprintln(os.Stderr, "warning:", warnings[len(warnings)-1])
-	}
-
-	if err := os.MkdirAll(filepath.Dir(output), 0o777); err != nil {
-		return diag.Errorf(output, "cannot be written: %v", err)
-	}
-	// A cook's heap is a few large buffers with no pointers in them, so
-	// collecting early costs little and saves much.
-	debug.SetGCPercent(25)
-	var size int64
-	err = atomicfile.Write(output, 0o666, func(f *os.File) error {
-		if err := write(job, f); err != nil {
-			return err
+	var numbers []float64
+	for word := range strings.SplitSeq(strings.Trim(text, "[]()"), ",") {
+		n, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
+		if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+			return nil, diag.WrongCall(diag.Errorf("", "--%s has %q, which is not a number", f.Name, word).WithFix("--%s: %s", f.Name, strings.ReplaceAll(f.Usage, "`", "")))
 		}
-		size, err = f.Seek(0, io.SeekEnd)
-		return err
-	})
-	if p, ok := errors.AsType[*cook.Problem](err); ok {
-		return &diag.Message{File: input, Text: p.Error(), Fix: p.Fix}
+		numbers = append(numbers, n)
 	}
-	if err != nil || !a.json {
-		return err
+	if isShare := f.Name == "lods" && numbers[0] != math.Trunc(numbers[0]); isShare || len(numbers) > 1 {
+		return numbers, nil
 	}
-	return printJSON(map[string]any{"ok": true, "path": output, "size": size, "warnings": warnings})
-}
-
-// sectionOf leaves an ordinary file on the disk, where it takes none of the cook's
-// memory, and reads a pipe whole.
-func sectionOf(file *os.File) (*io.SectionReader, error) {
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		return io.NewSectionReader(file, 0, info.Size()), nil
-	}
-	data, err := io.ReadAll(file)
-	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), err
-}
-
-func cookToKTX2(job *cook.Job, f *os.File) error {
-	job.Outputs = []io.WriterAt{ktx2.File{File: f}}
-	return texture.Cooker.Cook(job)
-}
-
-// cookAndExport returns a function that writes what export makes of a texture's level 0.
-func cookAndExport(export func(asset []byte, mip int) ([]byte, error)) func(*cook.Job, *os.File) error {
-	return func(job *cook.Job, f *os.File) error {
-		// The asset waits in the unfinished output while the cook's memory goes.
-		job.Outputs = []io.WriterAt{f}
-		if err := texture.Cooker.Cook(job); err != nil {
-			return err
-		}
-		debug.FreeOSMemory()
-		asset, err := os.ReadFile(f.Name())
-		if err != nil {
-			return err
-		}
-		file, err := export(asset, 0)
-		if err != nil {
-			return err
-		}
-		if _, err = f.WriteAt(file, 0); err != nil {
-			return err
-		}
-		return f.Truncate(int64(len(file)))
-	}
+	return numbers[0], nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"slices"
 
+	"github.com/abuild/abuild"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/cook/audio"
 	"github.com/abuild/abuild/internal/cook/blend"
@@ -18,6 +19,7 @@ import (
 	"github.com/abuild/abuild/internal/cook/shader"
 	"github.com/abuild/abuild/internal/cook/strip"
 	"github.com/abuild/abuild/internal/cook/texture"
+	"github.com/abuild/abuild/internal/digest"
 )
 
 // cookers returns the built-in cookers by name.
@@ -28,3 +30,5 @@ func cookers() map[string]*cook.Cooker {
 	}
 	return byName
 }
+
+func cookerIdentity() digest.Digest { return abuild.CookerIdentity() }

@@ -2,23 +2,20 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/buildlog"
-	"github.com/abuild/abuild/internal/progress"
 )
 
 func (a *app) explainVerb() *cobra.Command {
 	return &cobra.Command{
-		Use:         "explain [LABEL...]",
-		Short:       "Say why each action ran in the last build",
-		Example:     "  abuild explain //levels:forest",
-		Annotations: failsInJSON,
-		RunE:        a.runExplain,
+		Use:     "explain [LABEL...]",
+		Short:   "Say why each action ran in the last build",
+		Example: "  abuild explain //levels:forest",
+		RunE:    a.runExplain,
 	}
 }
 
@@ -30,12 +27,6 @@ func (a *app) runExplain(verb *cobra.Command, labels []string) error {
 	})
 	if err != nil {
 		return err
-	}
-	if a.json {
-		return printJSON(struct {
-			OK  bool               `json:"ok"`
-			Ran []buildlog.Attempt `json:"ran"`
-		}{true, append([]buildlog.Attempt{}, ran...)})
 	}
 	var lines strings.Builder
 	for _, step := range ran {
@@ -50,11 +41,5 @@ func (a *app) runExplain(verb *cobra.Command, labels []string) error {
 	} else if len(ran) == 0 {
 		fmt.Fprintf(&lines, "Nothing ran for %s in the last build\n", strings.Join(labels, " "))
 	}
-	return printText(lines.String())
-}
-
-// printText writes a verb's result, which may hold users' names, to standard output.
-func printText(text string) error {
-	_, err := os.Stdout.WriteString(progress.Printable(text))
-	return err
+	return a.finish(fields{"ran": list(ran)}, lines.String())
 }

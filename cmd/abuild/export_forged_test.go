@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/export"
 	"github.com/abuild/abuild/internal/export/model"
 	"github.com/abuild/abuild/internal/testenv"
 	"github.com/abuild/abuild/pak"
@@ -54,15 +55,17 @@ func TestNoExportCrashesOnAForgedAsset(t *testing.T) {
 	w.build("//:game")
 	t.Setenv("PATH", "") // What ffmpeg makes of any bytes is its own affair.
 
-	paks := &pakFamily{paths: []string{w.path("abuild-out/linux/game.pak")}}
-	defer paks.close()
-	r, err := paks.reader(0)
+	path := w.path("abuild-out/linux/game.pak")
+	paks := export.Open(path, nil, nil)
+	defer paks.Close()
+	r, err := pak.Open(path)
 	w.must(err)
+	defer r.Close()
 	entries, err := r.Entries()
 	w.must(err)
 	assets, references := map[string]*model.Asset{}, map[string][]pak.Reference{}
 	for _, e := range entries {
-		assets[e.Name], err = paks.follow(t.Context(), pak.Reference{ID: e.ID})
+		assets[e.Name], _, err = paks.Load(t.Context(), e.Name)
 		w.must(err)
 		references[e.Name] = e.References
 	}
@@ -73,19 +76,12 @@ func TestNoExportCrashesOnAForgedAsset(t *testing.T) {
 	assets["shader"] = &model.Asset{Name: "shader", Type: "shader", Data: shader}
 
 	exported := map[string]bool{}
-	export := func(a *model.Asset, withJSON bool) {
-		for _, f := range exportFormats {
-			if slices.Contains(f.types, a.Type) && (a.Type != "atlas" || !f.hasMips) {
-				_, err := f.encode(a, 0)
-				exported[a.Type] = exported[a.Type] || err == nil
+	encode := func(a *model.Asset, withJSON bool) {
+		for _, f := range export.Formats {
+			if slices.Contains(f.Types, a.Type) || f.Types == nil && withJSON {
+				_, err := paks.Encode(a, references[a.Name], export.Request{Format: f})
+				exported[a.Type] = exported[a.Type] || err == nil && f.Types != nil
 			}
-		}
-		if a.Type == "atlas" {
-			_, err := atlasPage(paks, a, new(0))
-			exported[a.Type] = exported[a.Type] || err == nil
-		}
-		if withJSON {
-			_, _ = exportJSON(a, references[a.Name], "")
 		}
 	}
 	for turn, name := range slices.Sorted(maps.Keys(assets)) {
@@ -96,7 +92,7 @@ func TestNoExportCrashesOnAForgedAsset(t *testing.T) {
 				users = append(users, assets[user])
 			}
 		}
-		export(a, true)
+		encode(a, true)
 		for at := 0; at+4 <= min(len(a.Data), 2048); at += 4 {
 			word := a.Data[at:][:4]
 			sound := binary.LittleEndian.Uint32(word)
@@ -104,17 +100,17 @@ func TestNoExportCrashesOnAForgedAsset(t *testing.T) {
 			bounded(t, func() string { return fmt.Sprintf("%s with % x at %d", name, word, at) }, func() {
 				for i := (turn + at/4) % everyNth(5); i < len(values); i += everyNth(5) {
 					binary.LittleEndian.PutUint32(word, values[i])
-					export(a, true)
+					encode(a, true)
 					for _, user := range users {
-						export(user, a.Type == "schema")
+						encode(user, a.Type == "schema")
 					}
 				}
 			})
 			binary.LittleEndian.PutUint32(word, sound)
 		}
 	}
-	for _, f := range exportFormats {
-		for _, kind := range f.types {
+	for _, f := range export.Formats {
+		for _, kind := range f.Types {
 			if !exported[kind] {
 				t.Errorf("no %s was exported", kind)
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/abuild/abuild/internal/cook/model/posetest"
 	"github.com/abuild/abuild/internal/cooked"
+	"github.com/abuild/abuild/internal/export"
 	exported "github.com/abuild/abuild/internal/export/model"
 	"github.com/abuild/abuild/internal/testenv"
 )
@@ -20,7 +21,8 @@ import (
 type cookedModel struct {
 	modelDir
 	*cooked.Prefab
-	paks   *pakFamily
+	pak    string
+	paks   *export.Paks
 	source string
 	asset  *exported.Asset
 }
@@ -31,8 +33,8 @@ func (d modelDir) cookAlone(file string, flags ...string) *cookedModel {
 	if _, warnings := d.run(append([]string{"cook", "model", file, "-o", out}, flags...)...); warnings != "" {
 		d.Errorf("%s: %s", file, warnings)
 	}
-	m := &cookedModel{modelDir: d, paks: &pakFamily{paths: []string{out}}, source: filepath.Base(file)}
-	d.Cleanup(m.paks.close)
+	m := &cookedModel{modelDir: d, pak: out, paks: export.Open(out, nil, nil), source: filepath.Base(file)}
+	d.Cleanup(m.paks.Close)
 	m.asset = m.load("")
 	var err error
 	m.Prefab, err = cooked.ReadPrefab(m.asset.Data)
@@ -42,11 +44,7 @@ func (d modelDir) cookAlone(file string, flags ...string) *cookedModel {
 
 func (m *cookedModel) load(part string) *exported.Asset {
 	m.Helper()
-	r, err := m.paks.reader(0)
-	m.must(err)
-	entry, err := findEntry(r, m.source+part)
-	m.must(err)
-	a, err := m.paks.load(m.Context(), 0, entry)
+	a, _, err := m.paks.Load(m.Context(), m.source+part)
 	m.must(err)
 	return a
 }

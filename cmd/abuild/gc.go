@@ -6,23 +6,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/abuild/abuild/actions"
+	"github.com/abuild/abuild/cmd/abuild/internal/workspace"
 	"github.com/abuild/abuild/internal/units"
 )
 
 func (a *app) gcVerb() *cobra.Command {
 	return &cobra.Command{
-		Use:         "gc",
-		Short:       "Trim the cache to its size limit, least recently used first",
-		Example:     "  abuild gc --cache-size=10GiB",
-		Args:        withUsage(cobra.NoArgs),
-		Annotations: failsInJSON,
-		RunE:        a.runGC,
+		Use:     "gc",
+		Short:   "Trim the cache to its size limit, least recently used first",
+		Example: "  abuild gc --cache-size=10GiB",
+		Args:    withUsage(cobra.NoArgs),
+		RunE:    a.runGC,
 	}
 }
 
 func (a *app) runGC(verb *cobra.Command, _ []string) error {
-	if inWorkspace() {
-		if _, err := a.openWorkspace(verb); err != nil {
+	if workspace.Exists() {
+		if _, err := a.OpenWorkspace(); err != nil {
 			return err
 		}
 	}
@@ -31,15 +31,12 @@ func (a *app) runGC(verb *cobra.Command, _ []string) error {
 		if err != nil {
 			return err
 		}
-		if a.json {
-			return printJSON(map[string]any{"ok": true, "cache": cache.CacheDir, "freed": before - after, "size": after, "limit": cache.CacheSize})
-		}
-		return printText(fmt.Sprintf("Freed %s; %s holds %s of at most %s\n", units.Size(before-after), cache.CacheDir, units.Size(after), units.Size(cache.CacheSize)))
+		return a.finish(fields{"cache": cache.CacheDir, "freed": before - after, "size": after, "limit": cache.CacheSize}, fmt.Sprintf("Freed %s; %s holds %s of at most %s\n", units.Size(before-after), cache.CacheDir, units.Size(after), units.Size(cache.CacheSize)))
 	})
 }
 
 func (a *app) withCache(use func(*actions.Runner) error) error {
-	runner, err := a.newRunner("")
+	runner, err := a.NewRunner("")
 	if err != nil {
 		return err
 	}

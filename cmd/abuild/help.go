@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/console"
+	"github.com/abuild/abuild/cmd/abuild/internal/workspace"
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/progress"
@@ -34,12 +35,11 @@ func (a *app) helpVerb() *cobra.Command {
   rules RULE               the rule alone, where a verb has the same name
   FILE.star [RULE]         what a file defines, by its label or path
   LABEL, .EXTENSION        the rule of a target, or the one that imports such files`,
-		Example:     "  abuild help texture\n  abuild help //tools:dialogue.star\n  abuild help rules --markdown > RULES.md",
-		Annotations: failsInJSON,
+		Example: "  abuild help texture\n  abuild help //tools:dialogue.star\n  abuild help rules --markdown > RULES.md",
 	}
 	markdown := verb.Flags().Bool("markdown", false, "print the reference of the rules as Markdown")
 	verb.RunE = func(verb *cobra.Command, words []string) error {
-		asJSON := a.json // Only the flag counts, and not the setting that builds obey.
+		asJSON := a.JSON // Only the flag counts, and not the setting that builds obey.
 		if *markdown && asJSON {
 			return usageError(verb, "give --markdown or --json, and not both")
 		}
@@ -47,14 +47,14 @@ func (a *app) helpVerb() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		printMessages("warning: ", p.warnings)
+		console.Warnings(p.warnings)
 		switch {
 		case asJSON:
-			return printJSON(p.result())
+			return console.JSON(true, p.result(), nil)
 		case *markdown && p.files != nil:
-			return printText(ruledoc.Markdown(p.files))
+			return console.Text(ruledoc.Markdown(p.files))
 		case *markdown:
-			return printText(ruledoc.MarkdownEntries(p.Entries))
+			return console.Text(ruledoc.MarkdownEntries(p.Entries))
 		}
 		return p.print()
 	}
@@ -89,8 +89,8 @@ func (a *app) findHelp(help *cobra.Command, words []string, onlyRules bool) (p h
 			parent, stray = verb, rest[0]
 		}
 	}
-	err = a.browse(help.Context(), help, a.abort, func(w *workspace, b graph.Browser) (err error) {
-		docs := w.docs(b)
+	err = a.browse(help.Context(), help, a.Abort, func(w *workspace.Workspace, b graph.Browser) (err error) {
+		docs := docsOf(w, b)
 		switch {
 		case len(words) == 0:
 			p.files, p.warnings = docs.Files("")
@@ -98,7 +98,7 @@ func (a *app) findHelp(help *cobra.Command, words []string, onlyRules bool) (p h
 		case p.verb != nil: // A broken file must not keep anyone from a verb's help.
 			p.Entries, _ = docs.Named(words[0])
 		default:
-			if p.Topic, err = docs.Find(w.folder, slices.Concat([]string{w.fromRoot(words[0])}, words[1:]), others); p.File != nil {
+			if p.Topic, err = docs.Find(w.Folder, slices.Concat([]string{w.FromRoot(words[0])}, words[1:]), others); p.File != nil {
 				p.files = []ruledoc.File{*p.File}
 			}
 		}
@@ -110,40 +110,19 @@ func (a *app) findHelp(help *cobra.Command, words []string, onlyRules bool) (p h
 			m := diag.Errorf("", "%s has no verb %q", parent.CommandPath(), stray).WithFix("`%s --help` describes it", parent.CommandPath())
 			err = m.Suggest(stray, verbNames(parent))
 		}
-		err = wrongCall{err}
+		err = diag.WrongCall(err)
 	}
 	return p, err
 }
 
-// fromRoot writes the absolute path of a file in the workspace as a label would.
-func (w *workspace) fromRoot(word string) string {
-	if !filepath.IsAbs(word) || strings.HasPrefix(word, "//") {
-		return word
-	}
-	folder, _ := filepath.EvalSymlinks(filepath.Dir(word))
-	if relative, err := filepath.Rel(w.root, filepath.Join(folder, filepath.Base(word))); err == nil && filepath.IsLocal(relative) {
-		return "//" + filepath.ToSlash(relative)
-	}
-	return word
-}
-
-func verbNames(parent *cobra.Command) (names []string) {
-	for _, verb := range parent.Commands() {
-		if !verb.Hidden {
-			names = append(names, verb.Name())
-		}
-	}
-	return names
-}
-
 // browse lets look read the workspace, even if its settings are wrong or pin another
 // abuild. Outside one, the workspace is empty and the browser nil.
-func (a *app) browse(ctx context.Context, verb *cobra.Command, abort func(*diag.Message), look func(*workspace, graph.Browser) error) error {
-	w, _ := a.openWorkspace(verb)
+func (a *app) browse(ctx context.Context, verb *cobra.Command, abort func(*diag.Message), look func(*workspace.Workspace, graph.Browser) error) error {
+	w, _ := a.OpenWorkspace()
 	if w == nil {
-		return look(&workspace{}, nil)
+		return look(&workspace.Workspace{}, nil)
 	}
-	o := graph.Options{Root: w.root, Builtins: rules.Files, Limits: starlark.Limits{Abort: abort}}
+	o := graph.Options{Root: w.Root, Builtins: rules.Files, Limits: starlark.Limits{Abort: abort}}
 	err := graph.Browse(ctx, o, func(b graph.Browser) error { return look(w, b) })
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -151,11 +130,11 @@ func (a *app) browse(ctx context.Context, verb *cobra.Command, abort func(*diag.
 	return err
 }
 
-func (w *workspace) docs(b graph.Browser) *ruledoc.Workspace {
-	if w.settings == nil {
+func docsOf(w *workspace.Workspace, b graph.Browser) *ruledoc.Workspace {
+	if w.Settings == nil {
 		return ruledoc.Open(rules.Files, b, nil)
 	}
-	return ruledoc.Open(rules.Files, b, w.settings.Importers)
+	return ruledoc.Open(rules.Files, b, w.Settings.Importers)
 }
 
 func (p helpPage) print() error {
@@ -192,10 +171,8 @@ func (p helpPage) print() error {
 }
 
 type helpResult struct {
-	OK       bool            `json:"ok"`
 	Verbs    []verbHelp      `json:"verbs"`
 	Rules    []ruledoc.Entry `json:"rules"`
-	Errors   diag.List       `json:"errors"`
 	Warnings diag.List       `json:"warnings"`
 }
 
@@ -206,7 +183,7 @@ type verbHelp struct {
 }
 
 func (p helpPage) result() helpResult {
-	r := helpResult{OK: true, Verbs: []verbHelp{}, Rules: []ruledoc.Entry{}, Errors: diag.List{}, Warnings: append(diag.List{}, p.warnings...)}
+	r := helpResult{Verbs: []verbHelp{}, Rules: []ruledoc.Entry{}, Warnings: list(p.warnings)}
 	if p.verb != nil {
 		eachVerb(p.verb, func(name string, verb *cobra.Command) {
 			if name != "" && !verb.Hidden {
@@ -225,13 +202,4 @@ func (p helpPage) result() helpResult {
 		r.Rules = append(r.Rules, e)
 	}
 	return r
-}
-
-// eachVerb visits a verb and those below it, with names such as "pak ls". The root's is "".
-func eachVerb(verb *cobra.Command, visit func(name string, verb *cobra.Command)) {
-	_, name, _ := strings.Cut(verb.CommandPath(), " ")
-	visit(name, verb)
-	for _, below := range verb.Commands() {
-		eachVerb(below, visit)
-	}
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/console"
+	"github.com/abuild/abuild/cmd/abuild/internal/workspace"
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/adopt"
 	"github.com/abuild/abuild/internal/answer"
@@ -27,9 +29,8 @@ func (a *app) initVerb() *cobra.Command {
 
 It writes abuild.toml and an ASSETS file with one pak, and adds lines to .gitignore and
 .gitattributes. It overwrites nothing, and says what it could not place in the pak.`,
-		Example:     "  abuild init --dry-run\n  abuild init && abuild //...",
-		Args:        withUsage(cobra.MaximumNArgs(1)),
-		Annotations: failsInJSON,
+		Example: "  abuild init --dry-run\n  abuild init && abuild //...",
+		Args:    withUsage(cobra.MaximumNArgs(1)),
 	}
 	dryRun := verb.Flags().Bool("dry-run", false, "show what would be written, and change nothing in the folder")
 	verb.RunE = func(verb *cobra.Command, args []string) error {
@@ -40,16 +41,11 @@ It writes abuild.toml and an ASSETS file with one pak, and adds lines to .gitign
 		if err != nil {
 			return err
 		}
-		printMessages("warning: ", plan.Warnings)
-		if !a.json {
-			return printText(describeInit(plan, *dryRun))
-		}
-		return printJSON(struct {
-			OK     bool `json:"ok"`
+		console.Warnings(plan.Warnings)
+		return a.finish(struct {
 			DryRun bool `json:"dry_run"`
 			*adopt.Plan
-			Errors diag.List `json:"errors"`
-		}{true, *dryRun, plan, diag.List{}})
+		}{*dryRun, plan}, describeInit(plan, *dryRun))
 	}
 	return verb
 }
@@ -66,16 +62,16 @@ func (a *app) planInit(verb *cobra.Command, folder string) (*adopt.Plan, error) 
 		return nil, diag.Errorf("", "this folder is already inside the workspace %s", above).
 			WithFix("name its files in an ASSETS file there, or put an empty %s here to make a workspace apart", layout.SettingsFile)
 	}
-	w := &workspace{root: root, applied: map[string]settings.Value{}}
-	if err := w.readSettings(verb); err != nil {
+	w, err := workspace.At(root, a.Typed, version)
+	if err != nil {
 		return nil, err
 	}
-	request, err := a.request(w, nil)
+	request, err := a.Request(w, nil)
 	if err != nil {
 		return nil, err
 	}
 	var plan *adopt.Plan
-	err = a.withEngine(w, "", func(o graph.Options) (err error) {
+	err = a.WithEngine(w, "", func(o graph.Options) (err error) {
 		plan, err = adopt.New(adopt.Options{
 			Root: root, Builtins: (&starlark.Interpreter{Builtins: rules.Files}).Builtin(),
 			Raw: func() []string { return rawSources(verb.Context(), o, request) },

@@ -10,7 +10,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"os/signal"
@@ -24,8 +23,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/abuild/abuild/actions"
-	"github.com/abuild/abuild/internal/buildlog"
+	"github.com/abuild/abuild/cmd/abuild/internal/driver"
+	"github.com/abuild/abuild/cmd/abuild/internal/packer"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/pakfile"
 )
 
 // The exit statuses.
@@ -35,18 +36,10 @@ const (
 	exitInterrupted = 130
 )
 
-// wrongCall is an error in how abuild was called, not in what it was given.
-type wrongCall struct{ error }
-
-func (w wrongCall) Unwrap() error { return w.error }
-
-// errReported ends a verb that has printed its own errors.
-var errReported = errors.New("failed")
-
 // app is one run of the command.
 type app struct {
-	flags
-	servers servers
+	driver.Driver
+	dir string
 }
 
 func main() {
@@ -65,14 +58,18 @@ func main() {
 func run(ctx context.Context, args []string) int {
 	if runtime.GOOS == "windows" {
 		args = withoutGitBash(args, os.Getenv)
+		if i := slices.Index(args, "/?"); i >= 0 { // as Windows's own programs are asked
+			args[i] = "--help"
+		}
 	}
 	a := &app{}
-	if err := checkNoKeyIn(args); err != nil {
-		a.json = slices.Contains(args, "--json")
+	a.Program = driver.Program{Version: version, Cookers: cookers, Identity: cookerIdentity, Packer: packer.Packer{}, Abort: a.abort}
+	if err := pakfile.CheckNoKeyIn(args); err != nil {
+		a.JSON = slices.Contains(args, "--json")
 		a.printFailure(err)
 		return exitWrongCall
 	}
-	defer a.servers.close()
+	defer a.Servers.Close()
 	started := false
 	root := &cobra.Command{
 		Use:           "abuild LABEL...",
@@ -81,7 +78,6 @@ func run(ctx context.Context, args []string) int {
 		Args:          cobra.ArbitraryArgs,
 		RunE:          a.runBuild,
 		Version:       version,
-		Annotations:   failsInJSON,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(*cobra.Command, []string) error {
@@ -94,7 +90,8 @@ func run(ctx context.Context, args []string) int {
 			return nil
 		},
 	}
-	a.define(withManifestFlag(root).PersistentFlags())
+	a.Typed = withManifestFlag(root).PersistentFlags()
+	a.define(a.Typed)
 	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.reportVerb(), a.verifyVerb(), a.doctorVerb(), a.gcVerb(), a.cleanVerb())
 	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.initVerb(), a.fmtVerb(), a.lintVerb(), a.lockVerb(), a.metaVerb(), a.mvVerb(), a.versionVerb())
 	// Bazel's users type --remote_cache.
@@ -107,7 +104,7 @@ func run(ctx context.Context, args []string) int {
 	withShortHelp(root)
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(flagError)
-	verb, err := root.ExecuteContextC(ctx)
+	_, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
@@ -116,60 +113,14 @@ func run(ctx context.Context, args []string) int {
 	}
 	if !errors.Is(err, errReported) {
 		// A wrong flag stops the parsing before any --json that follows it.
-		a.json = verb.Annotations[jsonAnnotation] != "" && (a.json || slices.Contains(args, "--json"))
+		a.JSON = a.JSON || slices.Contains(args, "--json")
 		a.printFailure(err)
 	}
-	if _, wrong := errors.AsType[wrongCall](err); wrong || !started {
+	if diag.IsWrongCall(err) || !started {
 		return exitWrongCall
 	}
 	if ctx.Err() != nil {
 		return exitInterrupted
 	}
 	return exitFailed
-}
-
-// flagError adds advice to an error in a flag.
-func flagError(verb *cobra.Command, err error) error {
-	m := diag.Errorf("", "%v", err).WithFix("`%s --help` lists the flags", verb.CommandPath())
-	if advice := diag.From(err).Fix; advice != "" {
-		m.Text, m.Fix = strings.TrimSuffix(m.Text, "\n  "+advice), advice
-	}
-	if _, refused := errors.AsType[*pflag.InvalidValueError](err); !refused {
-		m.Text, _, _ = strings.Cut(m.Text, "=") // What follows may be a token.
-	}
-	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
-		var names []string
-		verb.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-		return m.Suggest("--"+unknown.GetSpecifiedName(), names)
-	}
-	return m
-}
-
-const jsonAnnotation = "fails in JSON"
-
-// failsInJSON marks the verbs that, with --json, print any error as a failed build's result.
-var failsInJSON = map[string]string{jsonAnnotation: "yes"}
-
-// printFailure reports an error that left a verb with no result of its own.
-func (a *app) printFailure(err error) {
-	messages := messagesOf(err)
-	suggestFiles(messages, os.Args[1:])
-	if printMessages("", messages); a.json {
-		_ = printJSON(resultOf(&buildlog.Report{Errors: messages}))
-	}
-}
-
-func messagesOf(err error) diag.List {
-	if list, ok := errors.AsType[diag.List](err); ok || err == nil {
-		return list.Located()
-	}
-	return diag.List{diag.From(err)}.Located()
-}
-
-// printJSON writes a verb's result to standard output.
-func printJSON(v any) error {
-	e := json.NewEncoder(os.Stdout)
-	e.SetEscapeHTML(false)
-	e.SetIndent("", "  ")
-	return e.Encode(v)
 }

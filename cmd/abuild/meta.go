@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/console"
+	"github.com/abuild/abuild/cmd/abuild/internal/workspace"
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/meta"
@@ -24,14 +26,13 @@ func (a *app) metaVerb() *cobra.Command {
 Each file that can become an asset gets a FILE.meta with the GUID that it has now, which
 then outlasts its name. Where files share a GUID, the original keeps it and each copy
 gets its own. All else in a .meta file is kept, and all files change or none.`,
-		Example:     "  abuild meta\n  abuild meta --keep props/tree.gltf   # this one is the original\n  abuild meta --check",
-		Annotations: failsInJSON,
+		Example: "  abuild meta\n  abuild meta --keep props/tree.gltf   # this one is the original\n  abuild meta --check",
 	}
 	dryRun := verb.Flags().Bool("dry-run", false, "show what would change, and change nothing")
 	check := verb.Flags().Bool("check", false, "change nothing, and fail if a GUID is not pinned or is shared")
 	keep := verb.Flags().StringArray("keep", nil, "take this `FILE or FOLDER` for the original, where a GUID is shared")
 	verb.RunE = func(verb *cobra.Command, paths []string) error {
-		w, err := a.openWorkspace(verb)
+		w, err := a.OpenWorkspace()
 		if err != nil {
 			return err
 		}
@@ -39,10 +40,11 @@ gets its own. All else in a .meta file is kept, and all files change or none.`,
 		if err != nil {
 			return err
 		}
-		r := metaReport{DryRun: *dryRun || *check, Plan: plan, Errors: diag.List{}}
+		r := metaReport{DryRun: *dryRun || *check, Plan: plan}
+		var faults diag.List
 		switch {
 		case *check:
-			r.Errors = r.faults()
+			faults = r.faults()
 		case *dryRun:
 			err = plan.Changes.Check()
 		default:
@@ -51,24 +53,27 @@ gets its own. All else in a .meta file is kept, and all files change or none.`,
 		if err != nil {
 			return err
 		}
-		return r.print(w, a.json)
+		if console.Warnings(r.Warnings); len(faults) > 0 {
+			return a.finish(r, "", faults...)
+		}
+		return a.finish(r, r.describe(w))
 	}
 	return verb
 }
 
-func (a *app) planMeta(verb *cobra.Command, w *workspace, paths, keep []string) (plan *pin.Plan, err error) {
-	o := pin.Options{Root: w.root, Paths: []string{"."}, Importers: w.settings.Importers, Builtin: (&starlark.Interpreter{Builtins: rules.Files}).Builtin().Importers}
+func (a *app) planMeta(verb *cobra.Command, w *workspace.Workspace, paths, keep []string) (plan *pin.Plan, err error) {
+	o := pin.Options{Root: w.Root, Paths: []string{"."}, Importers: w.Settings.Importers, Builtin: (&starlark.Interpreter{Builtins: rules.Files}).Builtin().Importers}
 	if len(paths) > 0 {
-		o.Paths, err = w.ownersOf(paths)
+		o.Paths, err = ownersOf(w, paths)
 	}
 	if err == nil {
-		o.Keep, err = w.ownersOf(keep)
+		o.Keep, err = ownersOf(w, keep)
 	}
 	if err != nil {
 		return nil, err
 	}
-	browsing := graph.Options{Root: w.root, Builtins: rules.Files}
-	browsing.Limits.Abort = a.abort
+	browsing := graph.Options{Root: w.Root, Builtins: rules.Files}
+	browsing.Limits.Abort = a.Abort
 	err = graph.Browse(verb.Context(), browsing, func(b graph.Browser) error {
 		o.Browser = b
 		plan, err = pin.New(verb.Context(), o)
@@ -79,12 +84,12 @@ func (a *app) planMeta(verb *cobra.Command, w *workspace, paths, keep []string) 
 
 // ownersOf returns the paths that arguments stand for. A .meta file stands for its file,
 // as when a shell expands *, and a pattern for its folder.
-func (w *workspace) ownersOf(args []string) (paths []string, err error) {
+func ownersOf(w *workspace.Workspace, args []string) (paths []string, err error) {
 	for _, arg := range args {
 		if strings.HasSuffix(arg, "/...") || strings.HasSuffix(arg, ":*") || arg == "..." {
 			arg = strings.TrimSuffix(strings.TrimSuffix(arg, "..."), ":*")
 		}
-		name, err := w.pathOf(arg)
+		name, err := w.PathOf(arg)
 		if err != nil {
 			return nil, err
 		}
@@ -94,10 +99,8 @@ func (w *workspace) ownersOf(args []string) (paths []string, err error) {
 }
 
 type metaReport struct {
-	OK     bool `json:"ok"`
 	DryRun bool `json:"dry_run"`
 	*pin.Plan
-	Errors diag.List `json:"errors"`
 }
 
 // faults words the plan as --check's errors.
@@ -115,28 +118,13 @@ func (r metaReport) faults() diag.List {
 	return faults
 }
 
-func (r metaReport) print(w *workspace, asJSON bool) (err error) {
-	r.OK = len(r.Errors) == 0
-	printMessages("warning: ", r.Warnings)
-	printMessages("", r.Errors)
-	if asJSON {
-		err = printJSON(r)
-	} else if r.OK {
-		err = printText(r.describe(w))
-	}
-	if !r.OK {
-		return errReported
-	}
-	return err
-}
-
-func (r metaReport) describe(w *workspace) string {
+func (r metaReport) describe(w *workspace.Workspace) string {
 	var text strings.Builder
 	for _, p := range r.Pinned {
-		fmt.Fprintf(&text, "%s  %s\n", p.GUID, w.shown(p.Path))
+		fmt.Fprintf(&text, "%s  %s\n", p.GUID, w.Shown(p.Path))
 	}
 	for _, m := range r.Mended {
-		fmt.Fprintf(&text, "%s  %s, in place of the GUID that %s keeps (%s)\n", m.GUID, w.shown(m.Path), w.shown(m.Original), m.Reason.Clause())
+		fmt.Fprintf(&text, "%s  %s, in place of the GUID that %s keeps (%s)\n", m.GUID, w.Shown(m.Path), w.Shown(m.Original), m.Reason.Clause())
 	}
 	pinned, mended := units.Count(len(r.Pinned), "GUID"), units.Count(len(r.Mended), "duplicate")
 	switch {

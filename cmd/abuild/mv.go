@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/console"
+	"github.com/abuild/abuild/cmd/abuild/internal/workspace"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/move"
-	"github.com/abuild/abuild/internal/progress"
 	"github.com/abuild/abuild/internal/units"
 	"github.com/abuild/abuild/rules"
 	"github.com/abuild/abuild/starlark"
@@ -27,13 +28,12 @@ levels, data, schemas, shaders and the settings get the new paths, and keep thei
 Artists' files that still name an old path are listed. All files change or none.
 
 An asset's ID comes from its path, so it changes: only its GUID stays.`,
-		Example:     "  abuild mv --dry-run textures/bark.png textures/trees/\n  abuild mv levels/sounds sounds",
-		Args:        withUsage(cobra.MinimumNArgs(2)),
-		Annotations: failsInJSON,
+		Example: "  abuild mv --dry-run textures/bark.png textures/trees/\n  abuild mv levels/sounds sounds",
+		Args:    withUsage(cobra.MinimumNArgs(2)),
 	}
 	dryRun := verb.Flags().BoolP("dry-run", "n", false, "show what would change, and change nothing")
 	verb.RunE = func(verb *cobra.Command, args []string) error {
-		w, err := a.openWorkspace(verb)
+		w, err := a.OpenWorkspace()
 		if err != nil {
 			return err
 		}
@@ -43,30 +43,25 @@ An asset's ID comes from its path, so it changes: only its GUID stays.`,
 		}
 		plan, err := move.New(verb.Context(), o)
 		if err == nil && !*dryRun {
-			err = plan.Apply(verb.Context(), func() { fmt.Fprintln(os.Stderr, "Waiting for another abuild that is building in", w.root) })
+			err = plan.Apply(verb.Context(), func() { fmt.Fprintln(os.Stderr, "Waiting for another abuild that is building in", w.Root) })
 		}
 		if err != nil {
 			return err
 		}
-		printMessages("warning: ", plan.Warnings)
-		if !a.json {
-			return printText(progress.Printable(describeMove(w, plan, *dryRun)))
-		}
-		return printJSON(struct {
-			OK     bool `json:"ok"`
+		console.Warnings(plan.Warnings)
+		return a.finish(struct {
 			DryRun bool `json:"dry_run"`
 			*move.Plan
-			Errors diag.List `json:"errors"`
-		}{true, *dryRun, plan, diag.List{}})
+		}{*dryRun, plan}, describeMove(w, plan, *dryRun))
 	}
 	return verb
 }
 
-func (a *app) moveOptions(w *workspace, args []string) (move.Options, error) {
+func (a *app) moveOptions(w *workspace.Workspace, args []string) (move.Options, error) {
 	var paths []string
 	for _, arg := range args {
 		if arg == "" {
-			return move.Options{}, wrongCall{diag.Errorf("", "an argument is empty").WithFix("name a file or folder")}
+			return move.Options{}, diag.WrongCall(diag.Errorf("", "an argument is empty").WithFix("name a file or folder"))
 		}
 		// A name on Linux can have a backslash, or start with a colon.
 		if _, err := os.Lstat(arg); err != nil {
@@ -74,7 +69,7 @@ func (a *app) moveOptions(w *workspace, args []string) (move.Options, error) {
 		} else if strings.HasPrefix(arg, ":") {
 			arg = "./" + arg
 		}
-		name, err := w.pathOf(arg)
+		name, err := w.PathOf(arg)
 		if err != nil {
 			return move.Options{}, err
 		} else if name == "." {
@@ -84,29 +79,29 @@ func (a *app) moveOptions(w *workspace, args []string) (move.Options, error) {
 	}
 	last := len(args) - 1
 	return move.Options{
-		Root: w.root, Sources: paths[:last], Destination: paths[last], Importers: w.settings.Importers,
+		Root: w.Root, Sources: paths[:last], Destination: paths[last], Importers: w.Settings.Importers,
 		IntoFolder:  strings.HasSuffix(args[last], "/") || strings.HasSuffix(args[last], `\`) || filepath.Base(args[last]) == ".",
-		Interpreter: &starlark.Interpreter{Builtins: rules.Files, Limits: starlark.Limits{Abort: a.abort}},
+		Interpreter: &starlark.Interpreter{Builtins: rules.Files, Limits: starlark.Limits{Abort: a.Abort}},
 	}, nil
 }
 
-func describeMove(w *workspace, plan *move.Plan, dryRun bool) string {
+func describeMove(w *workspace.Workspace, plan *move.Plan, dryRun bool) string {
 	var text strings.Builder
 	moved, pinned, edited, change := "Moved", "Pinned", "Edited", "changed"
 	if dryRun {
 		moved, pinned, edited, change = "Would move", "Would pin", "Would edit", "would change"
 	}
 	for _, m := range plan.Moved {
-		fmt.Fprintf(&text, "%s %s to %s\n", moved, w.shown(m.From), w.shown(m.To))
+		fmt.Fprintf(&text, "%s %s to %s\n", moved, w.Shown(m.From), w.Shown(m.To))
 	}
 	if pins := plan.Pinned; len(pins) == 1 {
-		fmt.Fprintf(&text, "%s its GUID in %s.meta\n", pinned, w.shown(pins[0].Path))
+		fmt.Fprintf(&text, "%s its GUID in %s.meta\n", pinned, w.Shown(pins[0].Path))
 	} else if len(pins) > 1 {
 		fmt.Fprintf(&text, "%s %s in .meta files\n", pinned, units.Count(len(pins), "GUID"))
 	}
 	for i, e := range plan.Edited {
 		if i == 0 || e.File != plan.Edited[i-1].File {
-			fmt.Fprintf(&text, "%s %s\n", edited, w.shown(e.File))
+			fmt.Fprintf(&text, "%s %s\n", edited, w.Shown(e.File))
 		}
 		fmt.Fprintf(&text, "  line %d: %s\n", e.Line, describeEdit(e))
 	}
@@ -121,7 +116,7 @@ func describeMove(w *workspace, plan *move.Plan, dryRun bool) string {
 	}
 	for _, m := range plan.Unmended {
 		shown := *m
-		shown.File = w.shown(m.File)
+		shown.File = w.Shown(m.File)
 		text.WriteString(shown.Error() + "\n")
 	}
 	return text.String()

@@ -131,8 +131,10 @@ func TestRandomMovesKeepEveryPak(t *testing.T) {
 			}
 			for _, ran := range built.Ran {
 				isEdited := func(e struct{ File string }) bool { return strings.HasPrefix(ran.Subject, e.File) }
-				// A schema's cook has its files' paths, to find imports by.
-				if !slices.ContainsFunc(plan.Edited, isEdited) && !slices.Contains([]string{"Pak", "SchemaScan", "Schema", "Declarations"}, ran.Kind) {
+				// A schema's actions are named after whichever file uses it.
+				editedSchema := slices.ContainsFunc(plan.Edited, func(e struct{ File string }) bool { return path.Ext(e.File) == ".schema" })
+				if !slices.ContainsFunc(plan.Edited, isEdited) && ran.Kind != "Pak" &&
+					!(editedSchema && slices.Contains([]string{"SchemaScan", "Schema", "Declarations"}, ran.Kind)) {
 					t.Fatalf("seed %d, after %q: %v ran", seed, history, ran)
 				}
 			}

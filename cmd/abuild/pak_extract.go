@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/abuild/abuild/pak"
+	"github.com/abuild/abuild/internal/pakfile"
 )
 
 func (a *app) pakExtractVerb() *cobra.Command {
@@ -25,42 +25,18 @@ func (a *app) pakExtractVerb() *cobra.Command {
 			if dir == "" {
 				return usageError(cmd, "no folder to extract into")
 			}
-			return withPak(args[0], patches, func(r openPak) error {
-				entries, err := chooseEntries(r.Reader, names)
+			return pakfile.With(args[0], patches, func(r pakfile.File) error {
+				entries, err := pakfile.Choose(r.Reader, names)
 				if err != nil {
 					return err
 				}
 				if err := r.Extract(cmd.Context(), dir, entries); err != nil {
 					return err
 				}
-				if a.json {
-					return printJSON(map[string]any{"ok": true, "path": dir, "entries": len(entries)})
-				}
-				_, err = fmt.Printf("%s  %s\n", dir, entryCount(len(entries)))
-				return err
+				return a.finish(fields{"path": dir, "entries": len(entries)}, fmt.Sprintf("%s  %s\n", dir, entryCount(len(entries))))
 			})
 		},
 	}
 	verb.Flags().StringVarP(&dir, "output", "o", "", "the folder to write into")
 	return withPatchFlag(verb, &patches, "PAK")
-}
-
-// chooseEntries returns each named entry once, or all if none is named.
-func chooseEntries(r *pak.Reader, names []string) ([]pak.Entry, error) {
-	if len(names) == 0 {
-		return r.Entries()
-	}
-	var entries []pak.Entry
-	chosen := map[pak.ID]bool{}
-	for _, name := range names {
-		e, err := findEntry(r, name)
-		if err != nil {
-			return nil, err
-		}
-		if !chosen[e.ID] {
-			chosen[e.ID] = true
-			entries = append(entries, e)
-		}
-	}
-	return entries, nil
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/abuild/abuild/internal/pakfile"
 	"github.com/abuild/abuild/internal/testenv"
 )
 
@@ -67,7 +68,7 @@ func TestKeysAndSignaturesAgreeWithOpenSSL(t *testing.T) {
 		"several private keys": slices.Concat(read("ours.pem"), key),
 		"at most 64 KiB":       make([]byte, 1<<20),
 	} {
-		if _, err := readPrivateKey(filepath.Join(dir, write("wrong.pem", key))); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := pakfile.ReadPrivateKey(filepath.Join(dir, write("wrong.pem", key))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

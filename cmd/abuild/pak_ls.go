@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/abuild/abuild/internal/pakfile"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -20,7 +21,7 @@ func (a *app) pakLsVerb() *cobra.Command {
 		Short: "List a pak's entries",
 		Args:  withUsage(cobra.ExactArgs(1)),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return withPak(args[0], patches, func(r openPak) error {
+			return pakfile.With(args[0], patches, func(r pakfile.File) error {
 				o, err := r.Options()
 				if err != nil {
 					return err
@@ -33,7 +34,7 @@ func (a *app) pakLsVerb() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if a.json {
+				if a.JSON {
 					return printPakJSON(r, listPak(o, info), entries)
 				}
 				return printPakTable(r, listPak(o, info), entries)
@@ -45,6 +46,7 @@ func (a *app) pakLsVerb() *cobra.Command {
 
 // pakListing is the fields that come before the entries.
 type pakListing struct {
+	OK         bool         `json:"ok"`
 	Version    int          `json:"version"`
 	Platform   string       `json:"platform"`
 	Alignment  int          `json:"alignment"`
@@ -80,8 +82,8 @@ type listedEntry struct {
 
 func listPak(o pak.Options, info pak.Info) pakListing {
 	l := pakListing{
-		Version: pak.Version, Platform: o.Platform, Alignment: o.Alignment, PageSize: o.PageSize,
-		Endian: "little", StripNames: o.StripNames, Bases: append([]string{}, o.Bases...),
+		OK: true, Version: pak.Version, Platform: o.Platform, Alignment: o.Alignment, PageSize: o.PageSize,
+		Endian: "little", StripNames: o.StripNames, Bases: list(o.Bases),
 		Checksum: hex.EncodeToString(info.Checksum[:]), PublicKey: hex.EncodeToString(info.Key),
 	}
 	if o.BigEndian {
@@ -97,7 +99,7 @@ func listPak(o pak.Options, info pak.Info) pakListing {
 }
 
 // printPakJSON encodes an entry at a time: a million at once take gigabytes.
-func printPakJSON(r openPak, l pakListing, entries []pak.Entry) error {
+func printPakJSON(r pakfile.File, l pakListing, entries []pak.Entry) error {
 	var piece bytes.Buffer
 	encoder := json.NewEncoder(&piece)
 	encoder.SetEscapeHTML(false)
@@ -111,13 +113,13 @@ func printPakJSON(r openPak, l pakListing, entries []pak.Entry) error {
 	separator := ""
 	for _, e := range entries {
 		piece.Reset()
-		if err := encoder.Encode(listEntry(e, r.fileOf(e))); err != nil {
+		if err := encoder.Encode(listEntry(e, r.FileOf(e))); err != nil {
 			return err
 		}
 		fmt.Fprintf(w, "%s\n    %s", separator, bytes.TrimSpace(piece.Bytes()))
 		separator = ","
 	}
-	fmt.Fprint(w, "\n  ]\n}\n")
+	fmt.Fprint(w, "\n  ],\n  \"errors\": []\n}\n")
 	return w.Flush()
 }
 
@@ -133,7 +135,7 @@ func listEntry(e pak.Entry, file string) listedEntry {
 	}
 }
 
-func printPakTable(r openPak, l pakListing, entries []pak.Entry) error {
+func printPakTable(r pakfile.File, l pakListing, entries []pak.Entry) error {
 	const widestType = 24
 	typeWidth := len("TYPE")
 	for _, e := range entries {
@@ -151,17 +153,17 @@ func printPakTable(r openPak, l pakListing, entries []pak.Entry) error {
 	counted := map[span]bool{}
 	var size, stored int64
 	for _, e := range entries {
-		line(printable(e.Type), e.Size, e.StoredSize, e.Compression.String(), printable(e.String()))
+		line(pakfile.Printable(e.Type), e.Size, e.StoredSize, e.Compression.String(), pakfile.Printable(e.String()))
 		size += e.Size
-		if s := (span{r.fileOf(e), e.Offset, e.StoredSize}); !counted[s] {
+		if s := (span{r.FileOf(e), e.Offset, e.StoredSize}); !counted[s] {
 			counted[s] = true
 			stored += e.StoredSize
 		}
 	}
 	fmt.Fprintf(w, "%s for %s (%s-endian): %d bytes, stored in %d\n",
-		entryCount(len(entries)), printable(l.Platform), l.Endian, size, stored)
+		entryCount(len(entries)), pakfile.Printable(l.Platform), l.Endian, size, stored)
 	for _, base := range l.Bases {
-		fmt.Fprintf(w, "base: %s\n", printable(base))
+		fmt.Fprintf(w, "base: %s\n", pakfile.Printable(base))
 	}
 	if l.Patch != nil {
 		fmt.Fprintf(w, "patch: from %s to %s\n", l.Patch.Old, l.Patch.New)

@@ -1,12 +1,14 @@
 package main
 
 import (
-	"crypto/ed25519"
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/console"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/pakfile"
 )
 
 func (a *app) pakVerifyVerb() *cobra.Command {
@@ -19,20 +21,14 @@ func (a *app) pakVerifyVerb() *cobra.Command {
 			if len(patches) > 0 && len(paths) > 1 {
 				return usageError(cmd, "--patch goes with one pak")
 			}
-			var keys []ed25519.PublicKey
-			for _, path := range keyPaths {
-				found, err := readKeys(path)
-				if err != nil {
-					return err
-				}
-				for _, k := range found {
-					keys = append(keys, k.public)
-				}
+			keys, err := pakfile.ReadPublicKeys(keyPaths...)
+			if err != nil {
+				return err
 			}
 			all := diag.List{}
 			for _, path := range paths {
-				problems := messagesOf(withPak(path, patches, func(r openPak) error {
-					if err := r.Verify(cmd.Context(), keys...); err != nil || a.json {
+				problems := diag.All(pakfile.With(path, patches, func(r pakfile.File) error {
+					if err := r.Verify(cmd.Context(), keys...); err != nil || a.JSON {
 						return err
 					}
 					return printVerified(r, len(keys) > 0)
@@ -40,25 +36,17 @@ func (a *app) pakVerifyVerb() *cobra.Command {
 				if err := cmd.Context().Err(); err != nil {
 					return err
 				}
-				printMessages("", problems)
+				console.Errors(problems)
 				all = append(all, problems...)
 			}
-			if a.json {
-				if err := printJSON(map[string]any{"ok": len(all) == 0, "errors": all}); err != nil {
-					return err
-				}
-			}
-			if len(all) > 0 {
-				return errReported
-			}
-			return nil
+			return cmp.Or(a.print(len(all) == 0, fields{}, "", all), failedUnless(len(all) == 0))
 		},
 	}
 	verb.Flags().StringArrayVar(&keyPaths, "key", nil, "require a signature by a key in this PEM `FILE`; it may be repeated")
 	return withPatchFlag(verb, &patches, "PAK")
 }
 
-func printVerified(r openPak, trusted bool) error {
+func printVerified(r pakfile.File, trusted bool) error {
 	info, err := r.Info()
 	if err != nil {
 		return err
@@ -70,6 +58,6 @@ func printVerified(r openPak, trusted bool) error {
 	case info.Key != nil:
 		note = ", signed (--key checks by whom)"
 	}
-	_, err = fmt.Printf("%s  ok, %s%s\n", r.paths[0], entryCount(r.Len()), note)
+	_, err = fmt.Printf("%s  ok, %s%s\n", r.Path(), entryCount(r.Len()), note)
 	return err
 }

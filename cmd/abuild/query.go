@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -24,18 +23,17 @@ func (a *app) queryVerb() *cobra.Command {
   somepath(FROM, TO)               a shortest chain
   kind(REGEXP, X)                  those of a rule, an asset type, or "source file"
   X + Y, X ^ Y, X - Y              also union, intersect, except`,
-		Example:     "  abuild query 'rdeps(//textures:bark.jpg)'\n  abuild query 'deps(//levels:forest)' --output graph | dot -Tsvg > forest.svg",
-		Args:        withUsage(cobra.MinimumNArgs(1)),
-		Annotations: failsInJSON,
+		Example: "  abuild query 'rdeps(//textures:bark.jpg)'\n  abuild query 'deps(//levels:forest)' --output graph | dot -Tsvg > forest.svg",
+		Args:    withUsage(cobra.MinimumNArgs(1)),
 	}
 	output := verb.Flags().String("output", "label", "print as `label|json|graph`")
 	verb.RunE = func(verb *cobra.Command, args []string) error {
 		format, ok := queryFormats[*output]
-		if a.json = a.json || *output == "json"; !ok {
-			return wrongCall{diag.Errorf("", "no output %q", *output).WithFix("there are label, json and graph")}
+		if a.JSON = a.JSON || *output == "json"; !ok {
+			return diag.WrongCall(diag.Errorf("", "no output %q", *output).WithFix("there are label, json and graph"))
 		} else if verb.Flags().Changed("output") && *output != "json" {
 			// This outranks json in a settings file.
-			_ = verb.Flags().Set("json", fmt.Sprint(a.json))
+			_ = verb.Flags().Set("json", fmt.Sprint(a.JSON))
 		}
 		return a.runQuery(verb, strings.Join(args, " "), format)
 	}
@@ -46,7 +44,7 @@ var queryFormats = map[string]func([]answer.Match) string{"label": asLabels, "gr
 
 func (a *app) runQuery(verb *cobra.Command, expression string, format func([]answer.Match) string) error {
 	if err := graph.CheckQuery(expression); err != nil {
-		return wrongCall{err}
+		return diag.WrongCall(err)
 	}
 	var matches []answer.Match
 	failure := a.ask(verb, nil, func(o graph.Options, r graph.Request) (err error) {
@@ -56,21 +54,11 @@ func (a *app) runQuery(verb *cobra.Command, expression string, format func([]ans
 	if failure != nil && len(matches) == 0 {
 		return failure
 	}
-	var err error
-	if a.json || format == nil {
-		err = printJSON(struct {
-			OK      bool           `json:"ok"`
-			Matches []answer.Match `json:"matches"`
-			Errors  diag.List      `json:"errors"`
-		}{failure == nil, matches, append(diag.List{}, messagesOf(failure)...)})
-	} else {
-		err = printText(format(matches))
+	text := ""
+	if a.JSON = a.JSON || format == nil; !a.JSON {
+		text = format(matches)
 	}
-	if failure != nil {
-		printMessages("", messagesOf(failure))
-		return cmp.Or(err, errReported)
-	}
-	return err
+	return a.finish(fields{"matches": list(matches)}, text, diag.All(failure)...)
 }
 
 func asLabels(matches []answer.Match) string {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -11,12 +12,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/console"
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/inventory"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/pakfile"
 	"github.com/abuild/abuild/internal/report"
+	"github.com/abuild/abuild/internal/report/earlier"
 	"github.com/abuild/abuild/internal/report/page"
 	"github.com/abuild/abuild/internal/units"
 )
@@ -31,9 +35,8 @@ func (a *app) reportVerb() *cobra.Command {
 		Short: "Write a page of what is in the paks, and what it costs",
 		Example: "  abuild report //levels:forest -o forest.html\n" +
 			"  abuild report //... --platform=android,windows --against releases/1.0",
-		Args:        withUsage(cobra.MinimumNArgs(1)),
-		Annotations: failsInJSON,
-		RunE:        func(verb *cobra.Command, labels []string) error { return a.runReport(verb, labels, output, against) },
+		Args: withUsage(cobra.MinimumNArgs(1)),
+		RunE: func(verb *cobra.Command, labels []string) error { return a.runReport(verb, labels, output, against) },
 	}
 	verb.Flags().StringVarP(&output, "output", "o", "", "write the page to `FILE` (default: "+defaultReport+", or none with --json)")
 	verb.Flags().StringArrayVar(&against, "against", nil, "show the change since this earlier `PAK`, or those in this folder; may be repeated")
@@ -41,57 +44,53 @@ func (a *app) reportVerb() *cobra.Command {
 }
 
 func (a *app) runReport(verb *cobra.Command, labels []string, output string, against []string) error {
-	w, err := a.openWorkspace(verb)
+	w, err := a.OpenWorkspace()
 	if err != nil {
 		return err
 	}
-	if output == "" && !a.json {
-		output = filepath.FromSlash(w.shown(defaultReport))
+	if output == "" && !a.JSON {
+		output = filepath.FromSlash(w.Shown(defaultReport))
 	}
 	if err := checkPageName(output); err != nil {
 		return err
 	}
-	earlier, err := findEarlierPaks(against)
+	older, err := earlier.Find(against)
 	if err != nil {
 		return err
 	}
 	var found *inventory.Inventory
-	built, err := a.build(verb.Context(), w, labels, a.trace, func(o graph.Options, r graph.Request) (built *buildlog.Report) {
+	built, err := a.Build(verb.Context(), w, labels, a.Trace, func(o graph.Options, r graph.Request) (built *buildlog.Report) {
 		found, built = graph.TakeInventory(verb.Context(), o, r, report.ChooseProbes)
 		return built
 	})
 	if err != nil {
 		return err
 	} else if len(built.Errors) > 0 {
-		return a.printReport(w, built, 0)
+		return cmp.Or(a.printBuild(w, built, 0), errReported)
 	}
 
 	r, err := report.New(found)
 	if err != nil {
 		return err
 	}
-	r.Version, r.Workspace, r.Config = version, filepath.Base(w.root), a.config
-	unmatched, err := earlier.compare(found, r)
+	r.Version, r.Workspace, r.Config = version, filepath.Base(w.Root), a.Config
+	unmatched, err := older.Compare(found, r)
 	if err != nil {
 		return err
 	}
-	warnings := slices.Concat(diag.List{}, built.Warnings, a.servers.news.takeWarnings(), unmatched)
-	printMessages("warning: ", warnings)
+	warnings := slices.Concat(diag.List{}, built.Warnings, a.Servers.TakeWarnings(), unmatched)
+	console.Warnings(warnings)
 	var size int64
 	if output != "" {
-		if size, err = replacePak(output, func(to io.Writer) error { return page.Write(to, r) }); err != nil {
+		if size, err = pakfile.Replace(output, func(to io.Writer) error { return page.Write(to, r) }); err != nil {
 			return err
 		}
 	}
-	if a.json {
-		return printJSON(struct {
-			OK bool `json:"ok"`
-			*report.Report
-			Page     string    `json:"page,omitempty"`
-			Warnings diag.List `json:"warnings"`
-		}{true, r, output, append(diag.List{}, warnings...)})
-	}
-	return printText(summaryOf(r) + fmt.Sprintf("Wrote %s  %s\n", output, units.Size(size)))
+	return a.finish(struct {
+		*report.Report
+		Page     string    `json:"page,omitempty"`
+		Warnings diag.List `json:"warnings"`
+	}{r, output, list(warnings)}, summaryOf(r)+fmt.Sprintf("Wrote %s  %s\n", output, units.Size(size)))
 }
 
 // checkPageName keeps a slip of -o from replacing a pak or a source.
@@ -102,11 +101,11 @@ func checkPageName(output string) error {
 	case output == "" || errors.Is(err, os.ErrNotExist):
 		return nil
 	case err != nil:
-		return cannotWrite(output, err)
+		return diag.CannotWrite(output, err)
 	case !info.Mode().IsRegular():
-		return wrongCall{diag.Errorf(output, "cannot write a page here: it is not a regular file").WithFix("give -o a name such as report.html")}
+		return diag.WrongCall(diag.Errorf(output, "cannot write a page here: it is not a regular file").WithFix("give -o a name such as report.html"))
 	case !isPage && info.Size() > 0:
-		return wrongCall{diag.Errorf(output, "this is no HTML file, and would be lost").WithFix("give -o a name that ends in .html")}
+		return diag.WrongCall(diag.Errorf(output, "this is no HTML file, and would be lost").WithFix("give -o a name that ends in .html"))
 	}
 	return nil
 }

@@ -77,7 +77,7 @@ func TestReportTellsWhatPaksHold(t *testing.T) {
 	t.Parallel()
 	w := reportedWorkspace(t, "")
 	labels := []string{"//:main", "//:dlc", "--platform=windows,android"}
-	var built buildResult
+	var built printedBuild
 	w.run(t, &built, append(labels, "--json")...)
 	r := w.report(t, append(labels, "-o", "r.html")...)
 	if len(r.Paks) != len(built.Outputs) {
@@ -156,7 +156,7 @@ func TestReportOfAStrippedPakOverItsBudget(t *testing.T) {
 	w := reportedWorkspace(t, release)
 	w.write(t, "more/gone.txt", []byte("soon"))
 	w.write(t, "more/notes.txt", []byte("short"))
-	var built buildResult
+	var built printedBuild
 	w.run(t, &built, "//:main", "//:dlc", "--json")
 	oldSize := built.Outputs[0].Size
 

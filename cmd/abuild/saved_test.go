@@ -12,6 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/abuild/abuild/cmd/abuild/internal/workspace"
 )
 
 // typedWorkspace has a ¦ wherever a path has a separator. Some names start with a letter
@@ -94,7 +96,7 @@ func TestAPakIsTheSameHoweverItsFilesWereSaved(t *testing.T) {
 			}
 		}
 		command := exec.Command("abuild", "-C", dir, "--platform=linux", "game"+c.separator[:1]+"town:p")
-		command.Env = append(os.Environ(), cacheVariable+"=")
+		command.Env = append(os.Environ(), workspace.CacheVariable+"=")
 		output, err := command.CombinedOutput()
 		got, _ := os.ReadFile(filepath.Join(dir, "abuild-out/linux/game/town/p.pak"))
 		if _, cacheErr := os.Stat(filepath.Join(dir, ".cache", "new")); err != nil || cacheErr != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/testenv"
 )
 
@@ -25,4 +26,11 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 	})
+}
+
+// printedBuild is the JSON of a build.
+type printedBuild struct {
+	OK bool
+	buildResult
+	Errors diag.List
 }

@@ -8,7 +8,9 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/abuild/abuild/cmd/abuild/internal/verify"
 	"github.com/abuild/abuild/internal/codec"
+	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/testenv"
 )
 
@@ -21,7 +23,7 @@ func newVerifyTrial(t *testing.T, archive string) *trial {
 	return w
 }
 
-func (b *trialBuild) verified() (r verifyResult) {
+func (b *trialBuild) verified() (r verified) {
 	b.Helper()
 	b.must(json.Unmarshal([]byte(b.stdout.String()), &r))
 	return r
@@ -167,4 +169,10 @@ func TestVerifyTellsAnEditFromAFault(t *testing.T) {
 	if b.wait().says("in.txt: this source was changed between the two builds"); b.status != exitFailed || len(b.verified().Differences) > 0 {
 		t.Errorf("status %d\n%s", b.status, &b.stdout)
 	}
+}
+
+type verified struct {
+	OK bool
+	verify.Result
+	Errors diag.List
 }

@@ -12,12 +12,11 @@ import (
 
 func (a *app) whyVerb() *cobra.Command {
 	return &cobra.Command{
-		Use:         "why PAK-LABEL NAME",
-		Short:       "Show the chain of references that puts an asset in a pak",
-		Example:     "  abuild why //levels:forest textures/bark.jpg",
-		Args:        withUsage(cobra.ExactArgs(2)),
-		Annotations: failsInJSON,
-		RunE:        a.runWhy,
+		Use:     "why PAK-LABEL NAME",
+		Short:   "Show the chain of references that puts an asset in a pak",
+		Example: "  abuild why //levels:forest textures/bark.jpg",
+		Args:    withUsage(cobra.ExactArgs(2)),
+		RunE:    a.runWhy,
 	}
 }
 
@@ -29,12 +28,6 @@ func (a *app) runWhy(verb *cobra.Command, args []string) error {
 	})
 	if err != nil {
 		return err
-	}
-	if a.json {
-		return printJSON(struct {
-			OK bool `json:"ok"`
-			*answer.Provenance
-		}{true, p})
 	}
 	var lines strings.Builder
 	if len(p.Chain) > 0 {
@@ -54,5 +47,5 @@ func (a *app) runWhy(verb *cobra.Command, args []string) error {
 	default:
 		fmt.Fprintf(&lines, "%s is not in %s: the base %s has it\n", p.Name, p.Pak, p.Base)
 	}
-	return printText(lines.String())
+	return a.finish(p, lines.String())
 }

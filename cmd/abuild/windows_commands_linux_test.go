@@ -109,17 +109,18 @@ func TestCommandsOnWindows(t *testing.T) {
 	}
 	got := build(w.cache, "//good:*")
 	for name, want := range map[string]string{
-		"in a/copy.txt":  "a\n",
-		"100% ^&! 森.txt": "1:" + names,
-		"loop.txt":       names,
-		"many.txt":       many,
-		"lines.txt":      "1\n3\nhandled\none\ntwo\né\n",
-		"batches.txt":    "a & b\ncalled\nc ^ d\ne\nf\ng\nlast\n",
-		"exe.txt":        "%PATH%\na \"b\" c\\\n\n^&!\n森\n",
-		"bat.txt":        "a & b\n^!x!\n森\nc d\\\n",
-		"own.txt":        "a | b\n",
-		"script.txt":     "x\n",
-		"shell.txt":      "a & b\n森\n",
+		"in a/copy.txt":    "a\n",
+		"100% ^&! 森.txt":   "1:" + names,
+		"a & b/quoted.txt": `out\good\a & b\x` + "\nto " + `out\good\a & b\quoted.txt` + "\n",
+		"loop.txt":         names,
+		"many.txt":         many,
+		"lines.txt":        "1\n3\nhandled\none\ntwo\né\n",
+		"batches.txt":      "a & b\ncalled\nc ^ d\ne\nf\ng\nlast\n",
+		"exe.txt":          "%PATH%\na \"b\" c\\\n\n^&!\n森\n",
+		"bat.txt":          "a & b\n^!x!\n森\nc d\\\n",
+		"own.txt":          "a | b\n",
+		"script.txt":       "x\n",
+		"shell.txt":        "a & b\n森\n",
 	} {
 		if text := strings.ReplaceAll(string(got.files["abuild-out/linux/good/"+name]), "\r\n", "\n"); text != want {
 			t.Errorf("%s has %q, want %q", name, text, want)

@@ -24,13 +24,13 @@ type pkg struct {
 }
 
 func main() {
-	roots := []string{module + "pak"}
+	roots := []string{module + "cmd/abuild/internal/packer"}
 	for _, imported := range list("./cmd/abuild")[0].Imports {
 		if strings.HasPrefix(imported, module+"internal/cook/") {
 			roots = append(roots, imported)
 		}
 	}
-	files := []string{"go.mod", "go.sum", "cmd/abuild/cookers.go", "cmd/abuild/packer.go"}
+	files := []string{"go.mod", "go.sum", "cmd/abuild/cookers.go"}
 	for _, p := range list(append([]string{"-deps"}, roots...)...) {
 		dir, ours := strings.CutPrefix(p.ImportPath, module)
 		for _, name := range slices.Concat(p.GoFiles, p.SFiles, p.EmbedFiles, p.IgnoredGoFiles, p.IgnoredOtherFiles) {
