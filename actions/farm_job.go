@@ -74,10 +74,7 @@ func (j *farmJob) encode() []byte {
 		w.Bool(in.EmptyDir)
 	})
 	wire.Put(&w, j.hashes, func(hash *[sha256.Size]byte, w *wire.Writer) { w.Bytes(hash[:]) })
-	wire.Put(&w, j.Outputs, func(out *work.Output, w *wire.Writer) {
-		w.Text(out.Path)
-		w.Bool(out.Dir)
-	})
+	wire.Put(&w, j.Outputs, (*work.Output).Put)
 	if w.Bool(j.Command != nil); j.Command != nil {
 		w.Text(j.Command.Script)
 		w.Texts(j.Command.Args)
@@ -105,7 +102,7 @@ func decodeFarmJob(data []byte) (*farmJob, bool) {
 		in.EmptyDir = r.Bool()
 	})
 	j.hashes = wire.Get(r, func(hash *[sha256.Size]byte, r *wire.Reader) { copy(hash[:], r.Bytes()) })
-	j.Outputs = wire.Get(r, func(out *work.Output, r *wire.Reader) { *out = work.Output{Path: r.Text(), Dir: r.Bool()} })
+	j.Outputs = wire.Get(r, (*work.Output).Get)
 	if r.Bool() {
 		j.Command = &work.Command{Script: r.Text(), Args: r.Texts(), Env: r.Texts(), Network: r.Bool(), Batch: r.Bool(), Log: r.Text(), Tolerated: r.Texts()}
 		j.tools = wire.Get(r, (*wantedTool).get)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
@@ -59,19 +60,19 @@ func (b *builder) execute(t *memo.Task, n *memo.Node, again bool) (outcome, erro
 	r.again = again
 	var o outcome
 	var err error
-	if r.work == packWork {
+	if r.Work == plan.PackWork {
 		o, err = r.pack()
 	} else if err = r.prepare(); err == nil {
 		o, err = r.plain()
 	}
 	return o, placed(err, func(m *diag.Message) {
-		if r.install != "" && r.source != "" { // The rule's user wrote no command, only this file.
-			m.File = r.source
+		if r.Install != "" && r.Source != "" { // The rule's user wrote no command, only this file.
+			m.File = r.Source
 		} else {
-			b.placeAtLabel(t, m, r.label, "")
+			b.placeAtLabel(t, m, r.Label, "")
 		}
-		if r.work == commandWork && m.Line == 0 {
-			m.Text = r.kind + ": " + m.Text
+		if r.Work == plan.CommandWork && m.Line == 0 {
+			m.Text = r.Kind + ": " + m.Text
 		}
 	})
 }
@@ -79,7 +80,7 @@ func (b *builder) execute(t *memo.Task, n *memo.Node, again bool) (outcome, erro
 // run is one execution of an action's node.
 type run struct {
 	*builder
-	*spec
+	*plan.Spec
 	t         *memo.Task
 	node      *memo.Node
 	again     bool
@@ -90,62 +91,62 @@ type run struct {
 }
 
 func (b *builder) newRun(t *memo.Task, n *memo.Node) *run {
-	r := &run{builder: b, t: t, node: n, spec: decodeSpec(n.Key())}
-	r.action = work.Action{Outputs: r.outputs, NoCache: r.noCache, Timeout: r.timeout}
-	r.action.NoRemoteCache, r.action.NoRemoteExec, r.action.Properties = r.noRemoteCache, r.noRemoteExec, r.properties
+	r := &run{builder: b, t: t, node: n, Spec: specOf(n.Key())}
+	r.action = work.Action{Outputs: r.Outputs, NoCache: r.NoCache, Timeout: r.Timeout}
+	r.action.NoRemoteCache, r.action.NoRemoteExec, r.action.Properties = r.NoRemoteCache, r.NoRemoteExec, r.Properties
 	return r
 }
 
 func (r *run) prepare() (err error) {
-	if r.work == commandWork && r.needing != nil {
-		r.needing.note(r.spec)
+	if r.Work == plan.CommandWork && r.withhold != nil {
+		r.withhold(r.Spec)
 		return errStopped
 	}
-	if r.work == commandWork {
+	if r.Work == plan.CommandWork {
 		// A missing tool is best reported before the inputs are built.
-		if r.action.Command, err = r.command(); err != nil {
+		if r.action.Command, err = r.Command(); err != nil {
 			return err
 		}
-		if r.action.Command.Tools, r.toolNodes, err = r.builder.tools(r.t, r.spec); err != nil {
+		if r.action.Command.Tools, r.toolNodes, err = r.builder.tools(r.t, r.Spec); err != nil {
 			return r.adviseOnTool(err)
 		}
-		if r.cooker != "" {
-			r.action.Cook = &work.Cook{Cooker: r.cooker, Options: r.data}
+		if r.Cooker != "" {
+			r.action.Cook = &work.Cook{Cooker: r.Cooker, Options: r.Data}
 		}
 		if _, err := r.setting(r.t, sandboxSetting); err != nil {
 			return err
 		}
 	}
-	if r.contents, err = r.builder.contents(r.t, r.inputs); err != nil {
+	if r.contents, err = r.builder.contents(r.t, r.Inputs); err != nil {
 		return err
 	}
-	switch r.work {
-	case commandWork:
+	switch r.Work {
+	case plan.CommandWork:
 		err = r.dropRepeats()
-	case cookWork:
+	case plan.CookWork:
 		r.contents = slices.DeleteFunc(r.contents, func(c content) bool { return c.EmptyDir })
-		r.action.Cook = &work.Cook{Cooker: r.program, Options: r.data}
-		if r.follows {
+		r.action.Cook = &work.Cook{Cooker: r.Program, Options: r.Data}
+		if r.Follows {
 			r.follow(&r.contents[0])
 		}
-	case writeWork:
+	case plan.WriteWork:
 		r.action.Inline = &work.Inline{
-			Recipe: r.data, Make: func() ([][]byte, error) { return [][]byte{r.data}, nil },
-			Fits: func(outputs []work.Blob) bool { return outputs[0].Digest == digest.Of(r.data) },
+			Recipe: r.Data, Make: func() ([][]byte, error) { return [][]byte{r.Data}, nil },
+			Fits: func(outputs []work.Blob) bool { return outputs[0].Digest == digest.Of(r.Data) },
 		}
 	}
 	r.action.Inputs = make([]work.Input, len(r.contents))
 	for i := range r.contents {
 		r.action.Inputs[i] = r.contents[i].Input
 	}
-	r.staged.apply(&r.action, r.contents)
+	applyStaging(r.Staged, &r.action, r.contents)
 	return err
 }
 
 // adviseOnTool puts the rule's own advice in place of the engine's.
 func (r *run) adviseOnTool(err error) error {
-	if missing, ok := errors.AsType[missingTool](err); ok && r.install != "" {
-		return missing.advise(r.install)
+	if missing, ok := errors.AsType[missingTool](err); ok && r.Install != "" {
+		return missing.advise(r.Install)
 	}
 	return err
 }
@@ -156,10 +157,10 @@ func (r *run) dropRepeats() error {
 	r.contents = slices.CompactFunc(r.contents, func(x, y content) bool { return x.Input == y.Input })
 	for i := 1; i < len(r.contents); i++ {
 		if x, y := &r.contents[i-1], &r.contents[i]; x.Path == y.Path {
-			return diag.Errorf("", "the inputs from %s and %s are both at %s", x.file.owner, y.file.owner, x.Path).WithFix("rename one")
+			return diag.Errorf("", "the inputs from %s and %s are both at %s", x.file.Owner, y.file.Owner, x.Path).WithFix("rename one")
 		}
 	}
-	for _, out := range r.outputs {
+	for _, out := range r.Outputs {
 		if _, clash := slices.BinarySearchFunc(r.contents, out.Path, func(c content, name string) int { return strings.Compare(c.Path, name) }); clash {
 			return diag.Errorf("", "%s is both an input and an output", out.Path).WithFix("rename the output")
 		}
@@ -172,7 +173,7 @@ func (r *run) plain() (outcome, error) {
 	f := r.Runner.Fingerprint(&r.action)
 	var detail wire.Writer
 	detail.Bytes(f)
-	if r.noCache && !r.again {
+	if r.NoCache && !r.again {
 		r.t.Watch("", stamp.Untrusted)
 	} else if r.isAsSaved(f) {
 		detail.Int64(int64(timeOf(r.node.Detail())))
@@ -187,14 +188,14 @@ func (r *run) plain() (outcome, error) {
 		if p.Input == cook.Attributes { // Not so warnings, which are saved and whose lines would go stale.
 			for _, m := range list {
 				attr, _, _ := strings.Cut(m.Text, ":")
-				r.placeAtLabel(r.t, m, r.label, attr)
+				r.placeAtLabel(r.t, m, r.Label, attr)
 			}
 		}
 		return outcome{}, list
 	} else if err != nil {
 		return outcome{}, err
 	}
-	if r.executable {
+	if r.Executable {
 		result.Outputs[0].Executable = true
 	}
 	detail.Int64(int64(result.Took))
@@ -230,7 +231,7 @@ func (r *run) submit(f actions.Fingerprint) (*work.Result, error) {
 		// A link or a folder can be swapped and swapped back with no trace in a stamp.
 		Ready: func() error { return r.confirm(r.contents, false) },
 		Started: func(slot int) func() {
-			step = &buildlog.Step{Label: r.label.String(), Kind: r.kind, Reason: r.reason(f), Subject: r.subject()}
+			step = &buildlog.Step{Label: r.Label.String(), Kind: r.Kind, Reason: r.reason(f), Subject: r.Subject()}
 			return r.Observer.Started(*step, slot)
 		},
 		Confirm: func(failed bool) error {
@@ -241,7 +242,7 @@ func (r *run) submit(f actions.Fingerprint) (*work.Result, error) {
 			return err
 		},
 	})
-	r.staged.restoreIn(result, err)
+	r.Staged.RestoreIn(result, err)
 	if step == nil && err == nil {
 		r.noteOrigin(f)
 	}
@@ -253,12 +254,12 @@ func (r *run) submit(f actions.Fingerprint) (*work.Result, error) {
 	if step == nil || errors.Is(err, errStopped) {
 		return result, err
 	}
-	if err == nil && result.Printed != "" && !r.quiet {
+	if err == nil && result.Printed != "" && !r.Quiet {
 		r.Observer.Say(fmt.Sprintf("%s printed:\n%s", step.Label, strings.TrimRight(result.Printed, "\r\n")))
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.attempts = append(r.attempts, buildlog.Attempt{Step: *step, Failed: err != nil, ID: r.node.ID(), Source: r.source, Kept: r.keepResult(f, result, err)})
+	r.attempts = append(r.attempts, buildlog.Attempt{Step: *step, Failed: err != nil, ID: r.node.ID(), Source: r.Source, Kept: r.keepResult(f, result, err)})
 	if err != nil {
 		r.report.Failed++
 	} else {
@@ -271,29 +272,29 @@ func (r *run) submit(f actions.Fingerprint) (*work.Result, error) {
 
 // word adds names to a cooker's error or warning.
 func (r *run) word(p *cook.Problem) *diag.Message {
-	m := &diag.Message{File: r.source, Text: p.Error(), Fix: p.Fix}
-	if r.work == commandWork { // Its cooker's inputs are not the action's.
-		m.File = cmp.Or(m.File, r.label.String())
+	m := &diag.Message{File: r.Source, Text: p.Error(), Fix: p.Fix}
+	if r.Work == plan.CommandWork { // Its cooker's inputs are not the action's.
+		m.File = cmp.Or(m.File, r.Label.String())
 		return m
 	}
 	whole := p.Where == "" && strings.HasPrefix(p.Text, "is ")
-	if p.Input >= 0 && p.Input < len(r.contents) && r.contents[p.Input].file.isSource() {
+	if p.Input >= 0 && p.Input < len(r.contents) && r.contents[p.Input].file.IsSource() {
 		if m.File = r.contents[p.Input].Path; whole {
 			m.Is = p.Text
 		}
 		return m
 	}
-	if part, isPart := strings.CutPrefix(r.about, r.source+"#"); isPart && whole {
+	if part, isPart := strings.CutPrefix(r.About, r.Source+"#"); isPart && whole {
 		m.Text = part + " " + p.Text
 	} else if isPart {
 		m.Text = part + ": " + m.Text
 	} else if whole && len(r.contents) > 1 && p.Input >= 0 && p.Input < len(r.contents) {
-		if input := r.contents[p.Input].file; input.owner != r.label {
-			m.Text = input.shortPath() + " " + p.Text
+		if input := r.contents[p.Input].file; input.Owner != r.Label {
+			m.Text = input.ShortPath() + " " + p.Text
 		}
 	}
 	if m.File == "" {
-		m.File = r.label.String()
+		m.File = r.Label.String()
 	}
 	return m
 }

@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
@@ -17,100 +17,92 @@ import (
 	"github.com/abuild/abuild/internal/wire"
 )
 
-func (b *builder) analysisOf(v variant, s subject) *memo.Node {
-	key := newKey(analysisNode, 48+len(s.file.path)+len(s.label.Package)+len(s.label.Name))
-	v.put(&key)
-	s.put(&key)
+func (b *builder) analysisOf(v plan.Variant, s plan.Subject) *memo.Node {
+	key := newKey(analysisNode, 48+len(s.File.Path)+len(s.Label.Package)+len(s.Label.Name))
+	v.Put(&key)
+	s.Put(&key)
 	return b.graph.Node(memo.Key(key))
 }
 
-func getAnalysisKey(r *wire.Reader) (v variant, s subject) {
-	v = getVariant(r)
-	s.get(r)
+func getAnalysisKey(r *wire.Reader) (v plan.Variant, s plan.Subject) {
+	v = plan.GetVariant(r)
+	s.Get(r)
 	return v, s
 }
 
-func (b *builder) analyse(t *memo.Task, v variant, s subject) (*analysis, error) {
+func (b *builder) analyse(t *memo.Task, v plan.Variant, s plan.Subject) (*plan.Analysis, error) {
 	n := b.analysisOf(v, s)
 	if err := t.Need(n); err != nil {
 		return nil, worded(err)
 	}
-	return decodeAnalysis(n.Value()), nil
+	return plan.DecodeAnalysis(n.Value()), nil
 }
 
 func (b *builder) computeAnalysis(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	v, s := getAnalysisKey(r)
-	if !s.isTarget() {
+	if !s.IsTarget() {
 		return b.analyseFile(t, v, s)
 	}
-	pkg, err := b.pkg(t, s.label.Package)
+	pkg, err := b.pkg(t, s.Label.Package)
 	if err != nil {
 		return nil, err
 	}
-	target := pkg.Find(s.label.Name)
+	target := pkg.Find(s.Label.Name)
 	if target == nil {
-		return nil, fmt.Errorf("no target %s", s.label)
+		return nil, fmt.Errorf("no target %s", s.Label)
 	}
-	if target.Name != s.label.Name {
-		return b.analyseOutput(t, v, s, label.Label{Package: s.label.Package, Name: target.Name})
+	if target.Name != s.Label.Name {
+		return b.analyseOutput(t, v, s, label.Label{Package: s.Label.Package, Name: target.Name})
 	}
 	rule, err := b.rule(t, target.Rule)
 	if err != nil {
 		return nil, err
 	}
-	c := &ruleContext{builder: b, t: t, variant: v, label: s.label, hint: s.hint, rule: rule, target: target, assetsFile: pkg.File}
+	c := &ruleContext{builder: b, t: t, variant: v, label: s.Label, hint: s.Hint, rule: rule, target: target, assetsFile: pkg.File}
 	return c.run()
 }
 
 // analyseOutput makes one output of a target a subject of its own.
-func (b *builder) analyseOutput(t *memo.Task, v variant, s subject, owner label.Label) ([]byte, error) {
-	n := b.analysisOf(v, subject{label: owner})
+func (b *builder) analyseOutput(t *memo.Task, v plan.Variant, s plan.Subject, owner label.Label) ([]byte, error) {
+	n := b.analysisOf(v, plan.Subject{Label: owner})
 	if err := t.Need(n); err != nil {
 		return nil, worded(err)
 	}
-	output := indexOf(n).files()[generatedPrefix+s.label.Path()]
-	t.SetDetail((&record{inputs: []subject{{label: owner}}}).encode())
-	return (&analysis{kind: "generated file", files: []file{output}}).encode(), nil
+	output := indexOf(n).files()[plan.GeneratedPrefix+s.Label.Path()]
+	t.SetDetail((&plan.Record{Inputs: []plan.Subject{{Label: owner}}}).Encode())
+	return (&plan.Analysis{Kind: "generated file", Files: []plan.File{output}}).Encode(), nil
 }
 
 // analysisIndex is for the many nodes that each take one piece of a target's analysis.
 type analysisIndex struct {
-	files  func() map[string]file      // by path
-	shares func() map[string]*analysis // by source
+	files  func() map[string]plan.File      // by path
+	shares func() map[string]*plan.Analysis // by source
 }
 
 func indexOf(n *memo.Node) analysisIndex {
 	return memo.Decoded(n, func(value []byte) analysisIndex {
 		return analysisIndex{
-			files:  sync.OnceValue(func() map[string]file { return filesOf(value) }),
-			shares: sync.OnceValue(func() map[string]*analysis { return sharesOf(value) }),
+			files:  sync.OnceValue(func() map[string]plan.File { return plan.FilesOf(value) }),
+			shares: sync.OnceValue(func() map[string]*plan.Analysis { return plan.SharesOf(value) }),
 		}
 	})
 }
 
-func filesOf(value []byte) map[string]file {
-	a, files := decodeAnalysis(value), map[string]file{}
-	for _, f := range slices.Backward(slices.Concat(a.files, a.named)) {
-		files[f.path] = f
-	}
-	return files
-}
-
 // analyseFile finds what cooks a file: the target that has it as src, or else the
 // importer for its extension.
-func (b *builder) analyseFile(t *memo.Task, v variant, s subject) ([]byte, error) {
-	name, pkg := s.file.shortPath(), s.file.owner.Package
+func (b *builder) analyseFile(t *memo.Task, v plan.Variant, s plan.Subject) ([]byte, error) {
+	name, pkg := s.File.ShortPath(), s.File.Owner.Package
 	if c, err := b.claimOn(t, v, s); err != nil {
 		return nil, placed(err, func(m *diag.Message) { m.File = name })
 	} else if c != nil {
-		t.SetDetail((&record{inputs: []subject{c.target}}).encode())
-		return c.share.encode(), nil
+		t.SetDetail((&plan.Record{Inputs: []plan.Subject{c.target}}).Encode())
+		return c.share.Encode(), nil
 	}
-	rule, err := b.importer(t, &s.file)
+	rule, err := b.importer(t, &s.File)
 	if err != nil {
 		return nil, err
 	}
-	if rule == nil || s.file.isDir {
+	if rule == nil || s.File.IsDir {
 		fix := fmt.Sprintf(`to pack it as it is, name it in raw(name = "...", srcs = [%q])`, label.In(pkg, name).Name)
 		switch extension := path.Ext(name); extension {
 		case "":
@@ -121,7 +113,7 @@ func (b *builder) analyseFile(t *memo.Task, v variant, s subject) ([]byte, error
 		}
 		return nil, diag.List{about(name, "has no importer", fix)}
 	}
-	c := &ruleContext{builder: b, t: t, variant: v, label: label.In(pkg, name), hint: s.hint, rule: rule, imported: &s.file}
+	c := &ruleContext{builder: b, t: t, variant: v, label: label.In(pkg, name), hint: s.Hint, rule: rule, imported: &s.File}
 	return c.run()
 }
 

@@ -6,6 +6,7 @@ import (
 
 	sl "go.starlark.net/starlark"
 
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
@@ -140,11 +141,11 @@ func (c *ruleContext) setAttributes() (err error) {
 	c.values = newValues(c.rule)
 	source := c.rule.Source
 	if c.imported != nil {
-		c.sourcePath = c.imported.shortPath()
+		c.sourcePath = c.imported.ShortPath()
 		if *c.values.of(source) = sourceTarget(*c.imported); source.IsList() {
 			*c.values.of(source) = sl.NewList([]sl.Value{*c.values.of(source)})
 		}
-		c.record.inputs = append(c.record.inputs, subject{file: *c.imported})
+		c.record.Inputs = append(c.record.Inputs, plan.Subject{File: *c.imported})
 	} else if err := c.fill(c.values, c.target.Attrs); err != nil {
 		return err
 	} else if paths := c.values.labelPaths(source); len(paths) > 0 {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/packing"
@@ -28,7 +29,7 @@ func (s *baseSet) confirmed(b *builder, err error) error {
 }
 
 // readBases reads the indexes of a pak's bases.
-func (b *builder) readBases(t *memo.Task, v variant, files []file) ([]packing.Base, []content, error) {
+func (b *builder) readBases(t *memo.Task, v plan.Variant, files []plan.File) ([]packing.Base, []content, error) {
 	s, err := b.openBases(t, v, files, false)
 	if err != nil {
 		return nil, nil, err
@@ -38,26 +39,26 @@ func (b *builder) readBases(t *memo.Task, v variant, files []file) ([]packing.Ba
 
 // openBases reads no more of a target than its index, unless whole is set. A target's
 // own bases are among the files already. Those of a shipped pak are looked for beside it.
-func (b *builder) openBases(t *memo.Task, v variant, files []file, whole bool) (*baseSet, error) {
+func (b *builder) openBases(t *memo.Task, v plan.Variant, files []plan.File, whole bool) (*baseSet, error) {
 	named, err := b.contents(t, files)
 	if err != nil {
 		return nil, err
 	}
 	s := &baseSet{}
 	var patches []content
-	unused := map[file]packing.Base{}
+	unused := map[plan.File]packing.Base{}
 	for i := 0; i < len(named); i++ {
 		c := named[i]
 		base, err := b.readBase(t, c, whole)
 		if err != nil {
-			return nil, placed(err, func(m *diag.Message) { m.File = c.file.shortPath() })
+			return nil, placed(err, func(m *diag.Message) { m.File = c.file.ShortPath() })
 		}
 		if base.IsPatch() {
 			patches, unused[c.file] = append(patches, c), base
 		} else {
 			s.bases, s.contents = append(s.bases, base), append(s.contents, c)
 		}
-		if c.file.isSource() {
+		if c.file.IsSource() {
 			if named, err = b.withShippedBases(t, s, c.file, base, named); err != nil {
 				return nil, err
 			}
@@ -65,16 +66,16 @@ func (b *builder) openBases(t *memo.Task, v variant, files []file, whole bool) (
 	}
 	for i, c := range s.contents {
 		if s.bases[i], err = patched(s.bases[i], patches, unused); err != nil {
-			return nil, placed(err, func(m *diag.Message) { m.File = c.file.shortPath() })
+			return nil, placed(err, func(m *diag.Message) { m.File = c.file.ShortPath() })
 		}
-		if built := s.bases[i].Platform(); c.file.isSource() && built != v.platform.Name {
-			s.warnings = append(s.warnings, diag.Errorf(c.file.path, "this base was built for %s, and the pak is for %s", built, v.platform.Name).
+		if built := s.bases[i].Platform(); c.file.IsSource() && built != v.Platform.Name {
+			s.warnings = append(s.warnings, diag.Errorf(c.file.Path, "this base was built for %s, and the pak is for %s", built, v.Platform.Name).
 				WithFix("choose each platform's own base with select"))
 		}
 	}
 	for _, c := range patches {
 		if unused[c.file] != nil {
-			return nil, diag.List{diag.Errorf(c.file.shortPath(), "this patch fits none of the other bases").
+			return nil, diag.List{diag.Errorf(c.file.ShortPath(), "this patch fits none of the other bases").
 				WithFix("name in base the pak that it was made from, and each patch that leads to it")}
 		}
 	}
@@ -84,7 +85,7 @@ func (b *builder) openBases(t *memo.Task, v variant, files []file, whole bool) (
 
 // patched applies those of the unused patches that lead on from a base, in whatever
 // order they were named.
-func patched(base packing.Base, patches []content, unused map[file]packing.Base) (packing.Base, error) {
+func patched(base packing.Base, patches []content, unused map[plan.File]packing.Base) (packing.Base, error) {
 	for i := 0; i < len(patches); i++ {
 		if patch := unused[patches[i].file]; patch != nil {
 			next, err := base.Apply(patch)
@@ -100,20 +101,20 @@ func patched(base packing.Base, patches []content, unused map[file]packing.Base)
 }
 
 // withShippedBases adds to those that are named the bases of a shipped file.
-func (b *builder) withShippedBases(t *memo.Task, s *baseSet, shipped file, base packing.Base, named []content) ([]content, error) {
+func (b *builder) withShippedBases(t *memo.Task, s *baseSet, shipped plan.File, base packing.Base, named []content) ([]content, error) {
 	for _, name := range base.Bases() {
 		f, found, err := b.shippedBase(t, shipped, base, name, named)
 		switch {
 		case err != nil:
 			return nil, err
 		case !found && base.Calls(name) != name:
-			s.warnings = append(s.warnings, diag.Errorf(shipped.path, "one of its bases, whose name is stripped, is not beside it, so the assets of that are packed again").
+			s.warnings = append(s.warnings, diag.Errorf(shipped.Path, "one of its bases, whose name is stripped, is not beside it, so the assets of that are packed again").
 				WithFix("put that pak in the same folder, under the name that it was built with"))
 		case !found:
-			s.warnings = append(s.warnings, diag.Errorf(shipped.path, "its base %s is not beside it, so the assets of that are packed again", name).
+			s.warnings = append(s.warnings, diag.Errorf(shipped.Path, "its base %s is not beside it, so the assets of that are packed again", name).
 				WithFix("put %s in the same folder, or name it in base too", path.Base(name)))
 		case !slices.ContainsFunc(named, func(other content) bool { return other.file == f }):
-			more, err := b.contents(t, []file{f})
+			more, err := b.contents(t, []plan.File{f})
 			if err != nil {
 				return nil, err
 			}
@@ -125,38 +126,38 @@ func (b *builder) withShippedBases(t *memo.Task, s *baseSet, shipped file, base 
 
 // shippedBase finds the pak that a shipped one knows by name: among the bases that
 // are named, beside it, or where a copy of a folder of outputs would have it.
-func (b *builder) shippedBase(t *memo.Task, shipped file, base packing.Base, name string, named []content) (file, bool, error) {
+func (b *builder) shippedBase(t *memo.Task, shipped plan.File, base packing.Base, name string, named []content) (plan.File, bool, error) {
 	for _, c := range named {
-		if c.file != shipped && base.Calls(path.Base(c.file.path)) == path.Base(name) {
+		if c.file != shipped && base.Calls(path.Base(c.file.Path)) == path.Base(name) {
 			return c.file, true, nil
 		}
 	}
-	places := []string{path.Join(layout.Parent(shipped.path), path.Base(name))}
-	for folder := shipped.path; folder != ""; {
+	places := []string{path.Join(layout.Parent(shipped.Path), path.Base(name))}
+	for folder := shipped.Path; folder != ""; {
 		folder = layout.Parent(folder)
 		places = append(places, path.Join(folder, name))
 	}
 	if base.Calls(name) != name {
-		l, err := b.list(t, layout.Parent(shipped.path))
+		l, err := b.list(t, layout.Parent(shipped.Path))
 		if err != nil {
-			return file{}, false, err
+			return plan.File{}, false, err
 		}
 		places = nil
 		for _, e := range l.entries {
 			if strings.HasSuffix(e.Name, ".pak") && base.Calls(e.Name) == name {
-				places = append(places, path.Join(layout.Parent(shipped.path), e.Name))
+				places = append(places, path.Join(layout.Parent(shipped.Path), e.Name))
 			}
 		}
 	}
 	for _, place := range places {
-		if place == shipped.path || !layout.IsPlainPath(place) {
+		if place == shipped.Path || !layout.IsPlainPath(place) {
 			continue
 		}
 		if f, p, err := b.findFile(t, place); err != nil || p.kind == layout.File {
 			return f, true, err
 		}
 	}
-	return file{}, false, nil
+	return plan.File{}, false, nil
 }
 
 func (b *builder) readBase(t *memo.Task, c content, whole bool) (packing.Base, error) {
@@ -165,13 +166,13 @@ func (b *builder) readBase(t *memo.Task, c content, whole bool) (packing.Base, e
 		if err != nil {
 			return nil, err
 		}
-		return b.Packer.ReadBase(c.file.shortPath(), io.NewSectionReader(bytes.NewReader(head), 0, c.Size))
+		return b.Packer.ReadBase(c.file.ShortPath(), io.NewSectionReader(bytes.NewReader(head), 0, c.Size))
 	}
 	paths, err := b.fetch(t, []content{c})
 	if err != nil {
 		return nil, err
 	}
-	base, err := b.Packer.ReadBase(c.file.shortPath(), io.NewSectionReader(fileAt(paths[0]), 0, c.Size))
+	base, err := b.Packer.ReadBase(c.file.ShortPath(), io.NewSectionReader(fileAt(paths[0]), 0, c.Size))
 	return base, cmp.Or(b.confirm([]content{c}, err != nil), err)
 }
 

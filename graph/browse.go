@@ -2,10 +2,15 @@ package graph
 
 import (
 	"context"
+	"io/fs"
 	"path"
 	"slices"
 
+	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/declared"
+	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/starlark"
 )
@@ -26,12 +31,17 @@ type Browser interface {
 // Builtins and Limits. It runs no rule and no action, takes no lock, and leaves the
 // cache alone. What the files print is dropped.
 func Browse(ctx context.Context, o Options, look func(Browser) error) error {
-	o.Pause = func() {}
-	s := &session{Options: o, ctx: ctx, interpreter: &starlark.Interpreter{Limits: o.Limits, Builtins: o.Builtins}}
-	defer context.AfterFunc(ctx, s.interpreter.Interrupt)()
-	b := s.openGraph("")
+	return withoutCache(ctx, o, func(b *builder, t *memo.Task) error { return look(browser{host{builder: b, t: t}}) })
+}
+
+// withoutCache makes a pass over a graph that starts empty and is not saved. It needs no Runner.
+func withoutCache(ctx context.Context, o Options, use func(*builder, *memo.Task) error) error {
+	s := startSession(ctx, o, nil)
+	defer s.close()
+	b, options := s.newBuilder()
+	b.graph = memo.Open(ctx, options)
 	defer b.close()
-	return look(browser{host{builder: b, t: b.graph.Begin()}})
+	return use(b, b.graph.Begin())
 }
 
 type browser struct{ host }
@@ -54,4 +64,16 @@ func (b browser) Walk(folder string, visit func(folder string, entries []layout.
 	return visit(folder, entries) && !slices.ContainsFunc(entries, func(e layout.Entry) bool {
 		return e.Kind == layout.Folder && !e.Hidden() && !b.Walk(path.Join(folder, e.Name), visit)
 	})
+}
+
+// StockPlatform returns what a cooker knows of a stock platform, with no workspace.
+func StockPlatform(builtins fs.FS, name string) (cooking cook.Platform, err error) {
+	err = withoutCache(context.Background(), Options{Builtins: builtins}, func(b *builder, t *memo.Task) error {
+		p, err := b.platform(t, plan.Variant{Platform: label.Label{Package: label.BuiltinPackage, Name: name}})
+		if err == nil {
+			cooking = p.cooking
+		}
+		return err
+	})
+	return cooking, err
 }

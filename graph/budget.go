@@ -7,88 +7,42 @@ import (
 	"slices"
 	"strings"
 
-	sl "go.starlark.net/starlark"
-
+	"github.com/abuild/abuild/graph/internal/terms"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/units"
 )
 
-// What a budget can limit, beside the stored bytes of one type.
-const (
-	totalLimit = "total" // the file
-	gpuLimit   = "gpu"
-)
-
 // largestShown is how many entries the error for a budget lists.
 const largestShown = 10
-
-// limit is one line of a budget.
-type limit struct {
-	what  string
-	bytes int64
-}
-
-func parseBudget(value sl.Value) (limits []limit, err error) {
-	items := []sl.Tuple{{sl.String(totalLimit), value}}
-	if dict, ok := value.(*sl.Dict); ok {
-		items = dict.Items()
-	}
-	for _, item := range items {
-		what, ok := sl.AsString(item[0])
-		if !ok || what == "" {
-			return nil, diag.Errorf("", "%s is nothing that has a size", item[0]).WithFix(`write "total", "gpu" or a type such as "texture"`)
-		}
-		l := limit{what, -1}
-		switch v := item[1].(type) {
-		case sl.NoneType:
-			continue
-		case sl.String:
-			if l.bytes, err = units.ParseSize(string(v)); err != nil {
-				return nil, err
-			}
-		case sl.Int, sl.Float:
-			if n, _ := sl.AsFloat(v); n >= 0 && n < 1<<62 {
-				l.bytes = int64(n)
-			}
-		}
-		if l.bytes < 0 {
-			return nil, diag.Errorf("", "%s is not a size", item[1]).
-				WithFix(`give bytes, a size such as "200 MiB", or a dict such as {"total": "200 MiB", "gpu": "150 MiB", "audio": "30 MiB"}`)
-		}
-		limits = append(limits, l)
-	}
-	slices.SortFunc(limits, func(x, y limit) int { return strings.Compare(x.what, y.what) })
-	return limits, nil
-}
 
 // checkBudget holds a pak of size bytes to its budget. The entries are those of the
 // closure's assets.
 func (r *run) checkBudget(c *closure, entries []packing.Entry, size int64) error {
 	var over diag.List
-	for _, l := range r.terms.budget {
+	for _, l := range r.Terms.Budget {
 		shares, err := r.sharesOfLimit(l, c, entries)
 		if err != nil {
 			return err
 		}
-		used, subject := sum(shares), fmt.Sprintf("its %s entries take", l.what)
-		switch l.what {
-		case totalLimit:
+		used, subject := sum(shares), fmt.Sprintf("its %s entries take", l.What)
+		switch l.What {
+		case terms.TotalLimit:
 			used, subject = size, "the file takes"
-		case gpuLimit:
+		case terms.GpuLimit:
 			subject = "in GPU memory it takes"
 		}
-		if used <= l.bytes {
+		if used <= l.Bytes {
 			continue
 		}
-		m := diag.Errorf("", "%s %s, which is %s over the budget of %s", subject, units.Size(used), units.Size(used-l.bytes), units.Size(l.bytes)).
+		m := diag.Errorf("", "%s %s, which is %s over the budget of %s", subject, units.Size(used), units.Size(used-l.Bytes), units.Size(l.Bytes)).
 			WithFix("shrink or drop some assets, move them to another pak, or raise the budget")
 		m.Notes = c.largest(shares)
 		if rest := used - sum(shares); rest > used/10 {
 			m.Notes = append(m.Notes, fmt.Sprintf("%10s  the index and padding", units.Size(rest)))
 		}
-		r.placeAtLabel(r.t, m, r.label, "budget")
+		r.placeAtLabel(r.t, m, r.Label, "budget")
 		over = append(over, m)
 	}
 	if over != nil {
@@ -99,14 +53,14 @@ func (r *run) checkBudget(c *closure, entries []packing.Entry, size int64) error
 
 // sharesOfLimit returns what each entry counts towards a limit. Equal bytes are stored
 // once, and uploaded once for each name.
-func (r *run) sharesOfLimit(l limit, c *closure, entries []packing.Entry) ([]int64, error) {
+func (r *run) sharesOfLimit(l terms.Limit, c *closure, entries []packing.Entry) ([]int64, error) {
 	shares := make([]int64, len(entries))
-	if l.what == gpuLimit {
+	if l.What == terms.GpuLimit {
 		return shares, r.measureGPU(l, c, entries, shares)
 	}
 	seen := make(map[digest.Digest]bool, len(entries))
 	for i := range entries {
-		if e := &entries[i]; (l.what == totalLimit || l.what == e.Type) && !seen[e.Stored.Digest] {
+		if e := &entries[i]; (l.What == terms.TotalLimit || l.What == e.Type) && !seen[e.Stored.Digest] {
 			shares[i], seen[e.Stored.Digest] = e.Stored.Size, true
 		}
 	}
@@ -114,11 +68,11 @@ func (r *run) sharesOfLimit(l limit, c *closure, entries []packing.Entry) ([]int
 }
 
 // measureGPU settles for upper bounds if those fit, and then reads no asset.
-func (r *run) measureGPU(l limit, c *closure, entries []packing.Entry, shares []int64) error {
+func (r *run) measureGPU(l terms.Limit, c *closure, entries []packing.Entry, shares []int64) error {
 	for i := range entries {
 		shares[i] = r.Packer.GPUSize(&entries[i], nil)
 	}
-	if sum(shares) <= l.bytes {
+	if sum(shares) <= l.Bytes {
 		return nil
 	}
 	var void voided
@@ -126,7 +80,7 @@ func (r *run) measureGPU(l limit, c *closure, entries []packing.Entry, shares []
 		if r.Pause(); shares[i] == 0 {
 			return nil
 		}
-		f, t, head := c.assets[i].file, r.t.Aside(), new(firstBytes)
+		f, t, head := c.assets[i].File, r.t.Aside(), new(firstBytes)
 		plain, err := r.contentOf(t, f, r.nodeOf(&f))
 		if err == nil {
 			err = r.copy(t, plain, head, func() { *head = nil })
@@ -198,17 +152,17 @@ func (c *closure) pulledInBy(p *packed) string {
 
 // idleLimits warns of the limits that look misspelt, since those would never be reached.
 func (c *closure) idleLimits() (warnings diag.List) {
-	for _, l := range c.terms.budget {
-		if l.what == totalLimit || l.what == gpuLimit || c.Packer.IsBuiltIn(l.what) {
+	for _, l := range c.terms.Budget {
+		if l.What == terms.TotalLimit || l.What == terms.GpuLimit || c.Packer.IsBuiltIn(l.What) {
 			continue
 		}
-		known := map[string]bool{totalLimit: true, gpuLimit: true}
+		known := map[string]bool{terms.TotalLimit: true, terms.GpuLimit: true}
 		for _, p := range c.assets {
-			known[p.kind] = true
+			known[p.Kind] = true
 		}
-		if names := slices.Sorted(maps.Keys(known)); !known[l.what] {
-			warnings = append(warnings, diag.Errorf(c.label.String(), "budget: no entry has the type %q", l.what).
-				WithFix("this pak can have limits for %s", strings.Join(names, ", ")).Suggest(l.what, names))
+		if names := slices.Sorted(maps.Keys(known)); !known[l.What] {
+			warnings = append(warnings, diag.Errorf(c.label.String(), "budget: no entry has the type %q", l.What).
+				WithFix("this pak can have limits for %s", strings.Join(names, ", ")).Suggest(l.What, names))
 		}
 	}
 	return warnings

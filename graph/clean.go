@@ -9,10 +9,10 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/abuild/abuild/graph/internal/outdir"
 	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
-	"github.com/abuild/abuild/internal/rmtree"
 )
 
 // Clean removes the workspace's outputs, and what the cache remembers of its builds.
@@ -22,7 +22,7 @@ func Clean(ctx context.Context, o Options) error {
 	folder := s.onDisk(layout.OutputFolder)
 	err := s.lock()
 	if err == nil {
-		err = errors.Join(s.removeState(), removeOutputs(folder))
+		err = errors.Join(s.removeState(), outdir.Remove(folder))
 	}
 	s.close()
 	// Windows denies access to a file that a game has mapped.
@@ -44,20 +44,5 @@ func (s *session) removeState() (err error) {
 			err = errors.Join(err, os.Remove(filepath.Join(folder, e.Name())))
 		}
 	}
-	return err
-}
-
-func removeOutputs(folder string) error {
-	if info, err := os.Lstat(folder); err != nil || !info.IsDir() {
-		return os.Remove(folder)
-	}
-	entries, err := os.ReadDir(folder)
-	for _, e := range entries {
-		if e.Name() != layout.BuildLock {
-			err = errors.Join(err, rmtree.Remove(filepath.Join(folder, e.Name())))
-		}
-	}
-	// The lock goes last, since a waiting build starts as soon as it has.
-	_, _ = os.Remove(filepath.Join(folder, layout.BuildLock)), os.Remove(folder)
 	return err
 }

@@ -6,18 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
+	"github.com/abuild/abuild/internal/parallel"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/internal/work"
 )
@@ -28,25 +26,35 @@ const maxRead = 1 << 30
 // content is a file whose digest is known.
 type content struct {
 	work.Input
-	file file
+	file plan.File
 	node *memo.Node // of the source, or of the action that makes it
 }
 
 func (c *content) isSource() bool { return c.node.Key()[0] == fileNode }
 
 // isPak tells a whole pak from its head, which is a blob like any other.
-func (c *content) isPak() bool { return c.node.Key()[0] == packNode && c.file.path != "" }
+func (c *content) isPak() bool { return c.node.Key()[0] == packNode && c.file.Path != "" }
 
 // nodeOf returns the node that has a file's digest.
-func (b *builder) nodeOf(f *file) *memo.Node {
-	if f.isSource() {
-		return b.graph.Node(textKey(fileNode, cmp.Or(f.inner, f.path)))
+func (b *builder) nodeOf(f *plan.File) *memo.Node {
+	if f.IsSource() {
+		return b.graph.Node(textKey(fileNode, cmp.Or(f.Inner, f.Path)))
 	}
-	return b.graph.Find(f.action)
+	return b.graph.Find(f.Action)
+}
+
+// packNodeOf is nodeOf for a pak that is built, and nil for any other file.
+func (b *builder) packNodeOf(f *plan.File) *memo.Node {
+	if !f.IsSource() {
+		if n := b.nodeOf(f); n.Key()[0] == packNode {
+			return n
+		}
+	}
+	return nil
 }
 
 // contents returns the files' contents, with those of a folder in its place.
-func (b *builder) contents(t *memo.Task, files []file) ([]content, error) {
+func (b *builder) contents(t *memo.Task, files []plan.File) ([]content, error) {
 	nodes := make([]*memo.Node, len(files))
 	for i := range files {
 		nodes[i] = b.nodeOf(&files[i])
@@ -58,7 +66,7 @@ func (b *builder) contents(t *memo.Task, files []file) ([]content, error) {
 	all := make([]content, 0, len(files))
 	for i := range files {
 		c, err := b.contentOf(t, files[i], nodes[i])
-		if failed.add(err); err == nil && files[i].isDir {
+		if failed.add(err); err == nil && files[i].IsDir {
 			all, err = b.appendFolder(t, all, c)
 			failed.add(err)
 		} else {
@@ -69,20 +77,20 @@ func (b *builder) contents(t *memo.Task, files []file) ([]content, error) {
 }
 
 // contentOf reads a file's digest from its node, which has been evaluated.
-func (b *builder) contentOf(t *memo.Task, f file, n *memo.Node) (content, error) {
-	c := content{Input: work.Input{Path: f.path}, file: f, node: n}
-	if f.isSource() {
+func (b *builder) contentOf(t *memo.Task, f plan.File, n *memo.Node) (content, error) {
+	c := content{Input: work.Input{Path: f.Path}, file: f, node: n}
+	if f.IsSource() {
 		s := sourceOf(n)
 		c.Blob = s.Blob
-		return c, s.check(f.path)
+		return c, s.check(f.Path)
 	}
-	if c.Blob = blobOf(n, f.output); f.inner == "" {
+	if c.Blob = blobOf(n, f.Output); f.Inner == "" {
 		return c, nil
 	}
 	tree, err := b.tree(t, c)
-	at, found := slices.BinarySearchFunc(tree, f.inner, func(in work.Input, name string) int { return strings.Compare(in.Path, name) })
+	at, found := slices.BinarySearchFunc(tree, f.Inner, func(in work.Input, name string) int { return strings.Compare(in.Path, name) })
 	if err != nil || !found {
-		return c, cmp.Or(err, fmt.Errorf("its action no longer makes %s", f.path))
+		return c, cmp.Or(err, fmt.Errorf("its action no longer makes %s", f.Path))
 	}
 	c.Blob = tree[at].Blob
 	return c, nil
@@ -122,14 +130,14 @@ func (b *builder) appendFolder(t *memo.Task, all []content, folder content) ([]c
 	}
 	for _, in := range tree {
 		c := content{Input: work.Input{Path: folder.Path + "/" + in.Path, Blob: in.Blob}, file: folder.file, node: folder.node}
-		c.file.path, c.file.inner, c.file.isDir = c.Path, in.Path, false
+		c.file.Path, c.file.Inner, c.file.IsDir = c.Path, in.Path, false
 		all = append(all, c)
 	}
 	return all, nil
 }
 
 // read returns a file's bytes, and makes them an input of t's node.
-func (b *builder) read(t *memo.Task, f file) ([]byte, error) {
+func (b *builder) read(t *memo.Task, f plan.File) ([]byte, error) {
 	n := b.nodeOf(&f)
 	if err := t.Need(n); err != nil {
 		return nil, worded(err)
@@ -139,7 +147,7 @@ func (b *builder) read(t *memo.Task, f file) ([]byte, error) {
 		return nil, err
 	}
 	if c.Size > maxRead {
-		return nil, diag.List{about(f.path, "is over the 1 GiB that a rule can read", "have an action print what the rule needs of it")}
+		return nil, diag.List{about(f.Path, "is over the 1 GiB that a rule can read", "have an action print what the rule needs of it")}
 	}
 	data := bytes.NewBuffer(make([]byte, 0, c.Size))
 	err = b.copy(t, c, data, data.Reset)
@@ -210,70 +218,6 @@ func (w *recordingWriter) Write(p []byte) (n int, err error) {
 	return n, w.err
 }
 
-func (b *builder) sourceMoved(n *memo.Node) error {
-	return b.void(n, diag.Errorf(string(n.Key()[1:]), "the file keeps changing while it is built").WithFix("build again when it has been written"))
-}
-
-func (b *builder) blobLost(n *memo.Node) error {
-	if _, before := b.distrusted.LoadOrStore(n.ID(), nil); !before {
-		b.advanced.Store(true)
-	}
-	return b.void(n, diag.Errorf("", "the results of %s keep going missing from the cache", describe(n.Key())).
-		WithFix("raise cache_size, or check the disk that holds %s", b.Runner.CacheDir))
-}
-
-// confirmSource voids the pass if a source is no longer what its node says.
-func (b *builder) confirmSource(n *memo.Node) error {
-	if s := sourceOf(n); s.problem == "" && !s.Unchanged(b.onDisk(string(n.Key()[1:]))) {
-		return b.sourceMoved(n)
-	}
-	return nil
-}
-
-// remake runs an action again, once in a pass, because an output of it was lost.
-func (b *builder) remake(t *memo.Task, n *memo.Node) error {
-	t = t.Aside()
-	once, _ := b.remade.LoadOrStore(n.ID(), sync.OnceValue(func() error {
-		outcome, err := b.execute(t, n, true)
-		if err == nil && !bytes.Equal(outcome.value, n.Value()) {
-			return b.blobLost(n) // It is not deterministic, so what used the old bytes is void.
-		}
-		return err
-	}))
-	var err error
-	offTurn(t, func() { err = once.(func() error)() })
-	return err
-}
-
-// offTurn does long work for a task from Aside, which a running rule may have made.
-func offTurn(t *memo.Task, work func()) {
-	wait := t.Wait
-	if t.Wait = nil; wait == nil {
-		work()
-	} else {
-		wait(work)
-	}
-}
-
-// voided lets a loop over contents go on in a pass that is void, so that this pass
-// finds all that is lost and only one more is needed.
-type voided struct{ atomic.Bool }
-
-func (v *voided) note(err error) error {
-	if errors.Is(err, errStopped) {
-		v.Store(true)
-		return nil
-	}
-	return err
-}
-
-func (v *voided) or(err error) error {
-	if err == nil && v.Load() {
-		return errStopped
-	}
-	return err
-}
-
 // fetch returns where each content is on this machine, whole.
 func (b *builder) fetch(t *memo.Task, contents []content) ([]string, error) {
 	paths := make([]string, len(contents))
@@ -295,48 +239,20 @@ func (b *builder) fetch(t *memo.Task, contents []content) ([]string, error) {
 	return paths, void.or(err)
 }
 
-// confirm voids the pass unless the contents that fetch gave are still in place.
-func (b *builder) confirm(contents []content, failed bool) (err error) {
-	for i := range contents {
-		switch c := &contents[i]; {
-		case c.isSource():
-			err = cmp.Or(b.confirmSource(c.node), err)
-		case failed && !c.EmptyDir && !c.isPak():
-			if _, statErr := os.Stat(b.pathOf(c)); errors.Is(statErr, os.ErrNotExist) { // Another build evicted it.
-				b.Runner.Cache.Discard(c.Digest)
-				err = b.blobLost(c.node)
-			}
-		}
-	}
-	return err
-}
-
-// inParallel calls do for each index below count, on up to threads goroutines.
+// inParallel calls do for each index below count. After an error it starts no more.
 func inParallel(threads, count int, do func(i int) error) error {
-	if count == 1 {
-		return do(0)
+	var first atomic.Pointer[error]
+	parallel.For(threads, count, func(i int) {
+		if first.Load() != nil {
+			return
+		}
+		if err := do(i); err != nil {
+			failure := err // Only this escapes to the heap.
+			first.CompareAndSwap(nil, &failure)
+		}
+	})
+	if err := first.Load(); err != nil {
+		return *err
 	}
-	var group errgroup.Group
-	var mu sync.Mutex
-	next := 0
-	for range min(threads, count) {
-		group.Go(func() error {
-			for {
-				mu.Lock()
-				i := next
-				next++
-				mu.Unlock()
-				if i >= count {
-					return nil
-				}
-				if err := do(i); err != nil {
-					mu.Lock()
-					next = count
-					mu.Unlock()
-					return err
-				}
-			}
-		})
-	}
-	return group.Wait()
+	return nil
 }

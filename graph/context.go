@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
@@ -23,7 +24,7 @@ type ruleContext struct {
 	opaque
 	*builder
 	t        *memo.Task
-	variant  variant
+	variant  plan.Variant
 	platform *platform
 	label    label.Label
 	rule     *declared.Rule
@@ -32,7 +33,7 @@ type ruleContext struct {
 	// Either a target is analysed, or a file is imported.
 	target     *declared.Target
 	assetsFile string
-	imported   *file
+	imported   *plan.File
 
 	values     values
 	sourcePath string   // that defaults are matched against
@@ -44,7 +45,7 @@ type ruleContext struct {
 	order    []*fileValue // of declaration
 	assets   []pendingAsset
 	names    map[string]bool // of the assets
-	record   record
+	record   plan.Record
 	warnings diag.List
 }
 
@@ -79,9 +80,9 @@ func (c *ruleContext) Attr(name string) (sl.Value, error) {
 	case "platform":
 		return c.platform.value, nil
 	case "config":
-		return sl.String(c.variant.config), nil
+		return sl.String(c.variant.Config), nil
 	case "bin_dir":
-		return starlarkstruct.FromStringDict(sl.String("root"), sl.StringDict{"path": sl.String(path.Clean(generatedPrefix))}), nil
+		return starlarkstruct.FromStringDict(sl.String("root"), sl.StringDict{"path": sl.String(path.Clean(plan.GeneratedPrefix))}), nil
 	case "actions":
 		return actionsValue{c: c}, nil
 	case "attr", "file", "files", "executable", "outputs":
@@ -105,7 +106,7 @@ func (c *ruleContext) view(name string) sl.Value {
 		switch target, _ := value.(*targetValue); {
 		case name == "attr" && a.Item == declared.Output && value != sl.None:
 			shown, _ = a.MapItems(value, func(v sl.Value) (sl.Value, error) {
-				return label.In(c.label.Package, strings.TrimPrefix(v.(*fileValue).path, generatedPrefix)), nil
+				return label.In(c.label.Package, strings.TrimPrefix(v.(*fileValue).Path, plan.GeneratedPrefix)), nil
 			})
 		case name == "attr", name == "outputs" && a.Item == declared.Output:
 			shown = value
@@ -151,9 +152,9 @@ func (c *ruleContext) run() (value []byte, err error) {
 	if err != nil {
 		return nil, c.place(err)
 	}
-	c.t.SetDetail(c.record.encode())
+	c.t.SetDetail(c.record.Encode())
 	setWarnings(c.t, c.warnings...)
-	return a.encode(), nil
+	return a.Encode(), nil
 }
 
 // place puts an error that has no place at the target, or at the imported file.
@@ -208,12 +209,12 @@ func (c *ruleContext) linkToPrevious() {
 		return
 	}
 	before := map[string]memo.ID{}
-	for _, old := range decodeRecord(detail).actions {
-		before[old.output] = old.id
+	for _, old := range plan.DecodeRecord(detail).Actions {
+		before[old.Output] = old.ID
 	}
-	for _, a := range c.record.actions {
-		if old, ok := before[a.output]; ok && old != a.id {
-			c.previous.Store(a.id, old)
+	for _, a := range c.record.Actions {
+		if old, ok := before[a.Output]; ok && old != a.ID {
+			c.previous.Store(a.ID, old)
 		}
 	}
 }
@@ -250,8 +251,8 @@ func (c *ruleContext) defaults(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) 
 	}
 	v := newValues(rule)
 	if other != nil {
-		name := other.shortPath()
-		if err := c.fillDefaults(v, other.owner.Package, func(d *declared.Defaults) bool { return d.Covers(name, "") }); err != nil {
+		name := other.ShortPath()
+		if err := c.fillDefaults(v, other.Owner.Package, func(d *declared.Defaults) bool { return d.Covers(name, "") }); err != nil {
 			return nil, err
 		}
 	}

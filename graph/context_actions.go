@@ -3,10 +3,8 @@ package graph
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +12,7 @@ import (
 	sl "go.starlark.net/starlark"
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/abuild/abuild/internal/cook"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starvalue"
@@ -45,21 +43,21 @@ func (v actionsValue) Attr(name string) (sl.Value, error) {
 // pendingAction is an action whose inputs may not have their makers yet, since a
 // rule may declare actions in any order.
 type pendingAction struct {
-	spec            spec
+	spec            plan.Spec
 	inputs, outputs []*fileValue
 	sealing, sealed bool
 }
 
 // seal returns a file as plain data, first giving the action that makes it its ID.
-func (c *ruleContext) seal(v *fileValue) (file, error) {
+func (c *ruleContext) seal(v *fileValue) (plan.File, error) {
 	a := v.maker
 	switch {
 	case !v.declared || a != nil && a.sealed:
-		return v.file, nil
+		return v.File, nil
 	case a == nil:
-		return file{}, diag.Errorf("", "no action makes %s", v.path).WithFix("name it in the outputs of one, before it is read")
+		return plan.File{}, diag.Errorf("", "no action makes %s", v.Path).WithFix("name it in the outputs of one, before it is read")
 	case a.sealing:
-		return file{}, fmt.Errorf("cycle: %s is made from itself", v.path)
+		return plan.File{}, fmt.Errorf("cycle: %s is made from itself", v.Path)
 	}
 	a.sealing = true
 	for _, input := range a.inputs {
@@ -67,19 +65,19 @@ func (c *ruleContext) seal(v *fileValue) (file, error) {
 		if err != nil {
 			return f, err
 		}
-		a.spec.inputs = append(a.spec.inputs, f)
+		a.spec.Inputs = append(a.spec.Inputs, f)
 	}
-	n := c.t.Declare(a.spec.key())
+	n := c.t.Declare(specKey(&a.spec))
 	for i, output := range a.outputs {
-		output.action, output.output = n.ID(), i
+		output.Action, output.Output = n.ID(), i
 	}
 	a.sealed = true
-	name := strings.TrimPrefix(a.outputs[0].path[len(generatedPrefix):], c.label.Package)
-	c.record.actions = append(c.record.actions, recordedAction{name, n.ID()})
+	name := strings.TrimPrefix(a.outputs[0].Path[len(plan.GeneratedPrefix):], c.label.Package)
+	c.record.Actions = append(c.record.Actions, plan.RecordedAction{Output: name, ID: n.ID()})
 	if !n.Done() {
 		c.expect(n)
 	}
-	return v.file, nil
+	return v.File, nil
 }
 
 // declare makes a File for a name in the package.
@@ -90,7 +88,7 @@ func (c *ruleContext) declare(name string, isDir bool) (*fileValue, error) {
 	if c.declared[name] != nil {
 		return nil, fmt.Errorf("%s is declared twice", name)
 	}
-	v := &fileValue{file: file{path: generatedPrefix + path.Join(c.label.Package, name), owner: c.label, isDir: isDir}, declared: true}
+	v := &fileValue{File: plan.File{Path: plan.GeneratedPrefix + path.Join(c.label.Package, name), Owner: c.label, IsDir: isDir}, declared: true}
 	c.declared[name], c.order = v, append(c.order, v)
 	return v, nil
 }
@@ -105,7 +103,7 @@ func (c *ruleContext) declareFile(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tupl
 		var inside bool
 		name, inside = layout.Below(path.Join(layout.Parent(sibling.short()), name), c.label.Package)
 		if !inside {
-			return nil, fmt.Errorf("%s: the sibling %s is in another package", b.Name(), sibling.path)
+			return nil, fmt.Errorf("%s: the sibling %s is in another package", b.Name(), sibling.Path)
 		}
 	}
 	v, err := c.declare(name, b.Name() == "declare_directory")
@@ -116,13 +114,13 @@ func (c *ruleContext) declareFile(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tupl
 }
 
 // add declares an action.
-func (c *ruleContext) add(b *sl.Builtin, s spec, inputs []*fileValue, outputs sl.Value) (sl.Value, error) {
+func (c *ruleContext) add(b *sl.Builtin, s plan.Spec, inputs []*fileValue, outputs sl.Value) (sl.Value, error) {
 	a := &pendingAction{spec: s, inputs: inputs}
 	var err error
 	if a.outputs, err = fileList(outputs); err != nil {
 		return nil, fmt.Errorf("%s: outputs: %w", b.Name(), err)
 	}
-	if err := c.placeAction(&a.spec.placement); err != nil {
+	if err := c.placeAction(&a.spec.Placement); err != nil {
 		return nil, err
 	}
 	if len(a.outputs) == 0 {
@@ -131,37 +129,39 @@ func (c *ruleContext) add(b *sl.Builtin, s spec, inputs []*fileValue, outputs sl
 	for _, v := range a.outputs {
 		switch {
 		case !v.declared:
-			return nil, diag.Errorf("", "%s: the output %s is not this target's", b.Name(), v.path).WithFix("make it with ctx.actions.declare_file")
+			return nil, diag.Errorf("", "%s: the output %s is not this target's", b.Name(), v.Path).WithFix("make it with ctx.actions.declare_file")
 		case v.maker != nil:
-			return nil, fmt.Errorf("%s: another action makes %s", b.Name(), v.path)
-		case v.isDir && s.cooker != "":
-			return nil, fmt.Errorf("%s: the folder %s cannot pass through a cooker", b.Name(), v.path)
-		case v.isDir && s.work != commandWork:
-			return nil, fmt.Errorf("%s: only a command can make the folder %s", b.Name(), v.path)
+			return nil, fmt.Errorf("%s: another action makes %s", b.Name(), v.Path)
+		case v.IsDir && s.Cooker != "":
+			return nil, fmt.Errorf("%s: the folder %s cannot pass through a cooker", b.Name(), v.Path)
+		case v.IsDir && s.Work != plan.CommandWork:
+			return nil, fmt.Errorf("%s: only a command can make the folder %s", b.Name(), v.Path)
 		}
 		v.maker = a
-		a.spec.outputs = append(a.spec.outputs, work.Output{Path: v.path, Dir: v.isDir})
+		a.spec.Outputs = append(a.spec.Outputs, work.Output{Path: v.Path, Dir: v.IsDir})
 	}
-	if a.spec.label = c.label; c.src() != nil {
-		a.spec.source = c.src().shortPath()
+	if a.spec.Label = c.label; c.src() != nil {
+		a.spec.Source = c.src().ShortPath()
 	}
-	a.spec.about = cmp.Or(a.spec.about, a.spec.source)
-	c.needing.note(&a.spec)
+	a.spec.About = cmp.Or(a.spec.About, a.spec.Source)
+	if a.spec.Work == plan.CommandWork && c.withhold != nil {
+		c.withhold(&a.spec)
+	}
 	return sl.None, nil
 }
 
 func (c *ruleContext) write(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var output *fileValue
 	var content sl.Value
-	s := spec{work: writeWork, kind: "Write"}
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "output", &output, "content", &content, "is_executable?", &s.executable); err != nil {
+	s := plan.Spec{Work: plan.WriteWork, Kind: "Write"}
+	if err := sl.UnpackArgs(b.Name(), args, kwargs, "output", &output, "content", &content, "is_executable?", &s.Executable); err != nil {
 		return nil, err
 	}
 	switch content := content.(type) {
 	case sl.String:
-		s.data = []byte(content)
+		s.Data = []byte(content)
 	case sl.Bytes:
-		s.data = []byte(content)
+		s.Data = []byte(content)
 	default:
 		return nil, fmt.Errorf("write: content: got %s, want string or bytes", content.Type())
 	}
@@ -171,177 +171,21 @@ func (c *ruleContext) write(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl
 func (c *ruleContext) expandTemplate(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
 	var template, output *fileValue
 	var substitutions *sl.Dict
-	s := spec{work: writeWork, kind: "Write"}
+	s := plan.Spec{Work: plan.WriteWork, Kind: "Write"}
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, "template", &template, "output", &output,
-		"substitutions?", &substitutions, "is_executable?", &s.executable); err != nil {
+		"substitutions?", &substitutions, "is_executable?", &s.Executable); err != nil {
 		return nil, err
 	}
 	content, err := c.readFile(b, sl.Tuple{template}, nil)
 	if err != nil {
 		return nil, err
 	}
-	s.data = []byte(content.(sl.String))
-	if err := stringPairs(substitutions, func(from, to string) error {
-		s.data = bytes.ReplaceAll(s.data, []byte(from), []byte(to))
+	s.Data = []byte(content.(sl.String))
+	if err := starvalue.StringPairs(substitutions, func(from, to string) error {
+		s.Data = bytes.ReplaceAll(s.Data, []byte(from), []byte(to))
 		return nil
 	}); err != nil {
 		return nil, fmt.Errorf("expand_template: substitutions: %w", err)
 	}
 	return c.add(b, s, nil, sl.Tuple{output})
-}
-
-// checkFinite fails for a number that JSON cannot hold. An option has its attribute's
-// name, so the path to the number is one that the user wrote.
-func checkFinite(v sl.Value, path string, seen map[sl.Value]bool) (err error) {
-	switch v.(type) {
-	case *sl.Dict, *sl.List:
-		if seen[v] { // A list can hold itself.
-			return nil
-		}
-		seen[v] = true
-	}
-	switch v := v.(type) {
-	case sl.Float:
-		if math.IsInf(float64(v), 0) || math.IsNaN(float64(v)) {
-			return diag.Errorf("", "%s is %s, and must be a finite number", path, v)
-		}
-	case *sl.Dict:
-		for key, item := range v.Entries() {
-			inner := path + "[" + key.String() + "]"
-			if path == "" {
-				inner, _ = sl.AsString(key)
-			}
-			if err == nil {
-				err = checkFinite(item, inner, seen)
-			}
-		}
-	case *sl.List, sl.Tuple:
-		items, _ := starvalue.Items(v)
-		for i := 0; i < len(items) && err == nil; i++ {
-			err = checkFinite(items[i], fmt.Sprintf("%s[%d]", path, i), seen)
-		}
-	}
-	return err
-}
-
-func encodeOptions(options *sl.Dict) ([]byte, error) {
-	if options == nil {
-		return []byte("{}"), nil
-	}
-	return encodeJSON(options)
-}
-
-func (c *ruleContext) cook(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
-	var inputs, outputs sl.Value
-	var options *sl.Dict
-	s := spec{work: cookWork}
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "cooker", &s.program, "inputs", &inputs, "outputs", &outputs, "options??", &options); err != nil {
-		return nil, err
-	}
-	cooker, err := c.cookerNamed(s.program)
-	if err != nil {
-		return nil, prefixedError("cook", err)
-	}
-	files, err := fileList(inputs)
-	if err != nil {
-		return nil, fmt.Errorf("cook: inputs: %w", err)
-	}
-	text, err := encodeOptions(options)
-	if err != nil {
-		if err := checkFinite(options, "", map[sl.Value]bool{}); err != nil {
-			return nil, err
-		}
-		return nil, fmt.Errorf("cook: options: %w", err)
-	}
-	if s.data, err = c.prepare(cooker, text, c.platform.cooking); err != nil {
-		return nil, err
-	}
-	s.kind = cooker.Kind
-	return c.add(b, s, files, outputs)
-}
-
-func (c *ruleContext) cookerNamed(name string) (*cook.Cooker, error) {
-	if cooker := c.Runner.Cookers[name]; cooker != nil {
-		return cooker, nil
-	}
-	names := slices.Sorted(maps.Keys(c.Runner.Cookers))
-	return nil, diag.Errorf("", "no cooker %q", name).WithFix("there are %s", strings.Join(names, ", ")).Suggest(name, names)
-}
-
-// prepare is Cooker.Prepare, remembered: most files of a project have one of a few
-// sets of options.
-func (s *session) prepare(cooker *cook.Cooker, options []byte, p cook.Platform) ([]byte, error) {
-	type key struct {
-		cooker   *cook.Cooker
-		options  string
-		platform cook.Platform
-	}
-	k := key{cooker, string(options), p}
-	if prepared, ok := s.prepared.Load(k); ok {
-		return prepared.([]byte), nil
-	}
-	prepared, err := cooker.Prepare(options, p)
-	if err == nil {
-		s.prepared.Store(k, prepared)
-	}
-	return prepared, err
-}
-
-func (c *ruleContext) pack(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {
-	var roots, base sl.Value
-	var options *sl.Dict
-	var output *fileValue
-	if err := sl.UnpackArgs(b.Name(), args, kwargs, "roots", &roots, "base??", &base, "options??", &options, "output??", &output); err != nil {
-		return nil, err
-	}
-	if output == nil {
-		return nil, errors.New("pack: missing argument for output")
-	}
-	s := spec{work: packWork, kind: "Pak", variant: c.variant, about: strings.TrimPrefix(output.path, generatedPrefix)}
-	items, err := starvalue.Items(roots)
-	if err != nil {
-		return nil, fmt.Errorf("pack: roots: %w", err)
-	}
-	for _, item := range items {
-		root, ok := item.(*linkValue)
-		if !ok {
-			v, err := c.reference(b, sl.Tuple{item}, nil)
-			if err != nil {
-				return nil, err
-			}
-			root = v.(*linkValue)
-		}
-		l := root.link
-		if l.asset != 0 { // The pack runs once this analysis is over, and can ask for it.
-			l = link{subject: subject{label: c.label, hint: c.hint}, part: c.assets[l.asset-1].asset.part, matched: !c.assets[l.asset-1].asset.isPart}
-			if c.imported != nil {
-				l.subject = subject{file: *c.imported, hint: c.hint}
-			}
-		}
-		s.roots = append(s.roots, l)
-	}
-	bases, err := fileList(base)
-	if err != nil {
-		return nil, fmt.Errorf("pack: base: %w", err)
-	}
-	if s.terms, options, err = splitTerms(options, c.label.Package); err != nil {
-		return nil, err
-	}
-	text, err := encodeOptions(options)
-	if err != nil {
-		return nil, fmt.Errorf("pack: options: %w", err)
-	}
-	platform, err := encodeJSON(c.platform.value)
-	if err != nil {
-		return nil, fmt.Errorf("pack: platform: %w", err)
-	}
-	if s.data, s.program, s.compress, err = c.Packer.Prepare(text, platform); err != nil {
-		return nil, err
-	}
-	if s.program != "" {
-		if s.compress, err = c.prepare(c.Runner.Cookers[s.program], s.compress, c.platform.cooking); err != nil {
-			return nil, err
-		}
-	}
-	return c.add(b, s, bases, sl.Tuple{output})
 }

@@ -43,9 +43,9 @@ func word(v sl.Value, format string) string {
 	case sl.String:
 		text = string(v)
 	case *fileValue:
-		text = v.path
+		text = v.Path
 	case *programValue:
-		text = v.name()
+		text = v.Name()
 	}
 	if format == "%s" {
 		return text
@@ -132,7 +132,7 @@ func (v *argsValue) items(thread *sl.Thread, b *sl.Builtin, list sl.Value, expan
 		return nil, fmt.Errorf("%s: %w", b.Name(), err)
 	}
 	items, err := flatMap(given, func(item sl.Value) (sl.Value, error) {
-		if f, ok := item.(*fileValue); ok && f.isDir && expand {
+		if f, ok := item.(*fileValue); ok && f.IsDir && expand {
 			return v.c.listFolder(b, sl.Tuple{f}, nil)
 		}
 		return sl.Tuple{item}, nil

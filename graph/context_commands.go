@@ -9,6 +9,7 @@ import (
 
 	sl "go.starlark.net/starlark"
 
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/starvalue"
@@ -17,7 +18,7 @@ import (
 // command gathers what ctx.actions.run or run_shell was given.
 type command struct {
 	*ruleContext
-	spec   spec
+	spec   plan.Spec
 	inputs []*fileValue
 }
 
@@ -26,19 +27,19 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 	var env, requirements, tolerate, staged *sl.Dict
 	var log *fileValue
 	var shellEnv bool // Bazel's way to ask for a PATH. A command always has one, of its tools.
-	cmd := &command{ruleContext: c, spec: spec{work: commandWork, kind: "Run"}}
+	cmd := &command{ruleContext: c, spec: plan.Spec{Work: plan.CommandWork, Kind: "Run"}}
 	programParam := "executable"
 	params := []any{
 		"outputs", &outputs, programParam, &program, "inputs?", &inputs,
-		"tools?", &tools, "arguments?", &arguments, "mnemonic??", &cmd.spec.kind, "progress_message??", &cmd.spec.about,
+		"tools?", &tools, "arguments?", &arguments, "mnemonic??", &cmd.spec.Kind, "progress_message??", &cmd.spec.About,
 		"env??", &env, "execution_requirements??", &requirements, "use_default_shell_env?", &shellEnv,
-		"cooker??", &cmd.spec.cooker, "if_missing??", &cmd.spec.install, "quiet?", &cmd.spec.quiet,
+		"cooker??", &cmd.spec.Cooker, "if_missing??", &cmd.spec.Install, "quiet?", &cmd.spec.Quiet,
 		"log??", &log, "tolerate??", &tolerate, "staged_as??", &staged,
 	}
 	if b.Name() == "run_shell" {
-		programParam, cmd.spec.kind, program = "command", "Shell", sl.String("")
+		programParam, cmd.spec.Kind, program = "command", "Shell", sl.String("")
 		params[2] = "command??"
-		params = append(params, "command_bat??", &cmd.spec.batch)
+		params = append(params, "command_bat??", &cmd.spec.Batch)
 	}
 	if err := sl.UnpackArgs(b.Name(), args, kwargs, params...); err != nil {
 		return nil, err
@@ -65,26 +66,18 @@ func (c *ruleContext) runCommand(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple
 			return nil, prefixedError(b.Name()+": "+step.param, err)
 		}
 	}
-	slices.SortStableFunc(cmd.spec.tools, func(x, y toolSpec) int { return strings.Compare(x.name(), y.name()) })
-	cmd.spec.tools = slices.CompactFunc(cmd.spec.tools, func(x, y toolSpec) bool { return x.name() == y.name() && y.target == "" })
+	slices.SortStableFunc(cmd.spec.Tools, func(x, y plan.Tool) int { return strings.Compare(x.Name(), y.Name()) })
+	cmd.spec.Tools = slices.CompactFunc(cmd.spec.Tools, func(x, y plan.Tool) bool { return x.Name() == y.Name() && y.Target == "" })
 	return c.add(b, cmd.spec, cmd.inputs, outputs)
 }
 
-// prefixedError names the subject of an error that is not in its final words.
-func prefixedError(subject string, err error) error {
-	if list, ok := placed(err, func(m *diag.Message) { m.Text = subject + ": " + m.Text }).(diag.List); ok && list[0].File == "" { //nolint:errorlint // placed does not wrap
-		return list[0]
-	}
-	return err
-}
-
 func (cmd *command) prepareCook() error {
-	if cmd.spec.cooker == "" {
+	if cmd.spec.Cooker == "" {
 		return nil
 	}
-	cooker, err := cmd.cookerNamed(cmd.spec.cooker)
+	cooker, err := cmd.cookerNamed(cmd.spec.Cooker)
 	if err == nil {
-		cmd.spec.data, err = cmd.prepare(cooker, []byte("{}"), cmd.platform.cooking)
+		cmd.spec.Data, err = cmd.prepare(cooker, []byte("{}"), cmd.platform.cooking)
 	}
 	return err
 }
@@ -93,10 +86,10 @@ func (cmd *command) setLog(log *fileValue, outputs sl.Value) error {
 	if log == nil {
 		return nil
 	}
-	if files, err := fileList(outputs); err == nil && (log.isDir || !slices.Contains(files, log)) {
-		return diag.Errorf("", "%s is not a file among the outputs", log.path).WithFix("declare it with declare_file, and list it there")
+	if files, err := fileList(outputs); err == nil && (log.IsDir || !slices.Contains(files, log)) {
+		return diag.Errorf("", "%s is not a file among the outputs", log.Path).WithFix("declare it with declare_file, and list it there")
 	}
-	if cmd.spec.log = log.path; cmd.spec.cooker != "" {
+	if cmd.spec.Log = log.Path; cmd.spec.Cooker != "" {
 		return fmt.Errorf("a log cannot pass through a cooker")
 	}
 	return nil
@@ -106,7 +99,7 @@ func (cmd *command) tolerate(failures *sl.Dict) error {
 	if failures == nil || failures.Len() == 0 {
 		return nil
 	}
-	if cmd.spec.log == "" {
+	if cmd.spec.Log == "" {
 		return diag.Errorf("", "nothing would tell of the failure").WithFix("give the command a log")
 	}
 	for key, value := range failures.Entries() {
@@ -115,9 +108,9 @@ func (cmd *command) tolerate(failures *sl.Dict) error {
 		if err != nil || status < 1 || !isText {
 			return fmt.Errorf("got %s: %s, want an exit status above 0 and a string", key, value)
 		}
-		cmd.spec.tolerated = append(cmd.spec.tolerated, fmt.Sprint(status, "=", text))
+		cmd.spec.Tolerated = append(cmd.spec.Tolerated, fmt.Sprint(status, "=", text))
 	}
-	slices.Sort(cmd.spec.tolerated)
+	slices.Sort(cmd.spec.Tolerated)
 	return nil
 }
 
@@ -139,14 +132,14 @@ func (cmd *command) addTool(tool sl.Value) (string, error) {
 		if v == "" {
 			return "", fmt.Errorf("a program's name is empty")
 		}
-		return cmd.addTool(&programValue{toolSpec: toolSpec{program: string(v)}})
+		return cmd.addTool(&programValue{Tool: plan.Tool{Program: string(v)}})
 	case label.Label:
 		s, err := cmd.resolve(cmd.t, v, cmd.label.Package, cmd.label)
 		if err != nil {
 			return "", err
 		}
-		target := sourceTarget(s.file)
-		if cmd.record.inputs = append(cmd.record.inputs, s); s.isTarget() {
+		target := sourceTarget(s.File)
+		if cmd.record.Inputs = append(cmd.record.Inputs, s); s.IsTarget() {
 			target.subject = s
 			if target.analysis, err = cmd.analyse(cmd.t, cmd.variant, s); err != nil {
 				return "", err
@@ -163,15 +156,15 @@ func (cmd *command) addTool(tool sl.Value) (string, error) {
 		return "", nil
 	case *programValue:
 		// One that a tool target describes takes the place of its bare name.
-		if v.target != "" {
-			cmd.spec.tools = slices.Insert(cmd.spec.tools, 0, v.toolSpec)
+		if v.Target != "" {
+			cmd.spec.Tools = slices.Insert(cmd.spec.Tools, 0, v.Tool)
 		} else {
-			cmd.spec.tools = append(cmd.spec.tools, v.toolSpec)
+			cmd.spec.Tools = append(cmd.spec.Tools, v.Tool)
 		}
-		return v.name(), nil
+		return v.Name(), nil
 	case *fileValue:
 		cmd.inputs = append(cmd.inputs, v)
-		return v.path, nil
+		return v.Path, nil
 	case *starvalue.Depset:
 		return "", cmd.addTools(v)
 	}
@@ -181,14 +174,14 @@ func (cmd *command) addTool(tool sl.Value) (string, error) {
 func (cmd *command) setProgram(program sl.Value, isScript bool) error {
 	text, isText := program.(sl.String)
 	if isScript {
-		if cmd.spec.program = string(text); !isText || text == "" && cmd.spec.batch == "" {
+		if cmd.spec.Program = string(text); !isText || text == "" && cmd.spec.Batch == "" {
 			return fmt.Errorf("got %s %s, want a script", program.Type(), program)
 		}
 		return nil
 	}
 	name := string(text)
-	known := slices.ContainsFunc(cmd.inputs, func(f *fileValue) bool { return f.path == name }) ||
-		slices.ContainsFunc(cmd.spec.tools, func(t toolSpec) bool { return slices.Contains(t.names(), name) })
+	known := slices.ContainsFunc(cmd.inputs, func(f *fileValue) bool { return f.Path == name }) ||
+		slices.ContainsFunc(cmd.spec.Tools, func(t plan.Tool) bool { return slices.Contains(t.Names(), name) })
 	if !isText || !known {
 		var err error
 		if name, err = cmd.addTool(program); err != nil {
@@ -197,7 +190,7 @@ func (cmd *command) setProgram(program sl.Value, isScript bool) error {
 			return fmt.Errorf("%s gives no one file to run", program)
 		}
 	}
-	cmd.spec.args = []string{name}
+	cmd.spec.Args = []string{name}
 	return nil
 }
 
@@ -206,13 +199,13 @@ func (cmd *command) addArguments(arguments sl.Value) error {
 	for i, item := range items {
 		switch v := item.(type) {
 		case sl.String:
-			cmd.spec.args = append(cmd.spec.args, string(v))
+			cmd.spec.Args = append(cmd.spec.Args, string(v))
 		case *fileValue:
-			cmd.spec.args = append(cmd.spec.args, v.path)
+			cmd.spec.Args = append(cmd.spec.Args, v.Path)
 		case *programValue:
-			cmd.spec.args = append(cmd.spec.args, v.name())
+			cmd.spec.Args = append(cmd.spec.Args, v.Name())
 		case *argsValue:
-			cmd.spec.args = append(cmd.spec.args, v.words...)
+			cmd.spec.Args = append(cmd.spec.Args, v.words...)
 		default:
 			return diag.Errorf("", "item %d: got %s, want string, File or Args", i, item.Type()).WithFix("use str()")
 		}
@@ -220,29 +213,13 @@ func (cmd *command) addArguments(arguments sl.Value) error {
 	return err
 }
 
-func stringPairs(d *sl.Dict, visit func(key, value string) error) error {
-	if d == nil {
-		return nil
-	}
-	for key, value := range d.Entries() {
-		pair, err := starvalue.Strings(sl.Tuple{key, value})
-		if err != nil {
-			return fmt.Errorf("got %s: %s, want two strings", key, value)
-		}
-		if err := visit(pair[0], pair[1]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (cmd *command) setEnvironment(env *sl.Dict) error {
-	defer func() { slices.Sort(cmd.spec.env) }()
-	return stringPairs(env, func(name, value string) error {
+	defer func() { slices.Sort(cmd.spec.Env) }()
+	return starvalue.StringPairs(env, func(name, value string) error {
 		if name == "" || strings.ContainsAny(name, "=\x00") {
 			return fmt.Errorf("%q cannot name a variable", name)
 		}
-		cmd.spec.env = append(cmd.spec.env, name+"="+value)
+		cmd.spec.Env = append(cmd.spec.Env, name+"="+value)
 		return nil
 	})
 }
@@ -250,20 +227,20 @@ func (cmd *command) setEnvironment(env *sl.Dict) error {
 var requirementNames = []string{"requires-network", "no-cache", "no-remote", "no-remote-exec", "no-remote-cache", "timeout"}
 
 func (cmd *command) require(requirements *sl.Dict) error {
-	return stringPairs(requirements, func(name, value string) error {
+	return starvalue.StringPairs(requirements, func(name, value string) error {
 		switch name {
 		case "requires-network":
-			cmd.spec.network = true
+			cmd.spec.Network = true
 		case "no-cache":
-			cmd.spec.noCache = true
+			cmd.spec.NoCache = true
 		case "no-remote", "no-remote-exec", "no-remote-cache":
-			cmd.spec.restrict(name)
+			cmd.spec.Restrict(name)
 		case "block-network": // It is blocked unless it is required.
 		case "local", "no-sandbox":
 			return diag.Errorf("", "no command can leave the sandbox with %q", name).WithFix("declare what it reads, in inputs or a tool's dirs")
 		case "timeout":
 			seconds, err := strconv.ParseUint(value, 10, 31)
-			if cmd.spec.timeout = time.Duration(seconds) * time.Second; err != nil {
+			if cmd.spec.Timeout = time.Duration(seconds) * time.Second; err != nil {
 				return fmt.Errorf("timeout is %q, want whole seconds", value)
 			}
 		default:

@@ -7,23 +7,24 @@ import (
 	sl "go.starlark.net/starlark"
 	"go.starlark.net/starlarkstruct"
 
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/wire"
 )
 
 // finish turns what the implementation declared and returned into plain data.
-func (c *ruleContext) finish(returned sl.Value) (*analysis, error) {
+func (c *ruleContext) finish(returned sl.Value) (*plan.Analysis, error) {
 	for _, f := range c.order {
 		if _, err := c.seal(f); err != nil {
 			return nil, err
 		}
 	}
 	c.linkToPrevious()
-	a := &analysis{kind: c.rule.Kind, renamed: c.assetName() != ""}
+	a := &plan.Analysis{Kind: c.rule.Kind, Renamed: c.assetName() != ""}
 	for _, pending := range c.assets {
-		pending.asset.file = pending.file.file
-		a.assets = append(a.assets, pending.asset)
+		pending.asset.File = pending.file.File
+		a.Assets = append(a.Assets, pending.asset)
 	}
 	items, err := starvalue.Items(returned)
 	if err != nil {
@@ -35,14 +36,14 @@ func (c *ruleContext) finish(returned sl.Value) (*analysis, error) {
 		l, isLink := item.(*linkValue)
 		switch p := starvalue.ProviderOf(item); {
 		case isLink:
-			a.gives = append(a.gives, l.link)
+			a.Gives = append(a.Gives, l.Link)
 		case p == nil:
 			return nil, diag.Errorf("", "the rule returned a %s", item.Type()).WithFix("return a list of providers, assets and references")
 		case findProvider(providers, p) != nil || hasDefault && p.ID() == starvalue.DefaultInfo.ID():
 			return nil, fmt.Errorf("the rule returned %s twice", p.Name())
 		case p.ID() == starvalue.DefaultInfo.ID():
 			hasDefault = true
-			if err := a.setDefaultInfo(item.(*starlarkstruct.Struct)); err != nil {
+			if err := setDefaultInfo(a, item.(*starlarkstruct.Struct)); err != nil {
 				return nil, fmt.Errorf("DefaultInfo: %w", err)
 			}
 		default:
@@ -50,13 +51,13 @@ func (c *ruleContext) finish(returned sl.Value) (*analysis, error) {
 		}
 	}
 	if len(providers) > 0 {
-		if err := providerCodec.Put((*wire.Writer)(&a.providers), providers); err != nil {
+		if err := providerCodec.Put((*wire.Writer)(&a.Providers), providers); err != nil {
 			return nil, err
 		}
 	}
-	for i := 0; i < len(a.assets) && !slices.ContainsFunc(items, isLinkValue); i++ {
-		if !a.assets[i].isPart {
-			a.gives = append(a.gives, link{asset: i + 1})
+	for i := 0; i < len(a.Assets) && !slices.ContainsFunc(items, isLinkValue); i++ {
+		if !a.Assets[i].IsPart {
+			a.Gives = append(a.Gives, plan.Link{Asset: i + 1})
 		}
 	}
 	c.addNamedOutputs(a, hasDefault)
@@ -69,34 +70,34 @@ func isLinkValue(v sl.Value) bool {
 }
 
 // addNamedOutputs makes sure that a label can reach each output in an attribute.
-func (c *ruleContext) addNamedOutputs(a *analysis, hasDefault bool) {
+func (c *ruleContext) addNamedOutputs(a *plan.Analysis, hasDefault bool) {
 	if c.target == nil {
 		return
 	}
 	for i, name := range c.target.Outputs {
-		f := c.declared[name].file
+		f := c.declared[name].File
 		if !hasDefault {
-			a.files = append(a.files, f)
-		} else if i >= len(a.files) || a.files[i] != f {
-			a.named = append(a.named, f)
+			a.Files = append(a.Files, f)
+		} else if i >= len(a.Files) || a.Files[i] != f {
+			a.Named = append(a.Named, f)
 		}
 	}
 }
 
-func (a *analysis) setDefaultInfo(info *starlarkstruct.Struct) error {
+func setDefaultInfo(a *plan.Analysis, info *starlarkstruct.Struct) error {
 	files, _ := info.Attr("files")
 	values, err := fileList(files)
 	if err != nil {
 		return fmt.Errorf("files: %w", err)
 	}
 	for _, v := range values {
-		a.files = append(a.files, v.file)
+		a.Files = append(a.Files, v.File)
 	}
 	switch executable, _ := info.Attr("executable"); v := executable.(type) {
 	case nil, sl.NoneType:
 	case *fileValue:
-		if a.executable = []file{v.file}; !slices.Contains(a.files, v.file) {
-			a.files = append(a.files, v.file)
+		if a.Executable = []plan.File{v.File}; !slices.Contains(a.Files, v.File) {
+			a.Files = append(a.Files, v.File)
 		}
 	default:
 		return fmt.Errorf("executable: got %s, want File", v.Type())

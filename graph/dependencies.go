@@ -8,6 +8,7 @@ import (
 	sl "go.starlark.net/starlark"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/starvalue"
@@ -50,11 +51,11 @@ func (c *ruleContext) resolveLabels() error {
 			case err != nil:
 				return nil, placeLater(err, a.Name, l.Name)
 			case a.Item == declared.Reference:
-				return &linkValue{link: link{subject: s}}, nil
+				return &linkValue{Link: plan.Link{Subject: s}}, nil
 			}
-			c.record.inputs = append(c.record.inputs, s)
-			if !s.isTarget() {
-				return sourceTarget(s.file), nil
+			c.record.Inputs = append(c.record.Inputs, s)
+			if !s.IsTarget() {
+				return sourceTarget(s.File), nil
 			}
 			targets, attrs = append(targets, &targetValue{subject: s}), append(attrs, a.Name)
 			nodes = append(nodes, c.analysisOf(c.variant, s))
@@ -71,13 +72,13 @@ func (c *ruleContext) resolveLabels() error {
 	}
 	errs := c.t.NeedAll(nodes)
 	for i, err := range errs {
-		errs[i] = c.place(placeLater(worded(err), attrs[i], targets[i].subject.label.Name))
+		errs[i] = c.place(placeLater(worded(err), attrs[i], targets[i].subject.Label.Name))
 	}
 	if errs != nil {
 		return joined(errs)
 	}
 	for i, target := range targets {
-		target.analysis = decodeAnalysis(nodes[i].Value())
+		target.analysis = plan.DecodeAnalysis(nodes[i].Value())
 	}
 	return nil
 }
@@ -89,7 +90,7 @@ func (c *ruleContext) guidOrPart(l label.Label) (*linkValue, error) {
 		text = l.Name
 	}
 	v := &linkValue{}
-	return v, c.findLink(&v.link, sl.String(text))
+	return v, c.findLink(&v.Link, sl.String(text))
 }
 
 func placeLater(err error, attr, text string) error {
@@ -105,7 +106,7 @@ func (c *ruleContext) expandLinks(text string) ([]sl.Value, error) {
 	var links []sl.Value
 	for _, l := range labels {
 		if l != c.label {
-			links = append(links, &linkValue{link: link{subject: subject{label: l}, matched: true}})
+			links = append(links, &linkValue{Link: plan.Link{Subject: plan.Subject{Label: l}, Matched: true}})
 		}
 	}
 	return links, err
@@ -141,16 +142,16 @@ func (c *ruleContext) checkDependencies(a *declared.Attr, value sl.Value) error 
 		if a.Executable && target.executable() == nil {
 			return fail("%s is not a tool, and gives no one file to run", target.subject)
 		}
-		files := target.analysis.defaultFiles()
+		files := target.analysis.DefaultFiles()
 		if a.SingleFile && len(files) != 1 && findProvider(target.all(), starvalue.ToolInfo) == nil {
 			return fail("%s gives %d files, want one", target.subject, len(files))
 		}
 		for _, f := range files {
 			ends := func(extension string) bool {
-				return strings.HasSuffix(strings.ToLower(f.path), strings.ToLower(extension))
+				return strings.HasSuffix(strings.ToLower(f.Path), strings.ToLower(extension))
 			}
-			if a.Extensions != nil && c.imported == nil && !f.isDir && !slices.ContainsFunc(a.Extensions, ends) {
-				return fail("%s does not end in %s", f.shortPath(), strings.Join(a.Extensions, " or "))
+			if a.Extensions != nil && c.imported == nil && !f.IsDir && !slices.ContainsFunc(a.Extensions, ends) {
+				return fail("%s does not end in %s", f.ShortPath(), strings.Join(a.Extensions, " or "))
 			}
 		}
 		return nil

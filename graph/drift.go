@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/packing"
 	"github.com/abuild/abuild/internal/units"
@@ -12,32 +13,32 @@ import (
 // leftOut is an asset that a closure has left to a base, as add was given it.
 type leftOut struct {
 	wanted wanted
-	owner  *analysis
+	owner  *plan.Analysis
 	index  int
 }
 
 // checkDrift warns of the assets that a pak leaves to a shipped base, and that are no
 // longer what was shipped. Players get the base's, which the team no longer sees.
-func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err error) {
+func (c *closure) checkDrift(s *plan.Spec, set *baseSet) (warnings diag.List, err error) {
 	var shipped, built []packing.Base
 	var names []string
 	for i, base := range set.bases {
 		if set.contents[i].isPak() {
 			built = append(built, base)
 		} else {
-			shipped, names = append(shipped, base), append(names, set.contents[i].file.shortPath())
+			shipped, names = append(shipped, base), append(names, set.contents[i].file.ShortPath())
 		}
 	}
 	if shipped == nil {
 		return nil, nil
 	}
 	rest := c.newClosure(c.t, s, nil)
-	plain := s.terms
-	plain.strip, rest.terms = false, &plain // Each asset is compared in the form that its base has.
+	plain := s.Terms
+	plain.Strip, rest.terms = false, &plain // Each asset is compared in the form that its base has.
 	rest.settled = func(name string) bool { return c.byName[name] != nil }
 	for _, l := range c.left {
 		if err := rest.add(&l.wanted, l.owner, l.index); err != nil {
-			rest.fail(err, l.wanted.from, l.wanted.where, "")
+			rest.fail(err, l.wanted.from, l.wanted.Where, "")
 		}
 	}
 	if err := rest.walk(); err != nil {
@@ -47,7 +48,7 @@ func (c *closure) checkDrift(s *spec, set *baseSet) (warnings diag.List, err err
 	slices.SortFunc(assets, func(x, y *packed) int { return strings.Compare(x.name, y.name) })
 	for _, p := range assets {
 		if isStripped(shipped[holderOf(shipped, p.name)]) {
-			p.asset = c.stripped(p.asset)
+			p.Asset = c.stripped(p.Asset)
 		}
 	}
 	entries := rest.plainEntries(assets)

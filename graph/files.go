@@ -14,6 +14,7 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
@@ -91,15 +92,6 @@ func decodeListing(value []byte) *listing {
 	return l
 }
 
-// outside returns where a path is on disk, if it lies in the OutsideFolder.
-func (s *session) outside(name string) (string, bool) {
-	rest, ok := strings.CutPrefix(name, OutsideFolder)
-	if s.Outside == "" || !ok || rest != "" && rest[0] != '/' {
-		return "", false
-	}
-	return filepath.Join(s.Outside, filepath.FromSlash(rest)), true
-}
-
 // listDisk lists a folder by its path on disk.
 func (b *builder) listDisk(t *memo.Task, folder string) (*listing, error) {
 	n, err := b.get(t, textKey(folderNode, folder))
@@ -156,7 +148,7 @@ func (b *builder) computePath(t *memo.Task, name string) ([]byte, error) {
 			}
 		}
 	}
-	if _, outside := b.outside(name); p.isFolder() && !outside {
+	if _, elsewhere := b.mounted(name); p.isFolder() && !elsewhere {
 		l, err := b.listDisk(t, cmp.Or(p.disk, name))
 		if err != nil {
 			return nil, err
@@ -189,14 +181,14 @@ func (b *builder) lookUp(t *memo.Task, name string) (place, error) {
 
 // findFile returns the source file at a path, which may be written with
 // backslashes, and whether there is one.
-func (b *builder) findFile(t *memo.Task, name string) (file, place, error) {
+func (b *builder) findFile(t *memo.Task, name string) (plan.File, place, error) {
 	p, err := b.lookUp(t, name)
 	if slashed := textfile.Slashed(name); err == nil && p.kind == 0 && slashed != name && layout.IsPlainPath(slashed) {
 		return b.findFile(t, slashed)
 	}
-	f := file{path: name, owner: label.In(p.pkg, name)}
+	f := plan.File{Path: name, Owner: label.In(p.pkg, name)}
 	if p.disk != name {
-		f.inner = p.disk
+		f.Inner = p.disk
 	}
 	return f, p, err
 }

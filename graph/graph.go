@@ -10,7 +10,8 @@
 // An analysis also waits for the actions whose outputs its rule reads. nodes.go
 // lists the kinds, and each has a file of its own. [Build] is the way in, and
 // [Explain], [Query] and [Why] answer questions. A [Survey] gets assets to a running
-// game ahead of their pak.
+// game ahead of their pak. What they take and give is plain data, in the packages
+// buildlog, packing, answer, inventory and ledger.
 package graph
 
 import (
@@ -45,7 +46,7 @@ type Options struct {
 
 	KeepGoing bool
 	Observer  buildlog.Observer
-	// Watching asks for the last fields of a report.
+	// Watching asks for a report's sources, and keeps results for Reuse.
 	Watching bool
 	// Earlier is what surveys and previews ran for this build, which reports it as its own.
 	Earlier []buildlog.Attempt
@@ -78,5 +79,5 @@ func Build(ctx context.Context, o Options, r Request) *buildlog.Report {
 			counted[a.ID], s.attempts, s.report.Ran = true, append(s.attempts, a), append(s.report.Ran, a.Step)
 		}
 	}
-	return s.finish(s.build(r))
+	return s.finish(s.build(r, nil))
 }

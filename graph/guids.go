@@ -23,7 +23,7 @@ func (b *builder) pinnedGUID(t *memo.Task, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return meta.Read(f.path, text)
+	return meta.Read(f.Path, text)
 }
 
 // computeGUIDs looks at the whole workspace, which only a reference by GUID needs.

@@ -66,7 +66,7 @@ func (b *builder) heldBy(bases []packing.Base, entries []packing.Entry) ([]bool,
 func (c *closure) plainEntries(assets []*packed) (entries []packing.Entry) {
 	makers := make([]*memo.Node, len(assets))
 	for i, p := range assets {
-		makers[i] = c.nodeOf(&p.file)
+		makers[i] = c.nodeOf(&p.File)
 	}
 	errs := c.t.NeedAll(makers)
 	for i, p := range assets {
@@ -75,11 +75,11 @@ func (c *closure) plainEntries(assets []*packed) (entries []packing.Entry) {
 		e := p.entry()
 		if errs != nil && errs[i] != nil {
 			err = errs[i]
-		} else if _, err = c.fill(c.t, &e, p.file, makers[i]); err == nil {
+		} else if _, err = c.fill(c.t, &e, p.File, makers[i]); err == nil {
 			entries = append(entries, e)
 		}
 		if err != nil {
-			c.fail(err, p.parent, p.where, p.source)
+			c.fail(err, p.parent, p.where, p.Source)
 		}
 	}
 	if len(entries) < len(assets) {

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"io"
 	"maps"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/answer"
 	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
@@ -24,24 +24,12 @@ import (
 func TakeInventory(ctx context.Context, o Options, r Request, choose func(*inventory.Inventory)) (*inventory.Inventory, *buildlog.Report) {
 	s := newSession(ctx, o)
 	defer s.close()
-	key, err := r.key()
-	if err == nil {
-		err = s.lock()
-	}
-	if err != nil {
-		return nil, s.finish(err)
-	}
-	key[0] = inventoryNode
 	var found *inventory.Inventory
-	err = s.passes(key, func(b *builder, key memo.Key) error {
+	err := s.overPaks(r, inventoryNode, func(b *builder, key memo.Key) error {
 		defer b.Observer.Phase("inventory")()
 		b.KeepGoing = o.KeepGoing
 		taking := &stocktaking{builder: b, choose: choose, laid: map[memo.ID]*laidPak{}}
-		b.stocktaking = taking
-		t := b.graph.Begin()
-		root := b.graph.Redo(key)
-		err := worded(t.Need(root))
-		snapshot := b.graph.End()
+		root, snapshot, err := b.redo(key, taking.compute)
 		b.summarise(snapshot, root)
 		b.report.Warnings = append(b.report.Warnings, taking.warnings...)
 		if err == nil {
@@ -72,7 +60,7 @@ type stocktaking struct {
 
 // laidPak is a pak that has been cooked and laid out.
 type laidPak struct {
-	spec    *spec
+	spec    *plan.Spec
 	closure *closure
 	makers  []*memo.Node // for each asset
 	tops    []*memo.Node // all that it rests on lies below these
@@ -80,16 +68,10 @@ type laidPak struct {
 	bases   []string
 }
 
-func (k *stocktaking) compute(t *memo.Task, request []byte) error {
+func (k *stocktaking) compute(t *memo.Task, request *wire.Reader) error {
 	var failed failures
-	outputs, files := k.requested(t, wire.NewReader(request), &failed)
-	for i, f := range files {
-		out := &outputs[i]
-		isListed := func(p inventory.Pak) bool { return p.Path == out.Path }
-		if f.isSource() || k.nodeOf(f).Key()[0] != packNode || slices.ContainsFunc(k.found.Paks, isListed) {
-			continue
-		}
-		p, err := k.lay(t, k.nodeOf(f))
+	for out, n := range k.requestedPaks(t, request, &failed) {
+		p, err := k.lay(t, n)
 		if failed.add(err); err == nil {
 			k.listed, k.found.Paks = append(k.listed, p), append(k.found.Paks, k.describePak(p, out))
 		} else if !k.KeepGoing {
@@ -116,13 +98,13 @@ func (k *stocktaking) lay(t *memo.Task, n *memo.Node) (*laidPak, error) {
 	if p := k.laid[n.ID()]; p != nil {
 		return p, nil
 	}
-	p := &laidPak{spec: decodeSpec(n.Key())}
+	p := &laidPak{spec: specOf(n.Key())}
 	bases, indexes, err := k.basesOf(t, p)
 	if err == nil {
 		err = k.layOver(t, p, bases, indexes)
 	}
 	if err != nil {
-		return nil, placed(err, func(m *diag.Message) { k.placeAtLabel(t, m, p.spec.label, "") })
+		return nil, placed(err, func(m *diag.Message) { k.placeAtLabel(t, m, p.spec.Label, "") })
 	}
 	k.laid[n.ID()] = p
 	return p, nil
@@ -130,10 +112,10 @@ func (k *stocktaking) lay(t *memo.Task, n *memo.Node) (*laidPak, error) {
 
 // basesOf returns a pak's bases twice: for its closure, and as the Packer reads them.
 func (k *stocktaking) basesOf(t *memo.Task, p *laidPak) (bases, indexes []packing.Base, err error) {
-	var shipped []file
-	for _, f := range p.spec.inputs {
-		n := k.nodeOf(&f)
-		if n.Key()[0] != packNode {
+	var shipped []plan.File
+	for _, f := range p.spec.Inputs {
+		n := k.packNodeOf(&f)
+		if n == nil {
 			shipped = append(shipped, f)
 			continue
 		}
@@ -141,15 +123,15 @@ func (k *stocktaking) basesOf(t *memo.Task, p *laidPak) (bases, indexes []packin
 		if err != nil {
 			return nil, nil, err
 		}
-		index, err := k.Packer.ReadBase(f.shortPath(), io.NewSectionReader(bytes.NewReader(under.layout.Head), 0, under.layout.Size))
+		index, err := k.Packer.ReadBase(f.ShortPath(), io.NewSectionReader(bytes.NewReader(under.layout.Head), 0, under.layout.Size))
 		if err != nil {
 			return nil, nil, err
 		}
-		bases, indexes, p.bases = append(bases, unbuiltBase{closure: under.closure}), append(indexes, index), append(p.bases, f.shortPath())
+		bases, indexes, p.bases = append(bases, unbuiltBase{closure: under.closure}), append(indexes, index), append(p.bases, f.ShortPath())
 	}
-	read, contents, err := k.readBases(t, p.spec.variant, shipped)
+	read, contents, err := k.readBases(t, p.spec.Variant, shipped)
 	for _, c := range contents {
-		p.bases = append(p.bases, c.file.shortPath())
+		p.bases = append(p.bases, c.file.ShortPath())
 	}
 	return append(bases, read...), append(indexes, read...), err
 }
@@ -161,34 +143,34 @@ func (k *stocktaking) layOver(t *memo.Task, p *laidPak, bases, indexes []packing
 	}
 	c.shortenChains()
 	slices.SortFunc(c.assets, func(x, y *packed) int { return strings.Compare(x.name, y.name) })
-	entries, _ := (&run{builder: k.builder, spec: p.spec, t: t}).cookAll(c)
+	entries, _ := (&run{builder: k.builder, Spec: p.spec, t: t}).cookAll(c)
 	if err := c.failed.err(); err != nil {
 		return err
 	}
 	p.closure, p.makers = c, c.makers()
 	p.tops = slices.AppendSeq(slices.Clone(p.makers), maps.Keys(c.analyses))
-	for i := 0; i < len(c.assets) && p.spec.program != ""; i++ {
+	for i := 0; i < len(c.assets) && p.spec.Program != ""; i++ {
 		p.tops = append(p.tops, k.graph.Node(k.compressorOf(p.spec, c.assets[i])))
 	}
-	p.layout, err = k.Packer.Lay(p.spec.data, entries, indexes)
+	p.layout, err = k.Packer.Lay(p.spec.Data, entries, indexes)
 	return err
 }
 
 func (k *stocktaking) describePak(p *laidPak, out *buildlog.Output) inventory.Pak {
 	c := p.closure
 	pak := inventory.Pak{
-		Label: p.spec.label.String(), Platform: out.Platform, Path: out.Path, Size: p.layout.Size, Head: p.layout.Head, Bases: p.bases,
+		Label: p.spec.Label.String(), Platform: out.Platform, Path: out.Path, Size: p.layout.Size, Head: p.layout.Head, Bases: p.bases,
 		Assets: make([]inventory.Asset, len(c.assets)),
 	}
-	for _, l := range p.spec.terms.budget {
-		pak.Budget = append(pak.Budget, inventory.Limit{Of: l.what, Bytes: l.bytes})
+	for _, l := range p.spec.Terms.Budget {
+		pak.Budget = append(pak.Budget, inventory.Limit{Of: l.What, Bytes: l.Bytes})
 	}
 	hops := map[*packed]map[string]answer.Hop{}
 	for i, from := range c.assets {
 		a := &pak.Assets[i]
-		plain, _ := k.contentOf(c.t, from.file, p.makers[i]) // cookAll has met any error.
+		plain, _ := k.contentOf(c.t, from.File, p.makers[i]) // cookAll has met any error.
 		*a = inventory.Asset{
-			Name: from.name, Part: from.part, Type: from.kind, Source: from.source, Digest: plain.Digest,
+			Name: from.name, Part: from.Part, Type: from.Kind, Source: from.Source, Digest: plain.Digest,
 			Mode: "root", Slots: from.slots,
 		}
 		if parent := from.parent; parent != nil {
@@ -200,8 +182,8 @@ func (k *stocktaking) describePak(p *laidPak, out *buildlog.Output) inventory.Pa
 		}
 		if maker := p.makers[i]; maker.Key()[0] == actionNode {
 			a.Took = timeOf(maker.Detail())
-			if s := decodeSpec(maker.Key()); s.work == cookWork {
-				a.Maker = inventory.Maker{Cooker: s.program, Options: slices.Clone(s.data), Output: from.file.output, Outputs: len(s.outputs)}
+			if s := specOf(maker.Key()); s.Work == plan.CookWork {
+				a.Maker = inventory.Maker{Cooker: s.Program, Options: slices.Clone(s.Data), Output: from.File.Output, Outputs: len(s.Outputs)}
 			}
 		}
 	}
@@ -211,10 +193,10 @@ func (k *stocktaking) describePak(p *laidPak, out *buildlog.Output) inventory.Pa
 // hops is hopTo for all that the asset refers to, of which a level may have thousands.
 func (p *packed) hops() map[string]answer.Hop {
 	all := make(map[string]answer.Hop, len(p.slots))
-	for mode := len(modeNames) - 1; mode >= 0; mode-- {
-		for slot, l := range slices.Backward(p.references) {
-			if int(l.mode) == mode {
-				all[p.slots[slot]] = answer.Hop{Name: p.slots[slot], Mode: modeNames[mode], Where: l.where}
+	for mode := len(plan.ModeNames) - 1; mode >= 0; mode-- {
+		for slot, l := range slices.Backward(p.References) {
+			if int(l.Mode) == mode {
+				all[p.slots[slot]] = answer.Hop{Name: p.slots[slot], Mode: plan.ModeNames[mode], Where: l.Where}
 			}
 		}
 	}
@@ -228,10 +210,10 @@ func (k *stocktaking) listActions(snapshot *memo.Snapshot) {
 			at, seen := places[n.ID()]
 			if !seen {
 				at, places[n.ID()] = len(k.found.Actions), len(k.found.Actions)
-				s := decodeSpec(n.Key())
+				s := specOf(n.Key())
 				k.found.Actions = append(k.found.Actions, inventory.Action{
-					Label: s.label.String(), Kind: s.kind, Took: timeOf(n.Detail()),
-					Subject: cmp.Or(s.about, strings.TrimPrefix(s.outputs[0].Path, generatedPrefix)),
+					Label: s.Label.String(), Kind: s.Kind, Took: timeOf(n.Detail()),
+					Subject: s.Subject(),
 				})
 			}
 			k.found.Actions[at].Paks = append(k.found.Actions[at].Paks, i)

@@ -51,14 +51,11 @@ func (k *stocktaking) probe(t *memo.Task) {
 }
 
 func (k *stocktaking) probeOf(probe *inventory.Probe, p *packed, maker *memo.Node) memo.Key {
-	s := spec{
-		work: cookWork, kind: k.Runner.Cookers[probe.Cooker].Kind, label: p.file.owner, source: p.source, about: p.name,
-		inputs: []file{p.file}, outputs: []work.Output{{Path: p.file.path}}, program: probe.Cooker, data: probe.Options,
-	}
+	s := k.cookOf(probe.Cooker, probe.Options, p.Asset, p.name)
 	if probe.WithInputs {
-		s.inputs = append(s.inputs, decodeSpec(maker.Key()).inputs...)
+		s.Inputs = append(s.Inputs, specOf(maker.Key()).Inputs...)
 	}
-	return s.key()
+	return specKey(&s)
 }
 
 // warn makes a warning of an error, if there is one, with a note of what it costs.

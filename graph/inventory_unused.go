@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/inventory"
 	"github.com/abuild/abuild/internal/label"
@@ -38,19 +39,19 @@ func (k *stocktaking) findUsage(t *memo.Task) {
 	// Builds would check every folder of the workspace, were the listing saved.
 	k.listFiles(t.Aside())
 	kinds := map[string]bool{"pak": true, "genrule": true}
-	var variants []variant
+	var variants []plan.Variant
 	for _, p := range k.listed {
-		if target := u.targets[p.spec.label]; target != nil {
+		if target := u.targets[p.spec.Label]; target != nil {
 			kinds[target.Kind] = true
 		}
-		if !slices.Contains(variants, p.spec.variant) {
-			variants = append(variants, p.spec.variant)
+		if !slices.Contains(variants, p.spec.Variant) {
+			variants = append(variants, p.spec.Variant)
 		}
 	}
 	var analyses []*memo.Node
 	for _, l := range slices.SortedFunc(maps.Keys(u.targets), func(x, y label.Label) int { return strings.Compare(x.String(), y.String()) }) {
 		for i := 0; i < len(variants) && kinds[u.targets[l].Kind]; i++ {
-			analyses = append(analyses, k.analysisOf(variants[i], subject{label: l}))
+			analyses = append(analyses, k.analysisOf(variants[i], plan.Subject{Label: l}))
 		}
 	}
 	errs := t.NeedAll(analyses)
@@ -60,7 +61,7 @@ func (k *stocktaking) findUsage(t *memo.Task) {
 			continue
 		}
 		u.tops = append(u.tops, n)
-		for _, f := range decodeAnalysis(n.Value()).defaultFiles() {
+		for _, f := range plan.DecodeAnalysis(n.Value()).DefaultFiles() {
 			k.useFile(t, f)
 		}
 	}
@@ -92,7 +93,7 @@ func (k *stocktaking) listFiles(t *memo.Task) {
 			name := path.Join(folder, e.Name)
 			kind := claimed[name]
 			if kind == "" {
-				kind = k.importerKind(t, &file{path: name, owner: label.In(here.pkg, name)})
+				kind = k.importerKind(t, &plan.File{Path: name, Owner: label.In(here.pkg, name)})
 			}
 			if kind != "" {
 				u.files = append(u.files, inventory.File{Path: name, Host: k.onDisk(path.Join(here.disk, listed.spell(e.Name))), Rule: kind})
@@ -102,7 +103,7 @@ func (k *stocktaking) listFiles(t *memo.Task) {
 	k.warn(err, "so the report's list of unused files is cut short")
 }
 
-func (k *stocktaking) importerKind(t *memo.Task, f *file) string {
+func (k *stocktaking) importerKind(t *memo.Task, f *plan.File) string {
 	if rule, err := k.importer(t, f); err == nil && rule != nil {
 		return rule.Name()
 	}
@@ -110,25 +111,25 @@ func (k *stocktaking) importerKind(t *memo.Task, f *file) string {
 }
 
 // useFile notes the sources that a file is made from, without making it.
-func (k *stocktaking) useFile(t *memo.Task, f file) {
+func (k *stocktaking) useFile(t *memo.Task, f plan.File) {
 	u := &k.usage
-	if f.isSource() {
-		u.used[f.path] = true
+	if f.IsSource() {
+		u.used[f.Path] = true
 		return
 	}
-	if u.walked[f.action] {
+	if u.walked[f.Action] {
 		return
 	}
-	u.walked[f.action] = true
+	u.walked[f.Action] = true
 	n := k.nodeOf(&f)
-	s := decodeSpec(n.Key())
-	for _, input := range s.inputs {
+	s := specOf(n.Key())
+	for _, input := range s.Inputs {
 		k.useFile(t, input)
 	}
-	if s.work == packWork {
+	if s.Work == plan.PackWork {
 		k.usePak(t, n, s)
-	} else if target := u.targets[s.label]; target != nil && len(target.Sources) > 0 && !u.usedTargets[s.label] {
-		u.usedTargets[s.label] = true
+	} else if target := u.targets[s.Label]; target != nil && len(target.Sources) > 0 && !u.usedTargets[s.Label] {
+		u.usedTargets[s.Label] = true
 		for _, source := range target.Sources { // Those of other platforms are among them.
 			u.used[source] = true
 		}
@@ -136,13 +137,13 @@ func (k *stocktaking) useFile(t *memo.Task, f file) {
 }
 
 // usePak counts what a pak leaves to its bases or to another pak as used too.
-func (k *stocktaking) usePak(t *memo.Task, n *memo.Node, s *spec) {
+func (k *stocktaking) usePak(t *memo.Task, n *memo.Node, s *plan.Spec) {
 	var c *closure
 	if p := k.laid[n.ID()]; p != nil && len(p.bases) == 0 {
 		c = p.closure
 	} else {
 		var err error
-		if c, err = k.closureOf(t, s, nil); len(s.inputs) == 0 { // With no bases it may break terms that it keeps with them.
+		if c, err = k.closureOf(t, s, nil); len(s.Inputs) == 0 { // With no bases it may break terms that it keeps with them.
 			k.warn(err, doubtful)
 		}
 	}
@@ -152,12 +153,12 @@ func (k *stocktaking) usePak(t *memo.Task, n *memo.Node, s *spec) {
 		}
 	}
 	for _, p := range c.assets {
-		k.usage.used[p.source] = true
-		k.useFile(t, p.file)
-		for slot, l := range p.references {
-			if l.mode == external {
+		k.usage.used[p.Source] = true
+		k.useFile(t, p.File)
+		for slot, l := range p.References {
+			if l.Mode == plan.External {
 				whole, _, _ := strings.Cut(p.slots[slot], "#")
-				k.usage.used[whole], k.usage.used[l.file.path] = true, true
+				k.usage.used[whole], k.usage.used[l.File.Path] = true, true
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
@@ -132,28 +133,28 @@ func (b *builder) noPackage(t *memo.Task, named label.Label) error {
 // resolve says what a label names, for a user in the package from: a target, an
 // output of one, or a source file. A target that has its file's name, given as self,
 // means the file by it.
-func (b *builder) resolve(t *memo.Task, l label.Label, from string, self label.Label) (subject, error) {
+func (b *builder) resolve(t *memo.Task, l label.Label, from string, self label.Label) (plan.Subject, error) {
 	pkg, err := b.pkg(t, l.Package)
 	if err != nil {
-		return subject{}, err
+		return plan.Subject{}, err
 	}
 	target := pkg.Find(l.Name)
 	if target == nil || l == self {
 		f, p, err := b.findFile(t, l.Path())
 		if err != nil || p.kind == layout.File {
-			return subject{file: f}, err
+			return plan.Subject{File: f}, err
 		}
 	}
 	switch slashed := textfile.Slashed(l.Name); {
 	case target == nil && slashed != l.Name && layout.IsPlainPath(slashed):
 		return b.resolve(t, label.Label{Package: l.Package, Name: slashed}, from, self)
 	case target != nil && from != anyPackage && !target.VisibleTo(from):
-		return subject{}, diag.Errorf("", "%s is not visible from //%s", l, from).
+		return plan.Subject{}, diag.Errorf("", "%s is not visible from //%s", l, from).
 			WithFix("add %q to its visibility in %s", "//"+from+":__pkg__", pkg.File)
 	case target != nil:
-		return subject{label: l}, nil
+		return plan.Subject{Label: l}, nil
 	}
-	return subject{}, b.unresolved(t, l, pkg, from, self)
+	return plan.Subject{}, b.unresolved(t, l, pkg, from, self)
 }
 
 // unresolved is the error for a label that names nothing in its package.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
@@ -30,33 +31,26 @@ import (
 func Record(ctx context.Context, o Options, r Request, trial string) (*buildlog.Report, *ledger.Ledger) {
 	s := newSession(ctx, o)
 	defer s.close()
-	s.recording = &recording{trial: trial}
-	if err := s.build(r); err != nil {
+	if trial != "" {
+		s.mounts = append(s.mounts, mount{layout.OutputFolder, trial})
+	}
+	var last *ledger.Ledger
+	err := s.build(r, func(b *builder, root *memo.Node) (err error) {
+		last, err = b.record(root, trial != "")
+		return err
+	})
+	if err != nil {
 		return s.finish(err), nil
 	}
-	return s.finish(nil), s.recording.ledger
+	return s.finish(nil), last
 }
 
-type recording struct {
-	trial  string
-	ledger *ledger.Ledger // of the last pass
-}
-
-// redirect returns where a trial keeps a path, if that lies among the outputs.
-func (r *recording) redirect(name string) (string, bool) {
-	if r == nil || r.trial == "" {
-		return "", false
-	}
-	rest, ok := strings.CutPrefix(name, layout.OutputFolder)
-	return filepath.Join(r.trial, filepath.FromSlash(rest)), ok && (rest == "" || rest[0] == '/')
-}
-
-func (b *builder) record(root *memo.Node) error {
+func (b *builder) record(root *memo.Node, withActions bool) (*ledger.Ledger, error) {
 	defer b.Observer.Phase("SHA-256")()
 	t, nodes, l := b.graph.Task(), b.graph.InputsFirst(root), &ledger.Ledger{}
 	files, err := b.hashFiles(nodes)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	requested := map[string]buildlog.Output{}
 	for _, o := range wire.Get(wire.NewReader(root.Value()), (*buildlog.Output).Get) {
@@ -74,14 +68,14 @@ func (b *builder) record(root *memo.Node) error {
 			l.Tools = appendTool(l.Tools, n, files)
 		case outputNode:
 			if l.Outputs, err = b.appendOutputs(t, l.Outputs, n, requested); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
-	if b.recording.ledger = l; b.recording.trial != "" {
+	if withActions {
 		l.Actions, err = b.listActions(t, nodes)
 	}
-	return err
+	return l, err
 }
 
 // portableName is a name as every system spells it, and as JSON can hold it.
@@ -145,9 +139,9 @@ func appendTool(all []ledger.ToolFile, n *memo.Node, files map[memo.ID]ledger.To
 func (b *builder) appendOutputs(t *memo.Task, all []ledger.Output, n *memo.Node, requested map[string]buildlog.Output) ([]ledger.Output, error) {
 	r := wire.NewReader(n.Key()[1:])
 	place := r.Text()
-	var f file
-	f.get(r)
-	contents, err := b.contents(t, []file{f})
+	var f plan.File
+	f.Get(r)
+	contents, err := b.contents(t, []plan.File{f})
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +149,7 @@ func (b *builder) appendOutputs(t *memo.Task, all []ledger.Output, n *memo.Node,
 		if c.EmptyDir {
 			continue
 		}
-		name, hash := place+strings.TrimPrefix(c.Path, f.path), sha256.New()
+		name, hash := place+strings.TrimPrefix(c.Path, f.Path), sha256.New()
 		host := b.onDisk(name)
 		before := stamp.Of(host)
 		before.Settle()

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/ledger"
@@ -19,21 +20,21 @@ func (b *builder) listActions(t *memo.Task, nodes []*memo.Node) (all []ledger.Ac
 		if n.Key()[0] != analysisNode {
 			continue
 		}
-		if _, s := getAnalysisKey(wire.NewReader(n.Key()[1:])); !s.isTarget() {
-			importedBy[(&targetValue{subject: s}).label()] = decodeAnalysis(n.Value()).kind
+		if _, s := getAnalysisKey(wire.NewReader(n.Key()[1:])); !s.IsTarget() {
+			importedBy[s.OwnLabel()] = plan.DecodeAnalysis(n.Value()).Kind
 		}
 	}
 	for _, n := range nodes {
 		if !isAction(n.Key()[0]) {
 			continue
 		}
-		s := decodeSpec(n.Key())
+		s := specOf(n.Key())
 		a := ledger.Action{
-			ID: n.ID(), Key: digest.Of(fingerprintOf(n.Detail())), Kind: s.kind, Label: s.label.String(),
-			Rule: importedBy[s.label], File: cmp.Or(s.source, s.label.Path()), Command: s.work == commandWork,
+			ID: n.ID(), Key: digest.Of(fingerprintOf(n.Detail())), Kind: s.Kind, Label: s.Label.String(),
+			Rule: importedBy[s.Label], File: cmp.Or(s.Source, s.Label.Path()), Command: s.Work == plan.CommandWork,
 		}
-		if pkg, err := b.pkg(t, s.label.Package); err == nil {
-			if target := pkg.Find(s.label.Name); target != nil {
+		if pkg, err := b.pkg(t, s.Label.Package); err == nil {
+			if target := pkg.Find(s.Label.Name); target != nil {
 				a.Rule, a.File, a.Line = target.Kind, pkg.File, target.Line
 			}
 		}
@@ -47,9 +48,9 @@ func (b *builder) listActions(t *memo.Task, nodes []*memo.Node) (all []ledger.Ac
 
 // listMade returns an action's files, with those of a folder in its place. For a pak
 // it gives the head, which starts the file and is all that its action makes.
-func (b *builder) listMade(t *memo.Task, n *memo.Node, s *spec) (all []ledger.Made, err error) {
-	for i, out := range s.outputs {
-		name, blob := strings.TrimPrefix(out.Path, generatedPrefix), blobOf(n, i)
+func (b *builder) listMade(t *memo.Task, n *memo.Node, s *plan.Spec) (all []ledger.Made, err error) {
+	for i, out := range s.Outputs {
+		name, blob := strings.TrimPrefix(out.Path, plan.GeneratedPrefix), blobOf(n, i)
 		files := []work.Input{{Blob: blob}}
 		if out.Dir {
 			name += "/"

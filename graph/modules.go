@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
@@ -28,7 +29,7 @@ func (h host) Load(name string) (*declared.Module, error) {
 	if p.kind != layout.File {
 		return nil, diag.Errorf("", "cannot load %s: no such file", name).WithFix("%s", h.adviseOnMissing(h.t, name))
 	}
-	m, n, err := h.module(h.t, f.path)
+	m, n, err := h.module(h.t, f.Path)
 	if err == nil && h.loaded != nil {
 		h.loaded.Digest(digest.Of(n.Value()))
 	}
@@ -116,16 +117,16 @@ func (b *builder) computeImporters(t *memo.Task) ([]byte, error) {
 }
 
 // importer returns the rule for the longest extension of a file that has one, or nil.
-func (b *builder) importer(t *memo.Task, f *file) (*declared.Rule, error) {
+func (b *builder) importer(t *memo.Task, f *plan.File) (*declared.Rule, error) {
 	n, err := b.get(t, textKey(importersNode, ""))
 	if err != nil {
 		return nil, err
 	}
 	importers := memo.Decoded(n, func(value []byte) declared.Importers { return declared.GetImporters(wire.NewReader(value)) })
-	id, ok := importers.For(f.shortPath(), func(id declared.RuleID) bool {
+	id, ok := importers.For(f.ShortPath(), func(id declared.RuleID) bool {
 		var all scope
-		all, err = b.scope(t, f.owner.Package)
-		return err != nil || slices.ContainsFunc(all, func(d declared.Defaults) bool { return d.Picks(id, f.shortPath()) })
+		all, err = b.scope(t, f.Owner.Package)
+		return err != nil || slices.ContainsFunc(all, func(d declared.Defaults) bool { return d.Picks(id, f.ShortPath()) })
 	})
 	if !ok || err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/graph/internal/query"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/inventory"
@@ -29,8 +30,8 @@ func Needs(ctx context.Context, o Options, r Request) (*inventory.Needs, error) 
 	found := &needing{uses: map[string]*toolUse{}}
 	for _, platform := range slices.Clone(r.Platforms) {
 		r.Platforms = []string{platform}
-		failed.add(inspect(ctx, o, r, func(b *builder, t *memo.Task, v variant) error {
-			b.needing = found
+		failed.add(inspect(ctx, o, r, func(b *builder, t *memo.Task, v plan.Variant) error {
+			b.withhold = found.note
 			err := found.walk(b, t, v, r, sources)
 			found.check(b, t)
 			return err
@@ -46,7 +47,7 @@ func Needs(ctx context.Context, o Options, r Request) (*inventory.Needs, error) 
 	return needs, ctx.Err()
 }
 
-// needing gathers the tools of commands. While a builder has one, no command runs.
+// needing gathers the tools of commands.
 type needing struct {
 	mu   sync.Mutex
 	uses map[string]*toolUse
@@ -54,36 +55,34 @@ type needing struct {
 
 type toolUse struct {
 	inventory.Program
-	spec    toolSpec
+	spec    plan.Tool
 	install string
 	users   map[string]bool
 }
 
 // note takes an action that a rule has declared.
-func (n *needing) note(s *spec) {
-	if n == nil || s.work != commandWork {
+func (n *needing) note(s *plan.Spec) {
+	if s.Work != plan.CommandWork {
 		return
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for _, tool := range s.allTools() {
-		key := string(tool.key(toolNode))
+	for _, tool := range s.AllTools() {
+		key := string(toolKey(toolNode, &tool))
 		use := n.uses[key]
 		if use == nil {
 			use = &toolUse{spec: tool, users: map[string]bool{}}
-			use.Name = cmp.Or(tool.target, tool.name(), "sh")
+			use.Name = cmp.Or(tool.Target, tool.Name(), "sh")
 			n.uses[key] = use
 		}
 		// Which of several rules' advice is given must not turn on their order.
-		use.install, use.users[s.label.String()] = max(use.install, s.install), true
+		use.install, use.users[s.Label.String()] = max(use.install, s.Install), true
 	}
 }
 
 // walk follows all that the request's labels rest on.
-func (n *needing) walk(b *builder, t *memo.Task, v variant, r Request, sources map[string]bool) error {
-	q := &querier{dependencies: dependencies{
-		builder: b, t: t, variant: v, vertices: map[vertexKey]*vertex{}, analyses: map[*memo.Node]analysed{},
-	}}
+func (n *needing) walk(b *builder, t *memo.Task, v plan.Variant, r Request, sources map[string]bool) error {
+	q := b.newQuerier(t, v, r.Package)
 	subjects, err := b.subjects(t, r.Package, r.Labels)
 	q.failed.add(err)
 	var roots set
@@ -92,15 +91,15 @@ func (n *needing) walk(b *builder, t *memo.Task, v variant, r Request, sources m
 	}
 	all, _ := walkFrom(roots, query.Unbounded, q.forward)
 	for _, v := range all {
-		if !v.isTarget() && v.file.isSource() {
-			sources[v.file.path] = true
+		if !v.IsTarget() && v.File.IsSource() {
+			sources[v.File.Path] = true
 		}
 	}
 	// No rule runs for an analysis that the last build saved.
 	for _, a := range q.analyses {
-		for _, action := range a.record.actions {
-			if key := b.graph.Find(action.id).Key(); key[0] == actionNode {
-				n.note(decodeSpec(key))
+		for _, action := range a.record.Actions {
+			if key := b.graph.Find(action.ID).Key(); key[0] == actionNode {
+				n.note(specOf(key))
 			}
 		}
 	}
@@ -110,7 +109,7 @@ func (n *needing) walk(b *builder, t *memo.Task, v variant, r Request, sources m
 // check finds each tool as a build would, with its pin.
 func (n *needing) check(b *builder, t *memo.Task) {
 	for _, use := range n.uses {
-		node, err := b.get(t, use.spec.key(toolNode))
+		node, err := b.get(t, toolKey(toolNode, &use.spec))
 		if missing, ok := errors.AsType[missingTool](err); ok && use.install != "" {
 			err = missing.advise(use.install)
 		}

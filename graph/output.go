@@ -6,11 +6,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"runtime"
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/outdir"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/atomicfile"
 	"github.com/abuild/abuild/internal/busy"
 	"github.com/abuild/abuild/internal/diag"
@@ -22,14 +23,10 @@ import (
 	"github.com/abuild/abuild/internal/wire"
 )
 
-// unfinishedFolder holds outputs while they are written, so that a build which is
-// killed leaves nothing beside the real ones.
-const unfinishedFolder = layout.OutputFolder + "/.unfinished"
-
-func (b *builder) outputOf(place string, f *file) *memo.Node {
+func (b *builder) outputOf(place string, f *plan.File) *memo.Node {
 	key := newKey(outputNode, 64+2*len(place))
 	key.Text(place)
-	f.put(&key)
+	f.Put(&key)
 	return b.graph.Node(memo.Key(key))
 }
 
@@ -37,28 +34,28 @@ func (b *builder) outputOf(place string, f *file) *memo.Node {
 // of assets.
 func (b *builder) computeOutput(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	place := r.Text()
-	var f file
-	f.get(r)
+	var f plan.File
+	f.Get(r)
 	// A power cut can lose a file's bytes and keep its stamp. Checking the outputs
 	// once after each start of the machine costs less than flushing each one.
 	boot, err := b.setting(t, bootSetting)
 	if err != nil {
 		return nil, err
 	}
-	contents, err := b.contents(t, []file{f})
+	contents, err := b.contents(t, []plan.File{f})
 	if err != nil {
 		return nil, err
 	}
 	defer b.Observer.Phase("write " + place)()
 	size, assets := int64(0), -1
-	names, keep := outputNames{}, map[string]string{}
+	names, keep := outdir.Names{}, map[string]string{}
 	var warning *diag.Message
 	for _, c := range contents {
-		name := place + strings.TrimPrefix(c.Path, f.path)
-		unfit, err := unfitForWindows(name)
+		name := place + strings.TrimPrefix(c.Path, f.Path)
+		unfit, err := outdir.UnfitForWindows(name)
 		if warning = cmp.Or(warning, unfit); err != nil {
 			return nil, err
-		} else if clash := names.add(name); clash != nil {
+		} else if clash := names.Add(name); clash != nil {
 			return nil, diag.List{clash}
 		}
 	}
@@ -66,9 +63,9 @@ func (b *builder) computeOutput(t *memo.Task, r *wire.Reader) ([]byte, error) {
 		setWarnings(t, warning)
 	}
 	for _, c := range contents {
-		name := place + strings.TrimPrefix(c.Path, f.path)
-		if b.mendCase(name); c.EmptyDir {
-			err = b.makeFolder(name)
+		name := place + strings.TrimPrefix(c.Path, f.Path)
+		if b.outdir.MendCase(name); c.EmptyDir {
+			err = b.outdir.Dir.MakeFolder(name)
 		} else {
 			keep[filename.Fold(name)] = name
 			err = b.place(t, name, c, len(boot) == 0)
@@ -85,8 +82,8 @@ func (b *builder) computeOutput(t *memo.Task, r *wire.Reader) ([]byte, error) {
 			assets = planOf(c.node, false).assets
 		}
 	}
-	if f.isDir {
-		b.prune(t, place, keep)
+	if f.IsDir {
+		b.outdir.Dir.Prune(place, keep, func(folder string) { b.watchOutput(t, folder) })
 	}
 	var w wire.Writer
 	w.Int64(size)
@@ -106,7 +103,7 @@ func (b *builder) place(t *memo.Task, name string, c content, flush bool) error 
 			return nil
 		}
 	}
-	if err := errors.Join(b.makeFolder(layout.Parent(name)), b.makeFolder(unfinishedFolder)); err != nil {
+	if err := errors.Join(b.outdir.Dir.MakeFolder(layout.Parent(name)), b.outdir.Dir.MakeFolder(outdir.Unfinished)); err != nil {
 		return err
 	}
 	if info, err := os.Lstat(host); err == nil && info.IsDir() {
@@ -116,7 +113,7 @@ func (b *builder) place(t *memo.Task, name string, c content, flush bool) error 
 	if c.Executable {
 		mode = 0o777
 	}
-	err := atomicfile.WriteVia(b.onDisk(unfinishedFolder), host, mode, func(f *os.File) (err error) {
+	err := atomicfile.WriteVia(b.onDisk(outdir.Unfinished), host, mode, func(f *os.File) (err error) {
 		if err := atomicfile.Reserve(f, c.Size); err != nil {
 			return err
 		}
@@ -168,36 +165,4 @@ func holds(host string, c content) bool {
 	}
 	found, _, err := digest.Copy(io.Discard, f)
 	return err == nil && found == c.Digest
-}
-
-// makeFolder makes a folder of outputs, in place of any older output in its way.
-func (b *builder) makeFolder(name string) error {
-	if os.MkdirAll(b.onDisk(name), 0o777) == nil {
-		return nil
-	}
-	for above := name; above != layout.OutputFolder; above = layout.Parent(above) {
-		if info, err := os.Lstat(b.onDisk(above)); err == nil && !info.IsDir() {
-			_ = os.Remove(b.onDisk(above))
-		}
-	}
-	return os.MkdirAll(b.onDisk(name), 0o777)
-}
-
-// prune removes from a generated folder what its action no longer makes, and
-// reports whether anything is left. keep has the names by their folds, since a disk may
-// list a file in another spelling than it was written with.
-func (b *builder) prune(t *memo.Task, folder string, keep map[string]string) (left bool) {
-	entries, _ := os.ReadDir(b.onDisk(folder))
-	for _, e := range entries {
-		name := path.Join(folder, e.Name())
-		if kept := keep[filename.Fold(name)]; kept == name || kept != "" && b.isSameFile(kept, name) || e.IsDir() && b.prune(t, name, keep) {
-			left = true
-		} else {
-			_ = rmtree.Remove(b.onDisk(name))
-		}
-	}
-	if left || len(keep) == 0 {
-		b.watchOutput(t, folder)
-	}
-	return left
 }

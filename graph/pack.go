@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/packing"
@@ -18,8 +19,8 @@ import (
 // where each entry goes; assemble.go streams those into a file when one is needed.
 // The head holds every entry's checksum, so its digest stands for the whole pak.
 
-// plan follows the fingerprint in a pack node's detail.
-type plan struct {
+// pakPlan follows the fingerprint in a pack node's detail.
+type pakPlan struct {
 	assets int
 	head   work.Blob
 	// shareable has the name and stored size of each entry that was not renamed.
@@ -33,7 +34,7 @@ type piece struct {
 	node   memo.ID // of the source, or of the action that makes the blob
 }
 
-func (p *plan) put(w *wire.Writer) {
+func (p *pakPlan) put(w *wire.Writer) {
 	w.Int(p.assets)
 	w.Bytes(p.shareable)
 	p.head.Put(w)
@@ -45,10 +46,10 @@ func (p *plan) put(w *wire.Writer) {
 }
 
 // planOf reads a pack node's plan, with its pieces only if they are asked for.
-func planOf(n *memo.Node, withPieces bool) *plan {
+func planOf(n *memo.Node, withPieces bool) *pakPlan {
 	r := wire.NewReader(n.Detail())
 	r.Bytes()
-	p := &plan{assets: r.Int(), shareable: r.Bytes()}
+	p := &pakPlan{assets: r.Int(), shareable: r.Bytes()}
 	if p.head.Get(r); withPieces {
 		p.pieces = wire.Get(r, func(p *piece, r *wire.Reader) {
 			p.offset = r.Int64()
@@ -61,11 +62,11 @@ func planOf(n *memo.Node, withPieces bool) *plan {
 
 // preparePack cooks a pak's assets, and describes the action that lays them out.
 func (r *run) preparePack() (*closure, []packing.Entry, error) {
-	set, err := r.openBases(r.t, r.variant, r.inputs, false)
+	set, err := r.openBases(r.t, r.Variant, r.Inputs, false)
 	if err != nil {
 		return nil, nil, err
 	}
-	c, err := r.closureOf(r.t, r.spec, set.bases)
+	c, err := r.closureOf(r.t, r.Spec, set.bases)
 	if err != nil && !r.KeepGoing {
 		return nil, nil, err
 	}
@@ -80,13 +81,13 @@ func (r *run) preparePack() (*closure, []packing.Entry, error) {
 		return nil, nil, err
 	}
 
-	drift, err := c.checkDrift(r.spec, set)
+	drift, err := c.checkDrift(r.Spec, set)
 	if err != nil {
 		return nil, nil, err
 	}
 	setWarnings(r.t, append(warnings, drift...)...)
 
-	recipe := wire.Writer(offsetsScheme + string(r.data))
+	recipe := wire.Writer(offsetsScheme + string(r.Data))
 	for i := range entries {
 		r.Pause()
 		e := &entries[i]
@@ -101,7 +102,7 @@ func (r *run) preparePack() (*closure, []packing.Entry, error) {
 	r.makers = stored
 	for _, base := range set.contents {
 		r.makers = append(r.makers, base.node)
-		r.action.Inputs = append(r.action.Inputs, work.Input{Path: "the base " + base.file.shortPath(), Blob: base.Blob})
+		r.action.Inputs = append(r.action.Inputs, work.Input{Path: "the base " + base.file.ShortPath(), Blob: base.Blob})
 	}
 	r.action.Outputs = make([]work.Output, 2)
 	// Such a pak is laid out under other names than these, which hold this machine's folders.
@@ -109,7 +110,7 @@ func (r *run) preparePack() (*closure, []packing.Entry, error) {
 	r.action.Inline = &work.Inline{
 		Recipe: recipe,
 		Make: func() ([][]byte, error) {
-			layout, err := r.Packer.Lay(r.data, entries, set.bases)
+			layout, err := r.Packer.Lay(r.Data, entries, set.bases)
 			if err != nil {
 				return nil, err
 			}
@@ -130,7 +131,7 @@ func (r *run) pack() (outcome, error) {
 	}
 	f := r.Runner.Fingerprint(&r.action)
 	r.Pause()
-	p := &plan{assets: len(entries), shareable: shareableOf(c, entries)}
+	p := &pakPlan{assets: len(entries), shareable: shareableOf(c, entries)}
 	var whole work.Blob
 	for tries, ok := 0, false; !ok; tries++ {
 		if tries > 1 {
@@ -161,15 +162,15 @@ func (r *run) pack() (outcome, error) {
 func (r *run) cookAll(c *closure) ([]packing.Entry, []*memo.Node) {
 	makers := c.makers()
 	wanted := makers
-	if r.program != "" {
+	if r.Program != "" {
 		wanted = make([]*memo.Node, len(c.assets))
 		for i, p := range c.assets {
 			r.Pause()
-			wanted[i] = r.graph.Node(r.compressorOf(r.spec, p))
+			wanted[i] = r.graph.Node(r.compressorOf(r.Spec, p))
 		}
 	}
 	errs := c.needAll(wanted)
-	if r.program != "" && errs == nil {
+	if r.Program != "" && errs == nil {
 		r.t.NeedAll(makers)
 	}
 	entries, stored := make([]packing.Entry, len(c.assets)), slices.Clone(makers)
@@ -180,10 +181,10 @@ func (r *run) cookAll(c *closure) ([]packing.Entry, []*memo.Node) {
 			err = errs[i]
 		} else {
 			entries[i] = p.entry()
-			_, err = r.fill(r.t, &entries[i], p.file, makers[i])
+			_, err = r.fill(r.t, &entries[i], p.File, makers[i])
 		}
 		if err != nil {
-			c.fail(err, p.parent, p.where, p.source)
+			c.fail(err, p.parent, p.where, p.Source)
 		} else if e := &entries[i]; wanted[i] != makers[i] && blobOf(wanted[i], 0).Size > 0 {
 			r.notePlain(blobOf(wanted[i], 0), e.Stored)
 			e.Stored, e.Compressed, stored[i] = contentIn(blobOf(wanted[i], 0)), true, wanted[i]
@@ -192,14 +193,19 @@ func (r *run) cookAll(c *closure) ([]packing.Entry, []*memo.Node) {
 	return entries, stored
 }
 
-// compressorOf returns the key of the action that compresses an asset for a pak.
-func (b *builder) compressorOf(pack *spec, p *packed) memo.Key {
-	s := spec{
-		work: cookWork, kind: b.Runner.Cookers[pack.program].Kind, label: p.file.owner, source: p.source, about: p.name,
-		inputs: []file{p.file}, outputs: []work.Output{{Path: p.file.path}}, program: pack.program, data: pack.compress,
-		placement: pack.placement, follows: true,
+// cookOf returns a cook of an asset's bytes that the engine asks for, and no rule.
+func (b *builder) cookOf(cooker string, options []byte, a *plan.Asset, name string) plan.Spec {
+	return plan.Spec{
+		Work: plan.CookWork, Kind: b.Runner.Cookers[cooker].Kind, Label: a.File.Owner, Source: a.Source, About: name,
+		Inputs: []plan.File{a.File}, Outputs: []work.Output{{Path: a.File.Path}}, Program: cooker, Data: options,
 	}
-	return s.key()
+}
+
+// compressorOf returns the key of the action that compresses an asset for a pak.
+func (b *builder) compressorOf(pack *plan.Spec, p *packed) memo.Key {
+	s := b.cookOf(pack.Program, pack.Compress, p.Asset, p.name)
+	s.Placement, s.Follows = pack.Placement, true
+	return specKey(&s)
 }
 
 func (s *session) notePlain(compressed work.Blob, plain packing.Content) {
@@ -218,7 +224,7 @@ func (s *session) notePlain(compressed work.Blob, plain packing.Content) {
 func (c *closure) makers() []*memo.Node {
 	makers := make([]*memo.Node, len(c.assets))
 	for i, p := range c.assets {
-		makers[i] = c.nodeOf(&p.file)
+		makers[i] = c.nodeOf(&p.File)
 	}
 	return makers
 }
@@ -241,18 +247,18 @@ func (c *closure) needAll(nodes []*memo.Node) (errs []error) {
 
 // entry is all but the asset's bytes.
 func (p *packed) entry() packing.Entry {
-	e := packing.Entry{Name: p.name, Part: p.part, GUID: p.guid, Type: p.kind}
+	e := packing.Entry{Name: p.name, Part: p.Part, GUID: p.GUID, Type: p.Kind}
 	for slot, name := range p.slots {
-		e.References = append(e.References, packing.Reference{Name: name, Mode: modeNames[p.references[slot].mode]})
+		e.References = append(e.References, packing.Reference{Name: name, Mode: plan.ModeNames[p.References[slot].Mode]})
 	}
 	return e
 }
 
 // fill gives an entry the bytes of a file whose maker has been evaluated.
-func (b *builder) fill(t *memo.Task, e *packing.Entry, f file, maker *memo.Node) (content, error) {
+func (b *builder) fill(t *memo.Task, e *packing.Entry, f plan.File, maker *memo.Node) (content, error) {
 	plain, err := b.contentOf(t, f, maker)
 	if err == nil && plain.isPak() {
-		err = diag.Errorf("", "a pak cannot hold the pak %s", f.shortPath()).WithFix("name it in base, or ship it beside this one")
+		err = diag.Errorf("", "a pak cannot hold the pak %s", f.ShortPath()).WithFix("name it in base, or ship it beside this one")
 	}
 	e.Size, e.Stored = plain.Size, contentIn(plain.Blob)
 	return plain, err
@@ -270,7 +276,7 @@ func (b *builder) longestFirst(assets []*packed, nodes []*memo.Node) []int {
 	}
 	if len(open) > b.Runner.Jobs {
 		for _, i := range open {
-			sizes[i] = stamp.Of(b.onDisk(assets[i].source)).Size
+			sizes[i] = stamp.Of(b.onDisk(assets[i].Source)).Size
 		}
 		slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(sizes[y], sizes[x]) })
 	}

@@ -1,11 +1,8 @@
 package graph
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"maps"
 	"slices"
 	"strings"
 
@@ -14,45 +11,13 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/cook"
-	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
-	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/starvalue"
 	"github.com/abuild/abuild/internal/wire"
-	"github.com/abuild/abuild/starlark"
 )
-
-// variant is what a target is analysed for. The zero one is for platforms themselves.
-type variant struct {
-	platform label.Label
-	config   string
-}
-
-func (v variant) put(w *wire.Writer) {
-	putLabel(w, v.platform)
-	w.Text(v.config)
-}
-
-func getVariant(r *wire.Reader) variant { return variant{getLabel(r), r.Text()} }
-
-func putLabel(w *wire.Writer, l label.Label) {
-	w.Text(l.Package)
-	w.Text(l.Name)
-}
-
-func getLabel(r *wire.Reader) label.Label {
-	return label.Label{Package: r.Text(), Name: r.Text()}
-}
-
-// folder is the name of the variant's folder of outputs.
-func (v variant) folder() string {
-	if v.config == "" {
-		return v.platform.Name
-	}
-	return v.platform.Name + "-" + v.config
-}
 
 // platformLabel reads a stock name or a label.
 func platformLabel(text, pkg string) (label.Label, error) {
@@ -80,10 +45,10 @@ const byRuleField = "_by_rule"
 var layerNames = [...]string{"the config", "the platform's settings", "the platform"}
 
 func (b *builder) computePlatform(t *memo.Task, r *wire.Reader) ([]byte, error) {
-	v := getVariant(r)
+	v := plan.GetVariant(r)
 	fields := sl.NewDict(16)
 	var chain []sl.Value
-	for l := v.platform; l != (label.Label{}); {
+	for l := v.Platform; l != (label.Label{}); {
 		base, err := b.inheritFrom(t, l, fields)
 		if err == nil && slices.Contains(chain, sl.Value(l)) {
 			err = diag.Errorf("", "cycle: %s is its own base", l)
@@ -95,16 +60,16 @@ func (b *builder) computePlatform(t *memo.Task, r *wire.Reader) ([]byte, error) 
 		}
 		chain, l = append(chain, l), base
 	}
-	config, err := b.config(t, v.config)
+	config, err := b.config(t, v.Config)
 	if err != nil {
 		return nil, err
 	}
-	if fields, err = b.overlay(t, v.config, config, fields); err != nil {
+	if fields, err = b.overlay(t, v.Config, config, fields); err != nil {
 		return nil, err
 	}
-	_ = fields.SetKey(sl.String("name"), sl.String(v.platform.Name))
+	_ = fields.SetKey(sl.String("name"), sl.String(v.Platform.Name))
 	var w wire.Writer
-	return w, starvalue.Codec{}.Put(&w, sl.Tuple{sl.String(v.config), sl.Tuple(chain), config, fields})
+	return w, starvalue.Codec{}.Put(&w, sl.Tuple{sl.String(v.Config), sl.Tuple(chain), config, fields})
 }
 
 // inheritFrom gives fields those of a platform, and returns its base, or the zero label.
@@ -167,90 +132,16 @@ func (b *builder) platformInfo(t *memo.Task, l label.Label) (*starlarkstruct.Str
 		return nil, err
 	}
 	// Other rules cannot run without a platform.
-	if pkg, _ := b.pkg(t, l.Package); s.isTarget() && slices.Contains([]string{"platform", "alias"}, pkg.Find(l.Name).Kind) {
-		a, err := b.analyse(t, variant{}, s)
+	if pkg, _ := b.pkg(t, l.Package); s.IsTarget() && slices.Contains([]string{"platform", "alias"}, pkg.Find(l.Name).Kind) {
+		a, err := b.analyse(t, plan.Variant{}, s)
 		if err != nil {
 			return nil, err
 		}
-		if info := findProvider(a.decodeProviders(), starvalue.PlatformInfo); info != nil {
+		if info := findProvider(providersOf(a), starvalue.PlatformInfo); info != nil {
 			return info, nil
 		}
 	}
 	return nil, diag.Errorf("", "%s is not a platform", l).WithFix("declare one with platform(name = ..., base = ...)")
-}
-
-func (b *builder) config(t *memo.Task, name string) (*sl.Dict, error) {
-	if name == "" {
-		return sl.NewDict(0), nil
-	}
-	text, err := b.setting(t, configSetting+name)
-	if err != nil {
-		return nil, err
-	}
-	if len(text) == 0 {
-		names, _ := b.setting(t.Aside(), configsSetting)
-		return nil, diag.Errorf(layout.SettingsFile, "no config %q", name).
-			WithFix("add a [config.%s] table", name).Suggest(name, wire.NewReader(names).Texts())
-	}
-	v, err := sl.Call(&sl.Thread{}, sljson.Module.Members["decode"], sl.Tuple{sl.String(text)}, nil)
-	if err != nil {
-		return nil, err
-	}
-	return v.(*sl.Dict), nil
-}
-
-// overlay returns the fields with a config laid over them. What is not a field
-// goes to the settings.
-func (b *builder) overlay(t *memo.Task, name string, config, fields *sl.Dict) (*sl.Dict, error) {
-	rules := b.interpreter.Builtin().Rules
-	known := slices.Collect(maps.Keys(rules))
-	for _, r := range rules {
-		for _, a := range r.Attrs {
-			known = append(known, a.Name)
-		}
-	}
-	result, settings := sl.NewDict(fields.Len()), sl.NewDict(0)
-	var warnings diag.List
-	for key, value := range config.Entries() {
-		word := string(key.(sl.String))
-		if a := rules["platform"].Attr(word); a != nil && word != "base" {
-			value, err := a.Convert(value, "")
-			if err != nil {
-				return nil, diag.Errorf(layout.SettingsFile, "config %q: %s: %v", name, word, err)
-			}
-			_ = result.SetKey(key, value)
-			continue
-		}
-		if near := diag.Nearest(word, known); near != "" && !slices.Contains(known, word) {
-			warnings = append(warnings, diag.Errorf(layout.SettingsFile, "config %q sets %s, which no built-in rule reads", name, word).
-				WithFix("did you mean %s? A setting of your own can go under [config.%s.settings]", near, name))
-		}
-		if table, ok := value.(*sl.Dict); ok && rules[word] != nil {
-			warnings = append(warnings, strayAttributes(name, rules[word], table)...)
-		}
-		_ = settings.SetKey(key, value)
-	}
-	setWarnings(t, warnings...)
-	inherit(result, sl.String("settings"), settings)
-	for key, value := range fields.Entries() {
-		inherit(result, key, value)
-	}
-	return result, nil
-}
-
-// strayAttributes warns of what a config's table for a rule sets in vain.
-func strayAttributes(config string, r *declared.Rule, table *sl.Dict) (warnings diag.List) {
-	var names []string
-	for _, a := range r.Attrs {
-		names = append(names, a.Name)
-	}
-	for _, key := range table.Keys() {
-		if name, _ := sl.AsString(key); r.Attr(name) == nil {
-			warnings = append(warnings, diag.Errorf(layout.SettingsFile, "config %q sets %s, which is no attribute of %s", config, name, r.Kind).
-				WithFix("`abuild help %s` lists them", r.Kind).Suggest(name, names))
-		}
-	}
-	return warnings
 }
 
 func decodePlatform(value []byte) *platform {
@@ -284,12 +175,12 @@ func encodeJSON(v sl.Value) ([]byte, error) {
 	return []byte(text.(sl.String)), nil
 }
 
-func (b *builder) platform(t *memo.Task, v variant) (*platform, error) {
-	if v == (variant{}) {
+func (b *builder) platform(t *memo.Task, v plan.Variant) (*platform, error) {
+	if v == (plan.Variant{}) {
 		return &platform{value: sl.None}, nil
 	}
 	key := newKey(platformNode, 32)
-	v.put(&key)
+	v.Put(&key)
 	n, err := b.get(t, memo.Key(key))
 	if err != nil {
 		return nil, err
@@ -330,16 +221,4 @@ func valueAt(d *sl.Dict, key string) sl.Value {
 		return v
 	}
 	return nil
-}
-
-// StockPlatform returns what a cooker knows of a stock platform, with no workspace.
-func StockPlatform(builtins fs.FS, name string) (cook.Platform, error) {
-	s := &session{ctx: context.Background(), interpreter: &starlark.Interpreter{Builtins: builtins}}
-	b := s.openGraph("")
-	defer b.close()
-	p, err := b.platform(b.graph.Begin(), variant{platform: label.Label{Package: label.BuiltinPackage, Name: name}})
-	if err != nil {
-		return cook.Platform{}, err
-	}
-	return p.cooking, nil
 }

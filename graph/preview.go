@@ -2,11 +2,14 @@ package graph
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/buildlog"
+	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/packing"
 )
 
@@ -25,10 +28,11 @@ func (v *Survey) Preview(ctx context.Context, observer buildlog.Observer, moved,
 	o.Observer = observer
 	// Only the survey's context interrupts Starlark, since code that is slow to stop ends the process.
 	s := newSession(v.ctx, o)
-	s.ctx, s.isPreview = ctx, true
+	s.ctx = ctx
 	defer s.close()
 	b, options := s.newBuilder()
 	defer b.stopActions()
+	options.Waits = s.remoteWaits()
 	var reached []memo.ID
 	b.graph, reached = v.graph.Fork(ctx, options, moved, fresh)
 	families := map[*family]bool{}
@@ -48,6 +52,15 @@ func (v *Survey) Preview(ctx context.Context, observer buildlog.Observer, moved,
 		})
 	}
 	wg.Wait()
+	// The runner is as old as its survey, and may fail where a new one would not, so of
+	// failures only a cooker's verdict is reused.
+	for i, a := range s.attempts {
+		if a.Failed && a.Kept != nil {
+			if _, isVerdict := errors.AsType[*cook.Problem](a.Kept.Err); !isVerdict {
+				s.attempts[i].Kept = nil
+			}
+		}
+	}
 	return s.attempts
 }
 
@@ -58,7 +71,7 @@ func (b *builder) preview(t *memo.Task, f *family) (c packing.Cooked, ok bool) {
 	}
 	entries, files := slices.Clone(f.entries), f.files
 	if f.unsound || b.graph.Changed(n) {
-		if entries, files, ok = b.walkAgain(t, f, decodeAnalysis(n.Value())); !ok {
+		if entries, files, ok = b.walkAgain(t, f, plan.DecodeAnalysis(n.Value())); !ok {
 			return c, false
 		}
 	}
@@ -69,7 +82,7 @@ func (b *builder) preview(t *memo.Task, f *family) (c packing.Cooked, ok bool) {
 	if t.NeedAll(makers) != nil {
 		return c, false
 	}
-	c = packing.Cooked{Pak: f.pak.path, Prepared: f.pak.spec.data, Entries: entries}
+	c = packing.Cooked{Pak: f.pak.path, Prepared: f.pak.spec.Data, Entries: entries}
 	for i := range entries {
 		plain, err := b.fill(t, &entries[i], files[i], makers[i])
 		if err != nil {
@@ -83,17 +96,17 @@ func (b *builder) preview(t *memo.Task, f *family) (c packing.Cooked, ok bool) {
 // walkAgain returns a family as a new analysis has it, with whatever it now refers to
 // that its pak lacked. It gives up where only the whole closure could tell that the
 // result is sound: if a member is gone or has another type, or nests something new.
-func (b *builder) walkAgain(t *memo.Task, f *family, a *analysis) (entries []packing.Entry, files []file, ok bool) {
+func (b *builder) walkAgain(t *memo.Task, f *family, a *plan.Analysis) (entries []packing.Entry, files []plan.File, ok bool) {
 	c := b.newClosure(t, f.pak.spec, f.pak.bases)
 	c.settled = func(name string) bool { return f.pak.names[name] != nil && f.pak.names[name] != f }
-	indexes := make(map[string]int, len(a.assets))
-	for i := range a.assets {
-		indexes[c.terms.nameOf(&a.assets[i])] = i
+	indexes := make(map[string]int, len(a.Assets))
+	for i := range a.Assets {
+		indexes[c.nameOf(&a.Assets[i])] = i
 	}
 	before := map[string][]packing.Reference{}
 	for _, e := range f.entries {
 		i, found := indexes[e.Name]
-		if !found || c.add(&wanted{link: link{kind: e.Type}}, a, i) != nil {
+		if !found || c.add(&wanted{Link: plan.Link{Kind: e.Type}}, a, i) != nil {
 			return nil, nil, false
 		}
 		before[e.Name] = e.References
@@ -102,12 +115,12 @@ func (b *builder) walkAgain(t *memo.Task, f *family, a *analysis) (entries []pac
 		return nil, nil, false
 	}
 	for _, p := range c.assets {
-		for slot, l := range p.references {
-			if l.nested && (f.unsound || !slices.ContainsFunc(before[p.name], func(r packing.Reference) bool { return r.Name == p.slots[slot] })) {
+		for slot, l := range p.References {
+			if l.Nested && (f.unsound || !slices.ContainsFunc(before[p.name], func(r packing.Reference) bool { return r.Name == p.slots[slot] })) {
 				return nil, nil, false
 			}
 		}
-		entries, files = append(entries, p.entry()), append(files, p.file)
+		entries, files = append(entries, p.entry()), append(files, p.File)
 	}
 	return entries, files, true
 }

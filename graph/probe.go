@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/answer"
 )
 
@@ -13,14 +14,14 @@ import (
 // reference, writes nothing to the workspace, and needs no ASSETS file there.
 func Probe(ctx context.Context, o Options, r Request, files, skipped []string) (found []answer.Probed, err error) {
 	o.KeepGoing = true
-	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v variant) error {
+	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v plan.Variant) error {
 		found = make([]answer.Probed, len(files))
 		var analyses, cooks owned
 		for i, name := range files {
 			if f, _, err := b.findFile(t, name); err != nil {
 				failProbe(&found[i], err)
 			} else {
-				analyses.add(b.analysisOf(v, subject{file: f}), i)
+				analyses.add(b.analysisOf(v, plan.Subject{File: f}), i)
 			}
 		}
 		analyses.need(t, found)
@@ -29,10 +30,10 @@ func Probe(ctx context.Context, o Options, r Request, files, skipped []string) (
 			if found[i].Errors != nil {
 				continue
 			}
-			rec := decodeRecord(n.Detail())
-			describeProbe(&found[i], files[i], decodeAnalysis(n.Value()), rec)
-			for _, action := range rec.actions {
-				if n := b.graph.Find(action.id); !slices.Contains(skipped, decodeSpec(n.Key()).kind) {
+			rec := plan.DecodeRecord(n.Detail())
+			describeProbe(&found[i], files[i], plan.DecodeAnalysis(n.Value()), rec)
+			for _, action := range rec.Actions {
+				if n := b.graph.Find(action.ID); !slices.Contains(skipped, specOf(n.Key()).Kind) {
 					cooks.add(n, i)
 				}
 			}
@@ -66,20 +67,20 @@ func failProbe(p *answer.Probed, err error) {
 	}
 }
 
-func describeProbe(p *answer.Probed, name string, a *analysis, rec record) {
-	for _, s := range rec.inputs {
-		if !s.isTarget() && s.file.isSource() && s.file.path != name {
-			p.Inputs = append(p.Inputs, s.file.path)
+func describeProbe(p *answer.Probed, name string, a *plan.Analysis, rec plan.Record) {
+	for _, s := range rec.Inputs {
+		if !s.IsTarget() && s.File.IsSource() && s.File.Path != name {
+			p.Inputs = append(p.Inputs, s.File.Path)
 		}
 	}
 	p.Hints = map[string][]string{}
-	for _, asset := range a.assets {
-		if asset.isPart {
-			p.Parts = append(p.Parts, asset.part)
+	for _, asset := range a.Assets {
+		if asset.IsPart {
+			p.Parts = append(p.Parts, asset.Part)
 		}
-		for _, l := range asset.references {
-			if l.asset == 0 && !l.isTarget() && l.file.isSource() && !slices.Contains(p.Hints[l.file.path], l.hint) {
-				p.Hints[l.file.path] = append(p.Hints[l.file.path], l.hint)
+		for _, l := range asset.References {
+			if l.Asset == 0 && !l.IsTarget() && l.File.IsSource() && !slices.Contains(p.Hints[l.File.Path], l.Hint) {
+				p.Hints[l.File.Path] = append(p.Hints[l.File.Path], l.Hint)
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/graph/internal/query"
 	"github.com/abuild/abuild/internal/answer"
 )
@@ -26,10 +27,8 @@ func Query(ctx context.Context, o Options, r Request, expression string) (matche
 	if err != nil {
 		return nil, err
 	}
-	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v variant) error {
-		q := &querier{folder: r.Package, dependencies: dependencies{
-			builder: b, t: t, variant: v, vertices: map[vertexKey]*vertex{}, analyses: map[*memo.Node]analysed{},
-		}}
+	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v plan.Variant) error {
+		q := b.newQuerier(t, v, r.Package)
 		matches = q.matches(q.evaluate(e), e.Op == query.Somepath)
 		return q.failed.err()
 	})
@@ -42,6 +41,12 @@ func Query(ctx context.Context, o Options, r Request, expression string) (matche
 type querier struct {
 	dependencies
 	folder string
+}
+
+func (b *builder) newQuerier(t *memo.Task, v plan.Variant, folder string) *querier {
+	return &querier{folder: folder, dependencies: dependencies{
+		builder: b, t: t, variant: v, vertices: map[vertexKey]*vertex{}, analyses: map[*memo.Node]analysed{},
+	}}
 }
 
 // set may hold a vertex more than once. Sets are compared by label.
@@ -99,9 +104,9 @@ func (v *vertex) kinds() (kinds []string) {
 	switch {
 	case v.part != "":
 		return append(kinds, "part")
-	case v.isTarget() && v.kind != "generated file":
+	case v.IsTarget() && v.kind != "generated file":
 		return append(kinds, v.kind+" rule")
-	case !v.isTarget() && v.file.isSource():
+	case !v.IsTarget() && v.File.IsSource():
 		return append(kinds, "source file")
 	}
 	return append(kinds, "generated file")
@@ -125,17 +130,17 @@ func (q *querier) word(text string) (found set) {
 	return found
 }
 
-func (q *querier) partOf(whole subject, part string) set {
-	q.load([]subject{whole})
+func (q *querier) partOf(whole plan.Subject, part string) set {
+	q.load([]plan.Subject{whole})
 	a, rec := q.loaded(whole)
 	if a == nil {
 		return nil
 	}
-	if len(a.withPart(part, "")) == 0 {
-		q.failed.add(a.noPart(whole, part))
+	if len(a.WithPart(part, "")) == 0 {
+		q.failed.add(a.NoPart(whole, part))
 		return nil
 	}
-	whole, _ = whole.claimant(rec)
+	whole, _ = whole.Claimant(rec)
 	return set{q.vertex(whole, asPacked, part)}
 }
 

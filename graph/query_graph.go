@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
 )
@@ -23,7 +24,7 @@ const (
 )
 
 type vertexKey struct {
-	subject
+	plan.Subject
 	role role
 	part string
 }
@@ -47,7 +48,7 @@ const inputMode = "input"
 type dependencies struct {
 	*builder
 	t        *memo.Task
-	variant  variant
+	variant  plan.Variant
 	vertices map[vertexKey]*vertex
 	analyses map[*memo.Node]analysed
 	failed   failures
@@ -55,23 +56,15 @@ type dependencies struct {
 
 // analysed is what a query has read of an analysis node. It is zero if that failed.
 type analysed struct {
-	analysis *analysis
-	record   record
+	analysis *plan.Analysis
+	record   plan.Record
 }
 
-// ownLabel is the label of the target or file itself.
-func (s *subject) ownLabel() label.Label {
-	if s.isTarget() {
-		return s.label
-	}
-	return label.In(s.file.owner.Package, s.file.shortPath())
-}
-
-func (d *dependencies) vertex(s subject, r role, part string) *vertex {
+func (d *dependencies) vertex(s plan.Subject, r role, part string) *vertex {
 	key := vertexKey{s, r, part}
 	v := d.vertices[key]
 	if v == nil {
-		v = &vertex{vertexKey: key, label: s.ownLabel().String()}
+		v = &vertex{vertexKey: key, label: s.OwnLabel().String()}
 		if part != "" {
 			v.label += "#" + part
 		}
@@ -80,10 +73,10 @@ func (d *dependencies) vertex(s subject, r role, part string) *vertex {
 	return v
 }
 
-func (d *dependencies) named(s subject) *vertex {
-	if !s.isTarget() {
-		rule, err := d.importer(d.t, &s.file)
-		if d.failed.add(err); rule == nil || s.file.isDir {
+func (d *dependencies) named(s plan.Subject) *vertex {
+	if !s.IsTarget() {
+		rule, err := d.importer(d.t, &s.File)
+		if d.failed.add(err); rule == nil || s.File.IsDir {
 			return d.vertex(s, asBytes, "")
 		}
 	}
@@ -91,7 +84,7 @@ func (d *dependencies) named(s subject) *vertex {
 }
 
 // load analyses subjects in parallel.
-func (d *dependencies) load(subjects []subject) {
+func (d *dependencies) load(subjects []plan.Subject) {
 	var fresh []*memo.Node
 	for _, s := range subjects {
 		n := d.analysisOf(d.variant, s)
@@ -102,7 +95,7 @@ func (d *dependencies) load(subjects []subject) {
 	errs := d.t.NeedAll(fresh)
 	for i, n := range fresh {
 		if errs == nil || errs[i] == nil {
-			d.analyses[n] = analysed{decodeAnalysis(n.Value()), decodeRecord(n.Detail())}
+			d.analyses[n] = analysed{plan.DecodeAnalysis(n.Value()), plan.DecodeRecord(n.Detail())}
 		} else {
 			d.failed.add(placed(errs[i], func(m *diag.Message) { m.File = describe(n.Key()) }))
 		}
@@ -110,43 +103,35 @@ func (d *dependencies) load(subjects []subject) {
 }
 
 // loaded returns a subject's analysis, or nil if that failed.
-func (d *dependencies) loaded(s subject) (*analysis, record) {
+func (d *dependencies) loaded(s plan.Subject) (*plan.Analysis, plan.Record) {
 	a := d.analyses[d.analysisOf(d.variant, s)]
 	return a.analysis, a.record
-}
-
-// claimant returns the target that cooks a file in place of its importer, if one does.
-func (s *subject) claimant(rec record) (subject, bool) {
-	if !s.isTarget() && len(rec.inputs) == 1 && rec.inputs[0].isTarget() {
-		return rec.inputs[0], true
-	}
-	return *s, false
 }
 
 // expand gives vertices their kinds and edges.
 func (d *dependencies) expand(level []*vertex) {
 	var open []*vertex
-	var subjects []subject
+	var subjects []plan.Subject
 	for _, v := range level {
 		if v.expanded {
 			continue
 		}
 		if v.expanded = true; v.role != asBytes {
-			open, subjects = append(open, v), append(subjects, v.subject)
-		} else if !v.file.isSource() {
-			owner, err := d.resolve(d.t, v.file.owner, anyPackage, label.Label{})
+			open, subjects = append(open, v), append(subjects, v.Subject)
+		} else if !v.File.IsSource() {
+			owner, err := d.resolve(d.t, v.File.Owner, anyPackage, label.Label{})
 			if d.failed.add(err); err == nil {
 				v.edges = []arrow{{d.vertex(owner, asInputs, ""), inputMode}}
 			}
 		}
 	}
 	d.load(subjects)
-	links := make([][]link, len(open))
+	links := make([][]plan.Link, len(open))
 	subjects = nil
 	for i, v := range open {
 		links[i] = d.describe(v)
 		for _, l := range links[i] {
-			subjects = append(subjects, l.subject)
+			subjects = append(subjects, l.Subject)
 		}
 	}
 	d.load(subjects)
@@ -158,14 +143,14 @@ func (d *dependencies) expand(level []*vertex) {
 }
 
 // describe gives a vertex its kind and inputs, and returns its references.
-func (d *dependencies) describe(v *vertex) (links []link) {
-	a, rec := d.loaded(v.subject)
-	if _, claimed := v.claimant(rec); a == nil || claimed {
+func (d *dependencies) describe(v *vertex) (links []plan.Link) {
+	a, rec := d.loaded(v.Subject)
+	if _, claimed := v.Claimant(rec); a == nil || claimed {
 		return nil
 	}
-	v.kind = a.kind
+	v.kind = a.Kind
 	if v.part != "" {
-		v.edges = []arrow{{d.vertex(v.subject, asInputs, ""), inputMode}}
+		v.edges = []arrow{{d.vertex(v.Subject, asInputs, ""), inputMode}}
 	} else {
 		d.addInputs(v, a, rec)
 	}
@@ -173,83 +158,83 @@ func (d *dependencies) describe(v *vertex) (links []link) {
 		return nil
 	}
 	if v.part != "" {
-		for _, i := range a.withPart(v.part, v.hint) {
-			v.kind, links = a.assets[i].kind, append(links, a.assets[i].references...)
+		for _, i := range a.WithPart(v.part, v.Hint) {
+			v.kind, links = a.Assets[i].Kind, append(links, a.Assets[i].References...)
 		}
 	} else {
-		for i := range a.assets {
-			if !a.assets[i].isPart {
-				links = append(links, a.assets[i].references...)
+		for i := range a.Assets {
+			if !a.Assets[i].IsPart {
+				links = append(links, a.Assets[i].References...)
 			}
 		}
 	}
-	if v.part == "" || len(a.assets) == 0 {
+	if v.part == "" || len(a.Assets) == 0 {
 		links = append(links, d.passedOn(v, a, rec)...)
 	}
 	for i, l := range links {
-		if l.asset != 0 {
-			links[i] = link{subject: v.subject, mode: l.mode}
-			if own := &a.assets[l.asset-1]; own.isPart {
-				links[i].part = own.part
+		if l.Asset != 0 {
+			links[i] = plan.Link{Subject: v.Subject, Mode: l.Mode}
+			if own := &a.Assets[l.Asset-1]; own.IsPart {
+				links[i].Part = own.Part
 			}
 		}
 	}
 	return links
 }
 
-func (d *dependencies) addInputs(v *vertex, a *analysis, rec record) {
+func (d *dependencies) addInputs(v *vertex, a *plan.Analysis, rec plan.Record) {
 	// A rule may look into a file that one part refers to. The other parts do not need it.
-	referred := map[file]bool{}
-	for i := 0; i < len(a.assets) && v.role == asInputs; i++ {
-		for _, l := range a.assets[i].references {
-			referred[l.file] = l.file.path != a.assets[i].source
+	referred := map[plan.File]bool{}
+	for i := 0; i < len(a.Assets) && v.role == asInputs; i++ {
+		for _, l := range a.Assets[i].References {
+			referred[l.File] = l.File.Path != a.Assets[i].Source
 		}
 	}
-	for _, s := range rec.inputs {
-		if s.isTarget() {
+	for _, s := range rec.Inputs {
+		if s.IsTarget() {
 			v.edges = append(v.edges, arrow{d.vertex(s, asBuilt, ""), inputMode})
-		} else if !referred[s.file] {
+		} else if !referred[s.File] {
 			v.edges = append(v.edges, arrow{d.vertex(s, asBytes, ""), inputMode})
 		}
 	}
 }
 
 // passedOn returns what a whole gives to a pak, and the roots of any that it makes.
-func (d *dependencies) passedOn(v *vertex, a *analysis, rec record) []link {
-	links := slices.DeleteFunc(slices.Clone(a.gives), func(l link) bool {
-		return l.asset == 0 && v.role == asBuilt
+func (d *dependencies) passedOn(v *vertex, a *plan.Analysis, rec plan.Record) []plan.Link {
+	links := slices.DeleteFunc(slices.Clone(a.Gives), func(l plan.Link) bool {
+		return l.Asset == 0 && v.role == asBuilt
 	})
 	if len(links) == 0 && v.role == asPacked {
-		for _, f := range a.files {
-			if !f.isDir { // Only a build can tell what a folder holds.
-				links = append(links, link{subject: subject{file: f}})
+		for _, f := range a.Files {
+			if !f.IsDir { // Only a build can tell what a folder holds.
+				links = append(links, plan.Link{Subject: plan.Subject{File: f}})
 			}
 		}
 	}
 	for i := range links {
-		links[i].hint, links[i].part = cmp.Or(links[i].hint, v.hint), cmp.Or(v.part, links[i].part)
+		links[i].Hint, links[i].Part = cmp.Or(links[i].Hint, v.Hint), cmp.Or(v.part, links[i].Part)
 	}
 	// A group may hold files that no pak could, so what it passes on is named in its turn.
-	links = slices.DeleteFunc(links, func(l link) bool {
-		named := l.asset == 0 && v.role == asNamed && l.part == "" && !l.matched
+	links = slices.DeleteFunc(links, func(l plan.Link) bool {
+		named := l.Asset == 0 && v.role == asNamed && l.Part == "" && !l.Matched
 		if named {
-			v.edges = append(v.edges, arrow{d.named(l.subject), inputMode})
+			v.edges = append(v.edges, arrow{d.named(l.Subject), inputMode})
 		}
 		return named
 	})
-	for _, action := range rec.actions {
-		if key := d.graph.Find(action.id).Key(); key[0] == packNode {
-			links = append(links, decodeSpec(key).roots...)
+	for _, action := range rec.Actions {
+		if key := d.graph.Find(action.ID).Key(); key[0] == packNode {
+			links = append(links, specOf(key).Roots...)
 		}
 	}
 	return links
 }
 
-func (d *dependencies) refer(from *vertex, l link) {
-	a, rec := d.loaded(l.subject)
-	if l.matched && a != nil && !slices.ContainsFunc(a.gives, func(l link) bool { return l.asset != 0 }) {
+func (d *dependencies) refer(from *vertex, l plan.Link) {
+	a, rec := d.loaded(l.Subject)
+	if l.Matched && a != nil && !slices.ContainsFunc(a.Gives, func(l plan.Link) bool { return l.Asset != 0 }) {
 		return
 	}
-	s, _ := l.claimant(rec)
-	from.edges = append(from.edges, arrow{d.vertex(s, asPacked, l.part), modeNames[l.mode]})
+	s, _ := l.Claimant(rec)
+	from.edges = append(from.edges, arrow{d.vertex(s, asPacked, l.Part), plan.ModeNames[l.Mode]})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/work"
 )
 
@@ -18,8 +19,8 @@ func (r *run) reason(f actions.Fingerprint) string {
 	switch {
 	case r.again:
 		return "its output was missing from the cache, or damaged"
-	case r.noCache:
-		r.origins.Store(r.node.ID(), r.label.String()+" is marked no-cache")
+	case r.NoCache:
+		r.origins.Store(r.node.ID(), r.Label.String()+" is marked no-cache")
 		return "it is marked no-cache"
 	}
 	before := r.node
@@ -40,13 +41,13 @@ func (r *run) reason(f actions.Fingerprint) string {
 	for i := range changes[:min(len(changes), 2)] { // No more are shown.
 		c := &changes[i]
 		if c.Input != "" {
-			c.Text = r.staged.restore(c.Input) + strings.TrimPrefix(c.Text, c.Input)
+			c.Text = r.Staged.Restore(c.Input) + strings.TrimPrefix(c.Text, c.Input)
 		}
 		origin := c.Text
 		if made := r.originOf(c.Input); made != "" && made != origin {
 			origin, c.Text = made, c.Text+" because "+made
 		} else if c.Input == "" {
-			origin += " for " + r.label.String()
+			origin += " for " + r.Label.String()
 		}
 		if i == 0 {
 			r.origins.Store(r.node.ID(), origin)
@@ -71,15 +72,15 @@ func (r *run) changes(f, old actions.Fingerprint, before *memo.Node) work.Change
 		return nil
 	}
 	changes := f.Changes(old)
-	if before == r.node || r.work != cookWork && r.work != packWork {
+	if before == r.node || r.Work != plan.CookWork && r.Work != plan.PackWork {
 		return changes
 	}
-	was := decodeSpec(before.Key())
-	names := changedFields(was.data, r.data)
-	if r.work == packWork && (was.program != r.program || !bytes.Equal(was.compress, r.compress)) && !slices.Contains(names, "compression") {
+	was := specOf(before.Key())
+	names := changedFields(was.Data, r.Data)
+	if r.Work == plan.PackWork && (was.Program != r.Program || !bytes.Equal(was.Compress, r.Compress)) && !slices.Contains(names, "compression") {
 		names = append(names, "compression")
 	}
-	if !slices.Equal(was.terms.rename, r.terms.rename) {
+	if !slices.Equal(was.Terms.Rename, r.Terms.Rename) {
 		names = append(names, "rename")
 	}
 	if len(names) == 0 {

@@ -2,64 +2,49 @@ package graph
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
-	"github.com/abuild/abuild/internal/work"
 )
 
-// renamingOf returns the index of the renaming that takes a whole's name, or -1.
-func (s *terms) renamingOf(whole string) int {
-	return slices.IndexFunc(s.rename, func(r renaming) bool { return strings.HasPrefix(whole, r.from) })
-}
-
-// wholeOf and nameOf return what a pak calls an asset's whole, and the asset.
-func (s *terms) wholeOf(a *asset) string {
-	if i := s.renamingOf(a.whole); i >= 0 {
-		return s.rename[i].to + a.whole[len(s.rename[i].from):]
-	}
-	return a.whole
-}
-
-func (s *terms) nameOf(a *asset) string {
-	return (&asset{whole: s.wholeOf(a), part: a.part}).name()
+// nameOf returns what the pak calls an asset.
+func (c *closure) nameOf(a *plan.Asset) string {
+	return plan.AssetName(c.terms.WholeOf(a.Whole), a.Part)
 }
 
 // adapt makes p the asset as the pak has it. The analysis keeps its own, which other
 // paks may want as it is.
 func (c *closure) adapt(p *packed) (err error) {
-	if c.terms.strip {
-		p.asset = c.stripped(p.asset)
+	if c.terms.Strip {
+		p.Asset = c.stripped(p.Asset)
 	}
-	whole := c.terms.wholeOf(p.asset)
+	whole := c.terms.WholeOf(p.Whole)
 	switch whole {
-	case p.whole:
+	case p.Whole:
 		return nil
 	case "":
-		return diag.Errorf("", "rename leaves %s with no name", p.whole).WithFix("give its prefix something to become")
+		return diag.Errorf("", "rename leaves %s with no name", p.Whole).WithFix("give its prefix something to become")
 	}
-	own := *p.asset
-	p.asset = &own
+	own := *p.Asset
+	p.Asset = &own
 	// A GUID goes with a name, so that every language's pak answers to the same one.
-	if p.guid = ""; layout.IsPlainPath(whole) {
-		p.guid, err = c.pinnedGUID(c.t, whole)
+	if p.GUID = ""; layout.IsPlainPath(whole) {
+		p.GUID, err = c.pinnedGUID(c.t, whole)
 	}
 	return err
 }
 
 // stripped returns an asset as a pak without names has it.
-func (b *builder) stripped(a *asset) *asset {
-	stripper := b.Packer.Stripper(a.kind)
+func (b *builder) stripped(a *plan.Asset) *plan.Asset {
+	stripper := b.Packer.Stripper(a.Kind)
 	if stripper == "" {
 		return a
 	}
-	s := spec{
-		work: cookWork, kind: b.Runner.Cookers[stripper].Kind, label: a.file.owner, source: a.source, about: a.name(),
-		inputs: []file{a.file}, outputs: []work.Output{{Path: generatedPrefix + a.file.shortPath()}}, program: stripper, data: []byte("{}"),
-	}
+	s := b.cookOf(stripper, []byte("{}"), a, a.Name())
+	s.Outputs[0].Path = plan.GeneratedPrefix + a.File.ShortPath()
 	own := *a
-	own.file = file{path: s.outputs[0].Path, owner: a.file.owner, action: b.graph.Node(s.key()).ID()}
+	own.File = plan.File{Path: s.Outputs[0].Path, Owner: a.File.Owner, Action: b.graph.Node(specKey(&s)).ID()}
 	return &own
 }
 
@@ -67,15 +52,15 @@ func (b *builder) stripped(a *asset) *asset {
 // no file could have, as comes of a slash on one side only.
 func (c *closure) doubtRenamings() (warnings diag.List) {
 	for _, p := range c.assets {
-		if p.renamed && layout.IsPlainPath(p.whole) && !layout.IsPlainPath(c.terms.wholeOf(p.asset)) {
-			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %s becomes %s, which is no plain path", p.asset.name(), p.name).
+		if p.renamed && layout.IsPlainPath(p.Whole) && !layout.IsPlainPath(c.terms.WholeOf(p.Whole)) {
+			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %s becomes %s, which is no plain path", p.Asset.Name(), p.name).
 				WithFix(`end both prefixes with a slash, as in {"voice/fr/": "voice/"}`))
 			break
 		}
 	}
-	for i, r := range c.terms.rename {
+	for i, r := range c.terms.Rename {
 		if !c.renamings[i] {
-			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %q renames no asset", r.from).
+			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %q renames no asset", r.From).
 				WithFix("a name is a path from the workspace's root, and `abuild pak ls` lists them"))
 		}
 	}
@@ -85,7 +70,7 @@ func (c *closure) doubtRenamings() (warnings diag.List) {
 // dropTwins takes out the renamed assets that a base has just as they are. The name
 // alone cannot tell: a base with one language has the names of every other, and the
 // pak is there to override those.
-func (c *closure) dropTwins(s *spec) {
+func (c *closure) dropTwins(s *plan.Spec) {
 	var suspects []*packed
 	for _, p := range c.assets {
 		if p.renamed && c.inBase(p.name) {
@@ -99,7 +84,7 @@ func (c *closure) dropTwins(s *spec) {
 	held, err := c.heldBy(c.bases, entries)
 	if err != nil { // An index does not say what a compressed entry holds.
 		var whole *baseSet
-		if whole, err = c.openBases(c.t, s.variant, s.inputs, true); err == nil {
+		if whole, err = c.openBases(c.t, s.Variant, s.Inputs, true); err == nil {
 			held, err = c.heldBy(whole.bases, entries)
 			err = whole.confirmed(c.builder, err)
 		}

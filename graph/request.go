@@ -9,6 +9,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/outdir"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
@@ -24,18 +26,18 @@ func (r Request) Check() error {
 	return err
 }
 
-func (r Request) variants() ([]variant, error) {
-	var variants []variant
+func (r Request) variants() ([]plan.Variant, error) {
+	var variants []plan.Variant
 	for _, text := range r.Platforms {
 		l, err := platformLabel(text, r.Package)
 		if err != nil {
 			return nil, err
 		}
-		v := variant{l, r.Config}
-		if i := slices.IndexFunc(variants, func(other variant) bool { return other.folder() == v.folder() }); i < 0 {
+		v := plan.Variant{Platform: l, Config: r.Config}
+		if i := slices.IndexFunc(variants, func(other plan.Variant) bool { return other.Folder() == v.Folder() }); i < 0 {
 			variants = append(variants, v)
 		} else if variants[i] != v {
-			return nil, diag.Errorf("", "the platforms %s and %s would share the folder %s", variants[i].platform, l, v.folder()).WithFix("rename one")
+			return nil, diag.Errorf("", "the platforms %s and %s would share the folder %s", variants[i].Platform, l, v.Folder()).WithFix("rename one")
 		}
 	}
 	return variants, nil
@@ -47,7 +49,7 @@ func (r Request) key() (memo.Key, error) {
 		return nil, err
 	}
 	key := newKey(requestNode, 64)
-	wire.Put(&key, variants, func(v *variant, w *wire.Writer) { v.put(w) })
+	wire.Put(&key, variants, func(v *plan.Variant, w *wire.Writer) { v.Put(w) })
 	key.Text(r.Package)
 	key.Texts(r.Labels)
 	for _, text := range r.Labels {
@@ -61,11 +63,11 @@ func (r Request) key() (memo.Key, error) {
 
 // subjects returns what labels and patterns name for a user in a folder, each once,
 // and the errors of those that name nothing.
-func (b *builder) subjects(t *memo.Task, folder string, texts []string) ([]subject, error) {
-	var all []subject
+func (b *builder) subjects(t *memo.Task, folder string, texts []string) ([]plan.Subject, error) {
+	var all []plan.Subject
 	var failed failures
-	seen := map[subject]bool{}
-	add := func(s subject) {
+	seen := map[plan.Subject]bool{}
+	add := func(s plan.Subject) {
 		if !seen[s] {
 			seen[s], all = true, append(all, s)
 		}
@@ -79,12 +81,12 @@ func (b *builder) subjects(t *memo.Task, folder string, texts []string) ([]subje
 			labels, err := b.expand(t, pattern, func(*declared.Target) bool { return true })
 			failed.add(err)
 			for _, l := range labels {
-				add(subject{label: l})
+				add(plan.Subject{Label: l})
 			}
 			continue
 		}
 		l, err := label.Parse(text, folder)
-		var s subject
+		var s plan.Subject
 		if err == nil {
 			s, err = b.resolve(t, l, anyPackage, label.Label{})
 		}
@@ -141,8 +143,8 @@ func (b *builder) fromFolder(t *memo.Task, folder, text string) (string, error) 
 
 // requested returns the outputs that a request asks for, with the file of each. It adds
 // its errors to failed.
-func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (outputs []buildlog.Output, made []*file) {
-	variants := wire.Get(r, func(v *variant, r *wire.Reader) { *v = getVariant(r) })
+func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (outputs []buildlog.Output, made []*plan.File) {
+	variants := wire.Get(r, func(v *plan.Variant, r *wire.Reader) { *v = plan.GetVariant(r) })
 	for _, v := range variants {
 		if _, err := b.platform(t, v); err != nil {
 			failed.add(err)
@@ -162,27 +164,27 @@ func (b *builder) requested(t *memo.Task, r *wire.Reader, failed *failures) (out
 		return nil, nil
 	}
 
-	taken, names := map[string]*file{}, outputNames{}
+	taken, names := map[string]*plan.File{}, outdir.Names{}
 	for i, n := range analyses {
 		if errs != nil && errs[i] != nil {
 			continue
 		}
 		v, s := variants[i/len(subjects)], subjects[i%len(subjects)]
-		label := (&targetValue{subject: s}).label()
-		files := decodeAnalysis(n.Value()).defaultFiles()
+		label := s.OwnLabel()
+		files := plan.DecodeAnalysis(n.Value()).DefaultFiles()
 		for k := range files {
 			f := &files[k]
-			place := path.Join(layout.OutputFolder, v.folder(), f.shortPath())
+			place := path.Join(layout.OutputFolder, v.Folder(), f.ShortPath())
 			if other := taken[place]; other != nil && *other != *f {
-				failed.add(diag.Errorf(place, "both %s and %s would write this file", other.owner, f.owner).WithFix("rename one"))
+				failed.add(diag.Errorf(place, "both %s and %s would write this file", other.Owner, f.Owner).WithFix("rename one"))
 				continue
 			}
-			if clash := names.add(place); clash != nil {
+			if clash := names.Add(place); clash != nil {
 				failed.add(clash)
 				continue
 			}
 			taken[place] = f
-			outputs = append(outputs, buildlog.Output{Label: label.String(), Platform: v.platform.Name, Path: place})
+			outputs = append(outputs, buildlog.Output{Label: label.String(), Platform: v.Platform.Name, Path: place})
 			made = append(made, f)
 		}
 	}

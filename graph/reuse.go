@@ -1,13 +1,11 @@
 package graph
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/internal/buildlog"
-	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/work"
 )
 
@@ -25,11 +23,9 @@ func reusable(attempts []buildlog.Attempt) map[memo.ID]*buildlog.Attempt {
 	return byID
 }
 
-// keepResult returns nil for what is not to be reused. A preview's runner is as old as
-// its survey, and may fail where a new one would not, so only a cooker's verdict counts.
+// keepResult returns nil for what is not to be reused.
 func (r *run) keepResult(f actions.Fingerprint, result *work.Result, err error) *buildlog.Kept {
-	_, isVerdict := errors.AsType[*cook.Problem](err)
-	if !r.Watching || r.ctx.Err() != nil || err == nil && !r.noCache || err != nil && r.isPreview && !isVerdict {
+	if !r.Watching || r.ctx.Err() != nil || err == nil && !r.NoCache {
 		return nil
 	}
 	return &buildlog.Kept{Fingerprint: f, Result: result, Err: err}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
@@ -28,20 +29,21 @@ type family struct {
 	pak      *surveyed
 	analysis memo.ID
 	entries  []packing.Entry
-	files    []file
+	files    []plan.File
 	unsound  bool // its references are not all known to be good
 }
 
 // surveyed is a pak.
 type surveyed struct {
 	path  string
-	spec  *spec // without its roots
+	spec  *plan.Spec // without its roots
 	bases []packing.Base
 	names map[string]*family
 }
 
-// surveying is what a survey's pass is given, and gathers.
+// surveying is a survey's pass.
 type surveying struct {
+	*builder
 	lost   map[digest.Digest]bool
 	cooked []packing.Cooked
 	byNode map[memo.ID][]*family
@@ -55,25 +57,12 @@ func NewSurvey(ctx context.Context, o Options, r Request, before *Survey, lost m
 	o.KeepGoing = true
 	s := newSession(ctx, o)
 	defer s.close()
-	key, err := r.key()
-	if err == nil {
-		err = s.lock()
-	}
-	if err != nil {
-		return nil, nil, s.finish(err)
-	}
-	key[0] = surveyNode
-	var found *surveying
+	found := &surveying{}
 	var unsaved error
-	err = s.passes(key, func(b *builder, key memo.Key) error {
-		found = &surveying{lost: lost, byNode: map[memo.ID][]*family{}}
-		b.surveying = found
+	err := s.overPaks(r, surveyNode, func(b *builder, key memo.Key) error {
 		defer b.Observer.Phase("survey")()
-		t := b.graph.Begin()
-		root := b.graph.Redo(key)
-		err := worded(t.Need(root))
-		b.Pause()
-		snapshot := b.graph.End()
+		found = &surveying{builder: b, lost: lost, byNode: map[memo.ID][]*family{}}
+		root, snapshot, err := b.redo(key, found.compute)
 		unsaved = snapshot.Save(b.Runner.Cache.Temp, root, nil)
 		// The build that follows reports any trouble with the cache.
 		if _ = b.Runner.Account(usedBy(snapshot, root)); before != nil {
@@ -107,28 +96,23 @@ func (v *Survey) Close() {
 	v.graph.Close()
 }
 
-func (b *builder) computeSurvey(t *memo.Task, r *wire.Reader) error {
+func (b *surveying) compute(t *memo.Task, request *wire.Reader) error {
 	var failed failures
-	outputs, files := b.requested(t, r, &failed)
-	seen := map[string]bool{}
-	for i, f := range files {
-		if place := outputs[i].Path; !f.isSource() && !seen[place] && b.nodeOf(f).Key()[0] == packNode {
-			seen[place] = true
-			s := decodeSpec(b.nodeOf(f).Key())
-			failed.add(placed(b.surveyPak(t, place, s), func(m *diag.Message) { b.placeAtLabel(t, m, s.label, "") }))
-		}
+	for out, n := range b.requestedPaks(t, request, &failed) {
+		s := specOf(n.Key())
+		failed.add(placed(b.surveyPak(t, out.Path, s), func(m *diag.Message) { b.placeAtLabel(t, m, s.Label, "") }))
 	}
 	return failed.err()
 }
 
-func (b *builder) surveyPak(t *memo.Task, place string, s *spec) error {
-	bases, _, err := b.readBases(t, s.variant, s.inputs)
+func (b *surveying) surveyPak(t *memo.Task, place string, s *plan.Spec) error {
+	bases, _, err := b.readBases(t, s.Variant, s.Inputs)
 	if err != nil {
 		return err
 	}
 	c, _ := b.closureOf(t, s, bases)
 	_ = c.checkForbidden()                      // The build that follows gives the warnings.
-	s.roots, s.data = nil, slices.Clone(s.data) // The key's bytes go with the graph.
+	s.Roots, s.Data = nil, slices.Clone(s.Data) // The key's bytes go with the graph.
 	pak := &surveyed{place, s, bases, make(map[string]*family, len(c.assets))}
 	makers := c.makers()
 	errs := c.needAll(makers)
@@ -139,22 +123,22 @@ func (b *builder) surveyPak(t *memo.Task, place string, s *spec) error {
 		b.Pause()
 		f := families[i]
 		entries[i] = p.entry()
-		f.entries, f.files = append(f.entries, entries[i]), append(f.files, p.file)
+		f.entries, f.files = append(f.entries, entries[i]), append(f.files, p.File)
 		if errs != nil && errs[i] != nil {
 			err = errs[i]
-		} else if contents[i], err = b.fill(t, &entries[i], p.file, makers[i]); err == nil && b.surveying.lost[contents[i].Digest] {
+		} else if contents[i], err = b.fill(t, &entries[i], p.File, makers[i]); err == nil && b.lost[contents[i].Digest] {
 			_, err = b.fetch(t, contents[i:i+1])
 		}
 		if err != nil {
 			failed[f] = true
-			c.fail(err, p.parent, p.where, p.source)
-		} else if s.program != "" {
+			c.fail(err, p.parent, p.where, p.Source)
+		} else if s.Program != "" {
 			if n := b.graph.Find(b.compressorOf(s, p).ID()); n != nil && n.Done() && len(n.Value()) > 0 && blobOf(n, 0).Size > 0 {
 				b.notePlain(blobOf(n, 0), entries[i].Stored)
 			}
 		}
 	}
-	cooked := packing.Cooked{Pak: place, Prepared: s.data, Entries: entries[:0], Files: make([]string, 0, len(entries))}
+	cooked := packing.Cooked{Pak: place, Prepared: s.Data, Entries: entries[:0], Files: make([]string, 0, len(entries))}
 	for i, f := range families {
 		if b.Pause(); f.unsound || failed[f] {
 			cooked.Failed = append(cooked.Failed, entries[i].Name)
@@ -162,31 +146,31 @@ func (b *builder) surveyPak(t *memo.Task, place string, s *spec) error {
 			cooked.Entries, cooked.Files = append(cooked.Entries, entries[i]), append(cooked.Files, b.pathOf(&contents[i]))
 		}
 	}
-	b.surveying.cooked = append(b.surveying.cooked, cooked)
+	b.cooked = append(b.cooked, cooked)
 	return c.failed.err()
 }
 
 // gather returns the family of each asset of a closure.
-func (b *builder) gather(pak *surveyed, c *closure, makers []*memo.Node) []*family {
+func (b *surveying) gather(pak *surveyed, c *closure, makers []*memo.Node) []*family {
 	type kin struct {
-		owner *analysis
+		owner *plan.Analysis
 		whole string
 	}
-	owners, byKin := make(map[*analysis]memo.ID, len(c.analyses)), make(map[kin]*family, len(c.assets))
+	owners, byKin := make(map[*plan.Analysis]memo.ID, len(c.analyses)), make(map[kin]*family, len(c.assets))
 	for n, a := range c.analyses {
 		owners[a] = n.ID()
 	}
-	families, byNode := make([]*family, len(c.assets)), b.surveying.byNode
+	families, byNode := make([]*family, len(c.assets)), b.byNode
 	for i, p := range c.assets {
 		b.Pause()
-		f := byKin[kin{p.owner, p.whole}]
+		f := byKin[kin{p.owner, p.Whole}]
 		if f == nil {
 			f = &family{pak: pak, analysis: owners[p.owner]}
-			byKin[kin{p.owner, p.whole}], byNode[f.analysis] = f, append(byNode[f.analysis], f)
+			byKin[kin{p.owner, p.Whole}], byNode[f.analysis] = f, append(byNode[f.analysis], f)
 		}
 		families[i], pak.names[p.name] = f, f
 		byNode[makers[i].ID()] = append(byNode[makers[i].ID()], f)
-		if slices.Contains(p.slots, "") || c.loops && slices.ContainsFunc(p.references, func(l link) bool { return l.nested }) {
+		if slices.Contains(p.slots, "") || c.loops && slices.ContainsFunc(p.References, func(l plan.Link) bool { return l.Nested }) {
 			f.unsound = true
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/layout"
@@ -26,63 +26,17 @@ import (
 	"github.com/abuild/abuild/internal/work"
 )
 
-// toolSpec is a program outside the workspace, as a rule names it. The zero one is
-// the shell.
-type toolSpec struct {
-	program string // a name on the PATH, or a path
-	target  string // the name of the tool target that describes it, if one does
-	dirs    []string
-	sha256  string
-	// besideShell says to take the program from the shell's folder if that has one.
-	besideShell bool
-}
-
-func toolSpecOf(target string, info *starlarkstruct.Struct) toolSpec {
+func toolSpecOf(target string, info *starlarkstruct.Struct) plan.Tool {
 	field := func(name string) sl.Value {
 		v, _ := info.Attr(name)
 		return cmp.Or[sl.Value](v, sl.None)
 	}
-	s := toolSpec{target: path.Base(target)}
-	s.program, _ = sl.AsString(field("program"))
-	s.program = cmp.Or(s.program, s.target)
-	s.sha256, _ = sl.AsString(field("sha256"))
-	s.dirs, _ = starvalue.Strings(field("dirs"))
+	s := plan.Tool{Target: path.Base(target)}
+	s.Program, _ = sl.AsString(field("program"))
+	s.Program = cmp.Or(s.Program, s.Target)
+	s.SHA256, _ = sl.AsString(field("sha256"))
+	s.Dirs, _ = starvalue.Strings(field("dirs"))
 	return s
-}
-
-// name is what a command calls the program.
-func (s *toolSpec) name() string { return s.program[strings.LastIndexAny(s.program, `/\`)+1:] }
-
-// names are all that it has on a command's PATH.
-func (s *toolSpec) names() []string {
-	return slices.Compact([]string{s.name(), cmp.Or(s.target, s.name())})
-}
-
-func (s *toolSpec) put(w *wire.Writer) {
-	w.Text(s.program)
-	w.Text(s.target)
-	w.Texts(s.dirs)
-	w.Text(s.sha256)
-	w.Bool(s.besideShell)
-}
-
-func (s *toolSpec) get(r *wire.Reader) {
-	*s = toolSpec{r.Text(), r.Text(), r.Texts(), r.Text(), r.Bool()}
-}
-
-func (s *toolSpec) key(kind byte) memo.Key {
-	key := newKey(kind, 8+len(s.program))
-	s.put(&key)
-	return memo.Key(key)
-}
-
-func expandHome(name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	return name
 }
 
 // missingTool is the error for a program that cannot be used, with no advice of its own.
@@ -99,8 +53,8 @@ func (m missingTool) advise(install string) *diag.Message {
 
 // computeLocation gives an error's text and fix, or else the tool.
 func (b *builder) computeLocation(r *wire.Reader) []byte {
-	var s toolSpec
-	s.get(r)
+	var s plan.Tool
+	s.Get(r)
 	found, err := b.locate(&s)
 	var w wire.Writer
 	if w.Bool(err == nil); err != nil {
@@ -112,37 +66,37 @@ func (b *builder) computeLocation(r *wire.Reader) []byte {
 	return w
 }
 
-func (b *builder) locate(s *toolSpec) (*program.Tool, error) {
-	if s.program == "" {
+func (b *builder) locate(s *plan.Tool) (*program.Tool, error) {
+	if s.Program == "" {
 		return b.locateShell()
 	}
-	name := expandHome(cmp.Or(b.Tools[s.target], b.Tools[s.program], b.besideShell(s), s.program))
+	name := layout.ExpandHome(cmp.Or(b.Tools[s.Target], b.Tools[s.Program], b.besideShell(s), s.Program))
 	if strings.ContainsAny(name, `/\`) && !filepath.IsAbs(name) {
 		return nil, diag.Errorf("", "the tool %q is neither a program's name nor an absolute path", name).
 			WithFix("for a file of the workspace, write %q", ":"+name)
 	}
-	dirs := slices.Clone(s.dirs)
+	dirs := slices.Clone(s.Dirs)
 	for i, dir := range dirs {
-		if dirs[i] = expandHome(dir); !filepath.IsAbs(dirs[i]) {
-			return nil, diag.Errorf("", "tool %q: %q in dirs is not an absolute path", s.target, dir).
+		if dirs[i] = layout.ExpandHome(dir); !filepath.IsAbs(dirs[i]) {
+			return nil, diag.Errorf("", "tool %q: %q in dirs is not an absolute path", s.Target, dir).
 				WithFix("files of the workspace go in a command's inputs")
 		}
 	}
-	return program.FindTool(s.name(), name, dirs)
+	return program.FindTool(s.Name(), name, dirs)
 }
 
 // computeTool gives the tool with its digest. Its detail lists its files.
 func (b *builder) computeTool(t *memo.Task, r *wire.Reader) ([]byte, error) {
-	var s toolSpec
-	s.get(r)
-	location, err := b.get(t, s.key(locationNode))
+	var s plan.Tool
+	s.Get(r)
+	location, err := b.get(t, toolKey(locationNode, &s))
 	if err != nil {
 		return nil, err
 	}
 	var tool work.Tool
 	if r = wire.NewReader(location.Value()); !r.Bool() {
 		var m *diag.Message
-		if getMessage(&m, r); m.Fix == "" && s.program != "" {
+		if getMessage(&m, r); m.Fix == "" && s.Program != "" {
 			return nil, missingTool{m}
 		}
 		return nil, m
@@ -203,26 +157,26 @@ func (b *builder) addToolFolder(t *memo.Task, all *wire.Writer, files []string, 
 	return files, nil
 }
 
-func checkPin(s *toolSpec, program string) error {
-	if s.sha256 == "" {
+func checkPin(s *plan.Tool, program string) error {
+	if s.SHA256 == "" {
 		return nil
 	}
 	hash := sha256.New()
 	if _, err := actions.ReadSource(hash, program); err != nil {
 		return errors.New(program + " " + err.Error())
 	}
-	if found := hex.EncodeToString(hash.Sum(nil)); !strings.EqualFold(found, s.sha256) {
-		return diag.Errorf("", "tool %q: %s has the sha256 %s, and the pin is %s", s.target, program, found, s.sha256).
+	if found := hex.EncodeToString(hash.Sum(nil)); !strings.EqualFold(found, s.SHA256) {
+		return diag.Errorf("", "tool %q: %s has the sha256 %s, and the pin is %s", s.Target, program, found, s.SHA256).
 			WithFix("install the pinned version, or change the pin")
 	}
 	return nil
 }
 
 // tools returns a command's tools and their nodes.
-func (b *builder) tools(t *memo.Task, s *spec) (tools []work.Tool, nodes []*memo.Node, err error) {
-	specs := s.allTools()
+func (b *builder) tools(t *memo.Task, s *plan.Spec) (tools []work.Tool, nodes []*memo.Node, err error) {
+	specs := s.AllTools()
 	for i := range specs {
-		n, err := b.get(t, specs[i].key(toolNode))
+		n, err := b.get(t, toolKey(toolNode, &specs[i]))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -230,7 +184,7 @@ func (b *builder) tools(t *memo.Task, s *spec) (tools []work.Tool, nodes []*memo
 			tool.Get(wire.NewReader(value))
 			return tool
 		})
-		for _, name := range specs[i].names() {
+		for _, name := range specs[i].Names() {
 			if name = cmp.Or(name, tool.Found.Name); !slices.ContainsFunc(tools, func(t work.Tool) bool { return t.Found.Name == name }) {
 				tools = append(tools, tool.Named(name))
 			}

@@ -1,12 +1,11 @@
 package graph
 
 import (
-	"cmp"
-	"strings"
 	"time"
 
 	"github.com/abuild/abuild/actions"
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/buildlog"
 	"github.com/abuild/abuild/internal/work"
 )
@@ -17,9 +16,6 @@ const lookUpsAtOnce = 1024
 
 // remoteWaits is how many nodes may be waiting on servers.
 func (s *session) remoteWaits() (waits int) {
-	if s.Runner == nil { // StockPlatform runs no action.
-		return 0
-	}
 	if s.Runner.Remote.Cache != nil {
 		waits += lookUpsAtOnce
 	}
@@ -27,10 +23,6 @@ func (s *session) remoteWaits() (waits int) {
 		waits += s.Runner.Remote.Jobs
 	}
 	return waits
-}
-
-func (r *run) subject() string {
-	return cmp.Or(r.about, strings.TrimPrefix(r.outputs[0].Path, generatedPrefix))
 }
 
 func (r *run) locate() []string {
@@ -42,7 +34,7 @@ func (r *run) locate() []string {
 }
 
 func (r *run) transfer(upload bool) (ended func()) {
-	return r.Observer.Transfer(buildlog.Step{Label: r.label.String(), Kind: r.kind, Subject: r.subject()}, upload)
+	return r.Observer.Transfer(buildlog.Step{Label: r.Label.String(), Kind: r.Kind, Subject: r.Subject()}, upload)
 }
 
 // awaitUploads calls wait, and says what for if that takes long.
@@ -69,7 +61,7 @@ func (b *builder) catchUp(root *memo.Node) {
 func (b *builder) describer(n *memo.Node) work.Describe {
 	return func() (_ *work.Action, _ work.Hooks, err error) {
 		r := b.newRun(b.graph.Task(), n)
-		if r.work == packWork {
+		if r.Work == plan.PackWork {
 			_, _, err = r.preparePack()
 		} else {
 			err = r.prepare()

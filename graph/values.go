@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlarkstruct"
 	"go.starlark.net/syntax"
 
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/starvalue"
 )
@@ -24,27 +25,27 @@ func (opaque) Hash() (uint32, error) { return 0, fmt.Errorf("unhashable type") }
 // when that is sealed.
 type fileValue struct {
 	opaque
-	file
+	plan.File
 	declared bool
 	maker    *pendingAction
 }
 
-func (v *fileValue) generated() bool { return v.declared || !v.isSource() }
+func (v *fileValue) generated() bool { return v.declared || !v.IsSource() }
 
 // short is shortPath, which cannot tell a declared file from a source before it is sealed.
 func (v *fileValue) short() string {
 	if v.generated() {
-		return strings.TrimPrefix(v.path, generatedPrefix)
+		return strings.TrimPrefix(v.Path, plan.GeneratedPrefix)
 	}
-	return v.path
+	return v.Path
 }
 
 func (*fileValue) Type() string            { return "File" }
-func (v *fileValue) String() string        { return "<file " + v.path + ">" }
-func (v *fileValue) Hash() (uint32, error) { return sl.String(v.path).Hash() }
+func (v *fileValue) String() string        { return "<file " + v.Path + ">" }
+func (v *fileValue) Hash() (uint32, error) { return sl.String(v.Path).Hash() }
 
 func (v *fileValue) CompareSameType(op syntax.Token, other sl.Value, depth int) (bool, error) {
-	return sl.String(v.path).CompareSameType(op, sl.String(other.(*fileValue).path), depth)
+	return sl.String(v.Path).CompareSameType(op, sl.String(other.(*fileValue).Path), depth)
 }
 
 func (*fileValue) AttrNames() []string {
@@ -54,29 +55,29 @@ func (*fileValue) AttrNames() []string {
 func (v *fileValue) Attr(name string) (sl.Value, error) {
 	switch name {
 	case "path":
-		return sl.String(v.path), nil
+		return sl.String(v.Path), nil
 	case "short_path":
 		return sl.String(v.short()), nil
 	case "basename":
-		return sl.String(path.Base(v.path)), nil
+		return sl.String(path.Base(v.Path)), nil
 	case "dirname":
-		return sl.String(path.Dir(v.path)), nil
+		return sl.String(path.Dir(v.Path)), nil
 	case "extension":
-		return sl.String(strings.TrimPrefix(path.Ext(v.path), ".")), nil
+		return sl.String(strings.TrimPrefix(path.Ext(v.Path), ".")), nil
 	case "is_source":
 		return sl.Bool(!v.generated()), nil
 	case "is_directory":
-		return sl.Bool(v.isDir), nil
+		return sl.Bool(v.IsDir), nil
 	case "owner":
-		return v.owner, nil
+		return v.Owner, nil
 	}
 	return nil, nil
 }
 
-func fileValues(files []file) []sl.Value {
+func fileValues(files []plan.File) []sl.Value {
 	values := make([]sl.Value, len(files))
 	for i := range files {
-		values[i] = &fileValue{file: files[i]}
+		values[i] = &fileValue{File: files[i]}
 	}
 	return values
 }
@@ -84,16 +85,16 @@ func fileValues(files []file) []sl.Value {
 // linkValue is what ctx.reference and ctx.asset return.
 type linkValue struct {
 	opaque
-	link
+	plan.Link
 }
 
 func (*linkValue) Type() string { return "Reference" }
 
 func (v *linkValue) String() string {
-	if v.asset != 0 {
+	if v.Asset != 0 {
 		return "<asset>"
 	}
-	return "<reference to " + v.subject.String() + ">"
+	return "<reference to " + v.Subject.String() + ">"
 }
 
 func (v *linkValue) Hash() (uint32, error) { return sl.String(v.String()).Hash() }
@@ -102,22 +103,22 @@ func (v *linkValue) CompareSameType(op syntax.Token, other sl.Value, _ int) (boo
 	if op != syntax.EQL && op != syntax.NEQ {
 		return false, fmt.Errorf("references have no order")
 	}
-	return (v.link == other.(*linkValue).link) == (op == syntax.EQL), nil
+	return (v.Link == other.(*linkValue).Link) == (op == syntax.EQL), nil
 }
 
 // programValue stands for a tool target where a File would for any other.
 type programValue struct {
 	opaque
-	toolSpec
+	plan.Tool
 }
 
 func (*programValue) Type() string        { return "Program" }
-func (v *programValue) String() string    { return "<program " + v.name() + ">" }
+func (v *programValue) String() string    { return "<program " + v.Name() + ">" }
 func (*programValue) AttrNames() []string { return []string{"basename", "path"} }
 
 func (v *programValue) Attr(name string) (sl.Value, error) {
 	if name == "path" || name == "basename" {
-		return sl.String(v.name()), nil
+		return sl.String(v.Name()), nil
 	}
 	return nil, nil
 }
@@ -125,33 +126,28 @@ func (v *programValue) Attr(name string) (sl.Value, error) {
 // targetValue is a Target: a dependency, analysed.
 type targetValue struct {
 	opaque
-	subject   subject
-	analysis  *analysis
+	subject   plan.Subject
+	analysis  *plan.Analysis
 	providers sl.Tuple // decoded on first use
 	fileList  []sl.Value
 }
 
-func sourceTarget(f file) *targetValue {
-	return &targetValue{subject: subject{file: f}, analysis: &analysis{files: []file{f}}}
+func sourceTarget(f plan.File) *targetValue {
+	return &targetValue{subject: plan.Subject{File: f}, analysis: &plan.Analysis{Files: []plan.File{f}}}
 }
 
-func (v *targetValue) label() label.Label {
-	if v.subject.isTarget() {
-		return v.subject.label
-	}
-	return label.In(v.subject.file.owner.Package, v.subject.file.shortPath())
-}
+func (v *targetValue) label() label.Label { return v.subject.OwnLabel() }
 
 func (v *targetValue) files() []sl.Value {
 	if v.fileList == nil {
-		v.fileList = fileValues(v.analysis.defaultFiles())
+		v.fileList = fileValues(v.analysis.DefaultFiles())
 	}
 	return v.fileList
 }
 
 func (v *targetValue) all() sl.Tuple {
 	if v.providers == nil {
-		v.providers = v.analysis.decodeProviders()
+		v.providers = providersOf(v.analysis)
 	}
 	return v.providers
 }
@@ -159,10 +155,10 @@ func (v *targetValue) all() sl.Tuple {
 // executable returns the File or Program to run for the target, or nil.
 func (v *targetValue) executable() sl.Value {
 	if info := findProvider(v.all(), starvalue.ToolInfo); info != nil {
-		return &programValue{toolSpec: toolSpecOf(v.label().Name, info)}
+		return &programValue{Tool: toolSpecOf(v.label().Name, info)}
 	}
-	if len(v.analysis.executable) == 1 {
-		return &fileValue{file: v.analysis.executable[0]}
+	if len(v.analysis.Executable) == 1 {
+		return &fileValue{File: v.analysis.Executable[0]}
 	}
 	if files := v.files(); len(files) == 1 {
 		return files[0]
@@ -187,7 +183,7 @@ func (v *targetValue) Attr(name string) (sl.Value, error) {
 	case "label":
 		return v.label(), nil
 	case "kind":
-		return sl.String(v.analysis.kind), nil
+		return sl.String(v.analysis.Kind), nil
 	case "files":
 		return starvalue.NewDepset(v.files())
 	case "executable":
@@ -211,8 +207,8 @@ func (v *targetValue) Get(key sl.Value) (sl.Value, bool, error) {
 	if p.ID() == starvalue.DefaultInfo.ID() {
 		files, err := starvalue.NewDepset(v.files())
 		fields := sl.StringDict{"files": files, "executable": sl.None}
-		if len(v.analysis.executable) == 1 {
-			fields["executable"] = &fileValue{file: v.analysis.executable[0]}
+		if len(v.analysis.Executable) == 1 {
+			fields["executable"] = &fileValue{File: v.analysis.Executable[0]}
 		}
 		return starlarkstruct.FromStringDict(starvalue.DefaultInfo, fields), true, err
 	}

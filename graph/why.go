@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/graph/internal/memo"
+	"github.com/abuild/abuild/graph/internal/plan"
 	"github.com/abuild/abuild/internal/answer"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
@@ -22,7 +23,7 @@ import (
 // label. The asset is given by its name, or by a path, label or GUID and any part.
 // Why cooks only what analysis reads.
 func Why(ctx context.Context, o Options, r Request, name string) (p *answer.Provenance, err error) {
-	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v variant) error {
+	err = inspect(ctx, o, r, func(b *builder, t *memo.Task, v plan.Variant) error {
 		s, err := b.packOf(t, v, r)
 		if err != nil {
 			return err
@@ -45,7 +46,7 @@ func Why(ctx context.Context, o Options, r Request, name string) (p *answer.Prov
 			spellings = []string{norm.NFC.String(file + text[len(guid):])}
 		}
 		for _, text := range spellings {
-			if renamed := s.terms.wholeOf(&asset{whole: text}); renamed != text {
+			if renamed := s.Terms.WholeOf(text); renamed != text {
 				spellings = append(spellings, renamed)
 			}
 		}
@@ -56,18 +57,18 @@ func Why(ctx context.Context, o Options, r Request, name string) (p *answer.Prov
 }
 
 // packOf returns the action that makes a request's pak.
-func (b *builder) packOf(t *memo.Task, v variant, r Request) (*spec, error) {
+func (b *builder) packOf(t *memo.Task, v plan.Variant, r Request) (*plan.Spec, error) {
 	subjects, err := b.subjects(t, r.Package, r.Labels)
 	if err != nil {
 		return nil, err
 	}
-	if len(subjects) == 1 && subjects[0].isTarget() {
+	if len(subjects) == 1 && subjects[0].IsTarget() {
 		a, err := b.analyse(t, v, subjects[0])
 		if err != nil {
 			return nil, err
 		}
-		if len(a.files) == 1 && b.nodeOf(&a.files[0]).Key()[0] == packNode {
-			return decodeSpec(b.nodeOf(&a.files[0]).Key()), nil
+		if len(a.Files) == 1 && b.packNodeOf(&a.Files[0]) != nil {
+			return specOf(b.nodeOf(&a.Files[0]).Key()), nil
 		}
 	}
 	return nil, diag.Errorf("", "%s is not a target that makes one pak", strings.Join(r.Labels, " ")).WithFix("`abuild query 'kind(pak, //...)'` lists them")
@@ -88,42 +89,42 @@ type labelledBase struct {
 
 func (b labelledBase) String() string { return b.label }
 
-func (p pakContents) closure(s *spec) (*closure, error) {
-	var shipped []file
+func (p pakContents) closure(s *plan.Spec) (*closure, error) {
+	var shipped []plan.File
 	var bases []packing.Base
-	for _, f := range s.inputs {
-		n := p.nodeOf(&f)
-		if n.Key()[0] != packNode {
+	for _, f := range s.Inputs {
+		n := p.packNodeOf(&f)
+		if n == nil {
 			shipped = append(shipped, f)
 			continue
 		}
 		c := p.known[n.ID()]
 		if c == nil {
 			var err error
-			if c, err = p.closure(decodeSpec(n.Key())); err != nil {
+			if c, err = p.closure(specOf(n.Key())); err != nil {
 				return nil, err
 			}
 			p.known[n.ID()] = c
 		}
 		bases = append(bases, unbuiltBase{closure: c})
 	}
-	read, contents, err := p.readBases(p.t, s.variant, shipped)
+	read, contents, err := p.readBases(p.t, s.Variant, shipped)
 	if err != nil {
 		return nil, err
 	}
 	for i, base := range read {
-		bases = append(bases, labelledBase{base, contents[i].file.owner.String()})
+		bases = append(bases, labelledBase{base, contents[i].file.Owner.String()})
 	}
 	return p.closureOf(p.t, s, bases)
 }
 
-func (c *closure) provenance(s *spec, spellings []string) (*answer.Provenance, error) {
+func (c *closure) provenance(s *plan.Spec, spellings []string) (*answer.Provenance, error) {
 	p := &answer.Provenance{Pak: c.label.String(), Chain: []answer.Hop{}}
 	c.shortenChains()
 	if found := c.find(spellings); found != nil {
 		p.Name, p.Packed, p.Chain = found.name, true, found.chain()
 		if found.renamed {
-			p.RenamedFrom = found.asset.name()
+			p.RenamedFrom = found.Asset.Name()
 		}
 		return p, nil
 	}
@@ -168,9 +169,9 @@ func (c *closure) shortenChains() {
 	reached := map[*packed]bool{}
 	for i := 0; i < len(order); i++ {
 		from := order[i]
-		for slot, l := range from.references {
-			if p := c.byName[from.slots[slot]]; p != nil && p.parent != nil && l.mode != external && !reached[p] {
-				p.parent, p.where, reached[p] = from, l.where, true
+		for slot, l := range from.References {
+			if p := c.byName[from.slots[slot]]; p != nil && p.parent != nil && l.Mode != plan.External && !reached[p] {
+				p.parent, p.where, reached[p] = from, l.Where, true
 				order = append(order, p)
 			}
 		}
@@ -191,8 +192,8 @@ func (c *closure) find(spellings []string) *packed {
 			return p
 		}
 		for _, p := range c.assets {
-			for _, owner := range []string{p.whole, c.terms.wholeOf(p.asset), p.source, p.maker()} {
-				if rest, ok := strings.CutPrefix(text, owner); ok && (rest == "" || p.part != "" && rest == "#"+p.part) {
+			for _, owner := range []string{p.Whole, c.terms.WholeOf(p.Whole), p.Source, p.maker()} {
+				if rest, ok := strings.CutPrefix(text, owner); ok && (rest == "" || p.Part != "" && rest == "#"+p.Part) {
 					return p
 				}
 			}
@@ -213,11 +214,11 @@ func (p *packed) chain() []answer.Hop {
 
 // hopTo returns the strongest of the asset's references to another.
 func (p *packed) hopTo(name string) answer.Hop {
-	best := link{mode: external}
-	for slot, l := range slices.Backward(p.references) {
-		if p.slots[slot] == name && l.mode <= best.mode {
+	best := plan.Link{Mode: plan.External}
+	for slot, l := range slices.Backward(p.References) {
+		if p.slots[slot] == name && l.Mode <= best.Mode {
 			best = l
 		}
 	}
-	return answer.Hop{Name: name, Mode: modeNames[best.mode], Where: best.where}
+	return answer.Hop{Name: name, Mode: plan.ModeNames[best.Mode], Where: best.Where}
 }

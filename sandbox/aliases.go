@@ -69,7 +69,8 @@ func (s *Sandbox) windowsPath(tools []*program.Tool, links []stage.Link) (string
 func finds(folders []string, l stage.Link) bool {
 	for _, dir := range folders {
 		for _, ext := range []string{"", ".com", ".exe", ".bat", ".cmd"} {
-			if name := filepath.Join(dir, l.Name+ext); filepath.Ext(name) != "" && exists(name) {
+			name := filepath.Join(dir, l.Name+ext)
+			if _, err := os.Stat(name); err == nil && filepath.Ext(name) != "" {
 				return strings.EqualFold(name, l.Program) && (ext == "" || !batch.IsFile(name))
 			}
 		}

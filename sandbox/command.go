@@ -47,7 +47,7 @@ func jobOf(c *process.Command) (*stage.Job, error) {
 		if err := checkPath("output", p); err != nil {
 			return nil, err
 		}
-		if in, found := inputHolding(job.Inputs, p); found {
+		if in, found := job.InputHolding(p); found {
 			return nil, fmt.Errorf("output %q would overwrite input %q", p, in.Path)
 		}
 		if i < len(c.Outputs) {
@@ -68,7 +68,7 @@ func jobOf(c *process.Command) (*stage.Job, error) {
 		return job, nil
 	}
 	job.Program = path.Clean(c.Args[0])
-	if _, found := inputHolding(job.Inputs, job.Program); found {
+	if _, found := job.InputHolding(job.Program); found {
 		return job, nil
 	}
 	return nil, fmt.Errorf("%q is neither a tool nor an input of the command: add it to `tools`", c.Args[0])
@@ -92,20 +92,6 @@ func sortedInputs(inputs []process.Input) ([]process.Input, error) {
 		}
 	}
 	return sorted, nil
-}
-
-func findInput(sorted []process.Input, p string) (int, bool) {
-	return slices.BinarySearchFunc(sorted, p, func(in process.Input, p string) int { return strings.Compare(in.Path, p) })
-}
-
-// inputHolding returns the input that is the relative path p, or a folder above it.
-func inputHolding(sorted []process.Input, p string) (process.Input, bool) {
-	for ; p != "." && p != "/"; p = path.Dir(p) {
-		if i, found := findInput(sorted, p); found {
-			return sorted[i], true
-		}
-	}
-	return process.Input{}, false
 }
 
 func checkPath(what, p string) error {

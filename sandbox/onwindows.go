@@ -120,7 +120,7 @@ func (s *Sandbox) windowsCommand(c *process.Command, job *stage.Job, dir string)
 	}
 	cmd := &exec.Cmd{Dir: filepath.Join(dir, "work"), Env: job.Environment(searchPath, filepath.Join(dir, "tmp"))}
 	name, source := job.Program, job.Program
-	if in, isInput := inputHolding(job.Inputs, filepath.ToSlash(name)); isInput && !filepath.IsAbs(name) {
+	if in, isInput := job.InputHolding(filepath.ToSlash(name)); isInput && !filepath.IsAbs(name) {
 		name, source = `.\`+filepath.FromSlash(name), filepath.Join(in.Source, name[len(in.Path):])
 	}
 	var files *batch.Files

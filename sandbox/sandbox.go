@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"github.com/abuild/abuild/internal/process"
+	"github.com/abuild/abuild/sandbox/internal/advice"
 	"github.com/abuild/abuild/sandbox/internal/complaint"
 	"github.com/abuild/abuild/sandbox/internal/stage"
 )
@@ -122,12 +123,13 @@ func (s *Sandbox) Run(ctx context.Context, c *process.Command, collect func(root
 	var result process.Result
 	err = s.host.dispatch(ctx, c, job, func(exit stage.Exit, root string) error {
 		result = process.Result{ExitCode: exit.Code, Signal: exit.Signal, TimedOut: exit.TimedOut, Output: exit.Output}
+		run := advice.Run{Command: c, Job: job, Exit: exit, Root: root, Workspace: s.opts.Workspace, Strict: s.opts.Mode == Strict}
 		if exit.Code != 0 {
-			result.Advice = s.advise(c, job, exit, root)
+			result.Advice = advice.OnFailure(run)
 			return nil
 		}
 		complaints := complaint.Parse(string(exit.Output))
-		result.Complained, result.Advice = len(complaints) > 0, s.overlooked(c, job, exit, root, complaints)
+		result.Complained, result.Advice = len(complaints) > 0, advice.Overlooked(run, complaints)
 		if err := stage.CheckFolders(root, job.Folders); err != nil || collect == nil {
 			return err
 		}

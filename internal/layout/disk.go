@@ -48,3 +48,14 @@ func linkKind(root, link string) EntryKind {
 	}
 	return Folder
 }
+
+// ExpandHome puts the user's home folder in place of the ~ that starts a path. With no
+// home folder, the path stays as it is.
+func ExpandHome(name string) string {
+	if len(name) > 1 && name[0] == '~' && os.IsPathSeparator(name[1]) {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, name[2:])
+		}
+	}
+	return name
+}

@@ -48,3 +48,20 @@ func Str(v sl.Value) string {
 	}
 	return v.String()
 }
+
+// StringPairs visits the entries of a dict of strings, which may be nil.
+func StringPairs(d *sl.Dict, visit func(key, value string) error) error {
+	if d == nil {
+		return nil
+	}
+	for key, value := range d.Entries() {
+		pair, err := Strings(sl.Tuple{key, value})
+		if err != nil {
+			return fmt.Errorf("got %s: %s, want two strings", key, value)
+		}
+		if err := visit(pair[0], pair[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}

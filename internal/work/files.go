@@ -37,6 +37,15 @@ type Output struct {
 	Dir  bool
 }
 
+// Put appends the output.
+func (o *Output) Put(w *wire.Writer) {
+	w.Text(o.Path)
+	w.Bool(o.Dir)
+}
+
+// Get reads what Put wrote.
+func (o *Output) Get(r *wire.Reader) { *o = Output{r.Text(), r.Bool()} }
+
 // DecodeTree reads the blob of a folder: its files, sorted, with paths relative to it.
 func DecodeTree(blob []byte) []Input {
 	return wire.Get(wire.NewReader(blob), func(in *Input, r *wire.Reader) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/internal/units"
 )
@@ -76,10 +77,7 @@ func (h Header) value(dir string, s *secrets) (value string, err error) {
 
 // Resolve returns a path that is absolute, starts with ~/ or is relative to dir.
 func Resolve(dir, path string) string {
-	if len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1]) {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(home, path[2:])
-	}
+	path = layout.ExpandHome(path)
 	if filepath.IsAbs(path) || filepath.VolumeName(path) != "" {
 		return filepath.Clean(path)
 	}

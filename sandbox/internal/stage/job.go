@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -30,6 +31,21 @@ type Job struct {
 	Folders   []string
 	Timeout   time.Duration
 	MaxOutput int
+}
+
+// FindInput returns where among the inputs a path is, or would be.
+func (j *Job) FindInput(p string) (int, bool) {
+	return slices.BinarySearchFunc(j.Inputs, p, func(in process.Input, p string) int { return strings.Compare(in.Path, p) })
+}
+
+// InputHolding returns the input that is the relative path p, or a folder above it.
+func (j *Job) InputHolding(p string) (process.Input, bool) {
+	for ; p != "." && p != "/"; p = path.Dir(p) {
+		if i, found := j.FindInput(p); found {
+			return j.Inputs[i], true
+		}
+	}
+	return process.Input{}, false
 }
 
 // An Exit is how a job ended.

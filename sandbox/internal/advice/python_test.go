@@ -1,6 +1,6 @@
 //go:build unix
 
-package sandbox
+package advice
 
 import (
 	"os"
@@ -31,7 +31,9 @@ func TestAdviceLeadsThroughAnEmbeddedPython(t *testing.T) {
 		{"AttributeError: module 'numpy' has no attribute 'ndarray'", []string{prefix + "/lib/python3/dist-packages/numpy"}},
 	} {
 		c := &process.Command{Args: []string{"modeller"}, Tools: []*program.Tool{tool}}
-		got := New(Options{Mode: Strict, Workspace: t.TempDir()}).advise(c, &stage.Job{Args: c.Args}, stage.Exit{Code: 1, Output: []byte(step.printed)}, "")
+		got := OnFailure(Run{
+			Command: c, Job: &stage.Job{Args: c.Args}, Exit: stage.Exit{Code: 1, Output: []byte(step.printed)}, Workspace: t.TempDir(), Strict: true,
+		})
 		tool.Dirs = slices.Concat(tool.Dirs, step.dirs)
 		if want := `dirs = ["` + strings.Join(tool.Dirs, `", "`) + `"]`; len(got) != 1 || !strings.Contains(got[0], want) {
 			t.Errorf("after %q the advice is %q, want %s", step.printed, got, want)

@@ -1,4 +1,4 @@
-package graph
+package outdir
 
 import (
 	"strings"
@@ -11,8 +11,8 @@ func TestOutputsThatADiskWouldConfuse(t *testing.T) {
 		"a/x a/y": false, "a/x a/x": false, "A/x a/y": false, "e \u00e9": false,
 	} {
 		first, second, _ := strings.Cut(pair, " ")
-		names := outputNames{}
-		if one, two := names.add("abuild-out/"+first), names.add("abuild-out/"+second); one != nil || (two != nil) != clashes {
+		names := Names{}
+		if one, two := names.Add("abuild-out/"+first), names.Add("abuild-out/"+second); one != nil || (two != nil) != clashes {
 			t.Errorf("%q gave %v and %v", pair, one, two)
 		}
 	}

@@ -1,4 +1,4 @@
-package graph
+package plan
 
 import (
 	"slices"
@@ -6,7 +6,7 @@ import (
 )
 
 func TestAPartIsFoundWithOrWithoutItsHint(t *testing.T) {
-	a := &analysis{assets: []asset{{}, {part: "image/0#normal"}, {part: "image/0"}, {part: "image/1#normal"}}}
+	a := &Analysis{Assets: []Asset{{}, {Part: "image/0#normal"}, {Part: "image/0"}, {Part: "image/1#normal"}}}
 	for _, c := range []struct {
 		part, hint string
 		want       []int
@@ -17,7 +17,7 @@ func TestAPartIsFoundWithOrWithoutItsHint(t *testing.T) {
 		{"image/1#normal", "", []int{3}},
 		{"image/1", "", nil},
 	} {
-		if got := a.withPart(c.part, c.hint); !slices.Equal(got, c.want) {
+		if got := a.WithPart(c.part, c.hint); !slices.Equal(got, c.want) {
 			t.Errorf("%q as %q: got %v, want %v", c.part, c.hint, got, c.want)
 		}
 	}

@@ -1,4 +1,4 @@
-package sandbox
+package advice
 
 import (
 	"fmt"
@@ -76,7 +76,7 @@ func (a *adviser) module(name string) bool {
 		if program.IsScript(t.Program) && (exists(filepath.Join(dir, file+".py")) || exists(filepath.Join(dir, file))) {
 			return a.say("the module %s is hidden: %s", name, declaration(t, dir))
 		}
-		if dir := installedModule(t, name); dir != "" && a.opts.Mode == Strict {
+		if dir := installedModule(t, name); dir != "" && a.Strict {
 			return a.say("the module %s is hidden: %s", name, declaration(t, dir))
 		}
 	}
@@ -151,7 +151,7 @@ func (a *adviser) likelyTool(dir string) *program.Tool {
 
 // toolData points out, in strict mode, the folders that tools seem to own.
 func (a *adviser) toolData() {
-	if a.opts.Mode != Strict {
+	if !a.Strict {
 		return
 	}
 	for _, t := range a.Tools {

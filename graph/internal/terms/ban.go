@@ -1,4 +1,4 @@
-package graph
+package terms
 
 import (
 	"slices"
@@ -18,46 +18,48 @@ import (
 func parseForbid(value sl.Value, pkg string) ([]string, error) {
 	texts, err := starvalue.Strings(value)
 	for _, text := range texts {
-		if _, err := parseBan(text, pkg); err != nil {
+		if _, err := ParseBan(text, pkg); err != nil {
 			return nil, err
 		}
 	}
 	return texts, err
 }
 
-// ban is one entry of forbid. Text that can be read in several ways forbids them all,
+// Ban is one entry of forbid. Text that can be read in several ways forbids them all,
 // since the cost of a mistake is a leak.
-type ban struct {
-	text     string
-	patterns []label.Pattern
-	label    label.Label // zero if there are patterns
-	globs    []string    // from the workspace's root
-	paths    map[string]bool
+type Ban struct {
+	Text     string
+	Patterns []label.Pattern
+	Label    label.Label // zero if there are patterns
+	Globs    []string    // from the workspace's root
+	Paths    map[string]bool
 }
 
-const globMarks = "*?[{"
+// GlobMarks are the characters that make a path a glob.
+const GlobMarks = "*?[{"
 
-func parseBan(text, pkg string) (*ban, error) {
-	b := &ban{text: text, paths: map[string]bool{}}
+// ParseBan reads an entry that was written in a package.
+func ParseBan(text, pkg string) (*Ban, error) {
+	b := &Ban{Text: text, Paths: map[string]bool{}}
 	clean := strings.TrimSuffix(textfile.Slashed(norm.NFC.String(text)), "/")
-	if b.patterns = patternsIn(clean, pkg); b.patterns != nil {
+	if b.Patterns = patternsIn(clean, pkg); b.Patterns != nil {
 		return b, nil
 	}
 	l, err := label.Parse(clean, pkg)
 	if err != nil {
 		return nil, err
 	}
-	b.label = l
+	b.Label = l
 	places := []string{l.Path()}
 	if rest, fromRoot := strings.CutPrefix(clean, "//"); fromRoot && !strings.Contains(rest, ":") || !fromRoot && layout.IsPlainPath(rest) && rest[0] != ':' {
 		places = append(places, rest)
 	}
-	if strings.ContainsAny(clean, globMarks) && !strings.ContainsAny(clean, "/:") { // as in .gitignore
+	if strings.ContainsAny(clean, GlobMarks) && !strings.ContainsAny(clean, "/:") { // as in .gitignore
 		places = append(places, "**/"+clean)
 	}
 	for _, place := range places {
-		if b.paths[place] = true; strings.ContainsAny(place, globMarks) && doublestar.ValidatePattern(place) {
-			b.globs = append(b.globs, place)
+		if b.Paths[place] = true; strings.ContainsAny(place, GlobMarks) && doublestar.ValidatePattern(place) {
+			b.Globs = append(b.Globs, place)
 		} else if strings.Contains(clean, "*") {
 			return nil, diag.Errorf("", "%q has an unclosed [ or {", text).WithFix("write [[] or [{] for the character itself")
 		}
@@ -79,18 +81,18 @@ func patternsIn(text, pkg string) (all []label.Pattern) {
 	return all
 }
 
-// coversPath reports whether the ban takes a name or a path, or a folder above it.
-func (b *ban) coversPath(name string) bool {
-	for _, p := range b.patterns {
+// CoversPath reports whether the ban takes a name or a path, or a folder above it.
+func (b *Ban) CoversPath(name string) bool {
+	for _, p := range b.Patterns {
 		if name != "" && p.Recursive && p.Covers(layout.Parent(name)) {
 			return true
 		}
 	}
 	for ; name != ""; name = layout.Parent(name) {
-		if b.paths[name] {
+		if b.Paths[name] {
 			return true
 		}
-		for _, glob := range b.globs {
+		for _, glob := range b.Globs {
 			if doublestar.MatchUnvalidated(glob, name) {
 				return true
 			}
@@ -99,6 +101,7 @@ func (b *ban) coversPath(name string) bool {
 	return false
 }
 
-func (b *ban) coversLabel(l label.Label) bool {
-	return l != label.Label{} && (l == b.label || slices.ContainsFunc(b.patterns, func(p label.Pattern) bool { return p.Covers(l.Package) }))
+// CoversLabel reports whether the ban takes a target.
+func (b *Ban) CoversLabel(l label.Label) bool {
+	return l != label.Label{} && (l == b.Label || slices.ContainsFunc(b.Patterns, func(p label.Pattern) bool { return p.Covers(l.Package) }))
 }
