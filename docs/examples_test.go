@@ -50,6 +50,7 @@ func TestExamples(t *testing.T) {
 					env.Setenv("PATH", filepath.Dir(abuild)+":"+os.Getenv("PATH"))
 					env.Setenv("REPO", testenv.Repo())
 					env.Setenv("ABUILD_CACHE_DIR", cache)
+					env.Setenv("ABUILD_SANDBOX_BACKEND", os.Getenv("ABUILD_SANDBOX_BACKEND"))
 					return p.fill(script, env.WorkDir)
 				},
 			})
