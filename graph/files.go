@@ -31,8 +31,6 @@ type listing struct {
 	spellings map[string]string
 	problem   string // why it cannot be read
 
-	sift   sync.Once
-	below  []string // the folders that a glob enters
 	fold   sync.Once
 	folded map[string]string // the names, by their folds
 }

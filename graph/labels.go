@@ -205,8 +205,10 @@ func (b *builder) adviseOnLabel(t *memo.Task, l label.Label, from string, names 
 	if p, _ := b.lookUp(t, l.Path()); p.isFolder() && near.Name == "" {
 		return b.adviseOnMissing(t, l.Path())
 	}
-	if spelled, _ := b.nearestPath(t, l.Path()); isFile && spelled != l.Path() && strings.EqualFold(spelled, l.Path()) {
-		near.Name = ""
+	if isFile && near.Name != "" {
+		if spelled, _ := b.nearestPath(t, l.Path()); spelled != l.Path() && strings.EqualFold(spelled, l.Path()) {
+			near.Name = ""
+		}
 	}
 	if near.Name == "" && !isFile {
 		if other, ok := b.targetElsewhere(t, l); ok && other != l {

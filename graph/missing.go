@@ -65,13 +65,10 @@ func (l *listing) inAnyCase(name string) (string, bool) {
 	return found, ok
 }
 
-// namesAround returns the names that sort nearest to one. Thousands of files can go
+// around returns the entries that sort nearest to a name. Thousands of files can go
 // missing from a folder at once, and each must not be compared with all that are left.
-func (l *listing) namesAround(name string) (names []string) {
+func (l *listing) around(name string) []layout.Entry {
 	const reach = 200
 	at, _ := layout.Search(l.entries, name)
-	for _, e := range l.entries[max(0, at-reach):min(at+reach, len(l.entries))] {
-		names = append(names, e.Name)
-	}
-	return names
+	return l.entries[max(0, at-reach):min(at+reach, len(l.entries))]
 }

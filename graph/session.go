@@ -62,6 +62,7 @@ type builder struct {
 	remade      sync.Map                     // an action's ID to the func that makes it again, once
 	assembled   sync.Map                     // a pak's ID to the func that writes it to a file, once
 	trees       sync.Map                     // a generated folder's digest to its files
+	neighbours  sync.Map                     // a folder to what shallowest finds from it
 	outdir      outdir.Speller
 
 	// computeRoot computes the node of a request whose answer is not saved.
