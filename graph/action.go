@@ -107,7 +107,7 @@ func (r *run) prepare() (err error) {
 		if r.action.Command, err = r.Command(); err != nil {
 			return err
 		}
-		if r.action.Command.Tools, r.toolNodes, err = r.builder.tools(r.t, r.Spec); err != nil {
+		if r.action.Command.Tools, r.toolNodes, err = r.tools(r.t, r.Spec); err != nil {
 			return r.adviseOnTool(err)
 		}
 		if r.Cooker != "" {

@@ -246,7 +246,7 @@ func (c *closure) add(w *wanted, a *plan.Analysis, index int) error {
 	}
 	if other := c.byName[p.name]; other != nil {
 		if other.Whole != p.Whole && (other.renamed || p.renamed) {
-			return diag.Errorf("", "after rename, both %s and %s would be named %s", other.Asset.Name(), p.Asset.Name(), p.name).
+			return diag.Errorf("", "after rename, both %s and %s would be named %s", other.OwnName(), p.OwnName(), p.name).
 				WithFix("keep one out of this pak, or make the reference to it external")
 		}
 		if other.Asset == p.Asset || other.File == p.File && other.Kind == p.Kind && slices.Equal(other.References, p.References) {

@@ -67,15 +67,15 @@ func (c *ruleContext) asset(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl
 	if err := c.nameAsset(&a, v, norm.NFC.String(name)); err != nil {
 		return nil, err
 	}
-	if c.names[a.Name()] {
-		return nil, diag.Errorf("", "two assets are named %s", a.Name()).WithFix("give each a part of its own")
+	if c.names[a.OwnName()] {
+		return nil, diag.Errorf("", "two assets are named %s", a.OwnName()).WithFix("give each a part of its own")
 	}
 	if c.names == nil {
 		c.names = map[string]bool{}
 	}
-	c.names[a.Name()] = true
+	c.names[a.OwnName()] = true
 	if v.maker != nil && !v.maker.sealed && len(v.maker.outputs) == 1 {
-		v.maker.spec.About = a.Name()
+		v.maker.spec.About = a.OwnName()
 	}
 	c.assets = append(c.assets, pendingAsset{a, v})
 	return &linkValue{Link: plan.Link{Asset: len(c.assets)}}, nil

@@ -112,7 +112,7 @@ type offence struct {
 
 func (c *censor) ofName(p *packed) offence {
 	for _, b := range c.bans {
-		if b.CoversPath(p.Asset.Name()) || b.CoversPath(p.Whole) || b.CoversPath(p.Source) || b.CoversLabel(p.origin.Label) ||
+		if b.CoversPath(p.OwnName()) || b.CoversPath(p.Whole) || b.CoversPath(p.Source) || b.CoversLabel(p.origin.Label) ||
 			b.Patterns != nil && b.CoversLabel(cmp.Or(p.origin.File.Owner, p.origin.Label)) {
 			return offence{ban: b}
 		}
@@ -192,7 +192,7 @@ func (c *closure) refuse(offences map[*packed]offence) {
 		if o.ban == nil || above != nil {
 			continue
 		}
-		subject := p.Asset.Name()
+		subject := p.OwnName()
 		if o.ingredient != "" {
 			subject += " is made from " + o.ingredient + ", which"
 		}

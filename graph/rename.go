@@ -41,7 +41,7 @@ func (b *builder) stripped(a *plan.Asset) *plan.Asset {
 	if stripper == "" {
 		return a
 	}
-	s := b.cookOf(stripper, []byte("{}"), a, a.Name())
+	s := b.cookOf(stripper, []byte("{}"), a, a.OwnName())
 	s.Outputs[0].Path = plan.GeneratedPrefix + a.File.ShortPath()
 	own := *a
 	own.File = plan.File{Path: s.Outputs[0].Path, Owner: a.File.Owner, Action: b.graph.Node(specKey(&s)).ID()}
@@ -53,7 +53,7 @@ func (b *builder) stripped(a *plan.Asset) *plan.Asset {
 func (c *closure) doubtRenamings() (warnings diag.List) {
 	for _, p := range c.assets {
 		if p.renamed && layout.IsPlainPath(p.Whole) && !layout.IsPlainPath(c.terms.WholeOf(p.Whole)) {
-			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %s becomes %s, which is no plain path", p.Asset.Name(), p.name).
+			warnings = append(warnings, diag.Errorf(c.label.String(), "rename: %s becomes %s, which is no plain path", p.OwnName(), p.name).
 				WithFix(`end both prefixes with a slash, as in {"voice/fr/": "voice/"}`))
 			break
 		}

@@ -124,7 +124,7 @@ func (c *closure) provenance(s *plan.Spec, spellings []string) (*answer.Provenan
 	if found := c.find(spellings); found != nil {
 		p.Name, p.Packed, p.Chain = found.name, true, found.chain()
 		if found.renamed {
-			p.RenamedFrom = found.Asset.Name()
+			p.RenamedFrom = found.OwnName()
 		}
 		return p, nil
 	}

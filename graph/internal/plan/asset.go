@@ -61,8 +61,8 @@ type Asset struct {
 	IsPart     bool // it was declared with a part, as opposed to having only a hint
 }
 
-// Name is the asset's in the workspace.
-func (a *Asset) Name() string { return AssetName(a.Whole, a.Part) }
+// OwnName is the asset's name in the workspace. A pak may give it another.
+func (a *Asset) OwnName() string { return AssetName(a.Whole, a.Part) }
 
 func (a *Asset) put(w *wire.Writer) {
 	w.Text(a.Whole)
