@@ -29,7 +29,7 @@ func TestPlatformsAreThoseOfTheStock(t *testing.T) {
 func FuzzGenruleExpansion(f *testing.F) {
 	source, _ := Files.ReadFile("genrule.star")
 	source = source[:bytes.Index(source, []byte("def _genrule("))]
-	names := sl.StringDict{"shell": sl.None}
+	names := sl.StringDict{"shell": sl.None, "struct": sl.None}
 	globals, err := sl.ExecFileOptions(&syntax.FileOptions{}, &sl.Thread{}, "genrule.star", source, names)
 	if err != nil {
 		f.Fatal(err)
@@ -51,7 +51,7 @@ func FuzzGenruleExpansion(f *testing.F) {
 			t.Errorf("%q, escaped, became %v, %v", cmd, got, err)
 		}
 		// The variables that need a package are left to the scripts of cmd/abuild.
-		if _, err := expand(cmd); err != nil && !regexp.MustCompile(`^fail: cmd has|no .label|no .quote`).MatchString(err.Error()) {
+		if _, err := expand(cmd); err != nil && !regexp.MustCompile(`^fail: cmd has|no .label|no .quote|no .within`).MatchString(err.Error()) {
 			t.Errorf("%q: %v", cmd, err)
 		}
 	})

@@ -8,12 +8,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	sl "go.starlark.net/starlark"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/layout"
-	"github.com/abuild/abuild/internal/starfile"
 	"github.com/abuild/abuild/internal/starvalue"
-	"github.com/abuild/abuild/internal/textfile"
 )
 
 func globPatterns(v sl.Value) ([]string, error) {
@@ -22,7 +19,7 @@ func globPatterns(v sl.Value) ([]string, error) {
 	}
 	patterns, err := starvalue.Strings(v)
 	for i, written := range patterns {
-		p := strings.TrimPrefix(textfile.Slashed(norm.NFC.String(written)), "./")
+		p := layout.CleanGlob(written)
 		if !layout.IsPlainPath(p) {
 			return nil, fmt.Errorf("%q is not a relative path inside the package", written)
 		}
@@ -89,7 +86,7 @@ func (g *globber) unmatched(pattern string) error {
 	m := errorf("glob: %q matches no file of this package", pattern).WithFix("check the spelling and letter case, or set allow_empty = True")
 	all := &globber{host: g.host, root: g.root, include: []string{"**"}, exclude: g.exclude, matched: []bool{false}}
 	_ = all.walk("") // Advice can do with a part.
-	if near := starfile.NearestGlob(pattern, all.results); near != "" {
+	if near := layout.NearestGlob(pattern, all.results); near != "" {
 		m.Fix = fmt.Sprintf("did you mean %q? Otherwise set allow_empty = True", near)
 	}
 	return m

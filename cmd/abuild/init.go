@@ -32,11 +32,11 @@ It writes abuild.toml and an ASSETS file with one pak, and adds lines to .gitign
 		Example: "  abuild init --dry-run\n  abuild init && abuild //...",
 		Args:    withUsage(cobra.MaximumNArgs(1)),
 	}
-	dryRun := verb.Flags().Bool("dry-run", false, "show what would be written, and change nothing in the folder")
+	dryRun := verb.Flags().BoolP("dry-run", "n", false, "show what would be written, and change nothing in the folder")
 	verb.RunE = func(verb *cobra.Command, args []string) error {
 		plan, err := a.planInit(verb, append(args, ".")[0])
 		if err == nil && !*dryRun {
-			err = plan.Apply()
+			err = plan.Apply(verb.Context())
 		}
 		if err != nil {
 			return err

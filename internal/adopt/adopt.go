@@ -7,12 +7,12 @@
 package adopt
 
 import (
-	"cmp"
-	"os"
+	"context"
 	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/internal/answer"
+	"github.com/abuild/abuild/internal/changeset"
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
@@ -46,6 +46,8 @@ type Change struct {
 	Path   string `json:"path"`
 	Action string `json:"action"` // "create" or "append"
 	Text   string `json:"text"`
+
+	old []byte // nil for a new file
 }
 
 // Guess is an attribute that a file is given.
@@ -110,13 +112,13 @@ func New(o Options) (*Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.Changes = append(p.Changes, Change{t.assetsName, "create", text})
+		p.Changes = append(p.Changes, Change{Path: t.assetsName, Action: "create", Text: text})
 		p.report(t)
 	}
 	p.planIgnores()
 	p.planAttributes(t)
-	if !t.isWorkspace { // It comes last, so that no workspace is left half made.
-		p.Changes = append(p.Changes, Change{layout.SettingsFile, "create", settingsText})
+	if !t.isWorkspace {
+		p.Changes = append(p.Changes, Change{Path: layout.SettingsFile, Action: "create", Text: settingsText})
 	}
 	return p, nil
 }
@@ -136,32 +138,11 @@ func (p *Plan) report(t *tree) {
 	slices.SortFunc(p.Unplaced, func(x, y Unplaced) int { return strings.Compare(x.Path, y.Path) })
 }
 
-// Apply makes the changes, and stops at the first that fails, which it undoes.
-func (p *Plan) Apply() error {
+// Apply makes all of the changes or none.
+func (p *Plan) Apply(ctx context.Context) error {
+	set := changeset.Set{Root: p.root}
 	for _, c := range p.Changes {
-		if err := c.apply(p.host(c.Path)); err != nil {
-			return diag.Errorf(c.Path, "cannot be written: %v", diag.Cause(err)).WithFix("mend that, and run `abuild init` again")
-		}
+		set.Writes = append(set.Writes, changeset.Write{Path: c.Path, Old: c.old, New: slices.Concat(c.old, []byte(c.Text))})
 	}
-	return nil
-}
-
-func (c Change) apply(name string) error {
-	flags, undo := os.O_CREATE|os.O_EXCL, func() error { return os.Remove(name) }
-	if c.Action == "append" {
-		old, err := os.Stat(name)
-		if err != nil {
-			return err
-		}
-		flags, undo = os.O_APPEND, func() error { return os.Truncate(name, old.Size()) }
-	}
-	f, err := os.OpenFile(name, os.O_WRONLY|flags, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = f.WriteString(c.Text)
-	if err = cmp.Or(err, f.Close()); err != nil {
-		_ = undo()
-	}
-	return err
+	return set.Apply(ctx)
 }

@@ -36,7 +36,7 @@ func (t *tree) guess() {
 		case f.rule == "texture":
 			f.guessTexture(families)
 		case f.rule == "audio":
-			if imported := f.sidecar(".import"); imported["loop"] == "true" || imported["edit/loop_mode"] == "2" {
+			if imported := parseSidecar(f.sidecar(".import")); imported["loop"] == "true" || imported["edit/loop_mode"] == "2" {
 				f.settings = []setting{{assignment{"audio", "loop", true}, "import", ""}}
 			}
 		}
@@ -44,7 +44,7 @@ func (t *tree) guess() {
 }
 
 func (f *file) guessTexture(all families) {
-	meta, imported := f.sidecar(".meta"), f.sidecar(".import")
+	meta, imported := parseSidecar(f.sidecar(".meta")), parseSidecar(f.sidecar(".import"))
 	n := readName(stemOf(f))
 	named, tail := all.usage(n), n.tail+f.ending
 	usage, from := engineUsage(meta, imported)
@@ -105,7 +105,7 @@ func readName(stem string) (n name) {
 		if word == "dx" || word == "direct" || word == "directx" || word == "normaldx" {
 			n.directX = true
 		}
-		if word[0] >= '0' && word[0] <= '9' || among(word, "map gl dx open opengl direct directx") || word == "x" && strings.Contains(base, "DirectX") {
+		if word[0] >= '0' && word[0] <= '9' || among(word, "map copy gl dx open opengl direct directx") || word == "x" && (strings.Contains(base, "DirectX") || strings.Contains(base, "@")) {
 			continue
 		}
 		before := strings.TrimRight(base[:at[0]], "_-. ")

@@ -12,7 +12,9 @@ import (
 	"github.com/abuild/abuild/internal/answer"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/filename"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/meta"
 	"github.com/abuild/abuild/internal/source/image"
 )
 
@@ -191,7 +193,8 @@ func (t *tree) leaveCollisions() {
 			if !f.packed() || (f.hints != nil) != referred {
 				continue
 			}
-			name, guid := strings.ToLower(f.path), strings.ToLower(f.sidecar(".meta")["guid"])
+			name := filename.FoldCase(f.path)
+			guid, _ := meta.Read(f.path, f.sidecar(meta.Suffix)) // One that is broken pins none.
 			if first := names[name]; first != nil {
 				f.leave(Collides, "differs only in case from "+first.path, "rename one")
 			} else if first := guids[guid]; first != nil && guid != "" {

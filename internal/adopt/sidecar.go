@@ -12,8 +12,8 @@ import (
 // maxSidecar is how much is read. The settings come first, and a sheet's sprites after them.
 const maxSidecar = 64 << 10
 
-// sidecar reads the settings in Unity's FILE.meta or Godot's FILE.import.
-func (f *file) sidecar(extension string) map[string]string {
+// sidecar returns the start of Unity's FILE.meta or Godot's FILE.import.
+func (f *file) sidecar(extension string) []byte {
 	if info, err := os.Stat(f.host + extension); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
@@ -23,7 +23,7 @@ func (f *file) sidecar(extension string) map[string]string {
 	}
 	defer func() { _ = opened.Close() }()
 	data, _ := io.ReadAll(io.LimitReader(opened, maxSidecar))
-	return parseSidecar(data)
+	return data
 }
 
 // parseSidecar takes "key: value" and "key=value" at any depth, and the first of each key.

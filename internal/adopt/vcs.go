@@ -33,7 +33,7 @@ func (p *Plan) add(name, comment string, lines []string) {
 	text := "# " + comment + "\n" + strings.Join(lines, "\n") + "\n"
 	info, err := os.Lstat(p.host(name))
 	if errors.Is(err, fs.ErrNotExist) {
-		p.Changes = append(p.Changes, Change{name, "create", text})
+		p.Changes = append(p.Changes, Change{Path: name, Action: "create", Text: text})
 		return
 	}
 	var old []byte
@@ -61,7 +61,7 @@ func (p *Plan) add(name, comment string, lines []string) {
 	if bytes.Contains(old, []byte("\r\n")) {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
-	p.Changes = append(p.Changes, Change{name, "append", text})
+	p.Changes = append(p.Changes, Change{Path: name, Action: "append", Text: text, old: old})
 }
 
 func (p *Plan) planIgnores() {

@@ -3,15 +3,11 @@ package declared
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	sl "go.starlark.net/starlark"
 
 	"github.com/abuild/abuild/internal/diag"
-	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/starvalue"
-	"github.com/abuild/abuild/internal/textfile"
 )
 
 // Item is the type of an attribute's value, or of each element of it.
@@ -29,8 +25,6 @@ const (
 	Tool       // a Label to analyse first, or the name of a program
 	Reference  // a Label or the text of a Pattern, which is not analysed
 )
-
-var itemNames = [...]string{"plain data", "bool", "int", "float", "string", "string", "label", "label", "label"}
 
 // Shape is how an attribute holds its items.
 type Shape uint8
@@ -76,21 +70,6 @@ func (a *Attr) IsOrdinary(value sl.String) bool {
 
 // IsList reports whether the attribute's value is a list.
 func (a *Attr) IsList() bool { return a.Shape == List }
-
-// Convert checks a value as a user wrote it in the package pkg, and returns it
-// with its labels parsed.
-func (a *Attr) Convert(v sl.Value, pkg string) (sl.Value, error) {
-	if s, ok := v.(*starvalue.Select); ok {
-		if a.Item == Output {
-			return nil, errors.New("the names of outputs cannot use select")
-		}
-		return s.Map(func(choice sl.Value) (sl.Value, error) { return a.Convert(choice, pkg) })
-	}
-	if v == sl.None {
-		return v, nil
-	}
-	return a.MapItems(v, func(item sl.Value) (sl.Value, error) { return a.convertItem(item, pkg) })
-}
 
 // CheckFilled fails if the attribute needs more than v, in which no select is left.
 func (a *Attr) CheckFilled(v sl.Value) error {
@@ -176,75 +155,4 @@ func mapList(v sl.Value, f func(sl.Value) (sl.Value, error)) (sl.Value, error) {
 		}
 	}
 	return sl.NewList(mapped), nil
-}
-
-func (a *Attr) convertItem(v sl.Value, pkg string) (sl.Value, error) {
-	switch v := v.(type) {
-	case sl.Bool:
-		if a.Item == Bool {
-			return v, nil
-		}
-	case sl.Int:
-		switch n, _ := v.Int64(); {
-		case a.Item == Int:
-			return v, a.checkChoice(v)
-		case a.Item == Float:
-			return v.Float(), nil
-		case a.Item == Bool && (n == 1 || v.Sign() == 0):
-			return sl.Bool(n == 1), nil
-		}
-	case sl.Float:
-		if a.Item == Float {
-			return v, nil
-		}
-	case label.Label:
-		if a.Item >= Dependency {
-			return v, nil
-		}
-	case sl.String:
-		if a.Item == String {
-			return v, a.checkChoice(v)
-		}
-		if a.Item >= Output {
-			return a.convertName(string(v), pkg)
-		}
-	}
-	if a.Item == Data {
-		return v, nil
-	}
-	return nil, fmt.Errorf("got %s, want %s", v.Type(), itemNames[a.Item])
-}
-
-func (a *Attr) convertName(text, pkg string) (sl.Value, error) {
-	if a.Item == Tool && !label.Is(text) {
-		return sl.String(text), nil
-	}
-	if p, ok := label.ParsePattern(text, pkg); ok && label.Is(text) {
-		if a.Item != Reference {
-			return nil, fmt.Errorf("%s is a pattern, want one label", text)
-		}
-		return sl.String(p.String()), nil
-	}
-	if a.Item == Output {
-		text = textfile.Slashed(text)
-	}
-	l, err := label.Parse(text, pkg)
-	if err == nil && a.Item == Output && l.Package != pkg {
-		err = fmt.Errorf("%q is not in this package", text)
-	}
-	return l, err
-}
-
-func (a *Attr) checkChoice(v sl.Value) error {
-	if len(a.Values) == 0 || slices.ContainsFunc(a.Values, func(choice sl.Value) bool {
-		equal, _ := sl.Equal(choice, v)
-		return equal
-	}) {
-		return nil
-	}
-	choices := make([]string, len(a.Values))
-	for i, choice := range a.Values {
-		choices[i] = choice.String()
-	}
-	return diag.Errorf("", "%s is not one of %s", v, strings.Join(choices, ", ")).Suggest(v.String(), choices)
 }

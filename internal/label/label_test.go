@@ -29,6 +29,16 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestParseLoad(t *testing.T) {
+	for text, want := range map[string]string{
+		"//tools:a.star": "tools/a.star", "//tools/a.star": "tools/a.star", ":a.star": "pkg/a.star", "../a.star": "a.star",
+	} {
+		if got, err := ParseLoad(text, "pkg"); err != nil || got != want {
+			t.Errorf("%q: got %q, %v, want %q", text, got, err, want)
+		}
+	}
+}
+
 func TestParsePattern(t *testing.T) {
 	for text, want := range map[string]string{
 		"//...": "//...", "//a/...": "//a/...", "//a/...:*": "//a/...", "...": "//pkg/...", "sub/...": "//pkg/sub/...",

@@ -8,14 +8,10 @@ import (
 	"strings"
 
 	"github.com/bazelbuild/buildtools/build"
-	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
-	"github.com/abuild/abuild/internal/starfile"
-	"github.com/abuild/abuild/internal/textfile"
 )
 
 // unknownConditions finds the choices of a select that no build takes. With a default
@@ -105,9 +101,9 @@ func (f *file) unmatchedDefaults() {
 			names = f.workspace.matchable(layout.Parent(f.name))
 		}
 		for _, s := range literals(argument(call, "match", 1)) {
-			pattern := strings.TrimPrefix(textfile.Slashed(norm.NFC.String(f.Text(s))), "./")
+			pattern := layout.CleanGlob(f.Text(s))
 			whole, _, _ := strings.Cut(pattern, "#") // A model's parts are known only to a build.
-			if !matchesAny(pattern, names) && !matchesAny(whole, names) {
+			if !layout.MatchesAny(pattern, names) && !layout.MatchesAny(whole, names) {
 				f.report(s.Start, diag.Errorf("", "%q matches no file", pattern).WithFix("%s", adviseOnPattern(pattern, names)), nil)
 			}
 		}
@@ -128,15 +124,8 @@ func (w *Workspace) matchable(top string) []string {
 	return slices.Concat(below(w.files, top), below(names, top))
 }
 
-func matchesAny(pattern string, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		matches, _ := doublestar.Match(pattern, name)
-		return matches
-	})
-}
-
 func adviseOnPattern(pattern string, names []string) string {
-	if near := starfile.NearestGlob(pattern, names); near != "" {
+	if near := layout.NearestGlob(pattern, names); near != "" {
 		return "did you mean " + strconv.Quote(near) + "?"
 	}
 	return "correct it, or remove it"

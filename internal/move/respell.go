@@ -71,8 +71,6 @@ func (r respeller) command(text string) string {
 	})
 }
 
-const globMarks = "*?[{"
-
 // escapeGlob returns a pattern that matches a path alone.
 func escapeGlob(name string) string {
 	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]").Replace(name)
@@ -80,7 +78,7 @@ func escapeGlob(name string) string {
 
 // fixedStart splits a pattern after the file or folder that all its matches are in.
 func (r respeller) fixedStart(pattern, marks string) (fixed, rest string) {
-	pattern = strings.TrimPrefix(textfile.Slashed(norm.NFC.String(pattern)), "./")
+	pattern = layout.CleanGlob(pattern)
 	end := len(pattern)
 	if i := strings.IndexByte(pattern, '#'); i >= 0 && r.before.isFile(path.Join(r.pkg, pattern[:i])) {
 		end = i
@@ -93,7 +91,7 @@ func (r respeller) fixedStart(pattern, marks string) (fixed, rest string) {
 
 // pattern is for a glob, which stops at other packages, or for the match of defaults.
 func (r respeller) pattern(text string, isGlob bool) string {
-	fixed, rest := r.fixedStart(text, globMarks)
+	fixed, rest := r.fixedStart(text, layout.GlobMarks)
 	whole := path.Join(r.pkg, fixed)
 	if fixed == "" || r.before.kind(whole) == 0 {
 		return text
@@ -108,7 +106,7 @@ func (r respeller) pattern(text string, isGlob bool) string {
 
 // computed is for a string that may be the start of a label or a pattern, as in "ui/%s.png".
 func (r respeller) computed(text string) string {
-	fixed, rest := r.fixedStart(text, globMarks+"%")
+	fixed, rest := r.fixedStart(text, layout.GlobMarks+"%")
 	if strings.HasPrefix(text, "//") {
 		pkg, name, named := strings.Cut(text[2:], ":")
 		if after := r.packageAfter(pkg); named && after != pkg {
@@ -172,7 +170,7 @@ func (r respeller) ban(text string) string {
 	} else if !fromRoot {
 		rest = strings.TrimPrefix(rest, ":")
 	}
-	fixed, tail := r.fixedStart(strings.Replace(rest, "...", "*...", 1), globMarks)
+	fixed, tail := r.fixedStart(strings.Replace(rest, "...", "*...", 1), layout.GlobMarks)
 	tail = strings.Replace(tail, "*...", "...", 1)
 	if local := path.Join(r.pkg, fixed); !fromRoot && fixed != "" && r.before.kind(local) != 0 {
 		if after := r.moves.apply(local); after == path.Join(r.to, fixed) {

@@ -22,7 +22,7 @@ func forbids(t *declared.Target, pkg, name string) bool {
 		if !strings.HasPrefix(text, "//") {
 			places = append(places, path.Join(pkg, place))
 		}
-		if strings.ContainsAny(text, globMarks) && !strings.ContainsAny(text, "/:") {
+		if strings.ContainsAny(text, layout.GlobMarks) && !strings.ContainsAny(text, "/:") {
 			places = append(places, "**/"+place)
 		}
 		for _, place := range places {

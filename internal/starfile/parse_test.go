@@ -39,6 +39,11 @@ func TestErrorsSayHowTheTextWasTyped(t *testing.T) {
 		"x = “a” +":                        `:1:5: this is a smart quote`,
 		"x = \"it’s\" 1":                   `:1:\d+: got int literal`,
 		"x = 1\n\x00y = 2":                 `:2: this line has a zero byte`,
+		"x = 「1」":                          `:1:5: this is a full-width 「\n  type a plain \[ `,
+		"x = [1、2]":                        `:1:7: this is a full-width 、`,
+		"x = `a`":                          `:1:5: .*\n  type a straight " `,
+		"x = [\n\"a\"\n\"b\"]":             `:3:\d+: .*\n  is a comma missing`,
+		"f(a = 1\nb = 2)":                  `:2:\d+: .*\n  is a comma missing`,
 		"x = –1":                           `:1:5: this is a word processor's dash`,
 		"f（1）":                             `:1:2: this is a full-width （\n  type a plain \( `,
 		"x = 1\n\ufeffy = 2":               `:2:1: this is an invisible character, U\+FEFF`,
@@ -52,18 +57,6 @@ func TestErrorsSayHowTheTextWasTyped(t *testing.T) {
 	} {
 		if _, err := Parse("ASSETS", []byte(text)); err == nil || !regexp.MustCompile("^ASSETS"+want).MatchString(err.Error()) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
-		}
-	}
-}
-
-func TestNearestGlob(t *testing.T) {
-	paths := []string{"art/trees/oak_n.png", "art/Sky.PNG", "sounds/wind.wav"}
-	for pattern, want := range map[string]string{
-		"sonuds/*.wav": "sounds/*.wav", "sonuds/*.wva": "sounds/*.wav", "art/tres/*_n.png": "art/trees/*_n.png",
-		"*.wav": "**/*.wav", "trees/*": "**/trees/*", "sounds": "sounds/**", "Sounds/**": "sounds/**", "*.gltf": "",
-	} {
-		if got := NearestGlob(pattern, paths); got != want {
-			t.Errorf("%s: got %q, want %q", pattern, got, want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package starfile
+package layout
 
 import (
 	"cmp"
@@ -6,21 +6,34 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 )
+
+// GlobMarks are the characters that make a path a glob.
+const GlobMarks = "*?[{"
+
+// CleanGlob returns a glob as it was typed in the form that paths have.
+func CleanGlob(written string) string {
+	return strings.TrimPrefix(textfile.Slashed(norm.NFC.String(written)), "./")
+}
+
+// MatchesAny reports whether a glob is valid, and matches one of the paths.
+func MatchesAny(pattern string, paths []string) bool {
+	return slices.ContainsFunc(paths, func(name string) bool {
+		ok, _ := doublestar.Match(pattern, name)
+		return ok
+	})
+}
 
 // NearestGlob returns a pattern that matches one of the paths, and differs from one that
 // matches none by a misspelt word or a missing **, or "" if there is none.
 func NearestGlob(pattern string, paths []string) string {
-	matches := func(pattern string) bool {
-		return slices.ContainsFunc(paths, func(name string) bool {
-			ok, _ := doublestar.Match(pattern, name)
-			return ok
-		})
-	}
 	word := regexp.MustCompile(`[^/.*?\[\]{},]+`)
 	words := map[string]bool{}
 	for _, name := range paths {
@@ -42,7 +55,7 @@ func NearestGlob(pattern string, paths []string) string {
 	}
 	folder, base := path.Split(pattern)
 	for _, try := range append(tries, word.ReplaceAllStringFunc(pattern, respell), folder+"**/"+base, "**/"+pattern, path.Join(pattern, "**")) {
-		if try != pattern && matches(try) {
+		if try != pattern && MatchesAny(try, paths) {
 			return try
 		}
 	}
