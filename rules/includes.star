@@ -1,7 +1,14 @@
-"""Finds the files that a shader includes."""
+"""Finds the files that a source includes."""
 
-def _normal(path):
-    """Returns a path from the root with no dots in it, or None if it leaves the workspace."""
+def from_root(path):
+    """Takes the dots out of a path.
+
+    Args:
+      path: one from the workspace's root.
+
+    Returns:
+      A path that starts with //, or None if it leaves the workspace.
+    """
     names = []
     for name in path.split("/"):
         if name == "..":
@@ -18,7 +25,7 @@ def _places(include, beside, folders):
         roots = [""]
     else:
         roots = (folders + [beside] if include["angled"] else [beside] + folders) + [""]
-    return list({place: None for place in [_normal(root + "/" + name) for root in roots] if place})
+    return list({place: None for place in [from_root(root + "/" + name) for root in roots] if place})
 
 def find_includes(ctx, src, include_dirs, key):
     """Reads a shader and all that it might include, whichever branches it takes.

@@ -1,5 +1,7 @@
 """A studio's own types."""
 
+load(":includes.star", "from_root")
+
 SchemaInfo = provider(
     doc = "A cooked schema.",
     fields = {
@@ -13,32 +15,41 @@ _MAX_FILES = 256
 
 def _gather(ctx, src, stem):
     """Finds what a schema imports, and the lock of each file that has assets."""
-    files, locks, unlocked = [src], [], []
+    files, imports, locks, unlocked = [src], [], {}, []
     for i in range(_MAX_FILES):
         if i == len(files):
             break
         file = files[i]
         scan = ctx.actions.declare_file("%s.parts/imports%d.json" % (stem, i))
-        ctx.actions.cook("schema_scan", inputs = [file], outputs = [scan], options = {"paths": [file.short_path]})
+        ctx.actions.cook("schema_scan", inputs = [file], outputs = [scan])
         outline = json.decode(ctx.read(scan))
+        imports.append({})
         for need in outline["imports"]:
             # The cooker reports one that is missing, at the line that names it.
-            found = ctx.source("//" + need["path"], mandatory = False)
+            path = from_root(need["path"] if need["path"].startswith("//") else file.short_path + "/../" + need["path"])
+            found = ctx.source(path, mandatory = False) if path else None
             if found and found not in files:
                 files.append(found)
+            if found:
+                imports[i][need["written"]] = files.index(found)
         if outline["has_assets"]:
             lock = ctx.source("//" + file.short_path + ".lock", mandatory = False)
             if lock:
-                locks.append(lock)
+                locks["%d.lock" % i] = lock
             elif file.is_source:
                 unlocked.append(file)
-    inputs = files + locks
-    return struct(inputs = inputs, paths = [file.short_path for file in inputs], unlocked = unlocked)
+    nameless = {"paths": [str(i) for i in range(len(files))] + locks.keys(), "imports": imports}
+    return struct(inputs = files + locks.values(), nameless = nameless, unlocked = unlocked)
 
 def _cook(ctx, sources, stem):
+    """Returns the cooked File, and the options that made it. Only a fault needs the files' paths."""
     out = ctx.actions.declare_file(stem + ".parts/types.asch")
-    ctx.actions.cook("schema", inputs = sources.inputs, outputs = [out], options = {"paths": sources.paths})
-    return out
+    ctx.actions.cook("schema", inputs = sources.inputs, outputs = [out], options = sources.nameless)
+    if ctx.read(out):
+        return out, sources.nameless
+    out, options = ctx.actions.declare_file(stem + ".parts/faulty.asch"), {"paths": [file.short_path for file in sources.inputs]}
+    ctx.actions.cook("schema", inputs = sources.inputs, outputs = [out], options = options)
+    return out, options
 
 def schema_of(ctx, target):
     """Returns the SchemaInfo of a schema target, or of a .schema file.
@@ -59,7 +70,7 @@ def schema_of(ctx, target):
     # The file's own rule declares the same actions, and equal actions run once.
     stem = "%s.parts/%s" % (ctx.label.name, files[0].short_path)
     return SchemaInfo(
-        file = _cook(ctx, _gather(ctx, files[0], stem), stem),
+        file = _cook(ctx, _gather(ctx, files[0], stem), stem)[0],
         reference = ctx.reference(files[0], mode = "lazy", type = "schema"),
     )
 
@@ -70,7 +81,7 @@ def _schema(ctx):
             "%s has no lock, so its layouts can change unnoticed" % ("the schema" if file == ctx.file.src else file.short_path),
             fix = "run `abuild lock //%s`, and commit %s.lock" % (file.short_path, file.basename),
         )
-    out = _cook(ctx, sources, ctx.label.name)
+    out, options = _cook(ctx, sources, ctx.label.name)
     asset = ctx.asset(file = out, type = "schema")
 
     stem = ctx.label.name.removesuffix(".schema")
@@ -79,7 +90,7 @@ def _schema(ctx):
         "schema_declarations",
         inputs = sources.inputs,
         outputs = declarations,
-        options = {"paths": sources.paths, "name": stem.rpartition("/")[2], "prefix": ctx.attr.prefix},
+        options = options | {"name": stem.rpartition("/")[2], "prefix": ctx.attr.prefix},
     )
     return [
         asset,

@@ -16,6 +16,7 @@ import (
 // Set is a group of files that share one namespace, as their C headers do.
 type Set struct {
 	read     func(name string) ([]byte, error)
+	locate   func(from, written string) (string, error)
 	reserved map[string]uint32
 	files    map[string]*File
 	types    map[string]*Type
@@ -31,7 +32,7 @@ type Set struct {
 // slashes, from the workspace's root.
 func NewSet(read func(name string) ([]byte, error)) *Set {
 	return &Set{
-		read: read, files: map[string]*File{}, types: map[string]*Type{},
+		read: read, locate: ImportPath, files: map[string]*File{}, types: map[string]*Type{},
 		snakes: map[string]*Type{}, magics: map[uint32]*Type{}, weights: map[*Type]int64{},
 	}
 }
@@ -40,6 +41,12 @@ func NewSet(read func(name string) ([]byte, error)) *Set {
 // ref, and no asset of theirs may take one's name or magic.
 func (s *Set) Reserve(magics map[string]uint32) *Set {
 	s.reserved = magics
+	return s
+}
+
+// Locating makes s find imports with locate, in place of ImportPath.
+func (s *Set) Locating(locate func(from, written string) (string, error)) *Set {
+	s.locate = locate
 	return s
 }
 
@@ -132,20 +139,29 @@ func (s *Set) load(name, text string) (file *File, err error) {
 // ImportPath returns the file that an import in from names: one from that file's
 // folder, or from the workspace's root if it starts with //.
 func ImportPath(from, written string) (string, error) {
-	name := strings.ReplaceAll(written, `\`, "/")
-	if rest, ok := strings.CutPrefix(name, "//"); ok {
-		name = path.Clean(strings.TrimPrefix(strings.Replace(rest, ":", "/", 1), "/"))
-	} else if !path.IsAbs(name) {
+	place, ok := ImportPlace(written)
+	name, fromRoot := strings.CutPrefix(place, "//")
+	if !fromRoot {
 		name = path.Join(path.Dir(from), name)
 	}
-	if !fs.ValidPath(name) || name == "." || written == "" || strings.Contains(name, ":") {
+	if !ok || !fs.ValidPath(name) || name == "." {
 		return "", diag.Errorf("", "%q is no file in the workspace", written).WithFix("give a path from this file's folder, or from the root with //")
 	}
 	return name, nil
 }
 
+// ImportPlace is ImportPath for a file that may lie anywhere: it returns a clean path from
+// that file's folder, or one that starts with //.
+func ImportPlace(written string) (place string, ok bool) {
+	name, root := strings.ReplaceAll(written, `\`, "/"), ""
+	if rest, ok := strings.CutPrefix(name, "//"); ok {
+		name, root = strings.TrimPrefix(strings.Replace(rest, ":", "/", 1), "/"), "//"
+	}
+	return root + path.Clean(name), written != "" && !path.IsAbs(name) && !strings.Contains(name, ":")
+}
+
 func (s *Set) loadImport(p *parser, written token) *File {
-	name, err := ImportPath(p.file.Name, written.text)
+	name, err := s.locate(p.file.Name, written.text)
 	if i := slices.Index(s.loading, name); i >= 0 {
 		panic(failure{p.errorf(written.pos, "imports form a cycle: %s -> %s", strings.Join(s.loading[i:], " -> "), name).
 			WithFix("move the shared types to a file of their own")})

@@ -4,6 +4,7 @@ package schema
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -20,10 +21,7 @@ import (
 var Cookers = []*cook.Cooker{scanner, cooker, declarer}
 
 // scanner writes the outline of its one input, as JSON.
-var scanner = &cook.Cooker{
-	Name: "schema_scan", Kind: "SchemaScan", Estimate: estimate, Cook: scan,
-	Prepare: func(text []byte, _ cook.Platform) ([]byte, error) { return prepare(text, "") },
-}
+var scanner = &cook.Cooker{Name: "schema_scan", Kind: "SchemaScan", Estimate: estimate, Cook: scan, Prepare: cook.NoOptions}
 
 // cooker's inputs are a schema file, all that it imports, and their locks. It
 // checks them, and writes the asset.
@@ -41,10 +39,14 @@ var declarer = &cook.Cooker{
 type options struct {
 	// Paths has each input's place in the workspace, by which imports find it.
 	// None reaches an output.
-	Paths  []string `json:"paths"`
-	Name   string   `json:"name,omitempty"`
-	Prefix string   `json:"prefix,omitempty"`
-	Endian string   `json:"endian,omitempty"`
+	Paths []string `json:"paths"`
+	// Imports has, for each schema file, the inputs that its imports name. With it the
+	// paths are made up, so that the action outlasts a move. A fault then leaves the asset
+	// empty, and the rule asks again with the true paths, which the fault's words need.
+	Imports []map[string]int `json:"imports,omitempty"`
+	Name    string           `json:"name,omitempty"`
+	Prefix  string           `json:"prefix,omitempty"`
+	Endian  string           `json:"endian,omitempty"`
 }
 
 func prepare(text []byte, endian string) ([]byte, error) {
@@ -81,6 +83,19 @@ func open(job *cook.Job, outputs int) (*sources, error) {
 		return nil, fmt.Errorf("this cooker takes a path for each input, and %d output(s)", outputs)
 	}
 	return s, nil
+}
+
+// locate returns the path of the input that an import names.
+func (s *sources) locate(from, written string) (string, error) {
+	if s.Imports == nil {
+		return schema.ImportPath(from, written)
+	}
+	if i := slices.Index(s.Paths, from); i < len(s.Imports) {
+		if input, found := s.Imports[i][written]; found && input >= 0 && input < len(s.Paths) {
+			return s.Paths[input], nil
+		}
+	}
+	return "", fs.ErrNotExist
 }
 
 // read stops one byte past the limit, which is enough for the parser to refuse.
@@ -122,15 +137,15 @@ type outline struct {
 }
 
 type need struct {
-	Path  string `json:"path"` // in the workspace
-	Where string `json:"where"`
+	Written string `json:"written"`
+	Path    string `json:"path"` // from the file's folder, or from //
 }
 
 func scan(job *cook.Job) error {
-	s, err := open(job, 1)
-	if err != nil {
+	if err := job.Expect(1, 1); err != nil {
 		return err
 	}
+	s := &sources{job, options{Paths: []string{"scanned"}}}
 	if err := job.CheckSource(0); err != nil {
 		return err
 	}
@@ -144,13 +159,10 @@ func scan(job *cook.Job) error {
 	}
 	o := outline{Imports: []need{}, HasAssets: hasAssets}
 	for _, imported := range imports {
-		path, err := schema.ImportPath(s.Paths[0], imported.Path)
-		if err != nil {
-			m := diag.From(err)
-			m.Line, m.Column = imported.Pos.Line, imported.Pos.Column
-			return s.problem(m)
+		// The cooker reports one that is no path.
+		if path, ok := schema.ImportPlace(imported.Path); ok {
+			o.Imports = append(o.Imports, need{imported.Path, path})
 		}
-		o.Imports = append(o.Imports, need{path, where(imported.Pos)})
 	}
 	text, err := json.Marshal(o)
 	if err == nil {
@@ -162,7 +174,7 @@ func scan(job *cook.Job) error {
 // load returns the first input's types, once they agree with the locks, and the
 // older versions of each asset.
 func (s *sources) load() (*schema.File, map[string][]*schema.Type, error) {
-	root, err := cooked.StudioSet(func(path string) ([]byte, error) { return s.read(path, schema.MaxFileSize) }).Load(s.Paths[0])
+	root, err := cooked.StudioSet(func(path string) ([]byte, error) { return s.read(path, schema.MaxFileSize) }).Locating(s.locate).Load(s.Paths[0])
 	if err != nil {
 		return nil, nil, s.problem(diag.From(err))
 	}
@@ -201,7 +213,9 @@ func cookSchema(job *cook.Job) error {
 		return err
 	}
 	root, _, err := s.load()
-	if err != nil {
+	if _, isFault := errors.AsType[*cook.Problem](err); isFault && s.Imports != nil {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	return cooked.Write(job.Outputs[0], cooked.Describe(root), order)
