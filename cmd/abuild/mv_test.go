@@ -52,7 +52,7 @@ func packedByGUID(t *testing.T, w exampleCopy, outputs []struct{ Path string }) 
 }
 
 func movingWorkspace(t *testing.T) exampleCopy {
-	archive, err := txtar.ParseFile("testdata/mv_workspace.txt")
+	archive, err := txtar.ParseFile("testdata/workspaces/mv.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}

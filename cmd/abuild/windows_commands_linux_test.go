@@ -22,7 +22,7 @@ import (
 func TestWindowsBuildsTheExamplesWithoutAShell(t *testing.T) {
 	t.Parallel()
 	windows, linux := relaying(t, "glslangValidator", "spirv-cross", "oggenc"), launch(testenv.Abuild(t))
-	ours, theirs := copyExamples(t, "linux"), copyExamples(t, "an artist's 森")
+	ours, theirs := copyExamples(t, "linux").shrinkTextures(t), copyExamples(t, "an artist's 森").shrinkTextures(t)
 	ourCache, theirCache := t.TempDir(), t.TempDir()
 	build := func() []string {
 		t.Helper()
@@ -65,7 +65,7 @@ func onDriveZ(path string) string { return "Z:" + strings.ReplaceAll(path, "/", 
 func newWindowsTools(t *testing.T) windowsTools {
 	testenv.Wine(t.Context(), t) // It may skip the test, which is best done before compiling.
 	w := windowsTools{exampleCopy{dir: t.TempDir()}, t, testenv.Abuild(t, "GOOS=windows"), t.TempDir()}
-	archive, err := txtar.ParseFile("testdata/windows_commands.txt")
+	archive, err := txtar.ParseFile("testdata/workspaces/windows_commands.txtar")
 	orFatal(t, err)
 	orFatal(t, txtar.Write(archive, w.dir))
 	w.compile("lib/mark.dll", "-shared", "-DMARK=1")
