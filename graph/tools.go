@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -40,7 +41,10 @@ func toolSpecOf(target string, info *starlarkstruct.Struct) plan.Tool {
 }
 
 // missingTool is the error for a program that cannot be used, with no advice of its own.
-type missingTool struct{ *diag.Message }
+type missingTool struct {
+	*diag.Message
+	hasSettings bool // a file cooked outside a workspace has none
+}
 
 func (m missingTool) Unwrap() error { return m.advise("install it") }
 
@@ -48,6 +52,9 @@ func (m missingTool) Error() string { return m.Unwrap().Error() }
 
 // advise returns the error with the way to get the program.
 func (m missingTool) advise(install string) *diag.Message {
+	if !m.hasSettings {
+		return diag.From(m.Message).WithFix("%s", install)
+	}
 	return diag.From(m.Message).WithFix("%s, or say where it is under [tools] in %s", install, layout.LocalSettings)
 }
 
@@ -82,7 +89,11 @@ func (b *builder) locate(s *plan.Tool) (*program.Tool, error) {
 				WithFix("files of the workspace go in a command's inputs")
 		}
 	}
-	return program.FindTool(s.Name(), name, dirs)
+	tool, err := program.FindTool(s.Name(), name, dirs)
+	if errors.Is(err, exec.ErrNotFound) && slices.Contains([]string{".bat", ".cmd", ".ps1", ".py", ".sh"}, filepath.Ext(name)) {
+		err = diag.From(err).WithFix("for a file of the workspace, write %q; or else install it", ":"+name)
+	}
+	return tool, err
 }
 
 // computeTool gives the tool with its digest. Its detail lists its files.
@@ -97,7 +108,7 @@ func (b *builder) computeTool(t *memo.Task, r *wire.Reader) ([]byte, error) {
 	if r = wire.NewReader(location.Value()); !r.Bool() {
 		var m *diag.Message
 		if getMessage(&m, r); m.Fix == "" && s.Program != "" {
-			return nil, missingTool{m}
+			return nil, missingTool{m, b.Outside == ""}
 		}
 		return nil, m
 	}

@@ -19,9 +19,10 @@ import (
 
 func (a *app) cleanVerb() *cobra.Command {
 	verb := &cobra.Command{
-		Use:   "clean",
-		Short: "Remove the workspace's outputs and saved graph",
-		Args:  withUsage(cobra.NoArgs),
+		Use:     "clean",
+		Short:   "Remove the workspace's outputs and saved graph",
+		Example: "  abuild clean --cache\n  abuild clean --remote-older-than 30d",
+		Args:    withUsage(cobra.NoArgs),
 	}
 	cache := verb.Flags().Bool("cache", false, "also empty the cache, which all your workspaces share")
 	var age ageFlag

@@ -41,8 +41,8 @@ func argumentCompleter(name string, verb *cobra.Command) completer {
 	return nil
 }
 
-// choices finds the values that a flag's help lists, as in "fast, default or best" and "label|json".
-var choices = regexp.MustCompile("^\\w+(?:, \\w+)*,? or \\w+(?:\n| \\(| for )|\\w+(?:\\|\\w+)+")
+// choices finds the values that a flag's help lists, as in "QUALITY: fast, default or best" and "label|json".
+var choices = regexp.MustCompile(": \\w+(?:, \\w+)* or \\w+(?:\n| \\()|\\w+(?:\\|\\w+)+")
 
 func flagCompleter(f *pflag.Flag) completer {
 	switch f.Name {
@@ -52,8 +52,8 @@ func flagCompleter(f *pflag.Flag) completer {
 		return tab.configs
 	}
 	if listed := choices.FindString(f.Usage + "\n" + f.Value.Type()); listed != "" {
-		words := strings.FieldsFunc(listed, func(c rune) bool { return strings.ContainsRune(" ,|(\n", c) })
-		return oneOf(slices.DeleteFunc(words, func(word string) bool { return word == "or" || word == "for" })...)
+		words := strings.FieldsFunc(listed, func(c rune) bool { return strings.ContainsRune(": ,|(\n", c) })
+		return oneOf(slices.DeleteFunc(words, func(word string) bool { return word == "or" })...)
 	}
 	if !strings.HasPrefix(f.Value.Type(), "string") {
 		return oneOf()

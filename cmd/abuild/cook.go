@@ -79,7 +79,7 @@ func attributeOf(f *pflag.Flag) (any, error) {
 	for word := range strings.SplitSeq(strings.Trim(text, "[]()"), ",") {
 		n, err := strconv.ParseFloat(strings.TrimSpace(word), 64)
 		if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
-			return nil, diag.WrongCall(diag.Errorf("", "--%s has %q, which is not a number", f.Name, word).WithFix("--%s: %s", f.Name, strings.ReplaceAll(f.Usage, "`", "")))
+			return nil, diag.WrongCall(diag.Errorf("", "--%s has %q, which is not a number", f.Name, word).WithFix("`--help` says what it takes"))
 		}
 		numbers = append(numbers, n)
 	}

@@ -20,8 +20,7 @@ import (
 )
 
 // Programs that share no code with abuild judge what the engine made of the forest.
-func TestOthersReadTheForest(t *testing.T) {
-	w := copyExamples(t, "judged")
+func checkOthersReadTheForest(t *testing.T, w exampleCopy) {
 	w.build(t, "--platform=android,android-etc2,windows")
 	pakFor := func(platform string) string {
 		return filepath.Join(w.dir, "abuild-out", platform, "levels", "forest.pak")

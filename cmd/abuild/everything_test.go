@@ -18,13 +18,6 @@ import (
 	"github.com/abuild/abuild/pak"
 )
 
-func orFatal(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // everything is a copy of the workspace that uses every cooker and format.
 type everything struct{ dir, cache string }
 

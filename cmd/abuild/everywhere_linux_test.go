@@ -41,7 +41,9 @@ func TestFourBuildsOfAbuildCookTheSamePaks(t *testing.T) {
 	t.Parallel()
 	sources := newEverything(t)
 	w := sources.copy(t)
-	want := w.build(t, launch(testenv.Abuild(t)))
+	plain := launch(testenv.Abuild(t))
+	want := w.build(t, plain)
+	t.Run("line ends", func(t *testing.T) { everything{sources.dir, w.cache}.checkLineEnds(t, plain, want) })
 	t.Run("coverage", func(t *testing.T) { w.mustUseEverything(t, want) })
 	for name, start := range otherBuilds {
 		t.Run(name, func(t *testing.T) {

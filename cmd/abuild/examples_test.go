@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"github.com/google/go-cmp/cmp"
+	"github.com/abuild/abuild/internal/testenv"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -10,10 +12,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/abuild/abuild/internal/testenv"
 )
 
 const forestPak = "abuild-out/android/levels/forest.pak"
@@ -127,6 +125,7 @@ func TestExamplesAreSmall(t *testing.T) {
 
 // The steps share one workspace, since a cold build is most of their cost.
 func TestExampleForest(t *testing.T) {
+	t.Parallel()
 	w := copyExamples(t, "first")
 	if ran := w.build(t, "--platform=android"); !slices.Contains(ran, "Texture") {
 		t.Fatalf("a cold build ran %v, and cooked no texture", ran)
@@ -170,6 +169,12 @@ func TestExampleForest(t *testing.T) {
 		if !bytes.Equal(other.read(t, forestPak), clean) {
 			t.Error("the paks differ")
 		}
+	})
+
+	t.Run("other programs read it", func(t *testing.T) {
+		judged := copyExamples(t, "judged")
+		judged.env = w.env // for its cache
+		checkOthersReadTheForest(t, judged)
 	})
 
 	t.Run("moving the fox changes two cells and the level", func(t *testing.T) { checkMovingTheFox(t, w) })
@@ -234,4 +239,10 @@ func checkForestEntries(t *testing.T, w exampleCopy) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
+}
+
+// shrinkTextures adds the config "quick", for a test of all but the encoders.
+func (w exampleCopy) shrinkTextures(t *testing.T) exampleCopy {
+	w.write(t, "abuild.local.toml", []byte("[config.quick]\nquality = \"fast\"\ntexture = { max_size = 32 }\n"))
+	return w
 }

@@ -65,11 +65,11 @@ func (a *app) exportVerb() *cobra.Command {
 			return a.finish(fields{"path": output, "size": len(file), "warnings": list(paks.Warnings)}, fmt.Sprintf("%s  %d bytes\n", output, len(file)))
 		},
 	}
-	verb.Flags().StringVarP(&output, "output", "o", "", "the file to write, whose extension chooses the format")
-	verb.Flags().IntVar(&mip, "mip", 0, "the texture's mip: that one for .png and .hdr, and the first for .ktx2")
-	verb.Flags().IntVar(&lod, "lod", 0, "the meshes' level of detail, for .glb; a mesh with fewer gives its last")
-	verb.Flags().IntVar(&page, "page", 0, "the atlas's page, for an image")
-	verb.Flags().StringArrayVar(&bases, "base", nil, "another pak in which to look for what the asset refers to")
+	verb.Flags().StringVarP(&output, "output", "o", "", "the `FILE` to write, whose extension chooses the format")
+	verb.Flags().IntVar(&mip, "mip", 0, "the texture's mip `N`: that one for .png and .hdr, and the first for .ktx2")
+	verb.Flags().IntVar(&lod, "lod", 0, "the meshes' level of detail `N`, for .glb; a mesh with fewer gives its last")
+	verb.Flags().IntVar(&page, "page", 0, "the atlas's page `N`, for an image")
+	verb.Flags().StringArrayVar(&bases, "base", nil, "also look in this `PAK` for what the asset refers to; may be repeated")
 	verb.Flags().StringVar(&schemaPath, "schema", "", "migrate data to the version in this .schema `FILE`, for .json")
 	return withPatchFlag(verb, &patches, "PAK")
 }

@@ -125,7 +125,7 @@ func TestExportFindsBases(t *testing.T) {
 	move("common/props.pak", "levels/props.pak")
 	wantTexture("", "", true)
 	move("common/art.pak", "elsewhere.pak")
-	wantTexture("", "warning: wall.png is in another pak, and is left out\n  name that pak with --base\n  bases not found: common/art.pak", false)
+	wantTexture("", "warning: levels/level.pak: wall.png is in another pak, and is left out\n  name that pak with --base\n  bases not found: common/art.pak", false)
 	wantTexture("--base elsewhere.pak", "", true)
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/abuild/abuild/cmd/abuild/internal/servers"
@@ -97,18 +96,4 @@ func defineRemote(set *pflag.FlagSet, f *servers.Flags) {
 	set.StringVar(&f.TLS.CA, "tls-certificate", "", "trust the authorities in this PEM `FILE`, and not the system's")
 	set.StringVar(&f.TLS.Certificate, "tls-client-certificate", "", "show servers the certificate in this PEM `FILE`")
 	set.StringVar(&f.TLS.Key, "tls-client-key", "", "the PEM `FILE` with that certificate's key")
-}
-
-// withShortHelp keeps those flags from swamping the help of each other verb.
-func withShortHelp(root *cobra.Command) {
-	help := root.HelpFunc()
-	root.SetHelpFunc(func(verb *cobra.Command, args []string) {
-		var all pflag.FlagSet
-		defineRemote(&all, new(servers.Flags))
-		all.VisitAll(func(f *pflag.Flag) {
-			root.PersistentFlags().Lookup(f.Name).Hidden = verb != root && verb.Name() != "build" &&
-				!slices.Contains([]string{"offline", "remote-cache", "remote-executor"}, f.Name)
-		})
-		help(verb, args)
-	})
 }

@@ -12,8 +12,9 @@ import (
 
 func (a *app) fmtVerb() *cobra.Command {
 	verb := &cobra.Command{
-		Use:   "fmt [FILE or FOLDER...]",
-		Short: "Lay out ASSETS and .star files (all of the workspace's by default)",
+		Use:     "fmt [FILE or FOLDER...]",
+		Short:   "Lay out ASSETS and .star files (all of the workspace's by default)",
+		Example: "  abuild fmt\n  abuild fmt --check levels",
 	}
 	check := verb.Flags().Bool("check", false, "change nothing, and fail if a file would change")
 	verb.RunE = func(verb *cobra.Command, paths []string) error {

@@ -49,7 +49,7 @@ func TestNoCookerFusesAMultiplyAndAnAdd(t *testing.T) {
 }
 
 func reachesAPak(function string) bool {
-	for _, prefix := range strings.Fields("internal/cook internal/codec internal/source internal/schema internal/modelterms pak starlark") {
+	for _, prefix := range strings.Fields("internal/cook internal/codec internal/source internal/schema internal/modelterms internal/starvalue internal/gpusize pak starlark cmd/abuild/internal/packer") {
 		if strings.HasPrefix(function, prefix) {
 			return !strings.HasPrefix(function, "internal/cook/probe")
 		}

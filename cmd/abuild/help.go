@@ -146,7 +146,6 @@ func (p helpPage) print() error {
 	var parts []string
 	if p.verb != nil {
 		p.verb.InitDefaultHelpFlag()
-		p.verb.InitDefaultVersionFlag()
 		if err := p.verb.Help(); err != nil {
 			return err
 		}
@@ -187,7 +186,7 @@ func (p helpPage) result() helpResult {
 	if p.verb != nil {
 		eachVerb(p.verb, func(name string, verb *cobra.Command) {
 			if name != "" && !verb.Hidden {
-				r.Verbs = append(r.Verbs, verbHelp{name, verb.UseLine(), cmp.Or(verb.Long, verb.Short)})
+				r.Verbs = append(r.Verbs, verbHelp{name, callOf(verb), cmp.Or(verb.Long, verb.Short)})
 			}
 		})
 	}

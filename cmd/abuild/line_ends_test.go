@@ -57,30 +57,24 @@ func mustDifferOnlyInRaw(t *testing.T, lf, crlf cookedPaks) (raw int) {
 	return raw
 }
 
-// Both checkouts share a cache, so only what has a converted input is cooked twice.
-func TestGitsLineEndsChangeOnlyRawAssets(t *testing.T) {
+// checkLineEnds takes a workspace that has been built. The other checkout shares its
+// cache, so only what has a converted input is cooked again.
+func (w everything) checkLineEnds(t *testing.T, abuild launcher, built cookedPaks) {
+	endings := "ASSETS .star abuild.toml .gltf .obj .mtl .fbx .frag .glsl .hlsl .schema .lock .data.json .data.toml .csv .tsv " +
+		".level.json .prefab.json .meta .lines .txt"
+	crlf := everything{checkOutWithCRLF(t, w.dir, strings.Fields(endings)...), w.cache}
+	if raw := mustDifferOnlyInRaw(t, built, crlf.build(t, abuild)); raw != 1 {
+		t.Errorf("%d raw assets differ, want notes.txt alone", raw)
+	}
+}
+
+func TestGitsLineEndsChangeOnlyTheExamplesRawAssets(t *testing.T) {
 	t.Parallel()
-	t.Run("everything", func(t *testing.T) {
-		lf := newEverything(t)
-		endings := "ASSETS .star abuild.toml .gltf .obj .mtl .fbx .frag .glsl .hlsl .schema .lock .data.json .data.toml .csv .tsv " +
-			".level.json .prefab.json .meta .lines .txt"
-		crlf := everything{checkOutWithCRLF(t, lf.dir, strings.Fields(endings)...), lf.cache}
-		abuild := launch(testenv.Abuild(t))
-		if raw := mustDifferOnlyInRaw(t, lf.build(t, abuild), crlf.build(t, abuild)); raw != 1 {
-			t.Errorf("%d raw assets differ, want notes.txt alone", raw)
-		}
-	})
-	t.Run("examples", func(t *testing.T) {
-		for _, program := range []string{"glslangValidator", "oggenc"} {
-			testenv.Program(t, program)
-		}
-		lf, cache, abuild := t.TempDir(), t.TempDir(), launch(testenv.Abuild(t))
-		orFatal(t, os.CopyFS(lf, os.DirFS(testenv.Repo("examples"))))
-		orFatal(t, os.RemoveAll(filepath.Join(lf, "abuild-out")))
-		// Pictures are not text, and at full size would take most of the time.
-		orFatal(t, os.WriteFile(filepath.Join(lf, "abuild.local.toml"), []byte("[config.quick]\nquality = \"fast\"\ntexture = { max_size = 16 }\n"), 0o666))
-		crlf := checkOutWithCRLF(t, lf, "ASSETS", ".star", ".gltf", ".csv", ".txt")
-		const all = "//... --platform=linux --config=quick"
-		mustDifferOnlyInRaw(t, buildPaks(t, abuild, lf, cache, all), buildPaks(t, abuild, crlf, cache, all))
-	})
+	for _, program := range []string{"glslangValidator", "oggenc"} {
+		testenv.Program(t, program)
+	}
+	lf, cache, abuild := copyExamples(t, "lf").shrinkTextures(t).dir, t.TempDir(), launch("abuild")
+	crlf := checkOutWithCRLF(t, lf, "ASSETS", ".star", ".gltf", ".csv", ".txt")
+	const all = "//... --platform=linux --config=quick"
+	mustDifferOnlyInRaw(t, buildPaks(t, abuild, lf, cache, all), buildPaks(t, abuild, crlf, cache, all))
 }

@@ -19,8 +19,9 @@ import (
 
 func (a *app) lintVerb() *cobra.Command {
 	verb := &cobra.Command{
-		Use:   "lint [FILE or FOLDER...]",
-		Short: "Find mistakes in ASSETS and .star files (all of the workspace's by default)",
+		Use:     "lint [FILE or FOLDER...]",
+		Short:   "Find mistakes in ASSETS and .star files (all of the workspace's by default)",
+		Example: "  abuild lint\n  abuild lint --fix levels/ASSETS",
 	}
 	fix := verb.Flags().Bool("fix", false, "mend what can be mended safely, and lay out the files that change")
 	disabled := verb.Flags().StringSlice("disable", nil, "leave out the checks `NAME[,NAME...]`")

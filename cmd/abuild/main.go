@@ -57,10 +57,7 @@ func main() {
 
 func run(ctx context.Context, args []string) int {
 	if runtime.GOOS == "windows" {
-		args = withoutGitBash(args, os.Getenv)
-		if i := slices.Index(args, "/?"); i >= 0 { // as Windows's own programs are asked
-			args[i] = "--help"
-		}
+		args = asTypedOnWindows(args, os.Getenv)
 	}
 	a := &app{}
 	a.Program = driver.Program{Version: version, Cookers: cookers, Identity: cookerIdentity, Packer: packer.Packer{}, Abort: a.abort}
@@ -71,39 +68,20 @@ func run(ctx context.Context, args []string) int {
 	}
 	defer a.Servers.Close()
 	started := false
-	root := &cobra.Command{
-		Use:           "abuild LABEL...",
-		Short:         "abuild cooks a game's assets into paks",
-		Example:       "  abuild //levels:forest --platform=android",
-		Args:          cobra.ArbitraryArgs,
-		RunE:          a.runBuild,
-		Version:       version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(*cobra.Command, []string) error {
-			if a.dir != "" {
-				if err := os.Chdir(a.dir); err != nil {
-					return diag.Errorf("", "-C %s: %v", a.dir, errors.Unwrap(err))
-				}
+	root := a.verbs()
+	root.PersistentPreRunE = func(verb *cobra.Command, _ []string) error {
+		if a.dir != "" {
+			if err := os.Chdir(a.dir); err != nil {
+				return diag.Errorf("", "-C %s: %v", a.dir, errors.Unwrap(err))
 			}
-			started = true
-			return nil
-		},
+		}
+		if runtime.GOOS == "windows" {
+			expandWildcards(verb)
+		}
+		started = true
+		return nil
 	}
-	a.Typed = withManifestFlag(root).PersistentFlags()
-	a.define(a.Typed)
-	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.reportVerb(), a.verifyVerb(), a.doctorVerb(), a.gcVerb(), a.cleanVerb())
-	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.initVerb(), a.fmtVerb(), a.lintVerb(), a.lockVerb(), a.metaVerb(), a.mvVerb(), a.versionVerb())
-	// Bazel's users type --remote_cache.
-	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
-	})
-	root.AddCommand(completionVerb())
-	root.SetHelpCommand(a.helpVerb())
-	a.withCompletion(root)
-	withShortHelp(root)
 	root.SetArgs(args)
-	root.SetFlagErrorFunc(flagError)
 	_, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -123,4 +101,33 @@ func run(ctx context.Context, args []string) int {
 		return exitInterrupted
 	}
 	return exitFailed
+}
+
+// verbs returns the root, which is build unless another verb is named.
+func (a *app) verbs() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "abuild LABEL...",
+		Short:         "abuild cooks a game's assets into paks",
+		Example:       "  abuild init\n  abuild //levels:forest --platform=android",
+		Args:          cobra.ArbitraryArgs,
+		RunE:          a.runBuild,
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	a.Typed = withManifestFlag(root).PersistentFlags()
+	a.define(a.Typed)
+	root.AddCommand(a.buildVerb(), a.watchVerb(), a.explainVerb(), a.queryVerb(), a.whyVerb(), a.reportVerb(), a.verifyVerb(), a.doctorVerb(), a.gcVerb(), a.cleanVerb())
+	root.AddCommand(a.pakVerb(), a.exportVerb(), a.cookVerb(), a.initVerb(), a.fmtVerb(), a.lintVerb(), a.lockVerb(), a.metaVerb(), a.mvVerb(), a.versionVerb())
+	// Bazel's users type --remote_cache.
+	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.ReplaceAll(name, "_", "-"))
+	})
+	root.AddCommand(completionVerb())
+	root.Flags().BoolP("version", "v", false, "print abuild's version")
+	root.SetHelpCommand(a.helpVerb())
+	a.withCompletion(root)
+	root.SetUsageFunc(printUsage)
+	root.SetFlagErrorFunc(flagError)
+	return root
 }

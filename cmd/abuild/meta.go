@@ -28,9 +28,9 @@ then outlasts its name. Where files share a GUID, the original keeps it and each
 gets its own. All else in a .meta file is kept, and all files change or none.`,
 		Example: "  abuild meta\n  abuild meta --keep props/tree.gltf   # this one is the original\n  abuild meta --check",
 	}
-	dryRun := verb.Flags().Bool("dry-run", false, "show what would change, and change nothing")
+	dryRun := verb.Flags().BoolP("dry-run", "n", false, "show what would change, and change nothing")
 	check := verb.Flags().Bool("check", false, "change nothing, and fail if a GUID is not pinned or is shared")
-	keep := verb.Flags().StringArray("keep", nil, "take this `FILE or FOLDER` for the original, where a GUID is shared")
+	keep := verb.Flags().StringArray("keep", nil, "take this `FILE or FOLDER` for the original, where a GUID is shared; may be repeated")
 	verb.RunE = func(verb *cobra.Command, paths []string) error {
 		w, err := a.OpenWorkspace()
 		if err != nil {

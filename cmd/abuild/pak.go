@@ -32,6 +32,6 @@ func (a *app) pakVerb() *cobra.Command {
 }
 
 func withPatchFlag(verb *cobra.Command, patches *[]string, argument string) *cobra.Command {
-	verb.Flags().StringArrayVar(patches, "patch", nil, "read "+argument+" with this patch `FILE` over it; repeat it, oldest first")
+	verb.Flags().StringArrayVar(patches, "patch", nil, "read "+argument+" with this patch `FILE` over it; may be repeated, oldest first")
 	return verb
 }

@@ -16,9 +16,10 @@ import (
 func (a *app) pakDiffVerb() *cobra.Command {
 	var patches []string
 	verb := &cobra.Command{
-		Use:   "diff OLD NEW",
-		Short: "List the entries that were added, removed and changed",
-		Args:  withUsage(cobra.ExactArgs(2)),
+		Use:     "diff OLD NEW",
+		Short:   "List the entries that were added, removed and changed",
+		Example: "  abuild pak diff 1.0/forest.pak 1.1/forest.pak",
+		Args:    withUsage(cobra.ExactArgs(2)),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return pakfile.WithTwo(args, patches, func(older, newer pakfile.File) error {
 				d, err := pakfile.Compare(older, newer)

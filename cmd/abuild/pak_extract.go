@@ -16,7 +16,8 @@ func (a *app) pakExtractVerb() *cobra.Command {
 		Short: "Write a pak's entries into a folder",
 		Long: "Write all of a pak's entries, or those named, into a folder, with an index.\n" +
 			"Without -o, the second argument is the folder.\n" + entryNameHelp,
-		Args: withUsage(cobra.MinimumNArgs(1)),
+		Example: "  abuild pak extract forest.pak -o loose",
+		Args:    withUsage(cobra.MinimumNArgs(1)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			names := args[1:]
 			if !cmd.Flags().Changed("output") && len(names) > 0 {
@@ -37,6 +38,6 @@ func (a *app) pakExtractVerb() *cobra.Command {
 			})
 		},
 	}
-	verb.Flags().StringVarP(&dir, "output", "o", "", "the folder to write into")
+	verb.Flags().StringVarP(&dir, "output", "o", "", "write into the folder `DIR`")
 	return withPatchFlag(verb, &patches, "PAK")
 }

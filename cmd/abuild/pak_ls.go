@@ -17,9 +17,10 @@ import (
 func (a *app) pakLsVerb() *cobra.Command {
 	var patches []string
 	verb := &cobra.Command{
-		Use:   "ls PAK",
-		Short: "List a pak's entries",
-		Args:  withUsage(cobra.ExactArgs(1)),
+		Use:     "ls PAK",
+		Short:   "List a pak's entries",
+		Example: "  abuild pak ls abuild-out/android/levels/forest.pak",
+		Args:    withUsage(cobra.ExactArgs(1)),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return pakfile.With(args[0], patches, func(r pakfile.File) error {
 				o, err := r.Options()

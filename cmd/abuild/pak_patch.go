@@ -16,9 +16,10 @@ func (a *app) pakPatchVerb() *cobra.Command {
 	var patches []string
 	var output string
 	verb := &cobra.Command{
-		Use:   "patch OLD NEW -o PATCH",
-		Short: "Write the patch with which OLD reads as NEW",
-		Args:  withUsage(cobra.ExactArgs(2)),
+		Use:     "patch OLD NEW -o PATCH",
+		Short:   "Write the patch with which OLD reads as NEW",
+		Example: "  abuild pak patch 1.0/forest.pak 1.1/forest.pak -o patch1.pak",
+		Args:    withUsage(cobra.ExactArgs(2)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if output == "" {
 				return usageError(cmd, "no file to write the patch to")
@@ -42,6 +43,6 @@ func (a *app) pakPatchVerb() *cobra.Command {
 			})
 		},
 	}
-	verb.Flags().StringVarP(&output, "output", "o", "", "the patch to write")
+	verb.Flags().StringVarP(&output, "output", "o", "", "write the patch to the file `PATCH`")
 	return withPatchFlag(verb, &patches, "OLD")
 }

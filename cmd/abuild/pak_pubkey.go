@@ -14,9 +14,10 @@ import (
 func (a *app) pakPubkeyVerb() *cobra.Command {
 	var keyPath, format string
 	verb := &cobra.Command{
-		Use:   "pubkey --key KEY.pem [--format pem|c]",
-		Short: "Print a key's public half, as PEM or for a game's source",
-		Args:  withUsage(cobra.NoArgs),
+		Use:     "pubkey --key KEY.pem [--format pem|c]",
+		Short:   "Print a key's public half, as PEM or for a game's source",
+		Example: "  abuild pak pubkey --key release.pub.pem --format c > pak_keys.h",
+		Args:    withUsage(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if format != "pem" && format != "c" {
 				return usageError(cmd, "--format is pem or c")
@@ -39,7 +40,7 @@ func (a *app) pakPubkeyVerb() *cobra.Command {
 		},
 	}
 	verb.Flags().StringVar(&keyPath, "key", "", "the PEM `FILE` of a private or public key")
-	verb.Flags().StringVar(&format, "format", "pem", "pem, or c for an array of ab_public_key")
+	verb.Flags().StringVar(&format, "format", "pem", "print as `pem|c`: c gives an array of ab_public_key")
 	return verb
 }
 

@@ -14,10 +14,11 @@ import (
 func (a *app) pakSignVerb() *cobra.Command {
 	var keyPath, output string
 	verb := &cobra.Command{
-		Use:   "sign PAK... --key KEY.pem [-o FILE]",
-		Short: "Sign paks or patches",
-		Long:  "Verify and sign paks or patches, in place unless -o is given.\nA signature that is there is replaced.",
-		Args:  withUsage(cobra.MinimumNArgs(1)),
+		Use:     "sign PAK... --key KEY.pem [-o FILE]",
+		Short:   "Sign paks or patches",
+		Long:    "Verify and sign paks or patches, in place unless -o is given.\nA signature that is there is replaced.",
+		Example: "  abuild pak sign forest.pak --key release.pem",
+		Args:    withUsage(cobra.MinimumNArgs(1)),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if cmd.Flags().Changed("output") && (len(paths) > 1 || output == "") {
 				return usageError(cmd, "-o takes a file, and goes with one pak")
@@ -41,6 +42,6 @@ func (a *app) pakSignVerb() *cobra.Command {
 		},
 	}
 	verb.Flags().StringVar(&keyPath, "key", "", "the private key's PEM `FILE`")
-	verb.Flags().StringVarP(&output, "output", "o", "", "write the signed pak here, and leave PAK as it is")
+	verb.Flags().StringVarP(&output, "output", "o", "", "write the signed pak to `FILE`, and leave PAK as it is")
 	return verb
 }

@@ -14,9 +14,10 @@ import (
 func (a *app) pakVerifyVerb() *cobra.Command {
 	var patches, keyPaths []string
 	verb := &cobra.Command{
-		Use:   "verify PAK...",
-		Short: "Check every byte of a pak, its references and its signature",
-		Args:  withUsage(cobra.MinimumNArgs(1)),
+		Use:     "verify PAK...",
+		Short:   "Check every byte of a pak, its references and its signature",
+		Example: "  abuild pak verify forest.pak --key release.pub.pem",
+		Args:    withUsage(cobra.MinimumNArgs(1)),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(patches) > 0 && len(paths) > 1 {
 				return usageError(cmd, "--patch goes with one pak")
@@ -42,7 +43,7 @@ func (a *app) pakVerifyVerb() *cobra.Command {
 			return cmp.Or(a.print(len(all) == 0, fields{}, "", all), failedUnless(len(all) == 0))
 		},
 	}
-	verb.Flags().StringArrayVar(&keyPaths, "key", nil, "require a signature by a key in this PEM `FILE`; it may be repeated")
+	verb.Flags().StringArrayVar(&keyPaths, "key", nil, "require a signature by a key in this PEM `FILE`; may be repeated")
 	return withPatchFlag(verb, &patches, "PAK")
 }
 

@@ -18,8 +18,11 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/*.txtar. In a script, $CASES is the repository's
 // testdata folder.
 func TestScripts(t *testing.T) {
+	// Given the folder, testscript would take the fixtures that end in .txt for scripts.
+	scripts, err := filepath.Glob("testdata/*.txtar")
+	orFatal(t, err)
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+		Files: scripts,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CASES", testenv.Repo("testdata"))
 			env.Setenv("ABUILD_CACHE_DIR", filepath.Join(env.WorkDir, ".cache"))
@@ -33,4 +36,11 @@ type printedBuild struct {
 	OK bool
 	buildResult
 	Errors diag.List
+}
+
+func orFatal(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

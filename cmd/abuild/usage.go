@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,7 +23,7 @@ func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
 }
 
 func usageError(cmd *cobra.Command, text string) error {
-	return diag.WrongCall(diag.Errorf("", "%s", text).WithFix("usage: %s %s", cmd.Parent().CommandPath(), cmd.Use))
+	return diag.WrongCall(diag.Errorf("", "%s", text).WithFix("usage: %s", callOf(cmd)))
 }
 
 func verbNames(parent *cobra.Command) (names []string) {
@@ -63,4 +65,69 @@ func flagError(verb *cobra.Command, err error) error {
 		return m.Suggest("--"+unknown.GetSpecifiedName(), names)
 	}
 	return m
+}
+
+// commonFlags returns those of the flags that every verb takes which are worth showing
+// in this one's help.
+func commonFlags(verb *cobra.Command) *pflag.FlagSet {
+	_, name, _ := strings.Cut(verb.CommandPath(), " ")
+	var wanted string
+	switch top, _, _ := strings.Cut(name, " "); top {
+	case "", "build":
+		return verb.InheritedFlags()
+	case "pak", "export", "fmt", "lint", "meta", "mv", "help", "completion", "version":
+	case "gc":
+		wanted = "cache-dir cache-size"
+	case "clean":
+		wanted = "cache-dir remote-cache"
+	case "explain", "init", "lock":
+		wanted = "cache-dir"
+	case "cook":
+		wanted = "platform jobs sandbox cache-dir"
+	case "verify":
+		wanted = "platform config jobs keep-going memory timeout sandbox trace"
+	case "watch", "report":
+		wanted = "trace "
+		fallthrough
+	default:
+		wanted += "platform config jobs keep-going cache-dir sandbox offline remote-cache remote-executor"
+	}
+	shown := &pflag.FlagSet{SortFlags: true}
+	for name := range strings.FieldsSeq("directory json " + wanted) {
+		shown.AddFlag(verb.InheritedFlags().Lookup(name))
+	}
+	return shown
+}
+
+// printUsage writes what follows a verb's description in its help.
+func printUsage(verb *cobra.Command) error {
+	calls, verbs, more := "  "+callOf(verb), "", ""
+	if verb.HasSubCommands() {
+		if calls += "\n  " + verb.CommandPath() + " VERB ..."; verb.HasParent() {
+			calls = "  " + verb.CommandPath() + " VERB ..."
+		}
+		for _, below := range verb.Commands() {
+			if !below.Hidden {
+				verbs += fmt.Sprintf("  %-*s %s\n", below.NamePadding(), below.Name(), below.Short)
+			}
+		}
+		more = fmt.Sprintf("`%s VERB --help` describes one.", verb.CommandPath())
+	}
+	verb.Flags().Lookup("help").Usage = "print this"
+	var sections []string
+	for _, s := range [][2]string{
+		{"Usage:\n", calls}, {"Examples:\n", verb.Example}, {"Verbs:\n", verbs},
+		{"Flags:\n", verb.LocalFlags().FlagUsages()}, {"Common flags (`abuild --help` has all):\n", commonFlags(verb).FlagUsages()}, {"", more},
+	} {
+		if s[1] != "" {
+			sections = append(sections, s[0]+strings.TrimSuffix(s[1], "\n")+"\n")
+		}
+	}
+	_, err := io.WriteString(verb.OutOrStderr(), strings.Join(sections, "\n"))
+	return err
+}
+
+// callOf shows how a verb is called, as in "abuild pak ls PAK".
+func callOf(verb *cobra.Command) string {
+	return verb.CommandPath() + strings.TrimPrefix(verb.Use, verb.Name())
 }

@@ -26,7 +26,7 @@ func TestWindowsBuildsTheExamplesWithoutAShell(t *testing.T) {
 	ourCache, theirCache := t.TempDir(), t.TempDir()
 	build := func() []string {
 		t.Helper()
-		const line = "//... --platform=web"
+		const line = "//... --platform=web --config=quick"
 		got := buildPaks(t, windows, theirs.dir, theirCache, line)
 		buildPaks(t, linux, ours.dir, ourCache, line).mustEqual(t, got)
 		return slices.Sorted(maps.Keys(got.ran))

@@ -1,6 +1,7 @@
 package lone
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -54,7 +55,7 @@ func (j *Job) arguments() (text string) {
 	for _, name := range slices.Sorted(maps.Keys(j.Attributes)) {
 		value, _ := json.Marshal(j.Attributes[name])
 		if _, isBool := j.Attributes[name].(bool); isBool {
-			value[0] -= 'a' - 'A'
+			value = append(bytes.ToUpper(value[:1]), value[1:]...)
 		}
 		text += fmt.Sprintf(", %s = %s", name, value)
 	}
@@ -123,7 +124,7 @@ func (b *ruleBuild) pack(ctx context.Context, d *driver.Driver, rule, arguments 
 		return nil, diag.List{{Text: "interrupted"}}
 	}
 	for _, m := range slices.Concat(report.Warnings, report.Errors) {
-		b.reword(m)
+		b.respell(m)
 	}
 	for _, m := range report.Errors {
 		if m.File == assets { // All that is in it came from the command line.
@@ -137,15 +138,11 @@ func (b *ruleBuild) pack(ctx context.Context, d *driver.Driver, rule, arguments 
 	return report.Warnings, nil
 }
 
-// reword spells a message's paths as the user would.
-func (b *ruleBuild) reword(m *diag.Message) {
+// respell spells a message's paths as the user would.
+func (b *ruleBuild) respell(m *diag.Message) {
 	folder, _ := filepath.Split(b.input)
-	paths := strings.NewReplacer(
-		b.source[:strings.LastIndexByte(b.source, '/')+1], folder, graph.OutsideFolder+"/", b.volume,
-		", or say where it is under [tools] in abuild.local.toml", "",
-	)
+	paths := strings.NewReplacer(b.source[:strings.LastIndexByte(b.source, '/')+1], folder, graph.OutsideFolder+"/", b.volume)
 	m.File, m.Text, m.Fix = paths.Replace(m.File), paths.Replace(m.Text), paths.Replace(m.Fix)
-	m.Notes = slices.DeleteFunc(m.Notes, func(note string) bool { return strings.HasPrefix(note, "needed by ") })
 	for i, note := range m.Notes {
 		m.Notes[i] = paths.Replace(note)
 	}
