@@ -67,6 +67,20 @@ def _closing_bracket(script, start):
             return i
     return _refuse(script, "a $( that is never closed")
 
+def _within_sh(before, words, after):
+    # In "$@" or "$(@D)/a", the quote opens after the path, which has its own.
+    quote, line = before[-1:], before.rpartition("\n")[2]
+    if quote not in ("'", '"') or "'" not in words or before[-2:-1] == "\\":
+        return words
+    marks = [line.count(q) - line.count("\\" + q) for q in (quote, "'" if quote == '"' else '"')]
+    rest, closed, _ = after.partition(quote)
+    return quote + words + quote if marks[0] % 2 == 1 and marks[1] % 2 == 0 and closed and " " not in rest else words
+
+def _within_bat(before, words, _after):
+    # No name on Windows has a quote in it.
+    line = before.rpartition("\n")[2]
+    return words.replace('"', "") if (line.count('"') - line.count('^"')) % 2 == 1 else words
+
 def _expand(ctx, script):
     cmd = script.text
     pieces = []
@@ -81,23 +95,34 @@ def _expand(ctx, script):
         at = dollar + 2
         if first == "$":
             pieces.append("$")
-        elif first == "<" or first == "@":
-            pieces.append(_variable(ctx, script, first, known))
-        elif first == "(":
+            continue
+        name = first
+        if first == "(":
             at = _closing_bracket(script, dollar + 1) + 1
-            pieces.append(_variable(ctx, script, cmd[dollar + 2:at - 1], known))
-        else:
+            name = cmd[dollar + 2:at - 1]
+        elif first not in ("<", "@"):
             _refuse(script, "$%s, which abuild does not know: write $$ for a dollar sign that the shell is to see" % first)
+        pieces.append(script.within(cmd[:dollar], _variable(ctx, script, name, known), cmd[at:]))
     return "".join(pieces) + cmd[at:]
 
+def _expand_sh(ctx, attribute):
+    return _expand(ctx, struct(attribute = attribute, text = getattr(ctx.attr, attribute), quote = shell.quote, within = _within_sh))
+
+def _by_bash(script):
+    # As input, a script may be longer than an argument. The braces keep it from reading itself.
+    end = "END" * (script.count("END") + 1)
+    return "exec bash -s <<'%s'\nset -euo pipefail; { %s\n} < /dev/null\n%s\n" % (end, script, end)
+
 def _genrule(ctx):
-    if not ctx.attr.cmd and not ctx.attr.cmd_bat:
+    if not ctx.attr.cmd and not ctx.attr.cmd_bash and not ctx.attr.cmd_bat:
         fail("it has no command: give it cmd, cmd_bat or both")
-    command, command_bat = None, None
-    if ctx.attr.cmd:
-        command = "set -e; " + _expand(ctx, struct(attribute = "cmd", text = ctx.attr.cmd, quote = shell.quote))
+    command, command_bat, tools = None, None, ctx.attr.tools
+    if ctx.attr.cmd_bash:
+        command, tools = _by_bash(_expand_sh(ctx, "cmd_bash")), tools + ["bash"]
+    elif ctx.attr.cmd:
+        command = "set -e; " + _expand_sh(ctx, "cmd")
     if ctx.attr.cmd_bat:
-        command_bat = _expand(ctx, struct(attribute = "cmd_bat", text = ctx.attr.cmd_bat, quote = _quote_bat))
+        command_bat = _expand(ctx, struct(attribute = "cmd_bat", text = ctx.attr.cmd_bat, quote = _quote_bat, within = _within_bat))
     requirements = ctx.attr.execution_requirements
     if ctx.attr.tags:
         requirements = {tag: "1" for tag in ctx.attr.tags if tag in ("requires-network", "no-cache", "no-remote")} | requirements
@@ -106,7 +131,7 @@ def _genrule(ctx):
         command_bat = command_bat,
         inputs = ctx.files.srcs,
         outputs = ctx.outputs.outs,
-        tools = ctx.attr.tools,
+        tools = tools,
         mnemonic = "Genrule",
         progress_message = ctx.attr.message or None,
         execution_requirements = requirements,
@@ -138,8 +163,9 @@ See docs/language.md#genrule, and docs/sandbox.md.""",
 `$(location LABEL)` and `$(locations LABEL)`; `$(RULEDIR)`, the package's
 folder of outputs; and `$(@D)`, that of the one output. `$$` is a dollar sign.""",
         ),
+        "cmd_bash": attr.string(doc = "Run in place of `cmd`, by the user's `bash` with `set -euo pipefail`, as in Bazel."),
         "cmd_bat": attr.string(
-            doc = """Run by `cmd.exe` in place of `cmd` when abuild runs on Windows, whatever the platform.
+            doc = """Run by `cmd.exe` in place of `cmd` and `cmd_bash` when abuild runs on Windows, whatever the platform.
 It has the same variables, with backslashes, and ends at the first line that fails.
 See docs/windows-and-macos.md#commands-on-windows.""",
         ),

@@ -61,7 +61,7 @@ func IsBuiltIn(name string) bool {
 var patterns = sync.OnceValue(func() (p struct{ beforeQuote, delayed, token, loop, shortLoop, argument, call, handled, local *regexp.Regexp }) {
 	p.beforeQuote = regexp.MustCompile(`(\\*)("|$)`)
 	p.delayed = regexp.MustCompile(`![\pL_%][^\s!":]*(:[^!\n]*)?!`)
-	p.token = regexp.MustCompile(`%%|%[*0-9]|%[\pL_][\pL\pN_()]*(?::[^%\s]*)?%|%(?:~[fdpnxsatz]*)?[a-zA-Z]|[^\x00-\x7f]+`)
+	p.token = regexp.MustCompile(`%%|%[*0-9]|%[\pL_][\pL\pN_()]*(?::[^%\s]*)?%|%(?:~[fdpnxsatz]*)?[a-zA-Z]|%[\s>"|&).,]?|[^\x00-\x7f]+`)
 	p.loop = regexp.MustCompile(`(?is)^(\s*@?for\s+%%?[a-z]\s+in\s*\()((?:"[^"]*"|[^")])*)(\).*)$`)
 	p.shortLoop = regexp.MustCompile(`(?i)\bfor\s[^%\n]*%([a-z])\s+in\b`)
 	p.argument = regexp.MustCompile(`%(~[a-z]*)?[1-9*]`)
@@ -131,9 +131,9 @@ func length(text string) int {
 }
 
 // encode makes a statement mean the same whatever code page it is read in, and takes the
-// `for %f` of a command line as well as the `for %%f` of a file.
+// `for %f` and the `100%` of a command line as well as the `%%` of a file.
 func (f *Files) encode(text string) string {
-	short := ""
+	short, open := "", false // open says that a percent sign may be the end of an odd variable's name
 	for _, m := range patterns().shortLoop.FindAllStringSubmatch(text, -1) {
 		short += m[1]
 	}
@@ -149,6 +149,12 @@ func (f *Files) encode(text string) string {
 			return "%" + f.define(fmt.Sprint("ABUILD_TEXT_", len(f.env)), token) + "%"
 		case strings.Contains(short, token[len(token)-1:]):
 			return "%" + token
+		case len(token) == 2 && strings.ContainsAny(token[1:], " \t\n>\"|&).,"), token == "%" && strings.Count(text, "%") == 1:
+			if !open {
+				return "%" + token
+			}
+		case len(token) <= 2 && token != "%%":
+			open = true
 		}
 		return token
 	})

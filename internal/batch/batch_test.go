@@ -36,6 +36,7 @@ var scripts = []struct{ script, want string }{
 	{"<nul set /p=a>b\nsetlocal own", "<nul set /p=a>b\n~setlocal own\n?"},
 	{"robocopy a b\n\nif %ERRORLEVEL% geq 8 exit 1\nc", "robocopy a b\n\nif %ERRORLEVEL% geq 8 exit 1\n~c\n?"},
 	{"for %f in (a) do x %f %~nf %foo% %g %1", "for %%f in (a) do x %%f %%~nf %foo% %g %1\n?"},
+	{"echo 100% of %A% (5%)>a\necho 5%\necho %my-1% %~dp0 %!x!% a", "echo 100%% of %A% (5%%)>a\n?echo 5%%\n?echo %my-1% %~dp0 %!x!% a\n?"},
 	{"echo 森 %森% 森", "echo %ABUILD_TEXT_0% %森% %ABUILD_TEXT_0%\n?"},
 	{`echo hi! "` + bang + caret + `"`, "echo hi! \"!^\"\n?"},
 	{`echo !X! "` + bang + caret + `"`, "echo !X! \"!ABUILD_BANG!!ABUILD_CARET!\"\n?"},

@@ -36,7 +36,6 @@ var own = map[string]func(*file){
 	"backslash-path":     (*file).backslashPaths,
 	"duplicate-asset":    (*file).duplicateAssets,
 	"pasted-character":   (*file).pastedCharacters,
-	"quoted-variable":    (*file).quotedVariables,
 	"unknown-condition":  (*file).unknownConditions,
 	"unknown-visibility": (*file).unknownVisibility,
 	"unlisted-importer":  (*file).unlistedImporters,
