@@ -134,6 +134,8 @@ func (b *builder) fromFolder(t *memo.Task, folder, text string) (string, error) 
 	p, err := b.lookUp(t, whole)
 	if slashed := textfile.Slashed(text); err == nil && p.kind == 0 && slashed != text && slashed[0] != '/' {
 		return b.fromFolder(t, folder, path.Clean(slashed))
+	} else if err == nil && p.kind == 0 && strings.HasPrefix(slashed, "//") {
+		return slashed, nil
 	}
 	if p.pkg == whole || p.kind == 0 && strings.Contains(text, ":") {
 		return "//" + whole, err

@@ -136,7 +136,7 @@ func TestInitGuessesUsagesAndYieldsToModels(t *testing.T) {
 	const normal, data, ui = `usage = "normal"`, `usage = "data"`, `usage = "ui"`
 	want := map[string]string{
 		"rock_normal.png": normal, "deep/WallNormal.PNG": normal, "wall_n.png": normal, "rock_orm.png": data, "rock_arm_2k.png": data,
-		"moss_nor_dx_1k.png": normal + ", flip_green = True", "moss_nor_gl_1k.png": normal, "bark_normal@2x.png": normal, "bark_orm - Copy.png": data,
+		"moss_nor_dx_1k.png": normal + ", flip_green = True", "moss_nor_gl_1k.png": normal, "bark_normal@2x.png": normal, "bark_orm-Copy.png": data,
 		"UI/icon_normal.png": ui, "button_normal.png": ui, "button_hover.png": "",
 		"robot_arm.png": "", "abnormal.png": "", "walk_n.png": "", "walk_e.png": "", "walk_w.png": "",
 		"m/painted_normal.png": "", "m/bumps.png": normal,

@@ -8,13 +8,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/pak"
 )
 
 // Find looks up what a user typed. A name comes first, since one could
 // look like an ID.
 func Find(r *pak.Reader, typed string) (pak.Entry, error) {
-	for _, name := range []string{typed, norm.NFC.String(typed)} {
+	for _, name := range []string{typed, norm.NFC.String(typed), strings.TrimPrefix(textfile.Slashed(norm.NFC.String(typed)), "./")} {
 		e, err := r.Find(pak.IDOf(name))
 		if !errors.Is(err, pak.ErrNotFound) && (e.Name == "" || e.Name == name) {
 			return e, err

@@ -56,6 +56,7 @@ func (w *Workspace) Find(folder string, words, others []string) (t Topic, err er
 	case strings.HasPrefix(first, "."):
 		t.Entries, err = w.findImporter(first)
 	default:
+		first = strings.TrimPrefix(first, "native.")
 		if name, attribute, ok := strings.Cut(first, "."); ok {
 			first, rest = name, slices.Concat([]string{attribute}, rest)
 		}
@@ -89,6 +90,8 @@ func (w *Workspace) findName(name string, others []string) ([]Entry, error) {
 		return found, nil
 	} else if broken != nil {
 		return nil, broken
+	} else if importer, err := w.findImporter("." + name); err == nil {
+		return importer, nil
 	}
 	files, _ := w.Files("")
 	var owners []string

@@ -117,6 +117,16 @@ func explain(err error, text []byte) *diag.Message {
 		m.Fix = `write paths with /, or double each \`
 	case bytes.Contains(line, []byte(`\"`)) && failsAt(bytes.Replace(text, line, bytes.ReplaceAll(line, []byte(`\"`), []byte(`/"`)), 1)) != m.Line:
 		m.Text, m.Fix = `a \ at the end of a string hides its closing quote`, `write paths with /, or double each \`
+	case strings.HasSuffix(e.Msg, "'`'"):
+		m.Fix = `type a straight " in its place`
+	case followsAnItem(e.Msg):
+		m.Fix = "is a comma missing before it?"
 	}
 	return m
+}
+
+// followsAnItem reports whether the parser met a value where a list, a call or a dict must end or go on.
+func followsAnItem(complaint string) bool {
+	got, want, _ := strings.Cut(strings.TrimPrefix(complaint, "got "), ", want ")
+	return (got == "identifier" || strings.HasSuffix(got, " literal")) && slices.Contains([]string{"','", "']'", "')'", "'}'"}, want)
 }

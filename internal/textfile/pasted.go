@@ -17,6 +17,9 @@ type Lookalike struct {
 	Plain string // what was meant
 }
 
+// eastAsian is what Chinese and Japanese input methods type for these keys.
+var eastAsian = map[rune]string{'「': "[", '」': "]", '【': "[", '】': "]", '、': ",", '。': "."}
+
 // LookalikeOf reports whether c is one.
 func LookalikeOf(c rune) (Lookalike, bool) {
 	const curly = "a smart quote (a word processor's curly quote)"
@@ -37,6 +40,8 @@ func LookalikeOf(c rune) (Lookalike, bool) {
 		l = Lookalike{"an ellipsis", "..."}
 	case '！' <= c && c <= '～':
 		l = Lookalike{"a full-width " + string(c), string(c - '！' + '!')}
+	case eastAsian[c] != "":
+		l = Lookalike{"a full-width " + string(c), eastAsian[c]}
 	case unicode.Is(unicode.Cf, c):
 		l = Lookalike{fmt.Sprintf("an invisible character, %U", c), ""}
 	}

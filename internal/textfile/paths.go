@@ -38,7 +38,7 @@ var (
 	// A message or a line of a file, as in "See C:\Tools\n".
 	endsInEscape  = pattern(`\\[nrt]$`)
 	validEscape   = pattern(`\\([abtnvfr\\0-7]|x[0-7][[:xdigit:]]|u[[:xdigit:]]{4}|U000[[:xdigit:]]{5})`)
-	numberedChild = pattern(`[^\\]\\([1-7]|0.*(\.[[:alnum:]]+|\*)$)`)
+	numberedChild = pattern(`[^\\]\\([1-7]|0.*(\.[[:alnum:]]+|\*)$|x(64|[1-7]\d\d)([^\\]|\\[^x]|$))`)
 	codePoint     = pattern(`\\(\\|u[[:xdigit:]]{4}|U000[[:xdigit:]]{5})`)
 )
 
@@ -54,7 +54,8 @@ func IsTypedPath(body []byte) bool {
 }
 
 // IsOnlyAPath reports whether a typed path cannot be read as text with escapes, even
-// by way of Slashed: it has one that is unknown, or a name that starts with a digit.
+// by way of Slashed: it has one that is unknown, or a name that would be taken
+// for a character's number, as "2k" and "x64" would.
 func IsOnlyAPath(body []byte) bool {
 	return IsTypedPath(body) && (bytes.IndexByte(validEscape().ReplaceAll(body, nil), '\\') >= 0 || numberedChild().Match(body))
 }

@@ -17,6 +17,7 @@ func TestPathsAreToldFromText(t *testing.T) {
 		`art\sky.png`: path, `C:\Program Files (x86)\Tools\x.exe`: path, `art\**\*.png`: path, `..\ui\ok.png`: path,
 		`a\..\b.png`: path, `\\nas\art\x`: path, `tex\2k\rock.png`: path, `art\\sub\é.png`: path, `//art\props:crate`: path,
 		`.venv\Scripts\python`: path, `x\.git\hooks`: path, `art\%s.png`: path, `models\3d`: path, `ui\01.png`: path,
+		`tools\x64\texconv.exe`: path, `bin\x64`: path, `icons\x128.png`: path, `a\x20b.png`: either, `a\x64\x65`: either,
 		`art\tree.png`: either, `a.txt\nb.txt`: either, `a\0b`: either,
 		`art\\sky.png`: text, `caf\u00e9.png`: text, `\d+`: text, `a\+b`: text, `cp a\s $@`: text, `C:\Tools\n`: text,
 		`say \"hi\"`: text, `it\'s`: text, `\033[1m`: text, `plain`: text,

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/abuild/abuild/cmd/abuild/internal/console"
@@ -41,6 +42,9 @@ func Files(paths []string, failed *diag.List) (files []string) {
 				if e.IsDir() {
 					return fs.SkipDir
 				}
+			case name == top && !e.IsDir() && !slices.Contains([]string{"", ".star", ".bzl", ".bazel"}, strings.ToLower(filepath.Ext(name))):
+				// Much JSON and TOML parses as Starlark, and would be spoilt by its layout.
+				*failed = append(*failed, diag.Errorf(filepath.ToSlash(name), "this is no ASSETS or .star file").WithFix("name one of those, or a folder"))
 			case !e.IsDir() && (name == top || e.Name() == "ASSETS" || filepath.Ext(name) == ".star") && !seen[filepath.Clean(name)]:
 				seen[filepath.Clean(name)], files = true, append(files, name)
 			}

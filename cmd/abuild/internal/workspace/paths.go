@@ -39,9 +39,8 @@ func (w *Workspace) FromRoot(word string) string {
 	if !filepath.IsAbs(word) || strings.HasPrefix(word, "//") {
 		return word
 	}
-	folder, _ := filepath.EvalSymlinks(filepath.Dir(word))
-	if relative, err := filepath.Rel(w.Root, filepath.Join(folder, filepath.Base(word))); err == nil && filepath.IsLocal(relative) {
-		return "//" + filepath.ToSlash(relative)
+	if name, err := w.PathOf(word); err == nil {
+		return "//" + name
 	}
 	return word
 }
@@ -59,8 +58,12 @@ func (w *Workspace) PathOf(arg string) (string, error) {
 		}
 	}
 	name, err := filepath.Rel(w.Root, path)
-	if err != nil || !filepath.IsLocal(name) {
+	if err != nil || leaves(name) {
 		return "", diag.Errorf(arg, "this is outside the workspace")
 	}
 	return filepath.ToSlash(name), nil
 }
+
+// leaves reports whether a result of filepath.Rel starts by going up. filepath.IsLocal would
+// also refuse a device's name on Windows, which deserves its own error.
+func leaves(relative string) bool { return strings.HasPrefix(filepath.ToSlash(relative)+"/", "../") }
