@@ -62,7 +62,7 @@ func FindRoot(dir string) (string, error) {
 		if misnamed != "" {
 			return "", m.WithFix("rename %s to %s: Notepad adds .txt, and Explorer hides it", misnamed, layout.SettingsFile)
 		}
-		return "", m.WithFix("put an %s, which may be empty, in the folder that holds your assets", layout.SettingsFile)
+		return "", m.WithFix("run `abuild init` in the folder that holds your assets, or put an %s there, which may be empty", layout.SettingsFile)
 	}
 }
 

@@ -76,7 +76,10 @@ e = "~\bin\x64\e"`, someFlags); err != nil {
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nplatforms = 'ios'":                  `:2: platforms: no such setting\n  did you mean platform`,
-		"platform = ios":                       `:1:12: `,
+		"platform = ios":                       `:1:12: .*\n  put text in quotes`,
+		"platform: ios":                        `write = in place of :`,
+		"keep_going = True":                    `write true or false`,
+		"; mine":                               `a comment starts with #`,
 		"platform = “ios”":                     `curly quote`,
 		`cache_dir = "\Users\me"`:              `single quotes`,
 		"\nplatform = \"ios”":                  `:2:16: this is a smart quote`,

@@ -28,11 +28,29 @@ func parse(file, text string) (map[string]any, error) {
 		m = pasted
 	} else if !utf8.ValidString(line) {
 		m = textfile.NotUTF8(m.Line)
-	} else if m.Text = unquote(m.Text, line, text); strings.Contains(line, `\`) {
-		m.Fix = `write a path with / or in single quotes: 'C:\tools'`
+	} else {
+		m.Text, m.Fix = unquote(m.Text, line, text), adviseOnSyntax(strings.TrimSpace(line), m.Text)
 	}
 	m.File = file
 	return nil, m
+}
+
+// adviseOnSyntax knows the habits of INI, YAML and Python. It repeats no value, which may be a token.
+func adviseOnSyntax(line, complaint string) string {
+	_, value, _ := strings.Cut(line, "=")
+	switch value = strings.TrimSpace(value); {
+	case strings.HasPrefix(line, ";") || strings.HasPrefix(line, "//"):
+		return "a comment starts with #"
+	case strings.Contains(complaint, "or '=', but got ':'"):
+		return "write = in place of :"
+	case strings.Contains(line, `\`):
+		return `write a path with / or in single quotes: 'C:\tools'`
+	case slices.Contains([]string{"true", "false", "yes", "no", "on", "off"}, strings.ToLower(value)) && value != "true" && value != "false":
+		return "write true or false"
+	case strings.HasPrefix(complaint, "expected value but found") && value != "":
+		return `put text in quotes: "..."`
+	}
+	return ""
 }
 
 func decode(text []byte) (table map[string]any, m *diag.Message) {
