@@ -83,7 +83,7 @@ func matches(dir string, patterns ...string) bool {
 
 // helpers know nothing of assets or of the engine, and any package may import them.
 const helpers = "internal/atomicfile internal/batch internal/busy internal/filename internal/changeset internal/chunked internal/diag internal/digest internal/inventory internal/label internal/layout internal/lazy internal/ledger internal/meta internal/parallel internal/privatekey " +
-	"internal/stamp internal/rmtree internal/declared internal/starfile internal/starvalue internal/textfile internal/units internal/wire"
+	"internal/stamp internal/rmtree internal/declared internal/starfile internal/starvalue internal/terms internal/textfile internal/units internal/wire"
 
 // vocabulary has the packages of plain data in which each part of the engine is spoken to.
 // Whatever may import the one may import the others.

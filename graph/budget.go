@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/abuild/abuild/graph/internal/terms"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/digest"
 	"github.com/abuild/abuild/internal/packing"
+	"github.com/abuild/abuild/internal/terms"
 	"github.com/abuild/abuild/internal/units"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/graph/internal/plan"
-	"github.com/abuild/abuild/graph/internal/terms"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/packing"
+	"github.com/abuild/abuild/internal/terms"
 )
 
 // maxForwards bounds a chain of targets that each give what the next does.

@@ -11,10 +11,10 @@ import (
 	sl "go.starlark.net/starlark"
 
 	"github.com/abuild/abuild/graph/internal/plan"
-	"github.com/abuild/abuild/graph/internal/terms"
 	"github.com/abuild/abuild/internal/cook"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/starvalue"
+	"github.com/abuild/abuild/internal/terms"
 )
 
 func (c *ruleContext) cook(b *sl.Builtin, args sl.Tuple, kwargs []sl.Tuple) (sl.Value, error) {

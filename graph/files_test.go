@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
 )
 
@@ -14,8 +13,8 @@ func TestAdviceInALargeFolderLooksAtFewNames(t *testing.T) {
 		l.entries = append(l.entries, layout.Entry{Name: fmt.Sprintf("Rock%06d.tga", i), Kind: layout.File})
 	}
 	for _, stem := range []string{"Rock000000", "Rock054321", "Rock099999"} {
-		names := l.namesAround(stem + ".png")
-		if near := diag.Nearest(stem+".png", names); near != stem+".tga" || len(names) > 1000 {
+		names := l.around(stem + ".png")
+		if near := l.nearest(stem + ".png"); near != stem+".tga" || len(names) > 1000 {
 			t.Errorf("%s.png is nearest to %q of %d names", stem, near, len(names))
 		}
 	}

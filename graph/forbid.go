@@ -9,10 +9,10 @@ import (
 
 	"github.com/abuild/abuild/graph/internal/memo"
 	"github.com/abuild/abuild/graph/internal/plan"
-	"github.com/abuild/abuild/graph/internal/terms"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/terms"
 )
 
 // resolveBan adds what a target stands for to its ban, so that those assets are refused
@@ -26,7 +26,7 @@ func (c *closure) resolveBan(b *terms.Ban) (exists bool, err error) {
 		return true, c.banGiven(b, plan.Link{Subject: plan.Subject{Label: b.Label}}, map[plan.Link]bool{})
 	}
 	for _, place := range slices.Sorted(maps.Keys(b.Paths)) {
-		for place, _, _ = strings.Cut(place, "#"); len(b.Globs) > 0 && strings.ContainsAny(place, terms.GlobMarks); {
+		for place, _, _ = strings.Cut(place, "#"); len(b.Globs) > 0 && strings.ContainsAny(place, layout.GlobMarks); {
 			place = layout.Parent(place)
 		}
 		p, err := c.lookUp(c.t, place)

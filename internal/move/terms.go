@@ -1,37 +1,31 @@
 package move
 
 import (
-	"path"
 	"slices"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/abuild/abuild/internal/declared"
 	"github.com/abuild/abuild/internal/label"
-	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/terms"
 )
 
 // A pak's forbid and rename go by paths, so a file can enter or leave them.
 
-// forbids reports whether a pak's forbid covers a path, leaving aside the labels of targets.
-func forbids(t *declared.Target, pkg, name string) bool {
+// forbids returns whether a pak's forbid covers a path, leaving aside what the labels of
+// targets stand for.
+func (w *world) forbids(t *declared.Target, pkg string) func(name string) bool {
+	var bans []*terms.Ban
 	for _, text := range words(attribute(t.Attrs, "forbid")) {
-		place := strings.Trim(strings.Replace(strings.TrimSuffix(strings.TrimSuffix(text, ":*"), "..."), ":", "/", 1), "/")
-		places := []string{place}
-		if !strings.HasPrefix(text, "//") {
-			places = append(places, path.Join(pkg, place))
-		}
-		if strings.ContainsAny(text, layout.GlobMarks) && !strings.ContainsAny(text, "/:") {
-			places = append(places, "**/"+place)
-		}
-		for _, place := range places {
-			if layout.Within(name, place) || doublestar.MatchUnvalidated(place, name) || doublestar.MatchUnvalidated(place+"/**", name) {
-				return true
+		if b, err := terms.ParseBan(text, pkg); err == nil {
+			for _, p := range b.Patterns { // That of a folder which is no package means its files.
+				b.Paths[p.Package] = b.Paths[p.Package] || w.packageAt(p.Package) != p.Package
 			}
+			bans = append(bans, b)
 		}
 	}
-	return false
+	return func(name string) bool {
+		l := label.In(w.owner(name), name)
+		return slices.ContainsFunc(bans, func(b *terms.Ban) bool { return b.CoversPath(name) || b.CoversLabel(l) })
+	}
 }
 
 func (p *planner) reportBans(l label.Label, before, after *declared.Target) {
@@ -39,12 +33,13 @@ func (p *planner) reportBans(l label.Label, before, after *declared.Target) {
 		return
 	}
 	var freed, banned []string
+	forbade, forbids := p.before.forbids(before, l.Package), p.after.forbids(after, p.packageAfter(l.Package))
 	for _, file := range p.files {
 		name := p.moves.apply(file)
 		if name == file {
 			continue
 		}
-		was, is := forbids(before, l.Package, file), forbids(after, p.packageAfter(l.Package), name)
+		was, is := forbade(file), forbids(name)
 		if was && !is {
 			freed = append(freed, name)
 		} else if is && !was {
@@ -59,15 +54,11 @@ func (p *planner) reportBans(l label.Label, before, after *declared.Target) {
 	}
 }
 
-// renamed returns the name that a pak gives an asset.
-func renamed(t *declared.Target, name string) string {
-	from, to := "", ""
+func renamings(t *declared.Target) (all terms.Terms) {
 	for pair := range slices.Chunk(words(attribute(t.Attrs, "rename")), 2) {
-		if prefix := strings.TrimPrefix(pair[0], "//"); strings.HasPrefix(name, prefix) && len(prefix) >= len(from) {
-			from, to = prefix, strings.TrimPrefix(pair[len(pair)-1], "//")
-		}
+		_ = all.AddRenaming(pair[0], pair[len(pair)-1]) // A bad one is for a build to report.
 	}
-	return to + name[len(from):]
+	return all
 }
 
 // reportRenamings finds the files that no longer take the name of the one that they stood in for.
@@ -75,9 +66,10 @@ func (p *planner) reportRenamings(l label.Label, before, after *declared.Target)
 	if attribute(before.Attrs, "rename") == nil {
 		return
 	}
+	old, now := renamings(before), renamings(after)
 	for _, file := range p.files {
-		was, name := renamed(before, file), p.moves.apply(file)
-		if is := renamed(after, name); was != file && is != p.moves.apply(was) && (is == name || p.before.isFile(was)) {
+		was, name := old.WholeOf(file), p.moves.apply(file)
+		if is := now.WholeOf(name); was != file && is != p.moves.apply(was) && (is == name || p.before.isFile(was)) {
 			m := p.at(l, "rename no longer gives %s the name %s", name, p.moves.apply(was))
 			p.Unmended = append(p.Unmended, m.WithFix("move the other file to match, or add %s: %s", quoted(name), quoted(p.moves.apply(was))))
 		}

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/abuild/abuild/graph/internal/terms"
 	"github.com/abuild/abuild/internal/label"
+	"github.com/abuild/abuild/internal/terms"
 	"github.com/abuild/abuild/internal/wire"
 	"github.com/abuild/abuild/internal/work"
 )

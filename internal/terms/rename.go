@@ -17,27 +17,31 @@ import (
 // Renaming gives the names that start with one prefix another.
 type Renaming struct{ From, To string }
 
-func parseRename(value sl.Value) (all []Renaming, err error) {
+func (s *Terms) parseRename(value sl.Value) error {
 	pairs, ok := value.(*sl.Dict)
 	if !ok && value != sl.None {
-		return nil, fmt.Errorf("got %s, want dict", value.Type())
+		return fmt.Errorf("got %s, want dict", value.Type())
 	}
+	return starvalue.StringPairs(pairs, s.AddRenaming)
+}
+
+// AddRenaming reads one entry of rename.
+func (s *Terms) AddRenaming(from, to string) error {
 	clean := func(prefix string) string { return strings.TrimPrefix(textfile.Slashed(norm.NFC.String(prefix)), "//") }
-	err = starvalue.StringPairs(pairs, func(from, to string) error {
-		r := Renaming{clean(from), clean(to)}
-		switch {
-		case strings.Contains(from, "*"):
-			return diag.Errorf("", "%q is a pattern", from).WithFix(`give the start of the names, as in {"voice/fr/": "voice/"}`)
-		case strings.HasPrefix(r.To, "/") || strings.HasPrefix(r.To, "./"):
-			return diag.Errorf("", "no name starts with %q", to).WithFix("write it as a path from the workspace's root")
-		case slices.ContainsFunc(all, func(other Renaming) bool { return other.From == r.From }):
-			return fmt.Errorf("%q is given twice", r.From)
-		}
-		all = append(all, r)
-		return nil
+	r := Renaming{clean(from), clean(to)}
+	at, twice := slices.BinarySearchFunc(s.Rename, r, func(x, y Renaming) int {
+		return cmp.Or(len(y.From)-len(x.From), strings.Compare(x.From, y.From))
 	})
-	slices.SortFunc(all, func(x, y Renaming) int { return cmp.Or(len(y.From)-len(x.From), strings.Compare(x.From, y.From)) })
-	return all, err
+	switch {
+	case strings.Contains(from, "*"):
+		return diag.Errorf("", "%q is a pattern", from).WithFix(`give the start of the names, as in {"voice/fr/": "voice/"}`)
+	case strings.HasPrefix(r.To, "/") || strings.HasPrefix(r.To, "./"):
+		return diag.Errorf("", "no name starts with %q", to).WithFix("write it as a path from the workspace's root")
+	case twice:
+		return fmt.Errorf("%q is given twice", r.From)
+	}
+	s.Rename = slices.Insert(s.Rename, at, r)
+	return nil
 }
 
 // RenamingOf returns the index of the renaming that takes a whole's name, or -1.

@@ -35,9 +35,6 @@ type Ban struct {
 	Paths    map[string]bool
 }
 
-// GlobMarks are the characters that make a path a glob.
-const GlobMarks = "*?[{"
-
 // ParseBan reads an entry that was written in a package.
 func ParseBan(text, pkg string) (*Ban, error) {
 	b := &Ban{Text: text, Paths: map[string]bool{}}
@@ -54,11 +51,11 @@ func ParseBan(text, pkg string) (*Ban, error) {
 	if rest, fromRoot := strings.CutPrefix(clean, "//"); fromRoot && !strings.Contains(rest, ":") || !fromRoot && layout.IsPlainPath(rest) && rest[0] != ':' {
 		places = append(places, rest)
 	}
-	if strings.ContainsAny(clean, GlobMarks) && !strings.ContainsAny(clean, "/:") { // as in .gitignore
+	if strings.ContainsAny(clean, layout.GlobMarks) && !strings.ContainsAny(clean, "/:") { // as in .gitignore
 		places = append(places, "**/"+clean)
 	}
 	for _, place := range places {
-		if b.Paths[place] = true; strings.ContainsAny(place, GlobMarks) && doublestar.ValidatePattern(place) {
+		if b.Paths[place] = true; strings.ContainsAny(place, layout.GlobMarks) && doublestar.ValidatePattern(place) {
 			b.Globs = append(b.Globs, place)
 		} else if strings.Contains(clean, "*") {
 			return nil, diag.Errorf("", "%q has an unclosed [ or {", text).WithFix("write [[] or [{] for the character itself")

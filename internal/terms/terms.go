@@ -44,7 +44,7 @@ func Split(options *sl.Dict, pkg string) (s Terms, rest *sl.Dict, err error) {
 		case sl.String("forbid"):
 			s.Forbid, err = parseForbid(value, pkg)
 		case sl.String("rename"):
-			s.Rename, err = parseRename(value)
+			err = s.parseRename(value)
 		case sl.String("strip_names"):
 			s.Strip = value == sl.True
 			fallthrough
