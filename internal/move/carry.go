@@ -109,9 +109,7 @@ func (p *planner) carry(c carry, patterns []string) error {
 	start, end := s.span(call)
 	switch list, _ := match.(*build.ListExpr); {
 	case c.host == p.packageAfter(s.pkg) && list != nil && len(list.List) > 0:
-		for _, pattern := range patterns {
-			s.appendTo(list.List, list.Pos, pattern)
-		}
+		s.appendTo(list.List, list.Pos, patterns...)
 	case !s.isPortable(call) && c.host != p.packageAfter(s.pkg):
 	case match == nil:
 		_, at := s.span(call.List[len(call.List)-1])

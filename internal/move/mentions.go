@@ -34,6 +34,7 @@ type mention struct {
 	file, text string
 	line       int    // zero in a binary file
 	where      string // such as "image 2", where there is no line
+	isExported bool   // its reader is exported
 	// reader reads it in a world, for the file at a path in a package.
 	reader func(w *world, file, pkg string) reader
 }
@@ -51,6 +52,7 @@ func (p *planner) mentionsIn(c cooking, name string) []mention {
 	if err != nil {
 		p.warn(diag.From(err).WithFix("look for old paths in it yourself"))
 	}
+	model.isExported = slices.Contains([]string{".blend", ".fbx", ".obj", ".mtl"}, extension)
 	switch extension {
 	case ".blend":
 		text, model.reader = unpacked(text), exported
@@ -64,13 +66,18 @@ func (p *planner) mentionsIn(c cooking, name string) []mention {
 	return p.scan(model, text)
 }
 
+// exportedPath drops the // with which Blender starts from the file.
+func exportedPath(text string) string {
+	return strings.TrimPrefix(strings.ReplaceAll(text, `\`, "/"), "//")
+}
+
 // exported reads the path of an image or a library as the model rule does, which tries
 // the usual folders since exporters write the paths of their own machines.
 func exported(w *world, file, _ string) reader {
 	paths := w.paths(file)
 	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	return func(text string) (thing, bool) {
-		text = strings.TrimPrefix(strings.ReplaceAll(text, `\`, "/"), "//") // Blender's way to start from the file
+		text = exportedPath(text)
 		places := []string{text}
 		for _, folder := range []string{"", stem + ".fbm/", "textures/", "Textures/", "../textures/", "../Textures/"} {
 			places = append(places, folder+path.Base(text))
@@ -193,7 +200,7 @@ func (p *planner) scan(model mention, text []byte) (all []mention) {
 		m := model
 		for pass, read := range []reader{exact, read} {
 			for start := first; start < dot && m.text == ""; start++ {
-				inName := start > first && (isWordByte(text[start-1]) || strings.IndexByte("/.-", text[start-1]) >= 0)
+				inName := start > first && (isWordByte(text[start-1]) || strings.IndexByte(`/\.-`, text[start-1]) >= 0)
 				// Where only the last name counts, the words before a path would pass for its start.
 				word := bytes.IndexAny(text[start:end], ` /\`)
 				if inName && (isText || !bytes.HasPrefix(text[start:], []byte("//"))) ||
@@ -227,10 +234,19 @@ func (p *planner) staleMentions(all []mention) (stale diag.List) {
 		file, pkg := p.moves.apply(m.file), p.pkgAfter(m.cooking, m.file)
 		was, ok := m.reader(p.before, m.file, m.pkg)(m.text)
 		want := p.follow(was)
-		if is, found := m.reader(p.after, file, pkg)(m.text); !ok || found && is == want {
+		is, found := m.reader(p.after, file, pkg)(m.text)
+		builds := found && is == want
+		// The artist's program does not try the usual folders.
+		written := exportedPath(m.text)
+		if exact, _ := p.before.paths(m.file)(written); !ok || builds && (!m.isExported || exact != was) {
+			continue
+		} else if exact, _ = p.after.paths(file)(written); builds && exact == want {
 			continue
 		}
 		message := &diag.Message{File: file, Line: m.line, Text: fmt.Sprintf("%s still names %s", cmp.Or(m.where, "the file"), m.text)}
+		if builds {
+			message.Notes = []string{"a build still finds it in one of the usual folders, and other programs may not"}
+		}
 		manner := m.text
 		if strings.EqualFold(path.Ext(file), ".blend") {
 			manner = ""

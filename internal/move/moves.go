@@ -3,6 +3,7 @@ package move
 import (
 	"cmp"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -74,7 +75,7 @@ func (p *planner) arrange() error {
 			continue
 		}
 		p.Moved = append(p.Moved, Move{from, to})
-		for _, suffix := range []string{"", meta.Suffix, lock.Suffix, lock.Suffix + meta.Suffix} {
+		for _, suffix := range slices.Concat([]string{""}, sidecars, []string{lock.Suffix, lock.Suffix + meta.Suffix}) {
 			if strings.HasPrefix(suffix, lock.Suffix) && !isSchema(from) {
 				continue
 			}
@@ -93,12 +94,16 @@ func (p *planner) arrange() error {
 	return nil
 }
 
+// sidecars are the endings of files that hold another's identity. Godot's scenes find
+// a file by the uid in its .import or .uid file.
+var sidecars = []string{meta.Suffix, ".import", ".uid"}
+
 func isSchema(name string) bool { return strings.EqualFold(path.Ext(name), ".schema") }
 
 // companionOf returns the file that this one always moves with, or an impossible path.
 func companionOf(name string) string {
-	if owner, ok := strings.CutSuffix(name, meta.Suffix); ok {
-		return owner
+	if ending := path.Ext(name); slices.Contains(sidecars, ending) {
+		return strings.TrimSuffix(name, ending)
 	} else if owner, ok := strings.CutSuffix(name, lock.Suffix); ok && isSchema(owner) {
 		return owner
 	}
@@ -171,7 +176,12 @@ func (p *planner) checkDestination(from, to string, taken map[string]string) *di
 	case p.before.kind(from) == layout.File && strings.HasSuffix(to, meta.Suffix) && !strings.HasSuffix(from, meta.Suffix):
 		return diag.Errorf(to, "a name that ends in %s is kept for GUIDs", meta.Suffix).WithFix("choose another")
 	}
-	if why := filename.NotOnWindows(to); why != "" && filename.NotOnWindows(from) == "" && p.before.kind(companionOf(from)) == 0 {
+	if strings.Contains(to, ":") && !strings.Contains(from, ":") && p.before.holdsPackage(from) {
+		return diag.Errorf(to, "a package cannot have a : in its path, since no label could name it").WithFix("choose another name")
+	}
+	if why := filename.NotOnWindows(to); why != "" && runtime.GOOS == "windows" {
+		return diag.Errorf(to, "Windows cannot hold this path: %s", why).WithFix("choose another name")
+	} else if why != "" && filename.NotOnWindows(from) == "" && p.before.kind(companionOf(from)) == 0 {
 		p.warn(diag.Errorf(to, "Windows cannot hold this path: %s", why).WithFix("choose another if anyone works there"))
 	}
 	taken[filename.Fold(to)] = from
@@ -198,4 +208,12 @@ func (p *planner) checkNeighbours(from, to string) *diag.Message {
 		return diag.Errorf(fresh, "%s differs only in case, and Windows and macOS cannot hold both", other).WithFix("use that spelling, or another name")
 	}
 	return nil
+}
+
+// holdsPackage reports whether a path is a package's file, or a folder with one in or below it.
+func (w *world) holdsPackage(name string) bool {
+	if w.kind(name) != layout.Folder {
+		return layout.IsPackageFile(name)
+	}
+	return slices.ContainsFunc(w.entries(name), func(e layout.Entry) bool { return w.holdsPackage(path.Join(name, e.Name)) })
 }

@@ -123,16 +123,40 @@ func (s *script) loadOf(name string) (*build.LoadStmt, string) {
 	return nil, ""
 }
 
-// appendTo adds an item to a list or a call, on a line of its own if the last has one.
-func (s *script) appendTo(items []build.Expr, closing build.Position, item string) *edit {
+// appendTo adds items to a list or a call, each on a line of its own if the last has one.
+func (s *script) appendTo(items []build.Expr, closing build.Position, more ...string) *edit {
 	start, end := s.span(items[len(items)-1])
 	first, _ := items[len(items)-1].Span()
 	indent, rest := s.text[s.offset(first.Line, 1):start], s.text[end:s.at(closing)]
 	if strings.TrimSpace(indent) != "" || !strings.HasPrefix(rest, ",") || !strings.Contains(rest, "\n") {
-		return s.replace(end, end, ", "+item)
+		return s.replace(end, end, ", "+strings.Join(more, ", "))
 	}
 	end += strings.IndexByte(rest, '\n') // past any comment
-	return s.replace(end, end, "\n"+indent+item+",")
+	return s.replace(end, end, "\n"+indent+strings.Join(more, ",\n"+indent)+",")
+}
+
+// hasComment errs on the side of yes, for a # in a string.
+func (s *script) hasComment(start, end int) bool { return strings.Contains(s.text[start:end], "#") }
+
+// dropItems takes items out of a list. It leaves one item at least, and any that has a comment.
+func (s *script) dropItems(items, unwanted []build.Expr) {
+	kept := slices.IndexFunc(items, func(item build.Expr) bool { return !slices.Contains(unwanted, item) })
+	for i, item := range items {
+		if kept < 0 || !slices.Contains(unwanted, item) {
+			continue
+		}
+		start, end := s.span(item)
+		if i < kept {
+			end, _ = s.span(items[i+1])
+		} else {
+			_, start = s.span(items[i-1])
+		}
+		rest, _, _ := strings.Cut(s.text[end:], "\n")
+		if len(item.Comment().Before) == 0 && !s.hasComment(start, end+len(rest)) {
+			s.edits = slices.DeleteFunc(s.edits, func(e *edit) bool { return e.start >= start && e.end <= end && e.start < e.end })
+			s.replace(start, end, "")
+		}
+	}
 }
 
 // appendStatement adds one at the end, after an empty line.
