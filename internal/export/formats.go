@@ -20,6 +20,7 @@ type Format struct {
 	encode func(a *model.Asset, level int) ([]byte, error)
 }
 
+// Formats are all that an asset can be exported as.
 var Formats = []Format{
 	{".png", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.PNG(a.Data, mip) }},
 	{".ktx2", []string{"texture", "atlas"}, true, func(a *model.Asset, mip int) ([]byte, error) { return texture.KTX2(a.Data, mip) }},

@@ -50,6 +50,7 @@ func (f *Paks) Load(ctx context.Context, name string) (*model.Asset, pak.Entry, 
 	return f.assets[e.ID], e, err
 }
 
+// Close closes every pak that was opened.
 func (f *Paks) Close() {
 	for _, r := range f.readers {
 		r.Close()

@@ -27,13 +27,13 @@ var scanner = &cook.Cooker{Name: "schema_scan", Kind: "SchemaScan", Estimate: es
 // checks them, and writes the asset.
 var cooker = &cook.Cooker{
 	Name: "schema", Kind: "Schema", Estimate: estimate, Cook: cookSchema,
-	Prepare: func(text []byte, p cook.Platform) ([]byte, error) { return prepare(text, p.Endian) },
+	Prepare: prepare,
 }
 
 // declarer has the same inputs, and an output for each of gen.Extensions.
 var declarer = &cook.Cooker{
 	Name: "schema_declarations", Kind: "Declarations", Estimate: estimate, Cook: declare,
-	Prepare: func(text []byte, _ cook.Platform) ([]byte, error) { return prepare(text, "") },
+	Prepare: cook.OptionsAsGiven[options],
 }
 
 type options struct {
@@ -46,15 +46,19 @@ type options struct {
 	Imports []map[string]int `json:"imports,omitempty"`
 	Name    string           `json:"name,omitempty"`
 	Prefix  string           `json:"prefix,omitempty"`
-	Endian  string           `json:"endian,omitempty"`
+	Order   cooked.Order     `json:"endian"`
 }
 
-func prepare(text []byte, endian string) ([]byte, error) {
+func prepare(text []byte, platform cook.Platform) ([]byte, error) {
 	var o options
 	if err := cook.DecodeOptions(text, &o); err != nil {
 		return nil, err
 	}
-	o.Endian = endian
+	order, err := cooked.ParseOrder(platform.Endian)
+	if err != nil {
+		return nil, err
+	}
+	o.Order = order
 	return json.Marshal(o)
 }
 
@@ -76,7 +80,7 @@ type sources struct {
 
 func open(job *cook.Job, outputs int) (*sources, error) {
 	s := &sources{Job: job}
-	if err := json.Unmarshal(job.Options, &s.options); err != nil {
+	if err := cook.DecodeOptions(job.Options, &s.options); err != nil {
 		return nil, err
 	}
 	if err := job.Expect(max(len(s.Paths), 1), outputs); err != nil || len(s.Paths) == 0 {
@@ -114,21 +118,11 @@ func (s *sources) read(path string, limit int64) ([]byte, error) {
 
 // problem puts messages at the inputs that they name.
 func (s *sources) problem(first *diag.Message, more ...*diag.Message) *cook.Problem {
-	p := &cook.Problem{Input: max(slices.Index(s.Paths, first.File), 0), Text: first.Text, Fix: first.Fix}
-	if first.Line != 0 {
-		p.Where = where(schema.Pos{Line: first.Line, Column: first.Column})
-	}
+	p := &cook.Problem{Input: max(slices.Index(s.Paths, first.File), 0), Where: cook.Line(first.Line, first.Column), Text: first.Text, Fix: first.Fix}
 	for _, m := range more {
 		p.More = append(p.More, *s.problem(m))
 	}
 	return p
-}
-
-func where(pos schema.Pos) string {
-	if pos.Column == 0 {
-		return fmt.Sprintf("line %d", pos.Line)
-	}
-	return fmt.Sprintf("line %d, column %d", pos.Line, pos.Column)
 }
 
 type outline struct {
@@ -164,11 +158,7 @@ func scan(job *cook.Job) error {
 			o.Imports = append(o.Imports, need{imported.Path, path})
 		}
 	}
-	text, err := json.Marshal(o)
-	if err == nil {
-		_, err = job.Outputs[0].WriteAt(text, 0)
-	}
-	return err
+	return cook.WriteJSON(job.Outputs[0], o)
 }
 
 // load returns the first input's types, once they agree with the locks, and the
@@ -208,17 +198,13 @@ func cookSchema(job *cook.Job) error {
 	if err != nil {
 		return err
 	}
-	order, err := cooked.ParseOrder(s.Endian)
-	if err != nil {
-		return err
-	}
 	root, _, err := s.load()
 	if _, isFault := errors.AsType[*cook.Problem](err); isFault && s.Imports != nil {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return cooked.Write(job.Outputs[0], cooked.Describe(root), order)
+	return cooked.Write(job.Outputs[0], cooked.Describe(root), s.Order)
 }
 
 func declare(job *cook.Job) error {
