@@ -167,3 +167,15 @@ func (h *seatbeltHost) confineWorker(cmd *exec.Cmd) bool {
 func (h *seatbeltHost) underProfile(cmd *exec.Cmd, profile string) {
 	cmd.Path, cmd.Args = h.sandboxExec, append([]string{h.sandboxExec, "-p", profile, "--", cmd.Path}, cmd.Args[1:]...)
 }
+
+// adviseOnSeatbelt offers the way out of a profile that hides what macOS itself needs.
+func (s *Sandbox) adviseOnSeatbelt(exit stage.Exit) []string {
+	_, onMac := s.host.(*seatbeltHost)
+	if !onMac || !bytes.Contains(exit.Output, []byte("Operation not permitted")) && !bytes.Contains(exit.Output, []byte("blocked by sandbox")) {
+		return nil
+	}
+	if backend, _ := s.Backend(); backend != backendSeatbelt {
+		return nil
+	}
+	return []string{"macOS's sandbox may have refused it something: to run it with nothing hidden, set " + backendVariable + "=" + backendStaged}
+}

@@ -125,7 +125,7 @@ func (s *Sandbox) Run(ctx context.Context, c *process.Command, collect func(root
 		result = process.Result{ExitCode: exit.Code, Signal: exit.Signal, TimedOut: exit.TimedOut, Output: exit.Output}
 		run := advice.Run{Command: c, Job: job, Exit: exit, Root: root, Workspace: s.opts.Workspace, Strict: s.opts.Mode == Strict}
 		if exit.Code != 0 {
-			result.Advice = advice.OnFailure(run)
+			result.Advice = append(advice.OnFailure(run), s.adviseOnSeatbelt(exit)...)
 			return nil
 		}
 		complaints := complaint.Parse(string(exit.Output))

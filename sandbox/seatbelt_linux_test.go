@@ -117,6 +117,9 @@ func TestSeatbeltFallsBackForOneCommandsProfile(t *testing.T) {
 	if f.fails(f.shell("echo sandbox-exec: data object length 70000 exceeds maximum; exit 65")); f.Weakness() != "" {
 		t.Errorf("a command talked its way out of the sandbox: %s", f.Weakness())
 	}
+	if r := f.fails(f.shell("echo kit: Operation not permitted; exit 1")); !strings.Contains(fmt.Sprint(r.Advice), backendVariable+"=staged") {
+		t.Errorf("advice %q", r.Advice)
+	}
 	c := f.shell("cat pkg/a.txt", "cat")
 	tool := *c.Tools[len(c.Tools)-1]
 	tool.Files = slices.Clone(tool.Files)
