@@ -238,9 +238,13 @@ v 1 0 0
 v 0 1 0
 f 1 2 3
 -- obj/tri.mtl --
+-- ok.png.meta --
+guid: 0123456789abcdef0123456789abcdef
+-- twin.png.meta --
+guid: 01234567-89AB-CDEF-0123-456789ABCDEF
 -- gltf/cut.glb --
 glTF
-`, strings.Fields("ok.png own/o.png other/o.png gltf/n.png")...)
+`, strings.Fields("ok.png twin.png own/o.png other/o.png gltf/n.png")...)
 	w.write("pointer.png", pointerText)
 	w.write("ok.psd", w.read("ok.png"))
 	w.write("gltf/tri.gltf", triangleUsing("../ok.png", "n.png"))
@@ -251,7 +255,7 @@ glTF
 	w.link("dead.png", "nowhere")
 	unplaced := `scene.blend=no_program junk.png=broken empty.wav=broken level.xyz=no_importer other/=not_source obj/tri.obj=other_format
 		ok.psd=other_format gltf/cut.glb=broken pointer.png=lfs_pointer needs_pointer.gltf=lfs_pointer needs_missing.gltf=broken
-		loop/=not_source dead.png=broken`
+		loop/=not_source dead.png=broken twin.png=collision`
 	if _, err := os.Stat(w.path("OK.png")); err != nil { // The disk tells cases apart.
 		w.write("OK.png", w.read("ok.png"))
 		unplaced += " OK.png=collision"

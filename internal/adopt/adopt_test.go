@@ -3,25 +3,9 @@ package adopt
 import (
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
-
-func FuzzAnEscapedNameMatchesItself(f *testing.F) {
-	for _, name := range []string{"a[1]/{b,c}*.png", `a\b?`, "}]", "\xff.png", "**/[!a]"} {
-		f.Add(name)
-	}
-	f.Fuzz(func(t *testing.T, name string) {
-		glob := escape(name)
-		if matched, err := doublestar.Match(glob, name); !matched || err != nil || strings.Contains(glob, `\`) || !utf8.ValidString(glob) {
-			t.Errorf("%q for %q: %v, %v", glob, name, matched, err)
-		}
-		if name != "" && matchesAny([]string{glob}, name+"x") {
-			t.Errorf("%q matches more than %q", glob, name)
-		}
-	})
-}
 
 func FuzzWhatOthersWrote(f *testing.F) {
 	for _, text := range []string{"TextureImporter:\r\n  textureType: 1\n", "[params]\nloop=true", "*.[ch] text eol=lf", "a/Rock_nor_DirectX_2k", "n"} {

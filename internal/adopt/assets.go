@@ -112,7 +112,7 @@ func (t *tree) includes() (globs []string) {
 		case art[f.rule] != nil:
 			art[f.rule] = append(art[f.rule], ending)
 		case below:
-			others[escape(top)+"/**/"] = append(others[escape(top)+"/**/"], ending)
+			others[layout.EscapeGlob(top)+"/**/"] = append(others[layout.EscapeGlob(top)+"/**/"], ending)
 		default:
 			others[""] = append(others[""], ending)
 		}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/abuild/abuild/internal/layout"
 )
 
 // pattern is the files in a folder, or below it, whose names end alike.
@@ -17,11 +19,11 @@ type pattern struct {
 func (p pattern) String() string {
 	switch {
 	case p.deep && p.tail == "":
-		return escape(p.dir) + "**"
+		return layout.EscapeGlob(p.dir) + "**"
 	case p.deep:
-		return escape(p.dir) + "**/*" + escape(p.tail)
+		return layout.EscapeGlob(p.dir) + "**/*" + layout.EscapeGlob(p.tail)
 	}
-	return escape(p.dir) + "*" + escape(p.tail)
+	return layout.EscapeGlob(p.dir) + "*" + layout.EscapeGlob(p.tail)
 }
 
 // among returns those of some sorted paths that match.
@@ -37,24 +39,6 @@ func (p pattern) among(paths []string) (found []string) {
 		}
 	}
 	return found
-}
-
-// escape returns the glob that matches a path. In a glob a backslash is a slash, so it
-// can neither escape nor be written: the narrowest range around it stands in. A byte
-// that is not UTF-8 becomes U+FFFD, as it does in matching.
-func escape(name string) string {
-	var b strings.Builder
-	for _, r := range name {
-		switch r {
-		case '*', '?', '[', '{', '}':
-			b.WriteString("[" + string(r) + "]")
-		case '\\':
-			b.WriteString("[[-^]")
-		default:
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }
 
 func matchesAny(globs []string, name string) bool {
@@ -79,7 +63,7 @@ func cover(wanted []*file, barred []string, choices func(*file) []choice) (globs
 		if covered[f.path] {
 			continue
 		}
-		glob := escape(f.path)
+		glob := layout.EscapeGlob(f.path)
 		for _, c := range choices(f) {
 			found, known := matches[c.pattern]
 			if !known && c.among(barred) == nil {

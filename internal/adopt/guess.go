@@ -2,12 +2,11 @@ package adopt
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // setting is an attribute that `defaults` is to give a file.
@@ -115,9 +114,7 @@ func readName(stem string) (n name) {
 	return n
 }
 
-var wordPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\d+[kK]?|\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+`)
-})
+var wordPattern = lazy.Regexp(`\d+[kK]?|\p{Lu}?[\p{Ll}\p{Lo}]+|\p{Lu}+`)
 
 func among(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
 

@@ -4,10 +4,11 @@ package diag
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // Message is one error or warning. Its JSON form is part of the command line's
@@ -35,7 +36,7 @@ func (l List) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-var leadingPlace = regexp.MustCompile(`^line (\d{1,9})(?:, column (\d{1,9}))?(?:: | (needs ))`)
+var leadingPlace = lazy.Regexp(`^line (\d{1,9})(?:, column (\d{1,9}))?(?:: | (needs ))`)
 
 // Located returns l with each "line 3: " or "line 3, column 5: " that starts a text
 // moved to its message's fields. Cookers and rules give a place in words, since it
@@ -43,7 +44,7 @@ var leadingPlace = regexp.MustCompile(`^line (\d{1,9})(?:, column (\d{1,9}))?(?:
 func (l List) Located() List {
 	l = slices.Clone(l)
 	for i, m := range l {
-		if found := leadingPlace.FindStringSubmatch(m.Text); found != nil && m.File != "" && m.Line == 0 {
+		if found := leadingPlace().FindStringSubmatch(m.Text); found != nil && m.File != "" && m.Line == 0 {
 			c := *m
 			c.Line, _ = strconv.Atoi(found[1])
 			c.Column, _ = strconv.Atoi(found[2])

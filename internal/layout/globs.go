@@ -23,6 +23,26 @@ func CleanGlob(written string) string {
 	return strings.TrimPrefix(textfile.Slashed(norm.NFC.String(written)), "./")
 }
 
+// EscapeGlob returns the glob that matches a path. CleanGlob takes a backslash, and what a
+// backslash and a letter would give, for a slash, so the narrowest range around those
+// stands in. A byte that is not UTF-8 becomes U+FFFD, as it does in matching.
+func EscapeGlob(name string) string {
+	var b strings.Builder
+	for _, r := range name {
+		switch {
+		case r == '}' || strings.ContainsRune(GlobMarks, r):
+			b.WriteString("[" + string(r) + "]")
+		case r == '\\':
+			b.WriteString("[[-^]")
+		case '\a' <= r && r <= '\r':
+			b.WriteString("[\x06-\x0e]")
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
 // MatchesAny reports whether a glob is valid, and matches one of the paths.
 func MatchesAny(pattern string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(name string) bool {

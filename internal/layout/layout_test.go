@@ -6,6 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/abuild/abuild/internal/textfile"
 )
 
 func TestNearestGlob(t *testing.T) {
@@ -46,4 +51,19 @@ func TestLinksHaveTheKindOfWhatTheyLeadTo(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+}
+
+func FuzzAnEscapedNameMatchesItself(f *testing.F) {
+	for _, name := range []string{"a[1]/{b,c}*.png", `a\b?`, "}]", "a\tb\n", "\xff.png", "**/[!a]"} {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		glob := EscapeGlob(name)
+		if matched, err := doublestar.Match(glob, name); !matched || err != nil || textfile.Slashed(glob) != glob || !utf8.ValidString(glob) {
+			t.Errorf("%q for %q: %v, %v", glob, name, matched, err)
+		}
+		if name != "" && MatchesAny(glob, []string{name + "x"}) {
+			t.Errorf("%q matches more than %q", glob, name)
+		}
+	})
 }

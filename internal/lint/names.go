@@ -3,7 +3,6 @@ package lint
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/filename"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 const (
@@ -63,7 +63,7 @@ func (f *file) unportableTargets() {
 }
 
 // Notepad and TextEdit add an extension, which Explorer and Finder then hide.
-var misnamed = regexp.MustCompile(`^(ASSETS|.+\.star|abuild\.local\.toml)\.(txt|rtf)$`)
+var misnamed = lazy.Regexp(`^(ASSETS|.+\.star|abuild\.local\.toml)\.(txt|rtf)$`)
 
 // CheckNames returns the findings on the names of the workspace's files below a folder.
 func (l *Linter) CheckNames(top string) (findings []*Finding) {
@@ -80,7 +80,7 @@ func (l *Linter) CheckNames(top string) (findings []*Finding) {
 	for _, name := range below(l.Workspace.files, top) {
 		name = path.Join(top, name)
 		report(unportableName, name, seen.add(name))
-		if found := misnamed.FindStringSubmatch(path.Base(name)); found != nil {
+		if found := misnamed().FindStringSubmatch(path.Base(name)); found != nil {
 			report(misnamedFile, name, diag.Errorf("", "abuild does not read a file of this name").WithFix("rename it to %s", found[1]))
 		}
 	}

@@ -76,12 +76,12 @@ func (p *planner) mendDefaults() error {
 func (p *planner) patternFor(c carry, pair pairing, part string) string {
 	if top, ok := p.moves.root(pair.name); ok && top != pair.name && part == "" && layout.Within(p.moves[top], c.host) && c.from.Covers(top+"/\x01/\x01", "") {
 		if folder, ok := layout.Below(p.moves[top], c.host); ok {
-			return escapeGlob(folder) + "/**"
+			return layout.EscapeGlob(folder) + "/**"
 		}
 		return "**/*" // ** alone picks no importer.
 	}
 	name, _ := layout.Below(pair.newName, c.host)
-	return escapeGlob(name) + part
+	return layout.EscapeGlob(name) + part
 }
 
 // defaultsCall returns the statement that makes a package's defaults of this index, or nil.

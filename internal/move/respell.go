@@ -71,11 +71,6 @@ func (r respeller) command(text string) string {
 	})
 }
 
-// escapeGlob returns a pattern that matches a path alone.
-func escapeGlob(name string) string {
-	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]").Replace(name)
-}
-
 // fixedStart splits a pattern after the file or folder that all its matches are in.
 func (r respeller) fixedStart(pattern, marks string) (fixed, rest string) {
 	pattern = layout.CleanGlob(pattern)
@@ -101,7 +96,7 @@ func (r respeller) pattern(text string, isGlob bool) string {
 	if !inside || after == fixed || isGlob && r.after.packageAt(whole) != r.to {
 		return text
 	}
-	return escapeGlob(after) + rest
+	return layout.EscapeGlob(after) + rest
 }
 
 // computed is for a string that may be the start of a label or a pattern, as in "ui/%s.png".

@@ -3,9 +3,9 @@ package textfile
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // escapes are the letters that follow a backslash to give the characters \a to \r.
@@ -34,18 +34,13 @@ func Slashed(path string) string {
 var (
 	// A backslash is followed by a name, a glob, or the end. Commands and regular
 	// expressions have one of the characters that are left out, or start with an escape.
-	pathShape = pattern(`^(\\\\)?[^\\"<>|$^\n\t]+(\\\\?(\.\.|\.?[^\\"'<>|$^\s.+?)\]}/-])[^\\"<>|$^\n\t]*)*(\\\\?)?$`)
+	pathShape = lazy.Regexp(`^(\\\\)?[^\\"<>|$^\n\t]+(\\\\?(\.\.|\.?[^\\"'<>|$^\s.+?)\]}/-])[^\\"<>|$^\n\t]*)*(\\\\?)?$`)
 	// A message or a line of a file, as in "See C:\Tools\n".
-	endsInEscape  = pattern(`\\[nrt]$`)
-	validEscape   = pattern(`\\([abtnvfr\\0-7]|x[0-7][[:xdigit:]]|u[[:xdigit:]]{4}|U000[[:xdigit:]]{5})`)
-	numberedChild = pattern(`[^\\]\\([1-7]|0.*(\.[[:alnum:]]+|\*)$|x(64|[1-7]\d\d)([^\\]|\\[^x]|$))`)
-	codePoint     = pattern(`\\(\\|u[[:xdigit:]]{4}|U000[[:xdigit:]]{5})`)
+	endsInEscape  = lazy.Regexp(`\\[nrt]$`)
+	validEscape   = lazy.Regexp(`\\([abtnvfr\\0-7]|x[0-7][[:xdigit:]]|u[[:xdigit:]]{4}|U000[[:xdigit:]]{5})`)
+	numberedChild = lazy.Regexp(`[^\\]\\([1-7]|0.*(\.[[:alnum:]]+|\*)$|x(64|[1-7]\d\d)([^\\]|\\[^x]|$))`)
+	codePoint     = lazy.Regexp(`\\(\\|u[[:xdigit:]]{4}|U000[[:xdigit:]]{5})`)
 )
-
-// pattern compiles on first use, since every worker would pay for it at its start.
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // IsTypedPath reports whether what stands between a string's quotes has the shape of
 // a path, with a single backslash between two of its names.

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"math"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/pak"
 )
 
@@ -107,8 +107,8 @@ func namedLikeCopy(name, of string) bool {
 		stem := func(part string) string { return strings.TrimSuffix(part, path.Ext(part)) }
 		added, extends := strings.CutPrefix(stem(part), stem(other))
 		first, _ := utf8.DecodeRuneInString(added)
-		return extends && added != "" && !unicode.IsLetter(first) || wordCopy.MatchString(name) && !wordCopy.MatchString(of)
+		return extends && added != "" && !unicode.IsLetter(first) || wordCopy().MatchString(name) && !wordCopy().MatchString(of)
 	}
 }
 
-var wordCopy = regexp.MustCompile(`(?i)(^|[^\pL])(copy|duplicate|backup)($|[^\pL])`)
+var wordCopy = lazy.Regexp(`(?i)(^|[^\pL])(copy|duplicate|backup)($|[^\pL])`)
