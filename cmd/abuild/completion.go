@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +15,7 @@ import (
 	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/complete"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/progress"
 )
 
@@ -79,7 +78,7 @@ const longestTab = 10 * time.Second
 // answer fits a completer to cobra's hidden verb, which the scripts call.
 func (a *app) answer(c completer) cobra.CompletionFunc {
 	return func(verb *cobra.Command, args []string, typed string) (lines []cobra.Completion, _ cobra.ShellCompDirective) {
-		if a.dir != "" && os.Chdir(withHome(a.dir)) != nil {
+		if a.dir != "" && os.Chdir(layout.ExpandHome(a.dir)) != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		ctx, cancel := context.WithTimeout(verb.Context(), longestTab)
@@ -106,13 +105,4 @@ func (a *app) answer(c completer) cobra.CompletionFunc {
 		}
 		return lines, directive
 	}
-}
-
-// withHome expands the ~ of a path, which a shell leaves in the words that it completes.
-func withHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(cmp.Or(home, "~"), rest)
-	}
-	return path
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/abuild/abuild/internal/complete"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/pakfile"
 	"github.com/abuild/abuild/rules"
 )
@@ -42,7 +42,7 @@ func argumentCompleter(name string, verb *cobra.Command) completer {
 }
 
 // choices finds the values that a flag's help lists, as in "QUALITY: fast, default or best" and "label|json".
-var choices = regexp.MustCompile(": \\w+(?:, \\w+)* or \\w+(?:\n| \\()|\\w+(?:\\|\\w+)+")
+var choices = lazy.Regexp(": \\w+(?:, \\w+)* or \\w+(?:\n| \\()|\\w+(?:\\|\\w+)+")
 
 func flagCompleter(f *pflag.Flag) completer {
 	switch f.Name {
@@ -51,7 +51,7 @@ func flagCompleter(f *pflag.Flag) completer {
 	case "config":
 		return tab.configs
 	}
-	if listed := choices.FindString(f.Usage + "\n" + f.Value.Type()); listed != "" {
+	if listed := choices().FindString(f.Usage + "\n" + f.Value.Type()); listed != "" {
 		words := strings.FieldsFunc(listed, func(c rune) bool { return strings.ContainsRune(": ,|(\n", c) })
 		return oneOf(slices.DeleteFunc(words, func(word string) bool { return word == "or" })...)
 	}
@@ -118,7 +118,7 @@ func (t tab) entries() ([]complete.Candidate, bool) {
 		return nil, true
 	}
 	patches, _ := t.verb.Flags().GetStringArray("patch")
-	return complete.Names(t.typed, entriesOf(withHome(t.args[0]), patches[:len(patches)/2])), false // Cobra parses the flags twice.
+	return complete.Names(t.typed, entriesOf(layout.ExpandHome(t.args[0]), patches[:len(patches)/2])), false // Cobra parses the flags twice.
 }
 
 func entriesOf(path string, patches []string) (all []complete.Candidate) {

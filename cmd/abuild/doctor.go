@@ -32,7 +32,7 @@ func (a *app) doctorVerb() *cobra.Command {
 
 func (a *app) runDoctor(verb *cobra.Command, labels []string) error {
 	ctx, report := verb.Context(), &doctor.Report{}
-	w, settled := a.checkSettings(verb, report)
+	w, settled := a.checkSettings(report)
 	root := ""
 	if w != nil {
 		root = w.Root
@@ -56,7 +56,7 @@ func (a *app) runDoctor(verb *cobra.Command, labels []string) error {
 }
 
 // checkSettings returns the workspace if there is one, and whether its settings hold.
-func (a *app) checkSettings(verb *cobra.Command, report *doctor.Report) (w *workspace.Workspace, settled bool) {
+func (a *app) checkSettings(report *doctor.Report) (w *workspace.Workspace, settled bool) {
 	w, err := a.OpenWorkspace()
 	var pin string
 	var mismatch *diag.Message

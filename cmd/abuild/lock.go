@@ -99,7 +99,6 @@ func (a *app) withSchemas(verb *cobra.Command, w *workspace.Workspace, args []st
 	}
 	// Data cannot be analysed while its schema is at odds with its lock, and what
 	// it refers to stays hidden until then.
-	a.KeepGoing = true
 	for known := 0; ; known = len(names) {
 		found, failure := a.schemasNeededBy(verb, w, labels)
 		names = slices.Compact(slices.Sorted(slices.Values(append(names, found...))))
@@ -116,6 +115,7 @@ func (a *app) withSchemas(verb *cobra.Command, w *workspace.Workspace, args []st
 
 func (a *app) schemasNeededBy(verb *cobra.Command, w *workspace.Workspace, labels []string) (names []string, err error) {
 	err = a.ask(verb, nil, func(o graph.Options, r graph.Request) error {
+		o.KeepGoing = true
 		matches, err := graph.Query(verb.Context(), o, r, "deps("+strings.Join(labels, " + ")+")")
 		var met []string
 		for _, m := range matches {

@@ -2,7 +2,6 @@ package servers
 
 import (
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/abuild/abuild/cmd/abuild/internal/workspace"
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/remote/access"
 )
 
@@ -113,13 +113,13 @@ func (f *Flags) server(w *workspace.Workspace, flag, url, headerFlag string, own
 	return s, w.EachOf(headerFlag, own, add)
 }
 
-var windowsPath = regexp.MustCompile(`^(\\\\|[A-Za-z]:[/\\])`)
+var windowsPath = lazy.Regexp(`^(\\\\|[A-Za-z]:[/\\])`)
 
 // placeFolder makes a shared folder's path absolute. A team's file may give it in
 // the form of another system, which here would be a new folder in the workspace.
 func (s *setup) placeFolder(w *workspace.Workspace) error {
 	path := s.cache.Folder
-	foreign := windowsPath.MatchString(path)
+	foreign := windowsPath().MatchString(path)
 	if runtime.GOOS == "windows" {
 		foreign = strings.HasPrefix(path, "/") && !strings.HasPrefix(path, "//")
 	}

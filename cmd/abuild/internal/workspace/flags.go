@@ -3,7 +3,6 @@ package workspace
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/layout"
 	"github.com/abuild/abuild/internal/remote/access"
 	"github.com/abuild/abuild/internal/settings"
 	"github.com/abuild/abuild/internal/stamp"
@@ -39,7 +39,7 @@ func (w *Workspace) Apply(set *pflag.FlagSet) error {
 		text := value.Text
 		switch name {
 		case "cache-dir", "trace":
-			text = w.hostPath(text)
+			text = stamp.Resolve(w.Root, layout.ExpandHome(text))
 		case "platform": // A label there starts from the root, wherever the user is.
 			text = strings.ReplaceAll(","+text, ",:", ",//:")[1:]
 		}
@@ -66,15 +66,6 @@ func (w *Workspace) Blame(flag string, m *diag.Message) error {
 	}
 	m.File, m.Line = value.File, value.Line
 	return m
-}
-
-// hostPath reads a path of a settings file.
-func (w *Workspace) hostPath(text string) string {
-	if rest, ok := strings.CutPrefix(text, "~/"); ok {
-		home, _ := os.UserHomeDir()
-		return filepath.Join(home, rest)
-	}
-	return stamp.Resolve(w.Root, text)
 }
 
 // EachOf gives the values of a flag that may be repeated, each with the folder that its
