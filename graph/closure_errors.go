@@ -84,7 +84,9 @@ func (c *closure) fail(err error, from *packed, where, own string) {
 		if chain = slices.DeleteFunc(chain, func(name string) bool { return name == own && m.File == referrer }); len(chain) > 0 {
 			note += " through " + strings.Join(chain, ", then ")
 		}
-		m.Notes = append(m.Notes, note)
+		if c.Outside == "" { // Else the user has named no label.
+			m.Notes = append(m.Notes, note)
+		}
 		c.failed.add(diag.List{m})
 	}
 }
