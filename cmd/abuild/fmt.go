@@ -17,7 +17,7 @@ func (a *app) fmtVerb() *cobra.Command {
 		Example: "  abuild fmt\n  abuild fmt --check levels",
 	}
 	check := verb.Flags().Bool("check", false, "change nothing, and fail if a file would change")
-	verb.RunE = func(verb *cobra.Command, paths []string) error {
+	verb.RunE = func(_ *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			w, err := a.OpenWorkspace()
 			if err != nil {

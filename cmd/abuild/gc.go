@@ -20,7 +20,7 @@ func (a *app) gcVerb() *cobra.Command {
 	}
 }
 
-func (a *app) runGC(verb *cobra.Command, _ []string) error {
+func (a *app) runGC(_ *cobra.Command, _ []string) error {
 	if workspace.Exists() {
 		if _, err := a.OpenWorkspace(); err != nil {
 			return err

@@ -60,7 +60,7 @@ func run(ctx context.Context, args []string) int {
 		args = asTypedOnWindows(args, os.Getenv)
 	}
 	a := &app{}
-	a.Program = driver.Program{Version: version, Cookers: cookers, Identity: cookerIdentity, Packer: packer.Packer{}, Abort: a.abort}
+	a.Program = driver.Program{Version: version, Cookers: cookers, Identity: cookerIdentity, Packer: packer.New(), Abort: a.abort}
 	if err := pakfile.CheckNoKeyIn(args); err != nil {
 		a.JSON = slices.Contains(args, "--json")
 		a.printFailure(err)

@@ -134,7 +134,7 @@ func TestRandomMovesKeepEveryPak(t *testing.T) {
 				// A schema's actions are named after whichever file uses it.
 				editedSchema := slices.ContainsFunc(plan.Edited, func(e struct{ File string }) bool { return path.Ext(e.File) == ".schema" })
 				if !slices.ContainsFunc(plan.Edited, isEdited) && ran.Kind != "Pak" &&
-					!(editedSchema && slices.Contains([]string{"SchemaScan", "Schema", "Declarations"}, ran.Kind)) {
+					(!editedSchema || !slices.Contains([]string{"SchemaScan", "Schema", "Declarations"}, ran.Kind)) {
 					t.Fatalf("seed %d, after %q: %v ran", seed, history, ran)
 				}
 			}

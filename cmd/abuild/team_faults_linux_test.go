@@ -58,15 +58,17 @@ func (m team) survives(t *testing.T, s teamServer, text string, flags ...string)
 }
 
 // survivesHarm has the build give up early on a slow network. A busy machine may give up
-// before the harm is even reached, and then gets more time.
-func (m team) survivesHarm(t *testing.T, s teamServer, f proxy.Fault, text string, flags ...string) {
+// before the harm is even reached, and then gets more time. It also starts from a new
+// server, since one that has the first try's results would be sent nothing.
+func (m team) survivesHarm(t *testing.T, start func(*testing.T) teamServer, f proxy.Fault, text string, flags ...string) {
 	t.Helper()
-	s, line := s.behind(t, f)
 	if !strings.Contains(text, tooSlow) {
+		s, _ := start(t).behind(t, f)
 		m.survives(t, s, text, flags...)
 		return
 	}
 	for timeout := 250 * time.Millisecond; timeout < patience; timeout *= 4 {
+		s, line := start(t).behind(t, f)
 		b := m.member(t).start(s.args(append(flags, "--remote-timeout", timeout.String())...)...).ends()
 		if f.Mark == "" || line.Traffic().Harmed > 0 {
 			m.survived(b, text)
@@ -88,6 +90,7 @@ const (
 
 // survivesDownloads takes a cache that is filled, or a farm, and tries the harms named or all.
 func (m team) survivesDownloads(t *testing.T, s teamServer, only ...string) {
+	filled := func(*testing.T) teamServer { return s } // and only read
 	all := sideBySide{T: t}
 	defer all.Wait()
 	for name, c := range map[string]struct {
@@ -101,7 +104,7 @@ func (m team) survivesDownloads(t *testing.T, s teamServer, only ...string) {
 		"flipped":   {proxy.Fault{Down: proxy.Flip, Mark: resultMark}, wrongBytes},
 	} {
 		if len(only) == 0 || slices.Contains(only, name) {
-			all.run(name, func(t *testing.T) { m.survivesHarm(t, s, c.fault, c.text, readOnly) })
+			all.run(name, func(t *testing.T) { m.survivesHarm(t, filled, c.fault, c.text, readOnly) })
 		}
 	}
 	all.run("down", func(t *testing.T) {
@@ -245,10 +248,10 @@ func TestTeamFaults(t *testing.T) {
 		"farm": {func(t *testing.T) teamServer { return fakeServer(t).asFarm() }, sourceMark},
 	} {
 		all.run(name+"/upload stalled", func(t *testing.T) {
-			m.survivesHarm(t, c.start(t), proxy.Fault{Up: proxy.Stall, Mark: c.mark}, tooSlow)
+			m.survivesHarm(t, c.start, proxy.Fault{Up: proxy.Stall, Mark: c.mark}, tooSlow)
 		})
 		all.run(name+"/upload cut", func(t *testing.T) {
-			m.survivesHarm(t, c.start(t), proxy.Fault{Up: proxy.Cut, Mark: c.mark}, unavailable)
+			m.survivesHarm(t, c.start, proxy.Fault{Up: proxy.Cut, Mark: c.mark}, unavailable)
 		})
 	}
 	all.run("nginx/out of space", func(t *testing.T) {

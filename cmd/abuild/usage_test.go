@@ -32,7 +32,7 @@ func TestEveryVerbsHelpReadsAlike(t *testing.T) {
 func TestEveryVerbFailsInJSON(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	eachVerb((&app{}).verbs(), func(name string, verb *cobra.Command) {
+	eachVerb((&app{}).verbs(), func(name string, _ *cobra.Command) {
 		for _, args := range []string{"--no-such-flag", "none.png -o out.ktx2", "none none none"} {
 			cmd := exec.Command("abuild", strings.Fields(name+" "+args+" --json --cache-dir=cache")...)
 			cmd.Dir = dir

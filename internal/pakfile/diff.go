@@ -20,6 +20,7 @@ type Difference struct {
 	Settings  []string       `json:"settings"` // of the whole pak, that differ
 }
 
+// ChangedEntry is as the newer pak has it, unless it was removed.
 type ChangedEntry struct {
 	Name          string   `json:"name"`
 	ID            string   `json:"id"`
@@ -31,6 +32,7 @@ type ChangedEntry struct {
 	What          []string `json:"what,omitempty"`
 }
 
+// Compare reads only the two indexes.
 func Compare(older, newer File) (*Difference, error) {
 	changes, err := pak.Diff(older.Reader, newer.Reader)
 	if err != nil {
@@ -98,6 +100,7 @@ func settingDifferences(older, newer File) ([]string, error) {
 	}), err
 }
 
+// Summary is one line of counts.
 func (d *Difference) Summary() string {
 	text := fmt.Sprintf("%d added, %d removed, %d changed, %d unchanged", len(d.Added), len(d.Removed), len(d.Changed), d.Unchanged)
 	if len(d.Settings) > 0 {

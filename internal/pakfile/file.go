@@ -99,6 +99,7 @@ func About(path string, err error) error {
 	return m
 }
 
+// WithTwo is With for an older pak, which the patches go over, and a newer.
 func WithTwo(paths, patches []string, use func(older, newer File) error) error {
 	return With(paths[0], patches, func(older File) error {
 		return With(paths[1], nil, func(newer File) error { return use(older, newer) })

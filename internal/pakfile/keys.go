@@ -105,6 +105,7 @@ func parseKey(block *pem.Block) (pakKey, *diag.Message) {
 	return pakKey{}, diag.Errorf("", "not an Ed25519 key").WithFix(keygenFix)
 }
 
+// ReadPrivateKey returns the only one in a PEM file, which may be a pipe.
 func ReadPrivateKey(path string) (ed25519.PrivateKey, error) {
 	keys, err := readKeys(path)
 	if err != nil {
@@ -129,6 +130,7 @@ func holdsPrivateKey(path string) bool {
 	return !bytes.HasPrefix(text, []byte("ABPAK")) && bytes.Contains(text, []byte(privateKeyType+"-----"))
 }
 
+// PublicPEM gives a key as OpenSSL writes it.
 func PublicPEM(key ed25519.PublicKey) []byte {
 	der, _ := x509.MarshalPKIXPublicKey(key) // It fails only for another kind of key.
 	return pem.EncodeToMemory(&pem.Block{Type: publicKeyType, Bytes: der})

@@ -52,6 +52,7 @@ func readLock(root string, f *schema.File) (*lock.Lock, []byte, error) {
 	return l, text, err
 }
 
+// IsSchema goes by the extension, in any case.
 func IsSchema(name string) bool { return strings.EqualFold(filepath.Ext(name), ".schema") }
 
 // At returns the schema of this name, or those below the folder.

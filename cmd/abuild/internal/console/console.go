@@ -64,10 +64,14 @@ func printMessages(prefix string, messages diag.List) {
 	}
 }
 
-// Errors, Warnings and Notes write to standard error.
-func Errors(messages diag.List)   { printMessages("", messages) }
+// Errors writes the first of them to standard error, in red on a terminal.
+func Errors(messages diag.List) { printMessages("", messages) }
+
+// Warnings is Errors for what fails nothing.
 func Warnings(messages diag.List) { printMessages("warning: ", messages) }
-func Notes(messages diag.List)    { printMessages("note: ", messages) }
+
+// Notes is Errors for advice.
+func Notes(messages diag.List) { printMessages("note: ", messages) }
 
 // Say writes a line of news to standard error.
 func Say(text string) { fmt.Fprintln(os.Stderr, progress.Printable(text)) }

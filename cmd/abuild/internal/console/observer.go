@@ -12,6 +12,7 @@ type Observer struct {
 	Timeline *trace.Writer
 }
 
+// Started shows a job on the bar and in its slot's track.
 func (o Observer) Started(step buildlog.Step, slot int) func() {
 	name := step.Kind + " " + step.Subject
 	shown := o.Display.Started(name, slot)
@@ -25,6 +26,7 @@ func (o Observer) Started(step buildlog.Step, slot int) func() {
 	}
 }
 
+// Transfer shows a fetch or an upload.
 func (o Observer) Transfer(step buildlog.Step, upload bool) func() {
 	shown := o.Display.Transfer(upload)
 	if o.Timeline == nil {
@@ -41,10 +43,12 @@ func (o Observer) Transfer(step buildlog.Step, upload bool) func() {
 	}
 }
 
+// TraceArgs are what a timeline tells of a job.
 func TraceArgs(step buildlog.Step) map[string]string {
 	return map[string]string{"label": step.Label, "reason": step.Reason}
 }
 
+// Phase is shown only in a timeline.
 func (o Observer) Phase(name string) func() {
 	if o.Timeline == nil {
 		return func() {}
@@ -53,11 +57,13 @@ func (o Observer) Phase(name string) func() {
 }
 
 // Quiet is an observer that only passes on what rules and commands print.
-type Quiet struct{}
+var Quiet buildlog.Observer = quiet{}
 
-func (Quiet) Expect()                             {}
-func (Quiet) Settled()                            {}
-func (Quiet) Started(buildlog.Step, int) func()   { return func() {} }
-func (Quiet) Transfer(buildlog.Step, bool) func() { return func() {} }
-func (Quiet) Phase(string) func()                 { return func() {} }
-func (Quiet) Say(text string)                     { Say(text) }
+type quiet struct{}
+
+func (quiet) Expect()                             {}
+func (quiet) Settled()                            {}
+func (quiet) Started(buildlog.Step, int) func()   { return func() {} }
+func (quiet) Transfer(buildlog.Step, bool) func() { return func() {} }
+func (quiet) Phase(string) func()                 { return func() {} }
+func (quiet) Say(text string)                     { Say(text) }

@@ -24,7 +24,7 @@ type basePak struct {
 	byID    map[pak.ID]*pak.Entry
 }
 
-func (Packer) ReadBase(name string, file *io.SectionReader) (packing.Base, error) {
+func (packer) ReadBase(name string, file *io.SectionReader) (packing.Base, error) {
 	r, err := pak.NewReader(file, file.Size())
 	if err != nil {
 		return nil, err

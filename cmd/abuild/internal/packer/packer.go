@@ -15,8 +15,10 @@ import (
 	"github.com/abuild/abuild/pak"
 )
 
-// Packer is what the engine lays out paks with.
-type Packer struct{}
+// New returns what the engine lays out paks with.
+func New() packing.Packer { return packer{} }
+
+type packer struct{}
 
 // Options is what Prepare hands to Lay.
 type Options struct {
@@ -26,7 +28,7 @@ type Options struct {
 	Strip bool `json:"strip_names"`
 }
 
-func (Packer) Prepare(options, platform []byte) (prepared []byte, cooker string, cookerOptions []byte, err error) {
+func (packer) Prepare(options, platform []byte) (prepared []byte, cooker string, cookerOptions []byte, err error) {
 	var target struct {
 		Name      string `json:"name"`
 		Endian    string `json:"endian"`
@@ -60,7 +62,7 @@ func (Packer) Prepare(options, platform []byte) (prepared []byte, cooker string,
 	return prepared, cooker, cookerOptions, err
 }
 
-func (Packer) Lay(prepared []byte, assets []packing.Entry, bases []packing.Base) (*packing.Layout, error) {
+func (packer) Lay(prepared []byte, assets []packing.Entry, bases []packing.Base) (*packing.Layout, error) {
 	var o Options
 	if err := json.Unmarshal(prepared, &o); err != nil {
 		return nil, err
@@ -114,15 +116,15 @@ func Entry(a *packing.Entry, compression pak.Compression) (e pak.Entry, err erro
 	return e, nil
 }
 
-func (Packer) GUID(name string) string { return pak.GUIDOf(name).String() }
+func (packer) GUID(name string) string { return pak.GUIDOf(name).String() }
 
-func (Packer) Stripper(kind string) string {
+func (packer) Stripper(kind string) string {
 	if strip.Applies(kind) {
 		return strip.Cooker.Name
 	}
 	return ""
 }
 
-func (Packer) GPUSize(e *packing.Entry, head []byte) int64 { return gpusize.Of(e.Type, head, e.Size) }
+func (packer) GPUSize(e *packing.Entry, head []byte) int64 { return gpusize.Of(e.Type, head, e.Size) }
 
-func (Packer) IsBuiltIn(kind string) bool { return kind == "raw" || cooked.IsBuiltIn(kind) }
+func (packer) IsBuiltIn(kind string) bool { return kind == "raw" || cooked.IsBuiltIn(kind) }
