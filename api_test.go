@@ -20,7 +20,7 @@ import (
 var updateAPI = flag.String("api", "", "write what no other file in testdata/api has to the one of this `VERSION`")
 
 // Each file of testdata/api has what one release added, and is never edited after it.
-func TestExportedNamesAreThoseOfTheReleases(t *testing.T) {
+func TestExportedNames(t *testing.T) {
 	var now []string
 	for _, p := range publicPackages(t) {
 		now = append(now, describePackage(p)...)

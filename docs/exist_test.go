@@ -40,6 +40,9 @@ var (
 // lacks returns a package, flag, test or step that a command names and the tree has not.
 func lacks(verb, args string) string {
 	var files []string
+	if strings.HasPrefix(args, " . ") {
+		files, _ = filepath.Glob(testenv.Repo("*.go"))
+	}
 	for _, name := range packageName.FindAllStringSubmatch(args, -1) {
 		found, _ := filepath.Glob(testenv.Repo(name[1], "*.go"))
 		if found == nil {
