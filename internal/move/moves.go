@@ -133,8 +133,13 @@ func (p *planner) noSuchFile(name string) *diag.Message {
 	var others []string
 	for _, e := range p.before.entries(layout.Parent(missing)) {
 		other := path.Join(layout.Parent(missing), e.Name) + name[len(missing):]
-		if others = append(others, other); filename.Fold(other) == filename.Fold(name) {
+		if others = append(others, other); filename.Fold(other) != filename.Fold(name) {
+			continue
+		} else if p.before.kind(other) != 0 {
 			return m.WithFix("%s differs only in case: use that spelling", other)
+		} else if p.before.kind(other[:len(other)-len(name[len(missing):])]) != 0 {
+			m.Fix = p.noSuchFile(other).Fix // A later name is amiss too.
+			return m
 		}
 	}
 	return m.Suggest(name, others)
