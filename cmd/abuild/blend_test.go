@@ -83,6 +83,19 @@ func TestBlendFiles(t *testing.T) {
 		}
 	}
 
+	// Blender is not told where the files lie.
+	for _, move := range [][]string{
+		{"hero.blend", "village.blend", "lib", "textures", "art/deep/"}, {"art/deep/village.blend", "art/deep/town.blend"},
+		{"art/deep/town.blend", "village.blend"}, {"art/deep/hero.blend", "art/deep/lib", "art/deep/textures", "."},
+	} {
+		if d.run(append([]string{"mv"}, move...)...); move[len(move)-1] == "village.blend" {
+			continue // It is away from its library.
+		}
+		if ran, _ := d.build("windows"); len(ran) != 1 || ran["Pak"] != 1 {
+			t.Errorf("moving %q ran %v", move, ran)
+		}
+	}
+
 	d.must(os.Remove(filepath.Join(d.dir, "lib/parts/door.blend")))
 	d.write("hero.blend", []byte("BLENDER, but no more of it"))
 	build := exec.Command("abuild", "//:all", "--keep-going", "--cache-dir", d.cache)
