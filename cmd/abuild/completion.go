@@ -89,7 +89,7 @@ func (a *app) answer(c completer) cobra.CompletionFunc {
 		}
 		var all []complete.Candidate
 		var orFiles bool
-		_ = a.browse(ctx, verb, giveUp, func(w *workspace.Workspace, b graph.Browser) error {
+		_ = a.browse(ctx, giveUp, func(w *workspace.Workspace, b graph.Browser) error {
 			all, orFiles = c(tab{verb, args, typed, w, complete.Workspace{Browser: b, Here: w.Folder}})
 			return nil
 		})

@@ -89,7 +89,7 @@ func (a *app) findHelp(help *cobra.Command, words []string, onlyRules bool) (p h
 			parent, stray = verb, rest[0]
 		}
 	}
-	err = a.browse(help.Context(), help, a.Abort, func(w *workspace.Workspace, b graph.Browser) (err error) {
+	err = a.browse(help.Context(), a.Abort, func(w *workspace.Workspace, b graph.Browser) (err error) {
 		docs := docsOf(w, b)
 		switch {
 		case len(words) == 0:
@@ -117,7 +117,7 @@ func (a *app) findHelp(help *cobra.Command, words []string, onlyRules bool) (p h
 
 // browse lets look read the workspace, even if its settings are wrong or pin another
 // abuild. Outside one, the workspace is empty and the browser nil.
-func (a *app) browse(ctx context.Context, verb *cobra.Command, abort func(*diag.Message), look func(*workspace.Workspace, graph.Browser) error) error {
+func (a *app) browse(ctx context.Context, abort func(*diag.Message), look func(*workspace.Workspace, graph.Browser) error) error {
 	w, _ := a.OpenWorkspace()
 	if w == nil {
 		return look(&workspace.Workspace{}, nil)
