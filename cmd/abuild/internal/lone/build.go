@@ -113,7 +113,7 @@ func (b *ruleBuild) pack(ctx context.Context, d *driver.Driver, rule, arguments 
 	if err := d.Connect(w); err != nil {
 		return nil, err
 	}
-	options, err := d.Engine(w, console.Quiet{})
+	options, err := d.Engine(w, console.Quiet)
 	if err != nil {
 		return nil, err
 	}

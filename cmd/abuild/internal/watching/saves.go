@@ -105,7 +105,7 @@ func (s *saves) add(ctx context.Context, fresh []string, send func(revision int,
 		defer cancel()
 		var sent atomic.Bool
 		// The build that takes these results from the cache cannot show what commands printed.
-		attempts := survey.Preview(ctx, noting{console.Quiet{}, &s.headStart}, moved, fresh, func(c packing.Cooked) {
+		attempts := survey.Preview(ctx, noting{console.Quiet, &s.headStart}, moved, fresh, func(c packing.Cooked) {
 			if send(revision, c) {
 				sent.Store(true)
 			}
