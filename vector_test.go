@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// The README's command, with none of Go's flags and no C compiler.
+// The README's command, with no C compiler and none of Go's flags that could choose other code.
 func TestAPlainGoRunBuildsTheForestOnTheVectorPath(t *testing.T) {
 	cache, examples := t.TempDir(), filepath.Join(t.TempDir(), "examples")
 	if err := os.CopyFS(examples, os.DirFS("examples")); err != nil {
@@ -38,10 +39,14 @@ func TestAPlainGoRunBuildsTheForestOnTheVectorPath(t *testing.T) {
 	if err := os.RemoveAll(filepath.Join(examples, "abuild-out")); err != nil {
 		t.Fatal(err)
 	}
+	// CI's own stay, or everything would be compiled again.
+	flags := slices.DeleteFunc(strings.Fields(os.Getenv("GOFLAGS")), func(flag string) bool {
+		return flag != "-trimpath" && flag != "-gcflags=all=-dwarf=false"
+	})
 	goRun := func(args ...string) []byte {
 		var stderr strings.Builder
 		cmd := exec.Command(testenv.Program(t, "go"), append([]string{"run", "./cmd/abuild"}, args...)...)
-		cmd.Env = append(os.Environ(), "GOFLAGS=", "GOEXPERIMENT=", "CGO_ENABLED=0", "ABUILD_SIMD=", "ABUILD_CACHE_DIR="+cache)
+		cmd.Env = append(os.Environ(), "GOFLAGS="+strings.Join(flags, " "), "GOEXPERIMENT=", "CGO_ENABLED=0", "ABUILD_SIMD=", "ABUILD_CACHE_DIR="+cache)
 		cmd.Stderr = &stderr
 		out, err := cmd.Output()
 		if err != nil {

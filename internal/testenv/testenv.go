@@ -6,7 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"sync"
 	"testing"
 )
 
@@ -35,11 +35,11 @@ func Missing(t testing.TB, format string, args ...any) {
 // Corpus returns a path inside the folder of third-party assets.
 func Corpus(t testing.TB, elem ...string) string {
 	t.Helper()
-	root := os.Getenv("ABUILD_CORPUS")
-	if root == "" {
+	corpus := os.Getenv("ABUILD_CORPUS")
+	if corpus == "" {
 		Missing(t, "ABUILD_CORPUS does not name the corpus")
 	}
-	return filepath.Join(append([]string{root}, elem...)...)
+	return filepath.Join(append([]string{corpus}, elem...)...)
 }
 
 // Program returns the path of an outside program.
@@ -61,8 +61,19 @@ func Blender(t testing.TB, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// started is where the program began, since a test may go elsewhere.
+var started, _ = os.Getwd()
+
+// root is found on the disk, since -trimpath leaves the source's place out of a program.
+var root = sync.OnceValue(func() string {
+	for dir := started; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		} else if dir == filepath.Dir(dir) {
+			panic("this must be run inside abuild's repository")
+		}
+	}
+})
+
 // Repo returns a path inside the repository.
-func Repo(elem ...string) string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(append([]string{filepath.Dir(file), "..", ".."}, elem...)...)
-}
+func Repo(elem ...string) string { return filepath.Join(append([]string{root()}, elem...)...) }

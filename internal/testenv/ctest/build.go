@@ -30,7 +30,7 @@ func (m *Machine) Build(t testing.TB, args ...string) *Program {
 func (m *Machine) BuildWith(t testing.TB, o Options, args ...string) *Program {
 	t.Helper()
 	m.need(t)
-	flags, link := slices.Concat(strict, []string{m.optimization()}), slices.Clone(m.link)
+	flags, link := slices.Concat(strict(), []string{m.optimization()}), slices.Clone(m.link)
 	var features []string
 	if !o.Bare {
 		codecFlags, codecs := m.codecs(t)

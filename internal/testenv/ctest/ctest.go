@@ -18,7 +18,9 @@ import (
 	"github.com/abuild/abuild/internal/testenv"
 )
 
-var strict = []string{"-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "-I" + testenv.Repo("runtime", "include")}
+func strict() []string {
+	return []string{"-std=c99", "-Wall", "-Wextra", "-Werror", "-pedantic", "-I" + testenv.Repo("runtime", "include")}
+}
 
 var sanitizers = []string{"-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"}
 
@@ -37,7 +39,7 @@ func Compile(t testing.TB, args ...string) string {
 		})
 	}
 	program := filepath.Join(t.TempDir(), "program.exe")
-	Run(t, testenv.Program(t, "cc"), slices.Concat(strict, []string{"-o", program}, args)...)
+	Run(t, testenv.Program(t, "cc"), slices.Concat(strict(), []string{"-o", program}, args)...)
 	return program
 }
 
