@@ -72,7 +72,9 @@ func publicPackages(t *testing.T) (all []*types.Package) {
 		return strings.Split(strings.TrimSpace(string(out)), "\n")
 	}
 	paths := slices.DeleteFunc(list("-find", "-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, "./..."),
-		func(path string) bool { return strings.Contains(path+"/", "/internal/") })
+		func(path string) bool { // Building the examples leaves a schema's Go among their outputs.
+			return strings.Contains(path+"/", "/internal/") || strings.Contains(path, "/abuild-out/")
+		})
 	compiled := map[string]string{}
 	for _, line := range list(append([]string{"-export", "-f", "{{.ImportPath}} {{.Export}}"}, paths...)...) {
 		path, file, _ := strings.Cut(line, " ")
