@@ -18,7 +18,6 @@ import (
 	"github.com/abuild/abuild/internal/progress"
 	"github.com/abuild/abuild/internal/ruledoc"
 	"github.com/abuild/abuild/rules"
-	"github.com/abuild/abuild/starlark"
 )
 
 // allRules is the topic that lists them.
@@ -122,8 +121,7 @@ func (a *app) browse(ctx context.Context, abort func(*diag.Message), look func(*
 	if w == nil {
 		return look(&workspace.Workspace{}, nil)
 	}
-	o := graph.Options{Root: w.Root, Builtins: rules.Files, Limits: starlark.Limits{Abort: abort}}
-	err := graph.Browse(ctx, o, func(b graph.Browser) error { return look(w, b) })
+	err := graph.Browse(ctx, w.Browsing(abort), func(b graph.Browser) error { return look(w, b) })
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

@@ -10,11 +10,9 @@ import (
 	"github.com/abuild/abuild/cmd/abuild/internal/console"
 	"github.com/abuild/abuild/cmd/abuild/internal/editing"
 	"github.com/abuild/abuild/cmd/abuild/internal/workspace"
-	"github.com/abuild/abuild/graph"
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/lint"
 	"github.com/abuild/abuild/internal/units"
-	"github.com/abuild/abuild/rules"
 )
 
 func (a *app) lintVerb() *cobra.Command {
@@ -40,8 +38,8 @@ func (a *app) lintVerb() *cobra.Command {
 			if len(paths) == 0 {
 				l.Paths = []string{w.Shown(".")}
 			}
-			l.Engine = graph.Options{Root: w.Root, Builtins: rules.Files, Configs: w.Settings.Configs(), Importers: w.Settings.Importers}
-			l.Engine.Limits.Abort = a.Abort
+			l.Engine = w.Browsing(a.Abort)
+			l.Engine.Configs, l.Engine.Importers = w.Settings.Configs(), w.Settings.Importers
 		}
 		if err := l.Run(verb.Context(), *fix); err != nil {
 			return err

@@ -72,9 +72,7 @@ func (a *app) planMeta(verb *cobra.Command, w *workspace.Workspace, paths, keep 
 	if err != nil {
 		return nil, err
 	}
-	browsing := graph.Options{Root: w.Root, Builtins: rules.Files}
-	browsing.Limits.Abort = a.Abort
-	err = graph.Browse(verb.Context(), browsing, func(b graph.Browser) error {
+	err = graph.Browse(verb.Context(), w.Browsing(a.Abort), func(b graph.Browser) error {
 		o.Browser = b
 		plan, err = pin.New(verb.Context(), o)
 		return err

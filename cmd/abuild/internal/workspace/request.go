@@ -12,6 +12,7 @@ import (
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/rules"
+	"github.com/abuild/abuild/starlark"
 )
 
 // Request checks what a build is asked for. With no platform, it is for this machine's.
@@ -65,7 +66,7 @@ func (w *Workspace) noPlatform(name string) *diag.Message {
 }
 
 func (w *Workspace) ownPlatforms() (labels []label.Label) {
-	_ = graph.Browse(context.Background(), graph.Options{Root: w.Root, Builtins: rules.Files}, func(b graph.Browser) error {
+	_ = graph.Browse(context.Background(), w.Browsing(nil), func(b graph.Browser) error {
 		for _, found := range (complete.Workspace{Browser: b}).Platforms("") {
 			if l, err := label.Parse(found.Text, ""); err == nil {
 				labels = append(labels, l)
@@ -74,4 +75,9 @@ func (w *Workspace) ownPlatforms() (labels []label.Label) {
 		return nil
 	})
 	return labels
+}
+
+// Browsing returns what graph.Browse needs to read the workspace. abort is as in starlark.Limits.
+func (w *Workspace) Browsing(abort func(*diag.Message)) graph.Options {
+	return graph.Options{Root: w.Root, Builtins: rules.Files, Limits: starlark.Limits{Abort: abort}}
 }
