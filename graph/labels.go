@@ -3,7 +3,6 @@ package graph
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -94,7 +94,7 @@ func (b *builder) expand(t *memo.Task, p label.Pattern, wanted func(*declared.Ta
 	return labels, joined(errs)
 }
 
-var misnamedPackageFile = regexp.MustCompile(`^((?i)assets(\.star)?(\.txt|\.rtf)?|BUILD(\.bazel)?)$`)
+var misnamedPackageFile = lazy.Regexp(`^((?i)assets(\.star)?(\.txt|\.rtf)?|BUILD(\.bazel)?)$`)
 
 func (b *builder) noPackage(t *memo.Task, named label.Label) error {
 	t = t.Aside()
@@ -104,7 +104,7 @@ func (b *builder) noPackage(t *memo.Task, named label.Label) error {
 	case p.isFolder():
 		l, _ := b.list(t, folder)
 		for i := 0; l != nil && i < len(l.entries); i++ {
-			if e := l.entries[i]; e.Kind == layout.File && misnamedPackageFile.MatchString(e.Name) {
+			if e := l.entries[i]; e.Kind == layout.File && misnamedPackageFile().MatchString(e.Name) {
 				return m.WithFix("rename %s to ASSETS", path.Join(folder, e.Name))
 			}
 		}

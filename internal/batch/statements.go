@@ -2,10 +2,10 @@ package batch
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 const (
@@ -163,7 +163,7 @@ func closed(lines statement) bool {
 	return !continued && len(s.open) == 0
 }
 
-var pipedBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\)\s*\|[^|]|[^|]\|\s*\(`) })
+var pipedBlock = lazy.Regexp(`\)\s*\|[^|]|[^|]\|\s*\(`)
 
 // checked returns the statement with a check after each command in its blocks. A block in
 // a pipe goes to another cmd.exe as one line, where an `if` would swallow the rest.
@@ -180,7 +180,7 @@ func (s statement) checked() string {
 	return strings.TrimSuffix(out.String(), "\n")
 }
 
-var listItem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:"[^"]*"|[^"\s])+`) })
+var listItem = lazy.Regexp(`(?:"[^"]*"|[^"\s])+`)
 
 // splitLoop returns a `for` over a list that is too long as several over its parts.
 func splitLoop(text string) (loops []string) {

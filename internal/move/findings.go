@@ -119,7 +119,7 @@ func (p *planner) reportSprites(l label.Label, c cooking) {
 // reportPaths looks for old paths in strings that are no labels, such as commands.
 func (p *planner) reportPaths(l label.Label, attr string, value sl.Value) {
 	for _, text := range words(value) {
-		fields := strings.FieldsFunc(location.ReplaceAllString(text, ""), func(c rune) bool { return strings.ContainsRune(" \t\n\"'<>|;=&()", c) })
+		fields := strings.FieldsFunc(location().ReplaceAllString(text, ""), func(c rune) bool { return strings.ContainsRune(" \t\n\"'<>|;=&()", c) })
 		for _, word := range without(append(fields, text), nil) {
 			name, local := path.Clean(strings.TrimPrefix(word, "//")), path.Join(l.Package, word)
 			m := p.at(l, "%s still names %s", attr, word)

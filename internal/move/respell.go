@@ -2,13 +2,13 @@ package move
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/abuild/abuild/internal/label"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/textfile"
 )
 
@@ -60,11 +60,11 @@ func (r respeller) module(text string) string {
 	return text
 }
 
-var location = regexp.MustCompile(`(\$\$)|(\$\((?:location|execpath)s? +)([^)]*[^) ])`)
+var location = lazy.Regexp(`(\$\$)|(\$\((?:location|execpath)s? +)([^)]*[^) ])`)
 
 func (r respeller) command(text string) string {
-	return location.ReplaceAllStringFunc(text, func(found string) string {
-		if m := location.FindStringSubmatch(found); m[1] == "" {
+	return location().ReplaceAllStringFunc(text, func(found string) string {
+		if m := location().FindStringSubmatch(found); m[1] == "" {
 			return m[2] + r.label(m[3], label.Label{})
 		}
 		return found

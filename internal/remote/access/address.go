@@ -2,11 +2,11 @@ package access
 
 import (
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 )
 
 // Address is where a server or a shared folder is. It prints with no secret.
@@ -21,10 +21,10 @@ type Address struct {
 
 var (
 	// A scheme of one letter is a drive.
-	schemed = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]+):[/\\]`)
+	schemed = lazy.Regexp(`^([A-Za-z][A-Za-z0-9+.-]+):[/\\]`)
 	// hostAndPort is what Bazel takes for a gRPC server, and nobody means as a folder.
-	hostAndPort = regexp.MustCompile(`^([^/\\]*@)?([\w.-]{2,}|\[[0-9A-Fa-f:]+\]):\d+(/|\?|$)|^[^/\\]{2,}:[^/\\]*@|^(?i:https?|grpcs?)(:|//)`)
-	drivePath   = regexp.MustCompile(`^/[A-Za-z]:`)
+	hostAndPort = lazy.Regexp(`^([^/\\]*@)?([\w.-]{2,}|\[[0-9A-Fa-f:]+\]):\d+(/|\?|$)|^[^/\\]{2,}:[^/\\]*@|^(?i:https?|grpcs?)(:|//)`)
+	drivePath   = lazy.Regexp(`^/[A-Za-z]:`)
 )
 
 const schemes = "grpcs://, grpc://, https:// or http://"
@@ -33,9 +33,9 @@ const schemes = "grpcs://, grpc://, https:// or http://"
 // since there is no telling which part of a broken URL is the password.
 func ParseAddress(text string) (Address, error) {
 	text = strings.TrimSpace(text)
-	match := schemed.FindStringSubmatch(text)
+	match := schemed().FindStringSubmatch(text)
 	if match == nil {
-		if hostAndPort.MatchString(text) || strings.Contains(text, "://") && strings.Index(text, "://") != 1 {
+		if hostAndPort().MatchString(text) || strings.Contains(text, "://") && strings.Index(text, "://") != 1 {
 			return Address{}, diag.Errorf("", "the address does not say which protocol to speak").
 				WithFix("start it with %s; or with ./ if it is a folder", schemes)
 		}
@@ -64,9 +64,9 @@ func fileAddress(rest string) (Address, error) {
 			break
 		}
 	}
-	if drivePath.MatchString(path) {
+	if drivePath().MatchString(path) {
 		path = path[1:]
-	} else if strings.HasPrefix(path, "//") && drivePath.MatchString(path[1:]) {
+	} else if strings.HasPrefix(path, "//") && drivePath().MatchString(path[1:]) {
 		path = path[2:]
 	}
 	if host, _, _ := strings.Cut(strings.TrimPrefix(path, "//"), "/"); path == "//" || strings.HasPrefix(path, "//") && strings.Contains(host, "@") {

@@ -67,7 +67,7 @@ func FuzzParseAddress(f *testing.F) {
 func FuzzParseHeader(f *testing.F) {
 	f.Add("Authorization: Bearer ${A}${file:b}")
 	f.Fuzz(func(t *testing.T, text string) {
-		if h, err := ParseHeader(text); err == nil && !headerName.MatchString(h.String()) {
+		if h, err := ParseHeader(text); err == nil && !headerName().MatchString(h.String()) {
 			t.Errorf("%q has the name %q", text, h)
 		}
 	})

@@ -7,11 +7,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/abuild/abuild/internal/diag"
 	"github.com/abuild/abuild/internal/layout"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/internal/units"
 )
@@ -21,9 +21,9 @@ type Header struct{ name, template string }
 
 var (
 	// These are the names and values that both HTTP and gRPC carry.
-	headerName  = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
-	headerValue = regexp.MustCompile(`^[ -~]*$`)
-	reference   = regexp.MustCompile(`\$\{([A-Za-z_]\w*|file:[^}]+)\}`)
+	headerName  = lazy.Regexp(`^[A-Za-z0-9_.-]+$`)
+	headerValue = lazy.Regexp(`^[ -~]*$`)
+	reference   = lazy.Regexp(`\$\{([A-Za-z_]\w*|file:[^}]+)\}`)
 )
 
 // ParseHeader reads NAME=VALUE or NAME: VALUE. In the value, ${NAME} stands for an
@@ -31,17 +31,17 @@ var (
 func ParseHeader(text string) (Header, error) {
 	at := strings.IndexAny(text, "=:")
 	name, template := strings.TrimSpace(text[:max(at, 0)]), strings.TrimSpace(text[at+1:])
-	literal := reference.ReplaceAllString(template, "")
+	literal := reference().ReplaceAllString(template, "")
 	switch {
 	// A token alone, with base64's padding, would pass for a name and be shown as one.
-	case !headerName.MatchString(name) || strings.Trim(template, "=") == "":
+	case !headerName().MatchString(name) || strings.Trim(template, "=") == "":
 		return Header{}, diag.Errorf("", "a header is not NAME=VALUE").WithFix("write it as in Authorization=Bearer ${TOKEN}, in single quotes in a shell")
 	// Then the token is the next argument, and would be shown as a label.
 	case strings.EqualFold(template, "bearer") || strings.EqualFold(template, "basic"):
 		return Header{}, diag.Errorf("", "a header's value ends before its token").WithFix("in a shell, put all of NAME=VALUE in quotes")
 	case strings.Contains(literal, "${"):
 		return Header{}, diag.Errorf("", "a header has a ${ that starts no reference").WithFix("write ${VARIABLE} or ${file:PATH}")
-	case !headerValue.MatchString(literal):
+	case !headerValue().MatchString(literal):
 		return Header{}, diag.Errorf("", "a header's value has a character that is not printable ASCII").WithFix("look for a line break, a curly quote or a no-break space")
 	}
 	return Header{http.CanonicalHeaderKey(name), template}, nil
@@ -51,7 +51,7 @@ func ParseHeader(text string) (Header, error) {
 func (h Header) String() string { return h.name }
 
 func (h Header) value(dir string, s *secrets) (value string, err error) {
-	value = reference.ReplaceAllStringFunc(h.template, func(match string) string {
+	value = reference().ReplaceAllStringFunc(h.template, func(match string) string {
 		source := match[2 : len(match)-1]
 		text, what := os.Getenv(source), "the environment variable "+source
 		var problem error
@@ -65,7 +65,7 @@ func (h Header) value(dir string, s *secrets) (value string, err error) {
 			err = diag.Errorf("", "the header %s needs %s, which cannot be read: %v", h.name, what, problem)
 		case text == "":
 			err = diag.Errorf("", "the header %s needs %s, which is empty or not set", h.name, what)
-		case !headerValue.MatchString(text):
+		case !headerValue().MatchString(text):
 			err = diag.Errorf("", "the header %s needs %s, which is not one line of printable ASCII", h.name, what)
 		default:
 			s.add(text)

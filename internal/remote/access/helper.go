@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"net/http"
 	"os/exec"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/abuild/abuild/internal/diag"
+	"github.com/abuild/abuild/internal/lazy"
 	"github.com/abuild/abuild/internal/textfile"
 	"github.com/abuild/abuild/internal/units"
 )
@@ -26,12 +26,12 @@ type Helper struct {
 	Program string
 }
 
-var scoped = regexp.MustCompile(`^((?:\*\.)?[\w.-]+)=`)
+var scoped = lazy.Regexp(`^((?:\*\.)?[\w.-]+)=`)
 
 // ParseHelper reads [SCOPE=]PROGRAM.
 func ParseHelper(text string) (Helper, error) {
 	h := Helper{Program: strings.TrimSpace(text)}
-	if match := scoped.FindStringSubmatch(h.Program); match != nil {
+	if match := scoped().FindStringSubmatch(h.Program); match != nil {
 		h.Scope, h.Program = strings.ToLower(match[1]), h.Program[len(match[0]):]
 	}
 	if h.Program == "" || strings.ContainsAny(h.Program, "*") || strings.Contains(h.Program, "://") {
@@ -132,7 +132,7 @@ func parseAnswer(data []byte) (answer, error) {
 	a := answer{header: http.Header{}}
 	for name, values := range raw.Headers {
 		for _, value := range values {
-			if value = strings.TrimSpace(value); !headerName.MatchString(name) || !headerValue.MatchString(value) {
+			if value = strings.TrimSpace(value); !headerName().MatchString(name) || !headerValue().MatchString(value) {
 				return answer{}, errors.New("gave a header with a character that cannot be sent")
 			}
 			a.header.Add(name, value)
